@@ -1,0 +1,3 @@
+//! The ledger of goals, and the scheduling of the engines.
+//!
+//! Internal to floatproof: this interface may change in any release.

@@ -1,0 +1,1 @@
+//! Finds or rules out floating-point exceptions.

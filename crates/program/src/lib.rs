@@ -1,0 +1,3 @@
+//! The typed program representation and its reference interpreter.
+//!
+//! Internal to floatproof: this interface may change in any release.

@@ -1,0 +1,3 @@
+//! Proofs over all paths by range analysis.
+//!
+//! Internal to floatproof: this interface may change in any release.

@@ -1,0 +1,3 @@
+//! Sets of floats and integers, and their projections.
+//!
+//! Internal to floatproof: this interface may change in any release.

@@ -1,0 +1,3 @@
+//! Reports and their formats.
+//!
+//! Internal to floatproof: this interface may change in any release.

@@ -1,0 +1,3 @@
+//! Symbolic execution of single paths.
+//!
+//! Internal to floatproof: this interface may change in any release.
