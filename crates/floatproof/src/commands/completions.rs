@@ -1,0 +1,24 @@
+//! `floatproof completions`
+
+use std::io::Write;
+
+use clap::{Args, CommandFactory};
+use clap_complete::Shell;
+
+use super::{Cli, Status};
+
+#[derive(Args)]
+#[command(after_help = "Examples:
+  floatproof completions bash > ~/.local/share/bash-completion/completions/floatproof
+  floatproof completions fish > ~/.config/fish/completions/floatproof.fish")]
+pub struct Arguments {
+    /// The shell
+    shell: Shell,
+}
+
+pub fn run(arguments: Arguments) -> anyhow::Result<Status> {
+    let mut script = Vec::new();
+    clap_complete::generate(arguments.shell, &mut Cli::command(), "floatproof", &mut script);
+    std::io::stdout().write_all(&script)?;
+    Ok(Status::Success)
+}

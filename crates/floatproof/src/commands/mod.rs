@@ -1,0 +1,53 @@
+//! The command line: one file for each subcommand, with its `Arguments` and its `run`.
+
+mod completions;
+mod manual;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Finds or rules out floating-point exceptions in C, C++, Fortran and Rust
+#[derive(Parser)]
+#[command(name = "floatproof", version)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Print a completion script for a shell
+    Completions(completions::Arguments),
+    /// Write the man pages
+    Man(manual::Arguments),
+}
+
+impl Cli {
+    /// Runs the subcommand, and prints its error if it has one.
+    pub fn run(self) -> Status {
+        let result = match self.command {
+            Command::Completions(arguments) => completions::run(arguments),
+            Command::Man(arguments) => manual::run(arguments),
+        };
+        result.unwrap_or_else(|error| {
+            eprintln!("error: {error:#}");
+            Status::BadInput
+        })
+    }
+}
+
+/// The exit status.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    /// Nothing was found.
+    Success = 0,
+    /// Bad usage, or input that does not compile.
+    BadInput = 2,
+}
+
+impl From<Status> for ExitCode {
+    fn from(status: Status) -> Self {
+        ExitCode::from(status as u8)
+    }
+}
