@@ -1,3 +1,29 @@
 //! The typed program representation and its reference interpreter.
 //!
+//! A [`Program`] is a set of linked functions in SSA form over scalars, with memory addressed by
+//! byte offset. [`Rules`] say how it is run, an [`Input`] fixes one run, and a [`Goal`] is what an
+//! engine tries to reach or to rule out. Nothing here knows of LLVM or of solving.
+//!
 //! Internal to floatproof: this interface may change in any release.
+
+mod body;
+mod call_graph;
+mod goal;
+mod ids;
+mod input;
+mod op;
+mod program;
+mod rules;
+mod site;
+mod source_type;
+
+pub use body::*;
+pub use call_graph::*;
+pub use goal::*;
+pub use ids::*;
+pub use input::*;
+pub use op::*;
+pub use program::*;
+pub use rules::*;
+pub use site::*;
+pub use source_type::*;

@@ -1,0 +1,94 @@
+//! What an analysis found, in terms of the program's ids.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use floatproof_program::{Check, FunctionId, Input, Position};
+
+/// The verdicts on all checks that the entries can reach in the call graph.
+#[derive(Clone, Debug, Default)]
+pub struct Outcome {
+    /// One verdict for each check.
+    pub verdicts: BTreeMap<Check, Verdict>,
+    /// What is known of each entry that was worked on.
+    pub entries: BTreeMap<FunctionId, EntryOutcome>,
+    /// Why witnesses were confirmed by the interpreter only, if they were.
+    pub no_native_run: Option<String>,
+    /// Faults of floatproof itself. They must be shown to the user.
+    pub internal_errors: Vec<InternalError>,
+}
+
+/// What is known of one entry.
+#[derive(Clone, Debug, Default)]
+pub struct EntryOutcome {
+    /// The checks that it reaches in the call graph and is not proved never to raise.
+    pub unproved: BTreeSet<Check>,
+    /// The constructs that its runs may reach and that are not modelled.
+    pub unsupported: BTreeSet<Unsupported>,
+    /// Whether no input meets its assumptions.
+    pub contradictory: bool,
+}
+
+/// A construct that is not modelled.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Unsupported {
+    /// Where it is.
+    pub position: Option<Position>,
+    /// What it is.
+    pub construct: String,
+}
+
+/// The answer to one check.
+#[derive(Clone, Debug)]
+pub enum Verdict {
+    /// An input raises it.
+    Raises(Box<Finding>),
+    /// No run raises it.
+    Safe {
+        /// Whether that is because no run gets there.
+        unreachable: bool,
+    },
+    /// No run raises it that stays within this many turns of each loop.
+    Bounded(u32),
+    /// Neither a witness nor a proof was found.
+    Unknown(OpenReason),
+}
+
+/// A confirmed witness. The interpreter gives its operands, and whether the bad value escapes.
+#[derive(Clone, Debug)]
+pub struct Finding {
+    /// The input, made as plain as possible.
+    pub input: Input,
+    /// What confirmed it.
+    pub confirmed: Confirmation,
+}
+
+/// What ran a witness and saw the exception.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Confirmation {
+    /// Code that the compiler built for this machine.
+    Native,
+    /// The interpreter, because the code cannot be built for this machine.
+    Interpreter,
+}
+
+/// Why a check is still open.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum OpenReason {
+    /// A run may pass a construct that is not modelled before it gets there.
+    Unsupported(Unsupported),
+    /// The interpreter raises it, but the natively compiled code did not.
+    Unconfirmed,
+    /// The analysis was stopped before it had looked at an entry that reaches the check.
+    Stopped,
+    /// The ranges of its operands allow it, and the budget ran out.
+    Budget,
+}
+
+/// A fault of floatproof itself.
+#[derive(Clone, Debug)]
+pub enum InternalError {
+    /// A confirmed input raises a check that was proved safe. The verdict is `Raises`.
+    RefutedProof(Check),
+    /// An engine failed on this entry, with this message; it proved nothing there.
+    EngineFailed(FunctionId, String),
+}

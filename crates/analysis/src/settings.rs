@@ -1,0 +1,77 @@
+//! What a caller can choose about an analysis, and how it hears of its progress.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::Instant;
+
+use floatproof_program::{Check, FunctionId, Input};
+
+/// How much work to do, and on what.
+#[derive(Clone, Debug)]
+pub struct Settings {
+    /// When to have finished. Without one, effort is counted in steps and the outcome is the same
+    /// for any number of `jobs`.
+    pub deadline: Option<Instant>,
+    /// The number of threads.
+    pub jobs: usize,
+    /// Seeds every random choice.
+    pub seed: u64,
+    /// How often a symbolic path may go round a loop.
+    pub loop_bound: u32,
+    /// Flags for the linker of the native run.
+    pub link: Vec<String>,
+    /// The entries to work on, if not all. The others count only for the state that they leave.
+    pub share: Option<Vec<FunctionId>>,
+    /// Witnesses from an earlier analysis. Each is run again before it is believed.
+    pub known_witnesses: Vec<(Check, Input)>,
+    /// The engines that may run.
+    pub engines: Engines,
+    /// Set it to end early with a true, partial outcome.
+    pub stop: Arc<AtomicBool>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            deadline: None,
+            jobs: 1,
+            seed: 0,
+            loop_bound: 8,
+            link: Vec::new(),
+            share: None,
+            known_witnesses: Vec::new(),
+            engines: Engines::default(),
+            stop: Arc::default(),
+        }
+    }
+}
+
+/// Switches for measuring what each engine adds. The plain range analysis always runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Engines {
+    /// Guided search on compiled code.
+    pub search: bool,
+    /// Range analysis with case splits and unrolling.
+    pub deep_ranges: bool,
+    /// Symbolic paths with the solver.
+    pub symbolic: bool,
+    /// Candidates from real roots of path conditions.
+    pub roots: bool,
+}
+
+impl Default for Engines {
+    fn default() -> Self {
+        Self { search: true, deep_ranges: true, symbolic: true, roots: true }
+    }
+}
+
+/// How far an analysis has come.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Progress {
+    /// All checks.
+    pub checks: usize,
+    /// Those with a witness.
+    pub raising: usize,
+    /// Those that are proved.
+    pub safe: usize,
+}

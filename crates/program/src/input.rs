@@ -1,0 +1,98 @@
+//! Everything that decides one run. Whatever is left out is zero.
+
+use floatproof_float::Float;
+
+use crate::{FunctionId, GlobalId, IdVec, InputObjectId, Type};
+
+/// The inputs of one run: a witness, or a test.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Input {
+    /// The calls of entries, in order, after setup.
+    pub calls: Vec<Call>,
+    /// The memory that pointers in this input point to.
+    pub objects: IdVec<InputObjectId, InputObject>,
+    /// What the globals that are inputs hold before the first call.
+    pub globals: Vec<(GlobalId, Cell)>,
+    /// What the stubs do. The nth call of a stub follows the nth record that names it.
+    pub stub_calls: Vec<StubCall>,
+    /// The results of volatile reads and of [`crate::Op::Draw`], in the order of the run.
+    pub draws: Vec<Datum>,
+}
+
+/// One call of an entry.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Call {
+    /// The entry.
+    pub function: FunctionId,
+    /// One scalar for each of [`crate::Function::parameters`].
+    pub arguments: Vec<Datum>,
+}
+
+/// A scalar in an input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Datum {
+    /// An integer.
+    Int {
+        /// Its number of bits.
+        width: u8,
+        /// Its bits, zero-extended.
+        bits: u128,
+    },
+    /// A floating-point number.
+    Float(Float),
+    /// The null pointer.
+    Null,
+    /// The start of an object.
+    Object(InputObjectId),
+    /// A function that the program does not hold; calling it is calling a stub.
+    UnknownFunction,
+}
+
+impl Datum {
+    /// Its type.
+    pub fn ty(self) -> Type {
+        match self {
+            Datum::Int { width, .. } => Type::Int(width),
+            Datum::Float(value) => Type::Float(value.format()),
+            Datum::Null | Datum::Object(_) | Datum::UnknownFunction => Type::Pointer,
+        }
+    }
+}
+
+/// A scalar at a byte offset.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Cell {
+    /// Bytes from the start of the object.
+    pub offset: u64,
+    /// What lies there.
+    pub value: Datum,
+}
+
+/// A block of memory that an input supplies.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct InputObject {
+    /// Enough bytes for every read and write of the run.
+    pub size: u64,
+    /// The scalars that the run reads before it writes them.
+    pub cells: Vec<Cell>,
+}
+
+/// What one call of a stub does.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct StubCall {
+    /// The stub; `None` for a call through an unknown pointer.
+    pub function: Option<FunctionId>,
+    /// What it returns.
+    pub results: Vec<Datum>,
+    /// What it writes.
+    pub writes: Vec<(StubTarget, Cell)>,
+}
+
+/// What the offset of a stub's write counts from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum StubTarget {
+    /// The address in the argument with this index.
+    Argument(usize),
+    /// The start of an external global.
+    Global(GlobalId),
+}

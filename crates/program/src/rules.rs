@@ -1,0 +1,71 @@
+//! How a program is run: where runs start, what inputs they get and when they end.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use floatproof_float::Rounding;
+
+use crate::{FunctionId, GlobalId, Kinds, Program, SiteId};
+
+/// The rules that every engine runs a program by.
+///
+/// A run calls the `setup` functions once, then any entries any number of times.
+#[derive(Clone, Debug, Default)]
+pub struct Rules {
+    /// The functions that may be called with any input.
+    pub entries: Vec<FunctionId>,
+    /// The functions without parameters that are called first. They raise nothing.
+    pub setup: Vec<FunctionId>,
+    /// The external globals that `setup` writes.
+    pub set_up_globals: BTreeSet<GlobalId>,
+    /// The selected kinds.
+    pub kinds: Kinds,
+    /// Exceptions that the user accepts. They never end a run.
+    pub suppressed: BTreeMap<SiteId, Kinds>,
+    /// Whether inputs include the infinities and NaN.
+    pub non_finite: bool,
+    /// The rounding mode of arithmetic.
+    pub rounding: Rounding,
+    /// Whether arithmetic reads subnormal operands as zero and turns tiny results into zero,
+    /// which is an underflow.
+    pub flush_to_zero: bool,
+}
+
+/// Where the value of a global comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum GlobalRole {
+    /// It always holds its initial value.
+    Constant,
+    /// It starts at its initial value, and keeps what setup and earlier calls wrote.
+    Evolving,
+    /// It holds any value when an entry is called.
+    Input,
+}
+
+impl Rules {
+    /// The kinds that are checked at a site.
+    pub fn checked(&self, program: &Program, site: SiteId) -> Kinds {
+        self.kinds & program.sites[site].kinds
+    }
+
+    /// The kinds that end a run when a site raises them.
+    pub fn fatal(&self, program: &Program, site: SiteId) -> Kinds {
+        let suppressed = self.suppressed.get(&site).copied().unwrap_or_default();
+        self.checked(program, site)
+            .without(Kinds::TINY | suppressed)
+            .when(program.sites[site].ends_run)
+    }
+
+    /// Where the value of a global comes from.
+    pub fn role(&self, program: &Program, id: GlobalId) -> GlobalRole {
+        let global = &program.globals[id];
+        if global.initial.is_none() {
+            GlobalRole::Input
+        } else if global.constant {
+            GlobalRole::Constant
+        } else if global.external && !self.set_up_globals.contains(&id) {
+            GlobalRole::Input
+        } else {
+            GlobalRole::Evolving
+        }
+    }
+}
