@@ -1,6 +1,8 @@
 //! Everything that decides one run. Whatever is left out is zero.
 
-use floatproof_float::Float;
+use std::ops::RangeInclusive;
+
+use floatproof_float::{Float, Rounding};
 
 use crate::{FunctionId, GlobalId, IdVec, InputObjectId, Type};
 
@@ -18,6 +20,26 @@ pub struct Input {
     /// The results of volatile reads and of [`crate::Op::Draw`], in the order of the run.
     pub draws: Vec<Datum>,
 }
+
+impl Input {
+    /// Every scalar in it.
+    pub fn data(&self) -> impl Iterator<Item = Datum> {
+        let arguments = self.calls.iter().flat_map(|call| &call.arguments);
+        let results = self.stub_calls.iter().flat_map(|call| &call.results);
+        let cells = (self.objects.iter().flat_map(|object| &object.cells))
+            .chain(self.globals.iter().map(|(_, cell)| cell))
+            .chain(self.stub_calls.iter().flat_map(|call| &call.writes).map(|(_, cell)| cell));
+        arguments.chain(results).chain(&self.draws).copied().chain(cells.map(|cell| cell.value))
+    }
+
+    /// Whether each of its floats is zero or has a magnitude in [`ORDINARY_MAGNITUDES`].
+    pub fn is_ordinary(&self) -> bool {
+        self.data().all(Datum::is_ordinary)
+    }
+}
+
+/// The magnitudes, besides zero, of the floats that a program meets every day.
+pub const ORDINARY_MAGNITUDES: RangeInclusive<f64> = 1e-9..=1e9;
 
 /// One call of an entry.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -49,6 +71,31 @@ pub enum Datum {
 }
 
 impl Datum {
+    /// What a run takes where it needs a `ty`: `given`, converted if it is a number of another
+    /// width or format, and otherwise zero.
+    pub fn fitted(given: Option<Datum>, ty: Type) -> Datum {
+        match (given, ty) {
+            (Some(datum), _) if datum.ty() == ty => datum,
+            (Some(Datum::Int { bits, .. }), Type::Int(width)) => {
+                Datum::Int { width, bits: bits & (u128::MAX >> (128 - u32::from(width))) }
+            }
+            (Some(Datum::Float(value)), Type::Float(format)) => {
+                Datum::Float(value.convert(format, Rounding::NearestEven).0)
+            }
+            (_, Type::Int(width)) => Datum::Int { width, bits: 0 },
+            (_, Type::Float(format)) => Datum::Float(Float::zero(format, false)),
+            (_, Type::Pointer) => Datum::Null,
+        }
+    }
+
+    /// False for a float that is neither zero nor within [`ORDINARY_MAGNITUDES`].
+    pub fn is_ordinary(self) -> bool {
+        match self {
+            Datum::Float(it) => it.is_zero() || ORDINARY_MAGNITUDES.contains(&it.abs().to_f64()),
+            _ => true,
+        }
+    }
+
     /// Its type.
     pub fn ty(self) -> Type {
         match self {

@@ -11,6 +11,7 @@ mod call_graph;
 mod goal;
 mod ids;
 mod input;
+pub mod interpreter;
 mod op;
 mod program;
 mod rules;

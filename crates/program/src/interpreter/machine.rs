@@ -1,0 +1,452 @@
+//! The state of a run, and its instructions other than calls.
+
+use floatproof_float::MathFunction;
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+use super::memory::Memory;
+use super::{
+    Base, Crash, DrawSource, Drawn, Ending, Limits, Marked, Marks, Observer, Pointer, Raised,
+    Resource, Run, Scalar, StackFrame, evaluate,
+};
+use crate::{
+    BlockId, Body, Cast, Check, Constant, Datum, Edge, FunctionId, GlobalId, GlobalRole, Id, Input,
+    Instruction, Kind, Kinds, Op, Position, ProbeId, Program, Rules, Signedness, SiteId, Stop,
+    Terminator, Type, ValueId,
+};
+
+/// The size of a global array that is declared without a length.
+const UNSIZED_GLOBAL_BYTES: u64 = 1 << 24;
+
+/// A call in progress.
+pub(super) struct Frame<'a> {
+    pub function: FunctionId,
+    pub body: &'a Body,
+    pub block: BlockId,
+    /// The index of the instruction after the one in progress.
+    pub next: usize,
+    /// Where its values start in [`Machine::values`].
+    pub first_value: usize,
+    /// The number of its first local; the others follow.
+    pub first_local: u64,
+}
+
+impl Frame<'_> {
+    fn position(&self) -> Option<Position> {
+        let block = &self.body.blocks[self.block];
+        let current = block.instructions.get(self.next.wrapping_sub(1));
+        current.map_or(block.position, |instruction| instruction.position)
+    }
+}
+
+pub(super) struct Machine<'a> {
+    pub program: &'a Program,
+    pub rules: &'a Rules,
+    pub limits: Limits,
+    pub input: &'a Input,
+    pub observer: Option<&'a mut Observer<'a>>,
+    /// The check whose bad value is followed. While there is one, no exception ends the run.
+    pub followed: Option<Check>,
+    pub in_setup: bool,
+    pub memory: Memory,
+    pub frames: Vec<Frame<'a>>,
+    pub values: Vec<Marked>,
+    /// For each stub, the index of the first record in the input that it has not passed.
+    pub next_stub_record: FxHashMap<Option<FunctionId>, usize>,
+    pub results: Vec<Vec<Scalar>>,
+    pub bad_result: bool,
+    /// What the path so far has depended on.
+    pub path: Marks,
+    steps: u64,
+    seen: FxHashSet<Check>,
+    raised: Vec<Raised>,
+    probes: Vec<(ProbeId, bool)>,
+    draws: Vec<Drawn>,
+}
+
+impl<'a> Machine<'a> {
+    pub fn new(
+        program: &'a Program,
+        rules: &'a Rules,
+        limits: Limits,
+        input: &'a Input,
+        mut memory: Memory,
+    ) -> Self {
+        (memory.pointer_bytes, memory.limit) = (program.target.pointer_bytes, limits.bytes);
+        Self {
+            program,
+            rules,
+            limits,
+            input,
+            observer: None,
+            followed: None,
+            in_setup: false,
+            memory,
+            frames: Vec::new(),
+            values: Vec::new(),
+            next_stub_record: FxHashMap::default(),
+            results: Vec::new(),
+            bad_result: false,
+            path: Marks::NONE,
+            steps: 0,
+            seen: FxHashSet::default(),
+            raised: Vec::new(),
+            probes: Vec::new(),
+            draws: Vec::new(),
+        }
+    }
+
+    pub fn into_run(self, ending: Ending) -> Run {
+        let path = self.path.without(Marks::BAD);
+        Run {
+            rests_on: self.raised.iter().fold(path, |all, raised| all | raised.rests_on),
+            raised: self.raised,
+            probes: self.probes,
+            results: self.results,
+            draws: self.draws,
+            ending,
+            steps: self.steps,
+            bad_result: self.bad_result,
+            memory: self.memory,
+        }
+    }
+
+    /// Runs until no call is in progress.
+    pub fn run_frames(&mut self) -> Result<(), Ending> {
+        while let Some(frame) = self.frames.last_mut() {
+            let block = &frame.body.blocks[frame.block];
+            let instruction = block.instructions.get(frame.next);
+            frame.next += 1;
+            self.spend(1)?;
+            match instruction {
+                Some(instruction) => self.execute(instruction)?,
+                None => self.terminate(&block.terminator)?,
+            }
+        }
+        Ok(())
+    }
+
+    pub fn spend(&mut self, steps: u64) -> Result<(), Ending> {
+        self.steps = self.steps.saturating_add(steps);
+        if self.steps > self.limits.steps {
+            return Err(Ending::OverLimit(Resource::Steps));
+        }
+        Ok(())
+    }
+
+    pub fn frame(&self) -> &Frame<'a> {
+        self.frames.last().expect("instructions run inside a call")
+    }
+
+    pub fn get(&self, id: ValueId) -> Marked {
+        let frame = self.frame();
+        match frame.body.values[id].constant {
+            Some(constant @ Constant::Undefined(_)) => (constant.into(), Marks::UNDEFINED),
+            Some(constant) => (constant.into(), Marks::NONE),
+            None => self.values[frame.first_value + id.index()],
+        }
+    }
+
+    /// A value that decides where control goes or which memory is used.
+    pub fn steer(&mut self, id: ValueId) -> Scalar {
+        let (value, marks) = self.get(id);
+        self.path |= marks;
+        value
+    }
+
+    pub fn define(&mut self, id: ValueId, value: Marked) {
+        let &Frame { function, first_value, .. } = self.frame();
+        self.values[first_value + id.index()] = value;
+        if let Some(observer) = &mut self.observer {
+            observer(function, id, value.0);
+        }
+    }
+
+    fn terminate(&mut self, terminator: &Terminator) -> Result<(), Ending> {
+        let edge = match terminator {
+            Terminator::Jump(edge) => edge,
+            Terminator::Branch { condition, then, otherwise } => {
+                if self.steer(*condition).bits() != 0 { then } else { otherwise }
+            }
+            Terminator::Switch { value, cases, default } => {
+                let bits = self.steer(*value).bits();
+                cases.iter().find(|(case, _)| *case == bits).map_or(default, |(_, edge)| edge)
+            }
+            Terminator::Return(values) => return self.leave(values),
+            Terminator::Stop(Stop::Exit) => return Err(Ending::Exited),
+            Terminator::Stop(Stop::Assumption) => return Err(Ending::BrokenAssumption),
+            Terminator::Stop(Stop::Assertion(site)) => {
+                self.raise(*site, Kind::Assert.into(), &[], None, Marks::NONE)?;
+                return Err(Ending::Exited);
+            }
+        };
+        self.follow(edge);
+        Ok(())
+    }
+
+    fn follow(&mut self, edge: &Edge) {
+        let arguments: SmallVec<[Marked; 8]> =
+            edge.arguments.iter().map(|&id| self.get(id)).collect();
+        let body = self.frame().body;
+        for (&parameter, value) in body.blocks[edge.target].parameters.iter().zip(arguments) {
+            self.define(parameter, value);
+        }
+        if let Some(frame) = self.frames.last_mut() {
+            (frame.block, frame.next) = (edge.target, 0);
+        }
+    }
+
+    fn execute(&mut self, instruction: &Instruction) -> Result<(), Ending> {
+        match instruction.op {
+            Op::Store { address, value } => {
+                let to = self.place(address)?;
+                self.store(to, self.get(value))
+            }
+            Op::Copy { target, source, length } => self.copy(target, source, length),
+            Op::Fill { target, byte, length } => {
+                let (to, length) = (self.place(target)?, self.length(length)?);
+                let (byte, marks) = self.get(byte);
+                let bytes = std::iter::repeat((byte.bits() as u8, marks));
+                if length == 0 { Ok(()) } else { self.memory.write(to, length, bytes) }
+            }
+            Op::Free(pointer) => match self.steer(pointer).pointer() {
+                Pointer::NULL => Ok(()),
+                Pointer { base: base @ (Base::Heap(_) | Base::Input(_)), offset: 0 }
+                    if self.memory.remove(base) =>
+                {
+                    Ok(())
+                }
+                _ => Err(Ending::Crashed(Crash::BadFree)),
+            },
+            Op::Call(callee, ref arguments) => self.call(callee, arguments, &instruction.results),
+            Op::Probe(probe, truth) => {
+                let truth = truth.is_none_or(|id| self.steer(id).bits() != 0);
+                self.probes.push((probe, truth));
+                Ok(())
+            }
+            Op::Unsupported(ref construct) => Err(Ending::Unsupported(construct.clone())),
+            _ => instruction.results.iter().try_for_each(|&result| {
+                let value = self.compute(instruction, self.frame().body.values[result].ty)?;
+                self.define(result, value);
+                Ok(())
+            }),
+        }
+    }
+
+    fn compute(&mut self, instruction: &Instruction, ty: Type) -> Result<Marked, Ending> {
+        let plain = |base| (Scalar::Pointer(Pointer::to(base)), Marks::NONE);
+        Ok(match instruction.op {
+            Op::Select(condition, then, otherwise) => {
+                let (truth, chooser) = self.get(condition);
+                let (value, marks) = self.get(if truth.bits() != 0 { then } else { otherwise });
+                (value, marks | chooser.without(Marks::BAD))
+            }
+            Op::SlotAddress(slot) => {
+                plain(Base::Local(self.frame().first_local + slot.index() as u64))
+            }
+            Op::Offset { base, index, scale, constant } => {
+                let (base, marks) = self.get(base);
+                let (steps, more) = index.map_or((false.into(), marks), |id| self.get(id));
+                let bytes = (steps.extended(Signedness::Signed) as i64).wrapping_mul(scale);
+                (Scalar::Pointer(base.pointer().plus(bytes).plus(constant)), marks | more)
+            }
+            Op::Load { address, volatile } => {
+                let from = self.place(address)?;
+                if volatile && !matches!(from.base, Base::Local(_)) && from != Pointer::NULL {
+                    self.draw(ty, DrawSource::Volatile(from))?
+                } else {
+                    self.memory.load(from, ty)?
+                }
+            }
+            Op::Draw(ref reason) => self.draw(ty, DrawSource::Operation(reason.clone()))?,
+            Op::Allocate { size, zeroed, .. } => {
+                let size = u64::try_from(self.steer(size).bits()).unwrap_or(u64::MAX);
+                if size > self.limits.bytes {
+                    return Err(Ending::OverLimit(Resource::Bytes));
+                }
+                let base = Base::Heap(self.memory.fresh_numbers(1));
+                self.memory.create(
+                    base,
+                    size,
+                    if zeroed { Marks::NONE } else { Marks::UNDEFINED },
+                )?;
+                plain(base)
+            }
+            Op::Cast(Cast::IntToPointer, number) => {
+                let (number, marks) = self.get(number);
+                (Scalar::Pointer(self.memory.pointer(number.bits() as u64)), marks)
+            }
+            _ => self.arithmetic(instruction, ty)?,
+        })
+    }
+
+    fn arithmetic(&mut self, instruction: &Instruction, ty: Type) -> Result<Marked, Ending> {
+        let op = &instruction.op;
+        let mut operands = SmallVec::<[Scalar; 3]>::new();
+        let mut marks = Marks::NONE;
+        for id in op.operands() {
+            let (value, more) = self.get(id);
+            operands.push(value);
+            marks |= more;
+        }
+        match (op, &mut *operands) {
+            (Op::IntCompare(..), [Scalar::Pointer(a), Scalar::Pointer(b)]) if a.base == b.base => {
+                // Biased, so that the address before an array is the lesser one.
+                (a.offset, b.offset) = (a.offset ^ i64::MIN, b.offset ^ i64::MIN);
+            }
+            (_, pointers @ [Scalar::Pointer(_), ..]) => {
+                for pointer in pointers {
+                    *pointer = Scalar::int(64, self.address(pointer.pointer())?.into());
+                }
+            }
+            // Their time grows with the order.
+            (Op::Math(MathFunction::Jn | MathFunction::Yn, _), [order, _]) => {
+                self.spend(order.extended(Signedness::Signed).unsigned_abs() as u64)?;
+            }
+            _ => {}
+        }
+        let outcome = evaluate(op, &operands, ty, self.rules).ok_or_else(|| unsupported(op))?;
+        if !self.stays_bad(op, outcome.value) {
+            marks = marks.without(Marks::BAD);
+        }
+        if let (Some(site), false) = (instruction.site, outcome.raised.is_empty()) {
+            let result = (!outcome.arbitrary).then_some(outcome.value);
+            self.raise(site, outcome.raised, &operands, result, marks)?;
+            if self.followed.is_some_and(|it| it.site == site && outcome.raised.contains(it.kind)) {
+                marks |= Marks::BAD;
+            }
+        }
+        if outcome.arbitrary {
+            marks |= Marks::UNDEFINED;
+        }
+        Ok((outcome.value, marks))
+    }
+
+    /// Whether a result that is computed from the bad value is still bad.
+    fn stays_bad(&self, op: &Op, result: Scalar) -> bool {
+        match (self.followed.map(|check| check.kind), result) {
+            _ if matches!(op, Op::FloatCompare(..) | Op::IntCompare(..)) => false,
+            (Some(Kind::Underflow | Kind::Subnormal), Scalar::Float(value)) => !value.is_normal(),
+            (Some(Kind::Invalid | Kind::DivideByZero | Kind::Overflow), Scalar::Float(value)) => {
+                !value.is_finite()
+            }
+            _ => true,
+        }
+    }
+
+    fn raise(
+        &mut self,
+        site: SiteId,
+        kinds: Kinds,
+        operands: &[Scalar],
+        result: Option<Scalar>,
+        marks: Marks,
+    ) -> Result<(), Ending> {
+        let kinds = (kinds & self.rules.checked(self.program, site)).when(!self.in_setup);
+        for check in kinds.iter().map(|kind| Check { site, kind }) {
+            if self.seen.insert(check) {
+                let stack = self.frames.iter();
+                let stack =
+                    stack.map(|it| StackFrame { function: it.function, position: it.position() });
+                self.raised.push(Raised {
+                    check,
+                    operands: operands.to_vec(),
+                    result,
+                    call: self.results.len(),
+                    stack: stack.collect(),
+                    rests_on: (marks | self.path).without(Marks::BAD),
+                });
+            }
+        }
+        match (kinds & self.rules.fatal(self.program, site)).iter().next() {
+            Some(kind) if self.followed.is_none() => Err(Ending::Exception(Check { site, kind })),
+            _ => Ok(()),
+        }
+    }
+
+    fn draw(&mut self, ty: Type, source: DrawSource) -> Result<Marked, Ending> {
+        let value = Datum::fitted(self.input.draws.get(self.draws.len()).copied(), ty);
+        self.spend(16)?;
+        self.draws.push(Drawn { value, source });
+        Ok((value.into(), Marks::DRAW))
+    }
+
+    fn copy(&mut self, target: ValueId, source: ValueId, length: ValueId) -> Result<(), Ending> {
+        let (to, from, length) = (self.place(target)?, self.place(source)?, self.length(length)?);
+        if length == 0 {
+            return Ok(());
+        }
+        let bytes: Vec<_> = self.memory.read(from, length)?.collect();
+        self.memory.write(to, length, bytes.into_iter())
+    }
+
+    /// A number of bytes to move, paid for in steps.
+    fn length(&mut self, id: ValueId) -> Result<u64, Ending> {
+        let length = self.steer(id).bits();
+        if length > self.limits.bytes.into() {
+            return Err(Ending::OverLimit(Resource::Bytes));
+        }
+        self.spend(length as u64 / 8)?;
+        Ok(length as u64)
+    }
+
+    /// The address in a value, ready to be read or written.
+    fn place(&mut self, id: ValueId) -> Result<Pointer, Ending> {
+        let pointer = self.steer(id).pointer();
+        self.prepare(pointer.base)?;
+        Ok(pointer)
+    }
+
+    fn address(&mut self, pointer: Pointer) -> Result<u64, Ending> {
+        self.reserve_address(pointer)?;
+        self.memory.address(pointer)
+    }
+
+    pub fn store(&mut self, to: Pointer, value: Marked) -> Result<(), Ending> {
+        if let Scalar::Pointer(pointer) = value.0 {
+            self.reserve_address(pointer)?;
+        }
+        self.memory.store(to, value)
+    }
+
+    /// A global may need its address before it has been created.
+    fn reserve_address(&mut self, pointer: Pointer) -> Result<(), Ending> {
+        match pointer.base {
+            Base::Global(id) => self.memory.reserve(pointer.base, self.size_of(id)).map(drop),
+            _ => Ok(()),
+        }
+    }
+
+    fn size_of(&self, id: GlobalId) -> u64 {
+        self.program.globals[id].size.unwrap_or(UNSIZED_GLOBAL_BYTES)
+    }
+
+    /// Creates a global when it is first used.
+    pub fn prepare(&mut self, base: Base) -> Result<(), Ending> {
+        let Base::Global(id) = base else { return Ok(()) };
+        if self.memory.contains(base) {
+            return Ok(());
+        }
+        let (global, start) = (&self.program.globals[id], Pointer::to(base));
+        if !self.in_setup && self.rules.role(self.program, id) == GlobalRole::Input {
+            self.memory.create(base, self.size_of(id), Marks::GLOBAL)?;
+            for (_, cell) in self.input.globals.iter().filter(|(owner, _)| *owner == id) {
+                self.store(start.plus(cell.offset as i64), (cell.value.into(), Marks::GLOBAL))?;
+            }
+        } else {
+            self.memory.create(base, self.size_of(id), Marks::NONE)?;
+            for &(offset, constant) in global.initial.iter().flatten() {
+                self.store(start.plus(offset as i64), (constant.into(), Marks::NONE))?;
+            }
+        }
+        self.memory.seal(base, global.constant);
+        Ok(())
+    }
+}
+
+fn unsupported(op: &Op) -> Ending {
+    Ending::Unsupported(match op {
+        Op::Math(function, _) => format!("{function} in this format and rounding mode").into(),
+        _ => "an operation on operands of these types".into(),
+    })
+}

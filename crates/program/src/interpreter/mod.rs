@@ -1,0 +1,113 @@
+//! The reference interpreter: it defines what a [`Program`] does with an [`Input`].
+//!
+//! Where the semantics allow any bits, it takes zero and marks the value [`Marks::UNDEFINED`].
+
+mod calls;
+mod evaluate;
+mod machine;
+mod memory;
+mod run;
+mod scalar;
+
+use std::collections::BTreeSet;
+
+pub use evaluate::{Evaluated, evaluate};
+use machine::Machine;
+use memory::Memory;
+pub use run::*;
+pub use scalar::*;
+
+use crate::{Check, FunctionId, GlobalId, Input, Program, Rules, ValueId};
+
+/// Sees every value that a run defines: parameters, block parameters and results.
+pub type Observer<'a> = dyn FnMut(FunctionId, ValueId, Scalar) + 'a;
+
+/// What one run may use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limits {
+    /// Instructions and jumps.
+    pub steps: u64,
+    /// Calls in progress.
+    pub depth: usize,
+    /// Bytes of live objects.
+    pub bytes: u64,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { steps: 20_000_000, depth: 10_000, bytes: 1 << 26 }
+    }
+}
+
+/// A program whose setup has run, ready for any number of inputs.
+#[derive(Clone)]
+pub struct Interpreter<'p> {
+    program: &'p Program,
+    rules: &'p Rules,
+    limits: Limits,
+    after_setup: Memory,
+    setup_ending: Ending,
+}
+
+impl<'p> Interpreter<'p> {
+    /// Runs the setup functions.
+    pub fn new(program: &'p Program, rules: &'p Rules) -> Self {
+        let limits = Limits::default();
+        let nothing = Input::default();
+        let mut machine = Machine::new(program, rules, limits, &nothing, Memory::default());
+        let setup_ending = machine.set_up().err().unwrap_or(Ending::Returned);
+        Self { program, rules, limits, after_setup: machine.memory, setup_ending }
+    }
+
+    /// The same, with other limits for each run.
+    pub fn with_limits(self, limits: Limits) -> Self {
+        Self { limits, ..self }
+    }
+
+    /// How setup ended. Unless it returned, every run ends so at once.
+    pub fn setup_ending(&self) -> &Ending {
+        &self.setup_ending
+    }
+
+    /// Runs an input.
+    pub fn run(&self, input: &Input) -> Run {
+        self.finish(self.machine(input))
+    }
+
+    /// Runs an input and shows `observer` each value, except the result of an operation that
+    /// ends the run.
+    pub fn observe(&self, input: &Input, observer: &mut Observer<'_>) -> Run {
+        let mut machine = self.machine(input);
+        machine.observer = Some(observer);
+        self.finish(machine)
+    }
+
+    /// Where the bad value of `check` gets to if no exception ends the run. It counts as the same
+    /// bad value for as long as operations on it give an infinity or NaN, or after an underflow
+    /// a tiny number; a bad integer spoils whatever is computed from it.
+    pub fn escapes(&self, input: &Input, check: Check) -> Option<Escape> {
+        let mut machine = self.machine(input);
+        machine.followed = Some(check);
+        let run = self.finish(machine);
+        if run.bad_result { Some(Escape::Result) } else { run.memory.escape() }
+    }
+
+    fn machine<'a>(&'a self, input: &'a Input) -> Machine<'a> {
+        Machine::new(self.program, self.rules, self.limits, input, self.after_setup.clone())
+    }
+
+    fn finish(&self, mut machine: Machine<'_>) -> Run {
+        let ending = match &self.setup_ending {
+            Ending::Returned => machine.make_calls().err().unwrap_or(Ending::Returned),
+            failure => failure.clone(),
+        };
+        machine.into_run(ending)
+    }
+}
+
+/// The external globals that these functions write: the value for [`Rules::set_up_globals`].
+pub fn set_up_globals(program: &Program, setup: &[FunctionId]) -> BTreeSet<GlobalId> {
+    let rules = Rules { setup: setup.to_vec(), ..Rules::default() };
+    let memory = Interpreter::new(program, &rules).after_setup;
+    memory.written_globals().filter(|&id| program.globals[id].external).collect()
+}
