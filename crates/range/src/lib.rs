@@ -1,3 +1,23 @@
 //! Sets of floats and integers, and their projections.
 //!
+//! A *forward* projection maps the sets of an operation's operands to a set that holds every
+//! result. A *backward* projection removes operands that cannot give a result in a wanted set.
+//! Both may keep too much, and never lose a value. One code path serves every format, so the
+//! exhaustive tests on small formats also test what serves binary64.
+//!
 //! Internal to floatproof: this interface may change in any release.
+
+pub mod backward;
+pub mod compare;
+mod float_set;
+pub mod forward;
+mod int_set;
+mod kernel;
+mod outcome;
+mod span;
+mod special;
+
+pub use compare::Relation;
+pub use float_set::{FloatSet, Piece};
+pub use int_set::{IntOp, IntOutcome, IntSet};
+pub use outcome::Outcome;

@@ -1,0 +1,15 @@
+//! Forward projections of the floating-point operations: from operands to results and flags.
+//!
+//! An empty operand gives an empty outcome.
+
+mod arithmetic;
+mod fma;
+mod integer;
+mod unary;
+
+pub use arithmetic::{binary, diagonal, square};
+pub(crate) use fma::FmaBox;
+pub use fma::fma;
+pub use integer::{Conversion, from_bits, from_int, to_bits, to_int};
+pub(crate) use integer::{convertible, magnitude_to_memory};
+pub use unary::{convert, copy_sign, max, min, round_to_integral, sqrt};
