@@ -1,0 +1,96 @@
+//! Reading and writing reports as JSON.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Report, SCHEMA};
+
+/// The largest report that is read. One check takes about 400 bytes.
+pub const MAX_REPORT_BYTES: u64 = 1 << 30;
+
+/// Why a file could not be read as a report.
+#[derive(Debug, thiserror::Error)]
+pub enum ReadError {
+    /// The file is missing or unreadable.
+    #[error("cannot read {0}: {1}")]
+    Io(PathBuf, std::io::Error),
+    /// It is larger than [`MAX_REPORT_BYTES`].
+    #[error("{0} is larger than the limit of 1 GiB for a report")]
+    TooLarge(PathBuf),
+    /// It is something else.
+    #[error("{0} is not a report of `floatproof check --format json`: {1}")]
+    Malformed(PathBuf, serde_json::Error),
+    /// Another version of floatproof wrote it.
+    #[error(
+        "{0} has schema {1}, but this floatproof reads schema {SCHEMA}; write the report again"
+    )]
+    Schema(PathBuf, u32),
+}
+
+/// A report as JSON text.
+pub fn to_json(report: &impl Serialize) -> String {
+    serde_json::to_string_pretty(report).expect("reports have only string keys") + "\n"
+}
+
+impl Report {
+    /// Reads the JSON form.
+    pub fn read(path: &Path) -> Result<Report, ReadError> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            schema: u32,
+        }
+
+        let text = read_text(path, MAX_REPORT_BYTES).map_err(|error| match error.kind() {
+            std::io::ErrorKind::FileTooLarge => ReadError::TooLarge(path.into()),
+            _ => ReadError::Io(path.into(), error),
+        })?;
+        let malformed = |error| ReadError::Malformed(path.into(), error);
+        match serde_json::from_str(&text).map_err(malformed)? {
+            Versioned { schema: SCHEMA } => serde_json::from_str(&text).map_err(malformed),
+            Versioned { schema } => Err(ReadError::Schema(path.into(), schema)),
+        }
+    }
+}
+
+/// Reads UTF-8, or UTF-16 with a byte-order mark as Windows shells write it, up to `limit` bytes.
+pub fn read_text(path: &Path, limit: u64) -> std::io::Result<String> {
+    let too_large = || std::io::Error::from(std::io::ErrorKind::FileTooLarge);
+    let file = File::open(path)?;
+    if file.metadata()?.len() > limit {
+        return Err(too_large());
+    }
+    // A pipe or a device has no length to ask for.
+    let mut bytes = Vec::new();
+    if file.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
+        return Err(too_large());
+    }
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::samples::*;
+    use crate::{Kind, OpenReason, Verdict};
+
+    #[test]
+    fn a_report_reads_back_as_it_was_written() {
+        let mut overflow = check(2, Kind::Overflow, raises(false));
+        if let Verdict::Raises(finding) = &mut overflow.verdict {
+            finding.avoidable = Some(None);
+        }
+        let written = report(vec![
+            check(1, Kind::Invalid, raises(true)),
+            overflow,
+            check(3, Kind::Invalid, SAFE),
+            check(4, Kind::Invalid, Verdict::Bounded { loop_bound: 8 }),
+            check(5, Kind::Invalid, Verdict::Unknown(OpenReason::Budget.into())),
+        ]);
+        let json = to_json(&written);
+        assert_eq!(json.matches("\"avoidable\": null").count(), 1);
+        assert_eq!(serde_json::from_str::<Report>(&json).unwrap(), written);
+    }
+}

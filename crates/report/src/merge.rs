@@ -1,0 +1,143 @@
+//! Joining the reports of shards.
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+
+use crate::{Check, Header, Report, Shard, Verdict, listed};
+
+/// Why reports cannot be joined. Reports are named as the caller named them.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum MergeError {
+    /// There are none.
+    #[error("there is no report to merge")]
+    Empty,
+    /// One was not made with `--shard`.
+    #[error("{0} is not the report of a shard; write it with --shard K/N")]
+    NotAShard(String),
+    /// Two divide the entries differently.
+    #[error("{0} is shard {1}, but {2} is shard {3}; all must have the same N")]
+    Count(String, Shard, String, Shard),
+    /// Two are about different things.
+    #[error("{0} and {1} differ in their code, their options or the version of floatproof")]
+    Mismatch(String, String),
+    /// Two are the same shard.
+    #[error("{0} and {1} are both shard {2}")]
+    Repeated(String, String, Shard),
+    /// Some are missing.
+    #[error("no report for shard {0}")]
+    Missing(String),
+}
+
+impl Verdict {
+    /// The verdict for two sets of entries together, given one for each.
+    pub fn join(self, other: Verdict) -> Verdict {
+        use Verdict::{Bounded, Raises, Safe, Unknown};
+        match (self, other) {
+            (Raises(a), Raises(b)) => Raises(if b.rank() < a.rank() { b } else { a }),
+            (Raises(finding), _) | (_, Raises(finding)) => Raises(finding),
+            (Unknown(a), Unknown(b)) => Unknown(if b.reason < a.reason { b } else { a }),
+            (Unknown(open), _) | (_, Unknown(open)) => Unknown(open),
+            (Bounded { loop_bound: a }, Bounded { loop_bound: b }) => {
+                Bounded { loop_bound: a.min(b) }
+            }
+            (Bounded { loop_bound }, _) | (_, Bounded { loop_bound }) => Bounded { loop_bound },
+            (Safe { unreachable: a }, Safe { unreachable: b }) => Safe { unreachable: a && b },
+        }
+    }
+}
+
+/// Joins the named reports of all shards of one run, in any order.
+pub fn merge(mut shards: Vec<(String, Report)>) -> Result<Report, MergeError> {
+    validate(&shards)?;
+    shards.sort_by_key(|(_, report)| report.header.shard.map(|shard| shard.index));
+    let mut header = Header { shard: None, entries: Vec::new(), ..shards[0].1.header.clone() };
+    let mut checks: BTreeMap<String, Check> = BTreeMap::new();
+    for (_, report) in shards {
+        header.stopped = header.stopped.or(report.header.stopped);
+        header.entries.extend(report.header.entries);
+        for warning in report.header.warnings {
+            if !header.warnings.contains(&warning) {
+                header.warnings.push(warning);
+            }
+        }
+        for mut check in report.checks {
+            check.verdict = check.in_shard.take().unwrap_or(check.verdict);
+            match checks.entry(check.id.clone()) {
+                Entry::Vacant(slot) => drop(slot.insert(check)),
+                Entry::Occupied(mut slot) => {
+                    slot.get_mut().verdict = slot.get().verdict.clone().join(check.verdict);
+                }
+            }
+        }
+    }
+    header.partial = header.stopped.is_some();
+    header.entries.sort_by(|a, b| a.function.cmp(&b.function));
+    let mut report = Report { header, checks: checks.into_values().collect(), pictures: vec![] };
+    report.sort();
+    Ok(report)
+}
+
+/// A proof needs every entry, so exactly the shards 1 to N of one run must be there.
+fn validate(shards: &[(String, Report)]) -> Result<(), MergeError> {
+    let shard_of = |(name, report): &(String, Report)| {
+        let shard = report.header.shard.filter(|shard| (1..=shard.count).contains(&shard.index));
+        shard.ok_or_else(|| MergeError::NotAShard(name.clone()))
+    };
+    let first = shards.first().ok_or(MergeError::Empty)?;
+    let expected = shard_of(first)?;
+    let mut seen = BTreeMap::new();
+    for named @ (name, report) in shards {
+        let shard = shard_of(named)?;
+        if shard.count != expected.count {
+            return Err(MergeError::Count(first.0.clone(), expected, name.clone(), shard));
+        }
+        if report.header.fingerprint != first.1.header.fingerprint {
+            return Err(MergeError::Mismatch(first.0.clone(), name.clone()));
+        }
+        if let Some(earlier) = seen.insert(shard.index, name) {
+            return Err(MergeError::Repeated(earlier.clone(), name.clone(), shard));
+        }
+    }
+    let absent = (1..=expected.count).filter(|index| !seen.contains_key(index));
+    let missing: Vec<String> =
+        absent.take(100_000).map(|index| Shard { index, ..expected }.to_string()).collect();
+    if missing.is_empty() { Ok(()) } else { Err(MergeError::Missing(listed(&missing))) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::samples::*;
+    use crate::{Kind, OpenReason};
+
+    fn shard(name: &str, verdict: Verdict) -> (String, Report) {
+        let mut shared = check(1, Kind::Invalid, Verdict::Unknown(OpenReason::OtherShards.into()));
+        shared.in_shard = Some(verdict);
+        let mut report = report(vec![shared]);
+        report.header.shard = name.parse().ok();
+        (name.into(), report)
+    }
+
+    #[test]
+    fn a_check_is_safe_only_if_every_shard_proves_it() {
+        let merged = |other| merge(vec![shard("2/2", other), shard("1/2", SAFE)]).unwrap();
+        let unknown = Verdict::Unknown(OpenReason::Budget.into());
+        for verdict in [SAFE, raises(true), unknown, Verdict::Bounded { loop_bound: 3 }] {
+            assert_eq!(merged(verdict.clone()).checks, [check(1, Kind::Invalid, verdict)]);
+        }
+    }
+
+    #[test]
+    fn refuses_anything_but_all_shards_of_one_run() {
+        let error = |names: &[&str]| {
+            merge(names.iter().map(|name| shard(name, SAFE)).collect()).unwrap_err().to_string()
+        };
+        assert_eq!(error(&["2/3"]), "no report for shard 1/3 and 3/3");
+        assert!(error(&["1/2", "1/2"]).contains("both shard 1/2"));
+        assert!(error(&["1/2", "2/3"]).contains("same N"));
+        assert!(error(&["whole"]).contains("not the report of a shard"));
+        let mut other = shard("2/2", SAFE);
+        other.1.header.fingerprint = "other".into();
+        assert!(matches!(merge(vec![shard("1/2", SAFE), other]), Err(MergeError::Mismatch(..))));
+    }
+}

@@ -1,0 +1,145 @@
+//! The reports for a terminal. The text holds ANSI styles, which the caller strips if need be.
+
+mod check;
+mod coverage;
+
+use std::fmt::Write;
+
+use annotate_snippets::renderer::{AnsiColor, Style};
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+
+pub use check::*;
+pub use coverage::*;
+
+use crate::{EntryStatus, Header, Place, Sources, Stopped, listed};
+
+const BOLD: Style = Style::new().bold();
+const RED: Style = AnsiColor::BrightRed.on_default().bold();
+const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
+const GREEN: Style = AnsiColor::Green.on_default().bold();
+
+/// How much to show.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Detail {
+    /// Every finding in full, and every undecided question.
+    pub all: bool,
+    /// Every check that `--require-proof` objects to.
+    pub unproved: bool,
+    /// Every assumption.
+    pub assumptions: bool,
+}
+
+/// How serious a [`Diagnostic`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Severity {
+    /// It fails on ordinary input.
+    Error,
+    /// It may matter.
+    Warning,
+    /// It is for information.
+    Note,
+}
+
+/// A message about one place in the source.
+#[derive(Clone, Debug)]
+pub struct Diagnostic<'a> {
+    /// How serious it is.
+    pub severity: Severity,
+    /// What goes in brackets after the severity.
+    pub code: String,
+    /// The first line.
+    pub title: &'a str,
+    /// The token to underline.
+    pub place: &'a Place,
+    /// What goes beside the underline.
+    pub label: &'a str,
+    /// The lines under the snippet.
+    pub notes: Vec<String>,
+}
+
+impl Diagnostic<'_> {
+    /// The message with its snippet, followed by an empty line.
+    pub fn render(&self, sources: &Sources) -> String {
+        let level = match self.severity {
+            Severity::Error => Level::ERROR,
+            Severity::Warning => Level::WARNING,
+            Severity::Note => Level::NOTE,
+        };
+        let (file, line) = (self.place.file.as_str(), self.place.line as usize);
+        let group = Group::with_title(level.primary_title(self.title).id(&self.code));
+        let group = match sources.excerpt(self.place) {
+            Some(excerpt) => {
+                let mark = AnnotationKind::Primary.span(excerpt.token).label(self.label);
+                let snippet = Snippet::source(excerpt.text).line_start(line).path(file);
+                group.element(snippet.annotation(mark))
+            }
+            None => {
+                group.element(Origin::path(file).line(line).char_column(self.place.column as usize))
+            }
+        };
+        let notes = self.notes.iter().map(|note| Level::NOTE.no_name().message(printable(note)));
+        Renderer::styled().render(&[group.elements(notes)]) + "\n\n"
+    }
+}
+
+/// Keeps control characters in names and comments from steering the terminal.
+fn printable(text: &str) -> String {
+    text.replace(|c: char| c.is_control() && c != '\n', "\u{fffd}")
+}
+
+fn styled(style: Style, text: &str) -> String {
+    format!("{style}{}{style:#}", printable(text))
+}
+
+fn push_line(out: &mut String, style: Style, label: &str, text: &str) {
+    let _ = writeln!(out, "{}: {}", styled(style, label), printable(text));
+}
+
+/// What the reader must know before believing the summary.
+pub fn caveats(header: &Header) -> Vec<String> {
+    let mut caveats = header.warnings.clone();
+    let mut skipped: Vec<(&str, Vec<&str>)> = Vec::new();
+    for entry in &header.entries {
+        if let EntryStatus::Skipped { reason, .. } = &entry.status {
+            match skipped.iter_mut().find(|(other, _)| other == reason) {
+                Some((_, functions)) => functions.push(&entry.function),
+                None => skipped.push((reason, vec![&entry.function])),
+            }
+        }
+    }
+    caveats.extend(skipped.iter().map(|(reason, functions)| {
+        format!("{} could not be fully analysed: {reason}", listed(functions))
+    }));
+    caveats.extend(header.stopped.map(|stopped| {
+        let cause = match stopped {
+            Stopped::Interrupt => "was interrupted",
+            Stopped::Memory => "reached the limit of --memory",
+        };
+        format!("this report is partial: the run {cause}")
+    }));
+    caveats.extend(header.shard.map(|shard| {
+        format!("this report is partial: it is shard {shard}; join all with `floatproof merge`")
+    }));
+    caveats
+}
+
+fn push_caveats(out: &mut String, header: &Header) {
+    let caveats = caveats(header);
+    for caveat in &caveats {
+        push_line(out, YELLOW, "warning", caveat);
+    }
+    if !caveats.is_empty() {
+        out.push('\n');
+    }
+}
+
+fn push_assumptions(out: &mut String, header: &Header, detail: Detail) {
+    if detail.assumptions {
+        out.push_str("the proofs assume:\n");
+        for assumption in &header.assumptions {
+            let _ = writeln!(out, "  - {}", printable(assumption));
+        }
+    } else {
+        let _ = writeln!(out, "assuming {} (--assumptions)", printable(&header.assuming));
+    }
+}
