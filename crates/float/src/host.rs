@@ -117,15 +117,16 @@ impl Call<u128> {
     }
 }
 
-pub(crate) fn evaluate(
+/// Calls the host's function in the current floating-point environment.
+pub(crate) fn call(
     function: MathFunction,
     format: Format,
-    rounding: Rounding,
     operands: &[MathValue],
-) -> Option<(Float, Flags)> {
+) -> Option<Float> {
     use crate::MathType as T;
     use MathValue::{Float as Real, Int};
     let call = match (function.signature().operands, operands) {
+        _ if function.is_exact() => return None,
         ([T::Float], &[Real(x)]) => Call::Unary(x),
         ([T::Float, T::Float], &[Real(x), Real(y)]) => Call::Binary(x, y),
         ([T::Int, T::Float], &[Int(n), Real(x)]) => Call::Order(n as c_int, x),
@@ -136,25 +137,20 @@ pub(crate) fn evaluate(
     // returns that format, and `call` has the shape of its signature.
     unsafe {
         match format {
-            Format::BINARY64 => {
-                let call = call.map(Float::to_f64);
-                observe(rounding, || Float::from_f64(call.invoke(address)))
-            }
-            Format::BINARY32 => {
-                let call = call.map(Float::to_f32);
-                observe(rounding, || Float::from_f32(call.invoke(address)))
-            }
+            Format::BINARY64 => Some(Float::from_f64(call.map(Float::to_f64).invoke(address))),
+            Format::BINARY32 => Some(Float::from_f32(call.map(Float::to_f32).invoke(address))),
             #[cfg(all(target_arch = "x86_64", unix))]
-            Format::X87 => {
-                observe(rounding, || Float::from_x87(call.map(Float::to_x87).invoke_x87(address)))
-            }
+            Format::X87 => Some(Float::from_x87(call.map(Float::to_x87).invoke_x87(address))),
             _ => None,
         }
     }
 }
 
 /// Runs `call`, which must do no floating-point arithmetic in Rust, under `rounding`.
-fn observe(rounding: Rounding, call: impl FnOnce() -> Float) -> Option<(Float, Flags)> {
+pub(crate) fn observe(
+    rounding: Rounding,
+    call: impl FnOnce() -> Option<Float>,
+) -> Option<(Float, Flags)> {
     let (masks, [upward, downward, toward_zero]) = FENV;
     let mode = match rounding {
         Rounding::NearestEven => TO_NEAREST,
@@ -179,5 +175,5 @@ fn observe(rounding: Rounding, call: impl FnOnce() -> Float) -> Option<(Float, F
         .into_iter()
         .zip(FLAGS)
         .fold(Flags::NONE, |flags, (mask, flag)| flags | flag.when(raised & mask != 0));
-    Some((result, flags))
+    Some((result?, flags))
 }

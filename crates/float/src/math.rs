@@ -227,9 +227,15 @@ impl MathFunction {
         if self.is_exact() {
             math_exact::evaluate(self, rounding, operands)
         } else {
-            let (result, flags) = host::evaluate(self, format, rounding, operands)?;
+            let (result, flags) = host::observe(rounding, || host::call(self, format, operands))?;
             Some((MathValue::Float(result.canonical()), flags))
         }
+    }
+
+    /// The host's result at nearest-even for a function that is not exact. It is faster than
+    /// [`Self::evaluate`], because it does not read the flags.
+    pub fn approximate(self, format: Format, operands: &[MathValue]) -> Option<Float> {
+        host::call(self, format, operands).map(Float::canonical)
     }
 
     /// The address of the host's C function for binary32 or binary64, whose type is

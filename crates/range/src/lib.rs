@@ -13,6 +13,7 @@ mod float_set;
 pub mod forward;
 mod int_set;
 mod kernel;
+pub mod math;
 mod outcome;
 mod span;
 mod special;

@@ -1,0 +1,149 @@
+//! Projections of the functions of C's math library.
+//!
+//! The exactly specified functions are projected exactly, in any format. For the others, the host's
+//! value at the ends of each monotone stretch is padded by twice the [error bound](error_bound):
+//! once for the host's error there, and once for the analysed library's error in between. A real
+//! library need not be monotone, but this enclosure is.
+
+mod backward;
+mod binary;
+mod enclosure;
+mod exact;
+mod gamma;
+mod trigonometric;
+mod unary;
+
+use floatproof_float::{Flags, Float, Format, MathFunction, MathValue, Rounding};
+
+pub use backward::backward;
+use enclosure::Enclosure;
+pub use enclosure::error_bound;
+
+use crate::{FloatSet, IntSet, Outcome};
+
+/// The set of an operand or result of a math function. Integers are signed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Value {
+    /// A set of floats.
+    Float(FloatSet),
+    /// A set of integers, as wide as the function's signature says.
+    Int(IntSet),
+}
+
+impl Value {
+    /// Whether there is no member.
+    pub fn is_empty(&self) -> bool {
+        match self {
+            Self::Float(set) => set.is_empty(),
+            Self::Int(set) => set.is_empty(),
+        }
+    }
+
+    /// Whether `value` is a member.
+    pub fn contains(&self, value: MathValue) -> bool {
+        match (self, value) {
+            (Self::Float(set), MathValue::Float(value)) => set.contains(value),
+            (Self::Int(set), MathValue::Int(value)) => set.contains(value as u128),
+            _ => false,
+        }
+    }
+
+    /// Whether the two may share a member.
+    pub fn intersects(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Float(a), Self::Float(b)) => !a.meet(b).is_empty(),
+            (Self::Int(a), Self::Int(b)) => !a.meet(b).is_empty(),
+            _ => false,
+        }
+    }
+}
+
+/// The possible results and flags of a math function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct MathOutcome {
+    /// Every result.
+    pub all: Value,
+    /// The results of the calls that raise none of invalid, divide-by-zero and overflow.
+    pub clean: Value,
+    /// The flags that may be raised. Inexact is not tracked.
+    pub flags: Flags,
+}
+
+impl MathOutcome {
+    /// The results of the calls that raise none of the severe flags in `fatal`.
+    pub fn surviving(&self, fatal: Flags) -> Value {
+        match (self.all, self.clean) {
+            (Value::Float(all), Value::Float(clean)) => {
+                Value::Float(Outcome { all, clean, flags: self.flags }.surviving(fatal))
+            }
+            _ if fatal.contains(self.flags & Flags::SEVERE) => self.clean,
+            _ => self.all,
+        }
+    }
+
+    /// Whether a result may be subnormal, exact or not.
+    pub fn may_be_subnormal(&self) -> bool {
+        matches!(self.all, Value::Float(all) if all.has_subnormal())
+    }
+}
+
+impl From<Outcome> for MathOutcome {
+    fn from(outcome: Outcome) -> Self {
+        Self {
+            all: Value::Float(outcome.all),
+            clean: Value::Float(outcome.clean),
+            flags: outcome.flags,
+        }
+    }
+}
+
+/// What `function` can return and raise.
+///
+/// # Panics
+/// If the operands do not match the function's signature.
+pub fn forward(
+    function: MathFunction,
+    format: Format,
+    rounding: Rounding,
+    operands: &[Value],
+) -> MathOutcome {
+    let mut outcome = if function.is_exact() {
+        exact::forward(function, rounding, operands)
+    } else {
+        approximate(function, format, rounding, operands).into()
+    };
+    let signalling = operands
+        .iter()
+        .any(|operand| matches!(operand, Value::Float(set) if set.has_signalling_nan()));
+    outcome.flags |= Flags::INVALID.when(signalling && function.can_raise());
+    outcome
+}
+
+fn approximate(
+    function: MathFunction,
+    format: Format,
+    rounding: Rounding,
+    operands: &[Value],
+) -> Outcome {
+    use MathFunction as F;
+    if operands.iter().any(Value::is_empty) {
+        return Outcome::quiet(FloatSet::empty(format));
+    } else if F::Exp.approximate(format, &[MathValue::Float(Float::zero(format, false))]).is_none()
+    {
+        // The host cannot compute in this format, so nothing is known.
+        return Outcome {
+            flags: Flags::SEVERE | Flags::UNDERFLOW,
+            ..Outcome::quiet(FloatSet::full(format))
+        };
+    }
+    let mut enclosure = Enclosure::new(function, format, rounding);
+    match (function, operands) {
+        (F::Pow, [Value::Float(x), Value::Float(y)]) => binary::pow(&mut enclosure, x, y),
+        (F::Hypot, [Value::Float(x), Value::Float(y)]) => binary::hypot(&mut enclosure, x, y),
+        (F::Atan2, [Value::Float(y), Value::Float(x)]) => binary::atan2(&mut enclosure, y, x),
+        (F::Jn | F::Yn, [Value::Int(_), Value::Float(x)]) => binary::bessel(&mut enclosure, x),
+        (_, [Value::Float(x)]) => unary::enclose(&mut enclosure, x),
+        _ => panic!("the operands of {function} do not match its signature"),
+    }
+    enclosure.finish()
+}

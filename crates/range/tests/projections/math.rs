@@ -1,0 +1,143 @@
+//! The math functions against their concrete evaluation, at edges and at random points.
+
+use floatproof_float::{Flags, Float, Format, MathFunction as F, MathType, MathValue, Rounding};
+use floatproof_range::math::{self, MathOutcome, Value};
+use floatproof_range::{FloatSet, IntSet};
+use rand::Rng;
+
+use crate::sample::{Sampler, format};
+
+/// `FLOATPROOF_MATH_TRIALS` sets a longer run.
+fn trials() -> usize {
+    std::env::var("FLOATPROOF_MATH_TRIALS").map_or(1500, |text| text.parse().unwrap())
+}
+
+fn operand(sampler: &mut Sampler, function: F, kind: MathType, format: Format) -> Value {
+    let reach = if function.is_exact() { sampler.pick(&[3, 40, 3000]) } else { 40 };
+    let (start, length) = (sampler.0.random_range(-reach..reach), sampler.0.random_range(0..reach));
+    match kind {
+        MathType::Float => Value::Float(sampler.set(format)),
+        MathType::LongDouble => Value::Float(sampler.set(Format::X87)),
+        MathType::Int => Value::Int(IntSet::signed(32, start, start + length)),
+        MathType::Long => Value::Int(IntSet::signed(64, start, start + length)),
+    }
+}
+
+fn member(sampler: &mut Sampler, set: &Value) -> MathValue {
+    match set {
+        Value::Float(set) => MathValue::Float(sampler.member(set)),
+        Value::Int(set) => MathValue::Int((sampler.integer(set) as i32).into()),
+    }
+}
+
+fn only(value: MathValue, like: &Value) -> Value {
+    match (value, like) {
+        (MathValue::Float(value), _) => Value::Float(FloatSet::singleton(value)),
+        (MathValue::Int(value), Value::Int(set)) => {
+            Value::Int(IntSet::singleton(set.width(), value as u128))
+        }
+        _ => panic!("an integer in place of a float"),
+    }
+}
+
+/// The first concrete call that a projection loses.
+fn counterexample(function: F, sampler: &mut Sampler) -> Option<String> {
+    (0..trials()).find_map(|trial| {
+        let small = if function.is_exact() { format(4, 4) } else { Format::BINARY64 };
+        let format = sampler.pick(&[small, Format::BINARY32, Format::BINARY64, Format::X87]);
+        let rounding = if sampler.0.random_bool(0.7) { Rounding::NearestEven } else { sampler.rounding() };
+        let sets: Vec<_> = function.signature().operands.iter().map(|&kind| operand(sampler, function, kind, format)).collect();
+        let outcome = math::forward(function, format, rounding, &sets);
+        (0..6).find_map(|point| {
+            let operands: Vec<_> = sets.iter().map(|set| member(sampler, set)).collect();
+            let (result, flags) = function.evaluate(format, rounding, &operands)?;
+            let allows = |outcome: &MathOutcome| outcome.flags.contains(flags.without(Flags::INEXACT)) && outcome.surviving(Flags::SEVERE.without(flags)).contains(result);
+            let points: Vec<_> = operands.iter().zip(&sets).map(|(&value, set)| only(value, set)).collect();
+            let mut kept = sets.clone();
+            if point == 0 && trial % 16 == 0 {
+                math::backward(function, format, rounding, &mut kept, &only(result, &outcome.all), Flags::SEVERE.without(flags));
+            }
+            let sound = allows(&outcome) && allows(&math::forward(function, format, rounding, &points)) && kept.iter().zip(&operands).all(|(set, &value)| set.contains(value));
+            (!sound).then(|| format!("{function}{operands:?} = {result:?} {flags:?} {rounding:?} in {sets:?}: {outcome:?}, kept {kept:?}"))
+        })
+    })
+}
+
+#[test]
+fn every_function_encloses_its_evaluation() {
+    let failures: Vec<_> = F::ALL
+        .iter()
+        .filter_map(|&function| counterexample(function, &mut Sampler::new(function as u64)))
+        .collect();
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
+}
+
+fn between(lo: f64, hi: f64) -> Value {
+    Value::Float(FloatSet::from_f64_bounds(Format::BINARY64, lo, hi))
+}
+
+fn results(function: F, operands: &[Value]) -> (FloatSet, Flags) {
+    match math::forward(function, Format::BINARY64, Rounding::NearestEven, operands) {
+        MathOutcome { all: Value::Float(all), flags, .. } => (all, flags),
+        _ => panic!("{function} returns an integer"),
+    }
+}
+
+#[test]
+fn enclosures_keep_the_facts_that_proofs_need() {
+    let finite = between(f64::MIN, f64::MAX);
+    let (cosine, flags) = results(F::Cos, &[finite]);
+    assert_eq!(
+        (cosine.f64_bounds(), cosine.has_zero(), flags),
+        (Some((-1.0, 1.0)), false, Flags::NONE)
+    );
+    assert!(results(F::Sin, &[between(0.1, 3.0)]).0.f64_bounds().unwrap().0 > 0.09);
+    assert_eq!(results(F::Exp, &[between(-708.0, 709.0)]).1, Flags::NONE);
+    assert_eq!(results(F::Exp, &[between(-709.0, 710.0)]).1, Flags::OVERFLOW | Flags::UNDERFLOW);
+    assert_eq!(results(F::Log, &[between(0.0, 1.0)]).1, Flags::DIVIDE_BY_ZERO);
+    assert!(!results(F::Log, &[between(1.0 + f64::EPSILON, 9.0)]).0.has_zero());
+    assert_eq!(results(F::Hypot, &[between(1.0, 1.0), finite]).1, Flags::NONE);
+    assert_eq!(results(F::Pow, &[between(-9.0, -1.0), between(3.0, 3.0)]).1, Flags::NONE);
+    assert_eq!(results(F::Pow, &[between(-9.0, -1.0), between(2.5, 3.0)]).1, Flags::INVALID);
+    assert_eq!(results(F::Fmod, &[between(7.0, 8.0), between(3.0, 3.0)]).0.to_string(), "[1, 2]");
+}
+
+#[test]
+fn a_call_that_did_not_raise_narrows_its_operand() {
+    let survivors = |function| {
+        let mut operands = [between(f64::MIN, f64::MAX)];
+        let any = Value::Float(FloatSet::full(Format::BINARY64));
+        math::backward(
+            function,
+            Format::BINARY64,
+            Rounding::NearestEven,
+            &mut operands,
+            &any,
+            Flags::SEVERE,
+        );
+        operands[0]
+    };
+    assert_eq!(survivors(F::Acos), between(-1.0, 1.0));
+    assert_eq!(survivors(F::Log), between(5e-324, f64::MAX));
+    let holds = |x| survivors(F::Exp).contains(MathValue::Float(Float::from_f64(x)));
+    assert!(holds(709.782_712_893_384) && !holds(709.782_712_893_385));
+}
+
+#[test]
+fn the_operands_closest_to_a_multiple_of_half_pi_are_enclosed() {
+    let hardest = [
+        Float::from_f64(6_381_956_970_095_103.0 * 2f64.powi(797)),
+        Float::from_f32(16_367_173.0 * 2f32.powi(72)),
+    ];
+    for x in hardest {
+        let cosine = F::Cos.approximate(x.format(), &[MathValue::Float(x)]).unwrap();
+        assert!(cosine.to_f64().abs() < 2e-9);
+        let outcome = math::forward(
+            F::Cos,
+            x.format(),
+            Rounding::NearestEven,
+            &[Value::Float(FloatSet::finite(x.format()))],
+        );
+        assert!(outcome.all.contains(MathValue::Float(cosine)));
+    }
+}
