@@ -1,3 +1,29 @@
 //! From source files to programs, through LLVM text.
 //!
+//! [`load`] compiles the sources in child processes, links what the entries can reach, and lowers
+//! it to a [`floatproof_program::Program`].
+//!
+//! ```
+//! let project = floatproof_frontend::from_c("double half(double x) { return x / 2; }");
+//! assert_eq!(project.program.sites.len(), 1);
+//! ```
+//!
 //! Internal to floatproof: this interface may change in any release.
+
+mod compile;
+mod entries;
+mod error;
+mod listing;
+pub mod llvm;
+mod load;
+mod lower;
+mod project;
+mod request;
+mod tidy;
+
+pub use compile::{ChildOutput, Language, run_to_end};
+pub use error::{Error, Warning};
+pub use listing::{Links, Listing, Mark, Recipe, Symbol, Unit, UnitId};
+pub use load::{from_c, from_c_with, load};
+pub use project::Project;
+pub use request::{Assumption, Options, Request, Subject, SymbolicMacro};

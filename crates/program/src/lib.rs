@@ -8,15 +8,18 @@
 
 mod body;
 mod call_graph;
+mod display;
 mod goal;
 mod ids;
 mod input;
 pub mod interpreter;
 mod op;
 mod program;
+mod rewrite;
 mod rules;
 mod site;
 mod source_type;
+mod verify;
 
 pub use body::*;
 pub use call_graph::*;

@@ -1,0 +1,121 @@
+//! Reading `compile_commands.json`.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashSet;
+use serde::Deserialize;
+
+use crate::{Error, Language, Recipe};
+
+const FILE_NAME: &str = "compile_commands.json";
+const LAUNCHERS: [&str; 6] = ["ccache", "sccache", "distcc", "icecc", "buildcache", "env"];
+/// Response files that name each other deeper than this are taken to form a loop.
+const MAX_RESPONSE_DEPTH: u32 = 8;
+
+#[derive(Deserialize)]
+struct Row {
+    directory: PathBuf,
+    file: PathBuf,
+    arguments: Option<Vec<String>>,
+    command: Option<String>,
+}
+
+/// The database in the current folder or in `build/`.
+pub(super) fn find() -> Option<PathBuf> {
+    [".", "build"].iter().map(|folder| Path::new(folder).join(FILE_NAME)).find(|p| p.is_file())
+}
+
+/// One recipe for each file in a known language; the first row of a file counts.
+pub(super) fn read(path: &Path) -> Result<Vec<Recipe>, Error> {
+    let path = if path.is_dir() { path.join(FILE_NAME) } else { path.to_owned() };
+    let broken = |reason: String| Error::Database { path: path.clone(), reason };
+    let rows: Vec<Row> =
+        serde_json::from_str(&read_text(&path)?).map_err(|error| broken(error.to_string()))?;
+    let home = resolved(&path).parent().map(Path::to_owned).unwrap_or_default();
+    let (mut recipes, mut seen) = (Vec::new(), FxHashSet::default());
+    for (number, row) in (1..).zip(rows) {
+        let recipe = row.recipe(&home).map_err(|why| broken(format!("entry {number} {why}")))?;
+        recipes.extend(recipe.filter(|recipe| seen.insert(recipe.path.clone())));
+    }
+    Ok(recipes)
+}
+
+/// A text file as people save it: with or without a byte-order mark, in UTF-8, UTF-16 or Latin-1.
+fn read_text(path: &Path) -> Result<String, Error> {
+    let bytes = fs::read(path).map_err(|cause| Error::Unreadable { path: path.into(), cause })?;
+    let wide = |unit: fn([u8; 2]) -> u16| {
+        let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
+        String::from_utf16_lossy(&units)
+    };
+    let text = match bytes[..] {
+        [0xff, 0xfe, ..] => wide(u16::from_le_bytes),
+        [0xfe, 0xff, ..] => wide(u16::from_be_bytes),
+        _ => String::from_utf8(bytes)
+            .unwrap_or_else(|error| error.as_bytes().iter().copied().map(char::from).collect()),
+    };
+    Ok(text.trim_start_matches('\u{feff}').to_owned())
+}
+
+/// One spelling for each file: absolute, and without links if it exists.
+pub(crate) fn resolved(path: &Path) -> PathBuf {
+    path.canonicalize().or_else(|_| std::path::absolute(path)).unwrap_or_else(|_| path.to_owned())
+}
+
+impl Row {
+    fn recipe(self, home: &Path) -> Result<Option<Recipe>, String> {
+        let directory = resolved(&home.join(&self.directory));
+        let path = resolved(&directory.join(&self.file));
+        let words = match (self.arguments, self.command) {
+            (Some(words), _) => words,
+            (None, Some(line)) => split(&line)?,
+            (None, None) => return Err("has neither `arguments` nor `command`".to_owned()),
+        };
+        let mut words = words.into_iter().skip_while(|word| {
+            let name = Path::new(word).file_name().and_then(|name| name.to_str());
+            name.is_some_and(|name| LAUNCHERS.contains(&name)) || is_assignment(word)
+        });
+        let compiler = words.next().ok_or("has an empty command")?;
+        let Some(language) = Language::of(&path) else { return Ok(None) };
+        let mut flags = expand(words, &directory, MAX_RESPONSE_DEPTH)?;
+        flags.retain(|word| {
+            Path::new(word).file_name() != self.file.file_name()
+                || resolved(&directory.join(word)) != path
+        });
+        let as_cpp = language == Language::C && compiler.contains("++");
+        let language = if as_cpp { Language::Cpp } else { language };
+        Ok(Some(Recipe { path, language, directory, compiler, flags }))
+    }
+}
+
+fn is_assignment(word: &str) -> bool {
+    word.split_once('=').is_some_and(|(name, _)| !name.contains(['/', '-']))
+}
+
+fn split(line: &str) -> Result<Vec<String>, String> {
+    shell_words::split(&line.replace('\r', ""))
+        .map_err(|error| format!("has a malformed command: {error}"))
+}
+
+/// Replaces each `@file` by the words in that file.
+fn expand(
+    words: impl IntoIterator<Item = String>,
+    directory: &Path,
+    depth: u32,
+) -> Result<Vec<String>, String> {
+    let mut expanded = Vec::new();
+    for word in words {
+        let Some(name) = word.strip_prefix('@') else {
+            expanded.push(word);
+            continue;
+        };
+        let depth = depth.checked_sub(1).ok_or("has response files that include each other")?;
+        // CMake names module maps that exist only after a build.
+        match read_text(&directory.join(name)) {
+            Ok(text) => expanded.extend(expand(split(&text)?, directory, depth)?),
+            Err(_) if name.ends_with(".modmap") => {}
+            Err(error) => return Err(format!("names a response file, but {error}")),
+        }
+    }
+    Ok(expanded)
+}

@@ -1,0 +1,129 @@
+//! Running the compiler of one file.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use super::{ChildOutput, run_to_end};
+use crate::llvm::Module;
+use crate::{Error, Language, Recipe, Unit};
+
+/// Optimisation would move operations past their guards, and without `strict` clang folds
+/// `DBL_MAX * 2`. Without built-ins, the user's own `floor` is called as such.
+const CLANG_FLAGS: &str = "-O0 -g -fstandalone-debug -ffp-contract=off \
+    -ffp-exception-behavior=strict -fno-builtin -fno-discard-value-names -fno-stack-protector \
+    -Wno-everything -fno-color-diagnostics -fno-crash-diagnostics -S -emit-llvm -o -";
+const FLANG_FLAGS: &str = "-O0 -g -ffp-contract=off -S -emit-llvm -o -";
+const RUSTC_FLAGS: &str = "--crate-type=lib --emit=llvm-ir=- -g -Copt-level=0 -Cpanic=abort \
+    -Ccodegen-units=1 -Cdebug-assertions=off -Coverflow-checks=off -Clink-dead-code \
+    --cap-lints=allow --color=never";
+/// How compilers say that they do not know a flag.
+const REFUSALS: [&str; 5] =
+    ["unknown argument", "unsupported option", "unsupported argument", "unknown target", "invalid"];
+
+/// The compilers of one load, and what they share.
+pub(super) struct Driver {
+    /// Holds Fortran's module files.
+    scratch: Option<tempfile::TempDir>,
+    compilers: Vec<(Language, PathBuf)>,
+    /// Whether static functions that nothing calls are translated too.
+    pub keep_unused: bool,
+}
+
+impl Driver {
+    /// Finds the compilers that these recipes need. A missing one is reported when it is used.
+    pub fn new<'r>(recipes: impl Iterator<Item = &'r Recipe> + Clone) -> Self {
+        let used = |language| recipes.clone().any(|recipe| recipe.language == language);
+        let languages = [Language::C, Language::Cpp, Language::Fortran, Language::Rust];
+        let found = languages.into_iter().filter(|&language| used(language));
+        Self {
+            scratch: used(Language::Fortran).then(tempfile::tempdir).and_then(Result::ok),
+            compilers: found.filter_map(|l| Some((l, l.compiler().ok()?))).collect(),
+            keep_unused: false,
+        }
+    }
+
+    pub fn compile(&self, recipe: &Recipe) -> Result<Unit, Error> {
+        let said = self.run(recipe, |command| _ = command.arg(&recipe.path), b"")?;
+        if !said.success {
+            return Err(Error::Compile {
+                path: recipe.path.clone(),
+                diagnostics: said.diagnostics,
+            });
+        }
+        let text = String::from_utf8(said.output)
+            .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
+        Ok(Unit { recipe: recipe.clone(), module: Module::new(text) })
+    }
+
+    /// Runs the compiler, and again without any flags of another compiler that it refuses.
+    fn run(
+        &self,
+        recipe: &Recipe,
+        finish: impl Fn(&mut Command),
+        input: &[u8],
+    ) -> Result<ChildOutput, Error> {
+        let compiler = match self.compilers.iter().find(|row| row.0 == recipe.language) {
+            Some((_, path)) => path.clone(),
+            None => recipe.language.compiler()?,
+        };
+        let mut flags = recipe.meaningful_flags();
+        loop {
+            let mut command = self.command(&compiler, recipe, &flags);
+            finish(&mut command);
+            let said = run_to_end(&mut command, input)
+                .map_err(|cause| Error::CompilerFailed { compiler: compiler.clone(), cause })?;
+            let count = flags.len();
+            if !said.success && !recipe.compiler.is_empty() {
+                flags.retain(|flag| !is_refused(flag, &said.diagnostics));
+            }
+            if flags.len() == count {
+                return Ok(said);
+            }
+        }
+    }
+
+    fn command(&self, compiler: &Path, recipe: &Recipe, flags: &[String]) -> Command {
+        let mut command = Command::new(compiler);
+        if recipe.directory.is_dir() {
+            command.current_dir(&recipe.directory);
+        }
+        match recipe.language {
+            Language::C | Language::Cpp => {
+                command.args(recipe.target_flags()).args(flags).args(CLANG_FLAGS.split(' '));
+                command.args(self.keep_unused.then_some("-femit-all-decls"));
+                command.arg(if recipe.language == Language::C { "-xc" } else { "-xc++" });
+            }
+            Language::Fortran => {
+                if let Some(scratch) = &self.scratch {
+                    command.arg("-I").arg(scratch.path()).arg("-module-dir").arg(scratch.path());
+                }
+                command.args(flags).args(FLANG_FLAGS.split(' '));
+            }
+            Language::Rust => {
+                let given = |name| flags.iter().any(|flag| flag.starts_with(name));
+                command.args((!given("--edition")).then_some("--edition=2021"));
+                command.args((!given("--crate-name")).then(|| crate_name_flag(&recipe.path)));
+                command.args(flags).args(RUSTC_FLAGS.split(' '));
+            }
+        }
+        command
+    }
+}
+
+fn crate_name_flag(path: &Path) -> String {
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    format!("--crate-name={}", stem.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_"))
+}
+
+/// Whether an error of the compiler's driver, rather than one in the source, names this flag.
+fn is_refused(flag: &str, diagnostics: &str) -> bool {
+    let (name, value) = flag.split_once('=').unwrap_or((flag, flag));
+    let names = [format!("'{flag}'"), format!("'{name}='"), format!("CPU '{value}'")];
+    let errors = diagnostics.lines().filter_map(|line| line.split_once("error: "));
+    let mut refusals = errors.filter(|(place, _)| place.matches(':').count() <= 1);
+    flag.starts_with('-')
+        && refusals.any(|(_, message)| {
+            REFUSALS.iter().any(|refusal| message.starts_with(refusal))
+                && names.iter().any(|name| message.contains(name))
+        })
+}

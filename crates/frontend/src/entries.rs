@@ -1,0 +1,97 @@
+//! Choosing the entries and the setup functions by name.
+
+use glob::Pattern;
+use rustc_hash::FxHashSet;
+
+use crate::compile::Build;
+use crate::llvm::{Item, ItemKind, Linkage};
+use crate::lower::readable_name;
+use crate::{Error, Language, Unit, UnitId};
+
+/// A function with a body.
+pub(crate) struct Candidate<'a> {
+    pub unit: UnitId,
+    pub item: &'a Item,
+    pub name: String,
+    /// Whether it is an entry when the user names none.
+    public: bool,
+    /// The file and line of its definition, which its copies in other units share.
+    place: (Vec<u8>, Option<u32>),
+}
+
+impl<'a> Candidate<'a> {
+    fn new(id: UnitId, unit: &'a Unit, item: &'a Item) -> Self {
+        let debug =
+            unit.module.header(item).and_then(|header| unit.module.node(header.subprogram?));
+        let file = debug.and_then(|node| node.link("file")).map(|file| file.bytes("filename"));
+        let place = (file.unwrap_or_default(), debug.and_then(|node| node.number("line")));
+        // rustc also exports its instances of the standard library's generic functions.
+        let foreign = unit.recipe.language == Language::Rust && place.0.starts_with(b"/rustc/");
+        let public = item.linkage >= Linkage::Weak && !foreign;
+        Self { unit: id, item, name: readable_name(unit, item, debug), public, place }
+    }
+
+    /// A pattern may leave out a name's namespaces.
+    pub fn matches(&self, pattern: &Pattern) -> bool {
+        let tails = self.name.match_indices("::").map(|(at, _)| &self.name[at + 2..]);
+        let mut names = [self.name.as_str(), &self.item.name].into_iter().chain(tails);
+        names.any(|name| name == pattern.as_str() || pattern.matches(name))
+    }
+}
+
+pub(crate) fn pattern(text: &str) -> Result<Pattern, Error> {
+    Pattern::new(text).map_err(|error| Error::Pattern { pattern: text.into(), reason: error.msg })
+}
+
+fn candidates(build: &Build, unit_count: usize) -> impl Iterator<Item = Candidate<'_>> {
+    build.units.enumerated().take(unit_count).flat_map(|(id, unit)| {
+        let functions = unit.module.items.iter().filter(|item| item.kind == ItemKind::Function);
+        let defined = functions.filter(|item| item.linkage != Linkage::Declared);
+        defined.map(move |item| Candidate::new(id, unit, item))
+    })
+}
+
+/// The functions of the sources that the patterns match, or else the external ones.
+pub(crate) fn entries<'a>(build: &'a Build, globs: &[String]) -> Result<Vec<Candidate<'a>>, Error> {
+    let mut all: Vec<Candidate<'a>> = candidates(build, build.source_count).collect();
+    let patterns = globs.iter().map(|glob| pattern(glob)).collect::<Result<Vec<_>, _>>()?;
+    if let Some(unmatched) = patterns.iter().find(|p| !all.iter().any(|found| found.matches(p))) {
+        let names = all.iter().map(|candidate| candidate.name.as_str());
+        return Err(no_such_function("--function", unmatched.as_str(), names));
+    }
+    all.retain(|candidate| match patterns[..] {
+        [] => candidate.public,
+        _ => patterns.iter().any(|pattern| candidate.matches(pattern)),
+    });
+    // A name that an external function has exactly does not also select static namesakes.
+    let public = all.iter().filter(|candidate| candidate.public);
+    let exact: FxHashSet<String> =
+        public.map(|candidate| candidate.name.clone()).filter(|n| globs.contains(n)).collect();
+    all.retain(|candidate| candidate.public || !exact.contains(&candidate.name));
+    let mut seen = FxHashSet::default();
+    all.retain(|found| {
+        found.public || seen.insert((found.item.name.as_str(), found.place.clone()))
+    });
+    if all.is_empty() { Err(Error::NoEntries) } else { Ok(all) }
+}
+
+/// The function that `--setup` names, in any unit.
+pub(crate) fn setup<'a>(build: &'a Build, name: &str) -> Result<Candidate<'a>, Error> {
+    let exact = pattern(&Pattern::escape(name))?;
+    let mut all: Vec<Candidate<'a>> = candidates(build, build.units.len()).collect();
+    match all.iter().position(|candidate| candidate.matches(&exact)) {
+        Some(index) => Ok(all.swap_remove(index)),
+        None => Err(no_such_function("--setup", name, all.iter().map(|c| c.name.as_str()))),
+    }
+}
+
+pub(crate) fn no_such_function<'n>(
+    option: &'static str,
+    pattern: &str,
+    names: impl Iterator<Item = &'n str>,
+) -> Error {
+    let scored = names.map(|name| (strsim::jaro_winkler(pattern, name), name));
+    let best = scored.filter(|&(score, _)| score > 0.8).max_by(|a, b| a.0.total_cmp(&b.0));
+    let similar = best.map(|(_, name)| name.to_owned());
+    Error::NoSuchFunction { option, pattern: pattern.to_owned(), similar }
+}

@@ -1,0 +1,120 @@
+//! Why code cannot be loaded, and what is worth a warning.
+
+use std::io;
+use std::path::PathBuf;
+
+/// Why code cannot be loaded. Each message says what to do.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// There is nothing to load.
+    #[error("no source file was given, and no compile_commands.json lists any; name a source file")]
+    NoSources,
+    /// A file cannot be read.
+    #[error("cannot read {}: {cause}", path.display())]
+    Unreadable {
+        /// The file.
+        path: PathBuf,
+        /// The system's reason.
+        cause: io::Error,
+    },
+    /// A file's extension names no known language.
+    #[error(
+        "cannot tell the language of {}; name a C, C++, Fortran or Rust file by its usual extension",
+        .0.display()
+    )]
+    UnknownLanguage(PathBuf),
+    /// The compilation database is broken.
+    #[error("{} is not a valid compilation database: {reason}; generate it again", path.display())]
+    Database {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong, and where.
+        reason: String,
+    },
+    /// No compiler is installed for a language.
+    #[error("cannot find {compiler}; {remedy}")]
+    NoCompiler {
+        /// What was looked for.
+        compiler: String,
+        /// How to get it.
+        remedy: &'static str,
+    },
+    /// A compiler could not be run to its end.
+    #[error("cannot run {}: {cause}", compiler.display())]
+    CompilerFailed {
+        /// The compiler.
+        compiler: PathBuf,
+        /// The system's reason.
+        cause: io::Error,
+    },
+    /// The compiler rejects a source.
+    #[error(
+        "{} does not compile:\n{diagnostics}\n\
+         If it needs flags, give them after `--`, or name a compile_commands.json with -p",
+        path.display()
+    )]
+    Compile {
+        /// The source.
+        path: PathBuf,
+        /// What the compiler said.
+        diagnostics: String,
+    },
+    /// The code is for a machine that is not modelled.
+    #[error(
+        "the target {0} is big-endian; compile for a little-endian one, with `-- --target=...`"
+    )]
+    BigEndian(String),
+    /// A pattern is malformed.
+    #[error("`{pattern}` is not a valid pattern: {reason}")]
+    Pattern {
+        /// The pattern.
+        pattern: String,
+        /// What is wrong.
+        reason: &'static str,
+    },
+    /// A name or a pattern matches nothing.
+    #[error("{option} `{pattern}` matches no function{}", hint(.similar))]
+    NoSuchFunction {
+        /// What the user gave it as.
+        option: &'static str,
+        /// The name or pattern.
+        pattern: String,
+        /// The most similar name that exists.
+        similar: Option<String>,
+    },
+    /// The sources hold no entry.
+    #[error("the sources define no external function; choose static ones with --function")]
+    NoEntries,
+    /// A setup function needs arguments.
+    #[error("the setup function `{0}` has parameters; write one without any that calls it")]
+    SetupHasParameters(String),
+}
+
+fn hint(similar: &Option<String>) -> String {
+    match similar {
+        Some(name) => format!("; did you mean `{name}`?"),
+        None => "; check the name, and that its file is among the sources".to_owned(),
+    }
+}
+
+/// Something that the user should know, though the analysis can go on.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
+pub enum Warning {
+    /// The user's build lets the compiler change results.
+    #[error("the build uses {0}, which changes floating-point results: proofs do not hold for it")]
+    UnsafeMath(String),
+    /// The user's build may fuse products into sums.
+    #[error(
+        "the build may fuse products into sums ({0}): proofs hold for it only with --fma, \
+         or if it adds -ffp-contract=off"
+    )]
+    Contraction(String),
+    /// A file that might have supplied callees was left out.
+    #[error("{} does not compile, so its functions count as having no body: {reason}", path.display())]
+    SkippedFile {
+        /// The file.
+        path: PathBuf,
+        /// The compiler's first error.
+        reason: String,
+    },
+}

@@ -1,0 +1,169 @@
+//! The header and the blocks of a function.
+
+use super::parser::Parser;
+use super::{Item, Lexer, Module, NodeId, Operation, Token, Ty};
+
+/// The first line of a function.
+#[derive(Clone, Debug)]
+pub struct Header<'a> {
+    /// The type of its result.
+    pub result: Ty,
+    /// How that is written.
+    pub result_text: &'a str,
+    /// What is written between `define` or `declare` and the result's type.
+    pub prefix: &'a str,
+    /// Its fixed parameters.
+    pub parameters: Vec<Parameter<'a>>,
+    /// Whether it takes more.
+    pub variadic: bool,
+    /// Its debug information.
+    pub subprogram: Option<NodeId>,
+}
+
+/// A parameter in a header.
+#[derive(Clone, Debug)]
+pub struct Parameter<'a> {
+    /// Its type.
+    pub ty: Ty,
+    /// How that is written.
+    pub type_text: &'a str,
+    /// How its attributes are written.
+    pub attribute_text: &'a str,
+    /// Its name; empty in a declaration.
+    pub name: &'a str,
+    /// The type that it points to, if the function gets a copy of that.
+    pub by_value: Option<Ty>,
+    /// Whether it points to room for the result.
+    pub holds_result: bool,
+}
+
+/// A label and its statements.
+#[derive(Clone, Debug)]
+pub struct BasicBlock<'a> {
+    /// Its name; empty for a first block that has only an implied number.
+    pub label: &'a str,
+    /// Its statements, the terminator last.
+    pub statements: Vec<Statement<'a>>,
+}
+
+/// An instruction or a debug record.
+#[derive(Clone, Debug)]
+pub struct Statement<'a> {
+    /// Where it starts in the module, which identifies it.
+    pub offset: usize,
+    /// How it is written.
+    pub text: &'a str,
+    /// The name of its result.
+    pub result: Option<&'a str>,
+    /// What it does.
+    pub operation: Operation<'a>,
+    /// Its debug location.
+    pub location: Option<NodeId>,
+}
+
+impl<'a> Statement<'a> {
+    /// The labels that it can go to.
+    pub fn labels(&self) -> Vec<&'a str> {
+        let mut lexer = Lexer::new(self.text);
+        let mut labels = Vec::new();
+        while lexer.any(|token| token == Token::Word("label")) {
+            if let Token::Local(label) = lexer.token() {
+                labels.push(label);
+            }
+        }
+        labels
+    }
+}
+
+impl Module {
+    /// The header of a function; `None` if it is not understood.
+    pub fn header(&self, item: &Item) -> Option<Header<'_>> {
+        let line = self.item_text(item).lines().next()?;
+        let mut parser = Parser::new(self, line);
+        parser.word()?;
+        // flang and rustc attach metadata to a declaration before its type.
+        while matches!(parser.lexer.peek(), Token::Metadata(_)) {
+            parser.lexer.token();
+        }
+        let start = parser.lexer.offset();
+        parser.flags("");
+        let prefix = parser.lexer.since(start);
+        let (result, result_text) = parser.written_type()?;
+        parser.lexer.token();
+        parser.expect('(')?;
+        let listed = parser.list(')', |parser| {
+            if parser.keyword("...") { Some(None) } else { parser.parameter().map(Some) }
+        })?;
+        let variadic = listed.last().is_some_and(Option::is_none);
+        let parameters = listed.into_iter().flatten().collect();
+        let subprogram = debug_attachment(line);
+        Some(Header { result, result_text, prefix, parameters, variadic, subprogram })
+    }
+
+    /// The blocks of a function, the entry first; none for a declaration.
+    pub fn blocks(&self, item: &Item) -> Vec<BasicBlock<'_>> {
+        let text = self.item_text(item);
+        let mut blocks: Vec<BasicBlock<'_>> = Vec::new();
+        let mut lines = text.split_inclusive('\n').peekable();
+        let mut end = lines.next().map_or(0, str::len);
+        while let Some(line) = lines.next() {
+            let start = end;
+            end += line.len();
+            let mut lexer = Lexer::new(line);
+            match lexer.token() {
+                Token::End | Token::Sign('}') => continue,
+                Token::Word(label) | Token::Text(label) if lexer.token() == Token::Sign(':') => {
+                    blocks.push(BasicBlock { label, statements: Vec::new() });
+                    continue;
+                }
+                _ => {}
+            }
+            while let Some(line) = lines.next_if(|line| continues_statement(line)) {
+                end += line.len();
+            }
+            let statement = self.statement(item.range.start + start, text[start..end].trim());
+            match blocks.last_mut() {
+                Some(block) => block.statements.push(statement),
+                None => blocks.push(BasicBlock { label: "", statements: vec![statement] }),
+            }
+        }
+        blocks
+    }
+
+    fn statement<'a>(&'a self, offset: usize, text: &'a str) -> Statement<'a> {
+        let mut parser = Parser::new(self, text);
+        let result = match parser.lexer.peek() {
+            Token::Local(_) => parser.local().filter(|_| parser.sign('=')),
+            _ => None,
+        };
+        let operation = match parser.lexer.token() {
+            Token::Hash("dbg_declare") => parser.declare_record().unwrap_or(Operation::Nothing),
+            Token::Hash(_) => Operation::Nothing,
+            Token::Word(opcode) => parser.operation(opcode).unwrap_or(Operation::Unknown(opcode)),
+            _ => Operation::Unknown("statement"),
+        };
+        Statement { offset, text, result, operation, location: debug_attachment(text) }
+    }
+}
+
+impl<'a> Parser<'a> {
+    fn parameter(&mut self) -> Option<Parameter<'a>> {
+        let (ty, type_text) = self.written_type()?;
+        let start = self.lexer.offset();
+        let attributes = self.attributes();
+        let attribute_text = self.lexer.since(start);
+        let name = if matches!(self.lexer.peek(), Token::Local(_)) { self.local()? } else { "" };
+        let (by_value, holds_result) = (attributes.by_value, attributes.holds_result);
+        Some(Parameter { ty, type_text, attribute_text, name, by_value, holds_result })
+    }
+}
+
+/// The cases of a switch, and the clauses of an invoke or a landing pad, have lines of their own.
+fn continues_statement(line: &str) -> bool {
+    line.starts_with("  ]") || line.starts_with("    ") && !line.trim_start().starts_with('#')
+}
+
+pub(super) fn debug_attachment(text: &str) -> Option<NodeId> {
+    let (_, node) = text.rsplit_once("!dbg ")?;
+    NodeId::of(Lexer::new(node).token())
+}

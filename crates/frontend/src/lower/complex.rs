@@ -1,0 +1,107 @@
+//! `complex.h`, and the compiler's routines for complex products and quotients.
+
+use floatproof_float::BinaryOp::{self, Add, Div, Mul, Sub};
+use floatproof_float::{Float, MathFunction};
+use floatproof_program::{Kind, Kinds, Op, Operation, SiteId, Stop, Type, ValueId};
+use smallvec::smallvec;
+
+use super::Scalars;
+use super::calls::Flat;
+use super::function::Lowering;
+
+const SMITH: &str = "complex division raises no more than Smith's method does";
+const FLAGS: Kinds = Kinds::of(&[
+    Kind::Invalid,
+    Kind::DivideByZero,
+    Kind::Overflow,
+    Kind::Underflow,
+    Kind::Subnormal,
+]);
+
+/// The real function that a complex one extends, if it is one of those that are not modelled.
+fn transcendental(name: &str) -> Option<MathFunction> {
+    use MathFunction as F;
+    let (function, _) = F::from_name(name.strip_prefix('c')?)?;
+    let inverses = [F::Acos, F::Asin, F::Atan, F::Acosh, F::Asinh, F::Atanh];
+    let others =
+        [F::Cos, F::Sin, F::Tan, F::Cosh, F::Sinh, F::Tanh, F::Exp, F::Log, F::Pow, F::Sqrt];
+    (inverses.contains(&function) || others.contains(&function)).then_some(function)
+}
+
+fn simple(name: &str) -> Option<&'static str> {
+    let names = ["creal", "cimag", "conj", "cabs", "carg"];
+    let found =
+        names.into_iter().find(|base| matches!(name.strip_prefix(base), Some("" | "f" | "l")));
+    match name {
+        "__mulsc3" | "__muldc3" => Some("multiply"),
+        "__divsc3" | "__divdc3" => Some("divide"),
+        _ => found,
+    }
+}
+
+pub(super) fn is_complex(name: &str) -> bool {
+    simple(name).is_some() || transcendental(name).is_some()
+}
+
+impl Lowering<'_, '_> {
+    /// A call of a function for which [`is_complex`] holds.
+    pub fn complex_call(&mut self, name: &str, call: &Flat<'_>) -> Option<Scalars> {
+        let ty = Type::Float(self.format(*call.arguments.first()?)?);
+        if let Some(function) = transcendental(name) {
+            let site = self.site_with(Operation::Math(function), FLAGS, ty, true);
+            let op = Op::Unsupported(format!("`{name}`").into());
+            return Some(self.code.push(op, call.results, Some(site)));
+        }
+        Some(match (simple(name)?, call.arguments) {
+            ("creal", &[real, _]) => smallvec![real],
+            ("cimag", &[_, imaginary]) => smallvec![imaginary],
+            ("conj", &[real, imaginary]) => {
+                smallvec![real, self.compute(Op::Negate(imaginary), ty)]
+            }
+            ("cabs", parts) => smallvec![self.math(MathFunction::Hypot, parts)?],
+            ("carg", &[real, imaginary]) => {
+                smallvec![self.math(MathFunction::Atan2, &[imaginary, real])?]
+            }
+            // Compilers call this only when both parts of the plain product are NaN.
+            ("multiply", _) => self.unsupported("a complex product of NaN parts", call.results),
+            ("divide", &[a, b, c, d]) => self.quotient([a, b, c, d], ty)?,
+            _ => return None,
+        })
+    }
+
+    /// (a + bi) / (c + di) by Smith's method, as one site.
+    fn quotient(&mut self, [a, b, c, d]: [ValueId; 4], ty: Type) -> Option<Scalars> {
+        self.linker.assumptions.insert(SMITH);
+        let site = self.site(Operation::Float(Div), ty, true);
+        let zero = self.code.float(Float::zero(self.format(a)?, false));
+        let (size_c, size_d) =
+            (self.math(MathFunction::Fabs, &[c])?, self.math(MathFunction::Fabs, &[d])?);
+        let swap = self.code.compare_floats("olt", size_c, size_d)?;
+        let mut ordered = |x, y| (self.code.select(swap, y, x), self.code.select(swap, x, y));
+        let ((large, small), (first, second)) = (ordered(c, d), ordered(a, b));
+        // The library divides each part by a zero divisor directly, and then recovers infinities.
+        let by_zero = self.code.compare_floats("oeq", large, zero)?;
+        let (pole, regular) = self.code.fork(by_zero);
+        self.code.block = pole;
+        self.step(site, Div, a, large);
+        self.code.effect(Op::Unsupported("a complex quotient by zero".into()));
+        self.code.stop(Stop::Exit);
+        self.code.block = regular;
+        let ratio = self.step(site, Div, small, large);
+        let mut combine = |op, x, y| {
+            let product = self.step(site, Mul, y, ratio);
+            self.step(site, op, x, product)
+        };
+        let divisor = combine(Add, large, small);
+        let (real, imaginary) = (combine(Add, first, second), combine(Sub, second, first));
+        let negated = self.code.emit(Op::Negate(imaginary), ty);
+        let imaginary = self.code.select(swap, negated, imaginary);
+        Some(
+            [real, imaginary].into_iter().map(|part| self.step(site, Div, part, divisor)).collect(),
+        )
+    }
+
+    fn step(&mut self, site: SiteId, op: BinaryOp, a: ValueId, b: ValueId) -> ValueId {
+        self.code.push(Op::Float(op, a, b), &[self.code.ty(a)], Some(site))[0]
+    }
+}

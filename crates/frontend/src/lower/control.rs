@@ -1,0 +1,149 @@
+//! Blocks, edges and terminators.
+
+use floatproof_program::{DrawReason, Edge, Op, Stop, Terminator, Type};
+
+use super::builder::edge;
+use super::function::Lowering;
+use crate::Mark;
+use crate::llvm::{Header, Operation, Statement};
+use crate::tidy::reverse_postorder;
+
+impl<'u> Lowering<'_, 'u> {
+    /// Lowers the blocks that can be reached, each after those that dominate it.
+    pub fn blocks(&mut self, header: &Header<'u>) {
+        let source = self.source;
+        for (index, block) in source.iter().enumerate() {
+            let id = self.code.new_block();
+            self.labels.insert(block.label, (index, id));
+            for statement in &block.statements {
+                if let (Operation::Phi(ty, _), Some(name)) =
+                    (&statement.operation, statement.result)
+                    && let Some(types) = self.types(ty).filter(|_| index > 0)
+                {
+                    let values = self.code.add_parameters(id, &types);
+                    self.locals.insert(name, values);
+                }
+            }
+        }
+        // An entry without a label is known by the first number that no parameter has.
+        let numbered = header.parameters.iter().filter(|p| p.name.parse::<u32>().is_ok());
+        let implied_label = numbered.count().to_string();
+        self.code.terminate(Terminator::Jump(edge(self.labels[source[0].label].1)));
+        for index in reverse_postorder(source.len(), |index| self.successors(index)) {
+            let block = &source[index];
+            self.code.block = self.labels[block.label].1;
+            let Some((last, rest)) = block.statements.split_last() else { continue };
+            for statement in rest {
+                self.visit(statement);
+                self.statement(statement);
+            }
+            self.visit(last);
+            let label = if block.label.is_empty() { &implied_label } else { block.label };
+            let terminator =
+                self.terminator(last, label).unwrap_or_else(|| self.any_exit(last, label));
+            self.code.terminate(terminator);
+        }
+    }
+
+    fn successors(&self, index: usize) -> Vec<usize> {
+        let Some(last) = self.source[index].statements.last() else { return Vec::new() };
+        let mut labels = last.labels();
+        if matches!(last.operation, Operation::Call(_)) {
+            labels.retain(|label| !self.is_landing_pad(label) || self.catches(label));
+        }
+        labels.iter().filter_map(|label| Some(self.labels.get(label)?.0)).collect()
+    }
+
+    fn landing_pad(&self, label: &str) -> Option<bool> {
+        let statements = &self.source[self.labels.get(label)?.0].statements;
+        statements.iter().find_map(|statement| match statement.operation {
+            Operation::LandingPad(_, catches) => Some(catches),
+            _ => None,
+        })
+    }
+
+    fn is_landing_pad(&self, label: &str) -> bool {
+        self.landing_pad(label).is_some()
+    }
+
+    /// Whether a run can go on after an exception lands here. Otherwise throwing ends it.
+    fn catches(&self, label: &str) -> bool {
+        self.landing_pad(label) == Some(true) && !label.starts_with("terminate")
+    }
+
+    /// The edge from the block `from` to a label, with the values of that block's phis.
+    fn edge_to(&mut self, label: &str, from: &str) -> Option<Edge> {
+        let &(index, target) = self.labels.get(label).filter(|&&(index, _)| index > 0)?;
+        let mut arguments = Vec::new();
+        for statement in &self.source[index].statements {
+            let Operation::Phi(ty, incoming) = &statement.operation else { break };
+            let Some(types) = self.types(ty) else { continue };
+            let operand = incoming.iter().find(|(_, source)| *source == from);
+            let values = operand.and_then(|(operand, _)| self.values(operand));
+            arguments.extend(values.unwrap_or_else(|| self.unsupported("this `phi`", &types)));
+        }
+        let expected = self.code.draft.body.blocks[target].parameters.len();
+        (arguments.len() == expected).then_some(Edge { target, arguments })
+    }
+
+    fn terminator(&mut self, statement: &Statement<'u>, from: &str) -> Option<Terminator> {
+        Some(match &statement.operation {
+            Operation::Jump(label) => Terminator::Jump(self.edge_to(label, from)?),
+            Operation::Branch(condition, then, otherwise) => Terminator::Branch {
+                condition: self.value(condition).filter(|&c| self.code.ty(c) == Type::BOOL)?,
+                then: self.edge_to(then, from)?,
+                otherwise: self.edge_to(otherwise, from)?,
+            },
+            Operation::Switch(value, default, labels) => {
+                let value = self.value(value)?;
+                let mask = u128::MAX >> (128 - self.code.width(value)?);
+                let cases = labels
+                    .iter()
+                    .map(|&(case, label)| Some((case as u128 & mask, self.edge_to(label, from)?)))
+                    .collect::<Option<_>>()?;
+                Terminator::Switch { value, cases, default: self.edge_to(default, from)? }
+            }
+            Operation::Return(value) => {
+                let values = self.all_values(value.as_slice())?;
+                let results = &self.linker.program.functions[self.id].results;
+                Terminator::Return(self.has_types(&values, results).then_some(values)?)
+            }
+            Operation::Leave => {
+                self.mark(Mark::Stop(Stop::Exit));
+                Terminator::Stop(Stop::Exit)
+            }
+            Operation::Call(call) => {
+                let (normal, unwind) = call.labels?;
+                if self.catches(unwind) {
+                    self.may_catch(unwind, from)?;
+                }
+                self.statement(statement);
+                Terminator::Jump(self.edge_to(normal, from)?)
+            }
+            _ => return None,
+        })
+    }
+
+    /// Lets the handler be reached, with memory in any state that the call could leave it in.
+    fn may_catch(&mut self, handler: &str, from: &str) -> Option<()> {
+        self.mark(Mark::MayCatch);
+        let thrown = self.code.emit(Op::Draw(DrawReason::Library("throw".into())), Type::BOOL);
+        let (caught, returned) = self.code.fork(thrown);
+        self.code.block = caught;
+        self.code.effect(Op::Unsupported("catching an exception".into()));
+        let jump = Terminator::Jump(self.edge_to(handler, from)?);
+        self.code.terminate(jump);
+        self.code.block = returned;
+        Some(())
+    }
+
+    /// A terminator that is not modelled may go to any label that it names.
+    fn any_exit(&mut self, statement: &Statement<'u>, from: &str) -> Terminator {
+        self.give_up(statement);
+        let labels = statement.labels();
+        let mut edges: Vec<Edge> = labels.iter().filter_map(|l| self.edge_to(l, from)).collect();
+        let Some(default) = edges.pop() else { return Terminator::Stop(Stop::Exit) };
+        let value = self.unsupported("a computed jump", &[Type::Int(32)])[0];
+        Terminator::Switch { value, cases: (0..).zip(edges).collect(), default }
+    }
+}

@@ -1,0 +1,281 @@
+//! Source types, from debug information or, where there is none, from LLVM's types.
+
+use floatproof_float::Format;
+use floatproof_program::{Field, Shape, Signedness, SourceType, SourceTypeId};
+use rustc_hash::FxHashMap;
+
+use super::Linker;
+use super::names::qualified_name;
+use crate::llvm::{Node, NodeId, Ty};
+use crate::{Language, UnitId};
+
+/// Aliases, qualifiers and declarators that nest deeper than this are taken to form a loop.
+const MAX_DEPTH: usize = 32;
+
+/// The source types made so far.
+#[derive(Default)]
+pub(super) struct TypeTable {
+    declared: FxHashMap<(UnitId, NodeId), SourceTypeId>,
+    inferred: FxHashMap<SourceType, SourceTypeId>,
+    /// Types whose shape is still to be found; a list, so that long chains need no recursion.
+    pending: Vec<(SourceTypeId, NodeId)>,
+}
+
+fn tag(node: Node<'_>) -> &str {
+    node.word("tag").strip_prefix("DW_TAG_").unwrap_or_default()
+}
+
+fn is_wrapper(node: Node<'_>) -> bool {
+    matches!(
+        tag(node),
+        "typedef" | "const_type" | "volatile_type" | "restrict_type" | "atomic_type"
+    )
+}
+
+/// A type, and all that lies under its aliases and qualifiers.
+fn layers(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    std::iter::successors(Some(node), |&node| is_wrapper(node).then(|| node.link("baseType"))?)
+        .take(MAX_DEPTH)
+}
+
+/// The type under the aliases and qualifiers; `None` for `void`.
+fn underlying(node: Node<'_>) -> Option<Node<'_>> {
+    layers(node).find(|&layer| !is_wrapper(layer))
+}
+
+fn dimensions(array: Node<'_>) -> Vec<Option<u64>> {
+    let length = |range: Node<'_>| {
+        let (lower, upper) = (range.number("lowerBound"), range.number::<i64>("upperBound"));
+        let span = || u64::try_from(upper?.checked_sub(lower.unwrap_or(1))?.checked_add(1)?).ok();
+        range.number("count").or_else(span)
+    };
+    array.list("elements").into_iter().flatten().map(length).collect()
+}
+
+/// How C declares `inner` with this type; with an empty `inner`, the type's name.
+fn spell(node: Option<Node<'_>>, inner: &str, language: Language, depth: usize) -> String {
+    let join = |name: &str| format!("{name} {inner}").trim_end().to_owned();
+    let Some(node) = node.filter(|_| depth < MAX_DEPTH) else { return join("void") };
+    let base = node.link("baseType");
+    let around = |base, inner: String| spell(base, &inner, language, depth + 1);
+    let grouped = if inner.starts_with(['*', '&']) { format!("({inner})") } else { inner.into() };
+    let name = if language == Language::C { node.name() } else { qualified_name(node) };
+    match tag(node) {
+        _ if language == Language::Rust && !name.is_empty() => join(&name),
+        "pointer_type" => around(base, format!("*{inner}")),
+        "reference_type" => around(base, format!("&{inner}")),
+        "rvalue_reference_type" => around(base, format!("&&{inner}")),
+        kind @ ("const_type" | "volatile_type") => {
+            let qualifier = kind.trim_end_matches("_type");
+            match base.map(tag) {
+                Some("pointer_type") => around(base, format!("{qualifier} {inner}")),
+                _ => format!("{qualifier} {}", around(base, inner.to_owned())),
+            }
+        }
+        "restrict_type" | "atomic_type" => around(base, inner.to_owned()),
+        "array_type" => {
+            let bracket = |length: Option<u64>| length.map_or("[]".into(), |n| format!("[{n}]"));
+            around(base, grouped + &dimensions(node).into_iter().map(bracket).collect::<String>())
+        }
+        _ if node.class == "DISubroutineType" => {
+            let types = node.list("types");
+            // A nested list gets half the depth that is left, which bounds the name's length.
+            let spell_one = |&ty: &Option<Node<'_>>| match ty {
+                Some(_) => spell(ty, "", language, (depth + MAX_DEPTH).div_ceil(2)),
+                None => "...".to_owned(),
+            };
+            let list = types.iter().skip(1).map(spell_one).collect::<Vec<_>>().join(", ");
+            let list = match list.as_str() {
+                "" => "void",
+                "..." => "",
+                list => list,
+            };
+            around(types.first().copied().flatten(), format!("{grouped}({list})"))
+        }
+        "structure_type" if language == Language::C => join(&format!("struct {name}")),
+        "union_type" if language == Language::C => join(&format!("union {name}")),
+        "enumeration_type" if language == Language::C => join(&format!("enum {name}")),
+        _ if name == "complex" && language != Language::Fortran => join(match node.word("size") {
+            "64" => "_Complex float",
+            "128" => "_Complex double",
+            _ => "_Complex long double",
+        }),
+        _ => join(&name),
+    }
+}
+
+impl<'u> Linker<'u> {
+    /// The source type that a node of debug information describes.
+    pub(super) fn source_type(&mut self, unit: UnitId, node: Node<'u>) -> SourceTypeId {
+        let id = self.reserve_type(unit, node);
+        while let Some((id, node)) = self.types.pending.pop() {
+            if let Some(node) = self.module(unit).node(node).and_then(underlying) {
+                self.program.source_types[id].shape = self.shape(unit, node);
+            }
+        }
+        id
+    }
+
+    fn reserve_type(&mut self, unit: UnitId, node: Node<'u>) -> SourceTypeId {
+        let unqualified = layers(node).find(|&layer| !is_wrapper(layer) || tag(layer) == "typedef");
+        let node = unqualified.unwrap_or(node);
+        if let Some(&id) = self.types.declared.get(&(unit, node.id)) {
+            return id;
+        }
+        let nameless = tag(node) != "array_type" && node.class == "DICompositeType";
+        let name = match nameless && node.name().is_empty() {
+            true => String::new(),
+            false => spell(Some(node), "", self.units[unit].recipe.language, 0),
+        };
+        let size = self.declared_size(node, 0).unwrap_or(0);
+        let id = self.program.source_types.push(SourceType { name, size, shape: Shape::Opaque });
+        self.types.declared.insert((unit, node.id), id);
+        self.types.pending.push((id, node.id));
+        id
+    }
+
+    fn declared_size(&self, node: Node<'_>, depth: usize) -> Option<u64> {
+        let node = underlying(node).filter(|_| depth < MAX_DEPTH)?;
+        match (node.number::<u64>("size"), tag(node)) {
+            (Some(bits), _) => Some(bits / 8),
+            (None, "pointer_type" | "reference_type" | "rvalue_reference_type") => {
+                Some(self.program.target.pointer_bytes.into())
+            }
+            (None, "array_type") => {
+                let element = self.declared_size(node.link("baseType")?, depth + 1)?;
+                dimensions(node).into_iter().try_fold(element, |size, n| size.checked_mul(n?))
+            }
+            _ => None,
+        }
+    }
+
+    fn shape(&mut self, unit: UnitId, node: Node<'u>) -> Shape {
+        let base = node.link("baseType");
+        match (node.class, tag(node)) {
+            ("DIBasicType", _) => self.basic_shape(node).unwrap_or(Shape::Opaque),
+            ("DISubroutineType", _) => Shape::Function,
+            _ if node.has_flag("DIFlagFwdDecl") => Shape::Opaque,
+            (_, kind @ ("pointer_type" | "reference_type" | "rvalue_reference_type")) => {
+                let target = base.filter(|&base| underlying(base).is_some());
+                let name = node.name();
+                Shape::Pointer {
+                    target: target.map(|target| self.reserve_type(unit, target)),
+                    read_only: base.into_iter().flat_map(layers).any(|l| tag(l) == "const_type")
+                        || name.starts_with('&') && !name.starts_with("&mut"),
+                    nullable: kind == "pointer_type"
+                        && !name.starts_with('&')
+                        && !node.has_flag("DIFlagObjectPointer"),
+                }
+            }
+            (_, "enumeration_type") => {
+                let members = node.list("elements").into_iter().flatten();
+                let values = members.filter_map(|one| Some((one.name(), one.number("value")?)));
+                match base.and_then(underlying).and_then(|base| self.basic_shape(base)) {
+                    Some(Shape::Int(signedness)) => Shape::Enum(signedness, values.collect()),
+                    _ => Shape::Enum(Signedness::Signed, values.collect()),
+                }
+            }
+            (_, "array_type") => self.array_shape(unit, node).unwrap_or(Shape::Opaque),
+            (_, "structure_type" | "class_type") => Shape::Struct(self.fields(unit, node)),
+            (_, "union_type") => Shape::Union(self.fields(unit, node)),
+            _ => Shape::Opaque,
+        }
+    }
+
+    fn basic_shape(&self, node: Node<'_>) -> Option<Shape> {
+        let bits: u32 = node.number("size")?;
+        let triple = &self.program.target.triple;
+        let x87 = (triple.starts_with("x86") || triple.get(2..4) == Some("86"))
+            && !node.name().contains("128");
+        let format = |bits| match bits {
+            16 => Some(Format::BINARY16),
+            32 => Some(Format::BINARY32),
+            64 => Some(Format::BINARY64),
+            80 | 96 | 128 if x87 => Some(Format::X87),
+            128 => Some(Format::BINARY128),
+            _ => None,
+        };
+        Some(match node.word("encoding").strip_prefix("DW_ATE_")? {
+            "boolean" => Shape::Bool,
+            "float" => Shape::Float(format(bits)?),
+            "complex_float" => Shape::Complex(format(bits / 2)?),
+            "signed" | "signed_char" => Shape::Int(Signedness::Signed),
+            _ => Shape::Int(Signedness::Unsigned),
+        })
+    }
+
+    fn array_shape(&mut self, unit: UnitId, node: Node<'u>) -> Option<Shape> {
+        let mut element = self.reserve_type(unit, node.link("baseType")?);
+        let mut lengths = dimensions(node);
+        if self.units[unit].recipe.language == Language::Fortran {
+            lengths.reverse();
+        }
+        let Some((&outer, inner)) = lengths.split_first() else {
+            return Some(Shape::Array(element, None));
+        };
+        // Rows whose length varies are seen as one flat array.
+        if inner.contains(&None) {
+            return Some(Shape::Array(element, None));
+        }
+        for &length in inner.iter().rev() {
+            let size = self.program.source_types[element].size.checked_mul(length?)?;
+            element = self.intern_type(String::new(), size, Shape::Array(element, length));
+        }
+        Some(Shape::Array(element, outer))
+    }
+
+    fn fields(&mut self, unit: UnitId, node: Node<'u>) -> Vec<Field> {
+        let members = node.list("elements").into_iter().flatten().filter(|&member| {
+            matches!(tag(member), "member" | "inheritance")
+                && !member.has_flag("DIFlagStaticMember")
+                && !member.has_flag("DIFlagVirtual")
+        });
+        let fields = members.filter_map(|member| {
+            Some(Field {
+                name: member.name(),
+                source_type: self.reserve_type(unit, member.link("baseType")?),
+                bit_offset: member.number("offset").unwrap_or(0),
+                bit_width: member.number("size").filter(|_| member.has_flag("DIFlagBitField")),
+            })
+        });
+        fields.collect()
+    }
+
+    fn intern_type(&mut self, name: String, size: u64, shape: Shape) -> SourceTypeId {
+        let types = &mut self.program.source_types;
+        let entry = self.types.inferred.entry(SourceType { name, size, shape });
+        *entry.or_insert_with_key(|ty| types.push(ty.clone()))
+    }
+
+    /// A source type for something without debug information.
+    pub(super) fn inferred_type(&mut self, ty: &Ty) -> SourceTypeId {
+        let mut budget = 10_000;
+        self.infer(ty, &mut budget)
+    }
+
+    /// The budget bounds the work on types that use one part many times over.
+    fn infer(&mut self, ty: &Ty, budget: &mut u32) -> SourceTypeId {
+        *budget = budget.saturating_sub(1);
+        let shape = match ty {
+            _ if *budget == 0 => Shape::Opaque,
+            Ty::Int(1) => Shape::Bool,
+            Ty::Int(_) => Shape::Int(Signedness::Signed),
+            Ty::Float(format) => Shape::Float(*format),
+            Ty::Pointer => Shape::Pointer { target: None, read_only: false, nullable: true },
+            Ty::Array(length, element) | Ty::Vector(length, element) => {
+                Shape::Array(self.infer(element, budget), Some(*length).filter(|&n| n > 0))
+            }
+            Ty::Record(record) => {
+                let fields = record.fields.iter().enumerate().map(|(index, (offset, ty))| Field {
+                    name: format!("field{index}"),
+                    source_type: self.infer(ty, budget),
+                    bit_offset: offset.saturating_mul(8),
+                    bit_width: None,
+                });
+                Shape::Struct(fields.collect())
+            }
+            _ => Shape::Opaque,
+        };
+        self.intern_type(String::new(), self.module(UnitId(0)).layout.size(ty), shape)
+    }
+}

@@ -1,0 +1,219 @@
+//! Lowering one function: its values, and the walk over its statements.
+
+use floatproof_program::{
+    BlockId, Body, Constant, FunctionId, Op, Position, Slot, SlotId, Type, ValueId,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::smallvec;
+
+use super::builder::Builder;
+use super::linker::{Linker, Placed};
+use super::{Scalars, zero};
+use crate::llvm::{BasicBlock, Header, Layout, Lexer, Operand, Statement, Term, Token, Ty};
+use crate::{Mark, UnitId};
+
+/// The state of lowering one function. Methods give `None` for what is not modelled.
+pub(super) struct Lowering<'l, 'u> {
+    pub linker: &'l mut Linker<'u>,
+    pub id: FunctionId,
+    pub unit: UnitId,
+    pub layout: &'u Layout,
+    pub code: Builder,
+    pub source: &'l [BasicBlock<'u>],
+    /// Each label's index in `source`, and the block that it starts.
+    pub labels: FxHashMap<&'u str, (usize, BlockId)>,
+    pub locals: FxHashMap<&'u str, Scalars>,
+    /// The slot that each address of one names.
+    pub slots: FxHashMap<ValueId, SlotId>,
+    /// The results of operations on literals alone.
+    pub literals: FxHashSet<ValueId>,
+    /// The number of sites so far at each position.
+    pub ordinals: FxHashMap<Position, u32>,
+    /// The offset of the statement that is being lowered.
+    pub statement: usize,
+    /// The number of times that each local is named, counted when first needed.
+    mentions: FxHashMap<&'u str, u32>,
+}
+
+pub(super) fn lower_body<'u>(linker: &mut Linker<'u>, id: FunctionId, (unit, item): Placed<'u>) {
+    let module = linker.module(unit);
+    let (header, source) = (module.header(item), module.blocks(item));
+    let mut lowering = Lowering {
+        linker,
+        id,
+        unit,
+        layout: &module.layout,
+        code: Builder::new(),
+        source: &source,
+        labels: FxHashMap::default(),
+        locals: FxHashMap::default(),
+        slots: FxHashMap::default(),
+        literals: FxHashSet::default(),
+        ordinals: FxHashMap::default(),
+        statement: 0,
+        mentions: FxHashMap::default(),
+    };
+    lowering.code.position = lowering.linker.program.functions[id].position;
+    match header.filter(|_| !source.is_empty()) {
+        Some(header) => {
+            lowering.linker.describe_parameters(id, unit, &header, &source);
+            lowering.receive_parameters(&header);
+            lowering.blocks(&header);
+        }
+        None => {
+            let parameters = lowering.linker.program.functions[id].parameters.clone();
+            lowering.code.add_parameters(Body::ENTRY, &parameters);
+            lowering.unsupported("a function that cannot be read", &[]);
+        }
+    }
+    let body = lowering.code.draft.finish(module.layout.pointer_bytes);
+    linker.program.functions[id].body = Some(body);
+}
+
+impl<'u> Lowering<'_, 'u> {
+    fn receive_parameters(&mut self, header: &Header<'u>) {
+        for parameter in &header.parameters {
+            let Some(types) = self.types(&parameter.ty) else { continue };
+            let mut values = self.code.add_parameters(Body::ENTRY, &types);
+            if let (Some(ty), &[source]) = (&parameter.by_value, &values[..]) {
+                let target = self.new_slot(parameter.name, ty, 1);
+                let length = self.size_constant(self.layout.size(ty));
+                self.code.effect(Op::Copy { target, source, length });
+                values = smallvec![target];
+            }
+            self.locals.insert(parameter.name, values);
+        }
+    }
+
+    pub fn size_constant(&mut self, bytes: u64) -> ValueId {
+        self.code.int(self.layout.pointer_bytes * 8, bytes.into())
+    }
+
+    /// The address of a new local that holds `count` values of a type.
+    pub fn new_slot(&mut self, name: &str, ty: &Ty, count: u64) -> ValueId {
+        let size = self.layout.size(ty).saturating_mul(count);
+        let slot = Slot { name: name.to_owned(), size, source_type: None };
+        let fields = self.layout.scalars(ty).filter(|_| count == 1 && is_plain(ty));
+        let slot = self.code.draft.add_slot(slot, fields.unwrap_or_default());
+        let address = self.code.emit(Op::SlotAddress(slot), Type::Pointer);
+        self.slots.insert(address, slot);
+        address
+    }
+
+    /// Lowers a statement other than a terminator.
+    pub fn statement(&mut self, statement: &Statement<'u>) {
+        match (self.operation(&statement.operation, statement.result), statement.result) {
+            (Some(values), Some(name)) => drop(self.locals.insert(name, values)),
+            (Some(_), None) => {}
+            (None, _) => self.give_up(statement),
+        }
+    }
+
+    /// Moves the position on to a statement; one without a location keeps the last.
+    pub fn visit(&mut self, statement: &Statement<'u>) {
+        self.statement = statement.offset;
+        let location = statement.location.and_then(|id| self.linker.module(self.unit).node(id));
+        let position = location.and_then(|node| self.linker.position(self.unit, node));
+        self.code.position = position.or(self.code.position);
+    }
+
+    /// Stands in for a statement that is not modelled. Its result is made up where it is used.
+    pub fn give_up(&mut self, statement: &Statement<'u>) {
+        for token in Lexer::new(statement.text) {
+            match token {
+                Token::Local(name) => {
+                    self.code.draft.escaped.extend(self.locals.get(name).into_iter().flatten());
+                }
+                Token::Global(name) if !name.starts_with("llvm.") => {
+                    self.linker.address_of(self.unit, name);
+                }
+                _ => {}
+            }
+        }
+        self.unsupported(&super::calls::describe(statement), &[]);
+    }
+
+    pub fn unsupported(&mut self, what: &str, results: &[Type]) -> Scalars {
+        self.mark(Mark::Unsupported);
+        self.code.push(Op::Unsupported(what.into()), results, None)
+    }
+
+    pub fn mark(&mut self, mark: Mark) {
+        self.linker.links.marks.entry((self.unit, self.statement)).or_default().push(mark);
+    }
+
+    /// Whether any statement reads a result.
+    pub fn is_used(&mut self, result: Option<&'u str>) -> bool {
+        if self.mentions.is_empty() && result.is_some() {
+            let statements = self.source.iter().flat_map(|block| &block.statements);
+            for token in statements.flat_map(|statement| Lexer::new(statement.text)) {
+                if let Token::Local(name) = token {
+                    *self.mentions.entry(name).or_default() += 1;
+                }
+            }
+        }
+        result.and_then(|name| self.mentions.get(name)).is_some_and(|&count| count > 1)
+    }
+
+    /// The types of a value's scalars.
+    pub fn types(&self, ty: &Ty) -> Option<Vec<Type>> {
+        Some(self.layout.scalars(ty)?.into_iter().map(|(_, ty)| ty).collect())
+    }
+
+    pub fn has_types(&self, values: &[ValueId], types: &[Type]) -> bool {
+        values.iter().map(|&value| self.code.ty(value)).eq(types.iter().copied())
+    }
+
+    /// The scalars of an operand.
+    pub fn values(&mut self, operand: &Operand<'u>) -> Option<Scalars> {
+        let types = self.types(&operand.ty)?;
+        let mut all = |constant: fn(Type) -> Constant| -> Scalars {
+            types.iter().map(|&ty| self.code.constant(constant(ty))).collect()
+        };
+        let values = match &operand.term {
+            Term::Zero => all(zero),
+            Term::Undefined => all(Constant::Undefined),
+            Term::Local(name) => match self.locals.get(name) {
+                Some(values) => values.clone(),
+                None => self.unsupported("the result of something unsupported", &types),
+            },
+            Term::Aggregate(parts) => self.all_values(parts)?.into(),
+            Term::Splat(part) => smallvec![self.value(part)?; types.len()],
+            Term::Bytes(bytes) => bytes.iter().map(|&byte| self.code.int(8, byte.into())).collect(),
+            term => match (self.linker.constant(self.unit, operand), term) {
+                (Some(constant), _) => smallvec![self.code.constant(constant)],
+                (None, Term::Expression(operation)) => self.operation(operation, None)?,
+                (None, _) => return None,
+            },
+        };
+        self.has_types(&values, &types).then_some(values)
+    }
+
+    /// The one scalar of an operand.
+    pub fn value(&mut self, operand: &Operand<'u>) -> Option<ValueId> {
+        if let [value] = self.values(operand)?[..] { Some(value) } else { None }
+    }
+
+    /// The scalars of several operands, in order.
+    pub fn all_values(&mut self, operands: &[Operand<'u>]) -> Option<Vec<ValueId>> {
+        let mut values = Vec::new();
+        for operand in operands {
+            values.extend(self.values(operand)?);
+        }
+        Some(values)
+    }
+}
+
+/// Whether the scalars of a type say what its memory really holds. In unions, byte buffers and the
+/// integer words that calling conventions use, they need not.
+fn is_plain(ty: &Ty) -> bool {
+    match ty {
+        Ty::Float(_) => true,
+        Ty::Array(_, element) | Ty::Vector(_, element) => is_plain(element),
+        Ty::Record(record) if record.name.starts_with("union.") => false,
+        Ty::Record(record) => record.fields.iter().all(|(_, field)| {
+            is_plain(field) || !record.name.is_empty() && field.scalar().is_some()
+        }),
+        _ => false,
+    }
+}

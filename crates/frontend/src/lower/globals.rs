@@ -1,0 +1,164 @@
+//! Variables with static storage, and constants.
+
+use floatproof_float::Float;
+use floatproof_program::{Constant, Global, GlobalId, Type};
+
+use super::linker::{Linker, Placed};
+use super::readable_name;
+use crate::UnitId;
+use crate::llvm::{Layout, Linkage, Operand, Operation, Term, Ty};
+
+/// The integer constant with the low bits of `value`.
+pub(crate) fn integer(width: u8, value: i128) -> Constant {
+    Constant::Int { width, bits: value as u128 & (u128::MAX >> (128 - width)) }
+}
+
+/// The constant whose bits are all zero.
+pub(crate) fn zero(ty: Type) -> Constant {
+    match ty {
+        Type::Int(width) => integer(width, 0),
+        Type::Float(format) => Constant::Float(Float::zero(format, false)),
+        Type::Pointer => Constant::Null,
+    }
+}
+
+/// The byte offset that constant indices add, and each other index with its stride.
+pub(super) fn address_terms<'o, 'a>(
+    layout: &Layout,
+    element: &Ty,
+    indices: &'o [Operand<'a>],
+) -> Option<(i64, Vec<(&'o Operand<'a>, i64)>)> {
+    let (mut ty, mut constant, mut scaled) = (element, 0_i64, Vec::new());
+    for (depth, index) in indices.iter().enumerate() {
+        match (ty, &index.term) {
+            _ if depth == 0 => {}
+            (Ty::Record(_), &Term::Int(field)) => {
+                let (offset, part) = layout.part(ty, u64::try_from(field).ok()?)?;
+                (ty, constant) = (part, constant.wrapping_add(offset as i64));
+                continue;
+            }
+            (Ty::Array(_, element) | Ty::Vector(_, element), _) => ty = element,
+            _ => return None,
+        }
+        let stride = layout.size(ty) as i64;
+        match index.term {
+            Term::Int(0) => {}
+            _ if matches!(ty, Ty::Unknown) => return None,
+            Term::Int(steps) => constant = constant.wrapping_add(stride.wrapping_mul(steps as i64)),
+            _ => scaled.push((index, stride)),
+        }
+    }
+    Some((constant, scaled))
+}
+
+impl<'u> Linker<'u> {
+    pub(super) fn declare_global(&mut self, (unit, item): Placed<'u>) -> GlobalId {
+        let module = self.module(unit);
+        let variable = module.variable(item);
+        let debug =
+            variable.as_ref().and_then(|variable| module.node(variable.debug?)?.link("var"));
+        let ty = variable.as_ref().map_or(&Ty::Unknown, |variable| &variable.ty);
+        let size = Some(module.layout.size(ty));
+        let global = Global {
+            name: readable_name(&self.units[unit], item, debug),
+            symbol: item.name.clone(),
+            size: size.filter(|&size| size > 0 || item.linkage != Linkage::Declared),
+            external: item.linkage != Linkage::Internal,
+            constant: variable.as_ref().is_some_and(|variable| variable.constant),
+            initial: None,
+            source_type: match debug.and_then(|node| node.link("type")) {
+                Some(node) => Some(self.source_type(unit, node)),
+                None => Some(self.inferred_type(ty)),
+            },
+            position: debug.and_then(|node| self.position(unit, node)),
+        };
+        self.links.global_units.push(Some(unit));
+        self.program.globals.push(global)
+    }
+
+    /// Gives a global its initial value. If that is not understood, the global stays an input.
+    pub(super) fn initialise(&mut self, id: GlobalId, (unit, item): Placed<'u>) {
+        let mut scalars = Vec::new();
+        let initial = self.module(unit).variable(item).and_then(|variable| variable.initial);
+        if initial.and_then(|value| self.collect_scalars(unit, &value, 0, &mut scalars)).is_some() {
+            self.program.globals[id].initial = Some(scalars);
+        }
+    }
+
+    fn collect_scalars(
+        &mut self,
+        unit: UnitId,
+        value: &Operand<'u>,
+        start: u64,
+        scalars: &mut Vec<(u64, Constant)>,
+    ) -> Option<()> {
+        let layout = &self.module(unit).layout;
+        match &value.term {
+            Term::Zero | Term::Undefined => {}
+            Term::Bytes(bytes) => {
+                let placed = (start..u64::MAX).zip(bytes).filter(|&(_, &byte)| byte != 0);
+                scalars.extend(placed.map(|(offset, &byte)| (offset, integer(8, byte.into()))));
+            }
+            Term::Aggregate(parts) => {
+                for (index, part) in (0..).zip(parts) {
+                    let offset = start.checked_add(layout.part(&value.ty, index)?.0)?;
+                    self.collect_scalars(unit, part, offset, scalars)?;
+                }
+            }
+            Term::Splat(part) => {
+                for (offset, _) in layout.scalars(&value.ty)? {
+                    scalars.push((start.checked_add(offset)?, self.constant(unit, part)?));
+                }
+            }
+            _ => scalars.push((start, self.constant(unit, value)?)),
+        }
+        Some(())
+    }
+
+    /// The value of a scalar operand, if it is a literal or an address.
+    pub(super) fn constant(&mut self, unit: UnitId, value: &Operand<'u>) -> Option<Constant> {
+        Some(match (&value.term, value.ty.scalar()?) {
+            (&Term::Int(number), Type::Int(width)) => integer(width, number),
+            (&Term::Float(number), _) => Constant::Float(number),
+            (Term::Zero, ty) => zero(ty),
+            (Term::Undefined, ty) => Constant::Undefined(ty),
+            (Term::Global(name), Type::Pointer) => self.address_of(unit, name)?,
+            (Term::Expression(operation), Type::Pointer) => match &**operation {
+                Operation::Cast("bitcast" | "addrspacecast", inner, Ty::Pointer, _) => {
+                    self.constant(unit, inner).filter(|inner| inner.ty() == Type::Pointer)?
+                }
+                Operation::Address(element, base, indices) => {
+                    let layout = &self.module(unit).layout;
+                    let (added, scaled) = address_terms(layout, element, indices)?;
+                    match self.constant(unit, base)? {
+                        Constant::Global(id, offset) if scaled.is_empty() => {
+                            Constant::Global(id, offset.wrapping_add(added))
+                        }
+                        _ => return None,
+                    }
+                }
+                _ => return None,
+            },
+            _ => return None,
+        })
+    }
+
+    /// The global that stands for `errno`.
+    pub(super) fn errno(&mut self) -> GlobalId {
+        if let Some(id) = self.errno {
+            return id;
+        }
+        let source_type = Some(self.inferred_type(&Ty::Int(32)));
+        self.links.global_units.push(None);
+        *self.errno.insert(self.program.globals.push(Global {
+            name: "errno".to_owned(),
+            symbol: "errno".to_owned(),
+            size: Some(4),
+            external: false,
+            constant: false,
+            initial: Some(Vec::new()),
+            source_type,
+            position: None,
+        }))
+    }
+}

@@ -1,0 +1,254 @@
+//! Arithmetic, conversions and memory.
+
+use floatproof_float::{BinaryOp, MathFunction};
+use floatproof_program::Signedness::{Signed, Unsigned};
+use floatproof_program::{Cast, Constant, IntOp, IntPredicate, Op, Type, ValueId};
+use smallvec::smallvec;
+
+use super::Scalars;
+use super::function::Lowering;
+use super::globals::address_terms;
+use crate::Mark;
+use crate::llvm::{NodeId, Operand, Operation, Term, Ty};
+
+fn float_op(opcode: &str) -> Option<BinaryOp> {
+    Some(match opcode {
+        "fadd" => BinaryOp::Add,
+        "fsub" => BinaryOp::Sub,
+        "fmul" => BinaryOp::Mul,
+        "fdiv" => BinaryOp::Div,
+        _ => return None,
+    })
+}
+
+fn int_op(opcode: &str) -> Option<IntOp> {
+    Some(match opcode {
+        "add" => IntOp::Add,
+        "sub" => IntOp::Sub,
+        "mul" => IntOp::Mul,
+        "sdiv" => IntOp::Div(Signed),
+        "udiv" => IntOp::Div(Unsigned),
+        "srem" => IntOp::Rem(Signed),
+        "urem" => IntOp::Rem(Unsigned),
+        "and" => IntOp::And,
+        "or" => IntOp::Or,
+        "xor" => IntOp::Xor,
+        "shl" => IntOp::ShiftLeft,
+        "ashr" => IntOp::ShiftRight(Signed),
+        "lshr" => IntOp::ShiftRight(Unsigned),
+        _ => return None,
+    })
+}
+
+fn int_comparison(predicate: &str, a: ValueId, b: ValueId) -> Option<Op> {
+    let signedness = if predicate.starts_with('s') { Signed } else { Unsigned };
+    Some(match (predicate, predicate.get(1..)?) {
+        ("eq", _) => Op::IntCompare(IntPredicate::Equal, a, b),
+        ("ne", _) => Op::IntCompare(IntPredicate::NotEqual, a, b),
+        (_, "lt") => Op::IntCompare(IntPredicate::Less(signedness), a, b),
+        (_, "le") => Op::IntCompare(IntPredicate::LessOrEqual(signedness), a, b),
+        (_, "gt") => Op::IntCompare(IntPredicate::Less(signedness), b, a),
+        (_, "ge") => Op::IntCompare(IntPredicate::LessOrEqual(signedness), b, a),
+        _ => return None,
+    })
+}
+
+impl<'u> Lowering<'_, 'u> {
+    /// The scalars that an operation gives. `result` is the name that they get.
+    pub fn operation(
+        &mut self,
+        operation: &Operation<'u>,
+        result: Option<&'u str>,
+    ) -> Option<Scalars> {
+        match operation {
+            Operation::Binary(opcode, signed, a, b) => {
+                self.lanes(a, b, |this, a, b| this.binary(opcode, *signed, a, b))
+            }
+            Operation::Compare(predicate, a, b) => {
+                self.lanes(a, b, |this, a, b| match this.code.ty(a) {
+                    Type::Float(_) => this.code.compare_floats(predicate, a, b),
+                    _ => Some(this.code.emit(int_comparison(predicate, a, b)?, Type::BOOL)),
+                })
+            }
+            Operation::Negate(value) => {
+                let values = self.values(value)?.into_iter();
+                Some(
+                    values
+                        .map(|value| self.compute(Op::Negate(value), self.code.ty(value)))
+                        .collect(),
+                )
+            }
+            Operation::Cast("bitcast", value, to, _) => self.reinterpret(value, to),
+            Operation::Cast(opcode, value, to, _) => {
+                let lanes = self.values(value)?.into_iter().zip(self.types(to)?);
+                lanes.map(|(value, ty)| self.cast(opcode, value, ty)).collect()
+            }
+            Operation::Select(condition, then, otherwise) => {
+                let mut conditions = self.values(condition)?.into_iter().cycle();
+                self.lanes(then, otherwise, |this, a, b| {
+                    Some(this.code.select(conditions.next()?, a, b))
+                })
+            }
+            Operation::Freeze(value) => self.values(value),
+            Operation::Phi(..) => self.locals.get(result?).cloned(),
+            Operation::Allocate(ty, count) => self.allocate(result?, ty, count.as_ref()),
+            Operation::Load(ty, _, address, volatile) => self.load(ty, address, *volatile),
+            Operation::Store(value, address, _) => self.store(value, address),
+            Operation::Update(opcode, address, operand) => self.update(opcode, address, operand),
+            Operation::Address(element, base, indices) => self.address(element, base, indices),
+            Operation::Extract(whole, path) => self.extract(whole, path),
+            Operation::Insert(whole, part, path) => self.insert(whole, part, path),
+            Operation::Shuffle(a, b, mask) => self.shuffle(a, b, mask),
+            Operation::Call(call) => self.call(call, result),
+            Operation::Declare(address, variable) => {
+                self.declare(address, *variable);
+                Some(smallvec![])
+            }
+            Operation::Nothing => Some(smallvec![]),
+            Operation::LandingPad(ty, _) => {
+                Some(self.unsupported("an exception", &self.types(ty)?))
+            }
+            _ => None,
+        }
+    }
+
+    /// Applies an operation to each pair of scalars in two vectors, or in two scalars.
+    fn lanes(
+        &mut self,
+        a: &Operand<'u>,
+        b: &Operand<'u>,
+        mut apply: impl FnMut(&mut Self, ValueId, ValueId) -> Option<ValueId>,
+    ) -> Option<Scalars> {
+        let pairs = self.values(a)?.into_iter().zip(self.values(b)?);
+        pairs.map(|(a, b)| apply(self, a, b)).collect()
+    }
+
+    fn binary(&mut self, opcode: &str, signed: bool, a: ValueId, b: ValueId) -> Option<ValueId> {
+        let ty = self.code.ty(a);
+        if let Type::Float(_) = ty {
+            let op = match opcode {
+                "frem" => Op::Math(MathFunction::Fmod, smallvec![a, b]),
+                _ => Op::Float(float_op(opcode)?, a, b),
+            };
+            return Some(self.compute(op, ty));
+        }
+        let op = int_op(opcode)?;
+        let site = self.integer_site(op, signed, ty);
+        Some(self.code.push(Op::Int(op, a, b), &[ty], site)[0])
+    }
+
+    fn cast(&mut self, opcode: &str, value: ValueId, ty: Type) -> Option<ValueId> {
+        let cast = match opcode {
+            "addrspacecast" => return Some(value),
+            "trunc" => Cast::Truncate,
+            "zext" => Cast::Extend(Unsigned),
+            "sext" => Cast::Extend(Signed),
+            "fptrunc" | "fpext" => Cast::FloatToFloat,
+            "fptosi" => Cast::FloatToInt(Signed),
+            "fptoui" => Cast::FloatToInt(Unsigned),
+            "sitofp" => Cast::IntToFloat(Signed),
+            "uitofp" => Cast::IntToFloat(Unsigned),
+            "ptrtoint" | "ptrtoaddr" => Cast::PointerToInt,
+            "inttoptr" => Cast::IntToPointer,
+            _ => return None,
+        };
+        Some(self.compute(Op::Cast(cast, value), ty))
+    }
+
+    fn allocate(&mut self, name: &str, ty: &Ty, count: Option<&Operand<'u>>) -> Option<Scalars> {
+        if matches!(ty, Ty::Unknown) {
+            return None;
+        }
+        // Outside the entry block it may run many times, with a new object each time.
+        let once =
+            self.source[0].statements.last().is_some_and(|last| self.statement < last.offset);
+        let count = match count {
+            Some(count) => self.value(count)?,
+            None => self.size_constant(1),
+        };
+        if let Some(count) = self.code.known_bits(count).filter(|_| once) {
+            return Some(smallvec![self.new_slot(name, ty, u64::try_from(count).ok()?)]);
+        }
+        let count = self.code.resize(count, self.layout.pointer_bytes * 8, Unsigned)?;
+        let each = self.size_constant(self.layout.size(ty));
+        let size = self.code.arithmetic(IntOp::Mul, count, each);
+        Some(self.code.push(
+            Op::Allocate { size, zeroed: false, fallible: false },
+            &[Type::Pointer],
+            None,
+        ))
+    }
+
+    /// Gives a slot or a value the name of its variable.
+    fn declare(&mut self, address: &Term<'u>, variable: NodeId) -> Option<()> {
+        let Term::Local(name) = address else { return None };
+        let address = *self.locals.get(name)?.first()?;
+        let variable = self.linker.module(self.unit).node(variable)?;
+        let Some(&slot) = self.slots.get(&address) else {
+            self.code.draft.body.values[address].name = Some(variable.name().into());
+            return Some(());
+        };
+        let source_type = variable.link("type").map(|ty| self.linker.source_type(self.unit, ty));
+        let slot = &mut self.code.draft.body.slots[slot];
+        (slot.name, slot.source_type) = (variable.name(), source_type);
+        Some(())
+    }
+
+    fn load(&mut self, ty: &Ty, address: &Operand<'u>, volatile: bool) -> Option<Scalars> {
+        let base = self.value(address)?;
+        // Any call of the library may have set `errno`.
+        let errno = self.linker.errno.map(|id| Constant::Global(id, 0));
+        let is_errno = errno.is_some() && self.code.draft.body.values[base].constant == errno;
+        let volatile = is_errno || volatile && !self.slots.contains_key(&base);
+        let scalars = self.layout.scalars(ty).filter(|scalars| !volatile || scalars.len() == 1)?;
+        if volatile {
+            self.mark(Mark::Volatile);
+        }
+        let values = scalars.into_iter().map(|(offset, ty)| {
+            let address = self.code.offset(base, offset as i64);
+            self.code.emit(Op::Load { address, volatile }, ty)
+        });
+        Some(values.collect())
+    }
+
+    pub fn store(&mut self, value: &Operand<'u>, address: &Operand<'u>) -> Option<Scalars> {
+        let (values, base) = (self.values(value)?, self.value(address)?);
+        for (value, (offset, _)) in values.into_iter().zip(self.layout.scalars(&value.ty)?) {
+            let address = self.code.offset(base, offset as i64);
+            self.code.store(address, value);
+        }
+        Some(smallvec![])
+    }
+
+    /// With one thread, an atomic update is a load and a store.
+    fn update(
+        &mut self,
+        opcode: &str,
+        address: &Operand<'u>,
+        operand: &Operand<'u>,
+    ) -> Option<Scalars> {
+        let (address, operand) = (self.value(address)?, self.value(operand)?);
+        let old = self.code.load(address, self.code.ty(operand));
+        let new = match opcode {
+            "xchg" => operand,
+            _ => self.code.arithmetic(int_op(opcode)?, old, operand),
+        };
+        self.code.store(address, new);
+        Some(smallvec![old])
+    }
+
+    fn address(
+        &mut self,
+        element: &Ty,
+        base: &Operand<'u>,
+        indices: &[Operand<'u>],
+    ) -> Option<Scalars> {
+        let (constant, scaled) = address_terms(self.layout, element, indices)?;
+        let mut base = self.value(base)?;
+        for (index, scale) in scaled {
+            let index = Some(self.value(index)?);
+            base = self.code.emit(Op::Offset { base, index, scale, constant: 0 }, Type::Pointer);
+        }
+        Some(smallvec![self.code.offset(base, constant)])
+    }
+}

@@ -1,0 +1,253 @@
+//! LLVM's intrinsic functions.
+
+use floatproof_float::{BinaryOp, Float, MathFunction};
+use floatproof_program::Signedness::{self, Signed, Unsigned};
+use floatproof_program::{BitsOp, Cast, IntOp, IntPredicate, Op, Stop, Type, ValueId};
+use smallvec::smallvec;
+
+use super::calls::Flat;
+use super::function::Lowering;
+use super::{Scalars, zero};
+use crate::Mark;
+use crate::llvm::Operation;
+
+/// The bits of `llvm.is.fpclass`'s mask.
+pub(super) mod class {
+    pub const NAN: u32 = 0b11;
+    pub const FINITE: u32 = 0b01_1111_1000;
+    /// From −∞ to +∞: an infinity, the normal and subnormal numbers, a zero, and the reverse.
+    pub const NUMBERS: std::ops::Range<u32> = 2..10;
+}
+
+impl Lowering<'_, '_> {
+    /// A call of `llvm.` followed by `name`.
+    pub fn intrinsic(&mut self, name: &str, call: &Flat<'_>) -> Option<Scalars> {
+        let name = name.strip_prefix("experimental.constrained.").unwrap_or(name);
+        let base = name.split('.').next()?;
+        Some(match (base, call.arguments) {
+            ("memcpy" | "memmove", &[target, source, length, _]) => {
+                self.code.effect(Op::Copy { target, source, length })
+            }
+            ("memset", &[target, byte, length, _]) => {
+                self.code.effect(Op::Fill { target, byte, length })
+            }
+            ("lifetime" | "stackrestore" | "assume" | "prefetch" | "donothing" | "va_end", _) => {
+                smallvec![]
+            }
+            ("experimental", _) if name.contains("noalias") => smallvec![],
+            ("va_start" | "va_copy", _) if self.only_prints_its_arguments() => smallvec![],
+            ("stacksave" | "invariant", _) => {
+                call.results.iter().map(|&ty| self.code.constant(zero(ty))).collect()
+            }
+            ("expect" | "threadlocal" | "launder" | "strip" | "arithmetic", &[value, ..]) => {
+                smallvec![value]
+            }
+            ("trap" | "debugtrap" | "ubsantrap", _) => self.end_run(Stop::Exit),
+            ("is", _) if name.starts_with("is.constant") => {
+                self.mark(Mark::Skip(0));
+                smallvec![self.code.int(1, 0)]
+            }
+            ("is", &[value, mask]) => {
+                smallvec![self.is_in_class(value, self.code.known_bits(mask)? as u32)?]
+            }
+            (_, &[a, b]) if name.contains(".with.overflow.") => self.with_overflow(base, a, b)?,
+            ("frexp", operands) if call.results.get(1) == Some(&Type::Int(32)) => smallvec![
+                self.math(MathFunction::FrexpFraction, operands)?,
+                self.math(MathFunction::FrexpExponent, operands)?
+            ],
+            _ if call.results.len() != 1 => return None,
+            (_, &[first, ..]) if self.format(first).is_some() => {
+                smallvec![self.float_intrinsic(base, name, call)?]
+            }
+            _ => smallvec![self.integer_intrinsic(base, name, call.arguments)?],
+        })
+    }
+
+    /// Whether a variadic function hands its arguments to `vprintf` or its like, and reads none.
+    fn only_prints_its_arguments(&self) -> bool {
+        let statements = || self.source.iter().flat_map(|block| &block.statements);
+        let prints = statements().any(|statement| {
+            matches!(&statement.operation, Operation::Call(call)
+                if call.symbol().is_some_and(|name| name.starts_with('v') && name.ends_with("printf")))
+        });
+        let reads = ["va_arg", "vaarg", "argp.cur", "overflow_arg_area"];
+        prints && !statements().any(|step| reads.iter().any(|word| step.text.contains(word)))
+    }
+
+    fn float_intrinsic(&mut self, base: &str, name: &str, call: &Flat<'_>) -> Option<ValueId> {
+        let ty = call.results[0];
+        match (base, call.arguments) {
+            ("fmuladd", &[a, b, c]) => {
+                let product = self.compute(Op::Float(BinaryOp::Mul, a, b), ty);
+                Some(self.compute(Op::Float(BinaryOp::Add, product, c), ty))
+            }
+            ("minnum" | "minimumnum", operands) => self.math(MathFunction::Fmin, operands),
+            ("maxnum" | "maximumnum", operands) => self.math(MathFunction::Fmax, operands),
+            ("fptosi" | "fptoui", &[value]) if name.contains(".sat.") => {
+                let signedness = if base == "fptosi" { Signed } else { Unsigned };
+                self.saturate(value, ty, signedness)
+            }
+            ("powi", &[x, n]) => {
+                self.linker.assumptions.insert("an integer power is as accurate as `pow`");
+                let exponent = self.code.emit(Op::Cast(Cast::IntToFloat(Signed), n), ty);
+                self.math(MathFunction::Pow, &[x, exponent])
+            }
+            _ => self.math_call(base, call)?.first().copied(),
+        }
+    }
+
+    /// Rust's `as`: it clamps, turns NaN into zero, and raises nothing.
+    fn saturate(&mut self, value: ValueId, ty: Type, signedness: Signedness) -> Option<ValueId> {
+        let (Type::Int(width), format) = (ty, self.format(value)?) else { return None };
+        let digits = width - u8::from(signedness == Signed);
+        let limit = Float::one(format).scale(digits.into(), Default::default()).0;
+        let greatest = u128::MAX.checked_shr(128 - u32::from(digits))? as i128;
+        let (floor, least) = match signedness {
+            Signed => (-limit, !greatest),
+            Unsigned => (Float::zero(format, false), 0),
+        };
+        let zero = self.code.float(Float::zero(format, false));
+        let (limit, floor) = (self.code.float(limit), self.code.float(floor));
+        let above = self.code.compare_floats("oge", value, limit)?;
+        let below = self.code.compare_floats("ole", value, floor)?;
+        let nan = self.code.compare_floats("uno", value, value)?;
+        let safe =
+            [above, below, nan].into_iter().fold(value, |x, bad| self.code.select(bad, zero, x));
+        let converted = self.code.emit(Op::Cast(Cast::FloatToInt(signedness), safe), ty);
+        let (greatest, least) = (self.code.int(width, greatest), self.code.int(width, least));
+        let clamped = self.code.select(above, greatest, converted);
+        Some(self.code.select(below, least, clamped))
+    }
+
+    fn integer_intrinsic(
+        &mut self,
+        base: &str,
+        name: &str,
+        operands: &[ValueId],
+    ) -> Option<ValueId> {
+        let ty = self.code.ty(*operands.first()?);
+        let signedness = if base.starts_with('s') { Signed } else { Unsigned };
+        Some(match (base, operands) {
+            ("ctlz", &[x, _]) => self.code.emit(Op::Bits(BitsOp::LeadingZeros, x), ty),
+            ("cttz", &[x, _]) => self.code.emit(Op::Bits(BitsOp::TrailingZeros, x), ty),
+            ("ctpop", &[x]) => self.code.emit(Op::Bits(BitsOp::Ones, x), ty),
+            ("bswap", &[x]) => self.code.emit(Op::Bits(BitsOp::SwapBytes, x), ty),
+            ("abs", &[x, _]) => self.absolute(x),
+            ("smin" | "umin" | "smax" | "umax", &[a, b]) => {
+                let less = self.code.compare(IntPredicate::Less(signedness), a, b);
+                let (then, otherwise) = if base.ends_with("min") { (a, b) } else { (b, a) };
+                self.code.select(less, then, otherwise)
+            }
+            ("scmp" | "ucmp", &[a, b]) => {
+                let width = name
+                    .split('.')
+                    .nth(1)?
+                    .strip_prefix('i')?
+                    .parse()
+                    .ok()
+                    .filter(|w| (2..=128).contains(w))?;
+                let [above, below] = [(b, a), (a, b)].map(|(x, y)| {
+                    let less = self.code.compare(IntPredicate::Less(signedness), x, y);
+                    self.code.resize(less, width, Unsigned)
+                });
+                self.code.arithmetic(IntOp::Sub, above?, below?)
+            }
+            ("uadd" | "usub", &[a, b]) if name.contains(".sat.") => {
+                let [wrapped, overflow] = self.with_overflow(base, a, b)?[..] else { return None };
+                let end = self.code.int(self.code.width(a)?, if base == "uadd" { -1 } else { 0 });
+                self.code.select(overflow, end, wrapped)
+            }
+            ("fshl" | "fshr", &[high, low, count]) => self.funnel_shift(base, high, low, count)?,
+            _ => return None,
+        })
+    }
+
+    pub fn absolute(&mut self, value: ValueId) -> ValueId {
+        let zero = self.code.constant(zero(self.code.ty(value)));
+        let negated = self.code.arithmetic(IntOp::Sub, zero, value);
+        let negative = self.code.is_negative(value);
+        self.code.select(negative, negated, value)
+    }
+
+    /// The wrapped result, and whether it differs from the one at twice the width.
+    fn with_overflow(&mut self, base: &str, a: ValueId, b: ValueId) -> Option<Scalars> {
+        let signedness = if base.starts_with('s') { Signed } else { Unsigned };
+        let op = match base.get(1..)? {
+            "add" => IntOp::Add,
+            "sub" => IntOp::Sub,
+            "mul" => IntOp::Mul,
+            _ => return None,
+        };
+        let wide = self.code.width(a).filter(|&width| width <= 64)? * 2;
+        let wrapped = self.code.arithmetic(op, a, b);
+        let [a, b, widened] =
+            [a, b, wrapped].map(|value| self.code.resize(value, wide, signedness));
+        let exact = self.code.arithmetic(op, a?, b?);
+        Some(smallvec![wrapped, self.code.compare(IntPredicate::NotEqual, exact, widened?)])
+    }
+
+    fn funnel_shift(
+        &mut self,
+        base: &str,
+        high: ValueId,
+        low: ValueId,
+        count: ValueId,
+    ) -> Option<ValueId> {
+        let width = self.code.width(high).filter(|&width| width <= 64)?;
+        let modulus = self.code.int(width, width.into());
+        let count = self.code.arithmetic(IntOp::Rem(Unsigned), count, modulus);
+        let [high, low, count, half] =
+            [high, low, count, modulus].map(|value| self.code.resize(value, width * 2, Unsigned));
+        let upper = self.code.arithmetic(IntOp::ShiftLeft, high?, half?);
+        let mut both = self.code.arithmetic(IntOp::Or, upper, low?);
+        if base == "fshl" {
+            both = self.code.arithmetic(IntOp::ShiftLeft, both, count?);
+        }
+        let dropped = if base == "fshl" { half? } else { count? };
+        let shifted = self.code.arithmetic(IntOp::ShiftRight(Unsigned), both, dropped);
+        self.code.resize(shifted, width, Unsigned)
+    }
+
+    /// `llvm.is.fpclass` as comparisons, which engines can narrow ranges by. Masks that tell the
+    /// two zeros or the two kinds of NaN apart are not modelled.
+    pub fn is_in_class(&mut self, value: ValueId, mask: u32) -> Option<ValueId> {
+        let format = self.format(value)?;
+        let members: Vec<bool> = class::NUMBERS.map(|bit| mask >> bit & 1 == 1).collect();
+        let with_nan = mask & class::NAN != 0;
+        if members[3] != members[4] || with_nan && mask & class::NAN != class::NAN {
+            return None;
+        }
+        let (normal, tiny) = (Float::min_normal(format), Float::min_subnormal(format));
+        let (infinity, greatest) = (Float::infinity(format, false), Float::max_finite(format));
+        let zero = Float::zero(format, false);
+        let positive =
+            [(zero, zero), (tiny, normal.pred()), (normal, greatest), (infinity, infinity)];
+        let negative = positive.iter().rev().map(|&(low, high)| (-high, -low));
+        let mut pieces: Vec<(bool, (Float, Float))> =
+            members.iter().copied().zip(negative.chain(positive)).collect();
+        let (mut subject, mut least) = (value, -infinity);
+        if members.iter().eq(members.iter().rev()) {
+            (subject, least) = (self.math(MathFunction::Fabs, &[value])?, zero);
+            pieces.drain(..4);
+        }
+        let mut tests = Vec::new();
+        for run in pieces.chunk_by(|a, b| a.0 == b.0).filter(|run| run[0].0) {
+            let (low, high) = (run[0].1.0, run[run.len() - 1].1.1);
+            let (from, to) = (self.code.float(low), self.code.float(high));
+            tests.push(if low == least {
+                self.code.compare_floats("ole", subject, to)?
+            } else if high == infinity {
+                self.code.compare_floats("oge", subject, from)?
+            } else {
+                let above = self.code.compare_floats("oge", subject, from)?;
+                let below = self.code.compare_floats("ole", subject, to)?;
+                self.code.arithmetic(IntOp::And, above, below)
+            });
+        }
+        if with_nan {
+            tests.push(self.code.compare_floats("uno", value, value)?);
+        }
+        let any = tests.into_iter().reduce(|a, b| self.code.arithmetic(IntOp::Or, a, b));
+        Some(any.unwrap_or_else(|| self.code.int(1, 0)))
+    }
+}

@@ -1,0 +1,249 @@
+//! Models of the common C library, and of the languages' run-time support.
+
+use floatproof_float::{Float, Rounding};
+use floatproof_program::Signedness::Unsigned;
+use floatproof_program::{
+    Constant, DrawReason, IntOp, IntPredicate, Op, Operation, Stop, Type, ValueId,
+};
+use smallvec::smallvec;
+
+use super::calls::Flat;
+use super::complex::is_complex;
+use super::function::Lowering;
+use super::intrinsics::class;
+use super::math::is_math;
+use super::{Scalars, zero};
+use crate::Mark;
+
+#[derive(Clone, Copy)]
+enum Model {
+    Math,
+    Complex,
+    Exit,
+    FailedAssertion,
+    /// Changes nothing that the program can read; the result is any value with only these bits.
+    Harmless(u64),
+    /// Does nothing, and returns zero.
+    Ignored,
+    Allocate,
+    AllocateZeroed,
+    AllocateAligned,
+    New,
+    Reallocate,
+    Free,
+    Copy,
+    Fill,
+    Absolute,
+    Errno,
+    Class(u32),
+    Nan,
+    GetRounding,
+    SetRounding,
+    GuardAcquire,
+    GuardRelease,
+    /// Its effect on control is not modelled.
+    Unsupported,
+}
+
+const ANY: u64 = u64::MAX;
+const NOT_NEGATIVE: u64 = i32::MAX as u64;
+
+fn model(name: &str) -> Option<Model> {
+    Some(match name {
+        "abort" | "exit" | "_exit" | "_Exit" | "quick_exit" | "__stack_chk_fail" => Model::Exit,
+        "__cxa_throw" | "__cxa_rethrow" | "__cxa_pure_virtual" | "_ZSt9terminatev" => Model::Exit,
+        "__assert_fail" | "__assert_func" | "__assert_rtn" | "__assert" | "__aeabi_assert" => {
+            Model::FailedAssertion
+        }
+        "printf" | "fprintf" | "vprintf" | "vfprintf" | "dprintf" | "puts" | "fputs"
+        | "putchar" | "putc" | "fputc" | "fwrite" | "fflush" | "fclose" | "perror" | "syslog"
+        | "feof" | "ferror" | "getchar" | "getc" | "fgetc" | "atoi" | "atol" | "atoll"
+        | "strcmp" | "strncmp" | "strcasecmp" | "strncasecmp" | "memcmp" | "bcmp" | "clock"
+        | "sleep" | "usleep" | "srand" | "srandom" | "toupper" | "tolower" | "fetestexcept" => {
+            Model::Harmless(ANY)
+        }
+        "rand" | "random" | "lrand48" => Model::Harmless(NOT_NEGATIVE),
+        "strlen" | "strnlen" => Model::Harmless(ANY >> 1),
+        "feclearexcept"
+        | "feraiseexcept"
+        | "feholdexcept"
+        | "fegetenv"
+        | "fesetenv"
+        | "feupdateenv"
+        | "atexit"
+        | "__cxa_atexit"
+        | "__cxa_guard_abort"
+        | "pthread_mutex_lock"
+        | "pthread_mutex_unlock"
+        | "_ZNSt8ios_base4InitC1Ev" => Model::Ignored,
+        "malloc" => Model::Allocate,
+        "calloc" => Model::AllocateZeroed,
+        "aligned_alloc" | "memalign" => Model::AllocateAligned,
+        "_Znwm" | "_Znam" | "_Znwj" | "_Znaj" | "__cxa_allocate_exception" => Model::New,
+        "realloc" => Model::Reallocate,
+        "free" | "_ZdlPv" | "_ZdaPv" | "_ZdlPvm" | "_ZdaPvm" | "_ZdlPvj" | "_ZdaPvj" => Model::Free,
+        "memcpy" | "memmove" => Model::Copy,
+        "memset" => Model::Fill,
+        "abs" | "labs" | "llabs" | "imaxabs" => Model::Absolute,
+        "__errno_location" | "__errno" | "__error" => Model::Errno,
+        "isnan" | "isnanf" | "__isnan" | "__isnanf" | "__isnanl" => Model::Class(class::NAN),
+        "finite" | "finitef" | "__finite" | "__finitef" | "__finitel" => {
+            Model::Class(class::FINITE)
+        }
+        "nan" | "nanf" | "nanl" => Model::Nan,
+        "fegetround" => Model::GetRounding,
+        "fesetround" => Model::SetRounding,
+        "__cxa_guard_acquire" => Model::GuardAcquire,
+        "__cxa_guard_release" => Model::GuardRelease,
+        "setjmp" | "_setjmp" | "__sigsetjmp" | "longjmp" | "_longjmp" | "siglongjmp" => {
+            Model::Unsupported
+        }
+        _ if is_math(name) => Model::Math,
+        _ if is_complex(name) => Model::Complex,
+        _ => return None,
+    })
+}
+
+/// Whether a function of this name needs no body and is no stub.
+pub(crate) fn is_modelled(name: &str) -> bool {
+    name.starts_with("llvm.") || model(name).is_some()
+}
+
+/// The value of `FE_TONEAREST` and its like.
+fn rounding_code(rounding: Rounding, triple: &str) -> u64 {
+    let x86 = triple.starts_with("x86") || triple.get(2..4) == Some("86");
+    let [down, up, to_zero] = if x86 { [0x400, 0x800, 0xc00] } else { [2 << 22, 1 << 22, 3 << 22] };
+    match rounding {
+        Rounding::NearestEven | Rounding::NearestAway => 0,
+        Rounding::TowardNegative => down,
+        Rounding::TowardPositive => up,
+        Rounding::TowardZero => to_zero,
+    }
+}
+
+impl Lowering<'_, '_> {
+    /// A call of a function for which [`is_modelled`] holds.
+    pub fn library(&mut self, name: &str, call: &Flat<'_>) -> Option<Scalars> {
+        let rounding =
+            rounding_code(self.linker.options.rounding, &self.linker.program.target.triple);
+        match model(name)? {
+            Model::Exit => Some(self.end_run(Stop::Exit)),
+            Model::FailedAssertion => {
+                let site = self.site(Operation::Assert, Type::BOOL, true);
+                Some(self.end_run(Stop::Assertion(site)))
+            }
+            Model::Harmless(mask) if call.used => self.draw(name, mask, call.results),
+            Model::Harmless(_) | Model::Ignored => Some(self.skip(0, call.results)),
+            Model::GetRounding => Some(self.skip(rounding, call.results)),
+            Model::SetRounding => {
+                self.set_rounding(*call.arguments.first()?, rounding, call.results)
+            }
+            Model::Unsupported => None,
+            model => {
+                self.mark(Mark::Library);
+                self.runnable(model, name, call)
+            }
+        }
+    }
+
+    /// The models whose real function a native run can call.
+    fn runnable(&mut self, model: Model, name: &str, call: &Flat<'_>) -> Option<Scalars> {
+        let value = match (model, call.arguments, call.results) {
+            (Model::Math, ..) => return self.math_call(name, call),
+            (Model::Complex, ..) => return self.complex_call(name, call),
+            (Model::Allocate, &[size], _) | (Model::AllocateAligned, &[_, size], _) => {
+                self.heap_object(size, false, true)
+            }
+            (Model::New, &[size], _) => self.heap_object(size, false, false),
+            (Model::AllocateZeroed, &[count, each], _) => {
+                let size = self.code.arithmetic(IntOp::Mul, count, each);
+                self.heap_object(size, true, true)
+            }
+            (Model::Reallocate, &[old, size], _) => self.reallocate(old, size),
+            (Model::Free, &[object, ..], _) => return Some(self.code.effect(Op::Free(object))),
+            (Model::Copy, &[target, source, length], _) => {
+                self.code.effect(Op::Copy { target, source, length });
+                target
+            }
+            (Model::Fill, &[target, byte, length], _) => {
+                let byte = self.code.resize(byte, 8, Unsigned)?;
+                self.code.effect(Op::Fill { target, byte, length });
+                target
+            }
+            (Model::Absolute, &[value], _) => self.absolute(value),
+            (Model::Errno, ..) => {
+                let errno = Constant::Global(self.linker.errno(), 0);
+                self.code.constant(errno)
+            }
+            (Model::Class(mask), &[value], &[Type::Int(width)]) => {
+                let member = self.is_in_class(value, mask)?;
+                self.code.resize(member, width, Unsigned)?
+            }
+            (Model::Nan, _, &[Type::Float(format)]) => self.code.float(Float::nan(format)),
+            (Model::GuardAcquire, &[guard], &[Type::Int(width)]) => {
+                let (state, unset) = (self.code.load(guard, Type::Int(8)), self.code.int(8, 0));
+                let first = self.code.compare(IntPredicate::Equal, state, unset);
+                self.code.resize(first, width, Unsigned)?
+            }
+            (Model::GuardRelease, &[guard], _) => {
+                let set = self.code.int(8, 1);
+                return Some(self.code.store(guard, set));
+            }
+            _ => return None,
+        };
+        Some(smallvec![value])
+    }
+
+    pub fn end_run(&mut self, reason: Stop) -> Scalars {
+        self.mark(Mark::Stop(reason));
+        self.code.stop(reason)
+    }
+
+    fn skip(&mut self, result: u64, types: &[Type]) -> Scalars {
+        self.mark(Mark::Skip(result));
+        let values = types.iter().map(|&ty| match ty {
+            Type::Int(width) => self.code.int(width, result.into()),
+            _ => self.code.constant(zero(ty)),
+        });
+        values.collect()
+    }
+
+    fn draw(&mut self, name: &str, mask: u64, types: &[Type]) -> Option<Scalars> {
+        let &[ty @ Type::Int(width @ ..=64)] = types else { return None };
+        let mask = if mask == ANY { mask } else { mask & ANY >> (64 - width) >> 1 };
+        self.mark(Mark::Draw(mask));
+        let drawn = self.code.emit(Op::Draw(DrawReason::Library(name.into())), ty);
+        if mask == ANY {
+            return Some(smallvec![drawn]);
+        }
+        let mask = self.code.int(width, mask.into());
+        Some(smallvec![self.code.arithmetic(IntOp::And, drawn, mask)])
+    }
+
+    fn set_rounding(&mut self, mode: ValueId, current: u64, results: &[Type]) -> Option<Scalars> {
+        self.mark(Mark::SetRounding(current));
+        let current = self.code.int(self.code.width(mode)?, current.into());
+        let same = self.code.compare(IntPredicate::Equal, mode, current);
+        let (kept, changed) = self.code.fork(same);
+        self.code.block = changed;
+        self.code.effect(Op::Unsupported("a change of the rounding mode".into()));
+        self.code.terminate(floatproof_program::Terminator::Jump(super::builder::edge(kept)));
+        self.code.block = kept;
+        Some(self.skip(0, results))
+    }
+
+    fn heap_object(&mut self, size: ValueId, zeroed: bool, fallible: bool) -> ValueId {
+        self.code.emit(Op::Allocate { size, zeroed, fallible }, Type::Pointer)
+    }
+
+    /// Bytes past the old end read as any bits, which is what the new object holds there.
+    fn reallocate(&mut self, old: ValueId, size: ValueId) -> ValueId {
+        let target = self.heap_object(size, false, true);
+        let (null, none) =
+            (self.code.constant(Constant::Null), self.code.constant(zero(self.code.ty(size))));
+        let fresh = self.code.compare(IntPredicate::Equal, old, null);
+        let length = self.code.select(fresh, none, size);
+        self.code.effect(Op::Copy { target, source: old, length });
+        target
+    }
+}

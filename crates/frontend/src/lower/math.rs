@@ -1,0 +1,82 @@
+//! Calls of the math library.
+
+use floatproof_float::{Format, MathFunction, MathType};
+use floatproof_program::{Op, Signedness, Type, ValueId};
+use smallvec::smallvec;
+
+use super::Scalars;
+use super::calls::Flat;
+use super::function::Lowering;
+
+/// What a function that takes pointers returns, and what it stores through each.
+fn split(name: &str) -> Option<(Option<MathFunction>, &'static [MathFunction])> {
+    use MathFunction as F;
+    Some(match name {
+        "frexp" | "frexpf" | "frexpl" => (Some(F::FrexpFraction), &[F::FrexpExponent]),
+        "modf" | "modff" | "modfl" => (Some(F::ModfFraction), &[F::Trunc]),
+        "remquo" | "remquof" | "remquol" => (Some(F::Remainder), &[F::RemquoQuotient]),
+        "lgamma_r" | "lgammaf_r" | "lgammal_r" => (Some(F::Lgamma), &[F::LgammaSign]),
+        "sincos" | "sincosf" | "sincosl" => (None, &[F::Sin, F::Cos]),
+        _ => return None,
+    })
+}
+
+pub(super) fn is_math(name: &str) -> bool {
+    MathFunction::from_name(name).is_some() || split(name).is_some()
+}
+
+impl Lowering<'_, '_> {
+    /// A call of a function for which [`is_math`] holds.
+    pub fn math_call(&mut self, name: &str, call: &Flat<'_>) -> Option<Scalars> {
+        let (returned, stored) = match split(name) {
+            Some(parts) => parts,
+            None => (Some(MathFunction::from_name(name)?.0), &[][..]),
+        };
+        let count = call.arguments.len().checked_sub(stored.len())?;
+        let (operands, addresses) = call.arguments.split_at(count);
+        let mut results = smallvec![];
+        if let Some(function) = returned {
+            let value = self.math(function, operands)?;
+            results.push(match (self.code.ty(value), *call.results.first()?) {
+                (Type::Int(64), Type::Int(32)) => return None,
+                (Type::Int(_), Type::Int(bits)) => {
+                    self.code.resize(value, bits, Signedness::Signed)?
+                }
+                _ => value,
+            });
+        }
+        for (&function, &address) in stored.iter().zip(addresses) {
+            let value = self.math(function, operands)?;
+            self.code.store(address, value);
+        }
+        Some(results)
+    }
+
+    /// A math function, in the format of its operands.
+    pub fn math(&mut self, function: MathFunction, operands: &[ValueId]) -> Option<ValueId> {
+        let signature = function.signature();
+        let format = operands.iter().find_map(|&operand| self.format(operand))?;
+        let type_of = |ty| match ty {
+            MathType::Float => Type::Float(format),
+            MathType::Int => Type::Int(32),
+            MathType::Long => Type::Int(64),
+            MathType::LongDouble => Type::Float(Format::X87),
+        };
+        (operands.len() == signature.operands.len()).then_some(())?;
+        let operands = operands.iter().zip(signature.operands).map(|(&operand, &wanted)| {
+            match (self.code.ty(operand), type_of(wanted)) {
+                (given, wanted) if given == wanted => Some(operand),
+                (Type::Int(given), Type::Int(wanted)) if given < wanted => {
+                    self.code.resize(operand, wanted, Signedness::Signed)
+                }
+                _ => None,
+            }
+        });
+        let op = Op::Math(function, operands.collect::<Option<_>>()?);
+        Some(self.compute(op, type_of(signature.result)))
+    }
+
+    pub fn format(&self, value: ValueId) -> Option<Format> {
+        if let Type::Float(format) = self.code.ty(value) { Some(format) } else { None }
+    }
+}

@@ -1,0 +1,45 @@
+//! The result of loading.
+
+use floatproof_float::Rounding;
+use floatproof_program::interpreter::set_up_globals;
+use floatproof_program::{FunctionId, Kinds, Program, Rules};
+
+use crate::{Listing, Warning};
+
+/// A program with its entries, and what is needed to run it natively.
+#[derive(Debug)]
+pub struct Project {
+    /// Everything that the entries and the setup functions can reach.
+    pub program: Program,
+    /// The entries, in the order of the sources.
+    pub entries: Vec<FunctionId>,
+    /// What runs once, first: the constructors of globals, then the user's setup functions.
+    pub setup: Vec<FunctionId>,
+    /// What the user should know about the build.
+    pub warnings: Vec<Warning>,
+    /// What the models that this program uses take for granted, in words for a report.
+    pub assumptions: Vec<String>,
+    /// The compiler's output, and how it relates to the program.
+    pub listing: Listing,
+    pub(crate) rounding: Rounding,
+}
+
+impl Project {
+    /// The entry with this name, or else any function that has it.
+    pub fn function(&self, name: &str) -> Option<FunctionId> {
+        let mut all = self.entries.iter().copied().chain(self.program.functions.ids());
+        all.find(|&id| self.program.functions[id].name == name)
+    }
+
+    /// The rules for running these entries, with the default kinds.
+    pub fn rules(&self) -> Rules {
+        Rules {
+            entries: self.entries.clone(),
+            setup: self.setup.clone(),
+            set_up_globals: set_up_globals(&self.program, &self.setup),
+            kinds: Kinds::DEFAULT,
+            rounding: self.rounding,
+            ..Rules::default()
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! What to load, and how.
+
+use std::path::PathBuf;
+
+use floatproof_float::Rounding;
+
+/// The code to load.
+#[derive(Clone, Debug, Default)]
+pub struct Request {
+    /// The files whose functions are entries. If there are none, all files of the database.
+    pub sources: Vec<PathBuf>,
+    /// A `compile_commands.json`, or its folder. If neither this nor `flags` is given, one is
+    /// looked for in `.` and `build/`.
+    pub database: Option<PathBuf>,
+    /// Compiler flags; they follow those of the database.
+    pub flags: Vec<String>,
+    /// Patterns for the names of the entries. If there are none, all external functions.
+    pub functions: Vec<String>,
+    /// The functions that run once, first.
+    pub setup: Vec<String>,
+    /// What to put into the program.
+    pub options: Options,
+}
+
+/// Choices that change the program.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// Whether signed arithmetic and integer division are sites.
+    pub integer_sites: bool,
+    /// Whether statements and conditions get probes.
+    pub probes: bool,
+    /// Whether a product may be fused into a sum.
+    pub fma: bool,
+    /// The mode that `fegetround` reports.
+    pub rounding: Rounding,
+    /// What the user promises about inputs.
+    pub assumptions: Vec<Assumption>,
+    /// The macros that become inputs.
+    pub symbolic_macros: Vec<SymbolicMacro>,
+}
+
+/// A condition that every run meets.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Assumption {
+    /// Where it holds.
+    pub subject: Subject,
+    /// A C expression.
+    pub expression: String,
+}
+
+/// Where an assumption holds.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Subject {
+    /// At the start of the entries that match a pattern, on their parameters and on globals.
+    /// Without a pattern, at each entry where all its names have a meaning.
+    Entries(Option<String>),
+    /// After each call of this function without a body, whose result is called `result`.
+    Stub(String),
+}
+
+/// A macro that stands for any value of a type.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SymbolicMacro {
+    /// Its name.
+    pub name: String,
+    /// An arithmetic type of C.
+    pub c_type: String,
+}

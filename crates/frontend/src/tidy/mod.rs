@@ -1,0 +1,107 @@
+//! Passes that turn a literal translation into SSA form that engines can reason about.
+//!
+//! No pass removes, adds or reorders a site, a draw or a probe on any path, or folds a branch:
+//! native runs stay in step with the program, and sites in dead code still get a verdict.
+
+mod flow;
+mod memory;
+mod promote;
+mod prune;
+mod simplify;
+
+use floatproof_program::{Body, Constant, IdVec, Slot, SlotId, Type, Value, ValueId};
+use rustc_hash::FxHashMap;
+
+pub(crate) use flow::reverse_postorder;
+
+/// A body that is not finished.
+#[derive(Default)]
+pub(crate) struct Draft {
+    pub body: Body,
+    /// Values that reach code which the body does not show, such as inline assembly.
+    pub escaped: Vec<ValueId>,
+    /// The scalars of each slot with their offsets; empty if they are not known.
+    fields: IdVec<SlotId, Vec<(u64, Type)>>,
+    constants: FxHashMap<Constant, ValueId>,
+    /// The values that others have been found equal to.
+    replacements: FxHashMap<ValueId, ValueId>,
+}
+
+impl Draft {
+    pub fn value(&mut self, ty: Type) -> ValueId {
+        self.body.values.push(Value { ty, constant: None, name: None })
+    }
+
+    /// Each undefined value is one of its own: two of them need not be equal.
+    pub fn constant(&mut self, constant: Constant) -> ValueId {
+        let values = &mut self.body.values;
+        let mut add =
+            || values.push(Value { ty: constant.ty(), constant: Some(constant), name: None });
+        match constant {
+            Constant::Undefined(_) => add(),
+            _ => *self.constants.entry(constant).or_insert_with(add),
+        }
+    }
+
+    pub fn add_slot(&mut self, slot: Slot, fields: Vec<(u64, Type)>) -> SlotId {
+        self.fields.push(fields);
+        self.body.slots.push(slot)
+    }
+
+    pub fn finish(mut self, pointer_bytes: u8) -> Body {
+        self.thread_jumps();
+        self.order_blocks();
+        self.simplify();
+        // Promoting a pointer to a local can free that local for the next round.
+        for _ in 0..3 {
+            self.split_transfers(pointer_bytes);
+            self.simplify();
+            if !self.promote(pointer_bytes) {
+                break;
+            }
+            self.remove_trivial_parameters();
+            self.simplify();
+            self.remove_dead_values();
+        }
+        self.merge_blocks();
+        self.order_blocks();
+        self.simplify();
+        self.remove_dead_values();
+        self.compact()
+    }
+
+    fn resolve(&self, mut value: ValueId) -> ValueId {
+        while let Some(&other) = self.replacements.get(&value) {
+            value = other;
+        }
+        value
+    }
+
+    /// Notes that `old` equals `new`, which inherits its name.
+    fn replace(&mut self, old: ValueId, new: ValueId) {
+        let new = self.resolve(new);
+        if new != old {
+            self.replacements.insert(old, new);
+            let name = self.body.values[old].name.take();
+            self.offer_name(new, name);
+        }
+    }
+
+    fn offer_name(&mut self, value: ValueId, name: Option<Box<str>>) {
+        let value = &mut self.body.values[value];
+        if value.name.is_none() && value.constant.is_none() {
+            value.name = name;
+        }
+    }
+
+    /// Rewrites every use of a replaced value.
+    fn apply_replacements(&mut self) {
+        let mut blocks = std::mem::take(&mut self.body.blocks);
+        for block in blocks.iter_mut() {
+            block.map_operands(|value| self.resolve(value));
+        }
+        self.body.blocks = blocks;
+        self.escaped = self.escaped.iter().map(|&value| self.resolve(value)).collect();
+        self.replacements.clear();
+    }
+}
