@@ -173,7 +173,14 @@ fn remainder(function: F, x: &FloatSet, y: &FloatSet) -> Outcome {
             }
         }
     }
-    results.finish()
+    let outcome = results.finish();
+    // glibc's `remainder` can return a zero of the wrong sign.
+    let zeros = outcome.all.symmetric().only(if nearest {
+        &[Piece::NegativeZero, Piece::PositiveZero]
+    } else {
+        &[]
+    });
+    outcome.join(&Outcome::quiet(zeros))
 }
 
 /// The remainders' magnitudes, and whether their sign is opposite to the dividend's, if the

@@ -38,7 +38,7 @@ fn widening_stops() {
         );
         std::mem::replace(&mut set, wider) != wider
     });
-    assert_eq!(changes.count(), 2);
+    assert_eq!(changes.count(), 3);
 }
 
 #[test]

@@ -71,7 +71,7 @@ impl Sampler {
         let end = match self.0.random_range(0..4) {
             0 => start,
             1 => start + self.0.random_range(0..4),
-            2 => start + self.0.random_range(0..1 << format.precision()),
+            2 => start.saturating_add(self.0.random_range(0..1 << format.precision())),
             _ => self.number(format).ordinal(),
         };
         FloatSet::from_ordinals(format, start.min(end), start.max(end))
