@@ -2,6 +2,7 @@
 
 mod completions;
 mod manual;
+mod solve;
 
 use std::process::ExitCode;
 
@@ -17,6 +18,8 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Decide SMT-LIB constraints over floats and bit-vectors
+    Solve(solve::Arguments),
     /// Print a completion script for a shell
     Completions(completions::Arguments),
     /// Write the man pages
@@ -27,6 +30,7 @@ impl Cli {
     /// Runs the subcommand, and prints its error if it has one.
     pub fn run(self) -> Status {
         let result = match self.command {
+            Command::Solve(arguments) => solve::run(arguments),
             Command::Completions(arguments) => completions::run(arguments),
             Command::Man(arguments) => manual::run(arguments),
         };

@@ -1,0 +1,164 @@
+//! The assertion stack: what has been declared, defined and asserted, level by level.
+
+use dashu::rational::RBig;
+use floatproof_solver::{Sort, Term};
+use rustc_hash::FxHashMap;
+
+use crate::error::{Position, Result};
+use crate::syntax::{Expression, Name, symbol_text};
+
+/// What an expression stands for. Reals exist only as constants, on their way into a float.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Meaning {
+    Term(Term),
+    Real(RBig),
+}
+
+/// The sort of a [`Meaning`].
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Term(Sort),
+    Real,
+}
+
+#[derive(Clone)]
+pub(crate) enum Symbol {
+    Constant(Meaning),
+    /// A `define-fun` with parameters, expanded at each use.
+    Function {
+        parameters: Vec<(Name, Kind)>,
+        body: Expression,
+    },
+    /// Known, but any use of it is unsupported for this reason.
+    Unsupported(String),
+}
+
+#[derive(Clone)]
+pub(crate) enum SortSymbol {
+    /// An alias that needs none of its `count` parameters.
+    Alias {
+        kind: Kind,
+        count: usize,
+    },
+    /// An alias for its parameter at this position: no supported sort can be built from other sorts.
+    Parameter {
+        position: usize,
+        count: usize,
+    },
+    Unsupported(String),
+}
+
+/// One thing to take back when its level is popped.
+enum Entry {
+    Symbol(Name),
+    Sort(Name),
+    Variable(Name, Term),
+    Assertion { term: Option<Term>, text: Option<String> },
+}
+
+#[derive(Default)]
+pub(crate) struct Scope {
+    symbols: FxHashMap<Name, Symbol>,
+    sorts: FxHashMap<Name, SortSymbol>,
+    /// Each with the level at which it was made.
+    entries: Vec<(u64, Entry)>,
+    level: u64,
+    /// Whether declarations outlive their level.
+    pub global_declarations: bool,
+}
+
+impl Scope {
+    pub fn symbol(&self, name: &str) -> Option<&Symbol> {
+        self.symbols.get(name)
+    }
+
+    pub fn sort(&self, name: &str) -> Option<&SortSymbol> {
+        self.sorts.get(name)
+    }
+
+    pub fn define(&mut self, name: &Name, symbol: Symbol, at: Position) -> Result<()> {
+        if self.symbols.contains_key(name) {
+            return at.invalid(format!("{} is already declared", symbol_text(name)));
+        }
+        self.symbols.insert(name.clone(), symbol);
+        self.entries.push((self.level, Entry::Symbol(name.clone())));
+        Ok(())
+    }
+
+    pub fn declare(&mut self, name: &Name, variable: Term, at: Position) -> Result<()> {
+        self.define(name, Symbol::Constant(Meaning::Term(variable)), at)?;
+        self.entries.push((self.level, Entry::Variable(name.clone(), variable)));
+        Ok(())
+    }
+
+    pub fn define_sort(&mut self, name: &Name, sort: SortSymbol, at: Position) -> Result<()> {
+        if self.sorts.contains_key(name) {
+            return at.invalid(format!("the sort {} is already declared", symbol_text(name)));
+        }
+        self.sorts.insert(name.clone(), sort);
+        self.entries.push((self.level, Entry::Sort(name.clone())));
+        Ok(())
+    }
+
+    /// Records an assertion, which has no term if it is unsupported.
+    pub fn assert(&mut self, term: Option<Term>, text: Option<String>) {
+        self.entries.push((self.level, Entry::Assertion { term, text }));
+    }
+
+    /// `None` if one of them is unsupported.
+    pub fn assertions(&self) -> Option<Vec<Term>> {
+        self.asserted().map(|(term, _)| term).collect()
+    }
+
+    pub fn assertion_texts(&self) -> Option<Vec<&str>> {
+        self.asserted().map(|(_, text)| text).collect()
+    }
+
+    fn asserted(&self) -> impl Iterator<Item = (Option<Term>, Option<&str>)> {
+        self.entries.iter().filter_map(|(_, entry)| match entry {
+            Entry::Assertion { term, text } => Some((*term, text.as_deref())),
+            _ => None,
+        })
+    }
+
+    pub fn variables(&self) -> impl Iterator<Item = (&Name, Term)> {
+        self.entries.iter().filter_map(|(_, entry)| match entry {
+            Entry::Variable(name, term) => Some((name, *term)),
+            _ => None,
+        })
+    }
+
+    pub fn level(&self) -> u64 {
+        self.level
+    }
+
+    pub fn push(&mut self, levels: u32) {
+        self.level += u64::from(levels);
+    }
+
+    pub fn pop(&mut self, levels: u32, at: Position) -> Result<()> {
+        let Some(level) = self.level.checked_sub(levels.into()) else {
+            return at.invalid(format!("cannot pop {levels} of {} levels", self.level));
+        };
+        self.level = level;
+        self.forget_from(self.entries.partition_point(|entry| entry.0 <= level));
+        Ok(())
+    }
+
+    pub fn clear(&mut self) {
+        self.level = 0;
+        self.forget_from(0);
+    }
+
+    fn forget_from(&mut self, first: usize) {
+        for (_, entry) in self.entries.split_off(first) {
+            match entry {
+                Entry::Assertion { .. } => {}
+                _ if self.global_declarations => self.entries.push((self.level, entry)),
+                Entry::Symbol(name) => drop(self.symbols.remove(&name)),
+                Entry::Sort(name) => drop(self.sorts.remove(&name)),
+                Entry::Variable(..) => {}
+            }
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! Limits on a check, and the meter that enforces them.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
+
+use crate::solver::Reason;
+use crate::statistics::Statistics;
+
+/// How many steps pass between two looks at the clock.
+const CLOCK_PERIOD: u64 = 20_000;
+
+/// When a check gives up. The default is never.
+#[derive(Clone, Debug, Default)]
+pub struct Limits {
+    /// A bound on the work of each thread; a step takes about 10 ns.
+    /// With one thread and no other limit, the same query always gets the same answer.
+    pub steps: Option<u64>,
+    /// A bound on wall time.
+    pub deadline: Option<Instant>,
+    /// A flag that another thread can set to end the check.
+    pub stop: Option<Arc<AtomicBool>>,
+}
+
+impl Limits {
+    /// A bound on steps alone.
+    pub fn steps(steps: u64) -> Limits {
+        Limits { steps: Some(steps), ..Limits::default() }
+    }
+}
+
+/// The events that end a check from outside a thread.
+#[derive(Clone)]
+pub(crate) struct Alarm {
+    limits: Limits,
+    /// Set when some thread has the answer.
+    finished: Arc<AtomicBool>,
+}
+
+impl Alarm {
+    pub fn reason(&self) -> Option<Reason> {
+        if self.limits.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            return Some(Reason::Deadline);
+        }
+        self.limits
+            .stop
+            .iter()
+            .chain([&self.finished])
+            .any(|flag| flag.load(Ordering::Relaxed))
+            .then_some(Reason::Stopped)
+    }
+
+    pub fn finish(&self) {
+        self.finished.store(true, Ordering::Relaxed);
+    }
+}
+
+/// Counts one thread's work, and says when the running engine must pause.
+pub(crate) struct Meter {
+    pub statistics: Statistics,
+    pub alarm: Alarm,
+    pause_at: u64,
+    look_at: u64,
+    interrupted: Option<Reason>,
+}
+
+impl Meter {
+    pub fn new(limits: &Limits) -> Meter {
+        Meter::with_alarm(Alarm { limits: limits.clone(), finished: Arc::default() })
+    }
+
+    pub fn with_alarm(alarm: Alarm) -> Meter {
+        Meter {
+            statistics: Statistics::default(),
+            alarm,
+            pause_at: u64::MAX,
+            look_at: 0,
+            interrupted: None,
+        }
+    }
+
+    pub fn spend(&mut self, steps: u64) {
+        self.statistics.steps += steps;
+    }
+
+    pub fn spent(&self) -> u64 {
+        self.statistics.steps
+    }
+
+    pub fn start_turn(&mut self, steps: u64) {
+        self.pause_at = self.spent().saturating_add(steps);
+    }
+
+    /// The steps left in this turn.
+    pub fn remaining(&self) -> u64 {
+        self.pause_at.min(self.alarm.limits.steps.unwrap_or(u64::MAX)).saturating_sub(self.spent())
+    }
+
+    pub fn must_pause(&mut self) -> bool {
+        self.spent() >= self.pause_at || self.limit_reached().is_some()
+    }
+
+    pub fn limit_reached(&mut self) -> Option<Reason> {
+        if self.spent() >= self.look_at {
+            self.look_at = self.spent() + CLOCK_PERIOD;
+            self.look_at_alarm();
+        }
+        self.interrupted.or(self
+            .alarm
+            .limits
+            .steps
+            .filter(|&steps| self.spent() >= steps)
+            .map(|_| Reason::Steps))
+    }
+
+    pub fn look_at_alarm(&mut self) {
+        self.interrupted = self.interrupted.or_else(|| self.alarm.reason());
+    }
+}

@@ -1,0 +1,214 @@
+//! Runs the engines in turns that grow longer, on one thread or several, with the ranges that they share.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use rand::SeedableRng;
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+use crate::blast::Blaster;
+use crate::limits::Meter;
+use crate::options::{Engine, Options, Order};
+use crate::problem::Problem;
+use crate::propagate::{Domains, Propagator};
+use crate::search::Search;
+use crate::solver::{Answer, Reason};
+use crate::tree::{Diver, Tree};
+use crate::value::Model;
+
+pub(crate) type Random = Xoshiro256PlusPlus;
+
+/// Threads start only once one thread has spent this many steps.
+const STEPS_BEFORE_THREADS: u64 = 1_000_000;
+/// The SAT solver is costly to start, so it sits out the turns shorter than this.
+const SHORTEST_SAT_TURN: u64 = 100_000;
+/// From turns of this length on, only bit-blasting, which wins the long runs, gets more time.
+const LONG_TURN: u64 = 50_000_000;
+
+/// An engine that can be paused.
+pub(crate) trait Worker {
+    /// Works until the meter asks for a pause. [`Answer::Unknown`] means that it has given up for good.
+    fn run(&mut self, meter: &mut Meter) -> Option<Answer>;
+}
+
+/// What all workers on a problem see.
+pub(crate) struct Shared<'a> {
+    pub problem: &'a Problem,
+    pub options: &'a Options,
+    pub hint: &'a Model,
+    pub root: Propagator<'a>,
+    bounds: Mutex<Arc<Domains>>,
+}
+
+impl Shared<'_> {
+    /// The tightest ranges known to hold in every solution. A new allocation means that they have changed.
+    pub fn bounds(&self) -> Arc<Domains> {
+        self.bounds.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    pub fn publish(&self, bounds: Domains) {
+        *self.bounds.lock().unwrap_or_else(PoisonError::into_inner) = Arc::new(bounds);
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    Search,
+    Tree,
+    Dive,
+    Blast,
+}
+
+impl Role {
+    fn engine(self) -> Engine {
+        match self {
+            Role::Search => Engine::Search,
+            Role::Tree | Role::Dive => Engine::Labelling,
+            Role::Blast => Engine::BitBlasting,
+        }
+    }
+
+    fn start<'a>(self, shared: &'a Shared<'a>, seed: u64) -> Box<dyn Worker + 'a> {
+        let random = Random::seed_from_u64(shared.options.seed ^ seed.rotate_left(32));
+        match self {
+            Role::Search => Box::new(Search::new(shared, random)),
+            Role::Tree => Box::new(Tree::new(shared, random)),
+            Role::Dive => Box::new(Diver::new(shared, random)),
+            Role::Blast => Box::new(Blaster::new(shared)),
+        }
+    }
+
+    fn turn(self, length: u64) -> u64 {
+        match self {
+            Role::Search | Role::Tree => length.min(LONG_TURN),
+            Role::Dive => length.min(LONG_TURN) / 2,
+            Role::Blast if length < SHORTEST_SAT_TURN => 0,
+            Role::Blast => length.min(4 * LONG_TURN),
+        }
+    }
+}
+
+struct Seat<'a> {
+    role: Role,
+    /// Started at its first turn.
+    worker: Option<Box<dyn Worker + 'a>>,
+    /// The steps by which it has overrun its turns.
+    debt: u64,
+}
+
+pub(crate) fn solve(
+    problem: &Problem,
+    options: &Options,
+    hint: &Model,
+    meter: &mut Meter,
+) -> Answer {
+    let Ok(root) = Propagator::at_root(problem, options, meter) else {
+        meter.statistics.propagation_answers += 1;
+        return Answer::Unsat;
+    };
+    if problem.assertions.is_empty() {
+        meter.statistics.propagation_answers += 1;
+        return Answer::Sat(Model::default());
+    }
+    let shared =
+        Shared { problem, options, hint, bounds: Mutex::new(Arc::new(root.domains.clone())), root };
+    let selected = |role: &Role| {
+        options.engines.contains(&role.engine())
+            && (*role != Role::Dive || options.order == Order::Guided)
+    };
+    let roles: Vec<Role> =
+        [Role::Search, Role::Tree, Role::Dive, Role::Blast].into_iter().filter(selected).collect();
+    let alone_until = if options.jobs > 1 { STEPS_BEFORE_THREADS } else { u64::MAX };
+    take_turns(&shared, &roles, 0, alone_until, meter)
+        .unwrap_or_else(|| race(&shared, &roles, meter))
+}
+
+/// `None` if there is no answer yet after `until` steps.
+fn take_turns<'a>(
+    shared: &'a Shared<'a>,
+    roles: &[Role],
+    seed: u64,
+    until: u64,
+    meter: &mut Meter,
+) -> Option<Answer> {
+    let mut seats: Vec<Seat> =
+        roles.iter().map(|&role| Seat { role, worker: None, debt: 0 }).collect();
+    let mut length = 500 + 20 * shared.problem.terms.len() as u64;
+    let mut reason = Reason::GaveUp;
+    while !seats.is_empty() {
+        for index in 0..seats.len() {
+            let Seat { role, worker, debt } = &mut seats[index];
+            let (turn, start) = (role.turn(length), meter.spent());
+            if let Some(limit) = meter.limit_reached() {
+                return Some(Answer::Unknown(limit));
+            } else if start >= until {
+                return None;
+            }
+            meter.start_turn(turn.saturating_sub(*debt));
+            let answer = if turn > *debt {
+                worker.get_or_insert_with(|| role.start(shared, seed)).run(meter)
+            } else {
+                None
+            };
+            *debt = (*debt + meter.spent() - start).saturating_sub(turn);
+            match answer {
+                // The search has been exhausted with this library, so no engine can find a model.
+                Some(Answer::Unknown(Reason::MathLibrary)) if *role == Role::Tree => return answer,
+                Some(Answer::Unknown(given)) => {
+                    reason = given;
+                    seats.remove(index);
+                    break;
+                }
+                Some(_) => {
+                    *match role.engine() {
+                        Engine::Search => &mut meter.statistics.search_answers,
+                        Engine::Labelling => &mut meter.statistics.labelling_answers,
+                        Engine::BitBlasting => &mut meter.statistics.bit_blasting_answers,
+                    } += 1;
+                    return answer;
+                }
+                None => {}
+            }
+        }
+        length = length.saturating_add(length / 2);
+    }
+    Some(Answer::Unknown(reason))
+}
+
+/// Deals the roles out to threads. Spare threads repeat the randomised roles with other seeds.
+fn race<'a>(shared: &'a Shared<'a>, roles: &[Role], meter: &mut Meter) -> Answer {
+    let (mut dealt, jobs) = (roles.to_vec(), shared.options.jobs);
+    dealt.reverse();
+    let randomised = roles.iter().filter(|role| matches!(role, Role::Search | Role::Dive));
+    dealt.extend(randomised.cycle().take(jobs.saturating_sub(roles.len())));
+    let hand = |thread: usize| {
+        let roles: Vec<Role> = dealt.iter().skip(thread).step_by(jobs).copied().collect();
+        let mut meter = Meter::with_alarm(meter.alarm.clone());
+        move || {
+            let answer = take_turns(shared, &roles, thread as u64 + 1, u64::MAX, &mut meter);
+            if !matches!(answer, Some(Answer::Unknown(Reason::GaveUp | Reason::Steps))) {
+                meter.alarm.finish();
+            }
+            (answer, meter.statistics)
+        }
+    };
+    let results: Vec<_> = std::thread::scope(|scope| {
+        let threads: Vec<_> =
+            (0..jobs.min(dealt.len())).map(|thread| scope.spawn(hand(thread))).collect();
+        threads
+            .into_iter()
+            .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .collect()
+    });
+    results.iter().for_each(|(_, statistics)| meter.statistics.absorb(statistics));
+    let telling = |answer: &Answer| match answer {
+        Answer::Unknown(Reason::GaveUp) => 0,
+        Answer::Unknown(Reason::Stopped) => 1,
+        Answer::Unknown(_) => 2,
+        Answer::Sat(_) | Answer::Unsat => 3,
+    };
+    results
+        .into_iter()
+        .filter_map(|(answer, _)| answer)
+        .max_by_key(telling)
+        .unwrap_or(Answer::Unknown(Reason::GaveUp))
+}

@@ -1,0 +1,177 @@
+//! Refutes cycles of comparisons such as `x < y ≤ x`, which interval propagation would wear down one float at a time.
+//!
+//! Known facts `a ≤ b` between numbers form a graph. All terms in a strongly connected component
+//! are numerically equal, so no strict comparison and no disequality can hold between two of them.
+
+use floatproof_float::{BinaryOp, Float};
+use floatproof_range::{FloatSet, Relation as Cases, compare};
+use rustc_hash::FxHashMap;
+
+use super::{Cause, Conflict, Propagator};
+use crate::limits::Meter;
+use crate::term::{Op, Relation, Term};
+use crate::value::Sort;
+
+/// A term, and for a bit-vector whether it is read as signed.
+type Vertex = (Term, bool);
+
+#[derive(Default)]
+struct Graph {
+    numbers: FxHashMap<Vertex, usize>,
+    /// From the lesser to the greater.
+    edges: Vec<(usize, usize, Cause)>,
+    unequal: Vec<(usize, usize, Cause)>,
+}
+
+impl Propagator<'_> {
+    pub fn refute_cycles(&self, meter: &mut Meter) -> Result<(), Conflict> {
+        let mut graph = Graph::default();
+        self.problem.terms.all().for_each(|term| self.add_facts(term, &mut graph));
+        meter.spend(3 * self.problem.terms.len() as u64 + 8 * graph.edges.len() as u64);
+        graph.contradiction().inspect(|_| meter.statistics.order_cycles += 1).map_or(Ok(()), Err)
+    }
+
+    fn add_facts(&self, term: Term, graph: &mut Graph) {
+        let terms = &self.problem.terms;
+        let (op, args) = (terms.op(term), terms.args(term));
+        let floats = |term: Term| self.domains[term].floats();
+        let is_number =
+            |&term: &Term| !matches!(terms.sort(term), Sort::Float(_)) || !floats(term).has_nan();
+        if args.iter().all(is_number) && is_number(&term) {
+            let cause = self.causes[term] | self.cause_of_operands(term);
+            let mut relate =
+                |a, cases, b, signed| graph.relate((a, signed), cases, (b, signed), cause);
+            match (op, args, self.domains[term].truth()) {
+                (Op::Compare(relation), &[a, b], Some(truth)) => {
+                    relate(a, relation.cases(truth), b, false)
+                }
+                (Op::BitsLess { signed }, &[a, b], Some(truth)) => {
+                    relate(a, Relation::Less.cases(truth), b, signed)
+                }
+                (Op::Same, &[a, b], Some(truth)) => match terms.sort(a) {
+                    Sort::Float(_) if truth || !floats(a).has_zero() || !floats(b).has_zero() => {
+                        relate(a, Relation::Equal.cases(truth), b, false)
+                    }
+                    Sort::Bits(_) => [false, true]
+                        .into_iter()
+                        .for_each(|signed| relate(a, Relation::Equal.cases(truth), b, signed)),
+                    _ => {}
+                },
+                (Op::Convert, &[_, a], _) if terms.format(term).includes(terms.format(a)) => {
+                    relate(term, Cases::EQUAL, a, false)
+                }
+                (Op::Abs, &[a], _) => relate(a, Cases::LESS | Cases::EQUAL, term, false),
+                (Op::Ite, &[condition, a, b], _)
+                    if let Some(truth) = self.domains[condition].truth() =>
+                {
+                    relate(term, Cases::EQUAL, if truth { a } else { b }, false);
+                }
+                (Op::Arithmetic(op), &[_, a, b], _) => {
+                    relate(term, direction(op, floats(a), floats(b)), a, false);
+                    match op {
+                        BinaryOp::Add | BinaryOp::Mul => {
+                            relate(term, direction(op, floats(b), floats(a)), b, false)
+                        }
+                        // With subnormals, a difference that is not NaN has exactly the sign of the comparison.
+                        BinaryOp::Sub => relate(a, sign(floats(term)), b, false),
+                        BinaryOp::Div => {}
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+fn sign(set: &FloatSet) -> Cases {
+    compare::possible(set, &FloatSet::singleton(Float::zero(set.format(), false)))
+}
+
+/// How `a op b`, when it is a number, can compare with `a`. Rounding is monotone and `a` is a float,
+/// so the result lies on the side of the exact one, or equals `a`.
+fn direction(op: BinaryOp, a: &FloatSet, b: &FloatSet) -> Cases {
+    let scaled =
+        |growth: Cases| match (sign(a).intersects(Cases::LESS), sign(a).intersects(Cases::GREATER))
+        {
+            (false, _) => growth,
+            (true, false) => growth.swapped(),
+            (true, true) => Cases::ANY,
+        };
+    let against_one = || compare::possible(b, &FloatSet::singleton(Float::one(b.format())));
+    Cases::EQUAL
+        | match op {
+            BinaryOp::Add => sign(b),
+            BinaryOp::Sub => sign(b).swapped(),
+            BinaryOp::Mul => scaled(against_one()),
+            BinaryOp::Div if sign(b) == Cases::GREATER => scaled(against_one().swapped()),
+            BinaryOp::Div => Cases::ANY,
+        }
+}
+
+impl Graph {
+    /// Records that two numbers compare in one of these ways.
+    fn relate(&mut self, a: Vertex, cases: Cases, b: Vertex, cause: Cause) {
+        let [less, equal, greater] =
+            [Cases::LESS, Cases::EQUAL, Cases::GREATER].map(|case| cases.intersects(case));
+        if less && equal && greater {
+            return;
+        }
+        let [a, b] = [a, b].map(|vertex| {
+            let next = self.numbers.len();
+            *self.numbers.entry(vertex).or_insert(next)
+        });
+        self.edges.extend((!greater).then_some((a, b, cause)));
+        self.edges.extend((!less).then_some((b, a, cause)));
+        self.unequal.extend((!equal).then_some((a, b, cause)));
+    }
+
+    fn contradiction(mut self) -> Option<Conflict> {
+        if self.unequal.is_empty() {
+            return None;
+        }
+        let components = self.components();
+        let &(vertex, _, cause) =
+            self.unequal.iter().find(|&&(a, b, _)| components[a] == components[b])?;
+        let inside = self.edges.iter().filter(|&&(a, b, _)| {
+            components[a] == components[vertex] && components[b] == components[vertex]
+        });
+        Some(inside.fold(cause, |cause, edge| cause | edge.2))
+    }
+
+    /// A representative of each vertex's strongly connected component, by Kosaraju's two searches.
+    fn components(&mut self) -> Vec<usize> {
+        let count = self.numbers.len();
+        self.edges.sort_unstable_by_key(|edge| edge.0);
+        let mut next_edge: Vec<usize> =
+            (0..count).map(|vertex| self.edges.partition_point(|edge| edge.0 < vertex)).collect();
+        let (mut seen, mut finished, mut stack) = (vec![false; count], Vec::new(), Vec::new());
+        for root in 0..count {
+            stack.extend((!std::mem::replace(&mut seen[root], true)).then_some(root));
+            while let Some(&vertex) = stack.last() {
+                match self.edges.get(next_edge[vertex]) {
+                    Some(&(from, to, _)) if from == vertex => {
+                        next_edge[vertex] += 1;
+                        stack.extend((!std::mem::replace(&mut seen[to], true)).then_some(to));
+                    }
+                    _ => finished.extend(stack.pop()),
+                }
+            }
+        }
+        self.edges.sort_unstable_by_key(|edge| edge.1);
+        let mut components = vec![usize::MAX; count];
+        for &root in finished.iter().rev() {
+            stack.push(root);
+            while let Some(vertex) = stack.pop() {
+                if components[vertex] == usize::MAX {
+                    components[vertex] = root;
+                    let incoming =
+                        &self.edges[self.edges.partition_point(|edge| edge.1 < vertex)..];
+                    stack.extend(
+                        incoming.iter().take_while(|edge| edge.1 == vertex).map(|edge| edge.0),
+                    );
+                }
+            }
+        }
+        components
+    }
+}

@@ -1,0 +1,284 @@
+//! Numeric search for a model.
+//!
+//! It lowers the weighted sum of the assertions' distances from being true, by moves that invert
+//! the operations under a false assertion and by line searches over the floats' ordinals.
+//! At a local minimum the false assertion gains weight; after long without progress it starts afresh.
+
+mod invert;
+mod sample;
+mod tape;
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use rand::Rng;
+use rand::seq::IndexedRandom;
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::{SmallVec, smallvec};
+
+use self::invert::Inverter;
+use self::sample::stepped;
+pub(crate) use self::sample::{Style, from_f64, sample};
+use self::tape::Metric;
+pub(crate) use self::tape::Tape;
+use crate::limits::Meter;
+use crate::portfolio::{Random, Shared, Worker};
+use crate::problem::{Problem, Supports};
+use crate::propagate::Domains;
+use crate::solver::Answer;
+use crate::term::{BitOp, Term, TermMap};
+use crate::value::Sort;
+
+/// How many inverted moves are tried on a false assertion before a line search.
+const PROPOSALS: usize = 4;
+/// The most terms in all the cached cones.
+const CACHED_TERMS: usize = 1 << 23;
+
+/// What depends on some variables.
+struct Cone {
+    /// In the order of evaluation.
+    operations: Vec<Term>,
+    assertions: Vec<Term>,
+}
+
+type Variables = SmallVec<[Term; 4]>;
+
+pub(crate) struct Search<'a> {
+    shared: &'a Shared<'a>,
+    problem: &'a Problem,
+    domains: Arc<Domains>,
+    tape: Tape<'a>,
+    random: Random,
+    /// Zero for a term that is not an assertion.
+    weights: TermMap<f64>,
+    cones: FxHashMap<Variables, Rc<Cone>>,
+    cached_terms: usize,
+    supports: Supports,
+    violated: Vec<Term>,
+    restarts: u32,
+    /// The fewest false assertions since the last restart, and how many more steps are allowed without a new record.
+    record: usize,
+    patience: u64,
+}
+
+impl Worker for Search<'_> {
+    fn run(&mut self, meter: &mut Meter) -> Option<Answer> {
+        self.domains = self.shared.bounds();
+        while !meter.must_pause() {
+            if self.patience == 0 {
+                self.restart();
+            } else {
+                self.patience -= 1;
+                self.step(meter);
+            }
+            self.violated.clear();
+            self.violated.extend(
+                self.problem.assertions.iter().filter(|&&assertion| !self.tape.truth(assertion)),
+            );
+            meter.spend(
+                std::mem::take(&mut self.tape.work) + 5 + self.problem.assertions.len() as u64 / 8,
+            );
+            if self.violated.is_empty() {
+                return Some(Answer::Sat(self.tape.model()));
+            } else if self.violated.len() < self.record {
+                self.record = self.violated.len();
+                // Mostly short runs, and ever rarer long ones.
+                self.patience = (12 + 2 * self.problem.variables.len() as u64)
+                    << (self.restarts.trailing_zeros() / 2);
+            }
+        }
+        None
+    }
+}
+
+impl<'a> Search<'a> {
+    pub fn new(shared: &'a Shared<'a>, random: Random) -> Search<'a> {
+        let problem = shared.problem;
+        Search {
+            shared,
+            problem,
+            domains: shared.bounds(),
+            tape: Tape::new(problem),
+            random,
+            weights: TermMap::new(&problem.terms, |_| 0.0),
+            cones: FxHashMap::default(),
+            cached_terms: 0,
+            supports: Supports::default(),
+            violated: Vec::new(),
+            restarts: 0,
+            record: usize::MAX,
+            patience: 0,
+        }
+    }
+
+    fn restart(&mut self) {
+        let style =
+            if self.restarts == 0 { Style::Uniform } else { Style::random(&mut self.random) };
+        let (mixed, hinted) = (self.random.random_ratio(1, 4), self.restarts.is_multiple_of(4));
+        for &variable in &self.problem.variables {
+            let style = if mixed { Style::random(&mut self.random) } else { style };
+            let bits = match self.shared.hint.get(variable) {
+                Some(value) if hinted => self.domains[variable].nearest(value.bits()),
+                _ => sample(&self.domains[variable], style, &mut self.random),
+            };
+            self.tape.set(variable, bits);
+        }
+        self.problem.assertions.iter().for_each(|&assertion| self.weights[assertion] = 1.0);
+        self.tape.metric = if self.random.random() { Metric::Ulps } else { Metric::Real };
+        self.tape.evaluate_all();
+        self.tape.work += 10 * self.problem.variables.len() as u64;
+        (self.restarts, self.record) = (self.restarts + 1, usize::MAX);
+    }
+
+    /// Works on one false assertion.
+    fn step(&mut self, meter: &mut Meter) {
+        let assertion = self.violated[if self.random.random() {
+            0
+        } else {
+            self.random.random_range(0..self.violated.len())
+        }];
+        let mut last = None;
+        for _ in 0..PROPOSALS {
+            let mut inverter = Inverter {
+                terms: &self.problem.terms,
+                tape: &self.tape,
+                domains: &self.domains,
+                random: &mut self.random,
+            };
+            let (proposal, length) = inverter.propose(assertion);
+            meter.spend(8 * length);
+            let Some((variable, bits)) = proposal else { continue };
+            if self.try_value(variable, bits, false, meter) {
+                return;
+            }
+            last = proposal;
+        }
+        if self.random.random() && self.line_search(assertion, meter) {
+            return;
+        }
+        self.weights[assertion] = self.weights[assertion] * 1.25 + 0.5;
+        self.weights[assertion] = self.weights[assertion].min(1e12);
+        if let Some((variable, bits)) = last.filter(|_| self.random.random_ratio(1, 16)) {
+            self.try_value(variable, bits, true, meter);
+        }
+    }
+
+    /// Keeps the value if it is no worse, or if it is `forced`. Says whether it was better.
+    fn try_value(&mut self, variable: Term, bits: u128, forced: bool, meter: &mut Meter) -> bool {
+        let cone = self.cone(&[variable]);
+        let (old, before) = (self.tape.bits(variable), self.cost(&cone));
+        self.tape.set(variable, bits);
+        let after = self.evaluate(&cone, meter);
+        if after > before && !forced {
+            self.tape.set(variable, old);
+            self.tape.evaluate(&cone.operations);
+        }
+        after < before
+    }
+
+    /// Moves a few variables of the assertion along a random direction. The stride falls until a move gains, and grows while moves do.
+    fn line_search(&mut self, assertion: Term, meter: &mut Meter) -> bool {
+        let terms = &self.problem.terms;
+        let support = self.supports.of(terms, assertion, meter);
+        let count = [1, 1, 2, 3][self.random.random_range(0..4)];
+        let mut variables: Variables =
+            support.choose_multiple(&mut self.random, count).copied().collect();
+        variables
+            .retain(|variable| matches!(terms.sort(*variable), Sort::Float(_) | Sort::Bits(_)));
+        variables.sort_unstable();
+        let Some(width) = variables.iter().map(|&variable| terms.width(variable)).max() else {
+            return false;
+        };
+        let direction: SmallVec<[f64; 4]> =
+            variables.iter().map(|_| self.random.random_range(-1.0..1.0)).collect();
+        let cone = self.cone(&variables);
+        let mut point: SmallVec<[u128; 4]> =
+            variables.iter().map(|&variable| self.tape.bits(variable)).collect();
+        let start = self.cost(&cone);
+        let (mut best, mut stride, mut failures) =
+            (start, f64::from(width - self.random.random_range(0..width.min(12))).exp2(), 0);
+        for _ in 0..4 * width {
+            if stride.abs() < 1.0 || best == 0.0 || meter.limit_reached().is_some() {
+                break;
+            }
+            for ((&variable, &from), share) in variables.iter().zip(&point).zip(&direction) {
+                self.tape
+                    .set(variable, self.moved(variable, from, (stride * share).round() as i128));
+            }
+            let cost = self.evaluate(&cone, meter);
+            if cost < best {
+                point = variables.iter().map(|&variable| self.tape.bits(variable)).collect();
+                (best, stride, failures) = (cost, stride * 2.0, 0);
+            } else {
+                failures += 1;
+                stride /= if failures % 2 == 1 {
+                    -1.0
+                } else if best < start {
+                    3.0
+                } else {
+                    8.0
+                };
+            }
+        }
+        variables.iter().zip(&point).for_each(|(&variable, &bits)| self.tape.set(variable, bits));
+        self.tape.evaluate(&cone.operations);
+        best < start - 1e-3
+    }
+
+    fn moved(&self, variable: Term, from: u128, steps: i128) -> u128 {
+        self.domains[variable].nearest(match self.problem.terms.sort(variable) {
+            Sort::Float(format) => {
+                stepped(floatproof_float::Float::from_bits(format, from), steps).bits()
+            }
+            sort => BitOp::Add.apply(from, steps as u128, sort.width()),
+        })
+    }
+
+    fn evaluate(&mut self, cone: &Cone, meter: &mut Meter) -> f64 {
+        meter.statistics.moves += 1;
+        self.tape.evaluate(&cone.operations);
+        meter.spend(std::mem::take(&mut self.tape.work) + 6);
+        self.cost(cone)
+    }
+
+    fn cost(&self, cone: &Cone) -> f64 {
+        cone.assertions
+            .iter()
+            .map(|&assertion| self.weights[assertion] * self.tape.distance(assertion, true))
+            .sum()
+    }
+
+    fn cone(&mut self, variables: &[Term]) -> Rc<Cone> {
+        if let Some(cone) = self.cones.get(variables) {
+            return cone.clone();
+        }
+        let mut reached: Vec<Term> = match variables {
+            &[variable] => {
+                let (mut seen, mut stack): (FxHashSet<Term>, Variables) =
+                    (FxHashSet::from_iter([variable]), smallvec![variable]);
+                while let Some(term) = stack.pop() {
+                    stack.extend(
+                        self.problem.users(term).iter().copied().filter(|&user| seen.insert(user)),
+                    );
+                }
+                seen.into_iter().collect()
+            }
+            _ => variables
+                .iter()
+                .flat_map(|&variable| self.cone(&[variable]).operations.clone())
+                .collect(),
+        };
+        reached.sort();
+        reached.dedup();
+        self.tape.work += 20 + 2 * reached.len() as u64;
+        self.cached_terms += 32 + reached.len();
+        if self.cached_terms > CACHED_TERMS {
+            (self.cones, self.cached_terms) = Default::default();
+        }
+        let assertions = reached.iter().copied().filter(|&term| self.weights[term] > 0.0).collect();
+        self.cones
+            .entry(variables.into())
+            .or_insert(Rc::new(Cone { operations: reached, assertions }))
+            .clone()
+    }
+}

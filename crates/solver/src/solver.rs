@@ -1,0 +1,188 @@
+//! One check from end to end: simplify, propagate, run the engines, verify the model.
+
+use std::fmt;
+
+use crate::limits::{Limits, Meter};
+use crate::options::Options;
+use crate::portfolio;
+use crate::problem::Problem;
+use crate::propagate::{Domain, Propagator};
+use crate::simplify::Simplified;
+use crate::statistics::Statistics;
+use crate::term::{Term, Terms};
+use crate::value::{Model, Sort, Value};
+
+/// The steps that it takes to copy and rewrite one term.
+const STEPS_PER_TERM: u64 = 25;
+
+/// The result of a check. It prints as in SMT-LIB.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Answer {
+    /// Every assertion is true in this model, which lists each variable that they mention.
+    Sat(Model),
+    /// No values make every assertion true.
+    Unsat,
+    /// Neither is known.
+    Unknown(Reason),
+}
+
+impl fmt::Display for Answer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Answer::Sat(_) => "sat",
+            Answer::Unsat => "unsat",
+            Answer::Unknown(_) => "unknown",
+        })
+    }
+}
+
+/// Why a check has no answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Reason {
+    /// See [`Limits::steps`].
+    #[error("the step limit was reached")]
+    Steps,
+    /// See [`Limits::deadline`].
+    #[error("the time limit was reached")]
+    Deadline,
+    /// See [`Limits::stop`].
+    #[error("the check was stopped")]
+    Stopped,
+    /// There is no model with this machine's math library, or it lacks a function, but another library might have one.
+    #[error("the answer depends on the math library")]
+    MathLibrary,
+    /// The selected engines cannot go on: there are none, or bit-blasting alone would need too much memory.
+    #[error("the selected engines gave up")]
+    GaveUp,
+    /// An engine's model failed the final check. This is a bug in the solver.
+    #[error("internal error: a model failed its check")]
+    ModelRejected,
+}
+
+/// The values that propagation leaves to a term. It holds the term's value in every model, and perhaps more.
+#[derive(Clone, Copy, Debug)]
+pub struct Range {
+    domain: Domain,
+    sort: Sort,
+}
+
+impl Range {
+    /// The least and greatest values. Floats are ordered with −0 below +0, and give `None` if only NaN is left.
+    pub fn bounds(&self) -> Option<(Value, Value)> {
+        self.domain.bounds().map(|(low, high)| {
+            (Value::from_bits(self.sort, low), Value::from_bits(self.sort, high))
+        })
+    }
+
+    /// Whether the value is one of those left.
+    pub fn contains(&self, value: Value) -> bool {
+        value.sort() == self.sort && self.domain.contains(value.bits())
+    }
+}
+
+/// As `[-1, 2] or 5 or nan`.
+impl fmt::Display for Range {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let parts: Vec<String> = match self.domain {
+            Domain::Float(set) => return set.fmt(f),
+            Domain::Bits(set) => set
+                .ranges()
+                .map(
+                    |(low, high)| {
+                        if low == high { low.to_string() } else { format!("[{low}, {high}]") }
+                    },
+                )
+                .collect(),
+            Domain::Few(few) => {
+                few.members().map(|bits| Value::from_bits(self.sort, bits).to_string()).collect()
+            }
+        };
+        f.pad(&parts.join(" or "))
+    }
+}
+
+/// Decides whether assertions can all be true. It keeps nothing between checks but its statistics.
+#[derive(Clone, Debug, Default)]
+pub struct Solver {
+    /// The switches for later checks.
+    pub options: Options,
+    /// The work of all checks so far.
+    pub statistics: Statistics,
+}
+
+impl Solver {
+    /// A solver with these options.
+    pub fn new(options: Options) -> Solver {
+        Solver { options, statistics: Statistics::default() }
+    }
+
+    /// Looks for values of the variables that make every assertion true.
+    ///
+    /// # Panics
+    ///
+    /// If an assertion is not a Boolean term of `terms`.
+    pub fn check(&mut self, terms: &Terms, assertions: &[Term], limits: &Limits) -> Answer {
+        self.check_from(terms, assertions, limits, &Model::default())
+    }
+
+    /// As [`Solver::check`], but the search starts from `hint`, such as the model of a similar query. It may be partial.
+    pub fn check_from(
+        &mut self,
+        terms: &Terms,
+        assertions: &[Term],
+        limits: &Limits,
+        hint: &Model,
+    ) -> Answer {
+        assert!(
+            assertions.iter().all(|&assertion| terms.sort(assertion) == Sort::Bool),
+            "assertions must be Boolean"
+        );
+        let mut meter = Meter::new(limits);
+        let simplified = Simplified::new(terms, assertions, self.options.simplify);
+        meter.spend(simplified.work * STEPS_PER_TERM);
+        let answer = match portfolio::solve(
+            &simplified.problem,
+            &self.options,
+            &simplified.translate(hint),
+            &mut meter,
+        ) {
+            Answer::Sat(model) => match simplified.restore(model) {
+                Some(model) if terms.satisfies(assertions, &model) => Answer::Sat(model),
+                Some(model) if terms.evaluate_all(assertions, &model).is_some() => {
+                    Answer::Unknown(Reason::ModelRejected)
+                }
+                _ => Answer::Unknown(Reason::MathLibrary),
+            },
+            other => other,
+        };
+        self.statistics.absorb(&Statistics {
+            checks: 1,
+            eliminated: simplified.eliminated,
+            ..meter.statistics
+        });
+        answer
+    }
+
+    /// The range of each of the `wanted` terms after propagation alone. `None` if propagation refutes the assertions.
+    pub fn ranges(
+        &mut self,
+        terms: &Terms,
+        assertions: &[Term],
+        wanted: &[Term],
+    ) -> Option<Vec<Range>> {
+        let (problem, copies) = Problem::extract(terms, assertions, wanted);
+        let mut meter = Meter::new(&Limits::default());
+        let propagator = Propagator::at_root(&problem, &self.options, &mut meter);
+        self.statistics.absorb(&meter.statistics);
+        let propagator = propagator.ok()?;
+        Some(
+            wanted
+                .iter()
+                .map(|term| Range {
+                    domain: propagator.domains[copies[term]],
+                    sort: terms.sort(*term),
+                })
+                .collect(),
+        )
+    }
+}
