@@ -1,0 +1,242 @@
+//! Which globals anything can write, and which functions unseen code can call.
+//!
+//! Addresses of globals and functions are followed through values, without regard to the order of
+//! the code. An address that is stored, turned into a number or given to a stub is *exposed*: it is
+//! followed no further, and anything may be done with it. So a global that is neither exposed nor
+//! found at a write keeps its initial value in every run.
+
+use std::collections::BTreeSet;
+
+use floatproof_program::{
+    Body, Callee, Cast, Constant, FunctionId, GlobalId, GlobalRole, Instruction, Op, Program,
+    Reach, Rules, Terminator, Type, ValueId,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// What can happen to the globals and functions of a program.
+#[derive(Debug, Default)]
+pub(crate) struct Exposure {
+    /// The globals that the code can refer to.
+    pub reached: BTreeSet<GlobalId>,
+    /// Those whose value can differ from the initial one.
+    pub mutable: BTreeSet<GlobalId>,
+    /// The functions whose address a stub can see.
+    pub callbacks: BTreeSet<FunctionId>,
+    /// The functions in tables that only code outside the program uses, such as interrupt vectors.
+    pub handlers: BTreeSet<FunctionId>,
+    /// Every function that a pointer can hold.
+    pub address_taken: BTreeSet<FunctionId>,
+    /// Whether any code calls a function without a body by name.
+    pub calls_stub: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Address {
+    Global(GlobalId),
+    Function(FunctionId),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Place {
+    Value(FunctionId, ValueId),
+    Results(FunctionId),
+    Written,
+    Exposed,
+}
+
+#[derive(Default)]
+struct Flows {
+    /// What is in the first place is in the others too.
+    copies: FxHashMap<Place, Vec<Place>>,
+    /// What the globals in the first place initially point to is in the others.
+    loads: FxHashMap<Place, Vec<Place>>,
+    pending: Vec<(Place, Address)>,
+    calls_stub: bool,
+    has_unsupported: bool,
+}
+
+impl Exposure {
+    pub fn of(program: &Program, rules: &Rules) -> Self {
+        let handlers = handlers(program);
+        let roots = rules.entries.iter().chain(&rules.setup).chain(&handlers);
+        let mut reach = program.reach(roots.copied());
+        reach.address_taken.extend(&handlers);
+
+        let mut flows = Flows::default();
+        for &id in &reach.functions {
+            if let Some(body) = &program.functions[id].body {
+                flows.add_function(program, &reach, id, body);
+            }
+        }
+        for &id in reach.globals.iter().filter(|&&id| program.globals[id].external) {
+            flows.pending.push((Place::Exposed, Address::Global(id)));
+        }
+        flows.load(Place::Exposed, Place::Exposed);
+        let found = flows.solve(program);
+
+        let is_at = |place, address| found.contains(&(place, address));
+        let writable = |id: GlobalId| match rules.role(program, id) {
+            GlobalRole::Constant => false,
+            GlobalRole::Input => true,
+            GlobalRole::Evolving => {
+                flows.has_unsupported
+                    || is_at(Place::Written, Address::Global(id))
+                    || is_at(Place::Exposed, Address::Global(id))
+            }
+        };
+        let visible = |&id: &FunctionId| {
+            flows.has_unsupported || is_at(Place::Exposed, Address::Function(id))
+        };
+        Self {
+            mutable: reach.globals.iter().copied().filter(|&id| writable(id)).collect(),
+            callbacks: reach.address_taken.iter().copied().filter(visible).collect(),
+            handlers,
+            reached: reach.globals,
+            address_taken: reach.address_taken,
+            calls_stub: flows.calls_stub,
+        }
+    }
+}
+
+/// The functions in the initial values of globals that no code of the program refers to.
+fn handlers(program: &Program) -> BTreeSet<FunctionId> {
+    let used = program.reach(program.functions.ids()).globals;
+    let unused = program.globals.ids().filter(|id| !used.contains(id));
+    let addresses = unused.flat_map(|id| initial_addresses(program, id));
+    addresses
+        .filter_map(|address| match address {
+            Address::Function(id) if program.functions[id].body.is_some() => Some(id),
+            _ => None,
+        })
+        .collect()
+}
+
+fn address_of(constant: Constant) -> Option<Address> {
+    match constant {
+        Constant::Global(id, _) => Some(Address::Global(id)),
+        Constant::Function(id) => Some(Address::Function(id)),
+        _ => None,
+    }
+}
+
+fn initial_addresses(program: &Program, id: GlobalId) -> impl Iterator<Item = Address> {
+    program.globals[id].initial.iter().flatten().filter_map(|&(_, constant)| address_of(constant))
+}
+
+impl Flows {
+    fn copy(&mut self, from: Place, to: Place) {
+        self.copies.entry(from).or_default().push(to);
+    }
+
+    fn load(&mut self, from: Place, to: Place) {
+        self.loads.entry(from).or_default().push(to);
+    }
+
+    fn add_function(&mut self, program: &Program, reach: &Reach, id: FunctionId, body: &Body) {
+        let at = |value| Place::Value(id, value);
+        for (value, info) in body.values.enumerated() {
+            self.pending.extend(info.constant.and_then(address_of).map(|found| (at(value), found)));
+        }
+        let is_pointer = |value: ValueId| body.values[value].ty == Type::Pointer;
+        for block in body.blocks.iter() {
+            for step in &block.instructions {
+                self.add_instruction(program, reach, id, body, step);
+            }
+            for edge in block.terminator.edges() {
+                let pairs = edge.arguments.iter().zip(&body.blocks[edge.target].parameters);
+                for (&argument, &parameter) in pairs.filter(|(value, _)| is_pointer(**value)) {
+                    self.copy(at(argument), at(parameter));
+                }
+            }
+            if let Terminator::Return(values) = &block.terminator {
+                for &value in values.iter().filter(|&&value| is_pointer(value)) {
+                    self.copy(at(value), Place::Results(id));
+                }
+            }
+        }
+    }
+
+    fn add_instruction(
+        &mut self,
+        program: &Program,
+        reach: &Reach,
+        id: FunctionId,
+        body: &Body,
+        step: &Instruction,
+    ) {
+        let at = |value| Place::Value(id, value);
+        let result = || at(step.results[0]);
+        match &step.op {
+            Op::Offset { base, .. } => self.copy(at(*base), result()),
+            Op::Select(_, a, b) => [a, b].into_iter().for_each(|&v| self.copy(at(v), result())),
+            Op::Cast(Cast::PointerToInt, value) => self.copy(at(*value), Place::Exposed),
+            Op::Load { address, .. } => match body.values[step.results[0]].ty {
+                Type::Pointer => self.load(at(*address), result()),
+                // A pointer can be copied as a whole word or byte by byte.
+                Type::Int(bits) if bits == 8 || bits / 8 >= program.target.pointer_bytes => {
+                    self.load(at(*address), Place::Exposed);
+                }
+                _ => {}
+            },
+            Op::Store { address, value } => {
+                self.copy(at(*address), Place::Written);
+                self.copy(at(*value), Place::Exposed);
+            }
+            Op::Copy { target, source, .. } => {
+                self.copy(at(*target), Place::Written);
+                self.load(at(*source), Place::Exposed);
+            }
+            Op::Fill { target, .. } => self.copy(at(*target), Place::Written),
+            Op::Call(Callee::Direct(callee), arguments) => {
+                self.calls_stub |= program.functions[*callee].body.is_none();
+                self.add_call(program, id, step, Some(*callee), arguments);
+            }
+            Op::Call(Callee::Indirect(_), arguments) => {
+                for callee in reach.address_taken.iter().copied().map(Some).chain([None]) {
+                    self.add_call(program, id, step, callee, arguments);
+                }
+            }
+            Op::Unsupported(_) => self.has_unsupported = true,
+            _ => {}
+        }
+    }
+
+    fn add_call(
+        &mut self,
+        program: &Program,
+        caller: FunctionId,
+        step: &Instruction,
+        callee: Option<FunctionId>,
+        arguments: &[ValueId],
+    ) {
+        let arguments = arguments.iter().map(|&value| Place::Value(caller, value));
+        let results = step.results.iter().map(|&value| Place::Value(caller, value));
+        match callee.and_then(|id| Some((id, program.functions[id].body.as_ref()?))) {
+            Some((callee, body)) => {
+                for (argument, &parameter) in arguments.zip(&body.blocks[Body::ENTRY].parameters) {
+                    self.copy(argument, Place::Value(callee, parameter));
+                }
+                results.for_each(|result| self.copy(Place::Results(callee), result));
+            }
+            // What a stub returns is exposed already, and so counts as written.
+            None => arguments.for_each(|argument| self.copy(argument, Place::Exposed)),
+        }
+    }
+
+    fn solve(&mut self, program: &Program) -> FxHashSet<(Place, Address)> {
+        let mut found = FxHashSet::default();
+        while let Some((place, address)) = self.pending.pop() {
+            if !found.insert((place, address)) {
+                continue;
+            }
+            self.pending
+                .extend(self.copies.get(&place).into_iter().flatten().map(|&to| (to, address)));
+            if let (Address::Global(id), Some(targets)) = (address, self.loads.get(&place)) {
+                for inner in initial_addresses(program, id) {
+                    self.pending.extend(targets.iter().map(|&to| (to, inner)));
+                }
+            }
+        }
+        found
+    }
+}

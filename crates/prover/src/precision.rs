@@ -1,0 +1,79 @@
+//! How hard the analysis tries. Every setting is sound; higher ones prove more and cost more.
+
+/// The limits of one analysis of an entry.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Precision {
+    /// How many states are kept apart at a block of the entry.
+    pub(crate) entry_states: usize,
+    /// The same in a callee, and the number of outcomes in its summary.
+    pub(crate) callee_states: usize,
+    /// Turns that are unrolled while a loop may end at each of them.
+    pub(crate) open_turns: u32,
+    /// Turns that are unrolled in all.
+    pub(crate) turns: u32,
+    /// Steps after which a loop is unrolled no further.
+    pub(crate) unrolling_steps: u64,
+    /// Callees without loops or calls are analysed in place up to this many instructions.
+    pub(crate) inlined_size: usize,
+    /// How many links a chain of order facts may have.
+    pub(crate) order_depth: u8,
+    /// How many cases may be tried to refute one alarm.
+    pub(crate) cases: u32,
+    /// Steps after which a run of an entry is abandoned.
+    pub(crate) run_steps: u64,
+}
+
+impl Precision {
+    /// For code that is too large for the survey's precision.
+    pub const COARSE: Self = Self {
+        entry_states: 1,
+        callee_states: 1,
+        open_turns: 1,
+        turns: 1,
+        unrolling_steps: 0,
+        inlined_size: 0,
+        order_depth: 0,
+        cases: 0,
+        run_steps: 20_000_000,
+    };
+
+    /// The first pass over every entry.
+    pub const SURVEY: Self = Self {
+        entry_states: 3,
+        callee_states: 2,
+        open_turns: 2,
+        turns: 64,
+        unrolling_steps: 4_000,
+        inlined_size: 40,
+        order_depth: 1,
+        cases: 0,
+        run_steps: 20_000_000,
+    };
+
+    /// The settings for checks that the survey left open, each stronger than the one before.
+    pub const DEEP: [Self; 3] = [
+        Self { cases: 24, order_depth: 2, ..Self::SURVEY },
+        Self {
+            entry_states: 12,
+            callee_states: 3,
+            open_turns: 12,
+            turns: 200,
+            unrolling_steps: 30_000,
+            inlined_size: 120,
+            order_depth: 2,
+            cases: 200,
+            run_steps: 10_000_000,
+        },
+        Self {
+            entry_states: 32,
+            callee_states: 6,
+            open_turns: 256,
+            turns: 2_000,
+            unrolling_steps: 400_000,
+            inlined_size: 300,
+            order_depth: 2,
+            cases: 3_000,
+            run_steps: 10_000_000,
+        },
+    ];
+}

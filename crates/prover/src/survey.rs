@@ -1,0 +1,165 @@
+//! The first pass: every root once, and again until static memory has an invariant.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use floatproof_program::{FunctionId, Goal};
+use rayon::prelude::*;
+
+use crate::deepen::Progress;
+use crate::job::{Job, Notes};
+use crate::pointer::ObjectId;
+use crate::precision::Precision;
+use crate::prover::{Failure, Prover, RootFacts, Stop};
+use crate::regions::{Region, Regions};
+use crate::summary::Summary;
+use crate::widen::{Thresholds, Widening};
+use crate::world::Writes;
+
+/// Rounds before the bounds of static memory are widened.
+const EXACT_ROUNDS: u32 = 3;
+
+struct Surveyed {
+    facts: RootFacts,
+    regions: Regions,
+    notes: Notes,
+}
+
+/// Runs `work`, and turns a panic into its message.
+pub fn guarded<T>(work: impl FnOnce() -> T) -> Result<T, String> {
+    catch_unwind(AssertUnwindSafe(work)).map_err(|payload| {
+        let text = payload.downcast_ref::<&str>().map(|text| (*text).to_owned());
+        text.or_else(|| payload.downcast_ref::<String>().cloned()).unwrap_or_default()
+    })
+}
+
+impl Prover<'_> {
+    pub(crate) fn survey_roots(&mut self, stop: Stop) {
+        let wild = Writes { wild: true, ..Writes::default() };
+        for &function in &self.rules.setup {
+            match self.run_root(function, true, stop) {
+                Ok((summary, notes, _)) => {
+                    self.world.calls_stub |= notes.stub_calls > 0;
+                    summary
+                        .exits
+                        .into_iter()
+                        .reduce(|a, b| a.join(&b, None))
+                        .inspect(|exit| self.world.set_up(exit));
+                    self.world.absorb(&notes.writes, None);
+                }
+                Err(_) => drop(self.world.absorb(&wild, None)),
+            }
+        }
+        let thresholds =
+            Thresholds::of(self.program.functions.iter().flat_map(|function| &function.body));
+        let mut regions: BTreeMap<FunctionId, Regions> = BTreeMap::new();
+        let mut changed = BTreeSet::new();
+        for round in 0u32.. {
+            if self.world.calls_stub {
+                changed.append(&mut self.world.expose_to_stubs());
+            }
+            let stale = self.stale_roots(&std::mem::take(&mut changed));
+            if stale.is_empty() {
+                break;
+            }
+            let widening = round
+                .checked_sub(EXACT_ROUNDS)
+                .map(|turn| Widening { thresholds: &thresholds, turn });
+            let surveyed: Vec<Surveyed> = stale
+                .par_iter()
+                .with_max_len(1)
+                .map(|&root| self.survey_root(root, stop))
+                .collect();
+            for (root, Surveyed { facts, regions: own, notes }) in stale.into_iter().zip(surveyed) {
+                self.world.calls_stub |= notes.stub_calls > 0;
+                changed.append(&mut self.world.absorb(&notes.writes, widening));
+                self.reached.extend(notes.reached);
+                self.facts.insert(root, facts);
+                regions.insert(root, own);
+            }
+        }
+        self.progress =
+            regions.into_iter().map(|(root, regions)| (root, Progress::new(regions))).collect();
+    }
+
+    /// The roots that are new, or that have read something that has `changed` since.
+    fn stale_roots(&self, changed: &BTreeSet<ObjectId>) -> Vec<FunctionId> {
+        let exposure = &self.world.exposure;
+        let callbacks = exposure.callbacks.iter().filter(|_| self.world.calls_stub);
+        let roots: BTreeSet<&FunctionId> =
+            self.rules.entries.iter().chain(&exposure.handlers).chain(callbacks).collect();
+        let is_stale = |root: &FunctionId| {
+            self.facts.get(root).is_none_or(|facts| !facts.read_statics.is_disjoint(changed))
+        };
+        roots
+            .into_iter()
+            .copied()
+            .filter(|&root| self.program.functions[root].body.is_some())
+            .filter(is_stale)
+            .collect()
+    }
+
+    fn run_root(
+        &self,
+        root: FunctionId,
+        silent: bool,
+        stop: Stop,
+    ) -> Result<(Summary, Notes, u64), Failure> {
+        for precision in [Precision::SURVEY, Precision::COARSE] {
+            let mut job = Job::new(self, precision, stop);
+            job.silent = silent;
+            match guarded(|| job.run_entry(&self.root_context(root), None, precision.run_steps))
+                .map_err(Failure::Panic)?
+            {
+                Ok(summary) => return Ok((summary, job.notes, job.steps)),
+                Err(_) if stop() => return Err(Failure::Stopped),
+                Err(_) => {}
+            }
+        }
+        Err(Failure::TooLarge)
+    }
+
+    fn survey_root(&self, root: FunctionId, stop: Stop) -> Surveyed {
+        let (summary, mut notes, steps) = match self.run_root(root, false, stop) {
+            Ok(run) => run,
+            Err(failure) => return self.unsurveyed(root, failure),
+        };
+        summary.exits.iter().for_each(|exit| notes.writes.add_exit(exit));
+        let facts = RootFacts {
+            unsupported: std::mem::take(&mut notes.unsupported),
+            contradictory: notes.broke_assumption && !notes.got_going && summary.exits.is_empty(),
+            failure: None,
+            steps,
+            reads_arguments: summary.reads_arguments,
+            read_statics: std::mem::take(&mut notes.read_statics),
+        };
+        let mut regions = Regions::default();
+        regions.add(&self.arguments(root), summary.alarms, 0);
+        Surveyed { facts, regions, notes }
+    }
+
+    /// A root that was not analysed may meet every goal and write anything.
+    fn unsurveyed(&self, root: FunctionId, failure: Failure) -> Surveyed {
+        let goals: Vec<Goal> = self.goals_within(root).into_iter().collect();
+        let notes = Notes {
+            reached: self.program.reach([root]).sites(self.program).into_iter().collect(),
+            writes: Writes { wild: true, ..Writes::default() },
+            stub_calls: 1,
+            ..Notes::default()
+        };
+        Surveyed {
+            facts: RootFacts {
+                failure: Some(failure),
+                reads_arguments: true,
+                ..RootFacts::default()
+            },
+            regions: Regions(vec![Region {
+                arguments: self.arguments(root),
+                goals,
+                blocks: None,
+                depth: 0,
+            }]),
+            notes,
+        }
+    }
+}

@@ -1,0 +1,301 @@
+//! Calls: in place where the callee is small or needs the caller's memory, else by summary.
+
+use floatproof_program::{Callee, FunctionId, Instruction, ValueId};
+
+use super::{Frame, Walk};
+use crate::graph::NodeId;
+use crate::job::Halt;
+use crate::join::Partition;
+use crate::knowledge::Infeasible;
+use crate::object::{Content, Smear};
+use crate::pointer::{ObjectId, Pointers, Target};
+use crate::refute::Claim;
+use crate::set::Set;
+use crate::state::State;
+use crate::summary::{Context, Exit, Summary, Unseen};
+
+/// Calls are analysed in place to this depth.
+const DEEPEST_INLINING: usize = 40;
+
+/// One call from one state.
+struct Call<'c> {
+    step: &'c Instruction,
+    function: FunctionId,
+    arguments: &'c [NodeId],
+}
+
+impl<'a> Walk<'_, 'a> {
+    pub(super) fn call(
+        &mut self,
+        frame: &Frame<'a>,
+        states: Vec<State>,
+        step: &Instruction,
+        callee: Callee,
+        arguments: &[ValueId],
+    ) -> Result<Vec<State>, Halt> {
+        let mut after = Partition::default();
+        for mut state in states {
+            let arguments = self.nodes(frame, &mut state, arguments);
+            let targets = self.callees(frame, &mut state, step, callee, &arguments);
+            for (target, mut state) in targets.iter().zip(std::iter::repeat_n(state, targets.len()))
+            {
+                let returned = match *target {
+                    Some(function) if self.fits(frame, &state, step, function, &arguments) => self
+                        .call_function(
+                            frame,
+                            state,
+                            &Call { step, function, arguments: &arguments },
+                        )?,
+                    Some(function) => {
+                        self.alarm_all(&state, function);
+                        self.pass_unsupported(
+                            frame,
+                            &mut state,
+                            step,
+                            "a call through a pointer of the wrong type",
+                        );
+                        vec![state]
+                    }
+                    None => {
+                        self.call_stub(frame, &mut state, step, &arguments)?;
+                        vec![state]
+                    }
+                };
+                returned
+                    .into_iter()
+                    .for_each(|state| after.add(state, frame.width, &mut self.graph));
+                self.charge()?;
+            }
+        }
+        Ok(after.take())
+    }
+
+    /// The functions that may be called, with `None` for a stub.
+    fn callees(
+        &mut self,
+        frame: &Frame,
+        state: &mut State,
+        step: &Instruction,
+        callee: Callee,
+        arguments: &[NodeId],
+    ) -> Vec<Option<FunctionId>> {
+        let with_body = |id: FunctionId| self.program.functions[id].body.as_ref().map(|_| id);
+        let pointer = match callee {
+            Callee::Direct(id) => return vec![with_body(id)],
+            Callee::Indirect(value) => value,
+        };
+        let program = self.program;
+        let pointer = self.node(frame, state, pointer);
+        let mut callees = Vec::new();
+        for (target, _) in self.set(state, pointer).pointers().iter() {
+            match target {
+                Target::Null => continue,
+                Target::Function(id) if program.functions[id].body.is_some() => {
+                    callees.push(Some(id))
+                }
+                _ => callees.push(None),
+            }
+            if target == Target::Lost {
+                let known = self
+                    .world
+                    .exposure
+                    .address_taken
+                    .iter()
+                    .filter(|&&id| program.functions[id].body.is_some());
+                callees.extend(
+                    known
+                        .filter(|&&id| self.fits(frame, state, step, id, arguments))
+                        .map(|&id| Some(id)),
+                );
+            }
+        }
+        callees.sort_unstable();
+        callees.dedup();
+        callees
+    }
+
+    fn fits(
+        &self,
+        frame: &Frame,
+        state: &State,
+        step: &Instruction,
+        id: FunctionId,
+        arguments: &[NodeId],
+    ) -> bool {
+        let function = &self.program.functions[id];
+        let given = arguments
+            .iter()
+            .map(|&node| self.set(state, node).ty())
+            .take(function.parameters.len());
+        let taken = step.results.iter().map(|&value| frame.body.values[value].ty);
+        given.eq(function.parameters.iter().copied())
+            && taken.eq(function.results.iter().copied().take(step.results.len()))
+    }
+
+    fn call_function(
+        &mut self,
+        frame: &Frame<'a>,
+        state: State,
+        call: &Call,
+    ) -> Result<Vec<State>, Halt> {
+        let function = &self.program.functions[call.function];
+        let call = &Call { arguments: &call.arguments[..function.parameters.len()], ..*call };
+        let stack = &self.job.stack;
+        let can_inline = self.job.can_afford_inlining()
+            && stack.len() < DEEPEST_INLINING
+            && stack.iter().filter(|&&caller| caller == call.function).count() < 2;
+        let layout = function.body.as_ref().map(|body| self.job.prover.layout(call.function, body));
+        let is_small = layout
+            .and_then(|layout| layout.leaf_size)
+            .is_some_and(|size| size <= self.job.precision.inlined_size);
+        if !(can_inline && is_small) {
+            let (context, pointees) = self.context_of(
+                &state,
+                call,
+                if can_inline { Unseen::Refused } else { Unseen::Any },
+            );
+            match self.job.summary(context) {
+                Ok(summary) => {
+                    return Ok(self.apply_summary(frame, state, call, &summary, &pointees));
+                }
+                Err(Halt::NeedsCaller) => {}
+                Err(halt) => return Err(halt),
+            }
+        }
+        let callee = self.frame(call.function, frame.next_base(), frame.width);
+        let mut returned = self.run(callee, state, call.arguments)?;
+        for state in &mut returned {
+            for (&value, node) in call.step.results.iter().zip(state.pop_frame(frame.next_base())) {
+                self.define(frame, state, value, node);
+            }
+        }
+        Ok(returned)
+    }
+
+    /// The context of a call, and for each argument the writable memory that it points into.
+    fn context_of(&self, state: &State, call: &Call, unseen: Unseen) -> (Context, Vec<Pointers>) {
+        let known = state.memory.objects.iter().filter(|(id, object)| {
+            id.is_static() && (unseen == Unseen::Refused || object.is_written())
+        });
+        let mut hidden: Vec<ObjectId> =
+            known.map(|(id, _)| *id).chain(self.context.hidden.iter().copied()).collect();
+        let mut aliased = self.context.aliased;
+        let (mut arguments, mut pointees) =
+            (self.sets(state, call.arguments), Vec::<Pointers>::new());
+        for (index, argument) in arguments.iter_mut().enumerate() {
+            let mut writable = Pointers::default();
+            if let Set::Pointer(pointers) = argument {
+                let is_writable = |(target, _): &(Target, _)| matches!(*target, Target::Object(id) if self.world.is_mutable(id));
+                writable = pointers.iter().filter(is_writable).collect();
+                let mut renamed: Pointers =
+                    pointers.iter().filter(|item| !is_writable(item)).collect();
+                if !writable.is_empty() {
+                    renamed = renamed
+                        .join(&Pointers::to(Target::Object(ObjectId::Argument(index as u32))));
+                }
+                *argument = renamed.into();
+            }
+            for (id, _) in writable.objects() {
+                aliased |= id.is_static()
+                    || pointees.iter().any(|earlier| earlier.has(Target::Object(id)));
+                hidden.extend(id.is_static().then_some(id));
+            }
+            pointees.push(writable);
+        }
+        hidden.sort_unstable();
+        hidden.dedup();
+        let all_hidden = self.context.all_hidden || state.memory.wild;
+        (
+            Context { function: call.function, arguments, unseen, hidden, all_hidden, aliased },
+            pointees,
+        )
+    }
+
+    fn apply_summary(
+        &mut self,
+        frame: &Frame,
+        state: State,
+        call: &Call,
+        summary: &Summary,
+        pointees: &[Pointers],
+    ) -> Vec<State> {
+        self.job.notes.stub_calls += u64::from(summary.calls_stub);
+        if !self.guessing {
+            self.graph.steps += summary.alarms.len() as u64 / 4;
+            for (goal, alarm) in &summary.alarms {
+                let claim = alarm
+                    .arguments
+                    .as_ref()
+                    .map(|sets| Claim::all_within(numbers(call.arguments, sets)));
+                self.alarm(&state, *goal, claim.as_ref());
+            }
+        }
+        let cases = summary.exits.iter().zip(std::iter::repeat_n(state, summary.exits.len()));
+        let returned = cases.filter_map(|(exit, mut state)| {
+            self.apply_exit(frame, &mut state, call, exit, pointees).ok()?;
+            if summary.calls_stub {
+                self.after_stub(&mut state);
+            }
+            Some(state)
+        });
+        returned.collect()
+    }
+
+    fn apply_exit(
+        &mut self,
+        frame: &Frame,
+        state: &mut State,
+        call: &Call,
+        exit: &Exit,
+        pointees: &[Pointers],
+    ) -> Result<(), Infeasible> {
+        let mut propagation = state.knowledge.propagation(&mut self.graph);
+        numbers(call.arguments, &exit.arguments)
+            .try_for_each(|(node, set)| propagation.narrow(node, &set))?;
+        propagation.settle(1)?;
+        if exit.wild {
+            self.go_wild(state);
+        }
+        let sources = self.graph.sources(call.arguments);
+        for (id, object) in &exit.writes {
+            let start = for_caller(&Pointers::to(Target::Object(*id)).into(), pointees);
+            for smear in &object.smears {
+                let content = match &smear.content {
+                    Content::Scalar(ty, set) => Content::Scalar(*ty, for_caller(set, pointees)),
+                    filled => filled.clone(),
+                };
+                self.write_weakly(state, start.pointers(), &Smear { content, ..*smear });
+            }
+            for cell in &object.cells {
+                let cell = cell.map(|set| {
+                    state.knowledge.leaf(&mut self.graph, for_caller(set, pointees), sources)
+                });
+                self.write(state, start.pointers(), cell);
+            }
+        }
+        for (&value, set) in call.step.results.iter().zip(&exit.results) {
+            let node = state.knowledge.leaf(&mut self.graph, for_caller(set, pointees), sources);
+            self.define(frame, state, value, node);
+        }
+        Ok(())
+    }
+}
+
+/// The arguments that are not pointers, each with its set.
+fn numbers(arguments: &[NodeId], sets: &[Set]) -> impl Iterator<Item = (NodeId, Set)> {
+    arguments
+        .iter()
+        .copied()
+        .zip(sets.iter().cloned())
+        .filter(|(_, set)| !matches!(set, Set::Pointer(_)))
+}
+
+/// A callee's set, with its arguments' objects replaced by what they stand for.
+fn for_caller(set: &Set, pointees: &[Pointers]) -> Set {
+    let Set::Pointer(pointers) = set else { return set.clone() };
+    let parts = pointers.iter().map(|(target, offsets)| match target {
+        Target::Object(ObjectId::Argument(index)) => pointees[index as usize].moved(offsets),
+        _ => Pointers::from_iter([(target, offsets)]),
+    });
+    parts.fold(Pointers::default(), |all, part| all.join(&part)).into()
+}

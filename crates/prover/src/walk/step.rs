@@ -1,0 +1,238 @@
+//! One instruction on one state.
+
+use floatproof_program::{Cast, Check, Goal, Instruction, Kind, Kinds, Op, Position, SiteId, Type};
+use smallvec::SmallVec;
+
+use super::{End, Frame, Walk};
+use crate::graph::{Expression, NodeId};
+use crate::knowledge::Infeasible;
+use crate::operator::{Effect, Operator};
+use crate::pointer::{ObjectId, Pointers, Target};
+use crate::refute::Claim;
+use crate::set::Set;
+use crate::state::State;
+use crate::world::STUB_MEMORY;
+
+impl Walk<'_, '_> {
+    pub(super) fn step(
+        &mut self,
+        frame: &Frame,
+        state: &mut State,
+        step: &Instruction,
+    ) -> Result<(), End> {
+        let operands: SmallVec<[NodeId; 4]> =
+            step.op.operands().iter().map(|&value| self.node(frame, state, value)).collect();
+        let ty = || frame.body.values[step.results[0]].ty;
+        let node = match &step.op {
+            Op::SlotAddress(slot) => {
+                let id =
+                    ObjectId::Slot { key: frame.base + slot.0, size: frame.body.slots[*slot].size };
+                self.graph.address(id)
+            }
+            Op::Load { volatile, .. } => self.load(state, operands[0], ty(), *volatile)?,
+            Op::Store { .. } => return self.store(state, operands[0], operands[1]),
+            Op::Copy { .. } => return self.copy(state, operands[0], operands[1], operands[2]),
+            Op::Fill { .. } => {
+                self.fill(state, operands[0], operands[1], operands[2]);
+                return Ok(());
+            }
+            Op::Allocate { zeroed, fallible, .. } => {
+                let id = ObjectId::Heap { key: frame.key(step.results[0]), zeroed: *zeroed };
+                self.allocate(state, id, operands[0]);
+                let address = Pointers::to(Target::Object(id));
+                self.leaf(state, if *fallible { address.or_null() } else { address }.into())
+            }
+            Op::Free(_) => return Ok(()),
+            Op::Draw(_) => self.leaf(state, Set::input(ty(), self.rules.non_finite, STUB_MEMORY)),
+            Op::Probe(probe, _) => {
+                for truth in [false, true] {
+                    let claim =
+                        operands.first().map(|&node| Claim::within(node, Set::truth(truth)));
+                    if operands
+                        .first()
+                        .map_or(truth, |&node| self.set(state, node).int().contains(truth.into()))
+                    {
+                        self.alarm(state, Goal::Pass(*probe, truth), claim.as_ref());
+                    }
+                }
+                return Ok(());
+            }
+            Op::Unsupported(construct) => {
+                self.pass_unsupported(frame, state, step, construct);
+                return Ok(());
+            }
+            Op::Call(..) => unreachable!("calls are handled with all states at once"),
+            pure => {
+                let operator = Operator::of(pure).expect("every other operation is pure");
+                return Ok(self.apply(
+                    frame,
+                    state,
+                    step,
+                    Expression::new(operator, ty(), &operands),
+                    &operands,
+                )?);
+            }
+        };
+        self.define(frame, state, step.results[0], node);
+        Ok(())
+    }
+
+    /// Goes on from code that may have done anything.
+    pub(super) fn pass_unsupported(
+        &mut self,
+        frame: &Frame,
+        state: &mut State,
+        step: &Instruction,
+        construct: &str,
+    ) {
+        self.note_unsupported(step.position, construct);
+        self.go_wild(state);
+        for &value in &step.results {
+            let node = self.leaf(state, Set::any(frame.body.values[value].ty));
+            self.define(frame, state, value, node);
+        }
+        if let Some(site) = step.site {
+            self.reach(site);
+            self.checked(site)
+                .iter()
+                .for_each(|kind| self.alarm(state, Goal::Raise(Check { site, kind }), None));
+        }
+    }
+
+    fn note_unsupported(&mut self, position: Option<Position>, construct: &str) {
+        let notes = &mut self.job.notes;
+        notes.unsupported.insert((position, construct.into()));
+        notes.got_going = true;
+        // It may call back into the program, as a stub may.
+        notes.stub_calls += 1;
+    }
+
+    pub(super) fn reach(&mut self, site: SiteId) {
+        if !self.guessing {
+            self.job.notes.reached.insert(site);
+            self.job.notes.got_going = true;
+        }
+    }
+
+    pub(super) fn checked(&self, site: SiteId) -> Kinds {
+        self.rules.checked(self.program, site).when(!self.job.silent)
+    }
+
+    /// The node of an expression that raises nothing.
+    pub(super) fn derive(
+        &mut self,
+        state: &mut State,
+        operator: Operator,
+        ty: Type,
+        operands: &[NodeId],
+    ) -> Result<NodeId, Infeasible> {
+        Ok(self.evaluate(state, Expression::new(operator, ty, operands), Kinds::NONE)?.0)
+    }
+
+    fn evaluate(
+        &mut self,
+        state: &mut State,
+        expression: Expression,
+        fatal: Kinds,
+    ) -> Result<(NodeId, Effect), Infeasible> {
+        match self.shortcut(state, &expression) {
+            Some(node) => Ok((node, Effect::quiet(self.set(state, node).clone()))),
+            None => state.knowledge.compute(&mut self.graph, expression, fatal),
+        }
+    }
+
+    /// An operand, or an operand's operand, that equals the expression.
+    fn shortcut(&self, state: &State, expression: &Expression) -> Option<NodeId> {
+        let operands = expression.operands();
+        let inner = || self.graph.expression(operands[0]);
+        let node = match expression.operator {
+            Operator::Select => {
+                operands
+                    [if self.set(state, operands[0]).int().as_singleton()? == 0 { 2 } else { 1 }]
+            }
+            Operator::Offset { constant: 0, .. } if operands.len() == 1 => operands[0],
+            Operator::Negate => {
+                inner().filter(|inner| inner.operator == Operator::Negate)?.operands()[0]
+            }
+            Operator::Cast(Cast::Truncate) => inner()
+                .filter(|inner| matches!(inner.operator, Operator::Cast(Cast::Extend(_))))?
+                .operands()[0],
+            _ => return None,
+        };
+        state
+            .knowledge
+            .get(&self.graph, node)
+            .is_some_and(|set| set.ty() == expression.ty)
+            .then_some(node)
+    }
+
+    fn apply(
+        &mut self,
+        frame: &Frame,
+        state: &mut State,
+        step: &Instruction,
+        mut expression: Expression,
+        operands: &[NodeId],
+    ) -> Result<(), Infeasible> {
+        let flushes = self.rules.flush_to_zero && expression.operator.flushes();
+        if flushes {
+            let flushed =
+                operands.iter().map(|&operand| self.flush(state, Operator::FlushOperand, operand));
+            expression = Expression::new(
+                expression.operator,
+                expression.ty,
+                &flushed.collect::<Result<Vec<_>, _>>()?,
+            );
+        }
+        let checked = step.site.map_or(Kinds::NONE, |site| self.checked(site));
+        let fatal =
+            step.site.map_or(Kinds::NONE, |site| self.rules.fatal(self.program, site) & checked);
+        if let Some(site) = step.site {
+            self.reach(site);
+            self.record_operands(state, site, operands);
+        }
+        let (node, effect) = self.evaluate(state, expression, fatal)?;
+        let result = if flushes { self.flush(state, Operator::FlushResult, node)? } else { node };
+        self.define(frame, state, step.results[0], result);
+
+        let flushed =
+            Kinds::from(Kind::Underflow).when(flushes && effect.kinds.contains(Kind::Subnormal));
+        let mut ends_some_run = false;
+        for kind in ((effect.kinds | flushed) & checked).iter() {
+            let claim =
+                Claim::raises(&state.knowledge, &self.graph, expression, node, kind, flushes);
+            if let Some((site, claim)) = step.site.zip(claim) {
+                ends_some_run |= fatal.contains(kind);
+                self.alarm(state, Goal::Raise(Check { site, kind }), Some(&claim));
+            }
+        }
+        let Some(surviving) = effect.surviving.filter(|_| ends_some_run) else { return Ok(()) };
+        let mut propagation = state.knowledge.propagation(&mut self.graph);
+        propagation.conclude(&expression, node, &surviving.meet(&effect.all), fatal)?;
+        propagation.settle(1)
+    }
+
+    fn flush(
+        &mut self,
+        state: &mut State,
+        flush: Operator,
+        node: NodeId,
+    ) -> Result<NodeId, Infeasible> {
+        match self.set(state, node).ty() {
+            ty @ Type::Float(_) => self.derive(state, flush, ty, &[node]),
+            _ => Ok(node),
+        }
+    }
+
+    fn record_operands(&mut self, state: &State, site: SiteId, operands: &[NodeId]) {
+        if let Some(ranges) = self.job.ranges.as_mut().filter(|_| !self.guessing) {
+            let sets = || operands.iter().map(|&node| state.knowledge.set(&self.graph, node));
+            let known = ranges.operands.entry(site).or_insert_with(|| sets().cloned().collect());
+            for (known, set) in
+                known.iter_mut().zip(sets()).filter(|(known, set)| known.ty() == set.ty())
+            {
+                *known = known.join(set);
+            }
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! Writing memory.
+
+use super::{End, Walk};
+use crate::graph::NodeId;
+use crate::object::{Cell, Content, Fill, Smear};
+use crate::offsets::{Offsets, Overlap};
+use crate::pointer::{ObjectId, Pointers, Target};
+use crate::state::{Allocation, Recent, State};
+
+impl Walk<'_, '_> {
+    pub(super) fn store(
+        &mut self,
+        state: &mut State,
+        address: NodeId,
+        value: NodeId,
+    ) -> Result<(), End> {
+        let pointers = self.set(state, address).pointers().clone();
+        if pointers.is_null() {
+            return Err(End::Infeasible);
+        }
+        let ty = self.set(state, value).ty();
+        let content = Content::Scalar(ty, value);
+        self.write(
+            state,
+            &pointers,
+            Cell { offset: 0, size: self.size(ty), content, written: true },
+        );
+        self.remember(state, &pointers, Recent { address, ty, value });
+        Ok(())
+    }
+
+    /// Writes `cell` at its offset from `pointers`.
+    pub(super) fn write(&mut self, state: &mut State, pointers: &Pointers, cell: Cell<NodeId>) {
+        let smear = |walk: &Self, state: &State| {
+            Smear::from(cell.map(|&node| walk.set(state, node).clone()))
+        };
+        let Some((id, offset)) = self.certain_place(state, pointers) else {
+            return self.write_weakly(state, pointers, &smear(self, state));
+        };
+        let offset = offset.saturating_add(cell.offset);
+        if self.world.reentrant {
+            let smear = Smear { offsets: Offsets::at(offset), ..smear(self, state) };
+            self.job.notes.writes.add(id, smear);
+        }
+        self.forget_recent(state, id, Offsets::at(offset), cell.size);
+        let object = state.memory.object_mut(id);
+        self.graph.steps += 1 + object.cells.len() as u64 / 32;
+        object.overwrite(Cell { offset, written: true, ..cell });
+    }
+
+    /// Makes a write, at its offsets from `pointers`, that may or may not happen.
+    pub(super) fn write_weakly(&mut self, state: &mut State, pointers: &Pointers, smear: &Smear) {
+        if pointers.has(Target::Lost) {
+            return self.go_wild(state);
+        }
+        for (id, offsets) in pointers.objects().filter(|&(id, _)| self.world.is_mutable(id)) {
+            let smear = Smear { offsets: offsets.plus(smear.offsets), ..smear.clone() };
+            // A callback may run, and read it, before the entry returns.
+            if self.world.reentrant {
+                self.job.notes.writes.add(id, smear.clone());
+            }
+            self.forget_recent(state, id, smear.offsets, smear.size);
+            let State { knowledge, memory, .. } = state;
+            let graph = &mut self.graph;
+            graph.steps += 2;
+            memory.object_mut(id).write_weakly(smear, self.rules.non_finite, None, |&old, new| {
+                graph.steps += 1;
+                let set = knowledge.set(graph, old).join(new);
+                knowledge.leaf(graph, set, graph.nodes[old].sources)
+            });
+        }
+    }
+
+    pub(super) fn go_wild(&mut self, state: &mut State) {
+        self.job.notes.writes.wild |= self.world.reentrant;
+        state.memory.go_wild();
+    }
+
+    fn forget_recent(&self, state: &mut State, id: ObjectId, offsets: Offsets, size: u64) {
+        let State { knowledge, memory, .. } = state;
+        memory.recent.retain(|recent| {
+            let mut places = knowledge.set(&self.graph, recent.address).pointers().objects();
+            places.all(|(other, at)| {
+                other != id || at.overlap(self.size(recent.ty), offsets, size) == Overlap::None
+            })
+        });
+    }
+
+    /// Turns what is certain of an object into writes that may have happened.
+    pub(super) fn weaken(&self, state: &mut State, id: ObjectId) {
+        self.forget_recent(state, id, Offsets::ALL, 1);
+        let State { knowledge, memory, .. } = state;
+        let object = memory.object_mut(id);
+        for cell in std::mem::take(&mut object.cells).into_iter().filter(|cell| cell.written) {
+            object
+                .add_smear(cell.map(|&node| knowledge.set(&self.graph, node).clone()).into(), None);
+        }
+    }
+
+    pub(super) fn allocate(&mut self, state: &mut State, id: ObjectId, size: NodeId) {
+        let least = self.set(state, size).int().unsigned_bounds().map_or(0, |(low, _)| low);
+        let least_size = u64::try_from(least).unwrap_or(u64::MAX);
+        match state.memory.allocations.iter_mut().find(|allocation| allocation.id == id) {
+            Some(earlier) => {
+                *earlier =
+                    Allocation { id, least_size: least_size.min(earlier.least_size), many: true };
+                self.weaken(state, id);
+            }
+            None => state.memory.allocations.push(Allocation { id, least_size, many: false }),
+        }
+    }
+
+    pub(super) fn fill(&mut self, state: &mut State, target: NodeId, byte: NodeId, length: NodeId) {
+        let fill = if self.set(state, byte).int().as_singleton() == Some(0) {
+            Fill::Zero
+        } else {
+            Fill::Uninitialised
+        };
+        let pointers = self.set(state, target).pointers().clone();
+        self.fill_up_to(state, &pointers, length, fill);
+    }
+
+    /// Fills the bytes that `length` counts.
+    pub(super) fn fill_up_to(
+        &mut self,
+        state: &mut State,
+        pointers: &Pointers,
+        length: NodeId,
+        fill: Fill,
+    ) {
+        let length = *self.set(state, length).int();
+        let Some((least, greatest)) = length.unsigned_bounds() else { return };
+        let [least, greatest] =
+            [least, greatest].map(|end| end.min(Offsets::ALL.high as u128) as u64);
+        if least < greatest {
+            let size = 1 << length.trailing_zeros().min(4);
+            let offsets =
+                Offsets::scaled(0, (greatest / size).saturating_sub(1).into(), size as i64);
+            self.write_weakly(
+                state,
+                pointers,
+                &Smear { offsets, size, content: Content::Filled(fill) },
+            );
+        }
+        if least > 0 {
+            self.write(
+                state,
+                pointers,
+                Cell { offset: 0, size: least, content: Content::Filled(fill), written: true },
+            );
+        }
+    }
+}

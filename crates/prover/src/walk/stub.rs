@@ -1,0 +1,101 @@
+//! Calls of functions without a body.
+
+use std::collections::BTreeSet;
+
+use floatproof_program::{Instruction, Type};
+
+use super::load::Base;
+use super::{Frame, Walk};
+use crate::graph::NodeId;
+use crate::job::Halt;
+use crate::offsets::Offsets;
+use crate::pointer::{ObjectId, Pointers, Target};
+use crate::set::Set;
+use crate::state::State;
+use crate::world::STUB_MEMORY;
+
+impl Walk<'_, '_> {
+    /// A stub may write all that it can reach from its arguments and from external globals.
+    pub(super) fn call_stub(
+        &mut self,
+        frame: &Frame,
+        state: &mut State,
+        step: &Instruction,
+        arguments: &[NodeId],
+    ) -> Result<(), Halt> {
+        self.job.notes.stub_calls += 1;
+        let given = arguments
+            .iter()
+            .map(|&node| self.set(state, node))
+            .filter(|set| set.ty() == Type::Pointer);
+        let given = given.fold(Pointers::default(), |all, set| all.join(set.pointers()));
+
+        // The world allows for the writes to whatever this call knows nothing more of.
+        let known = state.memory.objects.iter().map(|(id, _)| id).chain(&self.context.hidden);
+        let visible = known.copied().filter(|&id| self.world.is_seen_by_stubs(id));
+        let mut pending: Vec<Target> =
+            visible.map(Target::Object).chain(given.iter().map(|(target, _)| target)).collect();
+        let mut reached = BTreeSet::new();
+        while let Some(target) = pending.pop() {
+            if let (true, Target::Object(id)) = (reached.insert(target), target) {
+                pending.extend(
+                    self.addresses_in(state, id)?.pointers().iter().map(|(inner, _)| inner),
+                );
+            }
+        }
+        for target in reached {
+            if !matches!(target, Target::Object(id) if self.allows_for_stubs(state, id)) {
+                self.write_weakly(state, &Pointers::to(target), &self.world.stub_write());
+            }
+        }
+        self.after_stub(state);
+
+        for &value in &step.results {
+            let ty = frame.body.values[value].ty;
+            let mut set = Set::input(ty, self.rules.non_finite, STUB_MEMORY);
+            if ty == Type::Pointer {
+                let writable = given.objects().filter(|&(id, _)| self.world.is_mutable(id));
+                let inside: Pointers =
+                    writable.map(|(id, _)| (Target::Object(id), Offsets::ALL)).collect();
+                set = set.join(&inside.into());
+            }
+            let node = self.leaf(state, set);
+            self.define(frame, state, value, node);
+        }
+        Ok(())
+    }
+
+    /// Forgets what a stub somewhere below may have outdated without a write of its own.
+    pub(super) fn after_stub(&mut self, state: &mut State) {
+        state.memory.recent.clear();
+        // What a callback writes is in the world, which shows through once nothing is certain.
+        if self.world.reentrant {
+            let statics: Vec<ObjectId> = state
+                .memory
+                .objects
+                .iter()
+                .map(|(id, _)| *id)
+                .filter(|id| id.is_static())
+                .collect();
+            statics.into_iter().for_each(|id| self.weaken(state, id));
+        }
+    }
+
+    /// Whether the object is at a base that holds whatever a stub could write.
+    fn allows_for_stubs(&self, state: &State, id: ObjectId) -> bool {
+        let is_open = self.world.is_seen_by_stubs(id) || matches!(id, ObjectId::Behind(..));
+        is_open && state.memory.object(id).is_none() && !self.is_hidden(id) && !self.world.reentrant
+    }
+
+    fn addresses_in(&mut self, state: &State, id: ObjectId) -> Result<Set, Halt> {
+        let base = match self.base(state, id)? {
+            Base::Filled(fill) => fill.value(Type::Pointer, false),
+            Base::World => self.world.addresses(id),
+        };
+        let local = state
+            .memory
+            .object(id)
+            .map(|object| object.addresses(|&node| self.set(state, node).clone()));
+        Ok(local.map_or(base.clone(), |local| local.join(&base)))
+    }
+}

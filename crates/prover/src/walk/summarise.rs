@@ -1,0 +1,216 @@
+//! Summaries of calls: computing them, sharing them, and closing recursion.
+//!
+//! A recursive call whose context lies within that of a call in progress is taken to do what that
+//! call is assumed to do. The call is analysed again until it does no more than was assumed; by
+//! induction on the depth of recursion, that summary is true.
+
+use std::rc::Rc;
+
+use floatproof_program::{BlockId, Body};
+
+use super::Walk;
+use crate::graph::{Graph, NodeId};
+use crate::job::{Active, Halt, Job};
+use crate::object::{Content, Object};
+use crate::pointer::ObjectId;
+use crate::set::Set;
+use crate::state::State;
+use crate::summary::{Context, Exit, Summary, Unseen};
+use crate::widen::{Thresholds, Widening};
+
+/// Nested calls of one function that keep their exact arguments, and that keep their pointers.
+const EXACT_RECURSION: usize = 2;
+const DEEPEST_RECURSION: usize = 6;
+const DEEPEST_CALL: usize = 400;
+/// The summaries are dropped when there are more than this.
+const MOST_SUMMARIES: usize = 20_000;
+/// Widening with this turn number has no stops left.
+const NO_STOPS: u32 = 100;
+
+impl Job<'_> {
+    /// Analyses an entry within `budget` steps, as far as is needed to reach `blocks` if given.
+    pub fn run_entry(
+        &mut self,
+        context: &Context,
+        blocks: Option<&[BlockId]>,
+        budget: u64,
+    ) -> Result<Summary, Halt> {
+        self.run = self.steps..self.steps.saturating_add(budget);
+        self.active.clear();
+        self.stack.clear();
+        self.walk(context, self.precision.entry_states, blocks)
+    }
+
+    pub(super) fn summary(&mut self, mut context: Context) -> Result<Rc<Summary>, Halt> {
+        self.charge(4)?;
+        self.generalise(&mut context);
+        if let Some(index) =
+            self.active.iter().rposition(|active| active.context.includes(&context))
+        {
+            self.outermost_assumed = self.outermost_assumed.min(index);
+            let active = &mut self.active[index];
+            active.assumption_used = true;
+            let exits = active.assumed.iter().cloned().collect();
+            return Ok(Rc::new(Summary {
+                exits,
+                calls_stub: self.prover.world.calls_stub,
+                ..Summary::default()
+            }));
+        }
+        if let Some(known) = self.summaries.get(&context) {
+            return known.clone().ok_or(Halt::NeedsCaller);
+        }
+        if self.stack.len() >= DEEPEST_CALL {
+            return Err(Halt::Budget);
+        }
+        let depth = self.active.len();
+        let assumed_before = std::mem::replace(&mut self.outermost_assumed, usize::MAX);
+        self.active.push(Active {
+            context: context.clone(),
+            assumed: None,
+            assumption_used: false,
+        });
+        let outcome = self.fixpoint(&context, depth).map(Rc::new);
+        self.active.truncate(depth);
+        let is_final = self.outermost_assumed >= depth;
+        self.outermost_assumed = self.outermost_assumed.min(assumed_before);
+        if self.summaries.len() >= MOST_SUMMARIES {
+            self.summaries.clear();
+        }
+        match &outcome {
+            Ok(summary) if is_final => drop(self.summaries.insert(context, Some(summary.clone()))),
+            Err(Halt::NeedsCaller) => drop(self.summaries.insert(context, None)),
+            _ => {}
+        }
+        outcome
+    }
+
+    /// Widens the context of a recursive call, so that some later one falls within it.
+    fn generalise(&self, context: &mut Context) {
+        let earlier: Vec<&Context> = self
+            .active
+            .iter()
+            .map(|active| &active.context)
+            .filter(|other| other.function == context.function)
+            .collect();
+        if earlier.len() < EXACT_RECURSION || earlier.iter().any(|other| other.includes(context)) {
+            return;
+        }
+        if earlier.len() >= DEEPEST_RECURSION {
+            context.arguments.iter_mut().for_each(|set| *set = Set::any(set.ty()));
+            (context.hidden, context.all_hidden, context.aliased) = (Vec::new(), true, true);
+            return;
+        }
+        let widening = Widening { thresholds: &Thresholds::default(), turn: NO_STOPS };
+        for (set, last) in context.arguments.iter_mut().zip(&earlier[earlier.len() - 1].arguments) {
+            if !matches!(set, Set::Pointer(_)) {
+                *set = last.grown(set, Some(widening));
+            }
+        }
+    }
+
+    fn fixpoint(&mut self, context: &Context, depth: usize) -> Result<Summary, Halt> {
+        let thresholds = Thresholds::default();
+        loop {
+            let mut summary = self.walk(context, self.precision.callee_states, None)?;
+            let active = &mut self.active[depth];
+            let exits = active.assumed.iter().chain(&summary.exits).cloned();
+            let widening = active
+                .assumed
+                .as_ref()
+                .map(|_| Widening { thresholds: &thresholds, turn: NO_STOPS });
+            let wider =
+                active.assumption_used.then(|| exits.reduce(|a, b| a.join(&b, widening))).flatten();
+            if wider == active.assumed {
+                // Any arguments may lead to a recursive call that meets the goal.
+                if active.assumption_used {
+                    summary.alarms.iter_mut().for_each(|(_, alarm)| alarm.arguments = None);
+                }
+                let steps = self.prover.drop_refuted(context, &mut summary);
+                return self.charge(steps).map(|()| summary);
+            }
+            active.assumed = wider;
+        }
+    }
+
+    fn walk(
+        &mut self,
+        context: &Context,
+        width: usize,
+        blocks: Option<&[BlockId]>,
+    ) -> Result<Summary, Halt> {
+        let (prover, stub_calls) = (self.prover, self.notes.stub_calls);
+        let mut graph = Graph::new(prover.rules, self.precision.order_depth);
+        let mut state = State::default();
+        let numbered = context.arguments.iter().zip(0..);
+        let parameters: Vec<NodeId> = numbered
+            .map(|(set, index)| {
+                state.knowledge.leaf(&mut graph, set.clone(), 1u32.unbounded_shl(index))
+            })
+            .collect();
+        let mut walk = Walk {
+            job: self,
+            program: prover.program,
+            rules: prover.rules,
+            world: &prover.world,
+            context,
+            graph,
+            parameters: parameters.clone(),
+            alarms: Default::default(),
+            guessing: false,
+            block: Body::ENTRY,
+            reads_arguments: false,
+        };
+        let mut frame = walk.frame(context.function, 0, width);
+        frame.wanted = blocks.map(|blocks| frame.layout.leading_to(blocks.iter().copied()));
+        let returned = walk.run(frame, state, &parameters)?;
+        let exits = returned.into_iter().map(|state| walk.exit(state)).collect::<Result<_, _>>()?;
+        walk.charge()?;
+        let mut alarms: Vec<_> = walk.alarms.into_iter().collect();
+        alarms.sort_unstable_by_key(|(goal, _)| *goal);
+        Ok(Summary {
+            alarms,
+            exits,
+            reads_arguments: walk.reads_arguments,
+            calls_stub: self.notes.stub_calls != stub_calls,
+        })
+    }
+}
+
+impl Walk<'_, '_> {
+    fn exit(&self, mut state: State) -> Result<Exit, Halt> {
+        let mut escapes = false;
+        let mut export = |set: &Set| {
+            let exported =
+                set.losing(|id| matches!(id, ObjectId::Slot { .. } | ObjectId::Heap { .. }));
+            escapes |= exported != *set;
+            exported
+        };
+        let results =
+            state.pop_frame(0).into_iter().map(|node| export(self.set(&state, node))).collect();
+        let mut writes = Vec::new();
+        for (id, object) in &state.memory.objects {
+            if (id.is_static() || matches!(id, ObjectId::Argument(_))) && object.is_written() {
+                let written = object.cells.iter().filter(|cell| cell.written);
+                let cells =
+                    written.map(|cell| cell.map(|&node| export(self.set(&state, node)))).collect();
+                let mut smears = object.smears.clone();
+                for smear in &mut smears {
+                    if let Content::Scalar(_, set) = &mut smear.content {
+                        *set = export(set);
+                    }
+                }
+                writes.push((*id, Object { cells, smears }));
+            }
+        }
+        if escapes && self.context.unseen == Unseen::Refused {
+            return Err(Halt::NeedsCaller);
+        }
+        Ok(Exit {
+            arguments: self.sets(&state, &self.parameters),
+            results,
+            writes,
+            wild: state.memory.wild,
+        })
+    }
+}
