@@ -1,9 +1,19 @@
 //! The ledger of goals, and the scheduling of the engines.
 //!
+//! [`decide`] surveys the program with the range analysis, then gives rounds of growing size to the
+//! engines, each on the goals that are still open. [`check`] is that for exceptions.
+//!
 //! Internal to floatproof: this interface may change in any release.
 
+mod clock;
+mod decide;
+mod engines;
+mod ledger;
 mod outcome;
+mod schedule;
 mod settings;
+mod verdicts;
 
+pub use decide::{check, decide, on_threads};
 pub use outcome::*;
 pub use settings::*;

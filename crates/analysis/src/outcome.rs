@@ -4,24 +4,24 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use floatproof_program::{Check, FunctionId, Input, Position};
 
-/// The verdicts on all checks that the entries can reach in the call graph.
-#[derive(Clone, Debug, Default)]
-pub struct Outcome {
-    /// One verdict for each check.
-    pub verdicts: BTreeMap<Check, Verdict>,
+/// The verdicts on some goals, which are checks unless `G` says otherwise.
+#[derive(Clone, Debug)]
+pub struct Outcome<G = Check> {
+    /// One verdict for each goal.
+    pub verdicts: BTreeMap<G, Verdict>,
     /// What is known of each entry that was worked on.
-    pub entries: BTreeMap<FunctionId, EntryOutcome>,
+    pub entries: BTreeMap<FunctionId, EntryOutcome<G>>,
     /// Why witnesses were confirmed by the interpreter only, if they were.
     pub no_native_run: Option<String>,
     /// Faults of floatproof itself. They must be shown to the user.
-    pub internal_errors: Vec<InternalError>,
+    pub internal_errors: Vec<InternalError<G>>,
 }
 
 /// What is known of one entry.
-#[derive(Clone, Debug, Default)]
-pub struct EntryOutcome {
-    /// The checks that it reaches in the call graph and is not proved never to raise.
-    pub unproved: BTreeSet<Check>,
+#[derive(Clone, Debug)]
+pub struct EntryOutcome<G = Check> {
+    /// The goals that it reaches in the call graph and is not proved to miss.
+    pub unproved: BTreeSet<G>,
     /// The constructs that its runs may reach and that are not modelled.
     pub unsupported: BTreeSet<Unsupported>,
     /// Whether no input meets its assumptions.
@@ -37,7 +37,7 @@ pub struct Unsupported {
     pub construct: String,
 }
 
-/// The answer to one check.
+/// The answer to one goal. To meet a goal is to raise it, and a goal that no run meets is safe.
 #[derive(Clone, Debug)]
 pub enum Verdict {
     /// An input raises it.
@@ -86,9 +86,9 @@ pub enum OpenReason {
 
 /// A fault of floatproof itself.
 #[derive(Clone, Debug)]
-pub enum InternalError {
-    /// A confirmed input raises a check that was proved safe. The verdict is `Raises`.
-    RefutedProof(Check),
+pub enum InternalError<G = Check> {
+    /// The interpreter meets a goal that was proved impossible. The proof is withdrawn.
+    RefutedProof(G),
     /// An engine failed on this entry, with this message; it proved nothing there.
     EngineFailed(FunctionId, String),
 }

@@ -1,0 +1,93 @@
+//! One analysis from start to end.
+
+use std::collections::BTreeSet;
+
+use floatproof_frontend::Project;
+use floatproof_program::{Check, Goal, Rules};
+use floatproof_prover::Prover;
+
+use crate::clock::Clock;
+use crate::engines::Workshop;
+use crate::ledger::Ledger;
+use crate::{EntryOutcome, InternalError, Outcome, Progress, Settings, schedule, verdicts};
+
+/// The range analysis recurses with the calls of the program. Untouched stack costs no memory.
+const STACK_BYTES: usize = 256 << 20;
+
+/// Decides every check that the entries can reach in the call graph.
+pub fn check(
+    project: &Project,
+    rules: &Rules,
+    settings: &Settings,
+    progress: &(dyn Fn(Progress) + Sync),
+) -> Outcome {
+    let program = &project.program;
+    let entries = settings.share.as_ref().unwrap_or(&rules.entries);
+    let sites = program.reach(entries.iter().copied()).sites(program).into_iter();
+    let goals = sites.flat_map(|site| {
+        rules.checked(program, site).iter().map(move |kind| Goal::Raise(Check { site, kind }))
+    });
+    let outcome = decide(project, rules, &goals.collect(), settings, progress);
+
+    let check_of = |goal| match goal {
+        Goal::Raise(check) => check,
+        Goal::Pass(..) => unreachable!("only checks were asked for"),
+    };
+    let entries = outcome.entries.into_iter().map(|(id, entry)| {
+        let EntryOutcome { unproved, unsupported, contradictory } = entry;
+        (
+            id,
+            EntryOutcome {
+                unproved: unproved.into_iter().map(check_of).collect(),
+                unsupported,
+                contradictory,
+            },
+        )
+    });
+    let errors = outcome.internal_errors.into_iter().map(|error| match error {
+        InternalError::RefutedProof(goal) => InternalError::RefutedProof(check_of(goal)),
+        InternalError::EngineFailed(entry, message) => InternalError::EngineFailed(entry, message),
+    });
+    Outcome {
+        verdicts: outcome
+            .verdicts
+            .into_iter()
+            .map(|(goal, verdict)| (check_of(goal), verdict))
+            .collect(),
+        entries: entries.collect(),
+        no_native_run: outcome.no_native_run,
+        internal_errors: errors.collect(),
+    }
+}
+
+/// Looks for a confirmed input that meets each goal, or a proof that there is none. An exception
+/// must be of a kind that `rules` select.
+pub fn decide(
+    project: &Project,
+    rules: &Rules,
+    goals: &BTreeSet<Goal>,
+    settings: &Settings,
+    progress: &(dyn Fn(Progress) + Sync),
+) -> Outcome<Goal> {
+    let program = &project.program;
+    // The prover raises no alarm for other kinds, which would read as a proof.
+    let is_watched = |goal: &Goal| !matches!(goal, Goal::Raise(check) if !rules.checked(program, check.site).contains(check.kind));
+    assert!(goals.iter().all(is_watched), "a goal is of a kind that is not selected");
+    on_threads(settings.jobs, || {
+        Clock::during(settings, |clock| {
+            progress(Progress { checks: goals.len(), ..Progress::default() });
+            let mut prover = Prover::survey(program, rules, &|| clock.engines_must_stop());
+            let mut ledger = Ledger::new(program, &prover, &rules.entries, goals, settings);
+            let workshop = Workshop::new(project, rules, settings, clock);
+            schedule::run(&workshop, &mut prover, &mut ledger, progress);
+            verdicts::outcome(ledger, &prover, rules, settings.loop_bound, workshop.no_native_run())
+        })
+    })
+}
+
+/// Runs `work` in a pool of `jobs` threads whose stacks are deep enough for the engines.
+pub fn on_threads<T: Send>(jobs: usize, work: impl FnOnce() -> T + Send) -> T {
+    let pool =
+        rayon::ThreadPoolBuilder::new().num_threads(jobs.max(1)).stack_size(STACK_BYTES).build();
+    pool.expect("the system can start threads").install(work)
+}

@@ -1,0 +1,78 @@
+//! Rounds of the deeper range analysis.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use floatproof_program::FunctionId;
+use floatproof_prover::{Prover, guarded};
+use rayon::prelude::*;
+
+use super::{Engine, Workshop};
+use crate::InternalError;
+use crate::ledger::Ledger;
+
+const NANOSECONDS_PER_STEP: u64 = 150;
+/// The steps that a goal may have had at one root after the first round.
+const FIRST_ALLOWANCE: u64 = 1_000;
+
+pub(crate) struct Ranges<'a, 'p> {
+    workshop: &'a Workshop<'a>,
+    prover: &'a mut Prover<'p>,
+    allowance: u64,
+    failed: BTreeSet<FunctionId>,
+}
+
+impl<'a, 'p> Ranges<'a, 'p> {
+    pub fn new(workshop: &'a Workshop, prover: &'a mut Prover<'p>) -> Self {
+        Self { workshop, prover, allowance: FIRST_ALLOWANCE, failed: BTreeSet::new() }
+    }
+
+    /// Works on the frontier once, and returns the steps; `None` if all of it has had its allowance.
+    fn wave(&mut self, ledger: &mut Ledger) -> Option<u64> {
+        let (prover, allowance, clock) = (&*self.prover, self.allowance, self.workshop.clock);
+        let frontier = ledger.frontier(|root, goal| {
+            !self.failed.contains(&root)
+                && prover.effort(root, goal).is_some_and(|steps| steps < allowance)
+        });
+        if frontier.is_empty() || clock.engines_must_stop() {
+            return None;
+        }
+        let results: Vec<_> = frontier
+            .par_iter()
+            .with_max_len(1)
+            .map(|(root, goals)| {
+                guarded(|| prover.deepen(*root, goals, allowance, &|| clock.engines_must_stop()))
+            })
+            .collect();
+        let mut steps = 0;
+        for ((root, goals), result) in frontier.into_iter().zip(results) {
+            match result {
+                Ok(deepened) => {
+                    steps += deepened.steps;
+                    self.prover.accept(deepened);
+                    goals
+                        .difference(&self.prover.open_goals(root))
+                        .for_each(|&goal| ledger.close(root, goal));
+                }
+                Err(message) => {
+                    self.failed.insert(root);
+                    ledger.errors.push(InternalError::EngineFailed(root, message));
+                }
+            }
+        }
+        Some(steps)
+    }
+}
+
+impl Engine for Ranges<'_, '_> {
+    fn round(&mut self, ledger: &mut Ledger) -> Option<Duration> {
+        let has_hope =
+            |root, goal| !self.failed.contains(&root) && self.prover.effort(root, goal).is_some();
+        if ledger.frontier(has_hope).is_empty() {
+            return None;
+        }
+        let steps: u64 = std::iter::from_fn(|| self.wave(ledger)).sum();
+        self.allowance = self.allowance.saturating_mul(2);
+        Some(Duration::from_nanos(steps * NANOSECONDS_PER_STEP))
+    }
+}

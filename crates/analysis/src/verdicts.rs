@@ -1,0 +1,80 @@
+//! Reads the verdicts off the ledger.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use floatproof_program::{FunctionId, Goal, Rules};
+use floatproof_prover::{Failure, Prover, RootFacts};
+
+use crate::ledger::{Account, Ledger};
+use crate::{EntryOutcome, InternalError, OpenReason, Outcome, Unsupported, Verdict};
+
+pub(crate) fn outcome(
+    ledger: Ledger,
+    prover: &Prover,
+    rules: &Rules,
+    loop_bound: u32,
+    no_native_run: Option<String>,
+) -> Outcome<Goal> {
+    let Ledger { accounts, roots, errors: mut internal_errors, .. } = ledger;
+    let mut entries: BTreeMap<FunctionId, EntryOutcome<Goal>> = BTreeMap::new();
+    for &root in &roots {
+        let facts = &prover.roots()[&root];
+        if let Some(Failure::Panic(message)) = &facts.failure {
+            internal_errors.push(InternalError::EngineFailed(root, message.clone()));
+        }
+        if rules.entries.contains(&root) {
+            let unsupported = unsupported(facts).collect();
+            entries.insert(
+                root,
+                EntryOutcome {
+                    unproved: BTreeSet::new(),
+                    unsupported,
+                    contradictory: facts.contradictory,
+                },
+            );
+        }
+    }
+    for (&goal, account) in &accounts {
+        for root in &account.open_roots {
+            match entries.get_mut(root) {
+                Some(entry) => entry.unproved.extend([goal]),
+                // A callback may run during any entry.
+                None => entries.values_mut().for_each(|entry| entry.unproved.extend([goal])),
+            }
+        }
+    }
+    let verdicts = accounts
+        .into_iter()
+        .map(|(goal, account)| (goal, verdict(goal, account, prover, loop_bound)))
+        .collect();
+    Outcome { verdicts, entries, no_native_run, internal_errors }
+}
+
+fn verdict(goal: Goal, account: Account, prover: &Prover, loop_bound: u32) -> Verdict {
+    let Account { finding, open_roots, bounded_roots, rejections, .. } = account;
+    let mut facts = open_roots.iter().map(|root| &prover.roots()[root]);
+    if let Some(finding) = finding {
+        Verdict::Raises(Box::new(finding))
+    } else if rejections > 0 {
+        Verdict::Unknown(OpenReason::Unconfirmed)
+    } else if open_roots.is_empty() {
+        Verdict::Safe {
+            unreachable: matches!(goal, Goal::Raise(check) if !prover.may_reach(check.site)),
+        }
+    } else if let Some(construct) = facts.clone().flat_map(unsupported).next() {
+        Verdict::Unknown(OpenReason::Unsupported(construct))
+    } else if open_roots.iter().all(|root| bounded_roots.contains(root)) {
+        Verdict::Bounded(loop_bound)
+    } else if facts.any(|facts| facts.failure == Some(Failure::Stopped)) {
+        Verdict::Unknown(OpenReason::Stopped)
+    } else {
+        Verdict::Unknown(OpenReason::Budget)
+    }
+}
+
+fn unsupported(facts: &RootFacts) -> impl Iterator<Item = Unsupported> {
+    facts.unsupported.iter().map(|(position, construct)| Unsupported {
+        position: *position,
+        construct: construct.to_string(),
+    })
+}
