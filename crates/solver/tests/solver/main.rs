@@ -1,0 +1,6 @@
+//! The solver against enumeration, the papers' examples, and its own limits.
+
+mod enumeration;
+mod generate;
+mod limits;
+mod papers;
