@@ -1,1 +1,48 @@
-//! Finds or rules out floating-point exceptions.
+//! Finds or rules out floating-point exceptions in C, C++, Fortran and Rust.
+//!
+//! [`check`] does what the command `floatproof check` does, and returns the [`report::Report`].
+//!
+//! ```
+//! use floatproof::report::{Kind, Verdict};
+//! use floatproof::{CheckOptions, check};
+//!
+//! # fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! let folder = tempfile::tempdir()?;
+//! let source = folder.path().join("inverse.c");
+//! std::fs::write(&source, "double inverse(int n) { return 1.0 / n; }")?;
+//!
+//! let mut options = CheckOptions::default();
+//! options.code.sources.push(source);
+//! options.effort.no_cache = true;
+//! let report = check(&options)?;
+//!
+//! let [(check, finding)] = report.findings()[..] else { panic!("one finding") };
+//! assert_eq!(check.kind, Kind::DivideByZero);
+//! assert_eq!(finding.witness.text, "inverse(n = 0)");
+//! assert_eq!(report.checks.iter().filter(|check| check.verdict.is_safe()).count(), 2);
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! The code under test is compiled and run, in child processes.
+
+mod budget;
+mod checking;
+#[doc(hidden)]
+pub mod commands;
+mod describe;
+mod digest;
+mod load;
+mod options;
+
+pub use checking::{CheckOptions, Error, check};
+pub use options::{Code, Effort, Engine, Rounding};
+
+/// What a check found. These types serialise to the JSON report.
+pub mod report {
+    pub use floatproof_report::{
+        Assignment, Check, Conclusion, Confirmed, Earlier, EarlierCall, Entry, EntryStatus,
+        Finding, Header, Kind, Open, OpenReason, Place, Policy, Report, Shard, Stopped, Verdict,
+        Witness,
+    };
+}

@@ -1,8 +1,12 @@
 //! The command line: one file for each subcommand, with its `Arguments` and its `run`.
 
+mod check;
 mod completions;
 mod manual;
+mod merge;
+mod output;
 mod solve;
+mod verdicts;
 
 use std::process::ExitCode;
 
@@ -18,6 +22,10 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Find inputs that raise floating-point exceptions, or prove that there are none
+    Check(Box<check::Arguments>),
+    /// Join the reports of shards
+    Merge(merge::Arguments),
     /// Decide SMT-LIB constraints over floats and bit-vectors
     Solve(solve::Arguments),
     /// Print a completion script for a shell
@@ -30,6 +38,8 @@ impl Cli {
     /// Runs the subcommand, and prints its error if it has one.
     pub fn run(self) -> Status {
         let result = match self.command {
+            Command::Check(arguments) => check::run(*arguments),
+            Command::Merge(arguments) => merge::run(arguments),
             Command::Solve(arguments) => solve::run(arguments),
             Command::Completions(arguments) => completions::run(arguments),
             Command::Man(arguments) => manual::run(arguments),
@@ -46,8 +56,12 @@ impl Cli {
 pub enum Status {
     /// Nothing was found.
     Success = 0,
+    /// Something was found.
+    Findings = 1,
     /// Bad usage, or input that does not compile.
     BadInput = 2,
+    /// Nothing was found, but something was not analysed or not decided.
+    Incomplete = 3,
 }
 
 impl From<Status> for ExitCode {

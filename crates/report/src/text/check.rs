@@ -24,6 +24,14 @@ pub fn render(report: &Report, sources: &Sources, detail: Detail) -> String {
     out
 }
 
+/// The caveats and the counts alone, for when the report itself goes to a file.
+pub fn render_summary(report: &Report) -> String {
+    let mut out = String::new();
+    push_caveats(&mut out, &report.header);
+    push_summary(&mut out, report, Detail { all: true, ..Detail::default() });
+    out
+}
+
 /// One finding with its snippet and its input.
 pub fn render_finding(check: &Check, finding: &Finding, sources: &Sources) -> String {
     let mut notes = vec![format!("input: {}", finding.witness.text)];

@@ -1,0 +1,114 @@
+//! What ends a run early: the clock, a signal, or the limit on memory.
+
+use std::num::{NonZeroU64, NonZeroUsize};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use anyhow::Context;
+use floatproof_analysis::{Engines, Settings};
+use floatproof_report::Stopped;
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+
+use crate::load::Loaded;
+use crate::options::{Effort, Engine};
+
+/// The limits of a run that has begun.
+pub(crate) struct Budget {
+    effort: Effort,
+    deadline: Option<Instant>,
+    stop: Arc<AtomicBool>,
+    out_of_memory: Arc<AtomicBool>,
+}
+
+impl Effort {
+    /// Starts the clock of a command. A signal now ends it with a partial report.
+    pub(crate) fn start(&self) -> anyhow::Result<Budget> {
+        let budget = self.start_without_signals();
+        for signal in [SIGINT, SIGTERM, SIGHUP] {
+            signal_hook::flag::register(signal, budget.stop.clone())
+                .context("cannot handle signals")?;
+        }
+        Ok(budget)
+    }
+
+    /// Starts the clock, and leaves signals to the program that uses the library.
+    pub(crate) fn start_without_signals(&self) -> Budget {
+        let budget = Budget {
+            effort: self.clone(),
+            deadline: self.time.and_then(|time| Instant::now().checked_add(time)),
+            stop: Arc::default(),
+            out_of_memory: Arc::default(),
+        };
+        if let Some(limit) = self.memory {
+            budget.watch_memory(limit);
+        }
+        budget
+    }
+}
+
+impl Budget {
+    /// The number of threads.
+    pub fn jobs(&self) -> usize {
+        self.effort.jobs.or(thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
+    }
+
+    /// The settings for the engines. Their deadline leaves time to write the report.
+    pub fn settings(&self, loaded: &Loaded) -> Settings {
+        const REPORT_TIME_PER_SITE: Duration = Duration::from_micros(50);
+        let time = self.effort.time.unwrap_or_default();
+        let sites = u32::try_from(loaded.project.program.sites.len()).unwrap_or(u32::MAX);
+        let reserve = (time / 100 + REPORT_TIME_PER_SITE * sites).min(time / 4);
+        let on = |engine| !self.effort.without.contains(&engine);
+        let defaults = Settings::default();
+        Settings {
+            deadline: self.deadline.map(|deadline| deadline - reserve),
+            jobs: self.jobs(),
+            seed: self.effort.seed,
+            loop_bound: self.effort.loop_bound.unwrap_or(defaults.loop_bound),
+            link: loaded.code.link.clone(),
+            engines: Engines {
+                search: on(Engine::Search),
+                deep_ranges: on(Engine::DeepRanges),
+                symbolic: on(Engine::Symbolic),
+                roots: on(Engine::Roots),
+            },
+            stop: self.stop.clone(),
+            ..defaults
+        }
+    }
+
+    /// What has ended the run early, other than the clock.
+    pub fn stopped(&self) -> Option<Stopped> {
+        let out_of_memory = self.out_of_memory.load(Ordering::SeqCst);
+        let cause = if out_of_memory { Stopped::Memory } else { Stopped::Interrupt };
+        self.stop.load(Ordering::SeqCst).then_some(cause)
+    }
+
+    /// Whether work that the report can do without should be left out.
+    pub fn is_spent(&self) -> bool {
+        self.stopped().is_some() || self.deadline.is_some_and(|end| Instant::now() >= end)
+    }
+
+    /// Stops the engines a little below the limit, since they take a moment to notice.
+    fn watch_memory(&self, limit: NonZeroU64) {
+        let (stop, out_of_memory) = (Arc::downgrade(&self.stop), self.out_of_memory.clone());
+        thread::spawn(move || {
+            while let Some((stop, used)) = stop.upgrade().zip(resident_bytes()) {
+                if used > limit.get() - limit.get() / 8 {
+                    out_of_memory.store(true, Ordering::SeqCst);
+                    stop.store(true, Ordering::SeqCst);
+                    return;
+                }
+                thread::sleep(Duration::from_millis(20));
+            }
+        });
+    }
+}
+
+fn resident_bytes() -> Option<u64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    let size = status.lines().find_map(|line| line.strip_prefix("VmRSS:"))?;
+    Some(size.trim().strip_suffix(" kB")?.parse::<u64>().ok()? * 1024)
+}

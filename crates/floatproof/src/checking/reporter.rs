@@ -1,0 +1,178 @@
+//! From the outcome of an analysis to a report.
+
+use anyhow::bail;
+use floatproof_analysis::{self as analysis, InternalError, Outcome, Unsupported};
+use floatproof_program::{Check, FunctionId, IdVec, Program, SiteId};
+use floatproof_report::{
+    self as report, Entry, EntryStatus, Header, Open, OpenReason, Report, Sources, Verdict, listed,
+};
+use rayon::prelude::*;
+
+use super::report_kind;
+use crate::budget::Budget;
+use crate::describe::{Narrator, check_id, operation_name, site_ids};
+use crate::digest::{Digests, digest};
+use crate::load::Loaded;
+
+/// Writes the reports on one program.
+pub(crate) struct Reporter<'a> {
+    pub loaded: &'a Loaded,
+    pub narrator: Narrator<'a>,
+    pub digests: Digests,
+    program: &'a Program,
+    budget: &'a Budget,
+    site_ids: IdVec<SiteId, u64>,
+}
+
+impl<'a> Reporter<'a> {
+    pub fn new(loaded: &'a Loaded, budget: &'a Budget) -> Self {
+        let site_ids = site_ids(loaded, &Sources::default());
+        let digests = Digests::new(loaded, &site_ids);
+        let program = &loaded.project.program;
+        Self { loaded, narrator: Narrator::new(loaded), digests, program, budget, site_ids }
+    }
+
+    /// The name that reports give a check.
+    pub fn id(&self, check: Check) -> String {
+        check_id(self.site_ids[check.site], check.kind)
+    }
+
+    /// The checks that these functions reach in the call graph.
+    pub fn checks_of(&self, roots: Vec<FunctionId>) -> impl Iterator<Item = Check> {
+        self.program.reach(roots).sites(self.program).into_iter().flat_map(|site| {
+            self.loaded
+                .rules
+                .checked(self.program, site)
+                .iter()
+                .map(move |kind| Check { site, kind })
+        })
+    }
+
+    /// A hash of what gives verdicts their meaning, other than the code of the entries.
+    pub fn rules_digest(&self) -> u128 {
+        let Loaded { rules, .. } = self.loaded;
+        let arithmetic = (rules.non_finite, rules.rounding, rules.flush_to_zero);
+        let setup = self.digests.of(rules.setup.iter().copied());
+        let target = &self.program.target.triple;
+        digest((env!("CARGO_PKG_VERSION"), target, rules.kinds, arithmetic, setup))
+    }
+
+    /// The report on the entries that were worked on.
+    pub fn report(&self, entries: &[FunctionId], outcome: &Outcome) -> anyhow::Result<Report> {
+        let contradictory = outcome.entries.iter().filter(|(_, entry)| entry.contradictory);
+        let names: Vec<String> = contradictory.map(|(&id, _)| self.quoted(id)).collect();
+        if !names.is_empty() {
+            bail!(
+                "no input of {} meets the assumptions, so every proof would be empty; \
+                 correct --assume or floatproof.toml",
+                listed(&names)
+            );
+        }
+        let checks = analysis::on_threads(self.budget.jobs(), || {
+            let verdicts = outcome.verdicts.par_iter();
+            verdicts
+                .map(|(&check, verdict)| self.check(check, self.verdict(check, verdict)))
+                .collect()
+        });
+        let mut report = Report { header: self.header(entries, outcome), checks, pictures: vec![] };
+        report.sort();
+        Ok(report)
+    }
+
+    fn header(&self, entries: &[FunctionId], outcome: &Outcome) -> Header {
+        let rules = &self.loaded.rules;
+        let mut header = self.loaded.header();
+        header.options["kinds"] = rules.kinds.iter().map(|kind| kind.name()).collect();
+        let code = self.digests.of(rules.entries.iter().copied());
+        header.fingerprint = format!("{:032x}", digest((self.rules_digest(), code)));
+        header.stopped = self.budget.stopped();
+        header.partial = header.stopped.is_some();
+        header.warnings.extend(
+            outcome
+                .no_native_run
+                .iter()
+                .map(|reason| format!("only the interpreter confirmed the findings: {reason}")),
+        );
+        header.warnings.extend(outcome.internal_errors.iter().map(|error| self.fault(error)));
+        header.entries = entries.iter().map(|&id| self.entry(id, outcome)).collect();
+        header.entries.sort_by(|a, b| a.function.cmp(&b.function));
+        header
+    }
+
+    fn quoted(&self, function: FunctionId) -> String {
+        format!("`{}`", self.program.functions[function].name)
+    }
+
+    fn fault(&self, error: &InternalError) -> String {
+        let what = match error {
+            InternalError::RefutedProof(check) => format!(
+                "an input raises {} at {} although it was proved not to, so trust no proof here",
+                check.kind.name(),
+                self.loaded.place(self.program.sites[check.site].position)
+            ),
+            InternalError::EngineFailed(entry, message) => {
+                format!("an engine failed on {}: {message}", self.quoted(*entry))
+            }
+        };
+        format!("internal error, please report it: {what}")
+    }
+
+    fn entry(&self, id: FunctionId, outcome: &Outcome) -> Entry {
+        let reason = match outcome.entries.get(&id) {
+            Some(entry) => entry.unsupported.first().map(|construct| self.unsupported(construct)),
+            None => Some("the run ended first; allow more --time or --memory".into()),
+        };
+        let skipped = |reason| EntryStatus::Skipped { reason, known: false };
+        let function = self.program.functions[id].name.clone();
+        Entry { function, status: reason.map_or(EntryStatus::Analysed, skipped) }
+    }
+
+    fn unsupported(&self, Unsupported { position, construct }: &Unsupported) -> String {
+        match position {
+            Some(position) => {
+                format!("{construct} at {} is not modelled", self.loaded.place(*position))
+            }
+            None => format!("{construct} is not modelled"),
+        }
+    }
+
+    /// A check as reports give it.
+    pub fn check(&self, check: Check, verdict: Verdict) -> report::Check {
+        let site = &self.program.sites[check.site];
+        report::Check {
+            id: self.id(check),
+            place: self.loaded.place(site.position),
+            ordinal: site.ordinal,
+            function: site.function.clone(),
+            operation: operation_name(site),
+            kind: report_kind(check.kind),
+            verdict,
+            in_shard: None,
+            suppressed: None,
+            baseline: None,
+        }
+    }
+
+    /// A verdict as reports give it.
+    pub fn verdict(&self, check: Check, verdict: &analysis::Verdict) -> Verdict {
+        use analysis::OpenReason::*;
+        match verdict {
+            analysis::Verdict::Raises(found) => {
+                match self.narrator.finding(check, &found.input, found.confirmed) {
+                    Some(finding) => Verdict::Raises(Box::new(finding)),
+                    None => Verdict::Unknown(OpenReason::Unconfirmed.into()),
+                }
+            }
+            &analysis::Verdict::Safe { unreachable } => Verdict::Safe { unreachable },
+            &analysis::Verdict::Bounded(loop_bound) => Verdict::Bounded { loop_bound },
+            analysis::Verdict::Unknown(reason) => Verdict::Unknown(match reason {
+                Unsupported(construct) => {
+                    Open { reason: OpenReason::Unsupported, help: self.unsupported(construct) }
+                }
+                Unconfirmed => OpenReason::Unconfirmed.into(),
+                Stopped => OpenReason::Stopped.into(),
+                Budget => OpenReason::Budget.into(),
+            }),
+        }
+    }
+}

@@ -1,0 +1,37 @@
+//! Splitting the entries between runs.
+
+use std::collections::HashSet;
+
+use floatproof_program::FunctionId;
+use floatproof_report::{OpenReason, Report, Shard, Verdict};
+
+use super::Reporter;
+use crate::load::Loaded;
+
+/// The entries that a shard works on. They are dealt out in turn, since neighbours cost alike.
+pub(super) fn entries(loaded: &Loaded, shard: Option<Shard>) -> Vec<FunctionId> {
+    let Shard { index, count } = shard.unwrap_or(Shard { index: 1, count: 1 });
+    let all = loaded.rules.entries.iter().copied();
+    all.skip((index as usize).saturating_sub(1)).step_by((count as usize).max(1)).collect()
+}
+
+/// Marks a report as a shard's, and withholds its proofs of what other shards can reach too.
+pub(super) fn mark(report: &mut Report, shard: Shard, reporter: &Reporter<'_>) {
+    (report.header.shard, report.header.partial) = (Some(shard), true);
+    let Loaded { project, rules, .. } = reporter.loaded;
+    let own: HashSet<FunctionId> = entries(reporter.loaded, Some(shard)).into_iter().collect();
+    let mut others: Vec<FunctionId> =
+        rules.entries.iter().copied().filter(|entry| !own.contains(entry)).collect();
+    if !others.is_empty() {
+        // Any entry may call a function whose address another one has stored.
+        let everything = rules.entries.iter().chain(&rules.setup).copied();
+        others.extend(project.program.reach(everything).address_taken);
+    }
+    let shared: HashSet<String> = reporter.checks_of(others).map(|it| reporter.id(it)).collect();
+    for check in &mut report.checks {
+        if shared.contains(&check.id) && check.finding().is_none() {
+            let withheld = Verdict::Unknown(OpenReason::OtherShards.into());
+            check.in_shard = Some(std::mem::replace(&mut check.verdict, withheld));
+        }
+    }
+}

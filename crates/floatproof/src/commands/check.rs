@@ -1,0 +1,66 @@
+//! `floatproof check`
+
+use clap::Args;
+use floatproof_analysis::Progress;
+use floatproof_program::Kinds;
+use floatproof_report::Shard;
+
+use super::Status;
+use super::output::progress_bar;
+use super::verdicts::Presentation;
+use crate::checking;
+use crate::options::{self, Code, Effort};
+
+#[derive(Args)]
+#[command(after_help = "Examples:
+  floatproof check filter.c -- -Iinclude -DFIXED_STEP
+  floatproof check -p build --function 'kalman_*' --time 60
+  floatproof check gain.c --assume 'fabs(x) <= 1e3' --require-proof
+  floatproof check -p build --baseline known.json -o floatproof.sarif
+
+Exit status: 0 nothing found, 1 findings, 2 bad usage or code that does not compile,
+3 nothing found, but an entry was not analysed or a required proof is missing.")]
+pub struct Arguments {
+    #[command(flatten)]
+    code: Code,
+    #[command(flatten)]
+    kinds: KindList,
+    #[command(flatten)]
+    effort: Effort,
+    /// Work on the Kth of N shares of the entries; `floatproof merge` joins the reports
+    #[arg(long, value_name = "K/N", help_heading = "Effort")]
+    shard: Option<Shard>,
+    #[command(flatten)]
+    presentation: Presentation,
+}
+
+#[derive(Args)]
+pub struct KindList {
+    /// What to look for: a list of invalid, divide-by-zero, overflow, conversion (together
+    /// `default`), underflow, subnormal, integer and assert; or `all`
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = options::kinds)]
+    kinds: Vec<Kinds>,
+}
+
+impl KindList {
+    /// None if the option was not given.
+    pub fn kinds(&self) -> Kinds {
+        self.kinds.iter().flat_map(|kinds| kinds.iter()).collect()
+    }
+}
+
+pub fn run(arguments: Arguments) -> anyhow::Result<Status> {
+    let budget = arguments.effort.start()?;
+    let baseline = arguments.presentation.prepare()?;
+    let bar = progress_bar();
+    let loaded = checking::load(&arguments.code, arguments.kinds.kinds())?;
+    bar.set_message("analysing");
+    let show = |Progress { checks, raising, safe }| {
+        bar.set_length(checks as u64);
+        bar.set_position((raising + safe) as u64);
+        bar.set_message(format!("{checks} checks: {raising} raise, {safe} proved safe"));
+    };
+    let report = checking::run(&loaded, &budget, arguments.shard, &show)?;
+    bar.finish_and_clear();
+    arguments.presentation.present(report, baseline)
+}

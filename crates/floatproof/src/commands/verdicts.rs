@@ -1,0 +1,73 @@
+//! Showing and judging a report, for `check` and `merge`.
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+use floatproof_report::text::Detail;
+use floatproof_report::{Conclusion, Policy, Report, Sources, html, sarif, text, to_json};
+
+use super::Status;
+use super::output::{Format, Output};
+
+#[derive(Args)]
+pub struct Presentation {
+    #[command(flatten)]
+    pub output: Output,
+    /// Show every finding, extreme and suppressed ones too, and every open check
+    #[arg(long, help_heading = "Report")]
+    all: bool,
+    /// List all that the proofs assume
+    #[arg(long, help_heading = "Report")]
+    assumptions: bool,
+    /// The findings that give exit status 1
+    #[arg(long, value_enum, value_name = "FINDINGS", default_value_t = FailOn::Any)]
+    #[arg(help_heading = "Passing and failing")]
+    fail_on: FailOn,
+    /// Exit with status 3 unless every check is proved safe or suppressed
+    #[arg(long, help_heading = "Passing and failing")]
+    require_proof: bool,
+    /// Fail only on what is worse than in this earlier report
+    #[arg(long, value_name = "REPORT.json", help_heading = "Passing and failing")]
+    baseline: Option<PathBuf>,
+}
+
+#[derive(ValueEnum, Clone, Copy, PartialEq, Eq)]
+enum FailOn {
+    /// All of them
+    Any,
+    /// Those whose inputs are zero or between 1e-9 and 1e9 in magnitude
+    Ordinary,
+}
+
+impl Presentation {
+    /// Refuses bad paths before the work is done, and returns the baseline.
+    pub fn prepare(&self) -> anyhow::Result<Option<Report>> {
+        self.output.prepare()?;
+        Ok(self.baseline.as_deref().map(Report::read).transpose()?)
+    }
+
+    /// Writes the report, and says whether it passes.
+    pub fn present(&self, mut report: Report, baseline: Option<Report>) -> anyhow::Result<Status> {
+        if let Some(baseline) = &baseline {
+            report.compare_with(baseline);
+        }
+        let sources = Sources::default();
+        let (all, unproved) = (self.all, self.require_proof);
+        let detail = Detail { all, unproved, assumptions: self.assumptions };
+        self.output.write(&match self.output.format() {
+            Format::Text => text::render(&report, &sources, detail),
+            Format::Json => to_json(&report),
+            Format::Sarif => sarif::render(&report, &sources, all || unproved),
+            Format::Html => html::render(&report, &sources),
+        })?;
+        if self.output.file().is_some() {
+            anstream::eprint!("{}", text::render_summary(&report));
+        }
+        let ordinary_only = self.fail_on == FailOn::Ordinary;
+        Ok(match report.conclusion(Policy { ordinary_only, require_proof: unproved }) {
+            Conclusion::Clean => Status::Success,
+            Conclusion::Findings => Status::Findings,
+            Conclusion::Incomplete => Status::Incomplete,
+        })
+    }
+}

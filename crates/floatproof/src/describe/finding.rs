@@ -1,0 +1,121 @@
+//! What a witness does, told by running it in the interpreter.
+
+use std::collections::BTreeSet;
+
+use floatproof_analysis::Confirmation;
+use floatproof_program::interpreter::{Base, DrawSource, Escape, Interpreter, Marks, Raised, Run};
+use floatproof_program::{Check, DrawReason, Input, Kind, Program};
+use floatproof_report::{Confirmed, Finding};
+
+use super::operation::message_and_cause;
+use crate::load::Loaded;
+
+/// Turns witnesses into findings.
+pub(crate) struct Narrator<'a> {
+    loaded: &'a Loaded,
+    program: &'a Program,
+    pub interpreter: Interpreter<'a>,
+}
+
+impl<'a> Narrator<'a> {
+    pub fn new(loaded: &'a Loaded) -> Self {
+        let program = &loaded.project.program;
+        Self { loaded, program, interpreter: Interpreter::new(program, &loaded.rules) }
+    }
+
+    /// `None` if the input does not raise the check.
+    pub fn finding(&self, check: Check, input: &Input, by: Confirmation) -> Option<Finding> {
+        let run = self.interpreter.run(input);
+        let raised = run.raised(check)?;
+        let (message, cause) = message_and_cause(self.program, raised);
+        let escape = self.interpreter.escapes(input, check);
+        let mut notes: Vec<String> = self.call_chain(raised).into_iter().collect();
+        notes.extend(self.fate(check.kind, escape));
+        if raised.rests_on.contains(Marks::UNDEFINED) {
+            notes.push("it reads memory that is uninitialised or out of bounds".into());
+        }
+        Some(Finding {
+            confirmed: match by {
+                Confirmation::Native => Confirmed::Native,
+                Confirmation::Interpreter => Confirmed::Interpreter,
+            },
+            ordinary: input.is_ordinary(),
+            escapes: escape.is_some(),
+            avoidable: matches!(check.kind, Kind::Overflow | Kind::Underflow).then_some(None),
+            message,
+            cause,
+            notes,
+            rests_on: self.rests_on(input, &run, raised.rests_on),
+            witness: self.loaded.witness(input),
+        })
+    }
+
+    /// The calls that lead from the entry to the operation; of a long chain, its ends.
+    fn call_chain(&self, raised: &Raised) -> Option<String> {
+        const AT_EACH_END: usize = 3;
+        let (last, callers) = raised.stack.split_last().filter(|(_, rest)| !rest.is_empty())?;
+        let name = |id| self.program.functions[id].name.as_str();
+        let shown = callers.iter().map(|frame| match frame.position {
+            Some(position) => format!("{} (line {})", name(frame.function), position.line),
+            None => name(frame.function).to_owned(),
+        });
+        let mut links: Vec<String> = shown.chain([name(last.function).to_owned()]).collect();
+        if links.len() > 2 * AT_EACH_END + 1 {
+            let middle = AT_EACH_END..links.len() - AT_EACH_END;
+            links.splice(middle.clone(), [format!("{} more", middle.len())]);
+        }
+        Some(format!("calls: {}", links.join(" -> ")))
+    }
+
+    fn fate(&self, kind: Kind, escape: Option<Escape>) -> Option<String> {
+        let value = match kind {
+            Kind::Invalid => "the NaN",
+            Kind::DivideByZero => "the infinity",
+            Kind::Underflow | Kind::Subnormal => "the tiny value",
+            Kind::Overflow | Kind::Conversion | Kind::Integer => "the bad value",
+            Kind::Assert => return None,
+        };
+        Some(match escape {
+            Some(Escape::Result) => format!("{value} reaches the return value"),
+            Some(Escape::OutParameter) => format!("{value} is stored through a pointer parameter"),
+            Some(Escape::Global(id)) => {
+                format!("{value} is stored in `{}`", self.program.globals[id].name)
+            }
+            None => format!("on this input {value} reaches no result"),
+        })
+    }
+
+    /// The stubs and globals that the witness chooses values for, if the exception depends on any.
+    fn rests_on(&self, input: &Input, run: &Run, marks: Marks) -> Vec<String> {
+        let global = |id| format!("the global `{}`", self.program.globals[id].name);
+        let mut names = BTreeSet::new();
+        if marks.contains(Marks::STUB) {
+            names.extend(input.stub_calls.iter().map(|call| match call.function {
+                Some(id) => format!("the stub `{}`", self.program.functions[id].name),
+                None => "a call through an unknown pointer".into(),
+            }));
+        }
+        if marks.contains(Marks::GLOBAL) {
+            names.extend(input.globals.iter().map(|&(id, _)| global(id)));
+        }
+        if marks.contains(Marks::DRAW) {
+            names.extend(run.draws.iter().filter_map(|drawn| match &drawn.source {
+                DrawSource::Volatile(address) => Some(match address.base {
+                    Base::Global(id) => global(id),
+                    _ => "a volatile read".into(),
+                }),
+                DrawSource::Operation(DrawReason::Library(name)) => {
+                    Some(format!("the result of `{name}`"))
+                }
+                DrawSource::Operation(_) => None,
+            }));
+        }
+        // What the input leaves out is zero, which is a choice too.
+        if names.is_empty() && marks.contains(Marks::STUB) {
+            names.insert("what a stub returns".into());
+        } else if names.is_empty() && marks.contains(Marks::GLOBAL) {
+            names.insert("the value of a global".into());
+        }
+        names.into_iter().collect()
+    }
+}

@@ -1,0 +1,150 @@
+//! One operation and its exception, in words.
+
+use floatproof_float::{BinaryOp, Float, Format, MathFunction};
+use floatproof_program::interpreter::{Raised, Scalar};
+use floatproof_program::{Cast, IntOp, Kind, Op, Operation, Program, Signedness, Site, Type};
+
+/// An operator, a function's name, or a cast.
+pub(crate) fn operation_name(site: &Site) -> String {
+    match (site.operation, site.ty) {
+        (Operation::Float(op), _) => op.symbol().into(),
+        (Operation::Math(function), Type::Float(format)) => function.c_name(format),
+        (Operation::Math(function), _) => function.c_name(Format::BINARY64),
+        (Operation::Narrow, ty) => format!("({})", type_name(ty)),
+        (Operation::ToInteger, _) => "(integer)".into(),
+        (Operation::Int(op), _) => int_symbol(op).into(),
+        (Operation::Assert, _) => "assert".into(),
+    }
+}
+
+/// The operation with its operands and its result, and what is wrong with the operands.
+pub(super) fn message_and_cause(program: &Program, raised: &Raised) -> (String, String) {
+    let site = &program.sites[raised.check.site];
+    let floats: Vec<Float> = raised.operands.iter().filter_map(|value| value.float()).collect();
+    let expression = expression(site, &raised.operands);
+    let result = raised.result.map(number).unwrap_or_default();
+    let ty = type_name(site.ty);
+    match raised.check.kind {
+        Kind::Invalid if site.ty == Type::Int(32) || site.ty == Type::Int(64) => {
+            (format!("{expression} has no integer result"), format!("does not fit a {ty}"))
+        }
+        Kind::Invalid => (format!("{expression} is NaN"), why_invalid(site, &floats).into()),
+        Kind::DivideByZero => {
+            let cause = match site.operation {
+                Operation::Float(_) => "divisor is zero",
+                Operation::Math(MathFunction::Pow) => "zero to a negative power",
+                _ if floats.iter().all(|value| value.is_zero()) => "argument is zero",
+                _ => "argument is at a pole",
+            };
+            (format!("{expression} is {result}"), cause.into())
+        }
+        Kind::Overflow => {
+            (format!("{expression} overflows"), format!("result is too large for {ty}"))
+        }
+        Kind::Underflow => (
+            format!("{expression} underflows to {result}"),
+            format!("result is too small for {ty} to keep its precision"),
+        ),
+        Kind::Subnormal => (
+            format!("{expression} is the subnormal {result}"),
+            format!("result is below the least normal {ty}"),
+        ),
+        Kind::Conversion => {
+            let target = integer_name(program, raised);
+            let cause = if floats.iter().any(|value| value.is_nan()) {
+                "value is NaN"
+            } else {
+                "value is out of range"
+            };
+            (format!("{expression} does not fit {target}"), cause.into())
+        }
+        Kind::Integer => match (site.operation, raised.operands.get(1).map(|value| value.bits())) {
+            (Operation::Int(IntOp::Div(_) | IntOp::Rem(_)), Some(0)) => {
+                (format!("{expression} divides an integer by zero"), "divisor is zero".into())
+            }
+            _ => (format!("{expression} overflows"), format!("result does not fit a {ty}")),
+        },
+        Kind::Assert => ("an assertion fails".into(), "condition is false".into()),
+    }
+}
+
+fn expression(site: &Site, operands: &[Scalar]) -> String {
+    let shown: Vec<String> = operands.iter().copied().map(number).collect();
+    match (site.operation, operands.iter().find_map(|value| value.float())) {
+        (Operation::Math(function), Some(value)) => {
+            format!("{}({})", function.c_name(value.format()), shown.join(", "))
+        }
+        (Operation::Narrow, _) => operation_name(site) + &shown.concat(),
+        _ => shown.join(&format!(" {} ", operation_name(site))),
+    }
+}
+
+fn number(value: Scalar) -> String {
+    match value.float() {
+        Some(float) if float.is_nan() => "NaN".into(),
+        Some(float) => float.to_string(),
+        None => value.extended(Signedness::Signed).to_string(),
+    }
+}
+
+fn why_invalid(site: &Site, operands: &[Float]) -> &'static str {
+    use MathFunction::*;
+    let first = operands.first().map_or(0.0, |value| value.to_f64());
+    match site.operation {
+        _ if operands.iter().any(|value| value.is_signalling()) => "operand is a signalling NaN",
+        Operation::Float(BinaryOp::Add | BinaryOp::Sub) => "infinities cancel",
+        Operation::Float(BinaryOp::Mul) => "zero times infinity",
+        Operation::Float(BinaryOp::Div) if first.is_infinite() => "both operands are infinite",
+        Operation::Float(BinaryOp::Div) => "both operands are zero",
+        Operation::Math(Acos | Asin | Atanh) if first > 0.0 => "argument is above 1",
+        Operation::Math(Acos | Asin | Atanh | Log1p) => "argument is below -1",
+        Operation::Math(Acosh) => "argument is below 1",
+        Operation::Math(Sqrt | Log | Log2 | Log10 | Y0 | Y1 | Yn) => "argument is negative",
+        Operation::Math(Pow) => "negative base with a fractional exponent",
+        Operation::Math(Fmod | Remainder) if first.is_finite() => "divisor is zero",
+        Operation::Math(Tgamma) if first.is_finite() => "argument is a negative integer",
+        _ if operands.iter().any(|value| value.is_infinite()) => "argument is infinite",
+        _ => "argument is outside the domain",
+    }
+}
+
+/// The C name of a float type, or the size of an integer.
+pub(crate) fn type_name(ty: Type) -> String {
+    match ty {
+        Type::Float(Format::BINARY32) => "float".into(),
+        Type::Float(Format::BINARY64) => "double".into(),
+        Type::Float(Format::X87) => "long double".into(),
+        Type::Float(format) => format!("_Float{}", format.width()),
+        Type::Int(bits) => format!("{bits}-bit integer"),
+        Type::Pointer => "pointer".into(),
+    }
+}
+
+/// The type that a failed conversion was to, as `stdint.h` names it.
+fn integer_name(program: &Program, raised: &Raised) -> String {
+    let bodies =
+        raised.stack.last().and_then(|frame| program.functions[frame.function].body.as_ref());
+    let unsigned = bodies.iter().flat_map(|body| body.instructions()).any(|step| {
+        step.site == Some(raised.check.site)
+            && matches!(step.op, Op::Cast(Cast::FloatToInt(Signedness::Unsigned), _))
+    });
+    match program.sites[raised.check.site].ty {
+        Type::Int(bits) => format!("{}int{bits}_t", if unsigned { "u" } else { "" }),
+        other => type_name(other),
+    }
+}
+
+fn int_symbol(op: IntOp) -> &'static str {
+    match op {
+        IntOp::Add => "+",
+        IntOp::Sub => "-",
+        IntOp::Mul => "*",
+        IntOp::Div(_) => "/",
+        IntOp::Rem(_) => "%",
+        IntOp::And => "&",
+        IntOp::Or => "|",
+        IntOp::Xor => "^",
+        IntOp::ShiftLeft => "<<",
+        IntOp::ShiftRight(_) => ">>",
+    }
+}

@@ -1,0 +1,187 @@
+//! Hashes of code that ignore where it stands in its files.
+
+use std::collections::HashMap;
+use std::hash::Hash;
+
+use floatproof_program::{
+    Block, Body, Callee, Constant, Edge, Function, FunctionId, Global, GlobalId, IdVec,
+    Instruction, Op, Program, Site, SiteId, Stop, Terminator,
+};
+use xxhash_rust::xxh3::Xxh3Default;
+
+use crate::load::Loaded;
+
+/// A hash that is wide enough never to collide by chance.
+pub(crate) fn digest(value: impl Hash) -> u128 {
+    let mut hasher = Xxh3Default::new();
+    value.hash(&mut hasher);
+    hasher.digest128()
+}
+
+/// What code can refer to.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Item {
+    Function(FunctionId),
+    Global(GlobalId),
+}
+
+/// One item with its references taken out, since ids change when other code does.
+struct Part {
+    own: u128,
+    references: Vec<Item>,
+}
+
+/// The hashed items of a program.
+pub(crate) struct Digests {
+    functions: IdVec<FunctionId, Part>,
+    globals: IdVec<GlobalId, Part>,
+}
+
+impl Digests {
+    /// `site_ids` are the names that reports give the sites.
+    pub fn new(loaded: &Loaded, site_ids: &IdVec<SiteId, u64>) -> Self {
+        let program = &loaded.project.program;
+        let writer =
+            || Writer { loaded, program, site_ids, hasher: Xxh3Default::new(), references: vec![] };
+        Self {
+            functions: program.functions.map(|function| writer().function(function)),
+            globals: program.globals.ids().map(|id| writer().global(id)).collect(),
+        }
+    }
+
+    /// A hash of these functions and of all that they can reach.
+    pub fn of(&self, roots: impl IntoIterator<Item = FunctionId>) -> u128 {
+        let mut hasher = Xxh3Default::new();
+        let (mut order, mut numbers) = (Vec::new(), HashMap::new());
+        let mut number = |item: Item, order: &mut Vec<Item>| {
+            *numbers.entry(item).or_insert_with(|| {
+                order.push(item);
+                order.len()
+            })
+        };
+        roots.into_iter().for_each(|id| number(Item::Function(id), &mut order).hash(&mut hasher));
+        for next in 0.. {
+            let part = match order.get(next) {
+                Some(&Item::Function(id)) => &self.functions[id],
+                Some(&Item::Global(id)) => &self.globals[id],
+                None => break,
+            };
+            part.own.hash(&mut hasher);
+            part.references.iter().for_each(|&item| number(item, &mut order).hash(&mut hasher));
+        }
+        hasher.digest128()
+    }
+}
+
+/// Hashes one item. The patterns name every field, so that a new one cannot be forgotten.
+struct Writer<'a> {
+    loaded: &'a Loaded,
+    program: &'a Program,
+    site_ids: &'a IdVec<SiteId, u64>,
+    hasher: Xxh3Default,
+    references: Vec<Item>,
+}
+
+impl Writer<'_> {
+    fn put(&mut self, value: impl Hash) {
+        value.hash(&mut self.hasher);
+    }
+
+    fn finish(self) -> Part {
+        Part { own: self.hasher.digest128(), references: self.references }
+    }
+
+    fn global(mut self, id: GlobalId) -> Part {
+        let Global {
+            name,
+            symbol: _,
+            size,
+            external,
+            constant,
+            initial,
+            source_type: _,
+            position: _,
+        } = &self.program.globals[id];
+        let role = self.loaded.rules.role(self.program, id) as u8;
+        self.put((name, size, external, constant, role, initial.as_ref().map(Vec::len)));
+        for &(offset, constant) in initial.iter().flatten() {
+            self.put(offset);
+            self.constant(Some(constant));
+        }
+        self.finish()
+    }
+
+    fn function(mut self, function: &Function) -> Part {
+        let Function { name, external, parameters, results, source_parameters, body, .. } =
+            function;
+        self.put((name, external, parameters, results, source_parameters.len(), body.is_some()));
+        for parameter in source_parameters {
+            let declared = &self.program.source_types[parameter.source_type];
+            self.put((&parameter.name, &declared.name, declared.size));
+        }
+        if let Some(Body { blocks, values, slots }) = body {
+            self.put((blocks.len(), values.len(), slots.len()));
+            slots.iter().for_each(|slot| self.put(slot.size));
+            for value in values.iter() {
+                self.put(value.ty);
+                self.constant(value.constant);
+            }
+            for Block { parameters, instructions, terminator, position: _ } in blocks.iter() {
+                self.put((parameters, instructions.len()));
+                instructions.iter().for_each(|instruction| self.instruction(instruction));
+                self.terminator(terminator);
+            }
+        }
+        self.finish()
+    }
+
+    fn constant(&mut self, constant: Option<Constant>) {
+        match constant {
+            Some(Constant::Global(id, offset)) => {
+                self.references.push(Item::Global(id));
+                self.put(Some(Constant::Global(GlobalId(0), offset)));
+            }
+            Some(Constant::Function(id)) => {
+                self.references.push(Item::Function(id));
+                self.put(Some(Constant::Function(FunctionId(0))));
+            }
+            other => self.put(other),
+        }
+    }
+
+    fn instruction(&mut self, Instruction { op, results, site, position: _ }: &Instruction) {
+        match op {
+            Op::Call(Callee::Direct(id), arguments) => {
+                self.references.push(Item::Function(*id));
+                self.put(Op::Call(Callee::Direct(FunctionId(0)), arguments.clone()));
+            }
+            other => self.put(other),
+        }
+        self.put((results, site.is_some()));
+        site.iter().for_each(|&site| self.site(site));
+    }
+
+    fn site(&mut self, id: SiteId) {
+        let Site { operation, ty, kinds, ends_run, position: _, ordinal: _, function: _ } =
+            &self.program.sites[id];
+        let fatal = self.loaded.rules.fatal(self.program, id);
+        self.put((self.site_ids[id], operation, ty, kinds, ends_run, fatal));
+    }
+
+    fn terminator(&mut self, terminator: &Terminator) {
+        self.put((std::mem::discriminant(terminator), terminator.operands()));
+        for Edge { target, arguments } in terminator.edges() {
+            self.put((target, arguments.len()));
+        }
+        match terminator {
+            Terminator::Switch { cases, .. } => cases.iter().for_each(|(case, _)| self.put(case)),
+            Terminator::Stop(stop) => {
+                self.put(std::mem::discriminant(stop));
+                if let Stop::Assertion(site) = stop {
+                    self.site(*site);
+                }
+            }
+            Terminator::Jump(_) | Terminator::Branch { .. } | Terminator::Return(_) => {}
+        }
+    }
+}

@@ -1,0 +1,192 @@
+//! The options that the commands and the library share. Their comments are the text of `--help`.
+
+use std::num::{NonZeroU64, NonZeroUsize};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, ValueEnum};
+use floatproof_program::{Kind, Kinds};
+use serde::{Deserialize, Serialize};
+
+/// The code, its inputs and its arithmetic: all that gives a verdict its meaning.
+#[derive(Args, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Code {
+    /// C, C++, Fortran or Rust files; without any, those of floatproof.toml or of the database
+    #[arg(value_name = "SOURCE")]
+    pub sources: Vec<PathBuf>,
+    /// Compiler flags
+    #[arg(last = true, value_name = "FLAGS")]
+    pub flags: Vec<String>,
+    /// compile_commands.json or its folder; by default it is looked for in . and build/
+    #[arg(short = 'p', long, value_name = "PATH", help_heading = "Code")]
+    pub database: Option<PathBuf>,
+    /// Start from the functions that match, static ones too, not from all external ones
+    #[arg(long = "function", value_name = "GLOB", help_heading = "Code")]
+    pub functions: Vec<String>,
+    /// Run this function once, first; the globals that it writes are no longer inputs
+    #[arg(long, value_name = "FUNCTION", help_heading = "Code")]
+    pub setup: Vec<String>,
+    /// A linker flag for the native run, as in --link=-lblas
+    #[arg(long, value_name = "FLAG", allow_hyphen_values = true, help_heading = "Code")]
+    pub link: Vec<String>,
+    /// The configuration; by default the nearest floatproof.toml in . or above it
+    #[arg(long, value_name = "FILE", help_heading = "Code")]
+    pub config: Option<PathBuf>,
+    /// Read no floatproof.toml
+    #[arg(long, conflicts_with = "config", help_heading = "Code")]
+    pub no_config: bool,
+    /// A C expression on parameters and globals that every input meets
+    #[arg(long, value_name = "EXPRESSION", allow_hyphen_values = true, help_heading = "Inputs")]
+    pub assume: Vec<String>,
+    /// Let inputs be infinite or NaN too
+    #[arg(long, help_heading = "Inputs")]
+    pub non_finite: bool,
+    /// Treat a configuration macro as an input of this C type
+    #[arg(long = "symbolic-macro", value_name = "NAME:TYPE", help_heading = "Inputs")]
+    pub symbolic_macros: Vec<String>,
+    /// The rounding mode [default: nearest]
+    #[arg(long, value_enum, value_name = "MODE", help_heading = "Arithmetic")]
+    pub rounding: Option<Rounding>,
+    /// Subnormal operands and results are zero, as on many embedded processors
+    #[arg(long, help_heading = "Arithmetic")]
+    pub flush_to_zero: bool,
+    /// The compiler may fuse any product into a sum; proofs then hold either way
+    #[arg(long, help_heading = "Arithmetic")]
+    pub fma: bool,
+}
+
+/// A rounding mode of C's `fenv.h`.
+#[derive(ValueEnum, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Rounding {
+    /// To nearest, ties to even
+    #[default]
+    Nearest,
+    /// Toward plus infinity
+    #[value(alias = "upward")]
+    Up,
+    /// Toward minus infinity
+    #[value(alias = "downward")]
+    Down,
+    /// Toward zero
+    #[value(alias = "toward-zero")]
+    Zero,
+}
+
+impl From<Rounding> for floatproof_float::Rounding {
+    fn from(rounding: Rounding) -> Self {
+        match rounding {
+            Rounding::Nearest => Self::NearestEven,
+            Rounding::Up => Self::TowardPositive,
+            Rounding::Down => Self::TowardNegative,
+            Rounding::Zero => Self::TowardZero,
+        }
+    }
+}
+
+/// How much work to do. More can decide a check, but never reverses a verdict.
+#[derive(Args, Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Effort {
+    /// The wall budget of the whole run; without it effort is counted in steps, and every run
+    /// gives the same report
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, help_heading = "Effort")]
+    pub time: Option<Duration>,
+    /// Threads [default: all cores]
+    #[arg(short, long, value_name = "N", value_parser = jobs, help_heading = "Effort")]
+    pub jobs: Option<NonZeroUsize>,
+    /// End with a partial report rather than use more memory than this, as in 500M or 4G
+    #[arg(long, value_name = "SIZE", value_parser = bytes, help_heading = "Effort")]
+    pub memory: Option<NonZeroU64>,
+    /// The seed of all random choices
+    #[arg(long, value_name = "N", default_value_t = 0, help_heading = "Effort")]
+    pub seed: u64,
+    /// How often a symbolic path may go round a loop [default: 8]
+    #[arg(long, value_name = "K", help_heading = "Effort")]
+    pub loop_bound: Option<u32>,
+    /// Ignore and write no stored results
+    #[arg(long, help_heading = "Effort")]
+    pub no_cache: bool,
+    /// Switch engines off, to measure what they add
+    #[arg(long, value_enum, value_name = "ENGINES", value_delimiter = ',')]
+    #[arg(hide_short_help = true, help_heading = "Effort")]
+    pub without: Vec<Engine>,
+}
+
+/// An engine that can be switched off. The plain range analysis always runs.
+#[derive(ValueEnum, Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Engine {
+    /// Guided search on compiled code
+    Search,
+    /// Range analysis with case splits and unrolling
+    DeepRanges,
+    /// Symbolic paths with the solver
+    Symbolic,
+    /// Candidates from the real roots of path conditions
+    Roots,
+}
+
+/// Reads a positive number of seconds.
+pub(crate) fn seconds(text: &str) -> Result<Duration, &'static str> {
+    const A_YEAR: f64 = 365.0 * 86_400.0;
+    let seconds = text.parse().ok().filter(|seconds| *seconds > 0.0 && *seconds <= A_YEAR);
+    seconds
+        .map(Duration::from_secs_f64)
+        .ok_or("expected a positive number of seconds, up to a year")
+}
+
+fn jobs(text: &str) -> Result<NonZeroUsize, &'static str> {
+    let jobs = text.parse().ok().filter(|jobs: &NonZeroUsize| jobs.get() <= 1024);
+    jobs.ok_or("expected a number from 1 to 1024")
+}
+
+fn bytes(text: &str) -> Result<NonZeroU64, &'static str> {
+    let upper = text.to_ascii_uppercase();
+    let mut characters = upper.trim_end_matches('B').trim_end_matches('I').chars();
+    let unit = characters.next_back().and_then(|unit| "MGT".find(unit));
+    let number = characters.as_str().trim().parse::<f64>().ok();
+    let size = unit.zip(number).map(|(unit, number)| number * 1024f64.powi(unit as i32 + 2));
+    size.and_then(|size| NonZeroU64::new(size as u64))
+        .ok_or("expected a size with its unit, such as 500M or 4G")
+}
+
+/// Reads one kind, `default` or `all`.
+pub(crate) fn kinds(text: &str) -> Result<Kinds, String> {
+    let names = Kind::ALL.map(Kind::name);
+    match (text.trim(), Kind::ALL.into_iter().find(|kind| kind.name() == text.trim())) {
+        (_, Some(kind)) => Ok(kind.into()),
+        ("all", _) => Ok(Kinds::ALL),
+        ("default", _) => Ok(Kinds::DEFAULT),
+        (text, None) => Err(match most_similar(text, names) {
+            Some(name) => format!("`{text}` is no kind; did you mean `{name}`?"),
+            None => format!("`{text}` is no kind; use all, default, {}", names.join(", ")),
+        }),
+    }
+}
+
+/// The name that `text` most likely misspells.
+pub(crate) fn most_similar<'n>(
+    text: &str,
+    names: impl IntoIterator<Item = &'n str>,
+) -> Option<&'n str> {
+    let scored = names.into_iter().map(|name| (strsim::jaro_winkler(text, name), name));
+    let best = scored.filter(|&(score, _)| score > 0.8).max_by(|a, b| a.0.total_cmp(&b.0));
+    best.map(|(_, name)| name)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_size_needs_its_unit() {
+        let size = |text| bytes(text).ok().map(NonZeroU64::get);
+        assert_eq!(size("500M"), Some(500 << 20));
+        assert_eq!(size("1.5 GiB"), Some(3 << 29));
+        assert_eq!(size("4gb"), Some(4 << 30));
+        assert_eq!([size("500"), size("0G"), size("-1G"), size("G"), size("")], [None; 5]);
+    }
+}
