@@ -24,7 +24,8 @@ fn main() -> Result<(), String> {
     for (id, probe) in project.program.probes.enumerated() {
         let (start, end) = (probe.start, probe.end);
         let span = format!("{}:{}-{}:{}", start.line, start.column, end.line, end.column);
-        println!("probe {} at {span}: {:?}", id.0, probe.role);
+        let note = &project.listing.links.probe_notes[id];
+        println!("probe {} at {span}: {:?} {note:?}", id.0, probe.role);
     }
     project.program.verify()
 }

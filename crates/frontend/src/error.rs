@@ -64,6 +64,13 @@ pub enum Error {
         "the target {0} is big-endian; compile for a little-endian one, with `-- --target=...`"
     )]
     BigEndian(String),
+    /// Coverage is asked of a language whose compiler does not say where the conditions are.
+    #[error(
+        "cannot cover {}: coverage needs clang's map of the source's conditions, so it is for \
+         C and C++ only; `floatproof check` takes this file",
+        .0.display()
+    )]
+    NoProbes(PathBuf),
     /// A pattern is malformed.
     #[error("`{pattern}` is not a valid pattern: {reason}")]
     Pattern {

@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
-use floatproof_program::{FunctionId, GlobalId, IdVec, SiteId, Stop, define_ids};
+use floatproof_program::{FunctionId, GlobalId, IdVec, ProbeId, SiteId, Stop, define_ids};
 use rustc_hash::FxHashMap;
 
-use crate::Language;
 use crate::llvm::Module;
+use crate::probes::UnitProbes;
+use crate::{Language, ProbeNote};
 
 define_ids! {
     /// A compiled source file.
@@ -20,6 +21,7 @@ pub struct Unit {
     pub recipe: Recipe,
     /// The compiler's output.
     pub module: Module,
+    pub(crate) probes: UnitProbes,
 }
 
 /// How one file is compiled.
@@ -57,6 +59,10 @@ pub struct Links {
     pub symbols: FxHashMap<(UnitId, String), Symbol>,
     /// What is special about statements, by their unit and their offset in it.
     pub marks: FxHashMap<(UnitId, usize), Vec<Mark>>,
+    /// More about each probe.
+    pub probe_notes: IdVec<ProbeId, ProbeNote>,
+    /// The functions that lack probes because the compiler's coverage mapping is not understood.
+    pub unmapped: Vec<FunctionId>,
 }
 
 /// What a global name stands for.
@@ -73,6 +79,8 @@ pub enum Symbol {
 pub enum Mark {
     /// Watch it as this site. A statement with several sites has a mark for each, in order.
     Site(SiteId),
+    /// Do not run it; it passes this probe, with its second argument as the truth value.
+    Probe(ProbeId),
     /// It calls this function without a body.
     Stub(FunctionId),
     /// It calls a function that the program models, and that is safe to run.

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use super::{ChildOutput, run_to_end};
 use crate::llvm::Module;
-use crate::{Error, Language, Recipe, Unit};
+use crate::{Error, Language, Recipe, Unit, probes};
 
 /// Optimisation would move operations past their guards, and without `strict` clang folds
 /// `DBL_MAX * 2`. Without built-ins, the user's own `floor` is called as such.
@@ -27,6 +27,8 @@ pub(super) struct Driver {
     compilers: Vec<(Language, PathBuf)>,
     /// Whether static functions that nothing calls are translated too.
     pub keep_unused: bool,
+    /// Whether C and C++ get probes.
+    pub probes: bool,
 }
 
 impl Driver {
@@ -39,6 +41,7 @@ impl Driver {
             scratch: used(Language::Fortran).then(tempfile::tempdir).and_then(Result::ok),
             compilers: found.filter_map(|l| Some((l, l.compiler().ok()?))).collect(),
             keep_unused: false,
+            probes: false,
         }
     }
 
@@ -52,7 +55,12 @@ impl Driver {
         }
         let text = String::from_utf8(said.output)
             .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
-        Ok(Unit { recipe: recipe.clone(), module: Module::new(text) })
+        let (module, probes) = if self.probes {
+            probes::instrument(text)
+        } else {
+            (Module::new(text), <_>::default())
+        };
+        Ok(Unit { recipe: recipe.clone(), module, probes })
     }
 
     /// Runs the compiler, and again without any flags of another compiler that it refuses.
@@ -90,6 +98,7 @@ impl Driver {
         match recipe.language {
             Language::C | Language::Cpp => {
                 command.args(recipe.target_flags()).args(flags).args(CLANG_FLAGS.split(' '));
+                command.args(probes::CLANG_FLAGS.split(' ').filter(|_| self.probes));
                 command.args(self.keep_unused.then_some("-femit-all-decls"));
                 command.arg(if recipe.language == Language::C { "-xc" } else { "-xc++" });
             }

@@ -11,6 +11,7 @@ use super::driver::Driver;
 use super::{database, resolved};
 use crate::llvm::Linkage;
 use crate::lower::is_modelled;
+use crate::probes::PROBE_SYMBOL;
 use crate::{Error, Language, Recipe, Request, Unit, UnitId, Warning};
 
 /// The compiled files of one load.
@@ -26,6 +27,11 @@ impl Build {
         let (sources, others) = recipes(request)?;
         let mut driver = Driver::new(sources.iter().chain(&others));
         driver.keep_unused = keep_unused;
+        driver.probes = request.options.probes;
+        let is_clangs = |recipe: &&Recipe| matches!(recipe.language, Language::C | Language::Cpp);
+        if let Some(other) = sources.iter().find(|recipe| driver.probes && !is_clangs(recipe)) {
+            return Err(Error::NoProbes(other.path.clone()));
+        }
         let mut build =
             Self { units: IdVec::new(), source_count: sources.len(), warnings: Vec::new() };
         let mut compiled = compile_all(&driver, &sources);
@@ -86,6 +92,7 @@ impl Build {
         let wanted = items().filter(|item| matches!(item.linkage, Linkage::Declared));
         let mut missing: FxHashSet<&str> =
             wanted.map(|item| &item.name).chain(setup).map(String::as_str).collect();
+        missing.remove(PROBE_SYMBOL);
         for item in items().filter(|item| item.linkage > Linkage::Internal) {
             missing.remove(item.name.as_str());
         }

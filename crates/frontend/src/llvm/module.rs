@@ -143,6 +143,11 @@ impl Module {
         self.items.push(item);
     }
 
+    /// All of its text.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
     /// The item with this name.
     pub fn item(&self, name: &str) -> Option<&Item> {
         self.by_name.get(name).map(|&index| &self.items[index])

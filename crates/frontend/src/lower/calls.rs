@@ -8,6 +8,7 @@ use super::function::Lowering;
 use super::names::demangled;
 use crate::Mark;
 use crate::llvm::{Call, Linkage, Operation, Statement, Term};
+use crate::probes::PROBE_SYMBOL;
 
 /// A call whose arguments and results are split into scalars.
 pub(super) struct Flat<'c> {
@@ -39,6 +40,7 @@ impl<'u> Lowering<'_, 'u> {
         let (arguments, results) = (self.all_values(&call.arguments)?, self.types(&call.result)?);
         let mut flat = Flat { arguments: &arguments, results: &results, used: true };
         let values = match (call.symbol(), &call.callee.term) {
+            (Some(PROBE_SYMBOL), _) => self.probe(&arguments)?,
             (Some(name), _) if name.starts_with("llvm.") => self.intrinsic(&name[5..], &flat)?,
             (Some(name), _) => {
                 let placed = self.linker.resolve(self.unit, name)?;

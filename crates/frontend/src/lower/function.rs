@@ -1,7 +1,7 @@
 //! Lowering one function: its values, and the walk over its statements.
 
 use floatproof_program::{
-    BlockId, Body, Constant, FunctionId, Op, Position, Slot, SlotId, Type, ValueId,
+    BlockId, Body, Constant, FunctionId, Op, Position, ProbeId, Slot, SlotId, Type, ValueId,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::smallvec;
@@ -29,6 +29,8 @@ pub(super) struct Lowering<'l, 'u> {
     pub literals: FxHashSet<ValueId>,
     /// The number of sites so far at each position.
     pub ordinals: FxHashMap<Position, u32>,
+    /// The id of its first probe, if it has any.
+    pub first_probe: Option<ProbeId>,
     /// The offset of the statement that is being lowered.
     pub statement: usize,
     /// The number of times that each local is named, counted when first needed.
@@ -38,6 +40,7 @@ pub(super) struct Lowering<'l, 'u> {
 pub(super) fn lower_body<'u>(linker: &mut Linker<'u>, id: FunctionId, (unit, item): Placed<'u>) {
     let module = linker.module(unit);
     let (header, source) = (module.header(item), module.blocks(item));
+    let first_probe = linker.add_probes(id, (unit, item));
     let mut lowering = Lowering {
         linker,
         id,
@@ -50,6 +53,7 @@ pub(super) fn lower_body<'u>(linker: &mut Linker<'u>, id: FunctionId, (unit, ite
         slots: FxHashMap::default(),
         literals: FxHashSet::default(),
         ordinals: FxHashMap::default(),
+        first_probe,
         statement: 0,
         mentions: FxHashMap::default(),
     };

@@ -3,7 +3,8 @@
 use std::collections::{BTreeSet, VecDeque};
 
 use floatproof_program::{
-    Constant, FileId, Function, FunctionId, GlobalId, IdVec, Program, Site, SiteId, Target, Type,
+    Constant, FileId, Function, FunctionId, GlobalId, IdVec, Position, ProbeId, Program, Site,
+    SiteId, Target, Type,
 };
 use rustc_hash::FxHashMap;
 
@@ -29,6 +30,8 @@ pub(crate) struct Linker<'u> {
     pub(super) types: TypeTable,
     pub(super) sites: FxHashMap<Site, SiteId>,
     pub(super) files: FxHashMap<(UnitId, NodeId), FileId>,
+    /// By the symbol of a function and the spans of its probes.
+    pub(super) first_probes: FxHashMap<(String, Vec<(Position, Position)>), ProbeId>,
     pub(super) errno: Option<GlobalId>,
     /// The winning definition of each external name, or else its first declaration.
     exported: FxHashMap<&'u str, Placed<'u>>,
@@ -61,6 +64,7 @@ impl<'u> Linker<'u> {
             types: TypeTable::default(),
             sites: FxHashMap::default(),
             files: FxHashMap::default(),
+            first_probes: FxHashMap::default(),
             errno: None,
             exported,
             known: FxHashMap::default(),

@@ -15,6 +15,7 @@ mod linker;
 mod math;
 mod names;
 mod parameters;
+mod probes;
 mod sites;
 
 pub(crate) use globals::{integer, zero};
