@@ -1,3 +1,18 @@
 //! Building and running the real code in a child process.
 //!
+//! A [`Runner`] takes the compiler's own output, moves each site into a function that reads the
+//! processor's flags around it, and links that with a small server, which forks once for each
+//! input. It shares no arithmetic with the interpreter, so it is a second opinion on a witness.
+//!
 //! Internal to floatproof: this interface may change in any release.
+
+mod error;
+mod module;
+mod run;
+mod runner;
+mod toolchain;
+mod wire;
+
+pub use error::BuildError;
+pub use run::{Ending, Run};
+pub use runner::Runner;

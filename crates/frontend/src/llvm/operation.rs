@@ -69,6 +69,8 @@ pub struct Call<'a> {
     pub callee: Operand<'a>,
     /// The arguments, without metadata.
     pub arguments: Vec<Operand<'a>>,
+    /// How the attributes of each argument are written.
+    pub attributes: Vec<&'a str>,
     /// The arguments that point to a value of which the callee gets a copy, by index.
     pub by_value: Vec<usize>,
     /// For `invoke`, where it returns to and where an exception lands.
@@ -267,10 +269,12 @@ impl<'a> Parser<'a> {
         let (result, written) = self.written_type()?;
         let callee = self.operand_of(Ty::Pointer, "")?;
         self.expect('(')?;
-        let (mut by_value, mut count) = (Vec::new(), 0);
+        let (mut attributes, mut by_value, mut count) = (Vec::new(), Vec::new(), 0);
         let all = self.list(')', |parser| {
             let (ty, text) = parser.written_type()?;
+            let start = parser.lexer.offset();
             by_value.extend(parser.attributes().by_value.map(|_| count));
+            attributes.extend((ty != Ty::Metadata).then(|| parser.lexer.since(start)));
             count += 1;
             parser.operand_of(ty, text)
         })?;
@@ -281,7 +285,8 @@ impl<'a> Parser<'a> {
             None => None,
         };
         let result_text = without_parameters(written);
-        plain_form(Call { result, result_text, callee, arguments, by_value, labels }, &metadata)
+        let call = Call { result, result_text, callee, arguments, attributes, by_value, labels };
+        plain_form(call, &metadata)
     }
 }
 

@@ -1,0 +1,119 @@
+//! One LLVM module that holds all units' reachable code, instrumented.
+//!
+//! It keeps the compiler's instructions, without debug information and optimiser hints, so that any
+//! clang can compile what another front end wrote. Functions and globals are named by their ids,
+//! and local names and types get their unit's number as a prefix.
+
+mod calls;
+mod function;
+mod sites;
+mod tables;
+mod text;
+
+use floatproof_frontend::llvm::Module;
+use floatproof_frontend::{Project, UnitId};
+use floatproof_program::{Program, Rules};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// Appends a line to a string.
+macro_rules! put {
+    ($out:expr, $($format:tt)*) => {{
+        let line = format!($($format)*);
+        $out.push_str(&line);
+        $out.push('\n');
+    }};
+}
+use put;
+
+/// The functions of `server.c`.
+const SERVER_DECLARATIONS: &str = "\
+declare void @fp_end(i32)
+declare void @fp_raise(i32, i32)
+declare void @fp_clear_flags()
+declare void @fp_read_flags(i32, i32)
+declare void @fp_probe(i32, i32)
+declare void @fp_result(ptr, i64)
+declare void @fp_argument(ptr, i64)
+declare void @fp_draw(ptr, i64)
+declare void @fp_stub_result(ptr, i64)
+declare void @fp_volatile_read(ptr, i64, ptr)
+declare ptr @fp_volatile_target(ptr)
+declare void @fp_stub(i32, ptr, i64)
+declare ptr @fp_real_or(i32, ptr)
+declare ptr @fp_callee_or(ptr, ptr)
+";
+
+/// What is to be compiled.
+pub(crate) struct Code {
+    pub text: String,
+    /// The stubs' symbols, which the user's libraries may supply.
+    pub wanted: Vec<String>,
+}
+
+/// A module while it is written.
+struct Writer<'p> {
+    project: &'p Project,
+    program: &'p Program,
+    /// Whether the user links libraries.
+    linking: bool,
+    types: String,
+    defined_types: FxHashSet<(UnitId, &'p str)>,
+    /// Everything but the types, which must come first.
+    items: String,
+    /// The external names that `items` declares or defines.
+    declared: FxHashSet<String>,
+    /// The number of each helper function, by its text.
+    helpers: FxHashMap<String, usize>,
+    /// The number of values that were added to the compiler's.
+    temporaries: usize,
+}
+
+pub(crate) fn write(project: &Project, rules: &Rules, linking: bool) -> Code {
+    let mut writer = Writer {
+        project,
+        program: &project.program,
+        linking,
+        types: String::new(),
+        defined_types: FxHashSet::default(),
+        items: String::new(),
+        declared: FxHashSet::default(),
+        helpers: FxHashMap::default(),
+        temporaries: 0,
+    };
+    project.program.functions.ids().for_each(|id| writer.function(id));
+    project.program.globals.ids().for_each(|id| writer.global(id));
+    writer.tables(rules);
+    let wanted = writer.real_functions();
+    let text = [SERVER_DECLARATIONS, &writer.types, &writer.items].concat();
+    Code { text, wanted }
+}
+
+impl<'p> Writer<'p> {
+    fn module(&self, unit: UnitId) -> &'p Module {
+        &self.project.listing.units[unit].module
+    }
+
+    fn temporary(&mut self) -> String {
+        self.temporaries += 1;
+        format!("%t{}", self.temporaries)
+    }
+
+    /// The name of a function with this result type, these parameters and this body.
+    fn helper(&mut self, result: &str, parameters: &str, body: &str) -> String {
+        let next = self.helpers.len();
+        let number = *self.helpers.entry([result, parameters, body].join("\n")).or_insert(next);
+        if number == next {
+            put!(self.items, "define internal {result} @h.{number}({parameters}) {{\n{body}}}");
+        }
+        format!("@h.{number}")
+    }
+
+    /// Declares a function of a library, or an intrinsic.
+    fn declare(&mut self, name: &str, result: &str, parameters: &str) -> String {
+        if self.declared.insert(name.to_owned()) {
+            let attribute = if name.starts_with("llvm.") { "" } else { "nobuiltin" };
+            put!(self.items, "declare {result} @\"{name}\"({parameters}) {attribute}");
+        }
+        format!("@\"{name}\"")
+    }
+}

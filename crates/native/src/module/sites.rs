@@ -1,0 +1,214 @@
+//! Watching operations.
+//!
+//! An operation runs in a function of its own, between calls that clear and read the flags, so that
+//! the compiler can neither fold it nor move it.
+
+use floatproof_float::{Float, Format, Rounding};
+use floatproof_frontend::llvm::{self, Operand, Ty};
+use floatproof_frontend::{Mark, UnitId};
+use floatproof_program::{IntOp, Kind, Kinds, Operation, Signedness, SiteId, Type};
+
+use super::text::{bits_type, float_text, type_name};
+use super::{Writer, put};
+
+/// An operation on the operands `%a0`, `%a1` and so on.
+struct Watched {
+    instruction: String,
+    result: String,
+    /// The type and the value of each operand.
+    operands: Vec<(String, String)>,
+    /// Code that sets `%bad` if the operation raises this kind, which has no flag of its own.
+    test: Option<(String, Kind)>,
+    /// Whether the test needs `%result`; otherwise it comes first, since the operation may trap.
+    tests_result: bool,
+}
+
+impl<'p> Writer<'p> {
+    /// The instruction for an operation, if it has a site. What must precede it goes to `out`.
+    pub fn watched(
+        &mut self,
+        unit: UnitId,
+        operation: &llvm::Operation<'p>,
+        marks: &[Mark],
+        out: &mut String,
+    ) -> Option<String> {
+        let sites = marks
+            .iter()
+            .filter_map(|mark| if let Mark::Site(id) = mark { Some(*id) } else { None });
+        let sites: Vec<SiteId> = sites.collect();
+        let &first = sites.first()?;
+        let (opcode, operands, result) = match operation {
+            llvm::Operation::Binary(opcode, _, a, b) => (*opcode, vec![a, b], a.type_text),
+            llvm::Operation::Cast(opcode, value, _, ty) => (*opcode, vec![value], *ty),
+            llvm::Operation::Call(call) => {
+                let operands: Vec<_> =
+                    call.arguments.iter().map(|it| self.pair(unit, it)).collect();
+                if let ([a, b, c], &[product, sum]) = (&operands[..], &sites[..])
+                    && call.symbol()?.contains(".fmuladd.")
+                {
+                    let (value, from) = (self.temporary(), call.result.scalar()?);
+                    put!(out, "{value} = {}", self.scalar(product, "fmul", from, &[&a.1, &b.1]));
+                    return Some(self.scalar(sum, "fadd", from, &[&value, &c.1]));
+                }
+                let (callee, result) =
+                    (self.library_function(unit, call), self.copy(unit, call.result_text));
+                let instruction = format!("call {result} {callee}({})", parameters(&operands));
+                let test = match (&call.result, self.program.sites[first].ty) {
+                    (&Ty::Float(format), _) => Some(subnormal_test(format)),
+                    // `sincos` leaves the sine behind its second argument.
+                    (Ty::Void, ty @ Type::Float(format)) => {
+                        let (test, kind) = subnormal_test(format);
+                        Some((format!("%result = load {}, ptr %a1\n{test}", type_name(ty)), kind))
+                    }
+                    _ => None,
+                };
+                return Some(self.watch(
+                    &sites,
+                    Watched { instruction, result, operands, test, tests_result: true },
+                ));
+            }
+            _ => return None,
+        };
+        let Ty::Vector(_, element) = &operands[0].ty else {
+            let values: Vec<String> = operands.iter().map(|it| self.copy(unit, it.text)).collect();
+            return Some(self.scalar(first, opcode, operands[0].ty.scalar()?, &values));
+        };
+        let (vector, mut whole) = (self.copy(unit, result), "undef".to_owned());
+        for (lane, &site) in sites.iter().enumerate() {
+            let mut values = Vec::new();
+            for operand in &operands {
+                let value = self.temporary();
+                put!(out, "{value} = extractelement {}, i32 {lane}", self.typed(unit, operand));
+                values.push(value);
+            }
+            let (value, next, ty) =
+                (self.temporary(), self.temporary(), self.program.sites[site].ty);
+            put!(out, "{value} = {}", self.scalar(site, opcode, element.scalar()?, &values));
+            put!(
+                out,
+                "{next} = insertelement {vector} {whole}, {} {value}, i32 {lane}",
+                type_name(ty)
+            );
+            whole = next;
+        }
+        Some(format!("freeze {vector} {whole}"))
+    }
+
+    fn pair(&mut self, unit: UnitId, operand: &Operand<'p>) -> (String, String) {
+        (self.copy(unit, operand.type_text), self.copy(unit, operand.text))
+    }
+
+    /// Arithmetic or a conversion on scalars of the type `from`.
+    fn scalar(
+        &mut self,
+        id: SiteId,
+        opcode: &str,
+        from: Type,
+        values: &[impl AsRef<str>],
+    ) -> String {
+        let site = &self.program.sites[id];
+        let (name, result) = (type_name(from), type_name(site.ty));
+        let instruction = match values.len() {
+            1 => format!("{opcode} {name} %a0 to {result}"),
+            _ => format!("{opcode} {name} %a0, %a1"),
+        };
+        let test = match (site.operation, from, site.ty) {
+            (Operation::Int(op), Type::Int(width), _) => Some(self.integer_test(op, width)),
+            (_, Type::Float(format), Type::Int(width)) => {
+                Some(range_test(format, width, opcode == "fptosi"))
+            }
+            (.., Type::Float(format)) => Some(subnormal_test(format)),
+            _ => None,
+        };
+        let operands =
+            values.iter().map(|value| (name.clone(), value.as_ref().to_owned())).collect();
+        let tests_result = matches!(site.ty, Type::Float(_));
+        self.watch(&[id], Watched { instruction, result, operands, test, tests_result })
+    }
+
+    /// Several sites share the flags of one call, as those of `sincos` do.
+    fn watch(&mut self, sites: &[SiteId], watched: Watched) -> String {
+        let Watched { instruction, result, operands, test, tests_result } = watched;
+        let (assign, give) = match result.as_str() {
+            "void" => ("", "ret void".to_owned()),
+            _ => ("%result = ", format!("ret {result} %result")),
+        };
+        let list = parameters(&operands);
+        let alone = self.helper(&result, &list, &format!("{assign}{instruction}\n{give}\n"));
+        let compute = format!("{assign}call {result} {alone}({list})");
+        let (test, kind) = test.map_or(("%bad = freeze i1 false".into(), 0), |(code, kind)| {
+            (code, Kinds::from(kind).bits())
+        });
+        let test = format!("{test}\n%one = zext i1 %bad to i32\n%kinds = mul i32 %one, {kind}");
+        let mut body = String::new();
+        if tests_result {
+            put!(body, "call void @fp_clear_flags()\n{compute}\n{test}");
+            (0..sites.len())
+                .for_each(|n| put!(body, "call void @fp_read_flags(i32 %s{n}, i32 %kinds)"));
+        } else {
+            put!(body, "{test}\ncall void @fp_raise(i32 %s0, i32 %kinds)\n{compute}");
+        }
+        put!(body, "{give}");
+        let numbers: String = (0..sites.len()).map(|index| format!(", i32 %s{index}")).collect();
+        let watcher = self.helper(&result, &(list + &numbers), &body);
+        let values = operands.iter().map(|(ty, value)| format!("{ty} {value}"));
+        let arguments: Vec<_> =
+            values.chain(sites.iter().map(|id| format!("i32 {}", id.0))).collect();
+        format!("call {result} {watcher}({})", arguments.join(", "))
+    }
+
+    fn integer_test(&mut self, op: IntOp, width: u8) -> (String, Kind) {
+        let ty = format!("i{width}");
+        let mut overflow = |name: &str| {
+            let (pair, both) = (format!("{{{ty}, i1}}"), format!("{ty}, {ty}"));
+            let callee = self.declare(&format!("llvm.{name}.with.overflow.{ty}"), &pair, &both);
+            format!(
+                "%pair = call {pair} {callee}({ty} %a0, {ty} %a1)\n%bad = extractvalue {pair} %pair, 1"
+            )
+        };
+        let code = match op {
+            IntOp::Add => overflow("sadd"),
+            IntOp::Sub => overflow("ssub"),
+            IntOp::Mul => overflow("smul"),
+            IntOp::Div(Signedness::Signed) | IntOp::Rem(Signedness::Signed) => format!(
+                "%zero = icmp eq {ty} %a1, 0\n%minus = icmp eq {ty} %a1, -1\n\
+                 %least = icmp eq {ty} %a0, {}\n%wraps = and i1 %minus, %least\n\
+                 %bad = or i1 %zero, %wraps",
+                i128::MIN >> (128 - width)
+            ),
+            _ => format!("%bad = icmp eq {ty} %a1, 0"),
+        };
+        (code, Kind::Integer)
+    }
+}
+
+fn parameters(operands: &[(String, String)]) -> String {
+    let named = operands.iter().enumerate().map(|(index, (ty, _))| format!("{ty} %a{index}"));
+    named.collect::<Vec<_>>().join(", ")
+}
+
+/// It looks at bits, since a comparison could raise a flag or flush its operand.
+fn subnormal_test(format: Format) -> (String, Kind) {
+    let (ty, bits) = (type_name(Type::Float(format)), bits_type(format));
+    let magnitude = Float::zero(format, true).to_memory() - 1;
+    let greatest = Float::min_normal(format).pred().to_memory();
+    let code = format!(
+        "%bits = bitcast {ty} %result to {bits}\n%size = and {bits} %bits, {magnitude}\n\
+         %less = sub {bits} %size, 1\n%bad = icmp ult {bits} %less, {greatest}"
+    );
+    (code, Kind::Subnormal)
+}
+
+/// Conversions to narrow integers raise no flag, so the operand is compared with the first floats
+/// that do not fit.
+fn range_test(format: Format, width: u8, signed: bool) -> (String, Kind) {
+    let one = Float::one(format);
+    let above = one.scale(i64::from(width) - i64::from(signed), Rounding::NearestEven).0;
+    let below = if signed { (-above).sub(one, Rounding::TowardNegative).0 } else { -one };
+    let (ty, above, below) = (type_name(Type::Float(format)), float_text(above), float_text(below));
+    let code = format!(
+        "%high = fcmp uge {ty} %a0, {above}\n%low = fcmp ule {ty} %a0, {below}\n\
+         %bad = or i1 %high, %low"
+    );
+    (code, Kind::Conversion)
+}

@@ -1,0 +1,121 @@
+//! The globals, and the tables through which the server finds everything.
+
+use floatproof_frontend::Symbol;
+use floatproof_frontend::llvm::Ty;
+use floatproof_program::{FunctionId, Global, GlobalId, GlobalRole, Rules};
+
+use super::calls::numbered;
+use super::function::end;
+use super::text::symbol_name;
+use super::{Writer, put};
+use crate::Ending;
+use crate::toolchain::SERVER;
+
+/// The size of a global array that is declared without a length.
+const UNSIZED_GLOBAL_BYTES: u64 = 1 << 24;
+
+fn size(global: &Global) -> u64 {
+    global.size.unwrap_or(UNSIZED_GLOBAL_BYTES)
+}
+
+impl Writer<'_> {
+    pub fn global(&mut self, id: GlobalId) {
+        let global = &self.program.globals[id];
+        let unit = self.project.listing.links.global_units[id].filter(|_| global.initial.is_some());
+        let value = unit.and_then(|unit| {
+            let module = self.module(unit);
+            Some(self.typed(unit, &module.variable(module.item(&global.symbol)?)?.initial?))
+        });
+        let kind = if global.constant && value.is_some() { "constant" } else { "global" };
+        let value = value.unwrap_or_else(|| format!("[{} x i8] zeroinitializer", size(global)));
+        put!(self.items, "@g.{} = internal {kind} {value}, align 16", id.0);
+    }
+
+    pub fn tables(&mut self, rules: &Rules) {
+        let program = self.program;
+        let entries = program.functions.ids().map(|id| self.entry(id)).collect::<Vec<_>>();
+        let calls: String = rules
+            .setup
+            .iter()
+            .map(|id| format!("call void {}()\n", entries[id.0 as usize]))
+            .collect();
+        put!(self.items, "define void @fp_set_up() {{\n{calls}ret void\n}}");
+        self.table("fp_entries", "ptr", entries);
+        let globals = program.globals.enumerated().map(|(id, global)| {
+            let dirty = global.initial.as_ref().is_some_and(|scalars| !scalars.is_empty())
+                || !rules.setup.is_empty() && global.size.is_some();
+            let cleared = u8::from(dirty && rules.role(program, id) == GlobalRole::Input);
+            format!("{{ptr @g.{}, i64 {}, i64 {cleared}}}", id.0, size(global))
+        });
+        self.table("fp_globals", "{ptr, i64, i64}", globals.collect());
+        let sites = program.sites.ids().map(|id| {
+            let (checked, fatal) = (rules.checked(program, id), rules.fatal(program, id));
+            format!("c\"\\{:02X}\\{:02X}\\00\"", checked.bits(), fatal.bits())
+        });
+        self.table("fp_sites", "[3 x i8]", sites.collect());
+        put!(self.items, "@fp_global_count = constant i64 {}", program.globals.len());
+        put!(self.items, "@fp_function_count = constant i64 {}", program.functions.len());
+    }
+
+    fn table(&mut self, name: &str, ty: &str, rows: Vec<String>) {
+        let list = rows.iter().map(|row| format!("{ty} {row}")).collect::<Vec<_>>().join(",\n");
+        put!(self.items, "@{name} = global [{} x {ty}] [{list}]", rows.len());
+    }
+
+    /// A function that calls this one with the input's next arguments, and records its results.
+    fn entry(&mut self, id: FunctionId) -> String {
+        let source = self.source(id).filter(|_| self.program.functions[id].body.is_some());
+        let Some((unit, _, header)) = source else {
+            return self.helper("void", "", &end(Ending::Unsupported));
+        };
+        let (parameters, mut body) = (self.parameters(unit, &header), String::new());
+        for (index, parameter) in parameters.iter().enumerate() {
+            put!(body, "%cell{index} = alloca {}", parameter.name);
+            self.each_scalar("fp_argument", &format!("cell{index}"), parameter.ty, &mut body);
+            put!(body, "%a{index} = load {}, ptr %cell{index}", parameter.name);
+        }
+        let result = self.copy(unit, header.result_text);
+        let call = format!("call {result} @f.{}({})", id.0, numbered(&parameters));
+        if header.result == Ty::Void {
+            put!(body, "{call}");
+        } else {
+            put!(
+                body,
+                "%cell = alloca {result}\n%result = {call}\nstore {result} %result, ptr %cell"
+            );
+            self.each_scalar("fp_result", "cell", &header.result, &mut body);
+        }
+        put!(body, "ret void");
+        self.helper("void", "", &body)
+    }
+
+    /// Writes the table of the real functions behind stubs, and returns their names. The user's
+    /// libraries in turn get our definitions in place of theirs, so that both sides share one state.
+    pub fn real_functions(&mut self) -> Vec<String> {
+        let (program, mut wanted, mut rows) = (self.program, Vec::new(), Vec::new());
+        for function in program.functions.iter() {
+            let name = &function.symbol;
+            let open = self.linking && function.body.is_none();
+            if open && self.declared.insert(name.clone()) {
+                put!(self.items, "declare extern_weak void @\"{name}\"()");
+                wanted.extend((!name.contains([',', '\\'])).then(|| name.clone()));
+            }
+            rows.push(if open { format!("@\"{name}\"") } else { "null".to_owned() });
+        }
+        self.table("fp_real", "ptr", rows);
+        let functions =
+            program.functions.enumerated().filter(|(_, it)| it.external && it.body.is_some());
+        let functions = functions.map(|(id, it)| (Symbol::Function(id), &it.symbol));
+        let globals =
+            program.globals.enumerated().filter(|(_, it)| it.external && it.initial.is_some());
+        for (symbol, name) in
+            functions.chain(globals.map(|(id, it)| (Symbol::Global(id), &it.symbol)))
+        {
+            if self.linking && !SERVER.contains(name.as_str()) && self.declared.insert(name.clone())
+            {
+                put!(self.items, "@\"{name}\" = weak alias i8, ptr {}", symbol_name(symbol));
+            }
+        }
+        wanted
+    }
+}

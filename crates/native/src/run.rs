@@ -1,0 +1,54 @@
+//! What a native run did.
+
+use floatproof_program::{Check, Datum, Goal, ProbeId};
+
+/// The record of one native run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Run {
+    /// The checks that were raised, in order, each at its first time.
+    pub raised: Vec<Check>,
+    /// Every probe that was passed, in order.
+    pub probes: Vec<(ProbeId, bool)>,
+    /// What each call of an entry returned, for those that did; `None` stands for a pointer.
+    pub results: Vec<Vec<Option<Datum>>>,
+    /// Why it ended.
+    pub ending: Ending,
+}
+
+impl Run {
+    /// Whether it met `goal`.
+    pub fn meets(&self, goal: Goal) -> bool {
+        match goal {
+            Goal::Raise(check) => self.raised.contains(&check),
+            Goal::Pass(probe, truth) => self.probes.contains(&(probe, truth)),
+        }
+    }
+}
+
+/// Why a native run ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    /// Every call returned.
+    Returned,
+    /// An exception ended it.
+    Exception,
+    /// It called `exit` or `abort`, or failed an assertion.
+    Exited,
+    /// It came to a construct that is not modelled.
+    Unsupported,
+    /// It used up its time, or the room for its record.
+    OverLimit,
+    /// A signal killed it.
+    Crashed,
+}
+
+impl Ending {
+    pub(crate) const ALL: [Ending; 6] = [
+        Ending::Returned,
+        Ending::Exception,
+        Ending::Exited,
+        Ending::Unsupported,
+        Ending::OverLimit,
+        Ending::Crashed,
+    ];
+}

@@ -1,0 +1,175 @@
+//! The messages between a runner and `server.c`: lists of 64-bit words.
+
+use floatproof_float::{Float, Rounding};
+use floatproof_program::{
+    Cell, Check, Datum, FunctionId, IdVec, Input, Kind, Kinds, ProbeId, Program, Rules, SiteId,
+    StubTarget, Type,
+};
+
+use crate::{Ending, Run};
+
+/// Stands for a call through an unknown pointer, in place of a stub's number.
+pub(crate) const UNKNOWN_STUB: u32 = u32::MAX;
+
+/// What a scalar is, in the high bits of its code; the low byte is its size.
+#[derive(Clone, Copy, Debug)]
+enum Class {
+    Int = 0x100,
+    Float = 0x200,
+    Null = 0x300,
+    Object = 0x400,
+    Function = 0x500,
+}
+
+/// The low byte of the first word of an event.
+#[derive(Clone, Copy, Debug)]
+enum Event {
+    Raise,
+    Probe,
+    Result,
+    Return,
+}
+
+/// The numbers that both sides must agree on, as macros for `server.c`.
+pub(crate) fn definitions(rules: &Rules) -> Option<Vec<String>> {
+    fn define(group: &str, name: impl std::fmt::Debug, value: u32) -> String {
+        format!("-D{group}_{}={value}", format!("{name:?}").to_uppercase())
+    }
+    let rounding = match rules.rounding {
+        Rounding::NearestEven => "FE_TONEAREST",
+        Rounding::TowardPositive => "FE_UPWARD",
+        Rounding::TowardNegative => "FE_DOWNWARD",
+        Rounding::TowardZero => "FE_TOWARDZERO",
+        Rounding::NearestAway => return None,
+    };
+    let mut all = vec![
+        format!("-DROUNDING={rounding}"),
+        format!("-DFLUSH_TO_ZERO={}", u8::from(rules.flush_to_zero)),
+    ];
+    all.extend(Kind::ALL.map(|kind| define("KIND", kind, Kinds::from(kind).bits().into())));
+    all.extend(Ending::ALL.map(|ending| define("ENDING", ending, ending as u32)));
+    let classes = [Class::Int, Class::Float, Class::Null, Class::Object, Class::Function];
+    all.extend(classes.map(|class| define("CLASS", class, class as u32)));
+    let events = [Event::Raise, Event::Probe, Event::Result, Event::Return];
+    all.extend(events.map(|event| define("EVENT", event, event as u32)));
+    Some(all)
+}
+
+/// How the server knows a type.
+pub(crate) fn type_code(ty: Type) -> u64 {
+    let class = match ty {
+        Type::Int(_) => Class::Int,
+        Type::Float(_) => Class::Float,
+        Type::Pointer => Class::Null,
+    };
+    class as u64 | ty.bytes(size_of::<usize>() as u8)
+}
+
+/// The parameters and results of each function.
+pub(crate) struct Signatures(IdVec<FunctionId, (Vec<Type>, Vec<Type>)>);
+
+impl Signatures {
+    pub fn new(program: &Program) -> Self {
+        Self(program.functions.map(|it| (it.parameters.clone(), it.results.clone())))
+    }
+
+    /// The request for one run. Each list is preceded by its length.
+    pub fn encode(&self, input: &Input) -> Vec<u64> {
+        let mut out = Writer(Vec::new());
+        out.list(&input.objects, |out, object| out.word(object.size));
+        for object in input.objects.iter() {
+            out.list(&object.cells, Writer::cell);
+        }
+        out.list(&input.globals, |out, (id, cell)| {
+            out.word(id.0.into());
+            out.cell(cell);
+        });
+        out.list(&input.stub_calls, |out, call| {
+            out.word(call.function.map_or(UNKNOWN_STUB, |id| id.0).into());
+            match call.function {
+                Some(id) => out.fitted(&call.results, &self.0[id].1),
+                None => out.list(&call.results, Writer::datum),
+            }
+            out.list(&call.writes, |out, (target, cell)| {
+                out.0.extend(match *target {
+                    StubTarget::Argument(index) => [0, index as u64],
+                    StubTarget::Global(id) => [1, id.0.into()],
+                });
+                out.cell(cell);
+            });
+        });
+        out.list(&input.draws, Writer::datum);
+        out.list(&input.calls, |out, call| {
+            out.word(call.function.0.into());
+            out.fitted(&call.arguments, &self.0[call.function].0);
+        });
+        out.0
+    }
+
+    /// Reads a reply: the ending, then events. `None` if the code under test overwrote it.
+    pub fn decode(&self, input: &Input, reply: &[u64]) -> Option<Run> {
+        let mut words = reply.iter().copied();
+        let ending = *Ending::ALL.get(usize::try_from(words.next()?).ok()?)?;
+        let mut run = Run { raised: Vec::new(), probes: Vec::new(), results: Vec::new(), ending };
+        let mut results = Vec::new();
+        while let Some(word) = words.next() {
+            let (detail, id) = ((word >> 8) as u8, (word >> 32) as u32);
+            match word as u8 {
+                tag if tag == Event::Raise as u8 => {
+                    let kinds = Kinds::from_bits(detail).iter();
+                    run.raised.extend(kinds.map(|kind| Check { site: SiteId(id), kind }));
+                }
+                tag if tag == Event::Probe as u8 => run.probes.push((ProbeId(id), detail != 0)),
+                tag if tag == Event::Result as u8 => {
+                    let bits = u128::from(words.next()?) | u128::from(words.next()?) << 64;
+                    let function = input.calls.get(run.results.len())?.function;
+                    results.push(match *self.0[function].1.get(results.len())? {
+                        Type::Int(width) => {
+                            Some(Datum::Int { width, bits: bits & u128::MAX >> (128 - width) })
+                        }
+                        Type::Float(format) => Some(Datum::Float(Float::from_memory(format, bits))),
+                        Type::Pointer => None,
+                    });
+                }
+                tag if tag == Event::Return as u8 => run.results.push(std::mem::take(&mut results)),
+                _ => return None,
+            }
+        }
+        Some(run)
+    }
+}
+
+struct Writer(Vec<u64>);
+
+impl Writer {
+    fn word(&mut self, word: u64) {
+        self.0.push(word);
+    }
+
+    fn list<T>(&mut self, items: &[T], mut write: impl FnMut(&mut Self, &T)) {
+        self.word(items.len() as u64);
+        items.iter().for_each(|item| write(self, item));
+    }
+
+    fn datum(&mut self, datum: &Datum) {
+        let code = type_code(datum.ty());
+        let (code, bits) = match *datum {
+            Datum::Int { bits, .. } => (code, bits),
+            Datum::Float(value) => (code, value.to_memory()),
+            Datum::Null => (code, 0),
+            Datum::Object(id) => (code & 0xff | Class::Object as u64, id.0.into()),
+            Datum::UnknownFunction => (code & 0xff | Class::Function as u64, 0),
+        };
+        self.0.extend([code, bits as u64, (bits >> 64) as u64]);
+    }
+
+    fn fitted(&mut self, given: &[Datum], types: &[Type]) {
+        let mut given = given.iter().copied();
+        self.list(types, |out, &ty| out.datum(&Datum::fitted(given.next(), ty)));
+    }
+
+    fn cell(&mut self, cell: &Cell) {
+        self.word(cell.offset);
+        self.datum(&cell.value);
+    }
+}

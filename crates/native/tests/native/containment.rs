@@ -1,0 +1,48 @@
+//! Code that misbehaves harms nothing.
+
+use std::sync::atomic::AtomicBool;
+
+use floatproof_frontend::from_c;
+use floatproof_native::{BuildError, Ending, Runner};
+use floatproof_program::Datum;
+
+use crate::{Subject, double};
+
+#[test]
+fn crashes_exits_and_endless_loops_end_only_their_run() {
+    let folder = tempfile::tempdir().unwrap();
+    let trace = folder.path().join("trace");
+    let subject = Subject::new(&format!(
+        "#include <stdio.h>
+        #include <stdlib.h>
+        double crash(double *p, double x) {{ x *= x; return *p; }}
+        void quit(void) {{ abort(); }}
+        void spin(void) {{ for (;;) {{}} }}
+        void deep(void) {{ deep(); }}
+        void assembly(void) {{ __asm__(\"nop\"); }}
+        void writes(void) {{ fputs(\"x\", fopen({trace:?}, \"w\")); }}"
+    ));
+    let run = subject.run(&subject.input("crash", &[Datum::Null, double(1e-200)]));
+    assert_eq!((run.ending, run.raised.len()), (Ending::Crashed, 1));
+    let ending = |name| subject.run(&subject.input(name, &[])).ending;
+    assert_eq!(ending("quit"), Ending::Exited);
+    assert_eq!(ending("spin"), Ending::OverLimit);
+    assert_eq!(ending("deep"), Ending::Crashed);
+    assert_eq!(ending("assembly"), Ending::Unsupported);
+    assert_eq!(ending("writes"), Ending::Returned);
+    assert!(!trace.exists());
+}
+
+#[test]
+fn a_build_that_cannot_finish_says_why() {
+    let mut project = from_c("double f(double x) { return x + 1; }");
+    let rules = project.rules();
+    let stopped = Runner::build(&project, &rules, &[], &AtomicBool::new(true));
+    assert!(matches!(stopped, Err(BuildError::Stopped)));
+    let unlinked =
+        Runner::build(&project, &rules, &["-lnot-there".into()], &AtomicBool::new(false));
+    assert!(matches!(unlinked, Err(BuildError::Link(why)) if why.contains("not-there")));
+    project.program.target.triple = "thumbv7em-none-eabihf".into();
+    let foreign = Runner::build(&project, &rules, &[], &AtomicBool::new(false));
+    assert!(matches!(foreign, Err(BuildError::OtherTarget(_))));
+}

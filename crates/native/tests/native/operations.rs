@@ -1,0 +1,65 @@
+//! Each kind of site raises natively what the interpreter says.
+
+use floatproof_float::{Float, Format, Rounding};
+use floatproof_program::{Datum, Kind};
+
+use crate::{Subject, double, int};
+
+const OPERATIONS: &str = "#include <assert.h>
+    #include <math.h>
+    typedef double pair __attribute__((vector_size(16)));
+    double add(double a, double b) { return a + b; }
+    double multiply(double a, double b) { return a * b; }
+    double divide(double a, double b) { return a / b; }
+    double power(double a, double b) { return pow(a, b) + fmod(a, b); }
+    double root(double a, double b) { return __builtin_sqrt(a) - log(b); }
+    double wide(double a, double b) { return (long double)a * a * b / b; }
+    double lanes(double a, double b) { pair p = {a, b}; return (p * p)[1]; }
+    double both(double a, double b) { sincos(a, &a, &b); return a; }
+    float narrow(double a, double b) { return a; }
+    int to_char(double a, double b) { return (signed char)a + (unsigned char)b; }
+    long to_long(double a, double b) { return (long)a ^ (unsigned long)b; }
+    int checked(double a, double b) { assert(a < b); return a < 0 && b > 0; }
+    int sum(int a, int b) { return a + b; }
+    int quotient(int a, int b) { return a / b; }
+    long double inverse(long double a) { return 1 / a; }
+    double folded(void) { return 1e308 * 10; }";
+
+#[test]
+fn all_operations_agree_with_the_interpreter_on_edge_values() {
+    let subject = Subject::new(OPERATIONS);
+    let (tiny, limit) = (f64::MIN_POSITIVE, 2f64.powi(63));
+    let values = [0.0, -0.9, -1.0, 3.0, 128.0, -128.9, -129.0, tiny, 1e-310, limit, -limit, 1e308];
+    let mut seen = Vec::new();
+    for &id in &subject.project.entries {
+        let function = &subject.project.program.functions[id];
+        if function.parameters == [double(0.0).ty(); 2] {
+            for (a, b) in values.iter().flat_map(|&a| values.map(|b| (a, b))) {
+                seen.extend(subject.raised_by(&function.name, &[double(a), double(b)]));
+            }
+        }
+    }
+    assert_eq!(subject.raised_by("sum", &[int(i32::MAX), int(0)]), []);
+    seen.extend(subject.raised_by("sum", &[int(i32::MAX), int(1)]));
+    assert!(Kind::ALL.iter().all(|kind| seen.contains(kind)));
+    assert_eq!(subject.raised_by("quotient", &[int(1), int(0)]), [Kind::Integer]);
+    assert_eq!(subject.raised_by("quotient", &[int(i32::MIN), int(-1)]), [Kind::Integer]);
+    let least = Datum::Float(Float::min_subnormal(Format::X87));
+    if cfg!(target_arch = "x86_64") {
+        assert_eq!(subject.raised_by("inverse", &[least]), [Kind::Overflow]);
+    }
+    assert_eq!(subject.raised_by("folded", &[]), [Kind::Overflow]);
+    let run = subject.run(&subject.input("divide", &[double(1.0), double(4.0)]));
+    assert_eq!(run.results, [[Some(double(0.25))]]);
+}
+
+#[test]
+fn rounding_and_flushing_are_those_of_the_rules() {
+    let subject = Subject::with(OPERATIONS, &[], |_, rules| {
+        (rules.rounding, rules.flush_to_zero) = (Rounding::TowardPositive, true);
+    });
+    assert_eq!(subject.raised_by("add", &[double(f64::MAX), double(1.0)]), [Kind::Overflow]);
+    assert_eq!(subject.raised_by("divide", &[double(1.0), double(1e-310)]), [Kind::DivideByZero]);
+    let exact_but_tiny = [double(f64::MIN_POSITIVE), double(0.5)];
+    assert_eq!(subject.raised_by("multiply", &exact_but_tiny), [Kind::Underflow]);
+}
