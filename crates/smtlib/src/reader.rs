@@ -1,18 +1,29 @@
 //! Reads one command at a time, and never waits for a byte beyond its closing parenthesis.
 
-use std::io::{self, BufRead};
+use std::io::{self, BufRead, BufReader, Read};
+
+use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 
 use crate::error::{Position, Result};
 use crate::syntax::{Expression, Form, Syntax};
 
 pub(crate) struct Reader<R> {
-    input: R,
+    input: BufReader<DecodeReaderBytes<R, Vec<u8>>>,
     position: Position,
+    previous: u8,
 }
 
-impl<R: BufRead> Reader<R> {
+/// Bytes that are not UTF-8 are read as Latin-1: a replacement character would make different symbols equal.
+fn text(bytes: Vec<u8>) -> String {
+    String::from_utf8(bytes)
+        .unwrap_or_else(|error| error.as_bytes().iter().copied().map(char::from).collect())
+}
+
+impl<R: Read> Reader<R> {
+    /// A byte order mark selects UTF-8 or UTF-16.
     pub fn new(input: R) -> Reader<R> {
-        Reader { input, position: Position { line: 1, column: 1 } }
+        let decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input);
+        Reader { input: BufReader::new(decoded), position: Position { line: 1, column: 1 }, previous: 0 }
     }
 
     /// The next whole expression; `None` at the end of the input.
@@ -28,7 +39,7 @@ impl<R: BufRead> Reader<R> {
             };
             let expression = match first {
                 b';' => {
-                    self.take_while(|byte| byte != b'\n')?;
+                    self.take_while(|byte| !matches!(byte, b'\n' | b'\r'))?;
                     continue;
                 }
                 b'(' => {
@@ -63,9 +74,9 @@ impl<R: BufRead> Reader<R> {
         let mut bytes =
             self.take_while(|byte| !byte.is_ascii_whitespace() && !b"()|\";".contains(&byte))?;
         bytes.insert(0, first);
-        let word = String::from_utf8_lossy(&bytes);
+        let word = text(bytes);
         Ok(if matches!(first, b'0'..=b'9' | b'#' | b':') {
-            Form::Literal(word.into())
+            Form::Literal(word)
         } else {
             Form::Symbol(word.into())
         })
@@ -74,7 +85,7 @@ impl<R: BufRead> Reader<R> {
     fn until(&mut self, end: u8, start: Position) -> Result<String> {
         let bytes = self.take_while(|byte| byte != end)?;
         match self.next_byte()? {
-            Some(_) => Ok(String::from_utf8_lossy(&bytes).into()),
+            Some(_) => Ok(text(bytes)),
             None => start.invalid(format!("this {} is never closed", char::from(end))),
         }
     }
@@ -97,11 +108,11 @@ impl<R: BufRead> Reader<R> {
     }
 
     fn advance(&mut self, byte: u8) {
-        let continues_character = byte & 0xc0 == 0x80;
-        if byte == b'\n' {
-            self.position = Position { line: self.position.line + 1, column: 1 };
-        } else if !continues_character {
-            self.position.column += 1;
+        match (std::mem::replace(&mut self.previous, byte), byte) {
+            // The rest of a line break, or of a character.
+            (b'\r', b'\n') | (0x80.., 0x80..0xc0) => {}
+            (_, b'\r' | b'\n') => self.position = Position { line: self.position.line + 1, column: 1 },
+            _ => self.position.column += 1,
         }
     }
 }

@@ -13,7 +13,7 @@ const CLOCK_PERIOD: u64 = 20_000;
 /// When a check gives up. The default is never.
 #[derive(Clone, Debug, Default)]
 pub struct Limits {
-    /// A bound on the work of each thread; a step takes about 10 ns.
+    /// A bound on the work of each thread; a step takes 10 to 20 ns.
     /// With one thread and no other limit, the same query always gets the same answer.
     pub steps: Option<u64>,
     /// A bound on wall time.

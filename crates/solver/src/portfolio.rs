@@ -19,6 +19,8 @@ pub(crate) type Random = Xoshiro256PlusPlus;
 
 /// Threads start only once one thread has spent this many steps.
 const STEPS_BEFORE_THREADS: u64 = 1_000_000;
+/// Further threads would only repeat the random searches, each with its own copy of the ranges.
+const MAX_THREADS: usize = 64;
 /// The SAT solver is costly to start, so it sits out the turns shorter than this.
 const SHORTEST_SAT_TURN: u64 = 100_000;
 /// From turns of this length on, only bit-blasting, which wins the long runs, gets more time.
@@ -176,7 +178,7 @@ fn take_turns<'a>(
 
 /// Deals the roles out to threads. Spare threads repeat the randomised roles with other seeds.
 fn race<'a>(shared: &'a Shared<'a>, roles: &[Role], meter: &mut Meter) -> Answer {
-    let (mut dealt, jobs) = (roles.to_vec(), shared.options.jobs);
+    let (mut dealt, jobs) = (roles.to_vec(), shared.options.jobs.min(MAX_THREADS));
     dealt.reverse();
     let randomised = roles.iter().filter(|role| matches!(role, Role::Search | Role::Dive));
     dealt.extend(randomised.cycle().take(jobs.saturating_sub(roles.len())));

@@ -1,7 +1,7 @@
 //! `floatproof solve`: the SMT-LIB solver.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader};
+use std::io::{self, Read};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -20,7 +20,7 @@ pub struct Arguments {
     /// Answer `unknown` to a check that takes longer than this
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     time: Option<Duration>,
-    /// Answer `unknown` to a check that takes more steps than this (about 10 ns each)
+    /// Answer `unknown` to a check that takes more steps than this (10 to 20 ns each)
     #[arg(long, value_name = "N")]
     steps: Option<u64>,
     /// Threads for a hard check; with one, every run gives the same model
@@ -128,10 +128,8 @@ impl Arguments {
 pub fn run(arguments: Arguments) -> anyhow::Result<Status> {
     let path = arguments.file.as_ref().filter(|path| path.as_os_str() != "-");
     let name = path.map_or("standard input".to_owned(), |path| path.display().to_string());
-    let input: Box<dyn BufRead> = match path {
-        Some(path) => Box::new(BufReader::new(
-            File::open(path).with_context(|| format!("cannot read {name}"))?,
-        )),
+    let input: Box<dyn Read> = match path {
+        Some(path) => Box::new(File::open(path).with_context(|| format!("cannot read {name}"))?),
         None => Box::new(io::stdin().lock()),
     };
     let settings = Settings {

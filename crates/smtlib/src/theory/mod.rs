@@ -16,7 +16,7 @@ use crate::syntax::symbol_text;
 const CORE: [&str; 10] = ["true", "false", "not", "and", "or", "xor", "=>", "=", "distinct", "ite"];
 
 /// Functions of theories that the solver lacks.
-const UNSUPPORTED: [&str; 9] = [
+const UNSUPPORTED: [&str; 17] = [
     "fp.to_real",
     "select",
     "store",
@@ -26,6 +26,14 @@ const UNSUPPORTED: [&str; 9] = [
     "ubv_to_int",
     "sbv_to_int",
     "int_to_bv",
+    "bvnego",
+    "bvuaddo",
+    "bvsaddo",
+    "bvusubo",
+    "bvssubo",
+    "bvumulo",
+    "bvsmulo",
+    "bvsdivo",
 ];
 
 pub(crate) struct Call<'a> {
