@@ -5,7 +5,7 @@
 
 Each solver gets one thread, the same CPU limit, and a copy of the file without its :status.
 The first answer counts. The exit status is 1 if two answers, or an answer and a :status, conflict.
-Needs Linux or macOS, and `pip install bitwuzla cvc5 z3-solver matplotlib` for the peers and the plot.
+Needs Linux, and `pip install bitwuzla cvc5 z3-solver matplotlib` for the peers and the plot.
 """
 
 import argparse
@@ -13,7 +13,6 @@ import csv
 import importlib.util
 import os
 import re
-import resource
 import subprocess
 import sys
 import tempfile
@@ -39,16 +38,11 @@ Runs = dict[tuple[str, str], Run]
 
 
 def run(command: list[str], script: bytes, limit: int) -> Run:
-    def restrict() -> None:
-        resource.setrlimit(resource.RLIMIT_CPU, (limit, limit + 1))
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-
+    limited = ["prlimit", f"--cpu={limit}:{limit + 1}", "--core=0", *command]
     with tempfile.NamedTemporaryFile(suffix=".smt2") as copy, tempfile.TemporaryFile() as output:
         copy.write(STATUS.sub(b"", script))
         copy.flush()
-        child = subprocess.Popen(
-            [*command, copy.name], stdout=output, stderr=subprocess.DEVNULL, preexec_fn=restrict
-        )
+        child = subprocess.Popen([*limited, copy.name], stdout=output, stderr=subprocess.DEVNULL)
         _, _, usage = os.wait4(child.pid, 0)
         output.seek(0)
         # An answer after an error is about some other formula.

@@ -25,6 +25,8 @@
 //! ```
 //!
 //! The code under test is compiled and run, in child processes.
+//!
+//! [`solver`] is the exact floating-point solver behind `floatproof solve`.
 
 mod budget;
 mod checking;
@@ -34,6 +36,7 @@ mod describe;
 mod digest;
 mod load;
 mod options;
+pub mod solver;
 
 pub use checking::{CheckOptions, Error, check};
 pub use options::{Code, Effort, Engine, Rounding};

@@ -22,8 +22,13 @@ fn text(bytes: Vec<u8>) -> String {
 impl<R: Read> Reader<R> {
     /// A byte order mark selects UTF-8 or UTF-16.
     pub fn new(input: R) -> Reader<R> {
-        let decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input);
-        Reader { input: BufReader::new(decoded), position: Position { line: 1, column: 1 }, previous: 0 }
+        let decoded =
+            DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input);
+        Reader {
+            input: BufReader::new(decoded),
+            position: Position { line: 1, column: 1 },
+            previous: 0,
+        }
     }
 
     /// The next whole expression; `None` at the end of the input.
@@ -111,7 +116,9 @@ impl<R: Read> Reader<R> {
         match (std::mem::replace(&mut self.previous, byte), byte) {
             // The rest of a line break, or of a character.
             (b'\r', b'\n') | (0x80.., 0x80..0xc0) => {}
-            (_, b'\r' | b'\n') => self.position = Position { line: self.position.line + 1, column: 1 },
+            (_, b'\r' | b'\n') => {
+                self.position = Position { line: self.position.line + 1, column: 1 }
+            }
             _ => self.position.column += 1,
         }
     }

@@ -53,7 +53,12 @@ enum Entry {
     Symbol(Name),
     Sort(Name),
     Variable(Name, Term),
-    Assertion { term: Option<Term>, text: Option<String> },
+    Assertion {
+        term: Option<Term>,
+        text: Option<String>,
+    },
+    /// The name of an assertion.
+    Label(Name),
 }
 
 #[derive(Default)]
@@ -121,6 +126,18 @@ impl Scope {
         })
     }
 
+    /// Records the name of the last assertion.
+    pub fn label(&mut self, name: Name) {
+        self.entries.push((self.level, Entry::Label(name)));
+    }
+
+    pub fn labels(&self) -> impl Iterator<Item = &Name> {
+        self.entries.iter().filter_map(|(_, entry)| match entry {
+            Entry::Label(name) => Some(name),
+            _ => None,
+        })
+    }
+
     pub fn variables(&self) -> impl Iterator<Item = (&Name, Term)> {
         self.entries.iter().filter_map(|(_, entry)| match entry {
             Entry::Variable(name, term) => Some((name, *term)),
@@ -153,7 +170,7 @@ impl Scope {
     fn forget_from(&mut self, first: usize) {
         for (_, entry) in self.entries.split_off(first) {
             match entry {
-                Entry::Assertion { .. } => {}
+                Entry::Assertion { .. } | Entry::Label(_) => {}
                 _ if self.global_declarations => self.entries.push((self.level, entry)),
                 Entry::Symbol(name) => drop(self.symbols.remove(&name)),
                 Entry::Sort(name) => drop(self.sorts.remove(&name)),

@@ -17,7 +17,8 @@ fn responses(script: impl AsRef<[u8]>) -> String {
 
 fn value_of(term: &str) -> String {
     let text = responses(format!("(check-sat)(get-value ({term}))"));
-    let value = text.strip_prefix(&format!("sat\n(({term} ")).and_then(|rest| rest.strip_suffix("))\n"));
+    let value =
+        text.strip_prefix(&format!("sat\n(({term} ")).and_then(|rest| rest.strip_suffix("))\n"));
     value.unwrap_or(&text).to_owned()
 }
 
@@ -72,7 +73,10 @@ fn unspecified_results_are_free_but_functional() {
     assert_eq!(check(&format!("(fp.isNegative {least})")), "sat\n");
     assert_eq!(check(&format!("(fp.isPositive {least})")), "sat\n");
     assert_eq!(check("(and (fp.isNaN x) (= ((_ fp.to_ubv 8) RTZ x) #x2a))"), "sat\n");
-    assert_eq!(check("(and (= x y) (distinct ((_ fp.to_ubv 8) RTZ x) ((_ fp.to_ubv 8) RTZ y)))"), "unsat\n");
+    assert_eq!(
+        check("(and (= x y) (distinct ((_ fp.to_ubv 8) RTZ x) ((_ fp.to_ubv 8) RTZ y)))"),
+        "unsat\n"
+    );
 }
 
 #[test]
@@ -98,6 +102,14 @@ fn assumptions_last_for_one_check() {
 }
 
 #[test]
+fn the_core_is_the_named_assertions_in_force() {
+    let script =
+        "(declare-const p Bool) (assert (! p :named a)) (push 1) (assert (! p :named b)) (pop 1)
+        (assert (! (not (! p :named inner)) :named c)) (check-sat) (get-unsat-core)";
+    assert_eq!(responses(script), "unsat\n(a c)\n");
+}
+
+#[test]
 fn a_function_sees_its_own_names_and_not_its_callers() {
     let script = "(define-sort Same (T) T) (define-sort Flag () (Same Bool)) (define-fun g () Flag true)
         (define-fun f ((a Flag)) Flag (and a g)) (assert (let ((g false) (a false)) (f true))) (check-sat)";
@@ -114,9 +126,18 @@ fn success_is_printed_only_on_request() {
 fn errors_name_their_cause_and_place() {
     for (command, message) in [
         ("(assert (fp.lt x y))", "column 18: unknown symbol y"),
-        ("(assert x)", "column 9: expected a term of sort Bool, found one of sort (_ FloatingPoint 8 24)"),
-        ("(assert (fp.lt x true))", "column 10: fp.lt cannot be applied to ((_ FloatingPoint 8 24) Bool)"),
-        ("(assert (= #b1 ((_ extract 4 0) #x1)))", "column 17: (_ extract 4 0) cannot be applied to ((_ BitVec 4))"),
+        (
+            "(assert x)",
+            "column 9: expected a term of sort Bool, found one of sort (_ FloatingPoint 8 24)",
+        ),
+        (
+            "(assert (fp.lt x true))",
+            "column 10: fp.lt cannot be applied to ((_ FloatingPoint 8 24) Bool)",
+        ),
+        (
+            "(assert (= #b1 ((_ extract 4 0) #x1)))",
+            "column 17: (_ extract 4 0) cannot be applied to ((_ BitVec 4))",
+        ),
         ("(declare-const x Bool)", "column 16: x is already declared"),
         ("(declare-const y Float)", "column 18: unknown sort Float"),
         ("(declare-const y (_ BitVec 0))", "column 18: a bit-vector needs at least one bit"),
@@ -160,7 +181,10 @@ fn what_is_unsupported_is_named_and_gives_unknown() {
         let script = format!("{X} (push 1) {commands} (check-sat) (pop 1) (check-sat)");
         let (output, warnings) = run_with(script, Settings::default());
         assert_eq!(output, "unknown\nsat\n", "{commands}");
-        assert!(warnings.starts_with("warning: line 1 column") && warnings.contains(what), "{warnings}");
+        assert!(
+            warnings.starts_with("warning: line 1 column") && warnings.contains(what),
+            "{warnings}"
+        );
     }
 }
 
@@ -173,7 +197,8 @@ fn the_widest_sorts_are_solved() {
 
 #[test]
 fn a_step_limit_gives_unknown_with_its_reason() {
-    let script = format!("{X} (assert (fp.lt (fp.mul RNE x x) x)) (check-sat) (get-info :reason-unknown)");
+    let script =
+        format!("{X} (assert (fp.lt (fp.mul RNE x x) x)) (check-sat) (get-info :reason-unknown)");
     let (output, _) = run_with(script, Settings { steps: Some(1), ..Settings::default() });
     assert_eq!(output, "unknown\n(:reason-unknown resourceout)\n");
 }
@@ -197,11 +222,15 @@ fn deep_nesting_stays_off_the_stack() {
         ("(ite (fp.isNaN x) false ", "(fp.isZero x)", ")"),
         ("(let ((x (fp.add RNE x x))) ", "(fp.isZero x)", ")"),
     ] {
-        let script = format!("{X} (assert {}{core}{}) (check-sat)", open.repeat(depth), close.repeat(depth));
+        let script =
+            format!("{X} (assert {}{core}{}) (check-sat)", open.repeat(depth), close.repeat(depth));
         assert_eq!(responses(script), "sat\n", "{open}");
     }
     let output = responses(format!("(assert {}{})", "(".repeat(depth), ")".repeat(depth)));
-    assert_eq!(output, format!("(error \"line 1 column 9: expected a term, found {}...\")\n", "(".repeat(60)));
+    assert_eq!(
+        output,
+        format!("(error \"line 1 column 9: expected a term, found {}...\")\n", "(".repeat(60))
+    );
 }
 
 #[test]
@@ -209,9 +238,13 @@ fn encodings_and_line_ends_change_nothing() {
     let script = "; café\n(declare-const |é| Bool) (declare-const |è| Bool)\n(assert (xor |é| |è|)) (check-sat)\n  )";
     let latin1: Vec<u8> = script.chars().map(|character| character as u8).collect();
     let utf16 = format!("\u{feff}{script}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let others = [script.replace('\n', "\r\n"), script.replace('\n', "\r"), format!("\u{feff}{script}")];
+    let others =
+        [script.replace('\n', "\r\n"), script.replace('\n', "\r"), format!("\u{feff}{script}")];
     for bytes in [script.into(), latin1, utf16].into_iter().chain(others.map(String::into_bytes)) {
-        assert_eq!(responses(bytes), "sat\n(error \"line 4 column 3: this parenthesis closes nothing\")\n");
+        assert_eq!(
+            responses(bytes),
+            "sat\n(error \"line 4 column 3: this parenthesis closes nothing\")\n"
+        );
     }
 }
 

@@ -8,7 +8,7 @@ use super::{Checked, Response, Session};
 use crate::error::{Error, Position, Result};
 use crate::syntax::{Expression, Name, Syntax, string_text, symbol_text};
 
-const COMMANDS: [&str; 23] = [
+const COMMANDS: [&str; 24] = [
     "assert",
     "check-sat",
     "check-sat-assuming",
@@ -25,6 +25,7 @@ const COMMANDS: [&str; 23] = [
     "get-model",
     "get-option",
     "get-unsat-assumptions",
+    "get-unsat-core",
     "get-value",
     "pop",
     "push",
@@ -79,15 +80,24 @@ impl Session<'_> {
                 Checked::Refuted { assumptions } => format!("({})", assumptions.join(" ")),
                 _ => return at.invalid("the last check did not answer unsat"),
             },
+            // A core need not be minimal, and all the named assertions are one.
+            ("get-unsat-core", []) if matches!(self.state.checked, Checked::Refuted { .. }) => {
+                let names: Vec<String> =
+                    self.state.scope.labels().map(|name| symbol_text(name)).collect();
+                format!("({})", names.join(" "))
+            }
+            ("get-unsat-core", []) => return at.invalid("the last check did not answer unsat"),
             ("get-info", &[key]) => return self.info(syntax.word(key), at),
             ("get-option", &[option]) => match syntax.word(option) {
                 ":random-seed" => self.solver.options.seed.to_string(),
-                ":produce-models" | ":produce-unsat-assumptions" => true.to_string(),
+                ":produce-models" | ":produce-unsat-assumptions" | ":produce-unsat-cores" => {
+                    true.to_string()
+                }
                 option => {
                     self.flag(option).map_or("unsupported".to_owned(), |flag| flag.to_string())
                 }
             },
-            ("get-proof" | "get-unsat-core" | "get-assignment", _) => "unsupported".to_owned(),
+            ("get-proof" | "get-assignment", _) => "unsupported".to_owned(),
             (
                 "define-fun-rec" | "define-funs-rec" | "declare-datatype" | "declare-datatypes",
                 _,
@@ -155,6 +165,7 @@ impl Session<'_> {
             // Always on, or of no consequence for the responses.
             ":produce-models"
             | ":produce-unsat-assumptions"
+            | ":produce-unsat-cores"
             | ":incremental"
             | ":verbosity"
             | ":diagnostic-output-channel" => {}

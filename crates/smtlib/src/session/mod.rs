@@ -14,7 +14,7 @@ use crate::error::{Error, Position, Result};
 use crate::reader::Reader;
 use crate::scope::{Kind, Meaning, Scope, SortSymbol, Symbol};
 use crate::sort;
-use crate::syntax::{Expression, Name, Syntax, string_text, symbol_text};
+use crate::syntax::{Expression, Form, Name, Syntax, string_text, symbol_text};
 use crate::theory::Theory;
 
 /// How a script is run.
@@ -199,6 +199,13 @@ impl Session<'_> {
                 self.state
                     .scope
                     .assert(term, self.state.produce_assertions.then(|| syntax.text(assertion)));
+                if let Form::List(items) = syntax.form(assertion)
+                    && syntax.word(items[0]) == "!"
+                    && let Some(pair) =
+                        items.windows(2).find(|pair| syntax.word(pair[0]) == ":named")
+                {
+                    self.state.scope.label(syntax.symbol(pair[1])?.clone());
+                }
             }
             ("push", [] | [_]) => self.state.scope.push(levels()?),
             ("pop", [] | [_]) => self.state.scope.pop(levels()?, at)?,
