@@ -58,11 +58,20 @@ impl Runner {
     /// Runs setup and then an input, in a process of its own. The user's assumptions are not
     /// tested; that is the interpreter's job.
     pub fn run(&self, input: &Input) -> io::Result<Run> {
+        self.run_until(input, usize::MAX)
+    }
+
+    /// The same, but the run ends as [`Ending::OverLimit`] rather than pass more probes than this.
+    pub fn run_until(&self, input: &Input, max_probes: usize) -> io::Result<Run> {
         let idle = self.idle().pop();
         let mut server = idle.map_or_else(|| Server::start(&self.executable), Ok)?;
-        let reply = server.exchange(&self.signatures.encode(input)).map_err(|cause| {
-            io::Error::new(cause.kind(), format!("the compiled program does not answer: {cause}"))
-        })?;
+        let reply =
+            server.exchange(&self.signatures.encode(input, max_probes)).map_err(|cause| {
+                io::Error::new(
+                    cause.kind(),
+                    format!("the compiled program does not answer: {cause}"),
+                )
+            })?;
         self.idle().push(server);
         Ok(self.signatures.decode(input, &reply).unwrap_or(Run {
             raised: Vec::new(),

@@ -58,7 +58,7 @@ static char *stack;
 static word *unread;
 static int in_setup = 1;
 static char **objects;
-static word object_count, stub_call_count, draws_left, arguments_left;
+static word object_count, stub_call_count, draws_left, arguments_left, probes_left;
 static StubCall *stub_calls, answering;
 /* For each stub, the first of stub_calls that it has not passed. The last is for unknown ones. */
 static word *next_stub_call;
@@ -96,7 +96,9 @@ void fp_read_flags(uint32_t id, uint32_t kinds) {
 }
 
 void fp_probe(uint32_t id, uint32_t truth) {
-    if (!in_setup) note(EVENT_PROBE | truth << 8 | (word)id << 32);
+    if (in_setup) return;
+    if (!probes_left--) fp_end(ENDING_OVERLIMIT);
+    note(EVENT_PROBE | truth << 8 | (word)id << 32);
 }
 
 void fp_result(const void *from, word code) {
@@ -237,6 +239,7 @@ static _Noreturn void run(int has_libraries) {
     set_floating_point_environment();
     fp_set_up();
     in_setup = 0;
+    probes_left = *unread++;
     lay_out_input();
     for (word calls = *unread++; calls--;) {
         Entry *entry = fp_entries[*unread++];

@@ -74,8 +74,8 @@ impl Signatures {
     }
 
     /// The request for one run. Each list is preceded by its length.
-    pub fn encode(&self, input: &Input) -> Vec<u64> {
-        let mut out = Writer(Vec::new());
+    pub fn encode(&self, input: &Input, max_probes: usize) -> Vec<u64> {
+        let mut out = Writer(vec![max_probes as u64]);
         out.list(&input.objects, |out, object| out.word(object.size));
         for object in input.objects.iter() {
             out.list(&object.cells, Writer::cell);

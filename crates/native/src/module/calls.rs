@@ -49,6 +49,11 @@ impl<'p> Writer<'p> {
         let mut callee = None;
         for mark in marks {
             match (mark, call.result.scalar(), call.arguments.first()) {
+                (Mark::Probe(id), ..) => {
+                    let (wide, truth) = (self.temporary(), self.typed(unit, &call.arguments[1]));
+                    put!(out, "{wide} = zext {truth} to i32");
+                    return format!("call void @fp_probe(i32 {}, i32 {wide})", id.0);
+                }
                 (Mark::MayCatch, ..) => {
                     let thrown = self.temporary();
                     put!(out, "{thrown} = {}", self.draw(Type::BOOL));

@@ -24,7 +24,14 @@ impl Subject {
     }
 
     fn with(text: &str, link: &[String], adjust: impl FnOnce(&Project, &mut Rules)) -> Self {
-        let project = from_c_with(text, Options { integer_sites: true, ..Options::default() });
+        Self::of(
+            from_c_with(text, Options { integer_sites: true, ..Options::default() }),
+            link,
+            adjust,
+        )
+    }
+
+    fn of(project: Project, link: &[String], adjust: impl FnOnce(&Project, &mut Rules)) -> Self {
         let mut rules = Rules { kinds: Kinds::ALL, ..project.rules() };
         adjust(&project, &mut rules);
         let runner = Runner::build(&project, &rules, link, &AtomicBool::new(false))
@@ -46,6 +53,7 @@ impl Subject {
         let (native, model) =
             (self.run(input), Interpreter::new(&self.project.program, &self.rules).run(input));
         let expected: Vec<_> = model.raised.iter().map(|raised| raised.check).collect();
+        assert_eq!(native.probes, model.probes);
         assert_eq!(native.raised, expected, "{input:?} ended as {:?}", native.ending);
         expected.iter().map(|check| check.kind).collect()
     }

@@ -1,6 +1,7 @@
 //! Each kind of site raises natively what the interpreter says.
 
 use floatproof_float::{Float, Format, Rounding};
+use floatproof_frontend::{Options, from_c_with};
 use floatproof_program::{Datum, Kind};
 
 use crate::{Subject, double, int};
@@ -62,4 +63,15 @@ fn rounding_and_flushing_are_those_of_the_rules() {
     assert_eq!(subject.raised_by("divide", &[double(1.0), double(1e-310)]), [Kind::DivideByZero]);
     let exact_but_tiny = [double(f64::MIN_POSITIVE), double(0.5)];
     assert_eq!(subject.raised_by("multiply", &exact_but_tiny), [Kind::Underflow]);
+}
+
+#[test]
+fn probes_come_in_order_and_can_end_a_run() {
+    let text = "int f(double x) { while (x > 1 && x < 99) x /= 2; return x < 0 ? 1 : 2; }";
+    let project = from_c_with(text, Options { probes: true, ..Options::default() });
+    let subject = Subject::of(project, &[], |_, _| {});
+    let input = subject.input("f", &[double(8.0)]);
+    assert_eq!(subject.raised(&input), []);
+    let prefix = subject.runner.run_until(&input, 5).unwrap();
+    assert_eq!(prefix.probes, subject.run(&input).probes[..5]);
 }
