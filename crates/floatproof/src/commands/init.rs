@@ -1,0 +1,44 @@
+//! `floatproof init`
+
+use std::path::Path;
+
+use anyhow::ensure;
+use clap::Args;
+
+use super::Status;
+use super::check::KindList;
+use super::output::{print, write_file};
+use crate::config::{FILE_NAME, draft};
+use crate::load::Loaded;
+use crate::options::Code;
+
+#[derive(Args)]
+#[command(after_help = "Examples:
+  floatproof init src/*.c -- -Iinclude
+  floatproof init -p build --setup nav_init --function nav_step")]
+pub struct Arguments {
+    #[command(flatten)]
+    code: Code,
+    #[command(flatten)]
+    kinds: KindList,
+    /// Print the draft, and write no file
+    #[arg(long)]
+    print: bool,
+}
+
+pub fn run(arguments: Arguments) -> anyhow::Result<Status> {
+    let path = Path::new(FILE_NAME);
+    ensure!(
+        arguments.print || !path.exists(),
+        "{FILE_NAME} exists already; edit it, or see a new draft with --print"
+    );
+    let code = Code { no_config: true, ..arguments.code };
+    let text = draft(&Loaded::new(&code, arguments.kinds.kinds(), false)?);
+    if arguments.print {
+        print(&text)?;
+    } else {
+        write_file(path, &text)?;
+        eprintln!("wrote {FILE_NAME}; put in the ranges that you know, then run `floatproof check`");
+    }
+    Ok(Status::Success)
+}
