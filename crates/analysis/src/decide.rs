@@ -23,7 +23,9 @@ pub fn check(
 ) -> Outcome {
     let program = &project.program;
     let entries = settings.share.as_ref().unwrap_or(&rules.entries);
-    let sites = program.reach(entries.iter().copied()).sites(program).into_iter();
+    // An entry may call a function whose address setup or an entry outside the share has stored.
+    let pointed_to = program.reach(rules.entries.iter().chain(&rules.setup).copied()).address_taken;
+    let sites = program.reach(entries.iter().copied().chain(pointed_to)).sites(program).into_iter();
     let goals = sites.flat_map(|site| {
         rules.checked(program, site).iter().map(move |kind| Goal::Raise(Check { site, kind }))
     });
@@ -55,6 +57,7 @@ pub fn check(
             .map(|(goal, verdict)| (check_of(goal), verdict))
             .collect(),
         entries: entries.collect(),
+        statics: outcome.statics,
         no_native_run: outcome.no_native_run,
         internal_errors: errors.collect(),
     }

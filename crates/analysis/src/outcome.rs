@@ -11,10 +11,25 @@ pub struct Outcome<G = Check> {
     pub verdicts: BTreeMap<G, Verdict>,
     /// What is known of each entry that was worked on.
     pub entries: BTreeMap<FunctionId, EntryOutcome<G>>,
+    /// How the runs of all entries, not just of a share, bear on each other.
+    pub statics: Statics,
     /// Why witnesses were confirmed by the interpreter only, if they were.
     pub no_native_run: Option<String>,
     /// Faults of floatproof itself. They must be shown to the user.
     pub internal_errors: Vec<InternalError<G>>,
+}
+
+/// Who uses static memory. A root is an entry, or a function that unseen code may call.
+#[derive(Clone, Debug)]
+pub struct Statics {
+    /// The roots that may read static memory that can change.
+    pub readers: BTreeSet<FunctionId>,
+    /// The roots that may write it.
+    pub writers: BTreeSet<FunctionId>,
+    /// The roots that are not entries.
+    pub other_roots: BTreeSet<FunctionId>,
+    /// Whether any run may call a stub, which may write external globals.
+    pub calls_stub: bool,
 }
 
 /// What is known of one entry.

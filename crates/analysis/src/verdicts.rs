@@ -6,7 +6,7 @@ use floatproof_program::{FunctionId, Goal, Rules};
 use floatproof_prover::{Failure, Prover, RootFacts};
 
 use crate::ledger::{Account, Ledger};
-use crate::{EntryOutcome, InternalError, OpenReason, Outcome, Unsupported, Verdict};
+use crate::{EntryOutcome, InternalError, OpenReason, Outcome, Statics, Unsupported, Verdict};
 
 pub(crate) fn outcome(
     ledger: Ledger,
@@ -47,7 +47,19 @@ pub(crate) fn outcome(
         .into_iter()
         .map(|(goal, account)| (goal, verdict(goal, account, prover, loop_bound)))
         .collect();
-    Outcome { verdicts, entries, no_native_run, internal_errors }
+    Outcome { verdicts, entries, statics: statics(prover, rules), no_native_run, internal_errors }
+}
+
+fn statics(prover: &Prover, rules: &Rules) -> Statics {
+    let roots = |test: &dyn Fn(&FunctionId, &RootFacts) -> bool| {
+        prover.roots().iter().filter(|(id, facts)| test(id, facts)).map(|(&id, _)| id).collect()
+    };
+    Statics {
+        readers: roots(&|_, facts| facts.reads_statics()),
+        writers: roots(&|_, facts| facts.writes_statics),
+        other_roots: roots(&|id, _| !rules.entries.contains(id)),
+        calls_stub: prover.calls_stub(),
+    }
 }
 
 fn verdict(goal: Goal, account: Account, prover: &Prover, loop_bound: u32) -> Verdict {

@@ -11,6 +11,8 @@ use floatproof_analysis::{Engines, Settings};
 use floatproof_report::Stopped;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
+use crate::cache::Cache;
+use crate::digest::digest;
 use crate::load::Loaded;
 use crate::options::{Effort, Engine};
 
@@ -77,6 +79,23 @@ impl Budget {
             stop: self.stop.clone(),
             ..defaults
         }
+    }
+
+    /// The moment at which this part of the whole time, counted from now, is used up.
+    pub fn after_part_of_the_time(&self, part: f64) -> Option<Instant> {
+        Instant::now().checked_add(self.effort.time?.mul_f64(part))
+    }
+
+    /// The cache, if it may and can be used.
+    pub fn cache(&self) -> Option<Cache> {
+        if self.effort.no_cache { None } else { Cache::open() }
+    }
+
+    /// A hash of the options that can change an outcome.
+    pub fn digest(&self) -> u128 {
+        let Effort { time, seed, loop_bound, without, jobs: _, memory: _, no_cache: _ } =
+            &self.effort;
+        digest((time.map(|time| (time, self.jobs())), seed, loop_bound, without))
     }
 
     /// What has ended the run early, other than the clock.

@@ -38,11 +38,9 @@ pub(crate) struct Digests {
 }
 
 impl Digests {
-    /// `site_ids` are the names that reports give the sites.
-    pub fn new(loaded: &Loaded, site_ids: &IdVec<SiteId, u64>) -> Self {
+    pub fn new(loaded: &Loaded) -> Self {
         let program = &loaded.project.program;
-        let writer =
-            || Writer { loaded, program, site_ids, hasher: Xxh3Default::new(), references: vec![] };
+        let writer = || Writer { loaded, program, hasher: Xxh3Default::new(), references: vec![] };
         Self {
             functions: program.functions.map(|function| writer().function(function)),
             globals: program.globals.ids().map(|id| writer().global(id)).collect(),
@@ -51,6 +49,16 @@ impl Digests {
 
     /// A hash of these functions and of all that they can reach.
     pub fn of(&self, roots: impl IntoIterator<Item = FunctionId>) -> u128 {
+        self.of_items(roots.into_iter().map(Item::Function))
+    }
+
+    /// A hash of these functions and of the whole program, with what only unseen code can reach.
+    pub fn of_everything(&self, roots: impl Iterator<Item = FunctionId>) -> u128 {
+        let functions = roots.chain(self.functions.ids()).map(Item::Function);
+        self.of_items(functions.chain(self.globals.ids().map(Item::Global)))
+    }
+
+    fn of_items(&self, roots: impl Iterator<Item = Item>) -> u128 {
         let mut hasher = Xxh3Default::new();
         let (mut order, mut numbers) = (Vec::new(), HashMap::new());
         let mut number = |item: Item, order: &mut Vec<Item>| {
@@ -59,7 +67,7 @@ impl Digests {
                 order.len()
             })
         };
-        roots.into_iter().for_each(|id| number(Item::Function(id), &mut order).hash(&mut hasher));
+        roots.for_each(|item| number(item, &mut order).hash(&mut hasher));
         for next in 0.. {
             let part = match order.get(next) {
                 Some(&Item::Function(id)) => &self.functions[id],
@@ -77,7 +85,6 @@ impl Digests {
 struct Writer<'a> {
     loaded: &'a Loaded,
     program: &'a Program,
-    site_ids: &'a IdVec<SiteId, u64>,
     hasher: Xxh3Default,
     references: Vec<Item>,
 }
@@ -165,7 +172,7 @@ impl Writer<'_> {
         let Site { operation, ty, kinds, ends_run, position: _, ordinal: _, function: _ } =
             &self.program.sites[id];
         let fatal = self.loaded.rules.fatal(self.program, id);
-        self.put((self.site_ids[id], operation, ty, kinds, ends_run, fatal));
+        self.put((self.loaded.site_ids[id], operation, ty, kinds, ends_run, fatal));
     }
 
     fn terminator(&mut self, terminator: &Terminator) {

@@ -29,9 +29,11 @@
 //! [`solver`] is the exact floating-point solver behind `floatproof solve`.
 
 mod budget;
+mod cache;
 mod checking;
 #[doc(hidden)]
 pub mod commands;
+mod config;
 mod describe;
 mod digest;
 mod load;

@@ -1,55 +1,75 @@
 //! From options to a program and the rules for running it.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use floatproof_frontend::{Assumption, Options, Project, Request, Subject, SymbolicMacro};
-use floatproof_program::{FileId, IdVec, Kind, Kinds, Position, Rules};
-use floatproof_report::Place;
+use floatproof_frontend::{Options, Project, Request, SymbolicMacro};
+use floatproof_program::{FileId, FunctionId, IdVec, Kind, Kinds, Position, Rules, SiteId};
+use floatproof_report::{Place, Sources};
 
+use crate::config::{Config, Promise, Suppressions, Unmatched, suppressions};
+use crate::describe::site_ids;
 use crate::options::Code;
 
 /// Code that is ready for the engines.
 pub(crate) struct Loaded {
-    /// The options that it was loaded with.
+    /// The options as they were given.
+    pub given: Code,
+    /// The same with those of the configuration.
     pub code: Code,
     pub project: Project,
     pub rules: Rules,
-    /// All that the user promises about inputs.
-    pub assumptions: Vec<Assumption>,
+    /// All that the user says of inputs.
+    pub promises: Vec<Promise>,
+    pub suppressions: Suppressions,
+    /// What the ids of a site's checks are made from.
+    pub site_ids: IdVec<SiteId, u64>,
+    pub warnings: Vec<String>,
     /// The files as reports name them.
     file_names: IdVec<FileId, String>,
 }
 
 impl Loaded {
-    /// Compiles the code, for checking these kinds or with the probes of coverage.
-    pub fn new(code: &Code, kinds: Kinds, probes: bool) -> anyhow::Result<Self> {
-        let code = code.clone();
-        let anywhere = |expression: &String| Assumption {
-            subject: Subject::Entries(None),
-            expression: expression.clone(),
-        };
-        let macros = code.symbolic_macros.iter().map(|text| symbolic_macro(text));
-        let request = Request {
-            sources: code.sources.clone(),
-            database: code.database.clone(),
-            flags: code.flags.clone(),
-            functions: code.functions.clone(),
-            setup: code.setup.clone(),
-            options: Options {
-                integer_sites: kinds.contains(Kind::Integer),
-                probes,
-                fma: code.fma,
-                rounding: code.rounding.unwrap_or_default().into(),
-                assumptions: code.assume.iter().map(anywhere).collect(),
-                symbolic_macros: macros.collect::<Result<_, _>>()?,
-            },
-        };
-        let project = floatproof_frontend::load(&request)?;
+    /// Compiles the code, with the probes of coverage or else for checking `kinds`. If those are
+    /// none, they are the configuration's or the default.
+    pub fn new(given: &Code, kinds: Kinds, probes: bool) -> anyhow::Result<Self> {
+        let config = Config::find(given)?;
+        let code = config.apply(given)?;
+        let usual = [config.kinds(), Kinds::DEFAULT].map(|kinds| kinds.when(!probes));
+        let kinds = [kinds].into_iter().chain(usual).find(|it| !it.is_empty()).unwrap_or_default();
+        let mut promises = config.promises()?;
+        promises.extend(code.assume.iter().map(|expression| Promise::at_each_entry(expression)));
+        let project = floatproof_frontend::load(&request(&code, kinds, probes, &promises)?)?;
+        let mut unmatched = Unmatched::new(&config, given);
+        unmatched.check(&project, &promises)?;
+
         let (non_finite, flush_to_zero) = (code.non_finite, code.flush_to_zero);
-        let rules = Rules { kinds, non_finite, flush_to_zero, ..project.rules() };
-        let file_names = project.program.files.map(|path| name_from_here(path));
-        Ok(Self { code, project, rules, assumptions: request.options.assumptions, file_names })
+        let mut loaded = Self {
+            given: given.clone(),
+            code,
+            rules: Rules { kinds, non_finite, flush_to_zero, ..project.rules() },
+            promises,
+            suppressions: Suppressions::new(),
+            site_ids: IdVec::new(),
+            warnings: project.warnings.iter().map(ToString::to_string).collect(),
+            file_names: project.program.files.map(|path| name_from_here(path)),
+            project,
+        };
+        let sources = Sources::default();
+        loaded.site_ids = site_ids(&loaded, &sources);
+        loaded.suppressions = suppressions(&loaded, &config, &sources, &mut unmatched)?;
+        for check in loaded.suppressions.keys() {
+            *loaded.rules.suppressed.entry(check.site).or_default() |= check.kind.into();
+        }
+        loaded.warnings.extend(unmatched.warnings);
+        Ok(loaded)
+    }
+
+    /// The functions that any entry may call through a pointer that other code has stored.
+    pub fn indirect_callees(&self) -> BTreeSet<FunctionId> {
+        let roots = self.rules.entries.iter().chain(&self.rules.setup).copied();
+        self.project.program.reach(roots).address_taken
     }
 
     /// A position as reports give it.
@@ -57,6 +77,30 @@ impl Loaded {
         let Position { file, line, column } = position;
         Place { file: self.file_names[file].clone(), line, column }
     }
+}
+
+fn request(
+    code: &Code,
+    kinds: Kinds,
+    probes: bool,
+    promises: &[Promise],
+) -> anyhow::Result<Request> {
+    let macros = code.symbolic_macros.iter().map(|text| symbolic_macro(text));
+    Ok(Request {
+        sources: code.sources.clone(),
+        database: code.database.clone(),
+        flags: code.flags.clone(),
+        functions: code.functions.clone(),
+        setup: code.setup.clone(),
+        options: Options {
+            integer_sites: kinds.contains(Kind::Integer),
+            probes,
+            fma: code.fma,
+            rounding: code.rounding.unwrap_or_default().into(),
+            assumptions: promises.iter().map(|promise| promise.assumption.clone()).collect(),
+            symbolic_macros: macros.collect::<Result<_, _>>()?,
+        },
+    })
 }
 
 fn symbolic_macro(text: &str) -> anyhow::Result<SymbolicMacro> {

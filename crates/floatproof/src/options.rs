@@ -116,7 +116,7 @@ pub struct Effort {
 }
 
 /// An engine that can be switched off. The plain range analysis always runs.
-#[derive(ValueEnum, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(ValueEnum, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Engine {
     /// Guided search on compiled code

@@ -31,8 +31,17 @@ pub struct RootFacts {
     pub failure: Option<Failure>,
     /// The steps that its analysis took.
     pub steps: u64,
+    /// Whether its runs may write static memory.
+    pub writes_statics: bool,
     pub(crate) reads_arguments: bool,
     pub(crate) read_statics: BTreeSet<ObjectId>,
+}
+
+impl RootFacts {
+    /// Whether its runs may read static memory that can change.
+    pub fn reads_statics(&self) -> bool {
+        self.failure.is_some() || !self.read_statics.is_empty()
+    }
 }
 
 /// Why a root was not analysed.
@@ -80,6 +89,11 @@ impl<'p> Prover<'p> {
     /// The functions at which runs can start.
     pub fn roots(&self) -> &BTreeMap<FunctionId, RootFacts> {
         &self.facts
+    }
+
+    /// Whether any run may call a stub.
+    pub fn calls_stub(&self) -> bool {
+        self.world.calls_stub
     }
 
     /// The goals that runs from `root` are not proved to miss.

@@ -130,6 +130,7 @@ impl Prover<'_> {
             contradictory: notes.broke_assumption && !notes.got_going && summary.exits.is_empty(),
             failure: None,
             steps,
+            writes_statics: notes.writes.wild || !notes.writes.objects.is_empty(),
             reads_arguments: summary.reads_arguments,
             read_statics: std::mem::take(&mut notes.read_statics),
         };
@@ -150,6 +151,7 @@ impl Prover<'_> {
         Surveyed {
             facts: RootFacts {
                 failure: Some(failure),
+                writes_statics: true,
                 reads_arguments: true,
                 ..RootFacts::default()
             },

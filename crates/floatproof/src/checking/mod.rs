@@ -1,15 +1,17 @@
 //! A whole run of `check`, from options to a report.
 
+mod recall;
 mod reporter;
 mod shard;
 
-use floatproof_analysis::{Progress, Settings};
-use floatproof_program::Kinds;
-use floatproof_report::{Kind, Report, Shard};
+use floatproof_analysis::{self as analysis, OpenReason, Progress, Settings, Verdict};
+use floatproof_report::{Kind, Report, Shard, to_json};
 
+use self::recall::Incremental;
 pub(crate) use self::reporter::Reporter;
 use crate::budget::Budget;
-use crate::load::Loaded;
+use crate::digest::digest;
+use crate::load::{Loaded, name_from_here};
 use crate::options::{Code, Effort};
 
 /// What to check, and how hard.
@@ -40,31 +42,55 @@ pub struct Error(anyhow::Error);
 pub fn check(options: &CheckOptions) -> Result<Report, Error> {
     let budget = options.effort.start_without_signals();
     let kinds = options.kinds.iter().map(|&kind| program_kind(kind)).collect();
-    let loaded = load(&options.code, kinds).map_err(Error)?;
+    let loaded = Loaded::new(&options.code, kinds, false).map_err(Error)?;
     run(&loaded, &budget, options.shard, &|_| ()).map_err(Error)
 }
 
-/// Loads code for checking these kinds, or the usual ones if there are none.
-pub(crate) fn load(code: &Code, kinds: Kinds) -> anyhow::Result<Loaded> {
-    Loaded::new(code, if kinds.is_empty() { Kinds::DEFAULT } else { kinds }, false)
-}
-
-/// Runs the engines, and describes what they found.
+/// Runs the engines and describes what they found, unless the cache has the answer.
 pub(crate) fn run(
     loaded: &Loaded,
     budget: &Budget,
     shard: Option<Shard>,
     progress: &(dyn Fn(Progress) + Sync),
 ) -> anyhow::Result<Report> {
-    let reporter = Reporter::new(loaded, budget);
+    let reporter = &Reporter::new(loaded, budget);
     let entries = shard::entries(loaded, shard);
     let settings = Settings { share: shard.map(|_| entries.clone()), ..budget.settings(loaded) };
-    let outcome = floatproof_analysis::check(&loaded.project, &loaded.rules, &settings, progress);
-    let mut report = reporter.report(&entries, &outcome)?;
-    if let Some(shard) = shard {
-        shard::mark(&mut report, shard, &reporter);
+    let describe = |outcome| {
+        let mut report = reporter.report(&entries, &outcome)?;
+        if let Some(shard) = shard {
+            shard::mark(&mut report, shard, reporter);
+        }
+        anyhow::Ok(report)
+    };
+    let Some(cache) = &budget.cache() else {
+        return describe(analysis::check(&loaded.project, &loaded.rules, &settings, progress));
+    };
+    let key = report_key(reporter, shard);
+    if let Some(report) = cache.get(key) {
+        return Ok(report);
     }
+    let outcome = Incremental { reporter, cache, settings, progress }.outcome(&entries);
+    let is_cut_short = |verdict: &_| matches!(verdict, Verdict::Unknown(OpenReason::Stopped));
+    let whole = outcome.internal_errors.is_empty() && !outcome.verdicts.values().any(is_cut_short);
+    let report = describe(outcome)?;
+    if whole && report.header.stopped.is_none() {
+        cache.put(key, &report);
+    }
+    cache.prune();
     Ok(report)
+}
+
+/// A hash of all that a report depends on, down to its words and positions.
+fn report_key(reporter: &Reporter<'_>, shard: Option<Shard>) -> u128 {
+    let loaded = reporter.loaded;
+    let program = &loaded.project.program;
+    let files =
+        program.files.map(|path| (name_from_here(path), std::fs::read(path).ok().map(digest)));
+    let words = (to_json(&loaded.header()), &loaded.suppressions, &program.source_types);
+    let meaning =
+        (reporter.fingerprint(), reporter.method_digest(), shard.map(|it| it.to_string()));
+    digest(("report", meaning, words, files, &program.sites))
 }
 
 /// The two crates list the kinds in the same order.

@@ -2,15 +2,15 @@
 
 use anyhow::bail;
 use floatproof_analysis::{self as analysis, InternalError, Outcome, Unsupported};
-use floatproof_program::{Check, FunctionId, IdVec, Program, SiteId};
+use floatproof_program::{Check, FunctionId, Program};
 use floatproof_report::{
-    self as report, Entry, EntryStatus, Header, Open, OpenReason, Report, Sources, Verdict, listed,
+    self as report, Entry, EntryStatus, Header, Open, OpenReason, Report, Verdict, listed,
 };
 use rayon::prelude::*;
 
 use super::report_kind;
 use crate::budget::Budget;
-use crate::describe::{Narrator, check_id, operation_name, site_ids};
+use crate::describe::{Narrator, check_id, operation_name};
 use crate::digest::{Digests, digest};
 use crate::load::Loaded;
 
@@ -19,22 +19,19 @@ pub(crate) struct Reporter<'a> {
     pub loaded: &'a Loaded,
     pub narrator: Narrator<'a>,
     pub digests: Digests,
+    pub budget: &'a Budget,
     program: &'a Program,
-    budget: &'a Budget,
-    site_ids: IdVec<SiteId, u64>,
 }
 
 impl<'a> Reporter<'a> {
     pub fn new(loaded: &'a Loaded, budget: &'a Budget) -> Self {
-        let site_ids = site_ids(loaded, &Sources::default());
-        let digests = Digests::new(loaded, &site_ids);
-        let program = &loaded.project.program;
-        Self { loaded, narrator: Narrator::new(loaded), digests, program, budget, site_ids }
+        let (narrator, digests) = (Narrator::new(loaded), Digests::new(loaded));
+        Self { loaded, narrator, digests, budget, program: &loaded.project.program }
     }
 
     /// The name that reports give a check.
     pub fn id(&self, check: Check) -> String {
-        check_id(self.site_ids[check.site], check.kind)
+        check_id(self.loaded.site_ids[check.site], check.kind)
     }
 
     /// The checks that these functions reach in the call graph.
@@ -48,13 +45,24 @@ impl<'a> Reporter<'a> {
         })
     }
 
-    /// A hash of what gives verdicts their meaning, other than the code of the entries.
-    pub fn rules_digest(&self) -> u128 {
+    /// A hash of what gives verdicts their meaning, other than the code.
+    fn rules_digest(&self) -> u128 {
         let Loaded { rules, .. } = self.loaded;
         let arithmetic = (rules.non_finite, rules.rounding, rules.flush_to_zero);
-        let setup = self.digests.of(rules.setup.iter().copied());
         let target = &self.program.target.triple;
-        digest((env!("CARGO_PKG_VERSION"), target, rules.kinds, arithmetic, setup))
+        digest((env!("CARGO_PKG_VERSION"), target, rules.kinds, arithmetic, rules.setup.len()))
+    }
+
+    /// A hash of all that the outcome for some code depends on.
+    pub fn method_digest(&self) -> u128 {
+        digest((self.rules_digest(), self.budget.digest(), &self.loaded.code.link))
+    }
+
+    /// A hash of the rules and the code, which is the same in any checkout.
+    pub fn fingerprint(&self) -> u128 {
+        let rules = &self.loaded.rules;
+        let roots = rules.setup.iter().chain(&rules.entries).copied();
+        digest((self.rules_digest(), rules.entries.len(), self.digests.of_everything(roots)))
     }
 
     /// The report on the entries that were worked on.
@@ -83,8 +91,7 @@ impl<'a> Reporter<'a> {
         let rules = &self.loaded.rules;
         let mut header = self.loaded.header();
         header.options["kinds"] = rules.kinds.iter().map(|kind| kind.name()).collect();
-        let code = self.digests.of(rules.entries.iter().copied());
-        header.fingerprint = format!("{:032x}", digest((self.rules_digest(), code)));
+        header.fingerprint = format!("{:032x}", self.fingerprint());
         header.stopped = self.budget.stopped();
         header.partial = header.stopped.is_some();
         header.warnings.extend(
@@ -148,7 +155,7 @@ impl<'a> Reporter<'a> {
             kind: report_kind(check.kind),
             verdict,
             in_shard: None,
-            suppressed: None,
+            suppressed: self.loaded.suppressions.get(&check).cloned(),
             baseline: None,
         }
     }

@@ -18,14 +18,12 @@ pub(super) fn entries(loaded: &Loaded, shard: Option<Shard>) -> Vec<FunctionId> 
 /// Marks a report as a shard's, and withholds its proofs of what other shards can reach too.
 pub(super) fn mark(report: &mut Report, shard: Shard, reporter: &Reporter<'_>) {
     (report.header.shard, report.header.partial) = (Some(shard), true);
-    let Loaded { project, rules, .. } = reporter.loaded;
+    let rules = &reporter.loaded.rules;
     let own: HashSet<FunctionId> = entries(reporter.loaded, Some(shard)).into_iter().collect();
     let mut others: Vec<FunctionId> =
         rules.entries.iter().copied().filter(|entry| !own.contains(entry)).collect();
     if !others.is_empty() {
-        // Any entry may call a function whose address another one has stored.
-        let everything = rules.entries.iter().chain(&rules.setup).copied();
-        others.extend(project.program.reach(everything).address_taken);
+        others.extend(reporter.loaded.indirect_callees());
     }
     let shared: HashSet<String> = reporter.checks_of(others).map(|it| reporter.id(it)).collect();
     for check in &mut report.checks {

@@ -9,6 +9,7 @@ use super::Status;
 use super::output::progress_bar;
 use super::verdicts::Presentation;
 use crate::checking;
+use crate::load::Loaded;
 use crate::options::{self, Code, Effort};
 
 #[derive(Args)]
@@ -53,7 +54,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Status> {
     let budget = arguments.effort.start()?;
     let baseline = arguments.presentation.prepare()?;
     let bar = progress_bar();
-    let loaded = checking::load(&arguments.code, arguments.kinds.kinds())?;
+    let loaded = Loaded::new(&arguments.code, arguments.kinds.kinds(), false)?;
     bar.set_message("analysing");
     let show = |Progress { checks, raising, safe }| {
         bar.set_length(checks as u64);

@@ -38,7 +38,9 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Status> {
         print(&text)?;
     } else {
         write_file(path, &text)?;
-        eprintln!("wrote {FILE_NAME}; put in the ranges that you know, then run `floatproof check`");
+        eprintln!(
+            "wrote {FILE_NAME}; put in the ranges that you know, then run `floatproof check`"
+        );
     }
     Ok(Status::Success)
 }

@@ -2,6 +2,7 @@
 
 mod check;
 mod completions;
+mod init;
 mod manual;
 mod merge;
 mod output;
@@ -24,6 +25,8 @@ pub struct Cli {
 enum Command {
     /// Find inputs that raise floating-point exceptions, or prove that there are none
     Check(Box<check::Arguments>),
+    /// Draft a floatproof.toml, with a line to fill in for each input
+    Init(Box<init::Arguments>),
     /// Join the reports of shards
     Merge(merge::Arguments),
     /// Decide SMT-LIB constraints over floats and bit-vectors
@@ -39,6 +42,7 @@ impl Cli {
     pub fn run(self) -> Status {
         let result = match self.command {
             Command::Check(arguments) => check::run(*arguments),
+            Command::Init(arguments) => init::run(*arguments),
             Command::Merge(arguments) => merge::run(arguments),
             Command::Solve(arguments) => solve::run(arguments),
             Command::Completions(arguments) => completions::run(arguments),

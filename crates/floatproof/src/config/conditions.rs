@@ -42,10 +42,12 @@ impl Config {
     /// Every range and assumption in the file.
     pub fn promises(&self) -> anyhow::Result<Vec<Promise>> {
         let content = &self.content;
-        let functions = content.functions.iter().map(|(name, conditions)| {
-            (Subject::Entries(Some(name.get_ref().clone())), conditions)
-        });
-        let stubs = content.stubs.iter().map(|(name, it)| (Subject::Stub(name.get_ref().clone()), it));
+        let functions = content
+            .functions
+            .iter()
+            .map(|(name, conditions)| (Subject::Entries(Some(name.get_ref().clone())), conditions));
+        let stubs =
+            content.stubs.iter().map(|(name, it)| (Subject::Stub(name.get_ref().clone()), it));
         let tables = [(Subject::Entries(None), &content.globals)].into_iter();
         let mut promises = Vec::new();
         for (subject, conditions) in tables.chain(functions).chain(stubs) {

@@ -123,7 +123,8 @@ fn push_ranges(
 ) {
     let declared = &program.source_types[ty];
     let Some(depth) = depth.checked_sub(1).filter(|_| lines.len() < MAX_PATHS) else { return };
-    let mut leaf = |range: &str| lines.push(format!("# {} = {range}  # {}", key(&path), declared.name));
+    let mut leaf =
+        |range: &str| lines.push(format!("# {} = {range}  # {}", key(&path), declared.name));
     match &declared.shape {
         Shape::Float(_) => leaf("[-1e6, 1e6]"),
         Shape::Int(Signedness::Signed) => leaf("[-100, 100]"),

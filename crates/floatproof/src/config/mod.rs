@@ -19,6 +19,7 @@ use toml::Spanned;
 use self::conditions::Conditions;
 pub(crate) use self::conditions::Promise;
 pub(crate) use self::draft::draft;
+pub(crate) use self::names::Unmatched;
 use self::suppress::Suppression;
 pub(crate) use self::suppress::{Suppressions, suppressions};
 use crate::load::name_from_here;
@@ -94,7 +95,9 @@ impl Config {
 
         let name = name_from_here(path);
         let text = read_text(path, MAX_BYTES).map_err(|error| match error.kind() {
-            std::io::ErrorKind::FileTooLarge => anyhow!("{name} is larger than the limit of 16 MiB"),
+            std::io::ErrorKind::FileTooLarge => {
+                anyhow!("{name} is larger than the limit of 16 MiB")
+            }
             _ => anyhow!("cannot read {name}: {error}"),
         })?;
         let folder = path.parent().unwrap_or(path).into();

@@ -87,7 +87,9 @@ impl<'a> Unmatched<'a> {
                         return Err(self.config.error(span.clone(), message));
                     }
                 }
-                Subject::Stub(_) if most_similar(name, ["result"]).is_some() && name != "result" => {
+                Subject::Stub(_)
+                    if most_similar(name, ["result"]).is_some() && name != "result" =>
+                {
                     let message = unknown("key", name, Some("result"));
                     return Err(self.config.error(span.clone(), message));
                 }

@@ -64,7 +64,9 @@ pub(crate) fn suppressions(
             let read = read.map_err(|(line, message)| anyhow!("{name}:{line}: {message}"))?;
             comments.insert(site.position.file, read);
         }
-        for (kinds, reason) in comments[&site.position.file].get(&site.position.line).into_iter().flatten() {
+        for (kinds, reason) in
+            comments[&site.position.file].get(&site.position.line).into_iter().flatten()
+        {
             add(id, *kinds & site.kinds, reason);
         }
     }
@@ -95,7 +97,9 @@ impl Suppression {
             && self.function.as_ref().is_none_or(|pattern| matches(pattern, &site.function))
             && self.file.as_ref().is_none_or(in_file);
         let kinds = self.kinds.map_or(site.kinds, |kinds| kinds.0 & site.kinds).when(is_here);
-        let has_id = |&kind: &_| self.id.as_ref().is_none_or(|it| *it == check_id(loaded.site_ids[id], kind));
+        let has_id = |&kind: &_| {
+            self.id.as_ref().is_none_or(|it| *it == check_id(loaded.site_ids[id], kind))
+        };
         kinds.iter().filter(has_id).collect()
     }
 }

@@ -1,8 +1,9 @@
 //! What a report says about its run, and what its proofs assume.
 
-use floatproof_frontend::{Assumption, Subject};
+use floatproof_frontend::Subject;
 use floatproof_report::{Header, SCHEMA};
 
+use crate::config::Promise;
 use crate::load::Loaded;
 use crate::options::Rounding;
 
@@ -12,10 +13,10 @@ impl Loaded {
         Header {
             schema: SCHEMA,
             version: env!("CARGO_PKG_VERSION").into(),
-            options: serde_json::to_value(&self.code).unwrap_or_default(),
+            options: serde_json::to_value(&self.given).unwrap_or_default(),
             assuming: self.main_assumptions().join(", "),
             assumptions: self.all_assumptions(),
-            warnings: self.project.warnings.iter().map(ToString::to_string).collect(),
+            warnings: self.warnings.clone(),
             ..Header::default()
         }
     }
@@ -38,9 +39,9 @@ impl Loaded {
         let code = &self.code;
         let mut parts = Vec::new();
         parts.extend((!code.non_finite).then(|| "finite inputs".into()));
-        parts.extend(match &self.assumptions[..] {
+        parts.extend(match &self.promises[..] {
             [] => None,
-            [only] if only.expression.len() <= 40 => Some(format!("`{}`", only.expression)),
+            [only] if only.shown.len() <= 40 => Some(format!("`{}`", only.shown)),
             all => Some(floatproof_report::counted(all.len(), "stated condition")),
         });
         parts.push(self.rounding().into());
@@ -77,7 +78,7 @@ impl Loaded {
         let triple = &self.project.program.target.triple;
         all.push(format!("types have the sizes of {triple}"));
         all.extend(code.setup.iter().map(|name| format!("`{name}` runs once, first")));
-        all.extend(self.assumptions.iter().map(stated));
+        all.extend(self.promises.iter().map(stated));
         all.extend(self.project.assumptions.iter().cloned());
         let results = either(code.non_finite, "any value", "any finite value");
         let mut stubs: Vec<&str> = self.stubs().collect();
@@ -92,8 +93,9 @@ impl Loaded {
     }
 }
 
-fn stated(Assumption { subject, expression }: &Assumption) -> String {
-    match subject {
+fn stated(promise: &Promise) -> String {
+    let expression = &promise.shown;
+    match &promise.assumption.subject {
         Subject::Entries(None) => format!("`{expression}` at the start of each entry"),
         Subject::Entries(Some(name)) => format!("`{expression}` at the start of `{name}`"),
         Subject::Stub(name) => format!("`{expression}` after each call of `{name}`"),

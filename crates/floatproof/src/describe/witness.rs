@@ -6,6 +6,11 @@ use floatproof_report::{Assignment, Witness};
 use crate::load::Loaded;
 
 impl Loaded {
+    /// The reverse of [`Loaded::witness`].
+    pub fn input(&self, witness: &Witness) -> anyhow::Result<Input> {
+        anyhow::bail!("cannot read {}", witness.text)
+    }
+
     /// An input as reports give it.
     pub fn witness(&self, input: &Input) -> Witness {
         let program = &self.project.program;
