@@ -14,7 +14,7 @@ use floatproof_program::{
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// What can happen to the globals and functions of a program.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Exposure {
     /// The globals that the code can refer to.
     pub reached: BTreeSet<GlobalId>,

@@ -50,6 +50,7 @@ impl Writes {
 }
 
 /// An invariant of static memory. It only grows.
+#[derive(Clone)]
 pub(crate) struct World<'p> {
     program: &'p Program,
     rules: &'p Rules,

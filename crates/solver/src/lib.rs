@@ -9,6 +9,7 @@
 mod blast;
 mod builder;
 mod evaluate;
+mod inspect;
 mod limits;
 mod options;
 mod portfolio;
@@ -24,8 +25,10 @@ mod term;
 mod tree;
 mod value;
 
+pub use inspect::Shape;
 pub use limits::Limits;
 pub use options::{Engine, Options, Order};
+pub use propagate::Assumptions;
 pub use solver::{Answer, Range, Reason, Solver};
 pub use statistics::Statistics;
 pub use term::{BitOp, Class, Term, Terms};

@@ -292,6 +292,11 @@ impl<T> TermMap<T> {
     pub fn new(terms: &Terms, value: impl FnMut(Term) -> T) -> TermMap<T> {
         TermMap(terms.all().map(value).collect())
     }
+
+    /// Adds a value for each term that the store has gained.
+    pub fn grow(&mut self, terms: &Terms, value: impl FnMut() -> T) {
+        self.0.resize_with(terms.len(), value);
+    }
 }
 
 impl<T> Index<Term> for TermMap<T> {

@@ -3,6 +3,7 @@
 //! The queue is served in sweeps, direct projections in source order and then indirect ones
 //! against it, so that one change crosses a chain of any length in linear time.
 
+mod assumptions;
 mod cause;
 mod cycles;
 mod domain;
@@ -11,6 +12,7 @@ mod project;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+pub use self::assumptions::Assumptions;
 pub(crate) use self::cause::Cause;
 pub(crate) use self::domain::{Domain, Domains, around};
 use self::project::Projection;
