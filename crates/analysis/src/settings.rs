@@ -18,6 +18,8 @@ pub struct Settings {
     pub seed: u64,
     /// How often a symbolic path may go round a loop.
     pub loop_bound: u32,
+    /// Whether a witness must be confirmed natively. If not, the program need not be the compiled one.
+    pub native: bool,
     /// Flags for the linker of the native run.
     pub link: Vec<String>,
     /// The entries to work on, if not all. The others count only for the state that they leave.
@@ -37,6 +39,7 @@ impl Default for Settings {
             jobs: 1,
             seed: 0,
             loop_bound: 8,
+            native: true,
             link: Vec::new(),
             share: None,
             known_witnesses: Vec::new(),

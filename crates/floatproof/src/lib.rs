@@ -34,6 +34,7 @@ mod checking;
 #[doc(hidden)]
 pub mod commands;
 mod config;
+mod covering;
 mod describe;
 mod digest;
 mod load;

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Confirmed, EntryStatus, Header, Open, Place, Witness};
+use crate::{Confirmed, EntryStatus, Header, Open, Place, Witness, counted};
 
 /// Tests, and the verdicts on all objectives of one criterion.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -18,6 +18,19 @@ pub struct CoverReport {
     pub objectives: Vec<Objective>,
     /// The suite. Objectives refer to tests by index.
     pub tests: Vec<Test>,
+    /// The lines that the suite runs, whatever the criterion.
+    pub files: Vec<FileLines>,
+}
+
+/// The lines of one file that have code.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FileLines {
+    /// Its name.
+    pub file: String,
+    /// Those on which some test runs some code.
+    pub run: Vec<u32>,
+    /// The others.
+    pub missed: Vec<u32>,
 }
 
 impl CoverReport {
@@ -27,6 +40,14 @@ impl CoverReport {
         total.open == 0
             && self.header.stopped.is_none()
             && self.header.entries.iter().all(|entry| entry.status == EntryStatus::Analysed)
+    }
+
+    /// The number of objectives, in words.
+    pub fn total(&self) -> String {
+        let boundaries = self.objectives.iter().filter(|it| it.kind == Criterion::Boundary).count();
+        let main =
+            counted(self.objectives.len() - boundaries, &format!("{} objective", self.criterion));
+        if boundaries == 0 { main } else { format!("{main} and {boundaries} at boundaries") }
     }
 
     /// The objectives of each function, in the order of their first appearance.
@@ -178,6 +199,34 @@ pub struct Test {
     pub input: Witness,
     /// What ran it and saw it meet its objectives.
     pub confirmed: Confirmed,
+    /// What it does after that.
+    pub ending: TestEnding,
+}
+
+/// How a test ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum TestEnding {
+    /// It returns.
+    Returns,
+    /// It returns, but rests on something that the language leaves undefined.
+    Unpredictable,
+    /// It calls `exit` or `abort`, or fails an assertion.
+    Exits,
+    /// It crashes, runs very long or comes to code that is not modelled.
+    Breaks,
+}
+
+impl TestEnding {
+    /// What is unusual about it.
+    pub fn remark(self) -> Option<&'static str> {
+        match self {
+            TestEnding::Returns => None,
+            TestEnding::Unpredictable => Some("rests on undefined behaviour"),
+            TestEnding::Exits => Some("ends the program"),
+            TestEnding::Breaks => Some("does not return"),
+        }
+    }
 }
 
 /// How many objectives have which answer.

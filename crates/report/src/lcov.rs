@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use crate::{CoverReport, Coverage, Criterion, Objective};
+use crate::{CoverReport, Coverage, Criterion, FileLines, Objective};
 
 /// One record for each source file. A count is 1 if a test meets the objective, else 0: the format
 /// has no word for "infeasible".
@@ -13,11 +13,12 @@ pub fn render(report: &CoverReport) -> String {
         files.entry(&objective.place.file).or_default().push(objective);
     }
     let mut out = String::new();
-    for (file, objectives) in files {
-        let _ = writeln!(out, "TN:floatproof\nSF:{file}");
-        push_functions(&mut out, &objectives);
-        push_branches(&mut out, &objectives);
-        push_lines(&mut out, &objectives);
+    for lines in &report.files {
+        let objectives = files.get(lines.file.as_str()).map_or(&[][..], Vec::as_slice);
+        let _ = writeln!(out, "TN:floatproof\nSF:{}", lines.file);
+        push_functions(&mut out, objectives);
+        push_branches(&mut out, objectives);
+        push_lines(&mut out, lines);
         out.push_str("end_of_record\n");
     }
     out
@@ -53,14 +54,10 @@ fn push_branches(out: &mut String, objectives: &[&Objective]) {
     let _ = writeln!(out, "BRF:{}\nBRH:{hit}", branches.len());
 }
 
-fn push_lines(out: &mut String, objectives: &[&Objective]) {
-    let mut lines: BTreeMap<u32, usize> = BTreeMap::new();
-    for objective in objectives {
-        let count = lines.entry(objective.place.line).or_default();
-        *count = hits(objective).max(*count);
-    }
-    for (line, count) in &lines {
+fn push_lines(out: &mut String, FileLines { run, missed, .. }: &FileLines) {
+    let counts = run.iter().map(|line| (line, 1)).chain(missed.iter().map(|line| (line, 0)));
+    for (line, count) in counts.collect::<BTreeMap<_, _>>() {
         let _ = writeln!(out, "DA:{line},{count}");
     }
-    let _ = writeln!(out, "LF:{}\nLH:{}", lines.len(), lines.values().sum::<usize>());
+    let _ = writeln!(out, "LF:{}\nLH:{}", run.len() + missed.len(), run.len());
 }

@@ -1,11 +1,8 @@
 //! From the outcome of an analysis to a report.
 
-use anyhow::bail;
-use floatproof_analysis::{self as analysis, InternalError, Outcome, Unsupported};
+use floatproof_analysis::{self as analysis, InternalError, Outcome};
 use floatproof_program::{Check, FunctionId, Program};
-use floatproof_report::{
-    self as report, Entry, EntryStatus, Header, Open, OpenReason, Report, Verdict, listed,
-};
+use floatproof_report::{self as report, Header, OpenReason, Report, Verdict};
 use rayon::prelude::*;
 
 use super::report_kind;
@@ -67,15 +64,7 @@ impl<'a> Reporter<'a> {
 
     /// The report on the entries that were worked on.
     pub fn report(&self, entries: &[FunctionId], outcome: &Outcome) -> anyhow::Result<Report> {
-        let contradictory = outcome.entries.iter().filter(|(_, entry)| entry.contradictory);
-        let names: Vec<String> = contradictory.map(|(&id, _)| self.quoted(id)).collect();
-        if !names.is_empty() {
-            bail!(
-                "no input of {} meets the assumptions, so every proof would be empty; \
-                 correct --assume or floatproof.toml",
-                listed(&names)
-            );
-        }
+        self.loaded.ensure_consistent(&outcome.entries)?;
         let checks = analysis::on_threads(self.budget.jobs(), || {
             let verdicts = outcome.verdicts.par_iter();
             verdicts
@@ -101,13 +90,10 @@ impl<'a> Reporter<'a> {
                 .map(|reason| format!("only the interpreter confirmed the findings: {reason}")),
         );
         header.warnings.extend(outcome.internal_errors.iter().map(|error| self.fault(error)));
-        header.entries = entries.iter().map(|&id| self.entry(id, outcome)).collect();
+        header.entries =
+            entries.iter().map(|&id| self.loaded.entry(id, outcome.entries.get(&id))).collect();
         header.entries.sort_by(|a, b| a.function.cmp(&b.function));
         header
-    }
-
-    fn quoted(&self, function: FunctionId) -> String {
-        format!("`{}`", self.program.functions[function].name)
     }
 
     fn fault(&self, error: &InternalError) -> String {
@@ -118,29 +104,10 @@ impl<'a> Reporter<'a> {
                 self.loaded.place(self.program.sites[check.site].position)
             ),
             InternalError::EngineFailed(entry, message) => {
-                format!("an engine failed on {}: {message}", self.quoted(*entry))
+                format!("an engine failed on {}: {message}", self.loaded.quoted(*entry))
             }
         };
         format!("internal error, please report it: {what}")
-    }
-
-    fn entry(&self, id: FunctionId, outcome: &Outcome) -> Entry {
-        let reason = match outcome.entries.get(&id) {
-            Some(entry) => entry.unsupported.first().map(|construct| self.unsupported(construct)),
-            None => Some("the run ended first; allow more --time or --memory".into()),
-        };
-        let skipped = |reason| EntryStatus::Skipped { reason, known: false };
-        let function = self.program.functions[id].name.clone();
-        Entry { function, status: reason.map_or(EntryStatus::Analysed, skipped) }
-    }
-
-    fn unsupported(&self, Unsupported { position, construct }: &Unsupported) -> String {
-        match position {
-            Some(position) => {
-                format!("{construct} at {} is not modelled", self.loaded.place(*position))
-            }
-            None => format!("{construct} is not modelled"),
-        }
     }
 
     /// A check as reports give it.
@@ -162,7 +129,6 @@ impl<'a> Reporter<'a> {
 
     /// A verdict as reports give it.
     pub fn verdict(&self, check: Check, verdict: &analysis::Verdict) -> Verdict {
-        use analysis::OpenReason::*;
         match verdict {
             analysis::Verdict::Raises(found) => {
                 match self.narrator.finding(check, &found.input, found.confirmed) {
@@ -172,14 +138,7 @@ impl<'a> Reporter<'a> {
             }
             &analysis::Verdict::Safe { unreachable } => Verdict::Safe { unreachable },
             &analysis::Verdict::Bounded(loop_bound) => Verdict::Bounded { loop_bound },
-            analysis::Verdict::Unknown(reason) => Verdict::Unknown(match reason {
-                Unsupported(construct) => {
-                    Open { reason: OpenReason::Unsupported, help: self.unsupported(construct) }
-                }
-                Unconfirmed => OpenReason::Unconfirmed.into(),
-                Stopped => OpenReason::Stopped.into(),
-                Budget => OpenReason::Budget.into(),
-            }),
+            analysis::Verdict::Unknown(reason) => Verdict::Unknown(self.loaded.open(reason)),
         }
     }
 }

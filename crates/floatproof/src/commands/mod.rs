@@ -2,6 +2,7 @@
 
 mod check;
 mod completions;
+mod cover;
 mod init;
 mod manual;
 mod merge;
@@ -25,6 +26,8 @@ pub struct Cli {
 enum Command {
     /// Find inputs that raise floating-point exceptions, or prove that there are none
     Check(Box<check::Arguments>),
+    /// Generate tests for statements, branches, MC/DC or paths, and prove the rest infeasible
+    Cover(Box<cover::Arguments>),
     /// Draft a floatproof.toml, with a line to fill in for each input
     Init(Box<init::Arguments>),
     /// Join the reports of shards
@@ -42,6 +45,7 @@ impl Cli {
     pub fn run(self) -> Status {
         let result = match self.command {
             Command::Check(arguments) => check::run(*arguments),
+            Command::Cover(arguments) => cover::run(*arguments),
             Command::Init(arguments) => init::run(*arguments),
             Command::Merge(arguments) => merge::run(arguments),
             Command::Solve(arguments) => solve::run(arguments),

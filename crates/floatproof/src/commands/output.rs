@@ -48,13 +48,11 @@ impl Output {
     pub fn prepare(&self) -> anyhow::Result<()> {
         let Some(file) = self.file() else { return Ok(()) };
         let name = file.display();
-        ensure!(!file.is_dir(), "cannot write {name}: it is a folder");
         ensure!(
             floatproof_frontend::Language::of(file).is_none(),
             "{name} is named like a source file; give the report another name"
         );
-        ensure!(folder_of(file).is_dir(), "cannot write {name}: its folder does not exist");
-        Ok(())
+        ensure_writable(file)
     }
 
     /// Writes the report. Only a terminal gets its colours.
@@ -68,6 +66,14 @@ impl Output {
             (None, _) => to_reader(io::stdout().lock().write_all(report.as_bytes())),
         }
     }
+}
+
+/// Refuses a path at which no file can be.
+pub fn ensure_writable(file: &Path) -> anyhow::Result<()> {
+    let name = file.display();
+    ensure!(!file.is_dir(), "cannot write {name}: it is a folder");
+    ensure!(folder_of(file).is_dir(), "cannot write {name}: its folder does not exist");
+    Ok(())
 }
 
 /// Prints styled text.

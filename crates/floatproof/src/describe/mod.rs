@@ -4,6 +4,7 @@ mod finding;
 mod header;
 mod ids;
 mod operation;
+mod outcome;
 mod witness;
 
 pub(crate) use finding::Narrator;

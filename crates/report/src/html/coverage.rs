@@ -20,7 +20,7 @@ pub fn render_coverage(report: &CoverReport, sources: &Sources) -> String {
     let verdicts: BTreeSet<String> =
         report.objectives.iter().map(|objective| objective.verdict.name().into()).collect();
     let tally = Tally::of(&report.objectives);
-    let total = counted(report.objectives.len(), &format!("{} objective", report.criterion));
+    let total = report.total();
     let page = Page {
         header: &report.header,
         title: format!("{total}, {}", counted(report.tests.len(), "test")),

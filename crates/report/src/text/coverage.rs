@@ -14,8 +14,10 @@ pub fn render_coverage(report: &CoverReport, sources: &Sources, detail: Detail) 
     let mut out = String::new();
     let limit = if detail.all { usize::MAX } else { SHOWN };
     let tests = report.tests.iter().enumerate();
-    let tests =
-        tests.map(|(index, test)| format!("test {index}: {}\n", printable(&test.input.text)));
+    let tests = tests.map(|(index, test)| {
+        let remark = test.ending.remark().map(|remark| format!(" ({remark})"));
+        format!("test {index}: {}{}\n", printable(&test.input.text), remark.unwrap_or_default())
+    });
     push_list(&mut out, tests.collect(), limit, "test");
 
     let named = |objective: &&Objective| {
@@ -92,13 +94,18 @@ fn push_table(out: &mut String, report: &CoverReport) {
         let Tally { covered, infeasible, open } = Tally::of(objectives);
         let _ = writeln!(out, "{:width$}  {covered:7}  {infeasible:10}  {open:4}", printable(name));
     }
+    out.push('\n');
+    out.push_str(&render_coverage_summary(report));
+}
+
+/// One line with the totals.
+pub fn render_coverage_summary(report: &CoverReport) -> String {
     let Tally { covered, infeasible, open } = Tally::of(&report.objectives);
-    let total = counted(report.objectives.len(), &format!("{} objective", report.criterion));
-    let _ = writeln!(
-        out,
-        "\n{}: {covered} covered by {}, {infeasible} proved infeasible, {}",
+    let total = report.total();
+    format!(
+        "{}: {covered} covered by {}, {infeasible} proved infeasible, {}\n",
         styled(BOLD, &total),
         counted(report.tests.len(), "test"),
         styled(if open == 0 { GREEN } else { YELLOW }, &format!("{open} open")),
-    );
+    )
 }

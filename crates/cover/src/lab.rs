@@ -1,0 +1,100 @@
+//! Running tests.
+
+use std::collections::BTreeSet;
+
+use floatproof_analysis::{Confirmation, Settings};
+use floatproof_frontend::Project;
+use floatproof_native::{self as native, Runner};
+use floatproof_program::interpreter::{Ending, Interpreter, Limits, Marks, Scalar};
+use floatproof_program::{Call, Datum, Input, ProbeId, Rules};
+
+use crate::{Test, TestEnding};
+
+/// The probes that a run passed, in order.
+pub(crate) type Trace = Vec<(ProbeId, bool)>;
+
+/// A run that takes more steps, or natively passes more probes, may well be endless.
+const STEPS: u64 = 4_000_000;
+const MAX_PROBES: usize = 1_000_000;
+
+/// A test, and the order in which it passed the probes.
+pub(crate) struct Trial {
+    pub test: Test,
+    pub trace: Trace,
+    /// Where the last call starts in the trace.
+    pub last_call: usize,
+}
+
+/// Runs inputs natively, or where that cannot be, in the interpreter.
+pub(crate) struct Lab<'p> {
+    pub interpreter: Interpreter<'p>,
+    /// The reason, if there is none.
+    pub runner: Result<Runner, String>,
+    /// What setup passes, and so every test.
+    pub setup_trace: Trace,
+}
+
+impl<'p> Lab<'p> {
+    pub fn new(project: &'p Project, rules: &'p Rules, settings: &Settings) -> Self {
+        let program = &project.program;
+        let without_setup = Rules { setup: Vec::new(), ..rules.clone() };
+        let calls = rules.setup.iter().map(|&function| Call { function, arguments: Vec::new() });
+        let setup = Input { calls: calls.collect(), ..Input::default() };
+        let limits = Limits { steps: STEPS, ..Limits::default() };
+        Self {
+            interpreter: Interpreter::new(program, rules).with_limits(limits),
+            runner: Runner::build(project, rules, &settings.link, &settings.stop)
+                .map_err(|error| error.to_string()),
+            setup_trace: Interpreter::new(program, &without_setup).run(&setup).probes,
+        }
+    }
+
+    /// `None` for an input that breaks an assumption, or that cannot be run.
+    pub fn run(&self, input: Input) -> Option<Trial> {
+        let modelled = self.interpreter.run(&input);
+        let mut ending = match modelled.ending {
+            Ending::BrokenAssumption => return None,
+            Ending::Returned if !modelled.rests_on.contains(Marks::UNDEFINED) => {
+                TestEnding::Returns
+            }
+            Ending::Returned => TestEnding::Unpredictable,
+            Ending::Exited => TestEnding::Exits,
+            _ => TestEnding::Breaks,
+        };
+        let (mut trace, mut confirmed) = (modelled.probes, Confirmation::Interpreter);
+        if let Ok(runner) = &self.runner {
+            let run = runner.run_until(&input, MAX_PROBES).ok()?;
+            let results = modelled.results.iter().flatten().zip(run.results.iter().flatten());
+            let agrees = trace == run.probes && { results }.all(|(a, b)| is_same(*a, *b));
+            ending = ending.max(match run.ending {
+                native::Ending::Returned if agrees => TestEnding::Returns,
+                native::Ending::Returned => TestEnding::Unpredictable,
+                native::Ending::Exited => TestEnding::Exits,
+                _ => TestEnding::Breaks,
+            });
+            (trace, confirmed) = (run.probes, Confirmation::Native);
+        }
+        let last_call = match input.calls.split_last() {
+            Some((_, earlier @ [_, ..])) => {
+                let earlier = Input { calls: earlier.to_vec(), ..input.clone() };
+                let before = self.interpreter.run(&earlier);
+                let is_clear =
+                    before.ending == Ending::Returned && trace.starts_with(&before.probes);
+                if is_clear { before.probes.len() } else { trace.len() }
+            }
+            _ => 0,
+        };
+        let mut passes = BTreeSet::new();
+        passes.extend(self.setup_trace.iter().chain(&trace).copied());
+        Some(Trial { test: Test { input, confirmed, ending, passes }, trace, last_call })
+    }
+}
+
+/// Any NaN is as good as another, and addresses are not compared.
+fn is_same(modelled: Scalar, native: Option<Datum>) -> bool {
+    match (modelled, native) {
+        (Scalar::Float(a), Some(Datum::Float(b))) => a == b || a.is_nan() && b.is_nan(),
+        (Scalar::Int { bits: a, .. }, Some(Datum::Int { bits: b, .. })) => a == b,
+        _ => true,
+    }
+}

@@ -1,0 +1,116 @@
+//! What covering found, in terms of the program's ids.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use floatproof_analysis::{Confirmation, EntryOutcome, InternalError, OpenReason};
+use floatproof_program::{FunctionId, Goal, Input, ProbeId};
+
+use crate::Letters;
+
+/// A suite of tests, and a verdict on each objective.
+#[derive(Clone, Debug, Default)]
+pub struct Coverage {
+    /// One verdict for each objective.
+    pub verdicts: BTreeMap<Objective, Verdict>,
+    /// No test can be left out without losing an objective, or the only run of an entry.
+    pub tests: Vec<Test>,
+    /// Whether the tests run each run of statements, whatever the criterion.
+    pub statements: BTreeMap<ProbeId, bool>,
+    /// What is known of each entry that was worked on.
+    pub entries: BTreeMap<FunctionId, EntryOutcome<Goal>>,
+    /// Why tests were confirmed by the interpreter only, if they were.
+    pub no_native_run: Option<String>,
+    /// Faults of floatproof itself. They must be shown to the user.
+    pub internal_errors: Vec<InternalError<Goal>>,
+}
+
+/// One thing to cover.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Objective {
+    /// Run these statements.
+    Statement(ProbeId),
+    /// Give a condition this truth value, or choose a label of a switch.
+    Branch(ProbeId, bool),
+    /// Show that a condition alone changes its decision.
+    Independence(ProbeId),
+    /// Flip a comparison by moving one input to the adjacent float.
+    Boundary(ProbeId),
+    /// Follow a path.
+    Path(Path),
+}
+
+/// A path of one call of an entry.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Path {
+    /// The entry.
+    pub entry: FunctionId,
+    /// Its turns.
+    pub letters: Letters,
+    /// Whether no condition follows. Otherwise it is a prefix, and stands for all its extensions.
+    pub complete: bool,
+    /// What its last letter says.
+    pub last: Option<(ProbeId, bool)>,
+}
+
+/// The answer to one objective.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// The tests with these indices meet it: one, or a pair with the true side first.
+    Covered(Vec<usize>),
+    /// No run meets it. The conditions, if any are given, cannot all have these truth values.
+    Infeasible(Vec<(ProbeId, bool)>),
+    /// No run meets it that stays within this many turns of each loop.
+    Bounded(u32),
+    /// Neither a test nor a proof was found.
+    Unknown(Reason),
+}
+
+/// Why an objective is open.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Reason {
+    /// The engines worked on it, and left it open.
+    Open(OpenReason),
+    /// The budget ran out before this prefix and its extensions were looked at.
+    Unexplored,
+    /// Its code could not be told from the compiler's coverage mapping.
+    Lost,
+    /// Its decision can be evaluated in too many ways to try them all.
+    TooManyVectors,
+    /// Moving one input of a test at a time did not flip the comparison.
+    NoFlip,
+}
+
+/// One test of the suite.
+#[derive(Clone, Debug)]
+pub struct Test {
+    /// Its inputs.
+    pub input: Input,
+    /// What ran it.
+    pub confirmed: Confirmation,
+    /// How it ends.
+    pub ending: TestEnding,
+    /// The probes that it passes.
+    pub passes: BTreeSet<(ProbeId, bool)>,
+}
+
+/// How a test ends, the most useful first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum TestEnding {
+    /// It returns, with the same results in the interpreter as natively.
+    Returns,
+    /// It returns, but what it does rests on uninitialised memory or on an undefined result.
+    Unpredictable,
+    /// It calls `exit` or `abort`, or fails an assertion.
+    Exits,
+    /// After meeting its objectives it crashes, runs very long or comes to unmodelled code.
+    Breaks,
+}
+
+/// How far covering has come.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Progress {
+    /// The goals or paths that are decided.
+    pub decided: usize,
+    /// Those that are known of.
+    pub total: usize,
+}

@@ -1,0 +1,173 @@
+//! All paths up to the loop bound.
+//!
+//! The prefixes form a binary tree. A test shows a whole branch of it to be feasible, and leaves the
+//! turns that it did not take as open prefixes. The shortest go to the solver first, so that an
+//! infeasible prefix is found once, for all its extensions.
+
+use std::collections::BTreeMap;
+
+use floatproof_analysis::OpenReason;
+use floatproof_program::FunctionId;
+use rayon::prelude::*;
+
+use super::follow::{Attempt, Follower, Spelt};
+use super::walk::{Place, Walker};
+use crate::cover::{Work, must_stop, part_of};
+use crate::suite::Fact;
+use crate::{Objective, Path, Progress, Reason, Request, TestEnding, Verdict};
+
+/// The solver's steps for a prefix at each try. A step takes about 10 ns.
+const STEPS: [u64; 4] = [5_000_000, 100_000_000, 1_000_000_000, 20_000_000_000];
+/// Without a deadline: how many prefixes are tried, and the steps of all tries that fail.
+const MAX_PREFIXES: usize = 4_000;
+const MAX_FAILED_STEPS: u64 = 6_000_000_000;
+/// With a deadline, this many objectives and open prefixes still end the run, to bound memory.
+const MAX_OBJECTIVES: usize = 300_000;
+/// Prefixes that are solved side by side. It must not depend on the number of threads.
+const BATCH: usize = 32;
+
+/// A prefix that no test is known to follow.
+struct Open {
+    place: Place,
+    /// A test that follows all of it but the last letter.
+    hint: Option<usize>,
+}
+
+/// The number of tries so far, the length, the entry and the letters: the order of work.
+type Key = (usize, usize, FunctionId, Vec<bool>);
+
+struct Tree<'w, 'p> {
+    work: &'w mut Work<'p>,
+    walker: Walker<'p>,
+    open: BTreeMap<Key, Open>,
+    /// The letters of the tests that the engines found for branches, and the best test for each.
+    seeds: BTreeMap<(FunctionId, Vec<bool>), usize>,
+    decided: usize,
+}
+
+pub(crate) fn cover_all(
+    work: &mut Work<'_>,
+    request: &Request,
+    progress: &(dyn Fn(Progress) + Sync),
+) {
+    let settings = part_of(work.settings, if request.boundary { 0.85 } else { 0.97 });
+    let follower = Follower::new(work.project, work.rules, &settings, request);
+    let walker = Walker::new(work.project, settings.loop_bound);
+    let seeds = seeds(work);
+    let mut tree = Tree { work, walker, open: BTreeMap::new(), seeds, decided: 0 };
+    for &entry in &tree.work.rules.entries {
+        let place = tree.walker.start(entry);
+        tree.open.insert((0, 0, entry, Vec::new()), Open { place, hint: None });
+    }
+    let (mut prefixes, mut failed_steps) = (0, 0);
+    while !must_stop(&settings) && tree.decided + tree.open.len() < MAX_OBJECTIVES {
+        progress(Progress { decided: tree.decided, total: tree.decided + tree.open.len() });
+        let mut batch = Vec::new();
+        let mut at_stake = failed_steps;
+        while let Some(next) = tree.open.first_entry().filter(|_| batch.len() < BATCH) {
+            let tries = next.key().0;
+            at_stake += STEPS.get(tries).unwrap_or(&0);
+            let is_spent = prefixes >= MAX_PREFIXES || at_stake > MAX_FAILED_STEPS;
+            if tries == STEPS.len() || settings.deadline.is_none() && is_spent {
+                break;
+            }
+            prefixes += usize::from(tries == 0);
+            let ((_, _, entry, letters), open) = next.remove_entry();
+            batch.push((tries, open.place.path(entry, letters), open));
+        }
+        if batch.is_empty() {
+            break;
+        }
+        let attempts = batch.par_iter().map(|(tries, path, open)| {
+            let work = &*tree.work;
+            if tree.seed_for(path).is_some() || must_stop(&settings) {
+                return None;
+            }
+            let hint = open.hint.map(|test| &work.suite.tests[test].input);
+            Some(follower.attempt(&work.lab, path, hint, Some(STEPS[*tries])))
+        });
+        for (attempt, (tries, path, open)) in attempts.collect::<Vec<_>>().into_iter().zip(batch) {
+            let key = |tries| (tries, path.letters.0.len(), path.entry, path.letters.0.clone());
+            match attempt {
+                Some(Attempt::Met(Spelt { test, letters })) => {
+                    let test = tree.work.suite.add(test, []);
+                    tree.descend(&path, open.place, test, &letters);
+                }
+                Some(Attempt::Unmet(Verdict::Unknown(Reason::Open(OpenReason::Budget)))) => {
+                    failed_steps += STEPS[tries];
+                    tree.open.insert(key(tries + 1), open);
+                }
+                Some(Attempt::Unmet(verdict)) => tree.settle(path, verdict),
+                None => match tree.seed_for(&path) {
+                    Some((letters, test)) => {
+                        tree.descend(&path, open.place, test, &letters.to_vec())
+                    }
+                    None => drop(tree.open.insert(key(tries), open)),
+                },
+            }
+        }
+    }
+    for ((tries, _, entry, letters), open) in std::mem::take(&mut tree.open) {
+        let reason = if tries == 0 { Reason::Unexplored } else { Reason::Open(OpenReason::Budget) };
+        tree.settle(open.place.path(entry, letters), Verdict::Unknown(reason));
+    }
+}
+
+fn seeds(work: &Work<'_>) -> BTreeMap<(FunctionId, Vec<bool>), usize> {
+    let tests = work.suite.tests.par_iter().enumerate();
+    let spelt =
+        tests.filter(|(_, test)| test.ending < TestEnding::Breaks).filter_map(|(index, test)| {
+            let letters = Spelt::run(work.project, &work.lab, test.input.clone())?.letters;
+            Some(((test.input.calls.last()?.function, letters), index))
+        });
+    spelt.collect::<Vec<_>>().into_iter().collect()
+}
+
+impl Tree<'_, '_> {
+    fn seed_for(&self, path: &Path) -> Option<(&[bool], usize)> {
+        let ((entry, letters), &test) =
+            self.seeds.range((path.entry, path.letters.0.clone())..).next()?;
+        (*entry == path.entry && letters.starts_with(&path.letters.0)).then_some((letters, test))
+    }
+
+    fn settle(&mut self, path: Path, verdict: Verdict) {
+        self.decided += 1;
+        self.work.open.insert(Objective::Path(path), verdict);
+    }
+
+    /// Follows a test on from the prefix that it was found for.
+    fn descend(&mut self, prefix: &Path, mut place: Place, test: usize, letters: &[bool]) {
+        let mut length = prefix.letters.0.len();
+        while length < letters.len() && place.goes_on() && !place.is_beyond_bound() {
+            self.branch_off(prefix.entry, &letters[..length], &place, !letters[length], test);
+            place = self.walker.step(&place, letters[length]);
+            length += 1;
+        }
+        let has_ended = length == letters.len();
+        if has_ended && place.goes_on() && !place.is_beyond_bound() {
+            // It left by a way that has no letter, such as a callee's `exit`; others may go on.
+            for letter in [true, false] {
+                self.branch_off(prefix.entry, letters, &place, letter, test);
+            }
+        }
+        let ends_well = self.work.suite.tests[test].ending < TestEnding::Breaks;
+        let path = place.path(prefix.entry, letters[..length].to_vec());
+        let complete = has_ended && (path.complete || ends_well);
+        self.decided += 1;
+        self.work
+            .suite
+            .claim(Objective::Path(Path { complete, ..path }), vec![vec![Fact::Is(test)]]);
+    }
+
+    fn branch_off(
+        &mut self,
+        entry: FunctionId,
+        letters: &[bool],
+        from: &Place,
+        letter: bool,
+        hint: usize,
+    ) {
+        let (place, letters) = (self.walker.step(from, letter), [letters, &[letter]].concat());
+        self.open.insert((0, letters.len(), entry, letters), Open { place, hint: Some(hint) });
+    }
+}

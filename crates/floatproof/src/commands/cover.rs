@@ -1,0 +1,162 @@
+//! `floatproof cover`
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{bail, ensure};
+use clap::{ArgAction, Args, ValueEnum};
+use floatproof_cover::{self as cover, Letters, Progress, Request};
+use floatproof_program::Kinds;
+use floatproof_report::text::Detail;
+use floatproof_report::{self as report, Sources, html, lcov, text, to_json};
+
+use super::Status;
+use super::output::{Format, Output, ensure_writable, progress_bar, write_file};
+use crate::covering;
+use crate::load::Loaded;
+use crate::options::{Code, Effort};
+
+#[derive(Args)]
+#[command(after_help = "Examples:
+  floatproof cover filter.c --emit-c filter_test.c
+  floatproof cover -p build --function 'alarm_*' --criterion mcdc --boundary --lcov alarm.info
+  floatproof cover bisection.c --criterion path --loop-bound 4
+  floatproof cover bisection.c --path TTTFF --emit-smt2 path.smt2
+
+Exit status: 0 each objective is covered or proved infeasible, 2 bad usage or code that does not
+compile, 3 some objective is open.")]
+pub struct Arguments {
+    #[command(flatten)]
+    code: Code,
+    /// What to cover [default: branch]
+    #[arg(long, value_enum)]
+    criterion: Option<Criterion>,
+    /// Solve this one path or prefix: T or F for each condition in the order of evaluation
+    #[arg(long, value_name = "TTFT...")]
+    path: Option<Letters>,
+    /// Add tests on the two adjacent floats at which each comparison flips
+    #[arg(long)]
+    boundary: bool,
+    #[command(flatten)]
+    effort: Effort,
+    /// Solve paths without filtering by maximum ULP, to measure what it adds
+    #[arg(long = "no-max-ulp", action = ArgAction::SetFalse)]
+    #[arg(hide_short_help = true, help_heading = "Effort")]
+    max_ulp: bool,
+    #[command(flatten)]
+    output: Output,
+    /// Write the tests as a C program that asserts the outputs observed
+    #[arg(long, value_name = "FILE", help_heading = "Report")]
+    emit_c: Option<PathBuf>,
+    /// Write the condition of --path in SMT-LIB
+    #[arg(long, value_name = "FILE", requires = "path", help_heading = "Report")]
+    emit_smt2: Option<PathBuf>,
+    /// Write the coverage of the tests as an lcov tracefile
+    #[arg(long, value_name = "FILE", help_heading = "Report")]
+    lcov: Option<PathBuf>,
+    /// Show every test and every objective
+    #[arg(long, help_heading = "Report")]
+    all: bool,
+    /// List all that the proofs assume
+    #[arg(long, help_heading = "Report")]
+    assumptions: bool,
+}
+
+#[derive(ValueEnum, Clone, Copy, PartialEq, Eq)]
+enum Criterion {
+    /// Each statement runs
+    Statement,
+    /// Each condition is true and false, and each switch chooses each of its labels
+    Branch,
+    /// Each condition alone changes its decision (unique-cause, with short-circuiting)
+    Mcdc,
+    /// Each path is followed, up to --loop-bound turns of each loop
+    Path,
+}
+
+impl Arguments {
+    fn criteria(&self) -> anyhow::Result<(cover::Criterion, report::Criterion)> {
+        use {cover::Criterion as Asked, report::Criterion as Named};
+        Ok(match (&self.path, self.criterion) {
+            (Some(path), None | Some(Criterion::Path)) => (Asked::Path(path.clone()), Named::Path),
+            (Some(_), Some(_)) => bail!("--path is an objective of its own; leave out --criterion"),
+            (None, Some(Criterion::Path)) => (Asked::Paths, Named::Path),
+            (None, Some(Criterion::Statement)) => (Asked::Statement, Named::Statement),
+            (None, Some(Criterion::Branch) | None) => (Asked::Branch, Named::Branch),
+            (None, Some(Criterion::Mcdc)) => (Asked::Mcdc, Named::Mcdc),
+        })
+    }
+
+    fn files(&self) -> impl Iterator<Item = &Path> {
+        let extras = [&self.emit_c, &self.emit_smt2, &self.lcov].map(Option::as_deref);
+        extras.into_iter().chain([self.output.file()]).flatten()
+    }
+
+    /// Refuses outputs that cannot be written, before the work is done.
+    fn prepare(&self) -> anyhow::Result<()> {
+        ensure!(
+            self.output.format() != Format::Sarif,
+            "SARIF is for findings; `cover` writes text, json or html, and lcov with --lcov FILE"
+        );
+        self.output.prepare()?;
+        for (index, file) in self.files().enumerate() {
+            ensure_writable(file)?;
+            let is_shared = self.files().take(index).any(|other| other == file);
+            ensure!(!is_shared, "{} is named for two outputs; give each its own", file.display());
+        }
+        Ok(())
+    }
+
+    fn protect_sources(&self, loaded: &Loaded) -> anyhow::Result<()> {
+        let units = loaded.project.listing.units.iter().map(|unit| &unit.recipe.path);
+        let sources = units.chain(loaded.project.program.files.iter());
+        let sources: Vec<PathBuf> = sources.filter_map(|path| path.canonicalize().ok()).collect();
+        match self.files().find(|file| file.canonicalize().is_ok_and(|it| sources.contains(&it))) {
+            Some(file) => {
+                bail!("{} is part of the code under test; write to another file", file.display())
+            }
+            None => Ok(()),
+        }
+    }
+}
+
+pub fn run(arguments: Arguments) -> anyhow::Result<Status> {
+    let budget = arguments.effort.start()?;
+    let (criterion, name) = arguments.criteria()?;
+    arguments.prepare()?;
+    let bar = progress_bar();
+    let mut loaded = Loaded::new(&arguments.code, Kinds::NONE, true)?;
+    arguments.protect_sources(&loaded)?;
+    let chosen = arguments.path.clone().unwrap_or_default();
+    if let Some(file) = &arguments.emit_smt2 {
+        let script = cover::path_condition(&loaded.project, &loaded.rules, &chosen);
+        write_file(file, &script.map_err(|error| covering::misfit(&loaded, &chosen, error))?)?;
+    }
+
+    bar.set_message("covering");
+    let show = |Progress { decided, total }| {
+        bar.set_length(total as u64);
+        bar.set_position(decided as u64);
+        bar.set_message(format!("{decided} of {total} goals decided"));
+    };
+    let request = Request { criterion, boundary: arguments.boundary, max_ulp: arguments.max_ulp };
+    let settings = budget.settings(&loaded);
+    let coverage = cover::cover(&mut loaded.project, &loaded.rules, &request, &settings, &show)
+        .map_err(|error| covering::misfit(&loaded, &chosen, error))?;
+    let report = covering::report(&loaded, &budget, name, &coverage)?;
+    bar.finish_and_clear();
+
+    let sources = Sources::default();
+    let detail = Detail { all: arguments.all, unproved: false, assumptions: arguments.assumptions };
+    arguments.output.write(&match arguments.output.format() {
+        Format::Json => to_json(&report),
+        Format::Html => html::render_coverage(&report, &sources),
+        Format::Text | Format::Sarif => text::render_coverage(&report, &sources, detail),
+    })?;
+    if arguments.output.file().is_some() {
+        anstream::eprint!("{}", text::render_coverage_summary(&report));
+    }
+    if let Some(file) = &arguments.lcov {
+        write_file(file, &lcov::render(&report))?;
+    }
+    Ok(if report.is_complete() { Status::Success } else { Status::Incomplete })
+}

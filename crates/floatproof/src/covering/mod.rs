@@ -1,0 +1,184 @@
+//! From what covering found to its report.
+
+mod words;
+
+use std::collections::{BTreeMap, HashMap};
+
+use floatproof_analysis::{Confirmation, InternalError};
+use floatproof_cover::{self as cover, Coverage, Reason, TestEnding, Verdict};
+use floatproof_program::Goal;
+use floatproof_report::{
+    self as report, Confirmed, CoverReport, Criterion, FileLines, Header, Open, OpenReason, counted,
+};
+
+use crate::budget::Budget;
+use crate::digest::digest;
+use crate::load::Loaded;
+pub(crate) use words::{condition, misfit};
+
+pub(crate) fn report(
+    loaded: &Loaded,
+    budget: &Budget,
+    criterion: Criterion,
+    coverage: &Coverage,
+) -> anyhow::Result<CoverReport> {
+    loaded.ensure_consistent(&coverage.entries)?;
+    let mut objectives: Vec<report::Objective> =
+        coverage.verdicts.iter().map(|(it, verdict)| objective(loaded, it, verdict)).collect();
+    objectives.sort_by(|a, b| (&a.place, &a.path, b.outcome).cmp(&(&b.place, &b.path, a.outcome)));
+    // An id has no line in it, only the number of like objectives before it.
+    let mut seen: HashMap<u128, u32> = HashMap::new();
+    for objective in &mut objectives {
+        let file_name = objective.place.file.rsplit('/').next();
+        let what = objective.path.as_ref().unwrap_or(&objective.description).replace(' ', "");
+        let key = digest((file_name, &objective.function, what));
+        let earlier = seen.entry(key).or_default();
+        objective.id = format!("{:012x}", digest((key, *earlier)) >> 80);
+        *earlier += 1;
+    }
+    Ok(CoverReport {
+        header: header(loaded, budget, coverage),
+        criterion,
+        objectives,
+        tests: coverage.tests.iter().map(|it| test(loaded, it)).collect(),
+        files: lines(loaded, coverage),
+    })
+}
+
+fn header(loaded: &Loaded, budget: &Budget, coverage: &Coverage) -> Header {
+    let mut header = loaded.header();
+    header.stopped = budget.stopped();
+    header.partial = header.stopped.is_some();
+    let entries = loaded.rules.entries.iter();
+    header.entries = entries.map(|&id| loaded.entry(id, coverage.entries.get(&id))).collect();
+    for &function in &loaded.project.listing.links.unmapped {
+        let reason = "the compiler's coverage mapping is not understood; use clang 14 to 21".into();
+        let status = report::EntryStatus::Skipped { reason, known: false };
+        let function = loaded.project.program.functions[function].name.clone();
+        header.entries.retain(|entry| entry.function != function);
+        header.entries.push(report::Entry { function, status });
+    }
+    header.entries.sort_by(|a, b| a.function.cmp(&b.function));
+    let no_native_run = coverage.no_native_run.iter();
+    header
+        .warnings
+        .extend(no_native_run.map(|why| format!("only the interpreter ran the tests: {why}")));
+    header.warnings.extend(coverage.internal_errors.iter().map(|error| fault(loaded, error)));
+    let is_left = |verdict: &&Verdict| **verdict == Verdict::Unknown(Reason::Unexplored);
+    let left = coverage.verdicts.values().filter(is_left).count();
+    if left > 0 {
+        header.warnings.push(format!(
+            "the budget ran out with {} left, each with all its extensions; lower --loop-bound, \
+             choose one with --path, or allow more --time",
+            counted(left, "unexplored path"),
+        ));
+    }
+    header
+}
+
+fn fault(loaded: &Loaded, error: &InternalError<Goal>) -> String {
+    let what = match *error {
+        InternalError::RefutedProof(Goal::Pass(probe, truth))
+            if loaded.project.program.probes.ids().any(|known| known == probe) =>
+        {
+            let refuted = condition(loaded, (probe, truth));
+            format!(
+                "{refuted} in a run although that was proved impossible, so trust no proof here"
+            )
+        }
+        InternalError::RefutedProof(_) => {
+            "a run refutes a proof, so trust no proof here".to_owned()
+        }
+        InternalError::EngineFailed(entry, ref message) => {
+            format!("an engine failed on {}: {message}", loaded.quoted(entry))
+        }
+    };
+    format!("internal error, please report it: {what}")
+}
+
+fn objective(
+    loaded: &Loaded,
+    objective: &cover::Objective,
+    verdict: &Verdict,
+) -> report::Objective {
+    use cover::Objective::{Boundary, Branch, Independence, Path, Statement};
+    let program = &loaded.project.program;
+    let of_probe = |probe| (program.probes[probe].function, Some(program.probes[probe].start));
+    let (kind, (function, position)) = match *objective {
+        Statement(probe) => (Criterion::Statement, of_probe(probe)),
+        Branch(probe, _) => (Criterion::Branch, of_probe(probe)),
+        Independence(probe) => (Criterion::Mcdc, of_probe(probe)),
+        Boundary(probe) => (Criterion::Boundary, of_probe(probe)),
+        Path(ref path) => (Criterion::Path, (path.entry, program.functions[path.entry].position)),
+    };
+    let path = if let Path(path) = objective { Some(path) } else { None };
+    report::Objective {
+        id: String::new(),
+        place: position.map(|position| loaded.place(position)).unwrap_or_default(),
+        function: program.functions[function].name.clone(),
+        kind,
+        description: words::objective(loaded, objective, verdict),
+        outcome: if let Branch(_, truth) = *objective { Some(truth) } else { None },
+        path: path.map(|path| path.letters.to_string()),
+        complete: path.map(|path| path.complete),
+        verdict: match verdict {
+            Verdict::Covered(tests) => report::Coverage::Covered { tests: tests.clone() },
+            Verdict::Infeasible(conflict) => report::Coverage::Infeasible {
+                conflict: conflict.iter().map(|&outcome| condition(loaded, outcome)).collect(),
+            },
+            &Verdict::Bounded(loop_bound) => report::Coverage::Bounded { loop_bound },
+            Verdict::Unknown(reason) => report::Coverage::Unknown(open(loaded, reason)),
+        },
+    }
+}
+
+fn open(loaded: &Loaded, reason: &Reason) -> Open {
+    let (reason, help) = match reason {
+        Reason::Open(reason) => return loaded.open(reason),
+        Reason::Unexplored => (OpenReason::Stopped, "the budget ran out before it was looked at"),
+        Reason::Lost => (
+            OpenReason::Unsupported,
+            "its code cannot be told from the compiler's coverage mapping",
+        ),
+        Reason::TooManyVectors => {
+            (OpenReason::Unsupported, "its decision has too many conditions; split it in two")
+        }
+        Reason::NoFlip => (OpenReason::Budget, "moving one input of a test did not flip it"),
+    };
+    Open { reason, help: help.into() }
+}
+
+fn test(loaded: &Loaded, test: &cover::Test) -> report::Test {
+    report::Test {
+        input: loaded.witness(&test.input),
+        confirmed: match test.confirmed {
+            Confirmation::Native => Confirmed::Native,
+            Confirmation::Interpreter => Confirmed::Interpreter,
+        },
+        ending: match test.ending {
+            TestEnding::Returns => report::TestEnding::Returns,
+            TestEnding::Unpredictable => report::TestEnding::Unpredictable,
+            TestEnding::Exits => report::TestEnding::Exits,
+            TestEnding::Breaks => report::TestEnding::Breaks,
+        },
+    }
+}
+
+/// A line is run if any of the code on it is.
+fn lines(loaded: &Loaded, coverage: &Coverage) -> Vec<FileLines> {
+    let mut files: BTreeMap<String, BTreeMap<u32, bool>> = BTreeMap::new();
+    for (&probe, &is_run) in &coverage.statements {
+        let note = &loaded.project.listing.links.probe_notes[probe];
+        let place = loaded.place(loaded.project.program.probes[probe].start);
+        let lines = files.entry(place.file).or_default();
+        for &line in note.lines.iter().chain([&place.line]).filter(|_| !note.lost) {
+            *lines.entry(line).or_default() |= is_run;
+        }
+    }
+    let rows = files.into_iter().map(|(file, lines)| {
+        let with =
+            |is_run| lines.iter().filter(|line| *line.1 == is_run).map(|line| *line.0).collect();
+        FileLines { file, run: with(true), missed: with(false) }
+    });
+    rows.collect()
+}
