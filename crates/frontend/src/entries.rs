@@ -4,6 +4,7 @@ use glob::Pattern;
 use rustc_hash::FxHashSet;
 
 use crate::compile::Build;
+use crate::error::most_similar;
 use crate::llvm::{Item, ItemKind, Linkage};
 use crate::lower::readable_name;
 use crate::{Error, Language, Unit, UnitId};
@@ -31,12 +32,16 @@ impl<'a> Candidate<'a> {
         Self { unit: id, item, name: readable_name(unit, item, debug), public, place }
     }
 
-    /// A pattern may leave out a name's namespaces.
-    pub fn matches(&self, pattern: &Pattern) -> bool {
-        let tails = self.name.match_indices("::").map(|(at, _)| &self.name[at + 2..]);
-        let mut names = [self.name.as_str(), &self.item.name].into_iter().chain(tails);
-        names.any(|name| name == pattern.as_str() || pattern.matches(name))
+    fn matches(&self, pattern: &Pattern) -> bool {
+        name_matches(pattern, &self.name, &self.item.name)
     }
+}
+
+/// A pattern may leave out a name's namespaces.
+pub(crate) fn name_matches(pattern: &Pattern, name: &str, symbol: &str) -> bool {
+    let tails = name.match_indices("::").map(|(at, _)| &name[at + 2..]);
+    let mut names = [name, symbol].into_iter().chain(tails);
+    names.any(|name| name == pattern.as_str() || pattern.matches(name))
 }
 
 pub(crate) fn pattern(text: &str) -> Result<Pattern, Error> {
@@ -85,13 +90,14 @@ pub(crate) fn setup<'a>(build: &'a Build, name: &str) -> Result<Candidate<'a>, E
     }
 }
 
-pub(crate) fn no_such_function<'n>(
+fn no_such_function<'n>(
     option: &'static str,
     pattern: &str,
     names: impl Iterator<Item = &'n str>,
 ) -> Error {
-    let scored = names.map(|name| (strsim::jaro_winkler(pattern, name), name));
-    let best = scored.filter(|&(score, _)| score > 0.8).max_by(|a, b| a.0.total_cmp(&b.0));
-    let similar = best.map(|(_, name)| name.to_owned());
-    Error::NoSuchFunction { option, pattern: pattern.to_owned(), similar }
+    Error::NoSuchFunction {
+        option,
+        pattern: pattern.to_owned(),
+        similar: most_similar(pattern, names),
+    }
 }

@@ -92,9 +92,38 @@ pub enum Error {
     /// The sources hold no entry.
     #[error("the sources define no external function; choose static ones with --function")]
     NoEntries,
+    /// An assumption is no C expression.
+    #[error("cannot read the assumption `{expression}`: {reason}")]
+    Assumption {
+        /// Its beginning.
+        expression: String,
+        /// What is wrong.
+        reason: String,
+    },
+    /// A macro cannot become an input.
+    #[error("cannot make the macro `{name}` symbolic: {reason}")]
+    SymbolicMacro {
+        /// The macro.
+        name: String,
+        /// What is wrong.
+        reason: String,
+    },
+    /// The temporary folder cannot be used.
+    #[error("cannot write a temporary file: {0}; set TMPDIR to a folder with room")]
+    Scratch(io::Error),
     /// A setup function needs arguments.
     #[error("the setup function `{0}` has parameters; write one without any that calls it")]
     SetupHasParameters(String),
+}
+
+/// The name that a misspelt one most likely means.
+pub(crate) fn most_similar<'n>(
+    given: &str,
+    names: impl Iterator<Item = &'n str>,
+) -> Option<String> {
+    let scored = names.map(|name| (strsim::jaro_winkler(given, name), name));
+    let best = scored.filter(|&(score, _)| score > 0.8).max_by(|a, b| a.0.total_cmp(&b.0));
+    best.map(|(_, name)| name.to_owned())
 }
 
 fn hint(similar: &Option<String>) -> String {
@@ -116,6 +145,9 @@ pub enum Warning {
          or if it adds -ffp-contract=off"
     )]
     Contraction(String),
+    /// A symbolic macro plays no part.
+    #[error("no analysed code uses the symbolic macro {0}")]
+    UnusedMacro(String),
     /// A file that might have supplied callees was left out.
     #[error("{} does not compile, so its functions count as having no body: {reason}", path.display())]
     SkippedFile {

@@ -24,8 +24,8 @@ mod tidy;
 
 pub use compile::{ChildOutput, Language, run_to_end};
 pub use error::{Error, Warning};
-pub use listing::{Links, Listing, Mark, Recipe, Symbol, Unit, UnitId};
+pub use listing::{Fusion, Links, Listing, Mark, Recipe, Symbol, Unit, UnitId};
 pub use load::{from_c, from_c_with, load};
 pub use probes::ProbeNote;
-pub use project::Project;
+pub use project::{Project, UnusedAssumption};
 pub use request::{Assumption, Options, Request, Subject, SymbolicMacro};

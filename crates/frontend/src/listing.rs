@@ -59,10 +59,23 @@ pub struct Links {
     pub symbols: FxHashMap<(UnitId, String), Symbol>,
     /// What is special about statements, by their unit and their offset in it.
     pub marks: FxHashMap<(UnitId, usize), Vec<Mark>>,
+    /// The products that each sum may take in. A draw decides on each in turn, until one is fused.
+    pub fusions: FxHashMap<(FunctionId, SiteId), Vec<Fusion>>,
     /// More about each probe.
     pub probe_notes: IdVec<ProbeId, ProbeNote>,
     /// The functions that lack probes because the compiler's coverage mapping is not understood.
     pub unmapped: Vec<FunctionId>,
+}
+
+/// A way to compute a sum as a fused multiply-add.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Fusion {
+    /// The product, as the same call of the function last computed it.
+    pub product: SiteId,
+    /// Which operand of the sum it is.
+    pub operand: usize,
+    /// Whether it counts as negative in the sum.
+    pub negated: bool,
 }
 
 /// What a global name stands for.

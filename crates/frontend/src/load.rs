@@ -1,8 +1,8 @@
 //! The steps of loading, in order.
 
 use crate::compile::Build;
-use crate::lower::Linker;
-use crate::{Error, Listing, Options, Project, Request, entries};
+use crate::lower::{Assumptions, Linker};
+use crate::{Error, Listing, Options, Project, Request, Warning, entries};
 
 /// Compiles, links and lowers what a request names.
 pub fn load(request: &Request) -> Result<Project, Error> {
@@ -16,9 +16,11 @@ pub fn load(request: &Request) -> Result<Project, Error> {
 }
 
 fn link(build: Build, request: &Request) -> Result<Project, Error> {
-    let mut linker = Linker::new(&build.units, &request.options);
+    let promised = Assumptions::parse(&request.options.assumptions)?;
+    let mut linker = Linker::new(&build, &request.options);
     let chosen = entries::entries(&build, &request.functions)?;
-    let entries = chosen.iter().map(|entry| linker.function(entry.unit, entry.item)).collect();
+    let mut entries: Vec<_> =
+        chosen.iter().map(|entry| linker.function(entry.unit, entry.item)).collect();
     let mut own_setup = Vec::new();
     for name in &request.setup {
         let found = entries::setup(&build, name)?;
@@ -31,12 +33,24 @@ fn link(build: Build, request: &Request) -> Result<Project, Error> {
     build.units.ids().take(build.source_count).for_each(|unit| linker.keep_visible_globals(unit));
     let mut setup = linker.lower_all();
     setup.extend(own_setup);
+    let unused_assumptions = promised.apply(&mut linker, &build, &setup, &mut entries)?;
+    if request.options.fma {
+        linker.allow_fusion();
+    }
     let Linker { program, links, assumptions, .. } = linker;
+    let mut warnings = build.warnings;
+    if !request.options.symbolic_macros.is_empty() {
+        let used = program.reach(entries.iter().chain(&setup).copied()).globals;
+        let names = request.options.symbolic_macros.iter().map(|it| &it.name);
+        let unused = names.filter(|&name| used.iter().all(|&id| program.globals[id].name != *name));
+        warnings.extend(unused.cloned().map(Warning::UnusedMacro));
+    }
     Ok(Project {
         program,
         entries,
         setup,
-        warnings: build.warnings,
+        warnings,
+        unused_assumptions,
         assumptions: assumptions.into_iter().map(str::to_owned).collect(),
         listing: Listing { units: build.units, links },
         rounding: request.options.rounding,

@@ -19,9 +19,22 @@ pub struct Project {
     pub warnings: Vec<Warning>,
     /// What the models that this program uses take for granted, in words for a report.
     pub assumptions: Vec<String>,
+    /// The user's assumptions that have no meaning anywhere in this program.
+    pub unused_assumptions: Vec<UnusedAssumption>,
     /// The compiler's output, and how it relates to the program.
     pub listing: Listing,
     pub(crate) rounding: Rounding,
+}
+
+/// An assumption that holds nowhere, because its function or one of its names does not exist.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct UnusedAssumption {
+    /// Its index in [`crate::Options::assumptions`].
+    pub index: usize,
+    /// What is missing.
+    pub reason: String,
+    /// The name that may be meant.
+    pub similar: Option<String>,
 }
 
 impl Project {

@@ -1,11 +1,15 @@
 //! Running the compiler of one file.
 
+use std::ffi::OsString;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::{ChildOutput, run_to_end};
+use rustc_hash::FxHashSet;
+
+use super::{ChildOutput, macros, run_to_end};
 use crate::llvm::Module;
-use crate::{Error, Language, Recipe, Unit, probes};
+use crate::{Error, Language, Options, Recipe, SymbolicMacro, Unit, probes};
 
 /// Optimisation would move operations past their guards, and without `strict` clang folds
 /// `DBL_MAX * 2`. Without built-ins, the user's own `floor` is called as such.
@@ -19,12 +23,14 @@ const RUSTC_FLAGS: &str = "--crate-type=lib --emit=llvm-ir=- -g -Copt-level=0 -C
 /// How compilers say that they do not know a flag.
 const REFUSALS: [&str; 5] =
     ["unknown argument", "unsupported option", "unsupported argument", "unknown target", "invalid"];
+const MACRO_HEADER: &str = "macros.h";
 
 /// The compilers of one load, and what they share.
 pub(super) struct Driver {
-    /// Holds Fortran's module files.
+    /// Holds Fortran's module files, and the headers that make macros symbolic.
     scratch: Option<tempfile::TempDir>,
     compilers: Vec<(Language, PathBuf)>,
+    macros: Vec<SymbolicMacro>,
     /// Whether static functions that nothing calls are translated too.
     pub keep_unused: bool,
     /// Whether C and C++ get probes.
@@ -33,34 +39,90 @@ pub(super) struct Driver {
 
 impl Driver {
     /// Finds the compilers that these recipes need. A missing one is reported when it is used.
-    pub fn new<'r>(recipes: impl Iterator<Item = &'r Recipe> + Clone) -> Self {
+    pub fn new<'r>(
+        recipes: impl Iterator<Item = &'r Recipe> + Clone,
+        options: &Options,
+    ) -> Result<Self, Error> {
         let used = |language| recipes.clone().any(|recipe| recipe.language == language);
         let languages = [Language::C, Language::Cpp, Language::Fortran, Language::Rust];
         let found = languages.into_iter().filter(|&language| used(language));
-        Self {
-            scratch: used(Language::Fortran).then(tempfile::tempdir).and_then(Result::ok),
+        let header = macros::header(&options.symbolic_macros)?;
+        let scratch = (used(Language::Fortran) || !header.is_empty()).then(|| {
+            let folder = tempfile::tempdir()?;
+            fs::write(folder.path().join(MACRO_HEADER), header).map(|()| folder)
+        });
+        Ok(Self {
+            scratch: scratch.transpose().map_err(Error::Scratch)?,
             compilers: found.filter_map(|l| Some((l, l.compiler().ok()?))).collect(),
+            macros: options.symbolic_macros.clone(),
             keep_unused: false,
-            probes: false,
-        }
+            probes: options.probes,
+        })
     }
 
     pub fn compile(&self, recipe: &Recipe) -> Result<Unit, Error> {
-        let said = self.run(recipe, |command| _ = command.arg(&recipe.path), b"")?;
-        if !said.success {
-            return Err(Error::Compile {
-                path: recipe.path.clone(),
-                diagnostics: said.diagnostics,
-            });
+        let mut flags = self.macro_flags(recipe)?;
+        if recipe.language.is_clangs() {
+            flags.extend(probes::CLANG_FLAGS.split(' ').filter(|_| self.probes).map(Into::into));
         }
-        let text = String::from_utf8(said.output)
-            .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
-        let (module, probes) = if self.probes {
-            probes::instrument(text)
-        } else {
-            (Module::new(text), <_>::default())
+        let said = self.run(recipe, |command| _ = command.args(&flags).arg(&recipe.path), b"")?;
+        if !said.success {
+            return Err(self.rejection(recipe, said.diagnostics));
+        }
+        let (module, probes) = match self.probes {
+            true => probes::instrument(text(said.output)),
+            false => (Module::new(text(said.output)), <_>::default()),
         };
         Ok(Unit { recipe: recipe.clone(), module, probes })
+    }
+
+    fn rejection(&self, recipe: &Recipe, diagnostics: String) -> Error {
+        let blamed =
+            |it: &&SymbolicMacro| diagnostics.contains(&format!("from macro '{}'", it.name));
+        match self.macros.iter().find(blamed) {
+            Some(SymbolicMacro { name, .. }) => Error::SymbolicMacro {
+                name: name.clone(),
+                reason: format!("the code needs a constant there:\n{diagnostics}"),
+            },
+            None => Error::Compile { path: recipe.path.clone(), diagnostics },
+        }
+    }
+
+    /// Compiles a C or C++ file with lines after it, leaving out those that the compiler rejects.
+    pub fn compile_with(&self, recipe: &Recipe, mut lines: Vec<String>) -> Option<Unit> {
+        let flags = self.macro_flags(recipe).ok()?;
+        let finish = |command: &mut Command| {
+            command.args(&flags).arg("-include").arg(&recipe.path).args(["-ferror-limit=0", "-"]);
+        };
+        loop {
+            let said = self.run(recipe, finish, lines.join("\n").as_bytes()).ok()?;
+            if said.success {
+                let module = Module::new(text(said.output));
+                return Some(Unit { recipe: recipe.clone(), module, probes: <_>::default() });
+            }
+            let places = said.diagnostics.lines().filter_map(|line| line.strip_prefix("<stdin>:"));
+            let rejected: FxHashSet<usize> =
+                places.filter_map(|it| it.split(':').next()?.parse().ok()).collect();
+            let (count, mut numbers) = (lines.len(), 1..);
+            lines.retain(|_| numbers.next().is_some_and(|number| !rejected.contains(&number)));
+            if lines.len() == count || lines.is_empty() {
+                return None;
+            }
+        }
+    }
+
+    /// The flags that make the user's chosen macros symbolic in a file.
+    fn macro_flags(&self, recipe: &Recipe) -> Result<Vec<OsString>, Error> {
+        let wanted = !self.macros.is_empty() && recipe.language.is_clangs();
+        let Some(scratch) = self.scratch.as_ref().filter(|_| wanted) else { return Ok(Vec::new()) };
+        let mut flags: Vec<OsString> =
+            vec!["-include".into(), scratch.path().join(MACRO_HEADER).into()];
+        let listed =
+            self.run(recipe, |it| _ = it.args(&flags).args(["-E", "-dD"]).arg(&recipe.path), b"")?;
+        let replaced =
+            macros::replacements(&listed.output, &self.macros, &recipe.directory, scratch.path());
+        flags.extend(replaced.map_err(Error::Scratch)?);
+        Ok(flags)
     }
 
     /// Runs the compiler, and again without any flags of another compiler that it refuses.
@@ -98,7 +160,6 @@ impl Driver {
         match recipe.language {
             Language::C | Language::Cpp => {
                 command.args(recipe.target_flags()).args(flags).args(CLANG_FLAGS.split(' '));
-                command.args(probes::CLANG_FLAGS.split(' ').filter(|_| self.probes));
                 command.args(self.keep_unused.then_some("-femit-all-decls"));
                 command.arg(if recipe.language == Language::C { "-xc" } else { "-xc++" });
             }
@@ -117,6 +178,11 @@ impl Driver {
         }
         command
     }
+}
+
+fn text(output: Vec<u8>) -> String {
+    String::from_utf8(output)
+        .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
 }
 
 fn crate_name_flag(path: &Path) -> String {

@@ -35,6 +35,10 @@ impl Language {
         })
     }
 
+    pub(crate) fn is_clangs(self) -> bool {
+        matches!(self, Self::C | Self::Cpp)
+    }
+
     /// The compiler that an environment variable names, or else the newest on the search path.
     pub fn compiler(self) -> Result<PathBuf, Error> {
         let (variable, names, remedy): (_, &[&str], _) = match self {

@@ -4,10 +4,14 @@ mod database;
 mod driver;
 mod flags;
 mod language;
+mod macros;
 mod process;
+mod questions;
 mod units;
 
 pub(crate) use database::resolved;
 pub use language::Language;
+pub(crate) use macros::MACRO_PREFIX;
 pub use process::{ChildOutput, run_to_end};
+pub(crate) use questions::{Constants, answer_type};
 pub(crate) use units::Build;

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::driver::Driver;
+use super::questions::Declarations;
 use super::{database, resolved};
 use crate::llvm::Linkage;
 use crate::lower::is_modelled;
@@ -20,20 +21,19 @@ pub(crate) struct Build {
     pub units: IdVec<UnitId, Unit>,
     pub source_count: usize,
     pub warnings: Vec<Warning>,
+    /// What is known of the types of the names that no unit defines.
+    pub declarations: Vec<Declarations>,
+    pub(super) driver: Driver,
 }
 
 impl Build {
     pub fn new(request: &Request, keep_unused: bool) -> Result<Self, Error> {
         let (sources, others) = recipes(request)?;
-        let mut driver = Driver::new(sources.iter().chain(&others));
+        let mut driver = Driver::new(sources.iter().chain(&others), &request.options)?;
         driver.keep_unused = keep_unused;
-        driver.probes = request.options.probes;
-        let is_clangs = |recipe: &&Recipe| matches!(recipe.language, Language::C | Language::Cpp);
-        if let Some(other) = sources.iter().find(|recipe| driver.probes && !is_clangs(recipe)) {
+        if let Some(other) = sources.iter().find(|it| driver.probes && !it.language.is_clangs()) {
             return Err(Error::NoProbes(other.path.clone()));
         }
-        let mut build =
-            Self { units: IdVec::new(), source_count: sources.len(), warnings: Vec::new() };
         let mut compiled = compile_all(&driver, &sources);
         // A Fortran file needs the files of its modules to be compiled first.
         if compiled.iter().zip(&sources).any(|(r, s)| r.is_err() && s.language == Language::Fortran)
@@ -41,11 +41,16 @@ impl Build {
             compile_all(&driver, &others);
             compiled = compile_all(&driver, &sources);
         }
-        for unit in compiled {
-            build.units.push(unit?);
-        }
         driver.keep_unused = false;
-        build.add_callees(&driver, others, &request.setup);
+        let mut build = Self {
+            units: compiled.into_iter().collect::<Result<_, _>>()?,
+            source_count: sources.len(),
+            warnings: Vec::new(),
+            declarations: Vec::new(),
+            driver,
+        };
+        build.add_callees(others, &request.setup);
+        build.declarations = build.declarations(&build.missing_names(&[]));
         for unit in build.units.iter() {
             if unit.module.layout.big_endian {
                 return Err(Error::BigEndian(unit.module.triple.clone()));
@@ -59,7 +64,7 @@ impl Build {
 
     /// Compiles the files that mention a missing name. Since macros and mangling can hide a
     /// definition, all the rest follow if something other than the C library is still missing.
-    fn add_callees(&mut self, driver: &Driver, mut others: Vec<Recipe>, setup: &[String]) {
+    fn add_callees(&mut self, mut others: Vec<Recipe>, setup: &[String]) {
         while !others.is_empty() {
             let missing = self.missing_names(setup);
             let (mut next, rest): (Vec<_>, Vec<_>) =
@@ -71,7 +76,7 @@ impl Build {
                 }
                 next = std::mem::take(&mut others);
             }
-            for (recipe, unit) in next.iter().zip(compile_all(driver, &next)) {
+            for (recipe, unit) in next.iter().zip(compile_all(&self.driver, &next)) {
                 match unit {
                     Ok(unit) if unit.module.layout_text == self.layout_text() => {
                         self.units.push(unit);

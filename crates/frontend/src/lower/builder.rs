@@ -2,8 +2,8 @@
 
 use floatproof_float::Float;
 use floatproof_program::{
-    Block, BlockId, Cast, Constant, Edge, FloatRelations, Instruction, IntOp, IntPredicate, Op,
-    Position, Signedness, SiteId, Stop, Terminator, Type, ValueId,
+    Block, BlockId, Body, Cast, Constant, Edge, FloatRelations, Instruction, IntOp, IntPredicate,
+    Op, Position, Signedness, SiteId, Stop, Terminator, Type, ValueId,
 };
 use smallvec::smallvec;
 
@@ -44,6 +44,29 @@ impl Builder {
         let mut builder = Self { draft: Draft::default(), block: BlockId(0), position: None };
         builder.new_block();
         builder
+    }
+
+    /// Takes up a finished body again.
+    pub fn reopen(body: Body) -> Self {
+        Self { draft: Draft::reopen(body), block: Body::ENTRY, position: None }
+    }
+
+    /// Moves a block's instructions from an index on, and its terminator, to a new block, which it
+    /// returns. Code is then added where they were.
+    pub fn split(&mut self, block: BlockId, index: usize) -> BlockId {
+        let old = &mut self.draft.body.blocks[block];
+        let rest = Block {
+            parameters: Vec::new(),
+            instructions: old.instructions.split_off(index),
+            terminator: old.terminator.clone(),
+            position: old.position,
+        };
+        self.block = block;
+        self.draft.body.blocks.push(rest)
+    }
+
+    pub fn jump(&mut self, target: BlockId, arguments: &[ValueId]) {
+        self.terminate(Terminator::Jump(Edge { target, arguments: arguments.to_vec() }));
     }
 
     pub fn ty(&self, value: ValueId) -> Type {
@@ -117,6 +140,13 @@ impl Builder {
     pub fn is_negative(&mut self, value: ValueId) -> ValueId {
         let zero = self.constant(super::zero(self.ty(value)));
         self.compare(IntPredicate::Less(Signedness::Signed), value, zero)
+    }
+
+    pub fn absolute(&mut self, value: ValueId) -> ValueId {
+        let zero = self.constant(super::zero(self.ty(value)));
+        let negated = self.arithmetic(IntOp::Sub, zero, value);
+        let negative = self.is_negative(value);
+        self.select(negative, negated, value)
     }
 
     pub fn select(&mut self, condition: ValueId, then: ValueId, otherwise: ValueId) -> ValueId {

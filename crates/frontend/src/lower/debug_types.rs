@@ -39,8 +39,12 @@ fn layers(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
 }
 
 /// The type under the aliases and qualifiers; `None` for `void`.
-fn underlying(node: Node<'_>) -> Option<Node<'_>> {
+pub(super) fn underlying(node: Node<'_>) -> Option<Node<'_>> {
     layers(node).find(|&layer| !is_wrapper(layer))
+}
+
+pub(crate) fn is_unsigned(node: Node<'_>) -> bool {
+    underlying(node).is_some_and(|node| node.word("encoding").starts_with("DW_ATE_unsigned"))
 }
 
 fn dimensions(array: Node<'_>) -> Vec<Option<u64>> {

@@ -6,6 +6,7 @@ use floatproof_program::{Constant, Global, GlobalId, Type};
 use super::linker::{Linker, Placed};
 use super::readable_name;
 use crate::UnitId;
+use crate::compile::MACRO_PREFIX;
 use crate::llvm::{Layout, Linkage, Operand, Operation, Term, Ty};
 
 /// The integer constant with the low bits of `value`.
@@ -59,15 +60,16 @@ impl<'u> Linker<'u> {
             variable.as_ref().and_then(|variable| module.node(variable.debug?)?.link("var"));
         let ty = variable.as_ref().map_or(&Ty::Unknown, |variable| &variable.ty);
         let size = Some(module.layout.size(ty));
+        let own_type = debug.and_then(|node| Some((unit, node.link("type")?)));
         let global = Global {
-            name: readable_name(&self.units[unit], item, debug),
+            name: readable_name(self.units[unit], item, debug),
             symbol: item.name.clone(),
             size: size.filter(|&size| size > 0 || item.linkage != Linkage::Declared),
             external: item.linkage != Linkage::Internal,
             constant: variable.as_ref().is_some_and(|variable| variable.constant),
             initial: None,
-            source_type: match debug.and_then(|node| node.link("type")) {
-                Some(node) => Some(self.source_type(unit, node)),
+            source_type: match own_type.or_else(|| self.declared_type(&item.name)) {
+                Some((unit, node)) => Some(self.source_type(unit, node)),
                 None => Some(self.inferred_type(ty)),
             },
             position: debug.and_then(|node| self.position(unit, node)),
@@ -78,6 +80,12 @@ impl<'u> Linker<'u> {
 
     /// Gives a global its initial value. If that is not understood, the global stays an input.
     pub(super) fn initialise(&mut self, id: GlobalId, (unit, item): Placed<'u>) {
+        let global = &mut self.program.globals[id];
+        // A symbolic macro is an input that nothing can change.
+        if let Some(name) = item.name.strip_prefix(MACRO_PREFIX) {
+            (global.name, global.constant, global.position) = (name.to_owned(), true, None);
+            return;
+        }
         let mut scalars = Vec::new();
         let initial = self.module(unit).variable(item).and_then(|variable| variable.initial);
         if initial.and_then(|value| self.collect_scalars(unit, &value, 0, &mut scalars)).is_some() {

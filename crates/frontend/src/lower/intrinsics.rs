@@ -132,7 +132,7 @@ impl Lowering<'_, '_> {
             ("cttz", &[x, _]) => self.code.emit(Op::Bits(BitsOp::TrailingZeros, x), ty),
             ("ctpop", &[x]) => self.code.emit(Op::Bits(BitsOp::Ones, x), ty),
             ("bswap", &[x]) => self.code.emit(Op::Bits(BitsOp::SwapBytes, x), ty),
-            ("abs", &[x, _]) => self.absolute(x),
+            ("abs", &[x, _]) => self.code.absolute(x),
             ("smin" | "umin" | "smax" | "umax", &[a, b]) => {
                 let less = self.code.compare(IntPredicate::Less(signedness), a, b);
                 let (then, otherwise) = if base.ends_with("min") { (a, b) } else { (b, a) };
@@ -160,13 +160,6 @@ impl Lowering<'_, '_> {
             ("fshl" | "fshr", &[high, low, count]) => self.funnel_shift(base, high, low, count)?,
             _ => return None,
         })
-    }
-
-    pub fn absolute(&mut self, value: ValueId) -> ValueId {
-        let zero = self.code.constant(zero(self.code.ty(value)));
-        let negated = self.code.arithmetic(IntOp::Sub, zero, value);
-        let negative = self.code.is_negative(value);
-        self.code.select(negative, negated, value)
     }
 
     /// The wrapped result, and whether it differs from the one at twice the width.

@@ -170,7 +170,7 @@ impl Lowering<'_, '_> {
                 self.code.effect(Op::Fill { target, byte, length });
                 target
             }
-            (Model::Absolute, &[value], _) => self.absolute(value),
+            (Model::Absolute, &[value], _) => self.code.absolute(value),
             (Model::Errno, ..) => {
                 let errno = Constant::Global(self.linker.errno(), 0);
                 self.code.constant(errno)
@@ -227,7 +227,7 @@ impl Lowering<'_, '_> {
         let (kept, changed) = self.code.fork(same);
         self.code.block = changed;
         self.code.effect(Op::Unsupported("a change of the rounding mode".into()));
-        self.code.terminate(floatproof_program::Terminator::Jump(super::builder::edge(kept)));
+        self.code.jump(kept, &[]);
         self.code.block = kept;
         Some(self.skip(0, results))
     }

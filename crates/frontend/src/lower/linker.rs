@@ -11,7 +11,8 @@ use rustc_hash::FxHashMap;
 use super::debug_types::TypeTable;
 use super::function::lower_body;
 use super::readable_name;
-use crate::llvm::{Item, ItemKind, Linkage, Module, NodeId, Term, Ty};
+use crate::compile::{Build, answer_type};
+use crate::llvm::{Item, ItemKind, Linkage, Module, Node, NodeId, Term, Ty};
 use crate::{Links, Options, Symbol, Unit, UnitId};
 
 /// A chain of aliases that is longer than this is taken to be a loop.
@@ -25,7 +26,10 @@ pub(crate) struct Linker<'u> {
     pub program: Program,
     pub links: Links,
     pub assumptions: BTreeSet<&'static str>,
-    pub(super) units: &'u IdVec<UnitId, Unit>,
+    /// The build's units, and after them those that only hold declarations.
+    pub(super) units: IdVec<UnitId, &'u Unit>,
+    /// For each name without a definition, a pointer to its declared type.
+    pub(super) declared_types: FxHashMap<&'u str, (UnitId, Node<'u>)>,
     pub(super) options: &'u Options,
     pub(super) types: TypeTable,
     pub(super) sites: FxHashMap<Site, SiteId>,
@@ -42,15 +46,24 @@ pub(crate) struct Linker<'u> {
 }
 
 impl<'u> Linker<'u> {
-    pub fn new(units: &'u IdVec<UnitId, Unit>, options: &'u Options) -> Self {
+    pub fn new(build: &'u Build, options: &'u Options) -> Self {
+        let mut units: IdVec<UnitId, &Unit> = build.units.iter().collect();
         let mut exported: FxHashMap<&str, Placed<'u>> = FxHashMap::default();
-        for (id, unit) in units.enumerated() {
+        for (id, unit) in build.units.enumerated() {
             for item in unit.module.items.iter().filter(|item| item.linkage != Linkage::Internal) {
                 let best = exported.entry(&item.name).or_insert((id, item));
                 if item.linkage > best.1.linkage {
                     *best = (id, item);
                 }
             }
+        }
+        let mut declared_types = FxHashMap::default();
+        for declarations in &build.declarations {
+            let (unit, module) = (units.push(&declarations.unit), &declarations.unit.module);
+            let symbols = declarations.symbols.iter().enumerate();
+            declared_types.extend(symbols.filter_map(|(index, symbol)| {
+                Some((symbol.as_str(), (unit, answer_type(module, index)?)))
+            }));
         }
         let first = &units[UnitId(0)].module;
         let target =
@@ -60,6 +73,7 @@ impl<'u> Linker<'u> {
             links: Links::default(),
             assumptions: BTreeSet::new(),
             units,
+            declared_types,
             options,
             types: TypeTable::default(),
             sites: FxHashMap::default(),
@@ -159,6 +173,7 @@ impl<'u> Linker<'u> {
         }
         let id = self.add_function(placed, key.1.clone(), key.2.clone());
         self.stubs.insert(key, id);
+        self.describe_stub(id, placed);
         id
     }
 
@@ -171,7 +186,7 @@ impl<'u> Linker<'u> {
         let module = self.module(unit);
         let debug = module.header(item).and_then(|header| module.node(header.subprogram?));
         let function = Function {
-            name: readable_name(&self.units[unit], item, debug),
+            name: readable_name(self.units[unit], item, debug),
             symbol: item.name.clone(),
             external: item.linkage != Linkage::Internal,
             position: debug.and_then(|node| self.position(unit, node)),

@@ -1,12 +1,15 @@
 //! From LLVM's modules to one program.
 
 mod aggregates;
+mod assume;
 mod builder;
 mod calls;
 mod complex;
 mod control;
 mod debug_types;
+mod declared;
 mod function;
+mod fusion;
 mod globals;
 mod instructions;
 mod intrinsics;
@@ -18,10 +21,12 @@ mod parameters;
 mod probes;
 mod sites;
 
+pub(crate) use assume::Assumptions;
+pub(crate) use debug_types::is_unsigned;
 pub(crate) use globals::{integer, zero};
 pub(crate) use library::is_modelled;
 pub(crate) use linker::Linker;
-pub(crate) use names::readable_name;
+pub(crate) use names::{demangled, readable_name};
 
 /// The scalars of one LLVM value.
 type Scalars = smallvec::SmallVec<[floatproof_program::ValueId; 2]>;

@@ -35,7 +35,7 @@ pub(super) fn qualified_name(node: Node<'_>) -> String {
     parts.join("::")
 }
 
-pub(super) fn demangled(symbol: &str) -> String {
+pub(crate) fn demangled(symbol: &str) -> String {
     let bytes = unescape(symbol);
     let symbol = String::from_utf8_lossy(bytes.strip_prefix(b"\x01").unwrap_or(&bytes));
     if !symbol.starts_with("_Z") && !symbol.starts_with("_R") {

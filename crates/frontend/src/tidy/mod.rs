@@ -9,7 +9,7 @@ mod promote;
 mod prune;
 mod simplify;
 
-use floatproof_program::{Body, Constant, IdVec, Slot, SlotId, Type, Value, ValueId};
+use floatproof_program::{Body, Constant, IdVec, Op, Slot, SlotId, Type, Value, ValueId};
 use rustc_hash::FxHashMap;
 
 pub(crate) use flow::reverse_postorder;
@@ -28,6 +28,20 @@ pub(crate) struct Draft {
 }
 
 impl Draft {
+    /// Takes up a finished body again. Its slots stay in memory, since what kept them there may not
+    /// show in the body.
+    pub fn reopen(body: Body) -> Self {
+        let addresses = body.instructions().filter(|step| matches!(step.op, Op::SlotAddress(_)));
+        let constants = body.values.enumerated().filter_map(|(id, it)| Some((it.constant?, id)));
+        Self {
+            escaped: addresses.map(|step| step.results[0]).collect(),
+            fields: body.slots.map(|_| Vec::new()),
+            constants: constants.collect(),
+            replacements: FxHashMap::default(),
+            body,
+        }
+    }
+
     pub fn value(&mut self, ty: Type) -> ValueId {
         self.body.values.push(Value { ty, constant: None, name: None })
     }

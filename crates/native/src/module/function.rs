@@ -38,6 +38,7 @@ impl<'p> Writer<'p> {
         if self.program.functions[id].body.is_none() {
             return self.declared_stub(id, unit, &header);
         }
+        self.current = id;
         let mut parameters = Vec::new();
         for parameter in &header.parameters {
             let ty = self.copy(unit, parameter.type_text);
@@ -106,6 +107,9 @@ impl<'p> Writer<'p> {
         for block in blocks.iter().filter(|block| reached.contains(block.label)) {
             let label = if block.label.is_empty() { &implied } else { block.label };
             put!(out, "{}:", &local(unit, label)[1..]);
+            if block.label == first.label {
+                self.make_room_for_factors(&mut out);
+            }
             for statement in &block.statements {
                 if let Some(ending) = self.ending(unit, statement) {
                     out.push_str(&ending);

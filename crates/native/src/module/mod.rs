@@ -6,13 +6,16 @@
 
 mod calls;
 mod function;
+mod fusion;
 mod sites;
 mod tables;
 mod text;
 
+use std::collections::BTreeSet;
+
 use floatproof_frontend::llvm::Module;
 use floatproof_frontend::{Project, UnitId};
-use floatproof_program::{Program, Rules};
+use floatproof_program::{FunctionId, Program, Rules, SiteId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Appends a line to a string.
@@ -64,6 +67,10 @@ struct Writer<'p> {
     declared: FxHashSet<String>,
     /// The number of each helper function, by its text.
     helpers: FxHashMap<String, usize>,
+    /// The function that is being copied.
+    current: FunctionId,
+    /// Its products that may be fused.
+    fusable: BTreeSet<SiteId>,
     /// The number of values that were added to the compiler's.
     temporaries: usize,
 }
@@ -78,6 +85,8 @@ pub(crate) fn write(project: &Project, rules: &Rules, linking: bool) -> Code {
         items: String::new(),
         declared: FxHashSet::default(),
         helpers: FxHashMap::default(),
+        current: FunctionId(0),
+        fusable: BTreeSet::new(),
         temporaries: 0,
     };
     project.program.functions.ids().for_each(|id| writer.function(id));

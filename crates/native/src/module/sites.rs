@@ -47,8 +47,10 @@ impl<'p> Writer<'p> {
                     && call.symbol()?.contains(".fmuladd.")
                 {
                     let (value, from) = (self.temporary(), call.result.scalar()?);
-                    put!(out, "{value} = {}", self.scalar(product, "fmul", from, &[&a.1, &b.1]));
-                    return Some(self.scalar(sum, "fadd", from, &[&value, &c.1]));
+                    let code =
+                        self.maybe_fused(product, "fmul", from, &[a.1.clone(), b.1.clone()], out);
+                    put!(out, "{value} = {code}");
+                    return Some(self.maybe_fused(sum, "fadd", from, &[value, c.1.clone()], out));
                 }
                 let (callee, result) =
                     (self.library_function(unit, call), self.copy(unit, call.result_text));
@@ -71,7 +73,7 @@ impl<'p> Writer<'p> {
         };
         let Ty::Vector(_, element) = &operands[0].ty else {
             let values: Vec<String> = operands.iter().map(|it| self.copy(unit, it.text)).collect();
-            return Some(self.scalar(first, opcode, operands[0].ty.scalar()?, &values));
+            return Some(self.maybe_fused(first, opcode, operands[0].ty.scalar()?, &values, out));
         };
         let (vector, mut whole) = (self.copy(unit, result), "undef".to_owned());
         for (lane, &site) in sites.iter().enumerate() {
@@ -83,7 +85,8 @@ impl<'p> Writer<'p> {
             }
             let (value, next, ty) =
                 (self.temporary(), self.temporary(), self.program.sites[site].ty);
-            put!(out, "{value} = {}", self.scalar(site, opcode, element.scalar()?, &values));
+            let code = self.maybe_fused(site, opcode, element.scalar()?, &values, out);
+            put!(out, "{value} = {code}");
             put!(
                 out,
                 "{next} = insertelement {vector} {whole}, {} {value}, i32 {lane}",
@@ -99,7 +102,7 @@ impl<'p> Writer<'p> {
     }
 
     /// Arithmetic or a conversion on scalars of the type `from`.
-    fn scalar(
+    pub fn scalar(
         &mut self,
         id: SiteId,
         opcode: &str,
@@ -110,7 +113,12 @@ impl<'p> Writer<'p> {
         let (name, result) = (type_name(from), type_name(site.ty));
         let instruction = match values.len() {
             1 => format!("{opcode} {name} %a0 to {result}"),
-            _ => format!("{opcode} {name} %a0, %a1"),
+            2 => format!("{opcode} {name} %a0, %a1"),
+            _ => {
+                let (three, bits) = ([name.as_str(); 3].join(", "), from.bytes(0) * 8);
+                let callee = self.declare(&format!("llvm.{opcode}.f{bits}"), &name, &three);
+                format!("call {name} {callee}({name} %a0, {name} %a1, {name} %a2)")
+            }
         };
         let test = match (site.operation, from, site.ty) {
             (Operation::Int(op), Type::Int(width), _) => Some(self.integer_test(op, width)),

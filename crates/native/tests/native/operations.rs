@@ -75,3 +75,18 @@ fn probes_come_in_order_and_can_end_a_run() {
     let prefix = subject.runner.run_until(&input, 5).unwrap();
     assert_eq!(prefix.probes, subject.run(&input).probes[..5]);
 }
+
+#[test]
+fn products_are_fused_as_the_draws_say() {
+    let text = "#include <math.h>
+        double f(double a) { double square = a * a; return sqrt(square - a * a) + sqrt(-(a * a) + square); }";
+    let project = from_c_with(text, Options { fma: true, ..Options::default() });
+    let subject = Subject::of(project, &[], |_, _| {});
+    let mut raising = 0;
+    for choices in 0..16 {
+        let mut input = subject.input("f", &[double(0.1)]);
+        input.draws = (0..4).map(|bit| int(choices >> bit & 1)).collect();
+        raising += subject.raised(&input).len();
+    }
+    assert!((1..16).contains(&raising));
+}

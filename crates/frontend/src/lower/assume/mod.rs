@@ -1,0 +1,322 @@
+//! The user's assumptions, as tests in the program that end a run with `Stop::Assumption`.
+//!
+//! A test that is left out only lets more runs through, so it can never make a proof false. One
+//! that is put in the wrong place can: an entry's test must not hold when other code calls it.
+
+mod check;
+mod insert;
+mod numbers;
+mod scope;
+mod syntax;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use floatproof_program::{Body, Callee, Constant, FunctionId, GlobalId, Op, Program, Type};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use self::check::{Fault, Uses};
+use self::insert::{
+    Test, dry_run, insert_everywhere, used_functions, volatile_globals, with_tests,
+};
+use self::scope::Scope;
+use self::syntax::Expression;
+use super::Linker;
+use crate::compile::{Build, Constants};
+use crate::entries::{name_matches, pattern};
+use crate::error::most_similar;
+use crate::{Assumption, Error, Links, Subject, UnitId, UnusedAssumption};
+
+/// For each address, the conjuncts that read nothing else: the index of the assumption and the
+/// conjunct's own, with the unit in which its names were found.
+type OnReads = FxHashMap<Constant, BTreeMap<(usize, usize), UnitId>>;
+
+/// The assumptions of one load, and what has become of each.
+pub(crate) struct Assumptions<'a> {
+    given: &'a [Assumption],
+    parsed: Vec<Expression<'a>>,
+    /// `None` once it has a meaning somewhere; until then the best reason why not.
+    unused: Vec<Option<(String, Option<String>)>>,
+    /// The globals that the program reads as volatile.
+    volatile: BTreeSet<GlobalId>,
+}
+
+fn malformed(assumption: &Assumption, reason: String) -> Error {
+    Error::Assumption { expression: assumption.expression.chars().take(200).collect(), reason }
+}
+
+impl<'a> Assumptions<'a> {
+    pub fn parse(given: &'a [Assumption]) -> Result<Self, Error> {
+        let parse = |it: &'a Assumption| {
+            Expression::parse(&it.expression).map_err(|why| malformed(it, why))
+        };
+        let parsed = given.iter().map(parse).collect::<Result<_, _>>()?;
+        Ok(Self {
+            given,
+            parsed,
+            unused: vec![Some(Default::default()); given.len()],
+            volatile: BTreeSet::new(),
+        })
+    }
+
+    /// Puts the tests in. An entry that other code uses too is replaced by a copy with its tests.
+    pub fn apply(
+        mut self,
+        linker: &mut Linker<'_>,
+        build: &Build,
+        setup: &[FunctionId],
+        entries: &mut [FunctionId],
+    ) -> Result<Vec<UnusedAssumption>, Error> {
+        if self.given.is_empty() {
+            return Ok(Vec::new());
+        }
+        let constants = self.constants(linker, build, entries);
+        self.after_stubs(linker, &constants)?;
+        let (program, links) = (&mut linker.program, &mut linker.links);
+        let used = used_functions(program);
+        self.volatile = volatile_globals(program);
+        let mut on_reads = FxHashMap::default();
+        for entry in entries.iter_mut() {
+            let unit = links.function_units[*entry];
+            let variables = program.functions[*entry].source_parameters.clone();
+            let owner = program.functions[*entry].symbol.clone();
+            let scope = Scope {
+                variables,
+                noun: "parameter",
+                owner: &owner,
+                unit,
+                links,
+                constants: constants.get(&unit),
+            };
+            let Some(body) = self.at_entry(program, *entry, &scope, &mut on_reads)? else {
+                continue;
+            };
+            if used.contains(entry) || setup.contains(entry) {
+                *entry = program.functions.push(program.functions[*entry].clone());
+                links.function_units.push(unit);
+            }
+            program.functions[*entry].body = Some(body);
+        }
+        self.after_volatile_reads(program, links, &constants, &on_reads);
+        let unused = self.unused.iter().enumerate().filter_map(|(index, why)| {
+            let tried = Some(why.clone()?).filter(|(reason, _)| !reason.is_empty());
+            let (reason, similar) =
+                tried.unwrap_or_else(|| self.no_subject(index, program, entries));
+            Some(UnusedAssumption { index, reason, similar })
+        });
+        Ok(unused.collect())
+    }
+
+    /// Asks the compiler for the value of each name that is no variable.
+    fn constants(
+        &self,
+        linker: &Linker<'_>,
+        build: &Build,
+        entries: &[FunctionId],
+    ) -> BTreeMap<UnitId, Constants> {
+        let program = &linker.program;
+        let parameters = program.functions.iter().flat_map(|it| &it.source_parameters);
+        let globals = program.globals.iter().map(|it| it.name.as_str());
+        let variables: FxHashSet<&str> =
+            parameters.map(|it| it.name.as_str()).chain(globals).chain(["result"]).collect();
+        let names = self.parsed.iter().flat_map(Expression::names);
+        let open: BTreeSet<&str> = names
+            .filter(|name| !variables.contains(name) && numbers::standard_constant(name).is_none())
+            .collect();
+        let units = entries.iter().map(|&id| linker.links.function_units[id]);
+        build.constants(units.filter(|_| !open.is_empty()).collect(), &open)
+    }
+
+    /// What an assumption depends on in a scope whose scalars have these types; `None` if it has no
+    /// meaning there.
+    fn try_out(
+        &mut self,
+        index: usize,
+        program: &Program,
+        scope: &Scope<'_>,
+        types: &[Type],
+    ) -> Result<Option<Uses>, Error> {
+        match (dry_run(program, scope, types, &self.parsed[index]), &mut self.unused[index]) {
+            (Ok(uses), unused) => {
+                *unused = None;
+                return Ok(Some(uses));
+            }
+            (Err(Fault::Malformed(reason)), _) => {
+                return Err(malformed(&self.given[index], reason));
+            }
+            (Err(Fault::Misfit(reason, similar)), Some(best)) if best.1.is_none() => {
+                *best = (reason, similar)
+            }
+            _ => {}
+        }
+        Ok(None)
+    }
+
+    /// Why an assumption was never tried.
+    fn no_subject(
+        &self,
+        index: usize,
+        program: &Program,
+        entries: &[FunctionId],
+    ) -> (String, Option<String>) {
+        match &self.given[index].subject {
+            Subject::Stub(name) => {
+                let stubs = program.functions.iter().filter(|it| it.body.is_none());
+                let similar = most_similar(name, stubs.map(|it| it.name.as_str()));
+                (format!("no function without a body is called `{name}`"), similar)
+            }
+            Subject::Entries(name) => {
+                let name = name.as_deref().unwrap_or_default();
+                let similar = most_similar(
+                    name,
+                    entries.iter().map(|&id| program.functions[id].name.as_str()),
+                );
+                (format!("no entry is called `{name}`"), similar)
+            }
+        }
+    }
+
+    /// The entry's body with its tests, if it gets any. Notes the conditions on single globals.
+    fn at_entry(
+        &mut self,
+        program: &Program,
+        entry: FunctionId,
+        scope: &Scope<'_>,
+        on_reads: &mut OnReads,
+    ) -> Result<Option<Body>, Error> {
+        let function = &program.functions[entry];
+        let mut meaningful = Vec::new();
+        for (index, assumption) in self.given.iter().enumerate() {
+            match &assumption.subject {
+                Subject::Entries(Some(glob))
+                    if !name_matches(&pattern(glob)?, &function.name, &function.symbol) => {}
+                Subject::Entries(_) => meaningful.extend(
+                    self.try_out(index, program, scope, &function.parameters)?
+                        .map(|uses| (index, uses)),
+                ),
+                Subject::Stub(_) => {}
+            }
+        }
+        let Some(body) = function.body.as_ref().filter(|_| !meaningful.is_empty()) else {
+            return Ok(None);
+        };
+        // A condition on globals that the entry never meets would only clutter its witnesses.
+        let mut relevant: BTreeSet<GlobalId> = BTreeSet::new();
+        if meaningful.iter().any(|(_, uses)| !uses.globals.is_empty()) {
+            relevant = program.reach([entry]).globals;
+        }
+        let mut chosen = BTreeMap::new();
+        while let Some(at) = meaningful.iter().position(|(_, uses)| {
+            uses.variables || uses.globals.is_empty() || !uses.globals.is_disjoint(&relevant)
+        }) {
+            let (index, uses) = meaningful.swap_remove(at);
+            let everywhere = self.given[index].subject == Subject::Entries(None);
+            for (number, part) in self.parsed[index].conjuncts().into_iter().enumerate() {
+                let uses = dry_run(program, scope, &function.parameters, part).unwrap_or_default();
+                // What memory holds says nothing of what a volatile read will give.
+                if uses.globals.is_disjoint(&self.volatile) {
+                    chosen.insert((index, number), part);
+                } else if let Some(&Some(address)) = uses.reads.first()
+                    && everywhere
+                    && !uses.variables
+                    && uses.reads.iter().all(|&it| it == Some(address))
+                {
+                    on_reads
+                        .entry(address)
+                        .or_default()
+                        .entry((index, number))
+                        .or_insert(scope.unit);
+                }
+            }
+            relevant.extend(uses.globals);
+        }
+        let conditions = chosen.values().copied().collect();
+        let scalars = body.blocks[Body::ENTRY].parameters.clone();
+        let test = Test { scope, scalars, just_read: None, conditions };
+        Ok((!chosen.is_empty()).then(|| with_tests(program, body, vec![(Body::ENTRY, 0, test)])))
+    }
+
+    fn after_stubs(
+        &mut self,
+        linker: &mut Linker<'_>,
+        constants: &BTreeMap<UnitId, Constants>,
+    ) -> Result<(), Error> {
+        let stubs: Vec<_> = linker
+            .program
+            .functions
+            .ids()
+            .filter(|&id| linker.program.functions[id].body.is_none())
+            .collect();
+        let variables: Vec<_> = stubs.iter().map(|&id| linker.stub_variables(id)).collect();
+        let (program, links) = (&mut linker.program, &linker.links);
+        let mut tests = FxHashMap::default();
+        for (id, variables) in stubs.into_iter().zip(variables) {
+            let (stub, unit) = (&program.functions[id], links.function_units[id]);
+            let scope = Scope {
+                variables,
+                noun: "argument, `result`",
+                owner: "",
+                unit,
+                links,
+                constants: constants.get(&unit),
+            };
+            let (types, mut chosen) = ([&stub.parameters[..], &stub.results].concat(), Vec::new());
+            for (index, assumption) in self.given.iter().enumerate() {
+                if let Subject::Stub(name) = &assumption.subject
+                    && name_matches(&pattern(name)?, &stub.name, &stub.symbol)
+                {
+                    chosen.extend(self.try_out(index, program, &scope, &types)?.map(|_| index));
+                }
+            }
+            tests.extend((!chosen.is_empty()).then_some((id, (scope, chosen))));
+        }
+        insert_everywhere(program, |_, op, results| {
+            let Op::Call(Callee::Direct(id), arguments) = op else { return Vec::new() };
+            let test = tests.get(id).map(|(scope, chosen)| {
+                let conditions = chosen.iter().map(|&index| &self.parsed[index]).collect();
+                Test {
+                    scope,
+                    scalars: [&arguments[..], results].concat(),
+                    just_read: None,
+                    conditions,
+                }
+            });
+            test.into_iter().collect()
+        });
+        Ok(())
+    }
+
+    /// A volatile global changes by itself, so a condition on it alone holds at each read.
+    fn after_volatile_reads(
+        &self,
+        program: &mut Program,
+        links: &Links,
+        constants: &BTreeMap<UnitId, Constants>,
+        on_reads: &OnReads,
+    ) {
+        let units: BTreeSet<UnitId> =
+            on_reads.values().flat_map(|tests| tests.values().copied()).collect();
+        let scope = |unit| Scope {
+            variables: Vec::new(),
+            noun: "",
+            owner: "",
+            unit,
+            links,
+            constants: constants.get(&unit),
+        };
+        let scopes: BTreeMap<_, _> = units.into_iter().map(|unit| (unit, scope(unit))).collect();
+        let parts: Vec<_> = self.parsed.iter().map(Expression::conjuncts).collect();
+        insert_everywhere(program, |body, op, results| {
+            let &Op::Load { address, volatile: true } = op else { return Vec::new() };
+            let tests = body.values[address].constant.and_then(|address| on_reads.get(&address));
+            let tests = tests.into_iter().flatten();
+            tests
+                .map(|(&(index, number), unit)| Test {
+                    scope: &scopes[unit],
+                    scalars: Vec::new(),
+                    just_read: Some(results[0]),
+                    conditions: vec![parts[index][number]],
+                })
+                .collect()
+        });
+    }
+}
