@@ -253,8 +253,8 @@ impl Checker<'_> {
                     format!("`{name}` is no {}, global or constant", self.scope.noun),
                     similar,
                 );
-                let Ok(Value::Place(this)) =
-                    (name != "this").then(|| self.name("this")).unwrap_or(Err(untyped()))
+                // A method can name its object's members.
+                let Some(Ok(Value::Place(this))) = (name != "this").then(|| self.name("this"))
                 else {
                     return Err(unknown);
                 };

@@ -41,7 +41,7 @@ impl Scope<'_> {
                 !owner.is_empty() && rest.starts_with(owner.trim_start_matches("_Z"))
             }
             (_, Some((function, _))) => function == owner,
-            _ => !symbol.starts_with("_QF") && !(symbol.starts_with("_QM") && symbol.contains('F')),
+            _ => !(symbol.starts_with("_QF") || symbol.starts_with("_QM") && symbol.contains('F')),
         }
     }
 
