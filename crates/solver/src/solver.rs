@@ -6,7 +6,7 @@ use crate::limits::{Limits, Meter};
 use crate::options::Options;
 use crate::portfolio;
 use crate::problem::Problem;
-use crate::propagate::{Domain, Propagator};
+use crate::propagate::{Domain, Propagator, ROOT_SWEEPS};
 use crate::simplify::Simplified;
 use crate::statistics::Statistics;
 use crate::term::{Term, Terms};
@@ -172,7 +172,12 @@ impl Solver {
     ) -> Option<Vec<Range>> {
         let (problem, copies) = Problem::extract(terms, assertions, wanted);
         let mut meter = Meter::new(&Limits::default());
-        let propagator = Propagator::at_root(&problem, &self.options, &mut meter);
+        let propagator =
+            Propagator::at_root(&problem, &self.options, &mut meter).and_then(|mut root| {
+                root.order_operands(&mut meter)?;
+                root.propagate(ROOT_SWEEPS, &mut meter)?;
+                Ok(root)
+            });
         self.statistics.absorb(&meter.statistics);
         let propagator = propagator.ok()?;
         Some(

@@ -18,17 +18,36 @@ type Vertex = (Term, bool);
 #[derive(Default)]
 struct Graph {
     numbers: FxHashMap<Vertex, usize>,
-    /// From the lesser to the greater.
-    edges: Vec<(usize, usize, Cause)>,
+    vertices: Vec<Term>,
+    /// From the lesser to the greater, and whether strictly so.
+    edges: Vec<(usize, usize, Cause, bool)>,
     unequal: Vec<(usize, usize, Cause)>,
 }
 
 impl Propagator<'_> {
     pub fn refute_cycles(&self, meter: &mut Meter) -> Result<(), Conflict> {
+        self.graph(meter)
+            .contradiction()
+            .inspect(|_| meter.statistics.order_cycles += 1)
+            .map_or(Ok(()), Err)
+    }
+
+    /// Each known `a ≤ b` between numbers, whether it is strict, and its cause.
+    pub(super) fn order_facts(
+        &self,
+        meter: &mut Meter,
+    ) -> impl Iterator<Item = (Term, Term, bool, Cause)> + use<> {
+        let Graph { vertices, edges, .. } = self.graph(meter);
+        edges
+            .into_iter()
+            .map(move |(a, b, cause, strict)| (vertices[a], vertices[b], strict, cause))
+    }
+
+    fn graph(&self, meter: &mut Meter) -> Graph {
         let mut graph = Graph::default();
         self.problem.terms.all().for_each(|term| self.add_facts(term, &mut graph));
         meter.spend(3 * self.problem.terms.len() as u64 + 8 * graph.edges.len() as u64);
-        graph.contradiction().inspect(|_| meter.statistics.order_cycles += 1).map_or(Ok(()), Err)
+        graph
     }
 
     fn add_facts(&self, term: Term, graph: &mut Graph) {
@@ -59,6 +78,9 @@ impl Propagator<'_> {
                 },
                 (Op::Convert, &[_, a], _) if terms.format(term).includes(terms.format(a)) => {
                     relate(term, Cases::EQUAL, a, false)
+                }
+                (Op::Abs, &[a], _) if !sign(floats(a)).intersects(Cases::LESS) => {
+                    relate(a, Cases::EQUAL, term, false)
                 }
                 (Op::Abs, &[a], _) => relate(a, Cases::LESS | Cases::EQUAL, term, false),
                 (Op::Ite, &[condition, a, b], _)
@@ -117,11 +139,13 @@ impl Graph {
             return;
         }
         let [a, b] = [a, b].map(|vertex| {
-            let next = self.numbers.len();
-            *self.numbers.entry(vertex).or_insert(next)
+            *self.numbers.entry(vertex).or_insert_with(|| {
+                self.vertices.push(vertex.0);
+                self.vertices.len() - 1
+            })
         });
-        self.edges.extend((!greater).then_some((a, b, cause)));
-        self.edges.extend((!less).then_some((b, a, cause)));
+        self.edges.extend((!greater).then_some((a, b, cause, !equal)));
+        self.edges.extend((!less).then_some((b, a, cause, !equal)));
         self.unequal.extend((!equal).then_some((a, b, cause)));
     }
 
@@ -132,7 +156,7 @@ impl Graph {
         let components = self.components();
         let &(vertex, _, cause) =
             self.unequal.iter().find(|&&(a, b, _)| components[a] == components[b])?;
-        let inside = self.edges.iter().filter(|&&(a, b, _)| {
+        let inside = self.edges.iter().filter(|&&(a, b, ..)| {
             components[a] == components[vertex] && components[b] == components[vertex]
         });
         Some(inside.fold(cause, |cause, edge| cause | edge.2))
@@ -149,7 +173,7 @@ impl Graph {
             stack.extend((!std::mem::replace(&mut seen[root], true)).then_some(root));
             while let Some(&vertex) = stack.last() {
                 match self.edges.get(next_edge[vertex]) {
-                    Some(&(from, to, _)) if from == vertex => {
+                    Some(&(from, to, ..)) if from == vertex => {
                         next_edge[vertex] += 1;
                         stack.extend((!std::mem::replace(&mut seen[to], true)).then_some(to));
                     }

@@ -4,12 +4,15 @@
 //! non-linear part and the rounding. Comparisons become linear rows. The simplex method proposes
 //! weights for a sum of rows; that sum is recomputed rigorously, and only it can refute.
 
+mod expansion;
 mod form;
+mod polynomial;
 mod simplex;
 
 use floatproof_float::{BinaryOp, Float, Format, Rounding};
 use floatproof_range::{FloatSet, Relation as Cases};
 
+pub(crate) use self::expansion::Expansion;
 use self::form::{Form, SLOP, above, outward};
 use crate::limits::Meter;
 use crate::propagate::{Cause, Conflict, Domain, Propagator};

@@ -3,22 +3,23 @@
 //! It lowers the weighted sum of the assertions' distances from being true, by moves that invert
 //! the operations under a false assertion and by line searches over the floats' ordinals.
 //! At a local minimum the false assertion gains weight; after long without progress it starts afresh.
+//! Every other run takes the assertions on in [`Stages`].
 
 mod invert;
 mod sample;
+mod stages;
 mod tape;
 
-use std::rc::Rc;
 use std::sync::Arc;
 
 use rand::Rng;
 use rand::seq::IndexedRandom;
-use rustc_hash::{FxHashMap, FxHashSet};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use self::invert::Inverter;
 use self::sample::stepped;
 pub(crate) use self::sample::{Style, from_f64, sample};
+use self::stages::{Cone, Stages, Variables};
 use self::tape::Metric;
 pub(crate) use self::tape::Tape;
 use crate::limits::Meter;
@@ -31,17 +32,8 @@ use crate::value::Sort;
 
 /// How many inverted moves are tried on a false assertion before a line search.
 const PROPOSALS: usize = 4;
-/// The most terms in all the cached cones.
-const CACHED_TERMS: usize = 1 << 23;
-
-/// What depends on some variables.
-struct Cone {
-    /// In the order of evaluation.
-    operations: Vec<Term>,
-    assertions: Vec<Term>,
-}
-
-type Variables = SmallVec<[Term; 4]>;
+/// With more variables than this, taking the assertions on all at once is too slow to be tried first.
+const MANY_VARIABLES: usize = 32;
 
 pub(crate) struct Search<'a> {
     shared: &'a Shared<'a>,
@@ -49,10 +41,9 @@ pub(crate) struct Search<'a> {
     domains: Arc<Domains>,
     tape: Tape<'a>,
     random: Random,
-    /// Zero for a term that is not an assertion.
+    /// Zero for a term that is not an assertion in play.
     weights: TermMap<f64>,
-    cones: FxHashMap<Variables, Rc<Cone>>,
-    cached_terms: usize,
+    stages: Stages<'a>,
     supports: Supports,
     violated: Vec<Term>,
     restarts: u32,
@@ -71,13 +62,11 @@ impl Worker for Search<'_> {
                 self.patience -= 1;
                 self.step(meter);
             }
-            self.violated.clear();
-            self.violated.extend(
-                self.problem.assertions.iter().filter(|&&assertion| !self.tape.truth(assertion)),
-            );
-            meter.spend(
-                std::mem::take(&mut self.tape.work) + 5 + self.problem.assertions.len() as u64 / 8,
-            );
+            self.violated.retain(|&assertion| !self.tape.truth(assertion));
+            self.violated.sort_by_key(|&assertion| (self.stages.of(assertion), assertion));
+            self.violated.dedup();
+            while self.violated.is_empty() && self.advance() {}
+            meter.spend(std::mem::take(&mut self.tape.work) + 5 + self.violated.len() as u64 / 2);
             if self.violated.is_empty() {
                 return Some(Answer::Sat(self.tape.model()));
             } else if self.violated.len() < self.record {
@@ -101,8 +90,7 @@ impl<'a> Search<'a> {
             tape: Tape::new(problem),
             random,
             weights: TermMap::new(&problem.terms, |_| 0.0),
-            cones: FxHashMap::default(),
-            cached_terms: 0,
+            stages: Stages::new(problem),
             supports: Supports::default(),
             violated: Vec::new(),
             restarts: 0,
@@ -123,11 +111,32 @@ impl<'a> Search<'a> {
             };
             self.tape.set(variable, bits);
         }
-        self.problem.assertions.iter().for_each(|&assertion| self.weights[assertion] = 1.0);
+        self.problem.assertions.iter().for_each(|&assertion| self.weights[assertion] = 0.0);
         self.tape.metric = if self.random.random() { Metric::Ulps } else { Metric::Real };
-        self.tape.evaluate_all();
+        self.violated.clear();
+        self.stages.frontier = 0;
+        let staged =
+            self.restarts.is_multiple_of(2) == (self.problem.variables.len() > MANY_VARIABLES);
+        while !staged && self.advance() {}
         self.tape.work += 10 * self.problem.variables.len() as u64;
         (self.restarts, self.record) = (self.restarts + 1, usize::MAX);
+    }
+
+    /// Takes on the next assertion, if there is one.
+    fn advance(&mut self) -> bool {
+        let Some((assertion, operations)) = self.stages.advance() else { return false };
+        self.tape.evaluate(operations);
+        self.tape.work += 2;
+        self.violated.extend((!self.tape.truth(assertion)).then_some(assertion));
+        (self.weights[assertion], self.record) = (1.0, usize::MAX);
+        true
+    }
+
+    /// Lists the assertions that a move has left false.
+    fn keep_move(&mut self, cone: &Cone) {
+        let is_false =
+            |&&assertion: &&Term| self.weights[assertion] > 0.0 && !self.tape.truth(assertion);
+        self.violated.extend(cone.assertions.iter().filter(is_false));
     }
 
     /// Works on one false assertion.
@@ -165,13 +174,15 @@ impl<'a> Search<'a> {
 
     /// Keeps the value if it is no worse, or if it is `forced`. Says whether it was better.
     fn try_value(&mut self, variable: Term, bits: u128, forced: bool, meter: &mut Meter) -> bool {
-        let cone = self.cone(&[variable]);
+        let cone = self.stages.cone(&[variable], &mut self.tape.work);
         let (old, before) = (self.tape.bits(variable), self.cost(&cone));
         self.tape.set(variable, bits);
         let after = self.evaluate(&cone, meter);
         if after > before && !forced {
             self.tape.set(variable, old);
-            self.tape.evaluate(&cone.operations);
+            self.tape.evaluate(self.stages.operations(&cone));
+        } else {
+            self.keep_move(&cone);
         }
         after < before
     }
@@ -191,7 +202,7 @@ impl<'a> Search<'a> {
         };
         let direction: SmallVec<[f64; 4]> =
             variables.iter().map(|_| self.random.random_range(-1.0..1.0)).collect();
-        let cone = self.cone(&variables);
+        let cone = self.stages.cone(&variables, &mut self.tape.work);
         let mut point: SmallVec<[u128; 4]> =
             variables.iter().map(|&variable| self.tape.bits(variable)).collect();
         let start = self.cost(&cone);
@@ -221,7 +232,8 @@ impl<'a> Search<'a> {
             }
         }
         variables.iter().zip(&point).for_each(|(&variable, &bits)| self.tape.set(variable, bits));
-        self.tape.evaluate(&cone.operations);
+        self.tape.evaluate(self.stages.operations(&cone));
+        self.keep_move(&cone);
         best < start - 1e-3
     }
 
@@ -236,7 +248,7 @@ impl<'a> Search<'a> {
 
     fn evaluate(&mut self, cone: &Cone, meter: &mut Meter) -> f64 {
         meter.statistics.moves += 1;
-        self.tape.evaluate(&cone.operations);
+        self.tape.evaluate(self.stages.operations(cone));
         meter.spend(std::mem::take(&mut self.tape.work) + 6);
         self.cost(cone)
     }
@@ -246,39 +258,5 @@ impl<'a> Search<'a> {
             .iter()
             .map(|&assertion| self.weights[assertion] * self.tape.distance(assertion, true))
             .sum()
-    }
-
-    fn cone(&mut self, variables: &[Term]) -> Rc<Cone> {
-        if let Some(cone) = self.cones.get(variables) {
-            return cone.clone();
-        }
-        let mut reached: Vec<Term> = match variables {
-            &[variable] => {
-                let (mut seen, mut stack): (FxHashSet<Term>, Variables) =
-                    (FxHashSet::from_iter([variable]), smallvec![variable]);
-                while let Some(term) = stack.pop() {
-                    stack.extend(
-                        self.problem.users(term).iter().copied().filter(|&user| seen.insert(user)),
-                    );
-                }
-                seen.into_iter().collect()
-            }
-            _ => variables
-                .iter()
-                .flat_map(|&variable| self.cone(&[variable]).operations.clone())
-                .collect(),
-        };
-        reached.sort();
-        reached.dedup();
-        self.tape.work += 20 + 2 * reached.len() as u64;
-        self.cached_terms += 32 + reached.len();
-        if self.cached_terms > CACHED_TERMS {
-            (self.cones, self.cached_terms) = Default::default();
-        }
-        let assertions = reached.iter().copied().filter(|&term| self.weights[term] > 0.0).collect();
-        self.cones
-            .entry(variables.into())
-            .or_insert(Rc::new(Cone { operations: reached, assertions }))
-            .clone()
     }
 }

@@ -51,7 +51,7 @@ pub(crate) struct Tape<'a> {
     code: TermMap<Instruction>,
     slots: TermMap<u128>,
     /// The terms that are not leaves.
-    pub operations: Vec<Term>,
+    operations: Vec<Term>,
     pub metric: Metric,
     /// Steps taken since the owner last reset this.
     pub work: u64,

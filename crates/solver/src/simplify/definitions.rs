@@ -1,6 +1,6 @@
-//! Finds the variables that the assertions define, so that they can be replaced.
+//! Finds the variables that the assertions define, and the sums that change nothing, so that they can be replaced.
 
-use floatproof_float::{BinaryOp, Format};
+use floatproof_float::{BinaryOp, Float, Format};
 use rustc_hash::FxHashMap;
 
 use crate::problem::Problem;
@@ -26,7 +26,7 @@ impl Definition {
     }
 }
 
-/// At most one definition for each variable. They may form cycles.
+/// At most one definition for each term. They may form cycles.
 pub(super) fn find(problem: &Problem) -> FxHashMap<Term, Definition> {
     let terms = &problem.terms;
     let mut found = FxHashMap::default();
@@ -57,6 +57,16 @@ pub(super) fn find(problem: &Problem) -> FxHashMap<Term, Definition> {
             && terms.op(reader) == Op::FromBits
         {
             found.insert(variable, Definition::Encoding(terms.format(reader)));
+        }
+    }
+    // Adding a zero changes nothing but perhaps the sign of a zero.
+    for term in terms.all() {
+        if let (Op::Arithmetic(BinaryOp::Add), &[_, operand, addend]) =
+            (terms.op(term), terms.args(term))
+            && terms.constant_float(addend).is_some_and(Float::is_zero)
+            && !sign_matters.get_or_insert_with(|| signs_of_zero_that_matter(problem))[term]
+        {
+            found.insert(term, Definition::Term(operand));
         }
     }
     found

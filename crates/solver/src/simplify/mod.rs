@@ -17,7 +17,7 @@ const MAX_ROUNDS: usize = 8;
 /// A problem that is satisfiable exactly if the query is.
 pub(crate) struct Simplified {
     pub problem: Problem,
-    /// How many variables were replaced by their definitions.
+    /// How many terms were replaced by their definitions.
     pub eliminated: u64,
     /// How many terms were built on the way.
     pub work: u64,
@@ -182,10 +182,10 @@ impl<'a> Substitution<'a> {
         }
     }
 
-    /// Every cycle passes through a definition: gives up the one entered last.
+    /// Every cycle passes through a variable's definition: gives up the one entered last.
     fn break_cycle(&mut self, stack: &mut Vec<(Term, usize)>) {
         while let Some(&(term, _)) = stack.last()
-            && self.definitions.remove(&term).is_none()
+            && !(self.source.is_variable(term) && self.definitions.remove(&term).is_some())
         {
             self.active.remove(&term);
             stack.pop();

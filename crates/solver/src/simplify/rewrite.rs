@@ -274,6 +274,11 @@ impl Rewriter {
             Some(Rounding::NearestEven | Rounding::NearestAway | Rounding::TowardZero)
         );
         match (op, self.under(Op::Neg, a), self.under(Op::Neg, b)) {
+            (BinaryOp::Add, ..) if a == b => {
+                let one = Float::one(sort.format()?);
+                let two = self.terms.float(one.add(one, Rounding::NearestEven).0);
+                Some(self.rounded(BinaryOp::Mul, mode, a, two))
+            }
             (BinaryOp::Add, _, Some(y)) => Some(self.rounded(BinaryOp::Sub, mode, a, y)),
             (BinaryOp::Add, Some(x), _) => Some(self.rounded(BinaryOp::Sub, mode, b, x)),
             (BinaryOp::Sub, _, Some(y)) => Some(self.rounded(BinaryOp::Add, mode, a, y)),

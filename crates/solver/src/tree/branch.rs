@@ -3,7 +3,7 @@
 use floatproof_float::Float;
 use floatproof_range::{FloatSet, Piece};
 use rand::Rng;
-use smallvec::smallvec;
+use smallvec::{SmallVec, smallvec};
 
 use super::{Cases, Tree};
 use crate::limits::Meter;
@@ -14,6 +14,10 @@ use crate::term::{Op, Term};
 
 /// A range that reaches further than this is cut by exponent rather than by length.
 const VAST: f64 = 1e12;
+/// Choices are decided before variables are split, among this many terms under an atom,
+const NEAR: usize = 16;
+/// and until there are this many Boolean decisions. Each can double the tree.
+const MAX_CHOICES: usize = 6;
 
 /// The bounds of a set of finite floats that is not vast.
 pub(super) fn modest_bounds(set: &FloatSet) -> Option<(f64, f64)> {
@@ -67,6 +71,10 @@ impl Tree<'_> {
         let is_open = |variable: &Term| domains[*variable].as_singleton().is_none();
         let whole = self.supports.of(&problem.terms, violated, meter);
         whole.iter().copied().find(is_open)?;
+        if let Some(condition) = self.open_choice(culprit, meter) {
+            let taken = self.tape.truth(condition);
+            return Some((condition, smallvec![taken.into(), (!taken).into()]));
+        }
         let variable = match order {
             Order::Static => problem.variables.iter().copied().find(is_open),
             Order::Dynamic => problem
@@ -95,6 +103,31 @@ impl Tree<'_> {
             _ => self.halves(variable)?,
         };
         Some((variable, cases))
+    }
+
+    /// The undecided condition of a choice near the top of `atom`. Once it is decided, the choice equals one of its branches,
+    /// which splitting variables never achieves along the border between the two.
+    fn open_choice(&self, atom: Term, meter: &mut Meter) -> Option<Term> {
+        let (terms, domains) = (&self.shared.problem.terms, &self.propagator.domains);
+        let decided = self.frames.iter().filter(|frame| self.is_boolean(frame.term)).count();
+        if self.shared.options.order != Order::Guided || decided >= MAX_CHOICES {
+            return None;
+        }
+        let mut queue: SmallVec<[Term; NEAR]> = smallvec![atom];
+        for next in 0..NEAR {
+            meter.spend(2);
+            let term = *queue.get(next)?;
+            match (terms.op(term), terms.args(term)) {
+                (Op::Ite, &[condition, then, otherwise]) => match domains[condition].truth() {
+                    Some(truth) => queue.push(if truth { then } else { otherwise }),
+                    None => return Some(condition),
+                },
+                (_, args) => queue.extend(
+                    args.iter().copied().take(4).filter(|&arg| !terms.args(arg).is_empty()),
+                ),
+            }
+        }
+        None
     }
 
     /// Follows the Boolean structure down from a false assertion, to a term that has the wrong value at the trial point,

@@ -15,7 +15,7 @@ use crate::limits::Meter;
 use crate::portfolio::{Random, Shared, Worker};
 use crate::problem::Supports;
 use crate::propagate::{Cause, Conflict, Domain, Propagator};
-use crate::relax::Relaxation;
+use crate::relax::{Expansion, Relaxation};
 use crate::search::Tape;
 use crate::solver::{Answer, Reason};
 use crate::term::{Term, TermMap};
@@ -38,13 +38,20 @@ struct Frame {
 }
 
 /// Runs a costly test less often while it keeps failing to prune.
-#[derive(Default)]
 struct Backoff {
     failures: u32,
     wait: u32,
+    /// How many failures lengthen the wait by one.
+    patience: u32,
+    longest_wait: u32,
 }
 
 impl Backoff {
+    /// For a test that succeeds ever more often as the boxes shrink.
+    const GENTLE: Backoff = Backoff { failures: 0, wait: 0, patience: 32, longest_wait: 8 };
+    /// For a test that succeeds early or not at all.
+    const STEEP: Backoff = Backoff { failures: 0, wait: 0, patience: 4, longest_wait: 64 };
+
     fn is_due(&mut self) -> bool {
         self.wait = self.wait.saturating_sub(1);
         self.wait == 0
@@ -52,7 +59,7 @@ impl Backoff {
 
     fn record(&mut self, pruned: bool) {
         self.failures = if pruned { 0 } else { self.failures.saturating_add(1) };
-        self.wait = (self.failures / 32).min(8);
+        self.wait = (self.failures / self.patience).min(self.longest_wait);
     }
 }
 
@@ -66,6 +73,10 @@ pub(crate) struct Tree<'a> {
     relaxation: Relaxation,
     relaxation_backoff: Backoff,
     cycle_backoff: Backoff,
+    monotone_backoff: Backoff,
+    /// Built when it is first needed.
+    expansion: Option<Expansion>,
+    expansion_backoff: Backoff,
     tape: Tape<'a>,
     supports: Supports,
     random: Random,
@@ -96,8 +107,11 @@ impl<'a> Tree<'a> {
             splits: TermMap::new(terms, |_| 0),
             nogoods: Nogoods::default(),
             relaxation: Relaxation::new(terms),
-            relaxation_backoff: Backoff::default(),
-            cycle_backoff: Backoff::default(),
+            relaxation_backoff: Backoff::GENTLE,
+            cycle_backoff: Backoff::GENTLE,
+            monotone_backoff: Backoff::STEEP,
+            expansion: None,
+            expansion_backoff: Backoff::STEEP,
             tape: Tape::new(shared.problem),
             supports: Supports::default(),
             random,
@@ -113,7 +127,6 @@ impl<'a> Tree<'a> {
         }
         if self.exhaustive
             && !self.depends_on_library
-            && self.frames.last().is_some()
             && self.frames.iter().all(|frame| frame.remaining.is_empty())
         {
             meter.spend(self.shared.problem.terms.len() as u64);
@@ -152,6 +165,22 @@ impl<'a> Tree<'a> {
             self.cycle_backoff.record(result.is_err());
             result?;
         }
+        if self.exhaustive && self.monotone_backoff.is_due() {
+            let result = self.order_operands(meter);
+            self.monotone_backoff.record(result.is_err());
+            result?;
+        }
+        if self.exhaustive && self.shared.options.relaxation && self.expansion_backoff.is_due() {
+            let terms = &self.shared.problem.terms;
+            let result = self
+                .expansion
+                .get_or_insert_with(|| Expansion::new(terms, meter))
+                .run(&mut self.propagator, meter)
+                .and_then(|()| self.propagator.propagate(SWEEPS, meter));
+            meter.statistics.expansion_refutations += u64::from(result.is_err());
+            self.expansion_backoff.record(result.is_err());
+            result?;
+        }
         if self.shared.options.relaxation && self.relaxation_backoff.is_due() {
             let result = self
                 .relaxation
@@ -163,6 +192,17 @@ impl<'a> Tree<'a> {
             result?;
         }
         self.propagator.propagate(SWEEPS, meter)
+    }
+
+    /// The sign of one difference can order the operands of the next, so this takes a few rounds.
+    fn order_operands(&mut self, meter: &mut Meter) -> Result<(), Conflict> {
+        for _ in 0..SWEEPS {
+            if !self.propagator.order_operands(meter)? {
+                break;
+            }
+            self.propagator.propagate(SWEEPS, meter)?;
+        }
+        Ok(())
     }
 
     /// The conflict at a point where every variable of an assertion is fixed, and evaluation finds it false.

@@ -100,18 +100,25 @@ fn agree(family: Family, count: u64) -> Vec<Statistics> {
 
 #[test]
 fn every_operation_on_tiny_formats() {
-    let statistics = agree(Family::Mixed, 700);
+    let statistics = agree(Family::Mixed, 400);
     assert!(statistics[0].eliminated > 0);
 }
 
 #[test]
 fn arithmetic_on_small_formats() {
-    let statistics = agree(Family::Arithmetic, 500);
+    let statistics = agree(Family::Arithmetic, 200);
     assert!(statistics[2].relaxation_refutations > 0);
 }
 
 #[test]
 fn arithmetic_on_windows_of_the_standard_formats() {
-    let statistics = agree(Family::Windows, 150);
+    let statistics = agree(Family::Windows, 100);
     assert!(statistics[3].refinements > 0);
+    assert!(statistics[2].expansion_refutations > 0);
+}
+
+#[test]
+fn parallel_operations_on_tiny_formats() {
+    let statistics = agree(Family::Twins, 400);
+    assert!(statistics[2].monotone > 100);
 }

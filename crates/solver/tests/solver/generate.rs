@@ -19,6 +19,8 @@ pub enum Family {
     Arithmetic,
     /// Arithmetic on the standard formats, with each variable in a window of a few floats.
     Windows,
+    /// The same operations on different operands, and the means, quotients and norms that lie between them.
+    Twins,
 }
 
 pub struct Generator {
@@ -42,6 +44,7 @@ impl Generator {
         let choices = match family {
             Family::Mixed => [(2, 2), (2, 3), (3, 2), (3, 3), (2, 5)],
             Family::Arithmetic => [(3, 3), (2, 4), (3, 3), (4, 6), (5, 7)],
+            Family::Twins => [(2, 2), (2, 3), (3, 3), (3, 2), (2, 4)],
             Family::Windows => [(5, 11), (8, 24), (8, 24), (11, 53), (11, 53)],
         };
         let formats = [(); 2].map(|()| *choices.choose(&mut random).unwrap());
@@ -56,7 +59,11 @@ impl Generator {
         };
         generator.declare_variables();
         for _ in 0..generator.random.random_range(2..10) {
-            let term = generator.operation();
+            let term = match generator.random.random_range(0..4) {
+                0..3 if family == Family::Twins => generator.twins(),
+                0 => generator.rearrangement(),
+                _ => generator.operation(),
+            };
             generator.pool.push(term);
         }
         generator
@@ -219,6 +226,51 @@ impl Generator {
             }
             _ => self.vector_operation(),
         }
+    }
+
+    /// Adds the result of one operation to the pool, and returns that of the same on other operands.
+    fn twins(&mut self) -> Term {
+        let (mode, a) = (self.pick(Sort::Rounding), self.float());
+        let [b, c, d] = [(); 3].map(|()| self.like(a));
+        let other = if self.random.random() { c } else { d };
+        let (kind, op) =
+            (self.random.random_range(0..10), *OPERATORS.choose(&mut self.random).unwrap());
+        let two = Float::from_f64(2.0)
+            .convert(self.terms.sort(a).format().unwrap(), Rounding::NearestEven)
+            .0;
+        let terms = &mut self.terms;
+        let [first, second] = [(a, c), (b, other)].map(|(x, y)| match kind {
+            0 => terms.abs(x),
+            1 => terms.sqrt(mode, x),
+            2 => terms.arithmetic(BinaryOp::Mul, mode, x, x),
+            3 => {
+                let (sum, two) = (terms.arithmetic(BinaryOp::Add, mode, x, y), terms.float(two));
+                terms.arithmetic(BinaryOp::Div, mode, sum, two)
+            }
+            4 => {
+                let [xx, yy] = [x, y].map(|side| terms.arithmetic(BinaryOp::Mul, mode, side, side));
+                let sum = terms.arithmetic(BinaryOp::Add, mode, xx, yy);
+                let norm = terms.sqrt(mode, sum);
+                terms.arithmetic(BinaryOp::Div, mode, x, norm)
+            }
+            _ => terms.arithmetic(op, mode, x, y),
+        });
+        self.pool.push(first);
+        second
+    }
+
+    /// The difference of two terms that are often equal but for rounding.
+    fn rearrangement(&mut self) -> Term {
+        let (mode, a) = (self.pick(Sort::Rounding), self.float());
+        let (b, c) = (self.like(a), self.like(a));
+        let [inner, outer] = [(); 2].map(|()| *OPERATORS.choose(&mut self.random).unwrap());
+        let mut apply = |op, x, y| self.terms.arithmetic(op, mode, x, y);
+        let (ab, ac, bc) = (apply(inner, a, b), apply(outer, a, c), apply(outer, b, c));
+        let distributes = matches!(inner, BinaryOp::Add | BinaryOp::Sub);
+        let sides = [apply(outer, ab, c), apply(inner, ac, if distributes { bc } else { b })];
+        let difference = apply(BinaryOp::Sub, sides[0], sides[1]);
+        self.pool.extend(sides);
+        difference
     }
 
     fn vector_operation(&mut self) -> Term {
