@@ -6,10 +6,11 @@ use crate::limits::{Limits, Meter};
 use crate::options::Options;
 use crate::portfolio;
 use crate::problem::Problem;
-use crate::propagate::{Domain, Propagator, ROOT_SWEEPS};
+use crate::propagate::{Domain, Propagator};
 use crate::simplify::Simplified;
 use crate::statistics::Statistics;
 use crate::term::{Term, Terms};
+use crate::tree::Pruner;
 use crate::value::{Model, Sort, Value};
 
 /// The steps that it takes to copy and rewrite one term.
@@ -163,7 +164,7 @@ impl Solver {
         answer
     }
 
-    /// The range of each of the `wanted` terms after propagation alone. `None` if propagation refutes the assertions.
+    /// The range of each of the `wanted` terms after propagation and the relaxation, without branching. `None` if those refute the assertions.
     pub fn ranges(
         &mut self,
         terms: &Terms,
@@ -174,8 +175,7 @@ impl Solver {
         let mut meter = Meter::new(&Limits::default());
         let propagator =
             Propagator::at_root(&problem, &self.options, &mut meter).and_then(|mut root| {
-                root.order_operands(&mut meter)?;
-                root.propagate(ROOT_SWEEPS, &mut meter)?;
+                Pruner::new(&problem.terms, &self.options).run(&mut root, true, &mut meter)?;
                 Ok(root)
             });
         self.statistics.absorb(&meter.statistics);

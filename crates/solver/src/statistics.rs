@@ -40,7 +40,7 @@ statistics! {
     labelling_answers "labelling.answers" "Queries decided by labelling.",
     relaxations "relaxation.runs" "Linear relaxations built.",
     relaxation_refutations "relaxation.refutations" "Branches refuted by a linear relaxation.",
-    expansion_refutations "relaxation.expansion-refutations" "Branches refuted by expanding terms into polynomials.",
+    expansions "relaxation.expansions" "Narrowings by expanding terms into polynomials.",
     gates "bit-blasting.gates" "Gates built.",
     refinements "bit-blasting.refinements" "Operations that had to be encoded in full.",
     conflicts "bit-blasting.conflicts" "Conflicts of the SAT solver.",

@@ -23,7 +23,7 @@ use crate::problem::Problem;
 use crate::term::{Op, Term, TermMap};
 
 /// Stopping short of the fixpoint is sound, so propagation that still crawls after this many sweeps is cut off.
-pub(crate) const ROOT_SWEEPS: u32 = 64;
+const ROOT_SWEEPS: u32 = 64;
 
 /// A contradiction, which holds wherever the decisions in its cause are made.
 pub(crate) type Conflict = Cause;

@@ -126,6 +126,8 @@ impl Expansion {
                     .into(),
                 _ => FloatSet::from_f64_bounds(terms.format(*term), low, high).into(),
             };
+            let domain = &propagator.domains[*term];
+            meter.statistics.expansions += u64::from(domain.meet(&allowed) != *domain);
             propagator.restrict(*term, &allowed, cause)?;
         }
         Ok(())

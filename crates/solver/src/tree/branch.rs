@@ -48,7 +48,7 @@ impl Tree<'_> {
             .iter()
             .for_each(|&variable| self.tape.set(variable, middle(&domains[variable])));
         for &(term, value) in
-            self.relaxation.point.iter().filter(|entry| problem.terms.is_variable(entry.0))
+            self.pruner.relaxation.point.iter().filter(|entry| problem.terms.is_variable(entry.0))
         {
             self.tape.set(
                 term,
@@ -175,7 +175,7 @@ impl Tree<'_> {
         }
         let (low, high) = self.halves_by_length(variable).or_else(|| domain.bisect())?;
         let low_first = if self.exhaustive
-            || self.random.random_ratio(3, 4) && !self.relaxation.point.is_empty()
+            || self.random.random_ratio(3, 4) && !self.pruner.relaxation.point.is_empty()
         {
             low.contains(self.tape.bits(variable))
         } else {

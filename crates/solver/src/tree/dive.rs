@@ -4,8 +4,8 @@
 use floatproof_range::FloatSet;
 use rand::Rng;
 
+use super::Tree;
 use super::branch::modest_bounds;
-use super::{Backoff, Tree};
 use crate::limits::Meter;
 use crate::portfolio::{Random, Shared, Worker};
 use crate::propagate::{Cause, Conflict, Domain};
@@ -50,7 +50,8 @@ impl<'a> Diver<'a> {
             tree.pop_frame();
         }
         tree.propagator.backtrack(0);
-        (tree.nogoods, tree.relaxation_backoff) = (Default::default(), Backoff::GENTLE);
+        tree.nogoods = Default::default();
+        tree.pruner.expect_relaxation();
         self.dives += 1;
         meter.spend(50 + 10 * variables.len() as u64);
         let reach = [1e4, 10.0, 1e9, 100.0, f64::INFINITY]

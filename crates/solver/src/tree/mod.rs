@@ -6,16 +6,17 @@
 mod branch;
 mod dive;
 mod nogoods;
+mod prune;
 
 use smallvec::SmallVec;
 
 pub(crate) use self::dive::Diver;
 use self::nogoods::Nogoods;
+pub(crate) use self::prune::Pruner;
 use crate::limits::Meter;
 use crate::portfolio::{Random, Shared, Worker};
 use crate::problem::Supports;
 use crate::propagate::{Cause, Conflict, Domain, Propagator};
-use crate::relax::{Expansion, Relaxation};
 use crate::search::Tape;
 use crate::solver::{Answer, Reason};
 use crate::term::{Term, TermMap};
@@ -37,32 +38,6 @@ struct Frame {
     cause: Cause,
 }
 
-/// Runs a costly test less often while it keeps failing to prune.
-struct Backoff {
-    failures: u32,
-    wait: u32,
-    /// How many failures lengthen the wait by one.
-    patience: u32,
-    longest_wait: u32,
-}
-
-impl Backoff {
-    /// For a test that succeeds ever more often as the boxes shrink.
-    const GENTLE: Backoff = Backoff { failures: 0, wait: 0, patience: 32, longest_wait: 8 };
-    /// For a test that succeeds early or not at all.
-    const STEEP: Backoff = Backoff { failures: 0, wait: 0, patience: 4, longest_wait: 64 };
-
-    fn is_due(&mut self) -> bool {
-        self.wait = self.wait.saturating_sub(1);
-        self.wait == 0
-    }
-
-    fn record(&mut self, pruned: bool) {
-        self.failures = if pruned { 0 } else { self.failures.saturating_add(1) };
-        self.wait = (self.failures / self.patience).min(self.longest_wait);
-    }
-}
-
 pub(crate) struct Tree<'a> {
     shared: &'a Shared<'a>,
     propagator: Propagator<'a>,
@@ -70,13 +45,7 @@ pub(crate) struct Tree<'a> {
     /// How many of the frames split each term.
     splits: TermMap<u32>,
     nogoods: Nogoods,
-    relaxation: Relaxation,
-    relaxation_backoff: Backoff,
-    cycle_backoff: Backoff,
-    monotone_backoff: Backoff,
-    /// Built when it is first needed.
-    expansion: Option<Expansion>,
-    expansion_backoff: Backoff,
+    pruner: Pruner<'a>,
     tape: Tape<'a>,
     supports: Supports,
     random: Random,
@@ -106,12 +75,7 @@ impl<'a> Tree<'a> {
             frames: Vec::new(),
             splits: TermMap::new(terms, |_| 0),
             nogoods: Nogoods::default(),
-            relaxation: Relaxation::new(terms),
-            relaxation_backoff: Backoff::GENTLE,
-            cycle_backoff: Backoff::GENTLE,
-            monotone_backoff: Backoff::STEEP,
-            expansion: None,
-            expansion_backoff: Backoff::STEEP,
+            pruner: Pruner::new(terms, shared.options),
             tape: Tape::new(shared.problem),
             supports: Supports::default(),
             random,
@@ -156,53 +120,12 @@ impl<'a> Tree<'a> {
 
     fn prune(&mut self, meter: &mut Meter) -> Result<(), Conflict> {
         let mark = self.frames.last().map_or(0, |frame| frame.mark);
-        self.relaxation.point.clear();
         self.propagator.propagate(SWEEPS, meter)?;
         self.nogoods.enforce(&mut self.propagator, mark, meter)?;
-        let after_boolean = self.frames.last().is_some_and(|frame| self.is_boolean(frame.term));
-        if after_boolean || self.cycle_backoff.is_due() {
-            let result = self.propagator.refute_cycles(meter);
-            self.cycle_backoff.record(result.is_err());
-            result?;
+        if self.frames.last().is_some_and(|frame| self.is_boolean(frame.term)) {
+            self.pruner.expect_cycles();
         }
-        if self.exhaustive && self.monotone_backoff.is_due() {
-            let result = self.order_operands(meter);
-            self.monotone_backoff.record(result.is_err());
-            result?;
-        }
-        if self.exhaustive && self.shared.options.relaxation && self.expansion_backoff.is_due() {
-            let terms = &self.shared.problem.terms;
-            let result = self
-                .expansion
-                .get_or_insert_with(|| Expansion::new(terms, meter))
-                .run(&mut self.propagator, meter)
-                .and_then(|()| self.propagator.propagate(SWEEPS, meter));
-            meter.statistics.expansion_refutations += u64::from(result.is_err());
-            self.expansion_backoff.record(result.is_err());
-            result?;
-        }
-        if self.shared.options.relaxation && self.relaxation_backoff.is_due() {
-            let result = self
-                .relaxation
-                .run(&mut self.propagator, meter)
-                .and_then(|()| self.propagator.propagate(SWEEPS, meter));
-            meter.statistics.relaxations += 1;
-            meter.statistics.relaxation_refutations += u64::from(result.is_err());
-            self.relaxation_backoff.record(result.is_err());
-            result?;
-        }
-        self.propagator.propagate(SWEEPS, meter)
-    }
-
-    /// The sign of one difference can order the operands of the next, so this takes a few rounds.
-    fn order_operands(&mut self, meter: &mut Meter) -> Result<(), Conflict> {
-        for _ in 0..SWEEPS {
-            if !self.propagator.order_operands(meter)? {
-                break;
-            }
-            self.propagator.propagate(SWEEPS, meter)?;
-        }
-        Ok(())
+        self.pruner.run(&mut self.propagator, self.exhaustive, meter)
     }
 
     /// The conflict at a point where every variable of an assertion is fixed, and evaluation finds it false.

@@ -29,9 +29,14 @@ pub struct Generator {
     /// Assertions that keep the variables among their listed values.
     pub windows: Vec<Term>,
     pub pool: Vec<Term>,
-    variables: Vec<(Term, Vec<Value>)>,
+    pub variables: Vec<(Term, Vec<Value>)>,
     formats: [Format; 2],
     family: Family,
+}
+
+/// `FLOATPROOF_TEST_SCALE=100` makes a hundred times as many.
+pub fn seeds(count: u64) -> std::ops::Range<u64> {
+    0..count * std::env::var("FLOATPROOF_TEST_SCALE").map_or(1, |text| text.parse().unwrap())
 }
 
 fn format(exponent_bits: u32, precision: u32) -> Format {
@@ -61,7 +66,7 @@ impl Generator {
         for _ in 0..generator.random.random_range(2..10) {
             let term = match generator.random.random_range(0..4) {
                 0..3 if family == Family::Twins => generator.twins(),
-                0 => generator.rearrangement(),
+                0 if generator.pool.len() < 6 => generator.rearrangement(),
                 _ => generator.operation(),
             };
             generator.pool.push(term);

@@ -1,5 +1,6 @@
 //! The solver against enumeration, the papers' examples, and its own limits.
 
+mod containment;
 mod enumeration;
 mod generate;
 mod limits;
