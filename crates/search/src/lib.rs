@@ -1,3 +1,35 @@
 //! Guided search for inputs, on compiled code.
 //!
+//! [`Compiled`] turns a program into machine code that can neither crash nor hang. A [`Searcher`]
+//! runs one entry on it: it mutates inputs at random, and follows distances downhill to each
+//! exception and each branch that it has not seen. What it finds is replayed in the reference
+//! interpreter before it is reported, so a fault here can lose a finding but not invent one.
+//!
+//! ```
+//! use floatproof_search::{Compiled, Interest, Searcher};
+//!
+//! let project = floatproof_frontend::from_c("double f(double x) { return 1 / (3 * x - 21); }");
+//! let rules = project.rules();
+//! let compiled = Compiled::new(&project.program, &rules).unwrap();
+//! let mut searcher = Searcher::new(&compiled, project.entries[0], 0);
+//! let found = searcher.search(&|_| Interest::Open, 100_000, &false.into());
+//! assert!(found.hits.iter().any(|hit| hit.ordinary));
+//! ```
+//!
 //! Internal to floatproof: this interface may change in any release.
+
+mod board;
+mod code;
+mod compiled;
+mod genome;
+mod hunt;
+mod measure;
+mod points;
+mod run;
+mod searcher;
+mod simplify;
+mod survey;
+mod transcribe;
+
+pub use compiled::{Compiled, Unavailable};
+pub use searcher::{Found, Hit, Interest, Searcher};

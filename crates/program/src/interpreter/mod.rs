@@ -74,6 +74,11 @@ impl<'p> Interpreter<'p> {
         self.finish(self.machine(input))
     }
 
+    /// Runs an input with other limits than this interpreter's.
+    pub fn run_within(&self, input: &Input, limits: Limits) -> Run {
+        self.finish(Machine::new(self.program, self.rules, limits, input, self.after_setup.clone()))
+    }
+
     /// Runs an input and shows `observer` each value, except the result of an operation that
     /// ends the run.
     pub fn observe(&self, input: &Input, observer: &mut Observer<'_>) -> Run {

@@ -1,0 +1,107 @@
+//! An input as search holds it: the scalars that a run has asked for, each with its place.
+//!
+//! A run makes up whatever else it needs, so arrays, objects and calls come into being when they
+//! are first used, and the places stay the same when other values change.
+
+use std::hash::{BuildHasher, Hash};
+
+use floatproof_float::{Float, Format};
+use floatproof_program::{Program, Shape, Signedness, SourceTypeId, Type};
+use rustc_hash::FxBuildHasher;
+
+/// One scalar of an input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Gene {
+    pub place: Place,
+    pub domain: Domain,
+    /// A number as it lies in memory.
+    pub bits: u128,
+}
+
+/// What asks for a gene.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Place {
+    /// The call that it belongs to, counted back from the last one, or [`Place::SHARED`].
+    pub call: u16,
+    pub offset: u32,
+    /// What holds it: an argument, an object, a global, the call of a stub.
+    pub owner: u64,
+}
+
+impl Place {
+    /// The call of the places that all calls share.
+    pub const SHARED: u16 = u16::MAX;
+    /// The number of calls before the last one, repetitions aside.
+    pub const EARLIER_CALLS: Place = Place { call: Place::SHARED, offset: 0, owner: 0 };
+
+    /// The entry of an earlier call.
+    pub fn entry(call: u16) -> Place {
+        Place { call, offset: 0, owner: 1 }
+    }
+
+    /// How many more times a call is made.
+    pub fn repetitions(call: u16) -> Place {
+        Place { call, offset: 0, owner: 2 }
+    }
+
+    /// The scalar at a byte offset in an argument.
+    pub fn argument(call: u16, index: usize, offset: u32) -> Place {
+        Place { call, offset, owner: 3 + index as u64 }
+    }
+
+    pub fn is_argument(self) -> bool {
+        (3..1 << 63).contains(&self.owner)
+    }
+
+    /// An owner that is told from all others by `identity`.
+    pub fn owner(identity: impl Hash) -> u64 {
+        FxBuildHasher.hash_one(identity) | 1 << 63
+    }
+}
+
+/// The values that a gene can take.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Domain {
+    Float(Format),
+    Int(u8, Signedness),
+    /// Zero for null, and anything else for an object of its own.
+    Pointer {
+        nullable: bool,
+    },
+    /// A number from zero to a limit, which shapes the run.
+    Count(u16),
+    /// The id of an entry.
+    Entry,
+}
+
+impl Domain {
+    /// Yes or no.
+    pub const FLAG: Domain = Domain::Int(1, Signedness::Unsigned);
+
+    /// The values of a scalar that has this type, and perhaps a declaration.
+    pub fn of(program: &Program, ty: Type, declared: Option<SourceTypeId>) -> Domain {
+        match (ty, declared.map(|id| &program.source_types[id].shape)) {
+            (Type::Float(format), _) => Domain::Float(format),
+            (Type::Pointer, Some(&Shape::Pointer { nullable, .. })) => Domain::Pointer { nullable },
+            (Type::Pointer, _) => Domain::Pointer { nullable: true },
+            (Type::Int(1), _) | (_, Some(Shape::Bool)) => Domain::FLAG,
+            (Type::Int(width), Some(&(Shape::Int(sign) | Shape::Enum(sign, _)))) => {
+                let size = declared.map_or(0, |id| program.source_types[id].size);
+                let declared_width = u8::try_from(8 * size).ok().filter(|&it| it > 0);
+                Domain::Int(declared_width.map_or(width, |it| it.min(width)), sign)
+            }
+            (Type::Int(width), _) => Domain::Int(width, Signedness::Signed),
+        }
+    }
+}
+
+impl Gene {
+    /// Its value, if it is a float.
+    #[inline]
+    pub fn float(&self) -> Option<Float> {
+        match self.domain {
+            Domain::Float(format) => Some(Float::from_memory(format, self.bits)),
+            _ => None,
+        }
+    }
+}

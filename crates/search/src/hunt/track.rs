@@ -1,0 +1,122 @@
+//! What a search knows: the inputs worth mutating, and the nearest one to each of its aims.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use floatproof_program::{IdVec, Input, define_ids};
+use rustc_hash::FxHashMap;
+
+use crate::genome::Gene;
+use crate::points::PointId;
+
+/// The distance of a run that did not come to the point.
+pub const UNREACHED: u64 = u64::MAX;
+/// What an aim counts as having cost before its first attempt.
+const FIRST_COST: u64 = 20_000;
+const MOST_SEEDS: usize = 64;
+
+define_ids! {
+    /// An aim of one track.
+    AimId;
+}
+
+/// An input that has been run.
+#[derive(Debug)]
+pub struct Specimen {
+    pub genes: Box<[Gene]>,
+    pub fuel: u64,
+}
+
+/// One way to one event, at a point that some run has come to.
+#[derive(Debug)]
+pub struct Aim {
+    pub point: PointId,
+    /// Its index in the program's targets.
+    pub target: u32,
+    pub distance: u64,
+    /// The input that came so near.
+    pub nearest: Option<Arc<Specimen>>,
+    pub is_open: bool,
+    pub attempts: u32,
+    /// How much it deserves; 1 for an exception in the entry itself.
+    pub weight: f32,
+    pub spent: u64,
+}
+
+impl Aim {
+    /// Gives it up for good.
+    pub fn close(&mut self) {
+        (self.is_open, self.nearest) = (false, None);
+    }
+}
+
+/// A point that some run has come to.
+#[derive(Debug)]
+pub struct Gauge {
+    pub aims: Range<u32>,
+    /// The least and the greatest of each key so far.
+    pub seen: [(u64, u64); 2],
+    /// The events that are to be reported.
+    pub wanted: u8,
+}
+
+/// The state of a search among ordinary inputs, or among all.
+#[derive(Default)]
+pub struct Track {
+    pub ordinary: bool,
+    /// Whether its last slice found nothing open.
+    pub is_idle: bool,
+    pub gauges: Vec<Gauge>,
+    pub gauge_of: FxHashMap<PointId, u32>,
+    pub aims: IdVec<AimId, Aim>,
+    /// The open aims, the one that has had least for its weight first.
+    queue: BinaryHeap<Reverse<(u64, AimId)>>,
+    /// Inputs that did something new.
+    pub corpus: Vec<Arc<Specimen>>,
+    /// A bit for each class of input lengths that the corpus has.
+    pub lengths: u64,
+    pub seeds: Vec<Input>,
+    /// All that it has cost, and the part of that for mutation without an aim.
+    pub spent: u64,
+    pub explored: u64,
+}
+
+impl Track {
+    pub fn new(ordinary: bool) -> Self {
+        Self { ordinary, ..Self::default() }
+    }
+
+    pub fn add_seed(&mut self, input: &Input) {
+        if !self.ordinary || input.is_ordinary() {
+            if self.seeds.len() == MOST_SEEDS {
+                self.seeds.remove(0);
+            }
+            self.seeds.push(input.clone());
+        }
+    }
+
+    pub fn enqueue(&mut self, id: AimId) {
+        let aim = &self.aims[id];
+        let due = (aim.spent + FIRST_COST) as f32 / aim.weight;
+        self.queue.push(Reverse((due as u64, id)));
+    }
+
+    pub fn next_aim(&mut self) -> Option<AimId> {
+        std::iter::from_fn(|| self.queue.pop())
+            .map(|Reverse((_, id))| id)
+            .find(|&id| self.aims[id].is_open)
+    }
+
+    /// The weight of what is open, over the effort that has not closed it.
+    pub fn appetite(&self) -> f64 {
+        if self.is_idle {
+            return 0.0;
+        }
+        let open = self.aims.iter().filter(|aim| aim.is_open);
+        let weight: f64 = open.map(|aim| f64::from(aim.weight)).sum();
+        let prior = if self.spent == 0 { 100.0 } else { 0.1 };
+        (weight + prior) / (self.spent + 10 * FIRST_COST) as f64
+    }
+}

@@ -1,0 +1,343 @@
+//! Makes a witness plain: few calls, short arrays, ordinary numbers, few digits.
+
+use floatproof_float::{Float, Format, Rounding};
+use floatproof_program::interpreter::{self, Marks};
+use floatproof_program::{Datum, FunctionId, Goal, Input};
+
+use crate::Compiled;
+use crate::genome::{Domain, Gene, Place};
+use crate::hunt::{Scale, counts, nearest};
+use crate::measure::{Reading, widest_windows};
+use crate::points::{PointId, Points};
+use crate::run::{Ending, Gauges, MOST_FUEL, Machine, Origin, Pilot, Trial};
+use crate::transcribe::{to_genes, to_input};
+
+/// What the runs for one witness may cost, in fuel: some milliseconds.
+const BUDGET: u64 = 10_000_000;
+/// The numbers that are tried first, the plainest first.
+const PLAIN: [f64; 9] = [0.0, 1.0, -1.0, 2.0, -2.0, 0.5, 3.0, -0.5, 10.0];
+
+/// A plainer input that meets a goal; `None` if compiled code does not meet it with `input`.
+pub fn simplify(
+    compiled: &Compiled<'_>,
+    machine: &mut Machine,
+    goal: Goal,
+    input: &Input,
+) -> Option<Input> {
+    let (entry, sequence) = (input.calls.last()?.function, input.calls.len() > 1);
+    let mut sentry = Sentry { points: &compiled.runtime.code.points, goal, is_met: false };
+    let (genes, _) = to_genes(&compiled.runtime, machine, input, sequence, &mut sentry)?;
+    let mut simplifier = Simplifier {
+        compiled,
+        machine,
+        sentry,
+        entry,
+        sequence,
+        genes: Vec::new(),
+        fuel: MOST_FUEL,
+        ending: Ending::Exhausted,
+        spent: 0,
+        replays: false,
+    };
+    // Compiled code does not know which bits are undefined. So if the plainest input turns out to
+    // need such bits, the interpreter has to see each step.
+    let mut undefined = None;
+    for replays in [false, true] {
+        (simplifier.fuel, simplifier.ending, simplifier.spent) = (MOST_FUEL, Ending::Exhausted, 0);
+        (simplifier.genes, simplifier.replays) = (genes.clone(), replays);
+        if !simplifier.accepts(&genes) {
+            break;
+        }
+        simplifier.improve();
+        match simplifier.replay(&simplifier.genes.clone(), simplifier.fuel) {
+            Some((input, marks)) if !marks.contains(Marks::UNDEFINED) => return Some(input),
+            replayed => undefined = replayed.map(|(input, _)| input),
+        }
+    }
+    let basis = compiled.replay(input, MOST_FUEL).basis(goal);
+    undefined.filter(|_| basis.is_none_or(|marks| marks.contains(Marks::UNDEFINED)))
+}
+
+/// A pilot that waits for one goal, and makes up the plainest values.
+struct Sentry<'a> {
+    points: &'a Points<'a>,
+    goal: Goal,
+    is_met: bool,
+}
+
+impl Pilot for Sentry<'_> {
+    fn note(&mut self, id: PointId, reading: &Reading, gauges: &mut Gauges<'_>) {
+        let wanted = gauges.tag(id).unwrap_or_else(|| {
+            let point = &self.points.all[id];
+            let events = point.goals().filter(|&(_, goal)| goal == self.goal);
+            let wanted = events.fold(0, |all, (event, _)| all | 1 << event);
+            gauges.set_tag(id, wanted.into());
+            gauges.set_windows(id, widest_windows(point, wanted));
+            wanted.into()
+        });
+        self.is_met |= u32::from(reading.events) & wanted != 0;
+    }
+
+    fn invent(&mut self, place: Place, domain: Domain, _: Origin, _: &[Gene]) -> u128 {
+        u128::from(matches!(domain, Domain::Pointer { .. }) && place.is_argument())
+    }
+}
+
+struct Simplifier<'a> {
+    compiled: &'a Compiled<'a>,
+    machine: &'a mut Machine,
+    sentry: Sentry<'a>,
+    entry: FunctionId,
+    sequence: bool,
+    /// The plainest input so far, with the fuel and the ending of its run.
+    genes: Vec<Gene>,
+    fuel: u64,
+    ending: Ending,
+    spent: u64,
+    /// Whether each step has to be defined in the interpreter.
+    replays: bool,
+}
+
+impl Simplifier<'_> {
+    fn trial<'g>(&self, genes: &'g [Gene], fuel: u64) -> Trial<'g> {
+        Trial { entry: self.entry, sequence: self.sequence, genes, fuel }
+    }
+
+    /// The input of some genes, and what it rests on in meeting the goal.
+    fn replay(&mut self, genes: &[Gene], fuel: u64) -> Option<(Input, Marks)> {
+        let trial = self.trial(genes, fuel);
+        let input = to_input(&self.compiled.runtime, self.machine, trial);
+        let run = self.compiled.replay(&input, fuel);
+        self.spent += 10 * run.steps;
+        let marks = run.basis(self.sentry.goal)?;
+        (run.ending != interpreter::Ending::BrokenAssumption).then_some((input, marks))
+    }
+
+    /// Takes these genes if they meet the goal, are no more, and end their run no worse.
+    fn accepts(&mut self, genes: &[Gene]) -> bool {
+        if self.spent > BUDGET {
+            return false;
+        }
+        let trial = self.trial(genes, MOST_FUEL.min(2 * self.fuel + 5_000));
+        self.sentry.is_met = false;
+        let outcome = self.machine.run(&self.compiled.runtime, trial, &mut self.sentry, None);
+        self.spent += outcome.cost;
+        let badness = |ending| match ending {
+            Ending::Finished => 0,
+            Ending::Exception => 1,
+            _ => 2,
+        };
+        let is_good = self.sentry.is_met
+            && counts(self.sentry.goal, outcome.ending)
+            && badness(outcome.ending) <= badness(self.ending)
+            && self.machine.used().len() <= self.genes.len();
+        if !is_good {
+            return false;
+        }
+        let used = self.machine.used().to_vec();
+        if self.replays
+            && self.replay(&used, trial.fuel).is_none_or(|(_, it)| it.contains(Marks::UNDEFINED))
+        {
+            return false;
+        }
+        // The run that is recorded at the end must not be cut short by a hair.
+        let fuel = if outcome.ending == Ending::Exhausted { trial.fuel } else { outcome.fuel + 1 };
+        (self.genes, self.fuel, self.ending) = (used, fuel, outcome.ending);
+        true
+    }
+
+    fn accepts_change(&mut self, change: impl Fn(&Gene) -> Option<u128>) -> bool {
+        let changed =
+            self.genes.iter().map(|gene| Gene { bits: change(gene).unwrap_or(gene.bits), ..*gene });
+        let changed: Vec<Gene> = changed.collect();
+        changed != self.genes && self.accepts(&changed)
+    }
+
+    fn improve(&mut self) {
+        for _ in 0..4 {
+            let before = self.genes.clone();
+            self.drop_calls();
+            if self.genes.len() > 6 {
+                self.flatten();
+            }
+            let mut index = 0;
+            while let Some(&gene) = self.genes.get(index).filter(|_| self.spent <= BUDGET) {
+                // Values that are equal may have to stay so.
+                let is_twin = |it: &Gene| it.domain == gene.domain && it.bits == gene.bits;
+                let twins: Vec<Place> =
+                    self.genes.iter().filter(|it| is_twin(it)).map(|it| it.place).collect();
+                self.spent += self.genes.len() as u64;
+                if (2..=64).contains(&twins.len())
+                    && twins[0] == gene.place
+                    && gene.float().is_some()
+                {
+                    self.shrink(gene, &twins);
+                }
+                if let Some(&gene) = self.genes.get(index) {
+                    self.shrink(gene, &[gene.place]);
+                }
+                index += 1;
+            }
+            if self.genes == before || self.genes.len() == 1 {
+                return;
+            }
+        }
+    }
+
+    fn drop_calls(&mut self) {
+        let earlier = self.genes.iter().find(|gene| gene.place == Place::EARLIER_CALLS);
+        for dropped in (1..=earlier.map_or(0, |gene| gene.bits as u16)).rev() {
+            let kept =
+                self.genes.iter().filter(|gene| gene.place.call != dropped).map(|&gene| match gene
+                    .place
+                {
+                    Place::EARLIER_CALLS => Gene { bits: gene.bits.saturating_sub(1), ..gene },
+                    Place { call, .. } if call > dropped && call != Place::SHARED => {
+                        Gene { place: Place { call: call - 1, ..gene.place }, ..gene }
+                    }
+                    _ => gene,
+                });
+            self.accepts(&kept.collect::<Vec<_>>());
+        }
+    }
+
+    /// Makes long stretches of floats zero or one at a stroke.
+    fn flatten(&mut self) {
+        let mut length = self.genes.len();
+        while length > 3 {
+            for start in (0..self.genes.len()).step_by(length) {
+                for value in [0.0, 1.0] {
+                    let mut genes = self.genes.clone();
+                    for gene in
+                        genes.iter_mut().skip(start).take(length).filter(|gene| gene.bits != 0)
+                    {
+                        if let Domain::Float(format) = gene.domain {
+                            gene.bits = nearest(format, value).to_memory();
+                        }
+                    }
+                    if genes == self.genes || self.accepts(&genes) {
+                        break;
+                    }
+                }
+            }
+            length /= 4;
+        }
+    }
+
+    /// Gives the genes at some places, which are equal to `gene`, a plainer value.
+    fn shrink(&mut self, gene: Gene, places: &[Place]) {
+        let mut accepts =
+            |bits| self.accepts_change(|it| places.contains(&it.place).then_some(bits));
+        match gene.domain {
+            Domain::Float(format) => {
+                let value = Float::from_memory(format, gene.bits);
+                shrink_float(value, &mut |value| accepts(value.to_memory()));
+            }
+            Domain::Int(..) | Domain::Count(_) => {
+                let scale = Scale::new(gene.domain, false);
+                shrink_integer(scale.position(gene.bits), &mut |number| {
+                    (scale.low..=scale.high).contains(&number) && accepts(scale.bits(number))
+                });
+            }
+            // Null is plain where it ends a chain, but an argument is null only if it has to be.
+            Domain::Pointer { nullable } if nullable => {
+                accepts(gene.place.is_argument().into());
+            }
+            Domain::Pointer { .. } | Domain::Entry => {}
+        }
+    }
+}
+
+fn shrink_integer(number: i128, accepts: &mut dyn FnMut(i128) -> bool) {
+    for plain in [0, 1, -1, 2, -2, 3, 4, 5] {
+        if plain == number || accepts(plain) {
+            return;
+        }
+    }
+    let number = if number < 0 && accepts(number.saturating_neg()) {
+        number.saturating_neg()
+    } else {
+        number
+    };
+    let least = bisect(0, number, accepts);
+    let units = (1..38)
+        .rev()
+        .map(|digits| 10i128.pow(digits))
+        .filter(|&unit| unit <= least.saturating_abs() / 10 * 10 && least.saturating_abs() > 1000);
+    for unit in units {
+        if least % unit == 0 || accepts((least / unit + least.signum()).saturating_mul(unit)) {
+            return;
+        }
+    }
+}
+
+/// An accepted number next to one that is not, between `failing` and `accepted`.
+fn bisect(mut failing: i128, mut accepted: i128, accepts: &mut dyn FnMut(i128) -> bool) -> i128 {
+    while failing.abs_diff(accepted) > 1 {
+        let middle = failing.midpoint(accepted);
+        *(if accepts(middle) { &mut accepted } else { &mut failing }) = middle;
+    }
+    accepted
+}
+
+fn shrink_float(mut value: Float, accepts: &mut dyn FnMut(Float) -> bool) {
+    let format = value.format();
+    for plain in PLAIN.map(|plain| nearest(format, plain)) {
+        if plain == value || accepts(plain) {
+            return;
+        }
+    }
+    if value.is_negative() && accepts(-value) {
+        value = -value;
+    }
+    if !value.is_finite() || value.is_zero() {
+        return;
+    }
+    let (negative, was_ordinary) = (value.is_negative(), Datum::Float(value).is_ordinary());
+    let mut accepts = |digits: i128, exponent: i128| {
+        let candidate = decimal(format, digits, exponent).with_sign(negative);
+        let is_allowed =
+            candidate.is_finite() && (!was_ordinary || Datum::Float(candidate).is_ordinary());
+        is_allowed && !candidate.is_zero() && (candidate == value || accepts(candidate))
+    };
+    let (digits, exponent) = decimal_parts(value);
+    let length = digits.ilog10();
+    let scale = exponent + i128::from(length);
+    // A power of ten, as near to 1 as can be.
+    let outward = if scale < 0 { scale } else { scale + 1 };
+    let powers = [outward.signum() * 9, outward - outward.signum(), outward].into_iter();
+    if let Some(power) =
+        powers.filter(|power| power.abs() <= outward.abs()).find(|&power| accepts(1, power))
+    {
+        bisect(0, power, &mut |power| accepts(1, power));
+        return;
+    }
+    for dropped in (1..=length).rev() {
+        let (unit, exponent) = (10i128.pow(dropped), exponent + i128::from(dropped));
+        let rounded = (digits + unit / 2) / unit;
+        let other = if rounded * unit > digits { rounded - 1 } else { rounded + 1 };
+        if accepts(rounded, exponent) || accepts(other, exponent) {
+            return;
+        }
+    }
+}
+
+/// The float nearest to `digits` times ten to the `exponent`.
+fn decimal(format: Format, digits: i128, exponent: i128) -> Float {
+    let text = format!("{digits}e{exponent}");
+    let parsed = match format {
+        Format::BINARY64 => text.parse().ok().map(Float::from_f64),
+        Format::BINARY32 => text.parse().ok().map(Float::from_f32),
+        _ => Float::parse(format, &text, Rounding::NearestEven).ok().map(|(value, _)| value),
+    };
+    parsed.unwrap_or(Float::nan(format))
+}
+
+/// The digits and the exponent of the shortest decimal for a finite magnitude that is not zero.
+fn decimal_parts(value: Float) -> (i128, i128) {
+    let text = value.abs().to_string();
+    let (mantissa, exponent) = text.split_once('e').unwrap_or((&text, "0"));
+    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    let digits = format!("{whole}{fraction}").parse().unwrap_or(1);
+    (digits, exponent.parse::<i128>().unwrap_or(0) - fraction.len() as i128)
+}

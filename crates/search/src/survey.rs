@@ -1,0 +1,166 @@
+//! What search learns from a program without running it. All of it only steers, so none of it has
+//! to be sound.
+
+use std::collections::BTreeSet;
+
+use floatproof_program::{
+    Body, Callee, Constant, FunctionId, GlobalId, GlobalRole, IdVec, Op, Program, Terminator, Type,
+    ValueId,
+};
+
+use crate::code::Code;
+
+/// Facts about the functions of a program.
+pub struct Survey {
+    /// The functions that each one calls or takes the address of, directly or through a global.
+    pub uses: IdVec<FunctionId, Vec<FunctionId>>,
+    /// How many entries reach each function.
+    pub sharing: IdVec<FunctionId, u32>,
+    /// For each entry, the entries that write state that it can see.
+    pub preparers: IdVec<FunctionId, Vec<FunctionId>>,
+}
+
+impl Survey {
+    pub fn new(code: &Code<'_>) -> Self {
+        let (program, rules) = (code.program, code.rules);
+        let (mut uses, mut globals) = (code.callees.clone(), IdVec::<FunctionId, _>::new());
+        for (id, function) in program.functions.enumerated() {
+            let (functions, seen) = mentions(program, function.body.as_ref());
+            uses[id].extend(functions);
+            let evolves = |&id: &GlobalId| rules.role(program, id) == GlobalRole::Evolving;
+            globals.push(seen.into_iter().filter(evolves).collect::<Vec<_>>());
+        }
+        let effects = effects(program);
+        let mut sharing = program.functions.map(|_| 0);
+        let mut writers = program.globals.map(|_| BTreeSet::new());
+        let reaches: Vec<_> =
+            rules.entries.iter().map(|&entry| (entry, reach(&uses, entry))).collect();
+        for (entry, reach) in &reaches {
+            for &function in reach {
+                sharing[function] += 1;
+                for root in &effects[function].writes {
+                    if let &Root::Global(id) = root {
+                        writers[id].insert(*entry);
+                    }
+                }
+            }
+        }
+        let mut preparers = program.functions.map(|_| Vec::new());
+        for (entry, reach) in &reaches {
+            let seen: BTreeSet<_> = reach.iter().flat_map(|&function| &globals[function]).collect();
+            let all: BTreeSet<_> = seen.into_iter().flat_map(|&id| &writers[id]).copied().collect();
+            preparers[*entry] = all.into_iter().collect();
+        }
+        Self { uses, sharing, preparers }
+    }
+}
+
+/// A function and all that it uses, directly or not.
+pub fn reach(uses: &IdVec<FunctionId, Vec<FunctionId>>, root: FunctionId) -> Vec<FunctionId> {
+    let mut seen = uses.map(|_| false);
+    let (mut found, mut next) = (vec![root], 0);
+    seen[root] = true;
+    while let Some(&function) = found.get(next) {
+        found.extend(uses[function].iter().filter(|&&id| !std::mem::replace(&mut seen[id], true)));
+        next += 1;
+    }
+    found
+}
+
+/// The functions and globals whose addresses a body holds, or those globals do.
+fn mentions(program: &Program, body: Option<&Body>) -> (BTreeSet<FunctionId>, BTreeSet<GlobalId>) {
+    let values = body.iter().flat_map(|body| body.values.iter());
+    let mut constants: Vec<Constant> = values.filter_map(|value| value.constant).collect();
+    let (mut functions, mut globals) = (BTreeSet::new(), BTreeSet::new());
+    while let Some(constant) = constants.pop() {
+        match constant {
+            Constant::Function(id) => drop(functions.insert(id)),
+            Constant::Global(id, _) if globals.insert(id) => {
+                constants.extend(program.globals[id].initial.iter().flatten().map(|it| it.1));
+            }
+            _ => {}
+        }
+    }
+    (functions, globals)
+}
+
+/// Where a pointer comes from, through any number of offsets and loads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Root {
+    Parameter(usize),
+    Global(GlobalId),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+struct Effects {
+    writes: BTreeSet<Root>,
+    returns: Option<Root>,
+}
+
+/// What each function writes through. Chains of calls longer than the rounds are not followed.
+fn effects(program: &Program) -> IdVec<FunctionId, Effects> {
+    let mut effects = program.functions.map(|_| Effects::default());
+    for _ in 0..6 {
+        let mut changed = false;
+        for (id, function) in program.functions.enumerated().rev() {
+            let Some(body) = &function.body else { continue };
+            let found = effects_of(program, body, &effects);
+            changed |= found != effects[id];
+            effects[id] = found;
+        }
+        if !changed {
+            break;
+        }
+    }
+    effects
+}
+
+fn effects_of(program: &Program, body: &Body, known: &IdVec<FunctionId, Effects>) -> Effects {
+    let mut roots: IdVec<ValueId, Option<Root>> = body.values.map(|value| match value.constant {
+        Some(Constant::Global(id, _)) => Some(Root::Global(id)),
+        _ => None,
+    });
+    for (index, &id) in body.blocks[Body::ENTRY].parameters.iter().enumerate() {
+        roots[id] = (body.values[id].ty == Type::Pointer).then_some(Root::Parameter(index));
+    }
+    let mut effects = Effects::default();
+    for block in body.blocks.iter() {
+        for step in &block.instructions {
+            let root = match step.op {
+                Op::Offset { base: from, .. } | Op::Load { address: from, .. } => roots[from],
+                Op::Select(_, a, b) => roots[a].or(roots[b]),
+                Op::Store { address: to, .. }
+                | Op::Copy { target: to, .. }
+                | Op::Fill { target: to, .. } => {
+                    effects.writes.extend(roots[to]);
+                    None
+                }
+                Op::Call(Callee::Direct(callee), ref arguments)
+                    if program.functions[callee].body.is_some() =>
+                {
+                    let here = |root: &Root| match *root {
+                        Root::Parameter(index) => roots[*arguments.get(index)?],
+                        global => Some(global),
+                    };
+                    effects.writes.extend(known[callee].writes.iter().filter_map(here));
+                    known[callee].returns.as_ref().and_then(here)
+                }
+                _ => None,
+            };
+            if let Some(&result) =
+                step.results.first().filter(|&&id| body.values[id].ty == Type::Pointer)
+            {
+                roots[result] = root;
+            }
+        }
+        for edge in block.terminator.edges() {
+            for (&to, &from) in body.blocks[edge.target].parameters.iter().zip(&edge.arguments) {
+                roots[to] = roots[to].or(roots[from]);
+            }
+        }
+        if let Terminator::Return(values) = &block.terminator {
+            effects.returns = effects.returns.or(values.iter().find_map(|&id| roots[id]));
+        }
+    }
+    effects
+}
