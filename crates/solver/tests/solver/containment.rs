@@ -89,7 +89,7 @@ fn every_operation_on_tiny_formats() {
 
 #[test]
 fn arithmetic_on_small_formats() {
-    assert!(contain(Family::Arithmetic, 200).max_ulp_prunings > 0);
+    assert!(contain(Family::Arithmetic, 200).indirect > 200);
 }
 
 #[test]
