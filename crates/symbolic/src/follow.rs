@@ -1,0 +1,246 @@
+//! One chosen way through the probes: an input that takes it, or a proof that none does.
+
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use floatproof_program::{FunctionId, Input, ProbeId};
+use floatproof_solver::{Assumptions, Limits, Options, Term};
+
+use crate::budget::Meter;
+use crate::explorer::Explorer;
+use crate::hunt::PROPAGATION;
+use crate::machine::{Bounds, Event, Machine, Mode, Step};
+use crate::oracle::{Oracle, Verdict};
+use crate::state::State;
+use crate::valuation::Valuation;
+use crate::witness;
+
+/// The bytes that the paths of one route may take.
+const MOST_BYTES: usize = 64 << 20;
+/// The solver's first steps for each of several paths; each round has four times as many.
+const FIRST_STEPS: u64 = 50_000;
+
+/// A way through the probes of one call, as an automaton that starts at position 0.
+#[derive(Clone, Copy)]
+pub struct Route<'a> {
+    /// A run has followed the route once it comes to this position, or a later one.
+    pub length: usize,
+    /// The position after passing a probe with this truth; `None` if that leaves the route.
+    pub step: &'a dyn Fn(usize, ProbeId, bool) -> Option<usize>,
+}
+
+impl Route<'_> {
+    /// Whether a run that passes these probes follows it.
+    pub fn admits(&self, probes: &[(ProbeId, bool)]) -> bool {
+        let mut position = Some(0);
+        for &(probe, truth) in probes {
+            match position {
+                Some(at) if at < self.length => position = (self.step)(at, probe, truth),
+                _ => break,
+            }
+        }
+        position.is_some_and(|at| at >= self.length)
+    }
+}
+
+/// Whether a run follows a route.
+#[derive(Clone, Debug)]
+pub enum Followed {
+    /// With this input, the interpreter does.
+    Feasible(Input),
+    /// No call of the entry does, after any earlier calls.
+    Infeasible,
+    /// Neither is known.
+    Unknown(Obstacle),
+}
+
+/// What kept a route from being decided.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Obstacle {
+    /// The limits were reached.
+    #[error("the budget ran out")]
+    Budget,
+    /// It passes a construct that is not modelled, or is too large.
+    #[error("the path passes code that is not modelled")]
+    Unmodelled,
+    /// It cannot be ruled out, but no first call on this machine was found to follow it.
+    #[error("it depends on earlier calls, on undefined values or on the math library")]
+    Unconfirmed,
+}
+
+/// The paths of the machine that follow a route. Branches without probes can make several.
+struct Walk<'e> {
+    machine: Machine<'e>,
+    arrived: Vec<State<'e>>,
+    /// Why there may be more.
+    obstacle: Option<Obstacle>,
+}
+
+impl Explorer<'_> {
+    /// Decides whether a call of `entry` can follow a route. The solver starts from `hint`.
+    pub fn follow(
+        &self,
+        entry: FunctionId,
+        route: &Route,
+        options: &Options,
+        limits: &Limits,
+        hint: Option<&Input>,
+    ) -> Followed {
+        let meter = &mut Meter::new(limits.clone());
+        let attempt = |mode, meter: &mut Meter| {
+            let ranges = Assumptions::new(options, PROPAGATION);
+            let mut walk = Walk::new(self, entry, mode, ranges, route, meter);
+            (walk.solve(route, options, hint, meter), walk.machine.widened)
+        };
+        match attempt(Mode::Proof, meter) {
+            (Followed::Unknown(obstacle), true) => match attempt(Mode::Witness, meter).0 {
+                found @ Followed::Feasible(_) => found,
+                _ => Followed::Unknown(obstacle),
+            },
+            (followed, _) => followed,
+        }
+    }
+
+    /// An SMT-LIB script that is satisfiable if a call of `entry` can follow a route.
+    pub fn path_condition(
+        &self,
+        entry: FunctionId,
+        route: &Route,
+        limits: &Limits,
+    ) -> Result<String, Obstacle> {
+        // Without propagation the conditions stay as the program states them.
+        let ranges = Assumptions::new(&Options::default(), 0);
+        let meter = &mut Meter::new(limits.clone());
+        let Walk { mut machine, arrived, obstacle } =
+            Walk::new(self, entry, Mode::Proof, ranges, route, meter);
+        obstacle.map_or(Ok(()), Err)?;
+        let terms = &mut machine.terms;
+        let assertions = match &arrived[..] {
+            [only] => only.conditions.clone(),
+            _ => {
+                let each: Vec<Term> = arrived.iter().map(|it| terms.and(&it.conditions)).collect();
+                vec![terms.or(&each)]
+            }
+        };
+        Ok(terms.to_smtlib(&assertions))
+    }
+}
+
+impl<'e> Walk<'e> {
+    fn new(
+        explorer: &'e Explorer<'e>,
+        entry: FunctionId,
+        mode: Mode,
+        ranges: Assumptions,
+        route: &Route,
+        meter: &mut Meter,
+    ) -> Self {
+        let bounds = Bounds { turns: u32::MAX, calls: 1 };
+        let machine = Machine::new(explorer, entry, mode, bounds, ranges);
+        let mut waiting = VecDeque::from([(machine.state.clone(), 0)]);
+        let mut walk = Self { machine, arrived: Vec::new(), obstacle: None };
+        // Half of the steps are kept for solving the paths that have arrived.
+        let (until, mut bytes) = (meter.spent.saturating_add(meter.left() / 2), 0);
+        while let Some((state, mut position)) = waiting.pop_front() {
+            let mut step = if walk.machine.resume(state) { Ok(()) } else { Err(Event::End) };
+            while step.is_ok() {
+                meter.spent += walk.machine.take_steps();
+                if meter.spent > until || meter.is_over() || bytes > MOST_BYTES {
+                    walk.obstacle = Some(Obstacle::Budget);
+                    return walk;
+                }
+                let before = waiting.len();
+                step = walk.advance(route, &mut position, &mut waiting);
+                bytes += waiting.range(before..).map(|(state, _)| state.weight()).sum::<usize>();
+            }
+        }
+        walk
+    }
+
+    /// Goes on to the next event. An error ends the path.
+    fn advance(
+        &mut self,
+        route: &Route,
+        position: &mut usize,
+        waiting: &mut VecDeque<(State<'e>, usize)>,
+    ) -> Step {
+        let machine = &mut self.machine;
+        let (condition, next) = match machine.run() {
+            Event::Fork(condition) => (condition, [Some(*position); 2]),
+            Event::Probe(..) | Event::End if route.length == 0 => return self.arrive(),
+            Event::Probe(probe, holds) => {
+                match [false, true].map(|truth| (route.step)(*position, probe, truth)) {
+                    [Some(a), Some(b)] if a == b => (machine.terms.boolean(true), [None, Some(a)]),
+                    next => (holds, next),
+                }
+            }
+            Event::Site(site, raises) => return machine.survive(site, &raises),
+            Event::Stub if !machine.explorer.statics.callbacks().is_empty() => {
+                self.obstacle = Some(Obstacle::Unmodelled);
+                return Ok(());
+            }
+            Event::Stub | Event::Pause => return Ok(()),
+            Event::End => return Err(Event::End),
+            event @ (Event::Cut | Event::Stuck) => {
+                self.obstacle = Some(Obstacle::Unmodelled);
+                return Err(event);
+            }
+        };
+        let sides = [false, true].map(|truth| machine.literal(condition, truth));
+        let mut sides = sides.into_iter().zip(next).filter_map(|(side, next)| Some((side, next?)));
+        let (first, second) = (sides.next().ok_or(Event::End)?, sides.next());
+        if let Some((side, next)) = second.filter(|&(side, _)| machine.allows(side)) {
+            let mut state = machine.state.clone();
+            state.conditions.push(side);
+            match route.length > 0 && next >= route.length {
+                true => self.arrived.push(state),
+                false => waiting.push_back((state, next)),
+            }
+        }
+        if machine.terms.as_constant(first.0) != Some(floatproof_solver::Value::Bool(true)) {
+            machine.record(first.0)?;
+        }
+        *position = first.1;
+        if route.length > 0 && *position >= route.length { self.arrive() } else { Ok(()) }
+    }
+
+    fn arrive(&mut self) -> Step {
+        self.arrived.push(self.machine.state.clone());
+        Err(Event::End)
+    }
+
+    fn solve(
+        &mut self,
+        route: &Route,
+        options: &Options,
+        hint: Option<&Input>,
+        meter: &mut Meter,
+    ) -> Followed {
+        let (mut oracle, machine) = (Oracle::new(options.clone()), &self.machine);
+        let mut steps = FIRST_STEPS;
+        while !self.arrived.is_empty() {
+            let allowed = if self.arrived.len() == 1 { u64::MAX } else { steps };
+            for state in std::mem::take(&mut self.arrived) {
+                if meter.is_over() {
+                    return Followed::Unknown(Obstacle::Budget);
+                }
+                let start = hint.map(|input| witness::model_of(machine, &state, input));
+                let known = &mut Valuation::new(Rc::new(start.unwrap_or_default()));
+                match oracle.solve(&machine.terms, &state.conditions, known, allowed, meter) {
+                    Verdict::Impossible => {}
+                    Verdict::Undecided => self.arrived.push(state),
+                    Verdict::Possible(ref model)
+                        if let Some((input, run)) =
+                            witness::replay(machine, &state, model.clone(), meter)
+                            && route.admits(&run.probes) =>
+                    {
+                        return Followed::Feasible(input);
+                    }
+                    _ => self.obstacle = self.obstacle.or(Some(Obstacle::Unconfirmed)),
+                }
+            }
+            steps = steps.saturating_mul(4);
+        }
+        self.obstacle.map_or(Followed::Infeasible, Followed::Unknown)
+    }
+}

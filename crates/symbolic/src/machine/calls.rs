@@ -1,0 +1,208 @@
+//! Calls: of setup, of the entry, between functions, and of stubs.
+
+use std::rc::Rc;
+
+use floatproof_program::{Body, Callee, FunctionId, Instruction, StubTarget, Type, ValueId};
+use floatproof_solver::Sort;
+
+use super::{Event, Machine, Mode, Owner, Step};
+use crate::object::{Object, Source, UNBOUNDED};
+use crate::state::Frame;
+use crate::value::{Base, ObjectId, Pointer, Value};
+
+const MOST_FRAMES: usize = 512;
+/// After this many calls of stubs, what an object held before them is forgotten.
+const MOST_OVERLAYS: usize = 24;
+
+impl<'e> Machine<'e> {
+    pub(super) fn in_setup(&self) -> bool {
+        self.state.inputs.calls.is_empty()
+    }
+
+    /// Makes the next call from outside the program.
+    pub(super) fn start_call(&mut self) -> Step {
+        if let Some(&function) = self.rules.setup.get(self.state.set_up) {
+            self.state.set_up += 1;
+            return self.enter(function, &[]);
+        }
+        let calls = self.state.inputs.calls.len();
+        if calls == 0 {
+            let (program, rules) = (self.program, self.rules);
+            self.state.objects.retain(|&id, _| !super::inputs::is_input_global(program, rules, id));
+        } else if calls >= self.bounds.calls || !self.has_written_global() {
+            return Err(Event::End);
+        }
+        self.state.inputs.calls.push(Rc::new([]));
+        let function = &self.program.functions[self.entry];
+        let arguments = function.parameters.iter().map(|&ty| self.input(ty));
+        let arguments: Rc<[Value]> = arguments.collect::<Step<_>>()?;
+        self.state.inputs.calls[calls] = arguments.clone();
+        self.enter(self.entry, &arguments)
+    }
+
+    fn has_written_global(&self) -> bool {
+        let mut objects = self.state.objects.iter();
+        objects.any(|(id, object)| matches!(id, ObjectId::Global(_)) && object.extent > 0)
+    }
+
+    pub(super) fn call(
+        &mut self,
+        callee: Callee,
+        arguments: &[ValueId],
+        instruction: &Instruction,
+    ) -> Step {
+        let function = match callee {
+            Callee::Direct(function) => Some(function),
+            Callee::Indirect(pointer) => self.callee(pointer, arguments)?,
+        };
+        let depth = self.state.frames.iter().filter(|it| Some(it.function) == function).count();
+        if depth > self.bounds.turns as usize {
+            return Err(Event::Cut);
+        }
+        let arguments: Vec<Value> = arguments.iter().map(|&id| self.get(id)).collect();
+        self.frame().next += 1;
+        match function {
+            Some(id) if self.program.functions[id].body.is_some() => self.enter(id, &arguments),
+            _ => self.call_stub(function, &arguments, &instruction.results),
+        }
+    }
+
+    /// What a pointer calls; `None` for a function that the program does not hold.
+    fn callee(&mut self, pointer: ValueId, arguments: &[ValueId]) -> Step<Option<FunctionId>> {
+        let pointer = self.pointer(pointer)?;
+        let pointer = self.not_null(pointer)?;
+        match (pointer.base, pointer.offset, pointer.index) {
+            (Base::Function(function), 0, None) => Ok(Some(function)),
+            (Base::Object(ObjectId::Pointee(origin)), 0, None) => {
+                self.state.inputs.functions.insert(origin);
+                Ok(None)
+            }
+            (Base::Address, 0, None) => Err(Event::End),
+            (Base::Address, 0, Some((address, 1))) => {
+                let terms = &mut self.terms;
+                let choose = || terms.variable("callee", Sort::Bits(32));
+                let chosen = *self.callees.entry(address).or_insert_with(choose);
+                let types: Vec<Type> = arguments.iter().map(|&id| self.type_of(id)).collect();
+                for &id in self.explorer.statics.address_taken() {
+                    if types.starts_with(&self.program.functions[id].parameters) {
+                        let number = self.terms.bits(32, id.0.into());
+                        let is_chosen = self.terms.equal(chosen, number);
+                        if self.decide(is_chosen)? {
+                            return Ok(Some(id));
+                        }
+                    }
+                }
+                Ok(None)
+            }
+            _ => Err(Event::Stuck),
+        }
+    }
+
+    fn enter(&mut self, function: FunctionId, arguments: &[Value]) -> Step {
+        let body = self.program.functions[function].body.as_ref().ok_or(Event::Stuck)?;
+        let frames = &self.state.frames;
+        if frames.len() >= MOST_FRAMES {
+            return Err(Event::Stuck);
+        }
+        self.steps += (body.values.len() / 64 + 10 * body.slots.len() + frames.len()) as u64;
+        self.state.frames.push(Frame::new(function, body, self.state.created));
+        for slot in body.slots.iter() {
+            let size = slot.size.min(UNBOUNDED as u64) as i64;
+            let id = ObjectId::Local(self.state.created);
+            self.state.objects.insert(id, Rc::new(Object::new(size, Source::Undefined)));
+            self.state.created += 1;
+        }
+        self.define(&body.blocks[Body::ENTRY].parameters, arguments)
+    }
+
+    /// Returns from the innermost call.
+    pub(super) fn leave(&mut self, results: &[ValueId]) -> Step {
+        let values: Vec<Value> = results.iter().map(|&id| self.get(id)).collect();
+        if let Some(frame) = self.state.frames.pop() {
+            for slot in frame.body.slots.ids() {
+                self.state.objects.remove(&ObjectId::Local(frame.first_local + slot.0));
+            }
+        }
+        let Some(&Frame { body, block, next, .. }) = self.state.frames.last() else {
+            return Ok(());
+        };
+        self.define(&body.blocks[block].instructions[next - 1].results, &values)
+    }
+
+    fn define(&mut self, ids: &[ValueId], values: &[Value]) -> Step {
+        for (index, &id) in ids.iter().enumerate() {
+            let ty = self.type_of(id);
+            let value = values.get(index).filter(|&&value| self.value_type(value) == ty);
+            self.frame().set(id, *value.ok_or(Event::Stuck)?);
+        }
+        Ok(())
+    }
+
+    fn call_stub(
+        &mut self,
+        function: Option<FunctionId>,
+        arguments: &[Value],
+        results: &[ValueId],
+    ) -> Step {
+        if !self.in_setup() {
+            self.let_stub_write(arguments);
+        }
+        let mut values = Vec::new();
+        for &id in results {
+            values.push(match self.type_of(id) {
+                // It may point into anything that the stub has seen.
+                Type::Pointer if self.mode == Mode::Proof => self.undefined(Type::Pointer),
+                ty => self.input(ty)?,
+            });
+        }
+        self.define(results, &values)?;
+        if !self.in_setup() {
+            self.state.inputs.stub_calls.push((function, values.into()));
+        }
+        Err(Event::Stub)
+    }
+
+    /// A stub may write whatever it can find the address of. What the path has not used yet
+    /// already holds anything that a stub could write.
+    fn let_stub_write(&mut self, arguments: &[Value]) {
+        let statics = &self.explorer.statics;
+        if self.mode == Mode::Proof && statics.is_reentrant() {
+            return self.forget_memory();
+        }
+        let mut targets = Vec::new();
+        for (place, argument) in arguments.iter().enumerate() {
+            self.escape(*argument);
+            if let &Value::Pointer(Pointer {
+                base: Base::Object(id), offset, index: None, ..
+            }) = argument
+            {
+                targets.push((id, StubTarget::Argument(place), offset));
+            }
+        }
+        let ids: Vec<ObjectId> = self.state.objects.keys().copied().collect();
+        for id in ids {
+            let given = targets.iter().find(|(own, ..)| *own == id);
+            let mut target = given.map(|&(_, target, offset)| (target, offset));
+            let mut seen = self.state.objects[&id].escaped;
+            if let ObjectId::Global(global) = id {
+                let external = self.program.globals[global].external;
+                target = target.or(external.then_some((StubTarget::Global(global), 0)));
+                seen |= external || statics.is_seen_by_stubs(global);
+            }
+            let expressible = target.is_some() || self.mode == Mode::Proof;
+            if !seen || !expressible || !self.is_writable(id) {
+                continue;
+            }
+            self.widened |= target.is_none();
+            let earlier = self.state.objects[&id].clone();
+            let source = if earlier.overlays < MOST_OVERLAYS {
+                let call = self.state.inputs.stub_calls.len();
+                Source::Overlaid(self.origin(Owner::Stub { call, target }, None), earlier)
+            } else {
+                Source::Lazy(self.origin(Owner::Nobody, None))
+            };
+            self.object_mut(id).replace(source);
+            self.steps += 30;
+        }
+    }
+}

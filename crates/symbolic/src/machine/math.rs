@@ -1,0 +1,246 @@
+//! Calls of the math library.
+//!
+//! The solver knows what a call can return. What it raises follows from that and from its operands,
+//! by the rules that `docs/assumptions.md` asks of a library.
+
+use floatproof_float::{Flags, Float, Format, MathFunction as F, MathType, MathValue, Rounding};
+use floatproof_program::{Kind, Type, ValueId};
+use floatproof_range::math;
+use floatproof_solver::{Class, Sort, Term};
+use smallvec::SmallVec;
+
+use super::float::Rounded;
+use super::{Event, Machine, Raises, Step};
+use crate::value::{Real, Value};
+
+/// A call, and the term for its result.
+struct Call<'a> {
+    function: F,
+    format: Format,
+    /// Its floating-point operands.
+    reals: &'a [Real],
+    result: Term,
+    /// The flags that the ranges of its operands allow.
+    flags: Flags,
+}
+
+impl Machine<'_> {
+    pub(super) fn math(
+        &mut self,
+        function: F,
+        ids: &[ValueId],
+        ty: Type,
+        raises: &mut Raises,
+    ) -> Step<Value> {
+        let (mut operands, mut reals) = (Vec::new(), SmallVec::<[Real; 3]>::new());
+        for &id in ids {
+            operands.push(match self.get(id) {
+                Value::Float(real) => {
+                    reals.push(if function.can_raise() { self.operand(real) } else { real });
+                    reals[reals.len() - 1].term
+                }
+                _ => self.int(id)?,
+            });
+        }
+        let format = self.format_of(reals.first().ok_or(Event::Stuck)?.term);
+        let real = match (function, &reals[..], self.direction(function), ty) {
+            (F::Fabs, &[x], ..) => self.magnitude(x),
+            (F::Copysign, &[x, sign], ..) => {
+                let (negative, magnitude) = (self.sign_bit(sign), self.magnitude(x));
+                let negated = self.negate(magnitude);
+                self.select_float(negative, negated, magnitude)
+            }
+            (F::Sqrt, &[x], ..) => self.round(Rounded::Sqrt(x), format, raises),
+            (F::Fma, &[x, y, z], ..) => self.round(Rounded::Fma(x, y, z), format, raises),
+            (F::Fmin | F::Fmax, &[x, y], ..) => self.extremum(function, x, y),
+            (_, &[x], Some(direction), _) => {
+                let mode = self.terms.rounding(direction);
+                let whole = self.terms.round_to_integral(mode, x.term);
+                if let Type::Int(width) = ty {
+                    let fails = self.cannot_convert(whole, width.into(), true);
+                    raises.add(Kind::Invalid, fails);
+                    let number = self.convert_to_int(whole, width.into(), true, false, fails);
+                    return Ok(self.value_in(number, ty));
+                }
+                Real { may_signal: x.may_signal, ..whole.into() }
+            }
+            _ => return self.library_call(function, format, operands, &reals, ty, raises),
+        };
+        Ok(Value::Float(real))
+    }
+
+    /// How a function rounds to an integer, if that is what it does.
+    fn direction(&self, function: F) -> Option<Rounding> {
+        Some(match function {
+            F::Ceil => Rounding::TowardPositive,
+            F::Floor => Rounding::TowardNegative,
+            F::Trunc => Rounding::TowardZero,
+            F::Round | F::Lround | F::Llround => Rounding::NearestAway,
+            F::Roundeven => Rounding::NearestEven,
+            F::Nearbyint | F::Rint | F::Lrint | F::Llrint => self.rules.rounding,
+            _ => return None,
+        })
+    }
+
+    fn extremum(&mut self, function: F, x: Real, y: Real) -> Real {
+        let (a, b) = (x.term, y.term);
+        let (low, high) = if function == F::Fmin { (a, b) } else { (b, a) };
+        let (first_wins, only_first) = (self.terms.less_equal(low, high), self.is(Class::Nan, b));
+        let ordered = self.terms.ite(first_wins, a, b);
+        let mut result = self.terms.ite(only_first, a, ordered);
+        // Either zero may be returned. The interpreter takes −0 as the lesser.
+        let (p, q) = (self.floats(a), self.floats(b));
+        let zeros = [true, false].map(|sign| Float::zero(p.format(), sign));
+        if (0..2).any(|side| p.contains(zeros[side]) && q.contains(zeros[1 - side])) {
+            let sign = if function == F::Fmin { Class::Negative } else { Class::Positive };
+            let (preferred, swapped) = (self.is(sign, b), self.open(Sort::Bool));
+            let second = self.terms.distinct(preferred, swapped);
+            let tie = [self.is(Class::Zero, a), self.is(Class::Zero, b), second];
+            let tie = self.terms.and(&tie);
+            result = self.terms.ite(tie, b, result);
+        }
+        let result = self.nan_if_signalled(&[x, y], result);
+        Real { may_signal: x.may_signal || y.may_signal, ..result.into() }
+    }
+
+    /// A function that ignores a quiet NaN need not ignore a signalling one.
+    fn nan_if_signalled(&mut self, operands: &[Real], result: Term) -> Term {
+        let signals: SmallVec<[Term; 3]> = operands.iter().map(|&it| self.signals(it)).collect();
+        let signals = self.terms.or(&signals);
+        if self.truth(signals) == Some(false) {
+            return result;
+        }
+        let both = [signals, self.open(Sort::Bool)];
+        let (spoilt, nan) = (self.terms.and(&both), Float::nan(self.format_of(result)));
+        let nan = self.terms.float(nan);
+        self.terms.ite(spoilt, nan, result)
+    }
+
+    fn library_call(
+        &mut self,
+        function: F,
+        format: Format,
+        mut operands: Vec<Term>,
+        reals: &[Real],
+        ty: Type,
+        raises: &mut Raises,
+    ) -> Step<Value> {
+        let (signature, rounding) = (function.signature(), self.rules.rounding);
+        if operands.len() != signature.operands.len() {
+            return Err(Event::Stuck);
+        }
+        let mut sets = SmallVec::<[math::Value; 3]>::new();
+        for (operand, kind) in operands.iter_mut().zip(signature.operands) {
+            *operand = match (kind, self.terms.sort(*operand)) {
+                (MathType::Float, Sort::Float(own)) if own == format => *operand,
+                (MathType::LongDouble, Sort::Float(own)) if Format::X87.includes(own) => {
+                    let mode = self.terms.rounding(rounding);
+                    self.terms.convert(mode, *operand, Format::X87)
+                }
+                (MathType::Int, Sort::Bits(..=32)) => self.resize(*operand, 32, true),
+                (MathType::Long, Sort::Bits(..=64)) => self.resize(*operand, 64, true),
+                _ => return Err(Event::Stuck),
+            };
+            sets.push(match kind {
+                MathType::Int | MathType::Long => math::Value::Int(self.integers(*operand)),
+                _ => math::Value::Float(self.floats(*operand)),
+            });
+        }
+        let result = self.terms.math(function, format, rounding, &operands);
+        self.steps += 100;
+        let flags = math::forward(function, format, rounding, &sets).flags;
+        let call = Call { function, format, reals, result, flags };
+        Ok(match (self.terms.sort(result), ty) {
+            (Sort::Float(own), Type::Float(wanted)) if own == wanted => {
+                Value::Float(self.deliver(&call, raises))
+            }
+            (Sort::Bits(own), Type::Int(wanted)) if own <= wanted.into() => {
+                let classes = [Class::Nan, Class::Infinite, Class::Zero];
+                let ordinary = self.none_is(&classes, reals);
+                if function == F::Ilogb {
+                    raises.add(Kind::Invalid, self.terms.not(ordinary));
+                }
+                Value::Int(self.resize(result, wanted.into(), true))
+            }
+            _ => return Err(Event::Stuck),
+        })
+    }
+
+    /// Adds the exceptions of a call that returns a float, and returns that.
+    fn deliver(&mut self, call: &Call, raises: &mut Raises) -> Real {
+        let &Call { function, format, reals, result, flags } = call;
+        if !function.can_raise() {
+            return Real { may_signal: reals[0].may_signal, ..result.into() };
+        }
+        let steps_once = matches!(function, F::Nextafter | F::Nexttoward);
+        let sources = if steps_once { &reals[..1] } else { reals };
+        let finite = self.none_is(&[Class::Nan, Class::Infinite], sources);
+        let (always, never) = (self.terms.boolean(true), self.terms.boolean(false));
+        // What is necessary for a flag, if nothing ties it to the result.
+        let loose = |flag, tied| match flags.contains(flag) {
+            true if is_erratic(function, format, flag) => always,
+            true => tied,
+            false => never,
+        };
+
+        let invalid = self.creates_nan(reals, result);
+        let necessary = if is_erratic(function, format, Flags::INVALID) { always } else { invalid };
+        raises.add_between(Kind::Invalid, necessary, invalid);
+
+        let (pole, infinite) = (self.is_pole(call), self.is(Class::Infinite, result));
+        let no_pole = self.terms.not(pole);
+        raises.infinite = Some(self.terms.and(&[infinite, finite]));
+        let divides = self.terms.and(&[infinite, finite, pole]);
+        // C leaves open whether pow(0, −∞) raises.
+        let necessary = loose(Flags::DIVIDE_BY_ZERO, self.terms.and(&[infinite, pole]));
+        raises.add_between(Kind::DivideByZero, necessary, divides);
+        let overflows = self.terms.and(&[infinite, finite, no_pole]);
+        let mut large = infinite;
+        if !self.is_nearest() {
+            let halved = Float::max_finite(format).scale(-1, Rounding::NearestEven).0;
+            large = self.is_above(result, halved);
+        }
+        let necessary = loose(Flags::OVERFLOW, self.terms.and(&[large, finite, no_pole]));
+        raises.add_between(Kind::Overflow, necessary, overflows);
+
+        let doubled = Float::min_normal(format).scale(1, Rounding::NearestEven).0;
+        let mut small = [self.is_below(result, doubled), finite, always];
+        if !steps_once && function != F::Hypot {
+            small[2] = self.none_is(&[Class::Zero], &reals[..1]);
+        }
+        let necessary = loose(Flags::UNDERFLOW, self.terms.and(&small));
+        let likely = [necessary, self.is_below(result, Float::min_normal(format))];
+        let likely = self.terms.and(&likely);
+        let mut result = self.add_tiny(result, necessary, likely, never, raises);
+        if function == F::Remainder && self.floats(result).has_zero() {
+            let flips = [self.is(Class::Zero, result), self.open(Sort::Bool)];
+            let (flips, flipped) = (self.terms.and(&flips), self.terms.neg(result));
+            result = self.terms.ite(flips, flipped, result);
+        }
+        self.nan_if_signalled(reals, result).into()
+    }
+
+    /// Among finite operands with an infinite result, whether the true result is infinite too.
+    fn is_pole(&mut self, call: &Call) -> Term {
+        let x = call.reals[0].term;
+        match call.function {
+            F::Log | F::Log2 | F::Log10 | F::Log1p | F::Logb | F::Atanh => {
+                self.none_is(&[Class::Infinite], call.reals)
+            }
+            F::Pow | F::Tgamma | F::Y0 | F::Y1 | F::Yn => self.is(Class::Zero, x),
+            F::Lgamma => {
+                let zero = self.terms.float(Float::zero(call.format, false));
+                self.terms.less_equal(x, zero)
+            }
+            _ => self.terms.boolean(false),
+        }
+    }
+}
+
+/// Whether a library may raise a flag whatever the function returns.
+fn is_erratic(function: F, format: Format, flag: Flags) -> bool {
+    let zero = [MathValue::Float(Float::zero(format, false))];
+    let unknown = !function.is_exact() && F::Exp.approximate(format, &zero).is_none();
+    let recurs = matches!(function, F::Jn | F::Yn) || function == F::Pow && format == Format::X87;
+    unknown || recurs && flag.intersects(Flags::OVERFLOW | Flags::UNDERFLOW)
+}

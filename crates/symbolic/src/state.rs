@@ -1,0 +1,112 @@
+//! Where one path has come to. Copies share whatever they have not changed.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use floatproof_program::{BlockId, Body, FunctionId, Id, ValueId};
+use floatproof_solver::Term;
+use smallvec::SmallVec;
+
+use crate::object::Object;
+use crate::value::{CellId, ObjectId, OriginId, Value};
+
+/// How many values are copied together when one of them changes.
+const CHUNK: usize = 16;
+
+#[derive(Clone, Default)]
+pub(crate) struct State<'p> {
+    /// The calls in progress, the outermost first.
+    pub frames: Vec<Frame<'p>>,
+    /// The objects that have been used.
+    pub objects: BTreeMap<ObjectId, Rc<Object>>,
+    /// How many locals and allocations there have been.
+    pub created: u32,
+    /// Whether the objects that have not been used yet may hold any bits.
+    pub wild: bool,
+    /// The path condition.
+    pub conditions: Vec<Term>,
+    /// How many instructions it has run.
+    pub length: u64,
+    /// How often the path has had a choice.
+    pub forks: u32,
+    /// Whether it stands for all further turns of some loop, and so for no single run.
+    pub general: bool,
+    /// How many setup functions have been called.
+    pub set_up: usize,
+    pub inputs: Inputs,
+}
+
+/// The inputs that a path has taken, in order.
+#[derive(Clone, Default)]
+pub(crate) struct Inputs {
+    /// The arguments of each call of the entry.
+    pub calls: Vec<Rc<[Value]>>,
+    pub cells: BTreeSet<CellId>,
+    /// Each stub that was called, with its results.
+    pub stub_calls: Vec<(Option<FunctionId>, Rc<[Value]>)>,
+    pub draws: Vec<Value>,
+    /// The input pointers that have been called.
+    pub functions: BTreeSet<OriginId>,
+}
+
+impl State<'_> {
+    /// About how many bytes a copy takes.
+    pub fn weight(&self) -> usize {
+        let Inputs { cells, stub_calls, draws, .. } = &self.inputs;
+        let chunks: usize = self.frames.iter().map(|frame| 16 + frame.values.len()).sum();
+        2048 + 8 * (chunks + self.conditions.len() + cells.len())
+            + 48 * (self.objects.len() + stub_calls.len() + draws.len())
+    }
+}
+
+/// A call in progress.
+#[derive(Clone)]
+pub(crate) struct Frame<'p> {
+    pub function: FunctionId,
+    pub body: &'p Body,
+    pub block: BlockId,
+    /// The instruction to run next; in a caller, the one after the call.
+    pub next: usize,
+    /// The number of its first local; the others follow.
+    pub first_local: u32,
+    /// The loops that it has entered, by their headers.
+    pub turns: SmallVec<[(BlockId, Turns); 2]>,
+    values: Vec<Option<Rc<[Option<Value>; CHUNK]>>>,
+}
+
+/// The turns of a loop since it was last entered.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Turns {
+    pub all: u32,
+    /// Those in which the path had a choice.
+    pub chosen: u32,
+    /// [`State::forks`] at the start of this turn.
+    pub forks: u32,
+    /// Whether this turn stands for all further ones.
+    pub general: bool,
+}
+
+impl<'p> Frame<'p> {
+    pub fn new(function: FunctionId, body: &'p Body, first_local: u32) -> Self {
+        let values = vec![None; body.values.len().div_ceil(CHUNK)];
+        let turns = SmallVec::new();
+        Self { function, body, block: Body::ENTRY, next: 0, first_local, turns, values }
+    }
+
+    pub fn get(&self, id: ValueId) -> Option<Value> {
+        self.values[id.index() / CHUNK].as_ref()?[id.index() % CHUNK]
+    }
+
+    pub fn set(&mut self, id: ValueId, value: Value) {
+        let chunk = self.values[id.index() / CHUNK].get_or_insert_default();
+        Rc::make_mut(chunk)[id.index() % CHUNK] = Some(value);
+    }
+
+    pub fn turns_of(&mut self, header: BlockId) -> &mut Turns {
+        let index = self.turns.iter().position(|&(own, _)| own == header).unwrap_or_else(|| {
+            self.turns.push((header, Turns::default()));
+            self.turns.len() - 1
+        });
+        &mut self.turns[index].1
+    }
+}
