@@ -6,7 +6,7 @@ use floatproof_program::Kinds;
 use floatproof_report::Shard;
 
 use super::Status;
-use super::output::progress_bar;
+use super::output::{Format, progress_bar};
 use super::verdicts::Presentation;
 use crate::checking;
 use crate::load::Loaded;
@@ -61,7 +61,10 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Status> {
         bar.set_position((raising + safe) as u64);
         bar.set_message(format!("{checks} checks: {raising} raise, {safe} proved safe"));
     };
-    let report = checking::run(&loaded, &budget, arguments.shard, &show)?;
+    let mut report = checking::run(&loaded, &budget, arguments.shard, &show)?;
+    if arguments.presentation.output.format() == Format::Html {
+        report.pictures = loaded.pictures(&report, &budget);
+    }
     bar.finish_and_clear();
     arguments.presentation.present(report, baseline)
 }

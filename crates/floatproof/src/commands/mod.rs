@@ -7,6 +7,7 @@ mod init;
 mod manual;
 mod merge;
 mod output;
+mod replay;
 mod solve;
 mod verdicts;
 
@@ -28,6 +29,8 @@ enum Command {
     Check(Box<check::Arguments>),
     /// Generate tests for statements, branches, MC/DC or paths, and prove the rest infeasible
     Cover(Box<cover::Arguments>),
+    /// Run the inputs of a report again, or write one as a C program
+    Replay(replay::Arguments),
     /// Draft a floatproof.toml, with a line to fill in for each input
     Init(Box<init::Arguments>),
     /// Join the reports of shards
@@ -46,6 +49,7 @@ impl Cli {
         let result = match self.command {
             Command::Check(arguments) => check::run(*arguments),
             Command::Cover(arguments) => cover::run(*arguments),
+            Command::Replay(arguments) => replay::run(arguments),
             Command::Init(arguments) => init::run(*arguments),
             Command::Merge(arguments) => merge::run(arguments),
             Command::Solve(arguments) => solve::run(arguments),

@@ -5,6 +5,7 @@ mod header;
 mod ids;
 mod operation;
 mod outcome;
+mod picture;
 mod witness;
 
 pub(crate) use finding::Narrator;

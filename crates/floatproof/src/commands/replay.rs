@@ -1,0 +1,90 @@
+//! `floatproof replay`
+
+use std::path::PathBuf;
+
+use anyhow::{Context, bail};
+use clap::Args;
+use floatproof_report::text::render_finding;
+use floatproof_report::{Check, Finding, Report, Sources, counted, listed};
+
+use super::Status;
+use super::output::print;
+use crate::checking::{Replayed, Replayer, load_again};
+use crate::options::Effort;
+
+#[derive(Args)]
+#[command(after_help = "Examples:
+  floatproof replay report.json
+  floatproof replay report.json 7f3a --emit-c fault.c && cc fault.c -lm && ./a.out
+
+Run it in the folder where the report was made. Exit status: 0 no input raises any more,
+1 one still does, 2 bad usage, 3 an input could not be run to its end.")]
+pub struct Arguments {
+    /// A report of `floatproof check --format json`
+    report: PathBuf,
+    /// A finding's id, or its start; without one, every finding that is not suppressed
+    id: Option<String>,
+}
+
+pub fn run(arguments: Arguments) -> anyhow::Result<Status> {
+    let budget = Effort::default().start()?;
+    let report = Report::read(&arguments.report)?;
+    let findings = chosen(&report, arguments.id.as_deref())?;
+    let loaded = load_again(&report.header).with_context(|| {
+        format!("cannot load the code of {} from this folder", arguments.report.display())
+    })?;
+    let replayer = Replayer::new(&loaded, &budget);
+    if let Err(reason) = &replayer.runner {
+        eprintln!("warning: only the interpreter runs the inputs: {reason}");
+    }
+    let (mut raising, mut clean, sources) = (0, 0, Sources::default());
+    for (old, finding) in findings.iter().take_while(|_| budget.stopped().is_none()) {
+        let was = format!("{} {}: {}", old.id, old.place, old.kind);
+        print(&match replayer.replay(old, &finding.witness) {
+            Replayed::Raises(check) => {
+                raising += 1;
+                match check.finding() {
+                    Some(finding) if findings.len() == 1 => {
+                        render_finding(&check, finding, &sources)
+                    }
+                    _ if check.id == old.id => format!("{was} is still raised\n"),
+                    _ => format!("{was}: the input now raises {} at {}\n", check.kind, check.place),
+                }
+            }
+            Replayed::Clean(how) => {
+                clean += 1;
+                format!("{was} is no longer raised: {how}\n")
+            }
+            Replayed::Undecided(why) => format!("{was} cannot be replayed: {why}\n"),
+        })?;
+    }
+    let undecided = findings.len() - raising - clean;
+    let rest = if undecided == 0 { String::new() } else { format!(", {undecided} not replayed") };
+    let total = counted(findings.len(), "input");
+    print(&format!("{total}: {raising} still raising, {clean} no longer{rest}\n"))?;
+    Ok(match (raising, undecided) {
+        (0, 0) => Status::Success,
+        (0, _) => Status::Incomplete,
+        _ => Status::Findings,
+    })
+}
+
+fn chosen<'r>(
+    report: &'r Report,
+    id: Option<&str>,
+) -> anyhow::Result<Vec<(&'r Check, &'r Finding)>> {
+    let mut findings = report.findings();
+    findings
+        .retain(|(check, _)| id.map_or(check.suppressed.is_none(), |id| check.id.starts_with(id)));
+    let ids = |findings: &[(&Check, &Finding)]| {
+        listed(&findings.iter().map(|(check, _)| &check.id).collect::<Vec<_>>())
+    };
+    match (id, findings.len()) {
+        (Some(_), 0) if report.findings().is_empty() => bail!("the report has no finding"),
+        (Some(id), 0) => {
+            bail!("no finding has the id {id}; the report has {}", ids(&report.findings()))
+        }
+        (Some(id), 2..) => bail!("{id} is the start of {}; give more of it", ids(&findings)),
+        _ => Ok(findings),
+    }
+}
