@@ -20,8 +20,6 @@ pub(crate) struct Promise {
     pub assumption: Assumption,
     /// The same for people.
     pub shown: String,
-    /// The variable that it gives a range.
-    pub(super) variable: Option<String>,
     /// Where the configuration has it; `None` for `--assume`.
     pub(super) span: Option<Range<usize>>,
 }
@@ -34,7 +32,7 @@ impl Promise {
 
     fn stated(subject: Subject, expression: &str, span: Option<Range<usize>>) -> Self {
         let assumption = Assumption { subject, expression: expression.into() };
-        Self { assumption, shown: expression.into(), variable: None, span }
+        Self { assumption, shown: expression.into(), span }
     }
 }
 
@@ -100,7 +98,6 @@ fn read(
             promises.push(Promise {
                 assumption: Assumption { subject: subject.clone(), expression: each.join(" && ") },
                 shown,
-                variable: Some(variable(key).into()),
                 span: Some(span.clone()),
             });
         }
@@ -178,7 +175,7 @@ fn elements(key: &str) -> Result<Vec<String>, String> {
     let malformed = || format!("`{key}` is no C path; write elements as in \"a[0 ... 7].x\"");
     let too_many = || format!("`{key}` stands for more than the limit of {MAX_ELEMENTS} elements");
     let allowed = |c: char| c.is_alphanumeric() || "_$:.->*()[] ".contains(c);
-    if !key.chars().all(allowed) || variable(key).is_empty() || key.contains("[*]") {
+    if !key.chars().all(allowed) || key.trim().is_empty() || key.contains("[*]") {
         return Err(malformed());
     }
     let mut parts = key.split('[');
@@ -203,12 +200,6 @@ fn elements(key: &str) -> Result<Vec<String>, String> {
         paths = paths.iter().flat_map(longer).collect();
     }
     Ok(paths)
-}
-
-/// The name that a path starts from.
-fn variable(path: &str) -> &str {
-    let name = path.trim_start_matches(['*', '(', ' ']);
-    name.split(|c: char| !c.is_alphanumeric() && !"_$:".contains(c)).next().unwrap_or_default()
 }
 
 #[cfg(test)]

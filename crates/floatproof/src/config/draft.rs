@@ -2,7 +2,9 @@
 
 use std::fmt::Write;
 
-use floatproof_program::{Function, GlobalRole, Program, Shape, Signedness, SourceTypeId};
+use floatproof_program::{
+    Function, GlobalRole, Program, Shape, Signedness, SourceParameter, SourceTypeId,
+};
 use toml::Value;
 
 use super::VERSION;
@@ -81,19 +83,19 @@ fn push_options(out: &mut String, loaded: &Loaded) {
 
 fn push_function(out: &mut String, program: &Program, function: &Function) {
     let name = key(&function.name);
-    if function.body.is_some() {
-        let parameters = function.source_parameters.iter().filter(|it| !it.name.is_empty());
-        let lines: Vec<String> =
-            parameters.flat_map(|it| ranges(program, &it.name, it.source_type)).collect();
-        push_table(out, &format!("functions.{name}"), &lines);
-    } else if let Some(ty) = function.source_result {
-        push_table(out, &format!("stubs.{name}"), &ranges(program, "result", ty));
-    } else if let [ty @ (floatproof_program::Type::Float(_) | floatproof_program::Type::Int(_))] =
-        function.results[..]
-    {
-        let line = format!("# result = [-1000, 1000]  # {}", crate::describe::type_name(ty));
-        push_table(out, &format!("stubs.{name}"), &[line]);
-    }
+    let parameters = function.source_parameters.iter().filter(|it| !it.name.is_empty());
+    let (table, lines): (_, Vec<String>) = if function.body.is_some() {
+        ("functions", parameters.flat_map(|it| ranges(program, &it.name, it.source_type)).collect())
+    } else {
+        let is_written = |parameter: &&SourceParameter| {
+            let shape = &program.source_types[parameter.source_type].shape;
+            matches!(shape, Shape::Pointer { read_only: false, .. })
+        };
+        let written = parameters.filter(is_written).map(|it| (it.name.as_str(), it.source_type));
+        let outputs = function.source_result.map(|ty| ("result", ty)).into_iter().chain(written);
+        ("stubs", outputs.flat_map(|(name, ty)| ranges(program, name, ty)).collect())
+    };
+    push_table(out, &format!("{table}.{name}"), &lines);
 }
 
 fn push_table(out: &mut String, name: &str, lines: &[String]) {

@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use floatproof_frontend::{Project, Subject};
-use floatproof_program::Function;
+use anyhow::bail;
+use floatproof_frontend::{Project, Subject, UnusedAssumption};
 use glob::Pattern;
 
 use super::{Config, Promise};
-use crate::options::{Code, most_similar};
+use crate::options::Code;
 
 /// Whether a pattern matches a function's name, with or without its namespaces.
 pub(super) fn matches(pattern: &str, name: &str) -> bool {
@@ -34,16 +34,14 @@ impl<'a> Unmatched<'a> {
         Self { config, narrowed, complete: given.sources.is_empty(), warnings: Vec::new() }
     }
 
-    /// Notes that `name` is none of `known`. That is an error where it can only be a mistake.
-    pub(super) fn note<'n>(
+    /// Notes a name that the code lacks. That is an error where it can only be a mistake.
+    pub(super) fn note(
         &mut self,
         span: Range<usize>,
-        what: &str,
-        name: &str,
-        known: impl IntoIterator<Item = &'n str>,
+        reason: &str,
+        similar: Option<&str>,
     ) -> anyhow::Result<()> {
-        let similar = most_similar(name, known);
-        let error = self.config.error(span, unknown(what, name, similar));
+        let error = self.config.error(span, suggesting(reason, similar));
         if !self.narrowed {
             if self.complete || similar.is_some() {
                 return Err(error);
@@ -53,60 +51,32 @@ impl<'a> Unmatched<'a> {
         Ok(())
     }
 
-    /// Checks the names of functions, stubs, parameters and globals.
+    /// Goes through the promises that have a meaning nowhere in the code.
     pub fn check(&mut self, project: &Project, promises: &[Promise]) -> anyhow::Result<()> {
-        let (content, program) = (&self.config.content, &project.program);
-        let entries = || project.entries.iter().map(|&id| &program.functions[id]);
-        let stubs = || program.functions.iter().filter(|function| function.body.is_none());
-        let globals = || program.globals.iter().map(|global| global.name.as_str());
-        for name in content.functions.keys() {
-            if !entries().any(|entry| matches(name.get_ref(), &entry.name)) {
-                self.note(name.span(), "entry", name.get_ref(), entries().map(name_of))?;
-            }
-        }
-        for name in content.stubs.keys() {
-            if !stubs().any(|stub| matches(name.get_ref(), &stub.name)) {
-                let what = "called function without a body";
-                self.note(name.span(), what, name.get_ref(), stubs().map(name_of))?;
-            }
-        }
-        for promise in promises {
-            let (Some(name), Some(span)) = (&promise.variable, &promise.span) else { continue };
-            if globals().any(|global| matches(name, global)) {
-                continue;
-            }
-            match &promise.assumption.subject {
-                Subject::Entries(None) => self.note(span.clone(), "global", name, globals())?,
+        let functions = &project.program.functions;
+        for UnusedAssumption { index, reason, similar } in &project.unused_assumptions {
+            let (promise, similar) = (&promises[*index], similar.as_deref());
+            let Some(span) = promise.span.clone() else {
+                bail!("--assume '{}': {}", promise.shown, suggesting(reason, similar));
+            };
+            let has_its_function = match &promise.assumption.subject {
+                Subject::Entries(None) => false,
                 Subject::Entries(Some(pattern)) => {
-                    let chosen = || entries().filter(|entry| matches(pattern, &entry.name));
-                    let parameters = || chosen().flat_map(|entry| &entry.source_parameters);
-                    let known = || parameters().map(|parameter| parameter.name.as_str());
-                    if chosen().next().is_some() && !known().any(|known| known == name) {
-                        let what = format!("parameter of `{pattern}`");
-                        let message = unknown(&what, name, most_similar(name, known()));
-                        return Err(self.config.error(span.clone(), message));
-                    }
+                    project.entries.iter().any(|&id| matches(pattern, &functions[id].name))
                 }
-                Subject::Stub(_)
-                    if most_similar(name, ["result"]).is_some() && name != "result" =>
-                {
-                    let message = unknown("key", name, Some("result"));
-                    return Err(self.config.error(span.clone(), message));
+                Subject::Stub(name) => {
+                    functions.iter().any(|it| it.body.is_none() && it.name == *name)
                 }
-                Subject::Stub(_) => {}
+            };
+            if has_its_function {
+                return Err(self.config.error(span, suggesting(reason, similar)));
             }
+            self.note(span, reason, similar)?;
         }
         Ok(())
     }
 }
 
-fn name_of(function: &Function) -> &str {
-    &function.name
-}
-
-fn unknown(what: &str, name: &str, similar: Option<&str>) -> String {
-    match similar {
-        Some(similar) => format!("`{name}` is no {what}; did you mean `{similar}`?"),
-        None => format!("`{name}` is no {what} in this code"),
-    }
+fn suggesting(reason: &str, similar: Option<&str>) -> String {
+    similar.map_or(reason.into(), |similar| format!("{reason}; did you mean `{similar}`?"))
 }

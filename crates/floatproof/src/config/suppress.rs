@@ -53,7 +53,8 @@ pub(crate) fn suppressions(
         if let Some(pattern) = &rule.function
             && !functions().any(|name| matches(pattern, name))
         {
-            unmatched.note(spanned.span(), "function", pattern, functions())?;
+            let reason = format!("no function is called `{pattern}`");
+            unmatched.note(spanned.span(), &reason, options::most_similar(pattern, functions()))?;
         }
     }
     let mut comments = HashMap::new();

@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 
 use floatproof_analysis::Confirmation;
 use floatproof_program::interpreter::{Base, DrawSource, Escape, Interpreter, Marks, Raised, Run};
-use floatproof_program::{Check, DrawReason, Input, Kind, Program};
-use floatproof_report::{Confirmed, Finding};
+use floatproof_program::{Cell, Check, DrawReason, GlobalId, Input, Kind, Program};
+use floatproof_report::{Confirmed, Finding, listed};
 
 use super::operation::message_and_cause;
+use super::witness::number;
 use crate::load::Loaded;
 
 /// Turns witnesses into findings.
@@ -30,6 +31,7 @@ impl<'a> Narrator<'a> {
         let (message, cause) = message_and_cause(self.program, raised);
         let escape = self.interpreter.escapes(input, check);
         let mut notes: Vec<String> = self.call_chain(raised).into_iter().collect();
+        notes.extend(self.definitions(input));
         notes.extend(self.fate(check.kind, escape));
         if raised.rests_on.contains(Marks::UNDEFINED) {
             notes.push("it reads memory that is uninitialised or out of bounds".into());
@@ -85,6 +87,25 @@ impl<'a> Narrator<'a> {
         })
     }
 
+    fn is_macro(&self, id: GlobalId) -> bool {
+        let mut macros = self.loaded.code.symbolic_macros.iter();
+        macros.any(|text| {
+            text.split(':').next().map(str::trim) == Some(&self.program.globals[id].name)
+        })
+    }
+
+    /// The definitions of symbolic macros that the input chooses.
+    fn definitions(&self, input: &Input) -> Option<String> {
+        let macros = input.globals.iter().filter(|&&(id, _)| self.is_macro(id));
+        let definition = |&(id, cell): &(GlobalId, Cell)| {
+            let global = &self.program.globals[id];
+            let shape = global.source_type.map(|ty| &self.program.source_types[ty].shape);
+            format!("`#define {} {}`", global.name, number(cell.value, shape).1)
+        };
+        let definitions: Vec<String> = macros.map(definition).collect();
+        (!definitions.is_empty()).then(|| format!("it happens with {}", listed(&definitions)))
+    }
+
     /// The stubs and globals that the witness chooses values for, if the exception depends on any.
     fn rests_on(&self, input: &Input, run: &Run, marks: Marks) -> Vec<String> {
         let global = |id| format!("the global `{}`", self.program.globals[id].name);
@@ -96,7 +117,8 @@ impl<'a> Narrator<'a> {
             }));
         }
         if marks.contains(Marks::GLOBAL) {
-            names.extend(input.globals.iter().map(|&(id, _)| global(id)));
+            let chosen = input.globals.iter().filter(|&&(id, _)| !self.is_macro(id));
+            names.extend(chosen.map(|&(id, _)| global(id)));
         }
         if marks.contains(Marks::DRAW) {
             names.extend(run.draws.iter().filter_map(|drawn| match &drawn.source {
@@ -113,7 +135,7 @@ impl<'a> Narrator<'a> {
         // What the input leaves out is zero, which is a choice too.
         if names.is_empty() && marks.contains(Marks::STUB) {
             names.insert("what a stub returns".into());
-        } else if names.is_empty() && marks.contains(Marks::GLOBAL) {
+        } else if input.globals.is_empty() && marks.contains(Marks::GLOBAL) {
             names.insert("the value of a global".into());
         }
         names.into_iter().collect()

@@ -10,4 +10,4 @@ mod witness;
 
 pub(crate) use finding::Narrator;
 pub(crate) use ids::{check_id, site_ids};
-pub(crate) use operation::{operation_name, type_name};
+pub(crate) use operation::operation_name;

@@ -74,6 +74,7 @@ fn expression(site: &Site, operands: &[Scalar]) -> String {
         (Operation::Math(function), Some(value)) => {
             format!("{}({})", function.c_name(value.format()), shown.join(", "))
         }
+        (Operation::Float(_), _) if shown.len() == 3 => format!("fma({})", shown.join(", ")),
         (Operation::Narrow, _) => operation_name(site) + &shown.concat(),
         _ => shown.join(&format!(" {} ", operation_name(site))),
     }
@@ -92,6 +93,9 @@ fn why_invalid(site: &Site, operands: &[Float]) -> &'static str {
     let first = operands.first().map_or(0.0, |value| value.to_f64());
     match site.operation {
         _ if operands.iter().any(|value| value.is_signalling()) => "operand is a signalling NaN",
+        _ if operands.len() == 3 && operands[..2].iter().any(|it| it.is_zero()) => {
+            "zero times infinity"
+        }
         Operation::Float(BinaryOp::Add | BinaryOp::Sub) => "infinities cancel",
         Operation::Float(BinaryOp::Mul) => "zero times infinity",
         Operation::Float(BinaryOp::Div) if first.is_infinite() => "both operands are infinite",
@@ -109,7 +113,7 @@ fn why_invalid(site: &Site, operands: &[Float]) -> &'static str {
 }
 
 /// The C name of a float type, or the size of an integer.
-pub(crate) fn type_name(ty: Type) -> String {
+fn type_name(ty: Type) -> String {
     match ty {
         Type::Float(Format::BINARY32) => "float".into(),
         Type::Float(Format::BINARY64) => "double".into(),

@@ -2,7 +2,7 @@
 //!
 //! A name is a root followed by steps. The roots are parameters, globals (as `::g` where a
 //! parameter hides one), `f()#2` for the result of a stub's second call, `f()#2 g` and
-//! `f()#2 argument 1` for what that call writes, and `g (draw 3)` for the third value that a
+//! `f()#2 argument1` for what that call writes, and `g (draw 3)` for the third value that a
 //! volatile read or a library function gives. The steps are C's `.x`, `->x` and `[3]`; where no
 //! declared type fits, `@8:double` is the double 8 bytes in.
 //!
@@ -20,6 +20,7 @@ use floatproof_program::{
 };
 use floatproof_report::Witness;
 
+pub(super) use self::values::number;
 use crate::load::Loaded;
 
 /// The values of pointers. `new[8]` leads to 8 elements, or bytes if their type is not known.
@@ -76,6 +77,19 @@ fn view<'p>(program: &Program, parameter: &'p SourceParameter) -> View<'p> {
         }
         (&Passing::Indirect(index), _) => View::Copy(index),
     }
+}
+
+/// The type that a stub's argument points to.
+fn written_type(
+    program: &Program,
+    stub: Option<FunctionId>,
+    argument: usize,
+) -> Option<SourceTypeId> {
+    let mut parameters = program.functions[stub?].source_parameters.iter();
+    parameters.find_map(|parameter| match view(program, parameter) {
+        View::Pointer(index, target) if index == argument => target,
+        _ => None,
+    })
 }
 
 /// The type of the elements behind a pointer, if it has a size, and that size or else 1.

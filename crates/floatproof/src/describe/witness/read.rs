@@ -12,7 +12,7 @@ use floatproof_report::{Assignment, Witness};
 use super::image::Image;
 use super::values::{parse_number, parse_raw_type, scalar_type};
 use super::{NEW, NULL, SAME_AS, UNKNOWN_FUNCTION, UNKNOWN_STUB, View};
-use super::{element, is_function, unique_name, view};
+use super::{element, is_function, unique_name, view, written_type};
 use crate::load::Loaded;
 
 /// No witness of ours comes near these; they keep a damaged one from using up the memory.
@@ -78,6 +78,8 @@ struct Place {
 enum Content {
     Declared(SourceTypeId),
     Pointer(Option<SourceTypeId>),
+    /// What a pointer of the running program leads to.
+    Elements(Option<SourceTypeId>),
     Number(Type),
     /// A bit-field, by its first bit from the place's offset and its width.
     Bits(u64, u8),
@@ -137,7 +139,7 @@ impl Reader<'_> {
                     Some(scalar_type(&self.program.source_types[id]).context("it is no number")?)
                 }
                 Content::Number(ty) => Some(ty),
-                Content::Pointer(_) => Some(Type::Pointer),
+                Content::Pointer(_) | Content::Elements(_) => Some(Type::Pointer),
                 Content::Bits(..) | Content::Unknown => None,
             };
             parse_number(text, ty)?
@@ -222,10 +224,10 @@ impl Reader<'_> {
         Ok(if let Some(number) = rest.strip_prefix(" part ") {
             let (part, rest) = ordinal(number)?;
             (Region::Results(stub, turn), part * PART_BYTES, result(part), rest)
-        } else if let Some(number) = rest.strip_prefix(" argument ") {
+        } else if let Some(number) = rest.strip_prefix(" argument") {
             let (index, rest) = ordinal(number)?;
             let region = Region::WrittenArgument(stub, turn, index as usize);
-            (region, 0, Content::Unknown, rest.trim_start_matches("->"))
+            (region, 0, Content::Elements(written_type(program, stub, index as usize)), rest)
         } else if let Some(path) = rest.strip_prefix(' ') {
             let (id, content, rest) = self.global(path)?;
             (Region::WrittenGlobal(stub, turn, id), 0, content, rest)
@@ -318,10 +320,15 @@ impl Reader<'_> {
     }
 
     fn element_behind(&mut self, pointer: Place, index: u64) -> anyhow::Result<Place> {
-        let (id, target) = self.follow(pointer, index + 1)?;
+        let (region, target) = match pointer.content {
+            Content::Elements(target) => (pointer.region, target),
+            _ => {
+                self.follow(pointer, index + 1).map(|(id, target)| (Region::Object(id), target))?
+            }
+        };
         let (ty, size) = element(self.program, target);
         let content = ty.map_or(Content::Unknown, Content::Declared);
-        Ok(Place { region: Region::Object(id), offset: index.saturating_mul(size), content })
+        Ok(Place { region, offset: index.saturating_mul(size), content })
     }
 
     /// The object that a pointer leads to, made or grown to this length, and its declared type.
@@ -337,7 +344,9 @@ impl Reader<'_> {
                 Shape::Pointer { target, .. } => target,
                 _ => bail!("it is no pointer"),
             },
-            Content::Number(_) | Content::Bits(..) => bail!("it is no pointer"),
+            Content::Number(_) | Content::Bits(..) | Content::Elements(_) => {
+                bail!("it is no pointer")
+            }
         };
         let size = length.saturating_mul(element(self.program, target).1);
         ensure!(size <= MAX_OFFSET, "it is too long");

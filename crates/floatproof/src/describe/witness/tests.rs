@@ -65,9 +65,9 @@ fn memory_behind_pointers() {
 fn globals_stubs_and_volatile_reads() {
     let source = "struct { int a[3]; } g; volatile unsigned char port; double sensor(void); void fill(int *);
         double f(void) { int n; fill(&n); return n + g.a[1] + port + port + sensor() + sensor(); }";
-    let memory = "g.a[1] = 5; fill()#1 argument 1->@0:int32 = 1000; sensor()#1 = 0x1p-1; \
+    let memory = "g.a[1] = 5; fill()#1 argument1[0] = 1000; sensor()#1 = 0x1p-1; \
                   sensor()#2 = 0x1p-1; port (draw 1) = 200; port (draw 2) = 1";
-    let text = "f() with g.a[1] = 5, fill() writing argument 1 as int32 = 1000, \
+    let text = "f() with g.a[1] = 5, fill() writing argument1[0] = 1000, \
                 sensor() = 0.5 (2 times), port = 200, then 1";
     assert_eq!(round_trip(source, call("", memory)), (1207.0, text.into()));
 }

@@ -17,7 +17,7 @@ pub(super) fn scalar_type(declared: &SourceType) -> Option<Type> {
 }
 
 /// A number for programs, and for people. Both read back exactly.
-pub(super) fn number(value: Datum, shape: Option<&Shape>) -> (String, String) {
+pub(in crate::describe) fn number(value: Datum, shape: Option<&Shape>) -> (String, String) {
     let (width, bits) = match value {
         Datum::Float(value) if value.is_nan() && value.is_negative() => {
             return ("-nan".into(), "-nan".into());

@@ -12,7 +12,7 @@ use floatproof_report::{Assignment, EarlierCall, Witness};
 use super::image::Image;
 use super::values::{number, raw_type_name, scalar_type};
 use super::{NEW, NULL, SAME_AS, UNKNOWN_FUNCTION, UNKNOWN_STUB, View};
-use super::{element, extent, is_function, text, unique_name, view};
+use super::{element, extent, is_function, text, unique_name, view, written_type};
 use crate::load::Loaded;
 
 pub(super) fn witness(loaded: &Loaded, input: &Input) -> Witness {
@@ -278,7 +278,8 @@ impl Namer<'_> {
         self.named.insert(id, (self.call, name.into()));
         let start = self.lines.len();
         self.depth += 1;
-        let (shown, named_length) = self.object(name, id, target);
+        let (shown, named_length) =
+            self.object(name, self.input.objects[id].cells.iter().copied().collect(), target);
         self.depth -= 1;
 
         let length = self.input.objects[id].size.div_ceil(element(self.program, target).1).max(1);
@@ -295,10 +296,9 @@ impl Namer<'_> {
     fn object(
         &mut self,
         name: &str,
-        id: InputObjectId,
+        mut image: Image,
         target: Option<SourceTypeId>,
     ) -> (Option<String>, u64) {
-        let mut image: Image = self.input.objects[id].cells.iter().copied().collect();
         let (behind, (ty, size)) = (format!("{name}->"), element(self.program, target));
         let (typed, length) = match ty.map(|ty| (ty, &self.program.source_types[ty].shape)) {
             Some((ty, Shape::Struct(_) | Shape::Union(_)))
@@ -375,13 +375,13 @@ impl Namer<'_> {
             match writes[0].0 {
                 StubTarget::Global(id) => self.global(&format!("{root} "), id, cells.collect()),
                 StubTarget::Argument(index) => {
-                    self.whole(&format!("{root} argument {}->", index + 1), cells.collect(), None);
+                    let target = written_type(self.program, call.function, index);
+                    self.object(&format!("{root} argument{}", index + 1), cells.collect(), target);
                 }
             }
         }
         let writes = self.lines_from(start).into_iter();
-        let writes: Vec<String> =
-            writes.map(|it| it[root.len() + 1..].replace("->@0:", " as ")).collect();
+        let writes: Vec<String> = writes.map(|it| it[root.len() + 1..].into()).collect();
         shown.extend(
             (!writes.is_empty()).then(|| format!("writing {}", text::abridged(&writes, " and "))),
         );
