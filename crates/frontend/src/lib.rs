@@ -22,10 +22,11 @@ mod project;
 mod request;
 mod tidy;
 
-pub use compile::{ChildOutput, Language, run_to_end};
+pub use compile::{ChildOutput, Language, MACRO_PREFIX, run_to_end};
 pub use error::{Error, Warning};
 pub use listing::{Fusion, Links, Listing, Mark, Recipe, Symbol, Unit, UnitId};
 pub use load::{from_c, from_c_with, load};
+pub use lower::is_modelled;
 pub use probes::ProbeNote;
 pub use project::{Project, UnusedAssumption};
 pub use request::{Assumption, Options, Request, Subject, SymbolicMacro};

@@ -6,6 +6,7 @@
 //!
 //! Internal to floatproof: this interface may change in any release.
 
+mod c;
 mod error;
 mod module;
 mod run;
@@ -13,6 +14,7 @@ mod runner;
 mod toolchain;
 mod wire;
 
+pub use c::{Harness, Output, Scenario, Unwritable, comment_text, reproducer};
 pub use error::BuildError;
 pub use run::{Ending, Run};
 pub use runner::Runner;

@@ -12,7 +12,7 @@ use std::{fs, io};
 use crate::{Error, SymbolicMacro};
 
 /// The start of the symbol of each macro's variable.
-pub(crate) const MACRO_PREFIX: &str = "floatproof_macro_";
+pub const MACRO_PREFIX: &str = "floatproof_macro_";
 
 fn is_word(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_'

@@ -11,7 +11,7 @@ mod units;
 
 pub(crate) use database::resolved;
 pub use language::Language;
-pub(crate) use macros::MACRO_PREFIX;
+pub use macros::MACRO_PREFIX;
 pub use process::{ChildOutput, run_to_end};
 pub(crate) use questions::{Constants, answer_type};
 pub(crate) use units::Build;

@@ -105,7 +105,7 @@ fn model(name: &str) -> Option<Model> {
 }
 
 /// Whether a function of this name needs no body and is no stub.
-pub(crate) fn is_modelled(name: &str) -> bool {
+pub fn is_modelled(name: &str) -> bool {
     name.starts_with("llvm.") || model(name).is_some()
 }
 

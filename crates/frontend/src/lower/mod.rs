@@ -24,7 +24,7 @@ mod sites;
 pub(crate) use assume::Assumptions;
 pub(crate) use debug_types::is_unsigned;
 pub(crate) use globals::{integer, zero};
-pub(crate) use library::is_modelled;
+pub use library::is_modelled;
 pub(crate) use linker::Linker;
 pub(crate) use names::{demangled, readable_name};
 

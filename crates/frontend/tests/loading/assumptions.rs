@@ -49,7 +49,7 @@ fn expressions_mean_what_they_mean_in_c() {
     assert_eq!(project.unused_assumptions, []);
     let rules = floatproof_program::Rules::default();
     let quiet = floatproof_program::interpreter::Interpreter::new(&project.program, &rules);
-    for index in 0..expressions.len() {
+    for (index, expression) in expressions.iter().enumerate() {
         let mut outcomes = [0, 0];
         for case in 0..6 * 4 * 4 * 3 {
             let arguments = [
@@ -62,10 +62,10 @@ fn expressions_mean_what_they_mean_in_c() {
                 .bits()
                 == 1;
             let input = call(&project, &format!("f{index}"), &arguments);
-            assert_eq!(passes(&project, &input), truth, "{} on {arguments:?}", expressions[index]);
+            assert_eq!(passes(&project, &input), truth, "{expression} on {arguments:?}");
             outcomes[usize::from(truth)] += 1;
         }
-        assert!(!outcomes.contains(&0), "{} is constant", expressions[index]);
+        assert!(!outcomes.contains(&0), "{expression} is constant");
     }
 }
 

@@ -31,7 +31,7 @@ const INPUTS: &str = "#include <stdlib.h>
         return *pointer / (*(volatile int *)0x40000000 - rand() - 1);
     }";
 
-fn object(input: &mut Input, size: u64, cells: &[(u64, Datum)]) -> Datum {
+pub fn object(input: &mut Input, size: u64, cells: &[(u64, Datum)]) -> Datum {
     let cells = cells.iter().map(|&(offset, value)| cell(offset, value)).collect();
     Datum::Object(input.objects.push(InputObject { size, cells }))
 }

@@ -3,6 +3,7 @@
 mod containment;
 mod inputs;
 mod operations;
+mod reproducers;
 
 use std::sync::atomic::AtomicBool;
 

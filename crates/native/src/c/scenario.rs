@@ -1,0 +1,378 @@
+//! One input as C statements.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use floatproof_program::interpreter::{Base, DrawSource, Interpreter, Pointer, Run, Scalar};
+use floatproof_program::{
+    Call, Cell, Datum, DrawReason, FunctionId, GlobalId, GlobalRole, Id, Input, InputObjectId,
+    Passing, Shape, Type,
+};
+
+use super::memory::Root;
+use super::values::{as_scalar, declare, scalar_type};
+use super::{Harness, Unwritable};
+
+/// The most bytes of one object that count as outputs.
+const MAX_OUTPUT_BYTES: u64 = 1024;
+
+/// One input, as the body of a C function. It expects statics at their initial values.
+#[derive(Clone, Debug, Default)]
+pub struct Scenario {
+    /// The statements that run setup and lay out memory.
+    pub preparation: Vec<String>,
+    /// The statements that make the calls.
+    pub calls: Vec<String>,
+    /// The numbers that the last call returns, and those in the memory that the run writes, as the
+    /// interpreter finds them.
+    pub outputs: Vec<Output>,
+    /// What C cannot express of the input, so that the run may differ.
+    pub caveats: Vec<String>,
+}
+
+/// A number that a scenario leaves behind.
+#[derive(Clone, Debug)]
+pub struct Output {
+    /// The C expression for it.
+    pub expression: String,
+    /// Its value.
+    pub value: Scalar,
+    /// The same as a C literal; `None` for a NaN with a payload.
+    pub literal: Option<String>,
+}
+
+/// A scenario while it is written.
+pub(super) struct Writer<'h, 'p> {
+    pub harness: &'h mut Harness<'p>,
+    pub input: &'h Input,
+    /// Whether the types that are being met are declared in the included sources.
+    pub sees_types: bool,
+    /// Whether objects live outside the scenario's function, because stubs point to them.
+    pub shares_objects: bool,
+    pub objects: Vec<Option<Root>>,
+    pub unfilled: Vec<InputObjectId>,
+    pub declarations: Vec<String>,
+    pub caveats: BTreeSet<String>,
+    names: BTreeSet<String>,
+}
+
+impl Harness<'_> {
+    /// Writes an input. What its stubs do goes into the [`Harness::prelude`].
+    pub fn scenario(&mut self, input: &Input) -> Result<Scenario, Unwritable> {
+        let (program, rules) = (self.program, self.rules);
+        // An exception does not end the run of a C program.
+        let lenient = floatproof_program::Rules { kinds: Default::default(), ..rules.clone() };
+        let run = Interpreter::new(program, &lenient).run(input);
+        self.scenarios += 1;
+        let written =
+            input.stub_calls.iter().flat_map(|call| call.writes.iter().map(|(_, cell)| cell.value));
+        let mut from_stubs =
+            written.chain(input.stub_calls.iter().flat_map(|call| call.results.iter().copied()));
+        let mut writer = Writer {
+            sees_types: input.calls.iter().all(|call| self.includes(call.function)),
+            shares_objects: from_stubs.any(|datum| matches!(datum, Datum::Object(_))),
+            harness: self,
+            input,
+            objects: vec![None; input.objects.len()],
+            unfilled: Vec::new(),
+            declarations: Vec::new(),
+            caveats: BTreeSet::new(),
+            names: BTreeSet::new(),
+        };
+        writer.write(&run)
+    }
+}
+
+impl Writer<'_, '_> {
+    fn write(&mut self, run: &Run) -> Result<Scenario, Unwritable> {
+        let (program, rules, input) = (self.harness.program, self.harness.rules, self.input);
+        let mut scenario = Scenario::default();
+        for &function in &rules.setup {
+            if program.functions[function].external || self.harness.includes(function) {
+                scenario.preparation.push(format!("{}();", self.harness.callable(function)?));
+            }
+        }
+        let mut filling = Vec::new();
+        let runs: Vec<&[Call]> = input.calls.chunk_by(|a, b| a == b).collect();
+        for (index, same) in runs.iter().enumerate() {
+            let call = self.call(&same[0], &mut filling)?;
+            let last = index + 1 == runs.len();
+            match same.len() - usize::from(last) {
+                0 => {}
+                1 => scenario.calls.push(format!("{call};")),
+                count => scenario
+                    .calls
+                    .push(format!("for (int turn = 0; turn < {count}; turn++) {call};")),
+            }
+            if last {
+                self.last_call(same[0].function, &call, run, &mut scenario);
+            }
+        }
+        let reached =
+            program.reach(input.calls.iter().map(|call| call.function).chain(rules.setup.clone()));
+        self.harness.reached.extend(
+            reached
+                .functions
+                .iter()
+                .map(|&id| self.harness.project.listing.links.function_units[id]),
+        );
+        for &id in &reached.globals {
+            filling.extend(self.global(id));
+        }
+        filling.extend(self.draws(run));
+        self.stub_calls()?;
+        while let Some(id) = self.unfilled.pop() {
+            let Some(root) = self.objects[id.index()].clone() else { continue };
+            input.objects[id]
+                .cells
+                .iter()
+                .for_each(|&cell| filling.extend(self.store(&root, cell, true)));
+        }
+        if !input.stub_calls.is_empty() || !input.draws.is_empty() {
+            scenario.preparation.push(format!("floatproof_scenario = {};", self.harness.scenarios));
+        }
+        scenario
+            .preparation
+            .extend(std::mem::take(&mut self.declarations).into_iter().chain(filling));
+        let objects = input.objects.enumerated().filter_map(|(id, it)| {
+            Some((Base::Input(id), self.objects[id.index()].clone()?, it.size))
+        });
+        let named = reached.globals.iter().filter(|&&id| self.harness.names_global(id));
+        let globals = named.map(|&id| {
+            (Base::Global(id), self.harness.global(id), program.globals[id].size.unwrap_or(0))
+        });
+        for (base, root, size) in
+            objects.chain(globals).filter(|(base, ..)| run.wrote(Pointer::to(*base)))
+        {
+            let read = |offset, ty| run.load(Pointer { base, offset: offset as i64 }, ty);
+            scenario.outputs.extend(self.outputs(&root, size, read));
+        }
+        scenario.caveats = std::mem::take(&mut self.caveats).into_iter().collect();
+        Ok(scenario)
+    }
+
+    /// A name for a variable that hides nothing.
+    pub fn new_name(&mut self, wanted: &str) -> String {
+        let plain: String =
+            wanted.chars().take_while(|&it| it.is_ascii_alphanumeric() || it == '_').collect();
+        let mut base = if plain.is_empty() { "object".to_owned() } else { plain };
+        if self.shares_objects {
+            base = format!("{base}_in_{}", self.harness.scenarios);
+        }
+        let numbered = (2..).map(|number| format!("{base}_{number}"));
+        let mut candidates = [base.clone()].into_iter().chain(numbered);
+        candidates
+            .find(|name| {
+                !self.harness.taken.contains(name.as_str()) && self.names.insert(name.clone())
+            })
+            .unwrap_or_default()
+    }
+
+    /// The expression that makes a call. The statements that fill its arguments go to `filling`.
+    fn call(&mut self, call: &Call, filling: &mut Vec<String>) -> Result<String, Unwritable> {
+        let (program, callee) = (self.harness.program, self.harness.callable(call.function)?);
+        let function = &program.functions[call.function];
+        let datum = |index: usize| {
+            Datum::fitted(call.arguments.get(index).copied(), function.parameters[index])
+        };
+        let mut arguments = Vec::new();
+        if !self.harness.includes(call.function) {
+            for index in 0..function.parameters.len() {
+                let owner = function.source_parameters.iter().find(|it| {
+                    it.passing == Passing::Indirect(index)
+                        || it.passing == Passing::Direct(vec![(index, 0)])
+                });
+                arguments.push(match (datum(index), owner) {
+                    (Datum::Object(id), Some(it)) if it.passing == Passing::Indirect(index) => {
+                        let element = match program.source_types[it.source_type].shape {
+                            Shape::Array(element, _) => element,
+                            _ => it.source_type,
+                        };
+                        self.object(id, Some(element), &it.name)
+                    }
+                    (datum, _) => self.value(
+                        datum,
+                        owner.map(|it| it.source_type),
+                        owner.map_or("", |it| &it.name),
+                    ),
+                });
+            }
+            return Ok(format!("{callee}({})", arguments.join(", ")));
+        }
+        for parameter in &function.source_parameters {
+            let (ty, name) = (parameter.source_type, &parameter.name);
+            arguments.push(match &parameter.passing {
+                &Passing::Indirect(index) => match datum(index) {
+                    Datum::Object(id) => format!("*{}", self.object(id, Some(ty), name)),
+                    _ => return Err(Unwritable::Call(function.name.clone())),
+                },
+                Passing::Direct(parts) if parts.len() == 1 && as_scalar(program, ty).is_some() => {
+                    self.value(datum(parts[0].0), Some(ty), name)
+                }
+                Passing::Direct(parts) => {
+                    let spelled = self
+                        .type_name(ty, true)
+                        .ok_or_else(|| Unwritable::Call(function.name.clone()))?;
+                    let root = Root { name: self.new_name(name), ty: Some(ty), indexed: false };
+                    self.declarations.push(format!("{} = {{0}};", declare(&spelled, &root.name)));
+                    for &(index, offset) in parts {
+                        filling.extend(self.store(
+                            &root,
+                            Cell { offset, value: datum(index) },
+                            true,
+                        ));
+                    }
+                    root.name
+                }
+            });
+        }
+        Ok(format!("{callee}({})", arguments.join(", ")))
+    }
+
+    fn last_call(&mut self, id: FunctionId, call: &str, run: &Run, scenario: &mut Scenario) {
+        let (program, included) = (self.harness.program, self.harness.includes(id));
+        let function = &program.functions[id];
+        let ty = function.source_result.filter(|&ty| included || as_scalar(program, ty).is_some());
+        let Some((ty, spelled)) = ty.and_then(|ty| Some((ty, self.type_name(ty, included)?)))
+        else {
+            return scenario.calls.push(format!("{call};"));
+        };
+        let root = Root { name: self.new_name("result"), ty: Some(ty), indexed: false };
+        scenario.calls.push(format!("{} = {call};", declare(&spelled, &root.name)));
+        let Some(values) = run.results.get(self.input.calls.len() - 1) else { return };
+        let placed: Vec<_> = offsets(&function.results).zip(values).collect();
+        let room = self
+            .input
+            .calls
+            .last()
+            .and_then(|call| call.arguments.first())
+            .map(|&it| Scalar::from(it).pointer());
+        let read = |offset: u64, ty: Type| {
+            let Some(&(start, value)) = placed.iter().rfind(|(start, _)| *start <= offset) else {
+                return run.load(room?.plus(offset as i64), ty);
+            };
+            Some(Scalar::from_bits(ty, value.bits().checked_shr(8 * (offset - start) as u32)?))
+        };
+        let before = scenario.outputs.len();
+        scenario.outputs.extend(self.outputs(&root, program.source_types[ty].size, read));
+        if scenario.outputs.len() == before {
+            scenario.calls.push(format!("(void){};", root.name));
+        }
+    }
+
+    fn outputs(
+        &self,
+        root: &Root,
+        size: u64,
+        read: impl Fn(u64, Type) -> Option<Scalar>,
+    ) -> Vec<Output> {
+        let program = self.harness.program;
+        let leaves = root.leaves(program, 0..size.min(MAX_OUTPUT_BYTES), None).into_iter();
+        let whole = leaves.filter(|it| {
+            it.ty != Type::Pointer && it.width == 8 * it.ty.bytes(0) && it.first_bit % 8 == 0
+        });
+        let outputs = whole.filter_map(|leaf| {
+            let value = read(leaf.first_bit / 8, leaf.ty)?;
+            Some(Output {
+                literal: leaf.literal(program, value.bits()),
+                expression: leaf.path,
+                value,
+            })
+        });
+        outputs.collect()
+    }
+
+    /// The statements that give a global its value, if it is an input.
+    fn global(&mut self, id: GlobalId) -> Vec<String> {
+        let (program, input) = (self.harness.program, self.input);
+        let (global, mut lines) = (&program.globals[id], Vec::new());
+        self.harness.reached.extend(
+            self.harness.project.listing.links.global_units[id]
+                .filter(|_| global.initial.is_some()),
+        );
+        if self.harness.rules.role(program, id) != GlobalRole::Input {
+            return lines;
+        }
+        let root = self.harness.global(id);
+        let cells: Vec<Cell> =
+            input.globals.iter().filter(|it| it.0 == id).map(|it| it.1).collect();
+        let scalar = root.ty.and_then(|ty| as_scalar(program, ty));
+        let fresh =
+            global.initial.as_ref().is_none_or(|scalars| scalars.is_empty()) || scalar.is_none();
+        match (scalar, global.size, &cells[..]) {
+            (Some(_), _, []) if !fresh => lines.push(format!("{} = 0;", root.name)),
+            (None, Some(size), _)
+                if global.initial.as_ref().is_some_and(|scalars| !scalars.is_empty()) =>
+            {
+                lines.push(format!("__builtin_memset((void *)&{}, 0, {size});", root.name));
+            }
+            _ => {}
+        }
+        cells.into_iter().for_each(|cell| lines.extend(self.store(&root, cell, fresh)));
+        lines
+    }
+
+    /// Memory can give a volatile read only one value, which is enough for most inputs.
+    fn draws(&mut self, run: &Run) -> Vec<String> {
+        let (mut lines, mut held) = (Vec::new(), BTreeMap::new());
+        let mut counts = BTreeMap::new();
+        for drawn in run.draws.iter().take(self.input.draws.len()) {
+            let caveat = match &drawn.source {
+                DrawSource::Volatile(from)
+                    if held.contains_key(from) && held[from] == drawn.value =>
+                {
+                    continue;
+                }
+                DrawSource::Volatile(from) if held.insert(*from, drawn.value).is_none() => {
+                    let root = match from.base {
+                        Base::Global(id) if self.harness.can_reach(id) => {
+                            Some(self.harness.global(id))
+                        }
+                        Base::Input(id) => self.objects[id.index()].clone(),
+                        _ => None,
+                    };
+                    if let (Some(root), Ok(offset)) = (root, u64::try_from(from.offset)) {
+                        lines.extend(self.store(&root, Cell { offset, value: drawn.value }, false));
+                        continue;
+                    }
+                    "it reads volatile memory that this file cannot name".to_owned()
+                }
+                DrawSource::Volatile(_) => {
+                    "a volatile variable must change between reads".to_owned()
+                }
+                DrawSource::Operation(DrawReason::Fusion)
+                    if Scalar::from(drawn.value).bits() == 0 =>
+                {
+                    continue;
+                }
+                DrawSource::Operation(DrawReason::Fusion) => {
+                    "the compiler must fuse a product into a sum".to_owned()
+                }
+                DrawSource::Operation(DrawReason::Library(name))
+                    if matches!(&**name, "rand" | "random" | "lrand48" | "clock") =>
+                {
+                    let count: &mut usize = counts.entry(name).or_default();
+                    let (ty, bits) =
+                        (scalar_type(drawn.value.ty()), Scalar::from(drawn.value).bits());
+                    let value = if &**name == "clock" { bits } else { bits & i32::MAX as u128 };
+                    *count += 1;
+                    self.harness.answer_library(name, ty, *count, value);
+                    continue;
+                }
+                DrawSource::Operation(DrawReason::Library(name)) => {
+                    format!("`{name}` must give a certain result")
+                }
+            };
+            self.caveats.insert(caveat);
+        }
+        lines
+    }
+}
+
+/// Where each scalar of a result lies in its value.
+pub(super) fn offsets(types: &[Type]) -> impl Iterator<Item = u64> {
+    types.iter().scan(0_u64, |end, ty| {
+        let size = ty.bytes(size_of::<usize>() as u8).next_power_of_two();
+        *end = end.next_multiple_of(size) + size;
+        Some(*end - size)
+    })
+}
