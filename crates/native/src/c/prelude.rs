@@ -4,7 +4,7 @@ use std::path::{Component, Path, PathBuf};
 
 use floatproof_float::Rounding;
 use floatproof_frontend::llvm::Linkage;
-use floatproof_frontend::{Language, Recipe, Symbol, is_modelled};
+use floatproof_frontend::{Language, Recipe, Symbol, UnitId, is_modelled};
 use floatproof_program::GlobalRole;
 
 use super::values::declare;
@@ -51,7 +51,14 @@ impl Harness<'_> {
     /// defines `floatproof_environment()`, which sets the rounding mode and flushing.
     pub fn prelude(&mut self, folder: &Path) -> Result<String, Unwritable> {
         let (program, mut out) = (self.program, String::new());
+        let stubs = program.functions.enumerated().filter(|(_, it)| {
+            it.body.is_none()
+                && !it.symbol.starts_with("_ZNSt")
+                && !it.symbol.starts_with("_Fortran")
+        });
+        stubs.for_each(|(id, _)| _ = self.stub(id));
         if let Some(unit) = self.included {
+            out += &self.weak_names(unit);
             out += &self.inclusion(&self.project.listing.units[unit].recipe, folder)?;
         }
         out += "#include <fenv.h>\n#include <stdio.h>\n\n";
@@ -77,43 +84,36 @@ impl Harness<'_> {
                 _ => continue,
             };
         }
-        let stubs = program.functions.enumerated().filter(|(_, it)| {
-            it.body.is_none()
-                && !it.symbol.starts_with("_ZNSt")
-                && !it.symbol.starts_with("_Fortran")
-        });
-        stubs.for_each(|(id, _)| _ = self.stub(id));
-        // Code that the scenarios do not reach may call functions that nothing defines.
-        if let Some(unit) = self.included {
-            let listing = &self.project.listing;
-            let declared = listing.units[unit]
-                .module
-                .items
-                .iter()
-                .filter(|it| it.linkage == Linkage::Declared);
-            for name in declared
-                .map(|item| &item.name)
-                .filter(|name| !name.contains('.') && !is_modelled(name))
-            {
-                let home = match listing.links.symbols.get(&(unit, name.clone())) {
-                    Some(&Symbol::Function(id)) => Some(listing.links.function_units[id]),
-                    Some(&Symbol::Global(id)) if program.globals[id].initial.is_none() => continue,
-                    Some(&Symbol::Global(id)) => listing.links.global_units[id],
-                    None => None,
-                };
-                if home.is_none_or(|home| !self.reached.contains(&home))
-                    && !self.stubs.contains_key(name)
-                {
-                    out += &format!("#pragma weak {name}\n");
-                }
-            }
-        }
         self.shared.iter().for_each(|line| out += &format!("{line}\n"));
         out += "int floatproof_scenario; /* tells the stubs which answers to give */\n\n";
         for (number, (symbol, stub)) in self.stubs.iter().enumerate() {
             out += &(stub.text(number, symbol) + "\n");
         }
         Ok(out + &self.environment())
+    }
+
+    /// Code that the scenarios do not reach may use names that nothing defines.
+    fn weak_names(&self, unit: UnitId) -> String {
+        let (program, mut out) = (self.program, String::new());
+        let listing = &self.project.listing;
+        let declared =
+            listing.units[unit].module.items.iter().filter(|it| it.linkage == Linkage::Declared);
+        for name in
+            declared.map(|item| &item.name).filter(|name| !name.contains('.') && !is_modelled(name))
+        {
+            let home = match listing.links.symbols.get(&(unit, name.clone())) {
+                Some(&Symbol::Function(id)) => Some(listing.links.function_units[id]),
+                Some(&Symbol::Global(id)) if program.globals[id].initial.is_none() => continue,
+                Some(&Symbol::Global(id)) => listing.links.global_units[id],
+                None => None,
+            };
+            if home.is_none_or(|home| !self.reached.contains(&home))
+                && !self.stubs.contains_key(name)
+            {
+                out += &format!("#pragma weak {name}\n");
+            }
+        }
+        out
     }
 
     fn inclusion(&self, recipe: &Recipe, folder: &Path) -> Result<String, Unwritable> {
