@@ -204,7 +204,7 @@ impl Hunt<'_> {
                 let usual = binade / 8 * values.spread(9) + values.spread(format.fraction_bits());
                 if direct < binade && !values.one_in(4) { direct } else { usual }
             }
-            _ if values.one_in(2) => i128::from(climber.distance - 1).clamp(1, scale.high),
+            _ if values.one_in(2) => (i128::from(climber.distance) - 1).clamp(1, scale.high),
             _ => 1,
         };
         let (mut sign, mut is_enclosed) = (values.sign(), false);
