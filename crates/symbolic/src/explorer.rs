@@ -11,6 +11,7 @@ use crate::budget::Budget;
 use crate::hunt::{Campaign, Hunt};
 use crate::loops::{self, Loops};
 use crate::machine::{Bounds, Mode};
+use crate::oracle::Method;
 
 /// The steps of each hunt's first turn. Each round doubles them.
 const FIRST_TURN: u64 = 200_000;
@@ -53,7 +54,7 @@ impl<'p> Explorer<'p> {
 
     /// Looks for runs of `entry` that meet the goals, and for proofs that there are none.
     pub fn explore(&self, entry: FunctionId, goals: &[Goal], budget: &Budget) -> Exploration {
-        let mut campaign = Campaign::new(self, entry, goals, budget);
+        let mut campaign = Campaign::new(self, entry, goals, Method::Solver, budget);
         let bounds = Bounds { turns: budget.loop_bound, calls: 1 };
         let deep = Bounds { turns: bounds.turns.max(1).saturating_mul(DEEPER), calls: 1 };
         let all = campaign.reach.all.clone();
@@ -90,6 +91,21 @@ impl<'p> Explorer<'p> {
             steps: meter.spent,
             complete: !busy,
         }
+    }
+
+    /// Looks for runs of `entry` that meet the goals among the real roots of path conditions.
+    /// This finds witnesses only.
+    pub fn try_roots(&self, entry: FunctionId, goals: &[Goal], budget: &Budget) -> Exploration {
+        let mut campaign = Campaign::new(self, entry, goals, Method::Roots, budget);
+        let (bounds, all) =
+            (Bounds { turns: budget.loop_bound, calls: 1 }, campaign.reach.all.clone());
+        let mut hunt = Hunt::new(&campaign, Mode::Witness, bounds, all);
+        let mut busy = true;
+        while busy && !campaign.meter.is_over() {
+            busy = hunt.work(&mut campaign, FIRST_TURN);
+        }
+        let Campaign { witnesses, meter, .. } = campaign;
+        Exploration { witnesses, steps: meter.spent, complete: !busy, ..Exploration::default() }
     }
 
     pub(crate) fn loops(&self, function: FunctionId, body: &Body) -> &Loops {

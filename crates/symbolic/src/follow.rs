@@ -10,7 +10,7 @@ use crate::budget::Meter;
 use crate::explorer::Explorer;
 use crate::hunt::PROPAGATION;
 use crate::machine::{Bounds, Event, Machine, Mode, Step};
-use crate::oracle::{Oracle, Verdict};
+use crate::oracle::{Method, Oracle, Verdict};
 use crate::state::State;
 use crate::valuation::Valuation;
 use crate::witness;
@@ -216,7 +216,7 @@ impl<'e> Walk<'e> {
         hint: Option<&Input>,
         meter: &mut Meter,
     ) -> Followed {
-        let (mut oracle, machine) = (Oracle::new(options.clone()), &self.machine);
+        let (mut oracle, machine) = (Oracle::new(Method::Solver, options.clone()), &self.machine);
         let mut steps = FIRST_STEPS;
         while !self.arrived.is_empty() {
             let allowed = if self.arrived.len() == 1 { u64::MAX } else { steps };

@@ -17,6 +17,7 @@ mod machine;
 mod object;
 mod oracle;
 mod reach;
+mod roots;
 mod sets;
 mod state;
 mod valuation;

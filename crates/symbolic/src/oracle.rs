@@ -10,10 +10,13 @@ use floatproof_solver::{Answer, Model, Options, Reason, Solver, Term, Terms};
 use rustc_hash::FxHashMap;
 
 use crate::budget::Meter;
+use crate::roots;
 use crate::valuation::Valuation;
 
 /// The conditions that the kept answers may have in all.
 const MOST_KEPT: usize = 1 << 20;
+/// More values for the other variables seldom help a search for roots.
+const MOST_ROOT_STEPS: u64 = 500_000;
 /// The steps that it takes to put a term into its group.
 const STEPS_PER_TERM: u64 = 5;
 
@@ -27,7 +30,16 @@ pub(crate) enum Verdict {
     Undecidable,
 }
 
+/// What answers the queries.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Method {
+    Solver,
+    /// Real roots, which only ever give models.
+    Roots,
+}
+
 pub(crate) struct Oracle {
+    method: Method,
     solver: Solver,
     /// Each answer, with the steps that were allowed for it.
     answers: FxHashMap<Box<[Term]>, (Verdict, u64)>,
@@ -35,8 +47,8 @@ pub(crate) struct Oracle {
 }
 
 impl Oracle {
-    pub fn new(options: Options) -> Self {
-        Self { solver: Solver::new(options), answers: FxHashMap::default(), kept: 0 }
+    pub fn new(method: Method, options: Options) -> Self {
+        Self { method, solver: Solver::new(options), answers: FxHashMap::default(), kept: 0 }
     }
 
     /// Whether all conditions can hold. The group of the last one comes first, and each group may
@@ -91,22 +103,47 @@ impl Oracle {
             None if self.kept > MOST_KEPT => (self.answers, self.kept) = Default::default(),
             None => {}
         }
-        let before = self.solver.statistics.steps;
-        let verdict = match self.solver.check_from(terms, conditions, &meter.grant(steps), hint) {
-            Answer::Sat(model) => {
-                self.kept += 8 * model.iter().count();
-                Verdict::Possible(Rc::new(model))
+        let verdict = match self.method {
+            Method::Solver => self.ask_solver(terms, conditions, hint, steps, meter),
+            Method::Roots => {
+                let allowed = steps.min(meter.left());
+                let (model, spent) =
+                    roots::search(&mut self.solver, terms, conditions, hint, allowed);
+                meter.spent += spent;
+                match model {
+                    Some(model) => Verdict::Possible(Rc::new(model)),
+                    None if spent < allowed || steps >= MOST_ROOT_STEPS => Verdict::Undecidable,
+                    None => Verdict::Undecided,
+                }
             }
+        };
+        if let Verdict::Possible(model) = &verdict {
+            self.kept += 8 * model.iter().count();
+        }
+        self.kept += 16 + conditions.len();
+        self.answers.insert(conditions.into(), (verdict.clone(), steps));
+        verdict
+    }
+
+    fn ask_solver(
+        &mut self,
+        terms: &Terms,
+        conditions: &[Term],
+        hint: &Model,
+        steps: u64,
+        meter: &mut Meter,
+    ) -> Verdict {
+        let before = self.solver.statistics.steps;
+        let answer = self.solver.check_from(terms, conditions, &meter.grant(steps), hint);
+        meter.spent += self.solver.statistics.steps - before;
+        match answer {
+            Answer::Sat(model) => Verdict::Possible(Rc::new(model)),
             Answer::Unsat => Verdict::Impossible,
             Answer::Unknown(Reason::Steps | Reason::Deadline | Reason::Stopped) => {
                 Verdict::Undecided
             }
             Answer::Unknown(_) => Verdict::Undecidable,
-        };
-        meter.spent += self.solver.statistics.steps - before;
-        self.kept += 16 + conditions.len();
-        self.answers.insert(conditions.into(), (verdict.clone(), steps));
-        verdict
+        }
     }
 }
 

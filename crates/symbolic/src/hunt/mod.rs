@@ -16,7 +16,7 @@ use self::query::Query;
 use crate::budget::{Budget, Meter};
 use crate::explorer::Explorer;
 use crate::machine::{Bounds, Event, Machine, Mode, Step};
-use crate::oracle::{Oracle, Verdict};
+use crate::oracle::{Method, Oracle, Verdict};
 use crate::reach::{GoalSet, Reach};
 use crate::state::State;
 use crate::valuation::Valuation;
@@ -31,6 +31,7 @@ pub(crate) struct Campaign<'e> {
     explorer: &'e Explorer<'e>,
     entry: FunctionId,
     options: Options,
+    method: Method,
     /// In rising order.
     pub goals: Vec<Goal>,
     pub reach: Reach<'e>,
@@ -41,7 +42,13 @@ pub(crate) struct Campaign<'e> {
 }
 
 impl<'e> Campaign<'e> {
-    pub fn new(explorer: &'e Explorer<'e>, entry: FunctionId, goals: &[Goal], it: &Budget) -> Self {
+    pub fn new(
+        explorer: &'e Explorer<'e>,
+        entry: FunctionId,
+        goals: &[Goal],
+        method: Method,
+        it: &Budget,
+    ) -> Self {
         let mut goals = goals.to_vec();
         goals.sort_unstable();
         goals.dedup();
@@ -50,6 +57,7 @@ impl<'e> Campaign<'e> {
             explorer,
             entry,
             options: Options { seed: it.seed, ..Options::default() },
+            method,
             reach: Reach::new(&explorer.statics, entry, &goals),
             goals,
             met: GoalSet::default(),
@@ -87,7 +95,7 @@ impl<'e> Hunt<'e> {
         frontier.push(Lead::new(machine.state.clone(), Rc::default(), 0));
         Self {
             machine,
-            oracle: Oracle::new(campaign.options.clone()),
+            oracle: Oracle::new(campaign.method, campaign.options.clone()),
             frontier,
             given: goals.clone(),
             wanted: goals,

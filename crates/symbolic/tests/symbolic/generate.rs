@@ -1,0 +1,180 @@
+//! Random C functions with so few inputs that all can be run.
+
+use rand::seq::IndexedRandom;
+use rand::{Rng, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+/// Every function returns at once unless `turns` is below this. Each loop has at most `turns` turns.
+pub const TURNS: u8 = 6;
+
+const PRELUDE: &str = "#include <assert.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+static const float table[4] = { 0.0f, 1e30f, -3.0f, 1e-38f };
+struct pair { float first, second; };
+static float pun(unsigned bits) { float x; memcpy(&x, &bits, 4); return x; }
+static int word(float x) { union { float f; int i; } u = { x }; return u.i; }
+static int split(float x, struct pair *out) {
+    if (x < 0) { out->first = -x; return 1; }
+    *out = (struct pair){ x * x, x - 1 };
+    return 0;
+}
+static float half(float x) { return x / 2; }
+static float flip(float x) { return 1 / x; }
+static float (*const steps[2])(float) = { half, flip };
+";
+
+const FLOATS: &[&str] = &[
+    "0.0f",
+    "-0.0f",
+    "1.0f",
+    "-1.0f",
+    "0.5f",
+    "3.0f",
+    "0.1f",
+    "127.0f",
+    "1e-38f",
+    "1e-44f",
+    "1e19f",
+    "3e38f",
+    "0x1p-126f",
+    "0x1p31f",
+    "INFINITY",
+    "NAN",
+];
+const FLOAT_FORMS: &[&str] = &[
+    "(F + F)",
+    "(F - F)",
+    "(F * F)",
+    "(F * F)",
+    "(F / F)",
+    "(F / F)",
+    "(- F)",
+    "fabsf(F)",
+    "sqrtf(F)",
+    "(float)I",
+    "(float)(unsigned)I",
+    "(C ? F : F)",
+    "fminf(F, F)",
+    "fmaxf(F, F)",
+    "copysignf(F, F)",
+    "floorf(F)",
+    "rintf(F)",
+    "fmaf(F, F, F)",
+    "(float)((double)F * F)",
+    "(float)((long double)F / F)",
+    "(float)(_Float16)F",
+    "table[I & 3]",
+    "cells[I & 3]",
+    "pun((unsigned)I << 22)",
+    "pun(word(F) ^ I)",
+    "steps[I & 1](F)",
+    "both.first",
+    "both.second",
+    "expf(F)",
+    "logf(F)",
+    "powf(F, F)",
+    "asinf(F)",
+    "ldexpf(F, I)",
+    "fmodf(F, F)",
+    "hypotf(F, F)",
+    "nextafterf(F, F)",
+    "lgammaf(F)",
+    "atanhf(F)",
+];
+const INTEGERS: &[&str] = &["0", "1", "-1", "3", "7", "100", "2147483647", "0x1000000"];
+const INTEGER_FORMS: &[&str] = &[
+    "(I + I)",
+    "(I - I)",
+    "(I * I)",
+    "(I / I)",
+    "(I % I)",
+    "(I & I)",
+    "(I ^ I)",
+    "(I << (I & 31))",
+    "(I >> (I & 7))",
+    "(int)F",
+    "(signed char)F",
+    "(int)(unsigned char)F",
+    "(word(F) >> 23)",
+    "C",
+    "(int)lrintf(F)",
+    "__builtin_clz(I | 1)",
+    "(int)__builtin_bswap32(I)",
+    "(C ? I : I)",
+];
+const CONDITIONS: &[&str] = &[
+    "(F < F)",
+    "(F <= F)",
+    "(F == F)",
+    "(F != F)",
+    "!(F > F)",
+    "(I < I)",
+    "(I == I)",
+    "((unsigned)I < I)",
+    "(F < F && I != I)",
+    "(I > I || F > F)",
+    "(isnan(F) != 0)",
+];
+const STATEMENTS: &[&str] = &[
+    "x = F;",
+    "y = F;",
+    "x = F;",
+    "n = I;",
+    "cells[I & 3] = F;",
+    "if (C) { S } else { S }",
+    "if (C) { S S }",
+    "if (C) return x;",
+    "for (int i = 0; i < turns; i++) { S S }",
+    "for (int i = 0; i < turns && C; i++) { n += i; S }",
+    "n = split(F, &both);",
+    "switch (I & 3) { case 0: S break; case 2: S default: S }",
+    "assert(C);",
+    "memcpy(&both, cells + (I & 1), sizeof both);",
+    "memset(cells, I, 6);",
+    "{ float *p = C ? &cells[1] : &both.second; *p = F; }",
+];
+
+struct Generator {
+    random: Xoshiro256PlusPlus,
+}
+
+impl Generator {
+    /// Replaces each lone `F`, `I`, `C` or `S` by a float, an integer, a condition or a statement.
+    fn expand(&mut self, forms: &[&str], depth: u32) -> String {
+        let form = *forms.choose(&mut self.random).unwrap();
+        let is_word = |at: usize| form.as_bytes().get(at).is_some_and(u8::is_ascii_alphanumeric);
+        let piece = |(at, letter): (usize, char)| {
+            let deeper = depth > 0 && self.random.random_bool(0.4);
+            let (variable, rest) = (self.random.random_bool(0.7), depth.saturating_sub(1));
+            match letter {
+                _ if is_word(at + 1) || is_word(at.wrapping_sub(1)) => letter.to_string(),
+                'F' if deeper || form.ends_with(';') => self.expand(FLOAT_FORMS, rest),
+                'F' => self.expand(if variable { &["x", "y"] } else { FLOATS }, 0),
+                'I' if deeper => self.expand(INTEGER_FORMS, rest),
+                'I' => self.expand(if variable { &["n", "turns"] } else { INTEGERS }, 0),
+                'C' => self.expand(CONDITIONS, rest),
+                'S' => self.expand(if depth > 1 { STATEMENTS } else { &STATEMENTS[..5] }, rest),
+                _ => letter.to_string(),
+            }
+        };
+        form.char_indices().map(piece).collect()
+    }
+}
+
+/// `count` functions of `(input, unsigned char turns)`, where the input has this C type.
+pub fn functions(seed: u64, count: usize, input: &str) -> String {
+    let mut generator = Generator { random: Xoshiro256PlusPlus::seed_from_u64(seed) };
+    let mut text = PRELUDE.to_owned();
+    for index in 0..count {
+        let scale = generator.expand(&["1", "0.25f", "1e36f", "1e-40f", "1e18f"], 0);
+        text += &format!("float f{index}({input} input, unsigned char turns) {{\n");
+        text += &format!("if (turns >= {TURNS}) return 0;\n");
+        text += &format!("float x = input * {scale}, y = turns - 2, cells[4] = {{ x, 1, y }};\n");
+        text += "struct pair both = { y, 2 };\nint n = input < 127 && input > -127 ? input : 0;\n";
+        (0..4).for_each(|_| text += &(generator.expand(STATEMENTS, 2) + "\n"));
+        text += "return x / y;\n}\n";
+    }
+    text
+}

@@ -1,0 +1,136 @@
+//! The input model: memory, globals, earlier calls, stubs and undefined values.
+
+use floatproof_program::Kind::{DivideByZero, Invalid};
+
+use crate::Verdict::{Raises, Safe};
+use crate::{Case, budget, verdict};
+
+#[test]
+fn memory_behind_pointers_is_input() {
+    let text = "struct node { struct node *next; double weights[40]; };
+    double f(struct node *first, int i, double *out) {
+        if (!first->next || i < 5 || i > 39) return 0;
+        out[3] = first->next->weights[i] - 12.5;
+        return 1 / out[3]; // here
+    }";
+    assert_eq!(verdict(text, DivideByZero), Raises);
+}
+
+#[test]
+fn inputs_in_memory_are_finite_and_keep_their_values() {
+    let text = "struct pair { double a, b; };
+    double f(struct pair *p) {
+        struct pair copy = *p;
+        return copy.b - p->b; // here
+    }";
+    assert_eq!(verdict(text, Invalid), Safe);
+}
+
+#[test]
+fn a_pointer_can_be_null_where_it_is_tested() {
+    let text = "double f(double *p) {\ndouble x = p ? 1 : 0;\nreturn 1 / x; // here\n}";
+    assert_eq!(verdict(text, DivideByZero), Raises);
+}
+
+#[test]
+fn a_witness_can_take_several_calls() {
+    let text = "double f(double x) {
+        static int calls; static double last = 1;
+        double before = last;
+        if (calls < 2) calls++, last = 1; else last = x;
+        return 1 / (before - 7.25); // here
+    }";
+    let case = Case::new(text, DivideByZero);
+    let found = case.explore(&budget(30_000_000));
+    assert_eq!(case.judge(&found), Raises);
+    assert_eq!(found.witnesses[0].1.calls.len(), 4);
+}
+
+#[test]
+fn what_another_entry_leaves_is_not_ruled_out() {
+    let hidden = "static double gain = 1;
+    void g(void) { gain = 0; }
+    double f(void) {\nreturn 1 / gain; // here\n}";
+    assert_ne!(verdict(hidden, DivideByZero), Safe);
+    let external = "double level;
+    void g(void) { level = INFINITY; }
+    double f(void) {\nreturn level - level; // here\n}";
+    assert_ne!(verdict(external, Invalid), Safe);
+    assert_eq!(verdict(&external.replace("level = INFINITY;", ""), Invalid), Safe);
+}
+
+#[test]
+fn globals_and_volatile_reads_are_inputs() {
+    let text = "volatile int sensor; short offsets[3];
+    double f(void) {
+        int first = sensor, second = sensor;
+        return first == 9 && second == 4 ? 1.0 / (offsets[2] - 77) : 0; // here
+    }";
+    assert_eq!(verdict(text, DivideByZero), Raises);
+}
+
+#[test]
+fn stubs_return_and_write() {
+    let text = "int sense(double *out);
+    double f(void) {
+        double x = 1;
+        if (sense(&x) != 3) return 0;
+        return 1 / (x - 0.3); // here
+    }";
+    assert_eq!(verdict(text, DivideByZero), Raises);
+    assert_eq!(verdict(&text.replace("sense(&x)", "sense(0)"), DivideByZero), Safe);
+}
+
+#[test]
+fn a_stub_may_keep_an_address_or_call_back() {
+    let kept = "void keep(double *); void poke(void);
+    double f(void) {
+        double x = 1; keep(&x); x = 1; poke();
+        return 1 / x; // here
+    }";
+    assert_ne!(verdict(kept, DivideByZero), Safe);
+    let called = "void each(double (*)(double));
+    static double inverse(double x) {\nreturn 1 / x; // here\n}
+    void f(void) { each(inverse); }";
+    assert_ne!(verdict(called, DivideByZero), Safe);
+}
+
+#[test]
+fn a_function_pointer_in_the_input_is_a_stub() {
+    let text = "double f(double (*g)(double)) {\nreturn 1 / (g(1) - 2.5); // here\n}";
+    assert_eq!(verdict(text, DivideByZero), Raises);
+}
+
+#[test]
+fn undefined_memory_holds_any_bits() {
+    let beyond = "double f(unsigned char i) {
+        static const double table[2] = { 1, 2 };
+        return 1 / (table[i] - 5); // here
+    }";
+    assert_ne!(verdict(beyond, DivideByZero), Safe);
+    assert_eq!(verdict(&beyond.replace("[i]", "[i & 1]"), DivideByZero), Safe);
+    let fresh = "double f(void) {
+        double *p = malloc(8);
+        return p ? *p + 1 : 0; // here
+    }";
+    assert_ne!(verdict(fresh, Invalid), Safe);
+    assert_eq!(verdict(&fresh.replace("malloc(8)", "calloc(1, 8)"), Invalid), Safe);
+}
+
+#[test]
+fn nothing_is_proved_past_code_that_is_not_modelled() {
+    let text = "double f(void) {
+        double x = 1;
+        __asm__ volatile(\"nop\" : \"+m\"(x));
+        return 1 / x; // here
+    }";
+    assert_ne!(verdict(text, DivideByZero), Safe);
+}
+
+#[test]
+fn infinities_are_inputs_on_request() {
+    let mut case = Case::new("double f(double x) {\nreturn x * 0; // here\n}", Invalid);
+    assert_eq!(case.judge(&case.explore(&budget(1_000_000))), Safe);
+    case.rules.non_finite = true;
+    assert_eq!(case.judge(&case.explore(&budget(1_000_000))), Raises);
+}
