@@ -9,7 +9,7 @@ use floatproof_analysis::{self as analysis, OpenReason, Progress, Settings, Verd
 use floatproof_report::{Kind, Report, Shard, to_json};
 
 use self::recall::Incremental;
-pub(crate) use self::replay::{Replayed, Replayer, load_again};
+pub(crate) use self::replay::{Replayed, Replayer, load_again, reproducer};
 pub(crate) use self::reporter::Reporter;
 use crate::budget::Budget;
 use crate::digest::digest;

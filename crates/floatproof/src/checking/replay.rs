@@ -1,5 +1,6 @@
 //! Running the inputs of a report on the code as it is now.
 
+use std::path::Path;
 use std::sync::atomic::AtomicBool;
 
 use anyhow::Context;
@@ -58,7 +59,7 @@ impl<'a> Replayer<'a> {
             Err(error) => return Replayed::Undecided(format!("{error:#}")),
         };
         let run = reporter.narrator.interpreter.run(&input);
-        let Some(check) = self.successor(old, &run) else {
+        let Some(check) = successor(reporter, old, &run) else {
             return match run.ending {
                 Ending::Returned | Ending::Exception(_) => Replayed::Clean("the call returns"),
                 Ending::Exited => Replayed::Clean("the program exits"),
@@ -81,17 +82,32 @@ impl<'a> Replayer<'a> {
         let verdict = analysis::Verdict::Raises(Box::new(analysis::Finding { input, confirmed }));
         Replayed::Raises(Box::new(reporter.check(check, reporter.verdict(check, &verdict))))
     }
+}
 
-    /// The old check if the run raises it; else, as an edit changes ids, one of its kind in the same
-    /// function; else the exception that ends the run.
-    fn successor(&self, old: &report::Check, run: &Run) -> Option<Check> {
-        let raised = || run.raised.iter().map(|raised| raised.check);
-        let is_alike = |check: &Check| {
-            let site = &self.reporter.loaded.project.program.sites[check.site];
-            check.kind == program_kind(old.kind) && site.function == old.function
-        };
-        let last = if let Ending::Exception(check) = run.ending { Some(check) } else { None };
-        let same = raised().find(|&check| self.reporter.id(check) == old.id);
-        same.or_else(|| raised().find(is_alike)).or(last)
-    }
+/// The old check if the run raises it; else, as an edit changes ids, one of its kind in the same
+/// function; else the exception that ends the run.
+fn successor(reporter: &Reporter<'_>, old: &report::Check, run: &Run) -> Option<Check> {
+    let raised = || run.raised.iter().map(|raised| raised.check);
+    let is_alike = |check: &Check| {
+        let site = &reporter.loaded.project.program.sites[check.site];
+        check.kind == program_kind(old.kind) && site.function == old.function
+    };
+    let last = if let Ending::Exception(check) = run.ending { Some(check) } else { None };
+    let same = raised().find(|&check| reporter.id(check) == old.id);
+    same.or_else(|| raised().find(is_alike)).or(last)
+}
+
+/// A C program, to be saved at `path`, that runs the input of a finding.
+pub(crate) fn reproducer(
+    loaded: &Loaded,
+    budget: &Budget,
+    old: &report::Check,
+    witness: &Witness,
+    path: &Path,
+) -> anyhow::Result<String> {
+    let reporter = Reporter::new(loaded, budget);
+    let input = loaded.input(witness).context("the input no longer fits the code")?;
+    let run = reporter.narrator.interpreter.run(&input);
+    let check = successor(&reporter, old, &run).context("the input no longer raises anything")?;
+    Ok(floatproof_native::reproducer(&loaded.project, &loaded.rules, &input, check, path)?)
 }

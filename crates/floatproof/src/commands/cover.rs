@@ -10,7 +10,7 @@ use floatproof_report::text::Detail;
 use floatproof_report::{self as report, Sources, html, lcov, text, to_json};
 
 use super::Status;
-use super::output::{Format, Output, ensure_writable, progress_bar, write_file};
+use super::output::{Format, Output, ensure_no_source, ensure_writable, progress_bar, write_file};
 use crate::covering;
 use crate::load::Loaded;
 use crate::options::{Code, Effort};
@@ -105,18 +105,6 @@ impl Arguments {
         }
         Ok(())
     }
-
-    fn protect_sources(&self, loaded: &Loaded) -> anyhow::Result<()> {
-        let units = loaded.project.listing.units.iter().map(|unit| &unit.recipe.path);
-        let sources = units.chain(loaded.project.program.files.iter());
-        let sources: Vec<PathBuf> = sources.filter_map(|path| path.canonicalize().ok()).collect();
-        match self.files().find(|file| file.canonicalize().is_ok_and(|it| sources.contains(&it))) {
-            Some(file) => {
-                bail!("{} is part of the code under test; write to another file", file.display())
-            }
-            None => Ok(()),
-        }
-    }
 }
 
 pub fn run(arguments: Arguments) -> anyhow::Result<Status> {
@@ -125,7 +113,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Status> {
     arguments.prepare()?;
     let bar = progress_bar();
     let mut loaded = Loaded::new(&arguments.code, Kinds::NONE, true)?;
-    arguments.protect_sources(&loaded)?;
+    arguments.files().try_for_each(|file| ensure_no_source(&loaded, file))?;
     let chosen = arguments.path.clone().unwrap_or_default();
     if let Some(file) = &arguments.emit_smt2 {
         let script = cover::path_condition(&loaded.project, &loaded.rules, &chosen);

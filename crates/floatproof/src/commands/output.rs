@@ -10,6 +10,8 @@ use anyhow::{Context, ensure};
 use clap::{Args, ValueEnum};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
+use crate::load::Loaded;
+
 #[derive(Args)]
 pub struct Output {
     /// The form of the report [default: by the extension of --output, else text]
@@ -73,6 +75,19 @@ pub fn ensure_writable(file: &Path) -> anyhow::Result<()> {
     let name = file.display();
     ensure!(!file.is_dir(), "cannot write {name}: it is a folder");
     ensure!(folder_of(file).is_dir(), "cannot write {name}: its folder does not exist");
+    Ok(())
+}
+
+/// Refuses to overwrite the code under test.
+pub fn ensure_no_source(loaded: &Loaded, file: &Path) -> anyhow::Result<()> {
+    let Ok(target) = file.canonicalize() else { return Ok(()) };
+    let units = loaded.project.listing.units.iter().map(|unit| &unit.recipe.path);
+    let mut sources = units.chain(loaded.project.program.files.iter());
+    ensure!(
+        !sources.any(|source| source.canonicalize().is_ok_and(|source| source == target)),
+        "{} is part of the code under test; write to another file",
+        file.display()
+    );
     Ok(())
 }
 

@@ -8,8 +8,8 @@ use floatproof_report::text::render_finding;
 use floatproof_report::{Check, Finding, Report, Sources, counted, listed};
 
 use super::Status;
-use super::output::print;
-use crate::checking::{Replayed, Replayer, load_again};
+use super::output::{ensure_no_source, print, write_file};
+use crate::checking::{Replayed, Replayer, load_again, reproducer};
 use crate::options::Effort;
 
 #[derive(Args)]
@@ -24,6 +24,9 @@ pub struct Arguments {
     report: PathBuf,
     /// A finding's id, or its start; without one, every finding that is not suppressed
     id: Option<String>,
+    /// Write the finding as a stand-alone C program, which fails while the fault is there
+    #[arg(long, value_name = "FILE")]
+    emit_c: Option<PathBuf>,
 }
 
 pub fn run(arguments: Arguments) -> anyhow::Result<Status> {
@@ -33,6 +36,17 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Status> {
     let loaded = load_again(&report.header).with_context(|| {
         format!("cannot load the code of {} from this folder", arguments.report.display())
     })?;
+    if let Some(path) = &arguments.emit_c {
+        let [(check, finding)] = findings[..] else {
+            bail!("--emit-c writes one finding, but the report has {}; give an id", findings.len());
+        };
+        ensure_no_source(&loaded, path)?;
+        let text =
+            reproducer(&loaded, &budget, check, &finding.witness, &std::path::absolute(path)?)?;
+        write_file(path, &text)?;
+        eprintln!("wrote {}; its first comment says how to build it", path.display());
+        return Ok(Status::Success);
+    }
     let replayer = Replayer::new(&loaded, &budget);
     if let Err(reason) = &replayer.runner {
         eprintln!("warning: only the interpreter runs the inputs: {reason}");
