@@ -83,7 +83,7 @@ pub fn decide(
             let mut ledger = Ledger::new(program, &prover, &rules.entries, goals, settings);
             let workshop = Workshop::new(project, rules, settings, clock);
             schedule::run(&workshop, &mut prover, &mut ledger, progress);
-            verdicts::outcome(ledger, &prover, rules, settings.loop_bound, workshop.no_native_run())
+            verdicts::outcome(ledger, &prover, rules, settings, workshop.no_native_run())
         })
     })
 }

@@ -14,7 +14,8 @@ const MOST_REJECTIONS: u32 = 4;
 #[derive(Debug, Default)]
 pub(crate) struct Account {
     pub finding: Option<Finding>,
-    /// The roots that may meet it, callees before their callers. It is impossible if there is none.
+    /// The roots that may meet it outside their deputies, callees before their callers. It is
+    /// impossible if there is none.
     pub open_roots: Vec<FunctionId>,
     /// How many roots have been closed since the survey.
     pub closed_roots: usize,
@@ -47,6 +48,8 @@ pub(crate) struct Ledger {
     pub accounts: BTreeMap<Goal, Account>,
     /// The roots that are worked on, callees before their callers.
     pub roots: Vec<FunctionId>,
+    /// For each of them, the entries for which the prover may list what it meets inside them.
+    pub deputies: BTreeMap<FunctionId, BTreeSet<FunctionId>>,
     pub errors: Vec<InternalError<Goal>>,
     /// How many goals have been decided, or have got a better witness, since the survey.
     pub gains: u64,
@@ -61,12 +64,13 @@ impl Ledger {
         settings: &Settings,
     ) -> Self {
         // Callbacks and handlers are roots too, and belong to every share.
-        let is_shared_out = |root: &FunctionId| {
-            entries.contains(root)
-                && settings.share.as_ref().is_some_and(|share| !share.contains(root))
+        let is_own = |root: &&FunctionId| {
+            !entries.contains(root) || settings.share.as_ref().is_none_or(|share| share.contains(root))
         };
-        let mut roots: Vec<FunctionId> =
-            prover.roots().keys().copied().filter(|root| !is_shared_out(root)).collect();
+        let own = prover.roots().keys().filter(is_own);
+        let needed: BTreeSet<FunctionId> = own.flat_map(|&root| prover.deputies(root).into_iter().chain([root])).collect();
+        let deputies: BTreeMap<FunctionId, BTreeSet<FunctionId>> = needed.into_iter().map(|root| (root, prover.deputies(root))).collect();
+        let mut roots: Vec<FunctionId> = deputies.keys().copied().collect();
         roots.sort_by_cached_key(|&root| program.reach([root]).functions.len());
         let mut accounts: BTreeMap<Goal, Account> =
             goals.iter().map(|&goal| (goal, Account::default())).collect();
@@ -77,7 +81,7 @@ impl Ledger {
                 }
             }
         }
-        Self { accounts, roots, errors: Vec::new(), gains: 0 }
+        Self { accounts, roots, deputies, errors: Vec::new(), gains: 0 }
     }
 
     /// Notes a proof that no run from `root` meets `goal`.
@@ -87,13 +91,8 @@ impl Ledger {
         else {
             return;
         };
-        let has_met_it = account
-            .finding
-            .as_ref()
-            .and_then(|known| known.input.calls.last())
-            .is_some_and(|call| call.function == root);
-        if has_met_it {
-            return self.errors.push(InternalError::RefutedProof(goal));
+        if account.finding.is_some() {
+            return;
         }
         account.open_roots.retain(|&open| open != root);
         account.closed_roots += 1;
@@ -103,8 +102,8 @@ impl Ledger {
     /// Notes that a call of `root` met `goal` in the interpreter, which overrules any proof.
     pub fn met(&mut self, root: FunctionId, goal: Goal) {
         if let Some(account) = self.accounts.get_mut(&goal)
-            && !account.open_roots.contains(&root)
-            && self.roots.contains(&root)
+            && let Some(deputies) = self.deputies.get(&root)
+            && !account.open_roots.iter().any(|open| *open == root || deputies.contains(open))
         {
             account.open_roots.push(root);
             self.errors.push(InternalError::RefutedProof(goal));

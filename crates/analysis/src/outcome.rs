@@ -9,7 +9,7 @@ use floatproof_program::{Check, FunctionId, Input, Position};
 pub struct Outcome<G = Check> {
     /// One verdict for each goal.
     pub verdicts: BTreeMap<G, Verdict>,
-    /// What is known of each entry that was worked on.
+    /// What is known of each entry of the share, unless the analysis was stopped before it.
     pub entries: BTreeMap<FunctionId, EntryOutcome<G>>,
     /// How the runs of all entries, not just of a share, bear on each other.
     pub statics: Statics,

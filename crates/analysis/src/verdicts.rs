@@ -6,23 +6,22 @@ use floatproof_program::{FunctionId, Goal, Rules};
 use floatproof_prover::{Failure, Prover, RootFacts};
 
 use crate::ledger::{Account, Ledger};
-use crate::{EntryOutcome, InternalError, OpenReason, Outcome, Statics, Unsupported, Verdict};
+use crate::{EntryOutcome, InternalError, OpenReason, Outcome, Settings, Statics, Unsupported, Verdict};
 
 pub(crate) fn outcome(
     ledger: Ledger,
     prover: &Prover,
     rules: &Rules,
-    loop_bound: u32,
-    no_native_run: Option<String>,
+    settings: &Settings, no_native_run: Option<String>,
 ) -> Outcome<Goal> {
-    let Ledger { accounts, roots, errors: mut internal_errors, .. } = ledger;
+    let Ledger { accounts, roots, deputies, errors: mut internal_errors, .. } = ledger;
     let mut entries: BTreeMap<FunctionId, EntryOutcome<Goal>> = BTreeMap::new();
     for &root in &roots {
         let facts = &prover.roots()[&root];
         if let Some(Failure::Panic(message)) = &facts.failure {
             internal_errors.push(InternalError::EngineFailed(root, message.clone()));
         }
-        if rules.entries.contains(&root) {
+        if rules.entries.contains(&root) && facts.failure != Some(Failure::Stopped) && settings.share.as_ref().is_none_or(|share| share.contains(&root)) {
             let unsupported = unsupported(facts).collect();
             entries.insert(
                 root,
@@ -34,18 +33,20 @@ pub(crate) fn outcome(
             );
         }
     }
+    let mut open: BTreeMap<FunctionId, Vec<Goal>> = BTreeMap::new();
     for (&goal, account) in &accounts {
-        for root in &account.open_roots {
-            match entries.get_mut(root) {
-                Some(entry) => entry.unproved.extend([goal]),
-                // A callback may run during any entry.
-                None => entries.values_mut().for_each(|entry| entry.unproved.extend([goal])),
-            }
-        }
+        account.open_roots.iter().for_each(|&root| open.entry(root).or_default().push(goal));
+    }
+    // A callback may run during any entry.
+    let others = roots.iter().filter(|root| !rules.entries.contains(root));
+    let others: BTreeSet<&FunctionId> = others.flat_map(|root| deputies[root].iter().chain([root])).collect();
+    for (id, entry) in &mut entries {
+        let involved = deputies[id].iter().chain([id]).chain(others.iter().copied());
+        entry.unproved = involved.filter_map(|root| open.get(root)).flatten().copied().collect();
     }
     let verdicts = accounts
         .into_iter()
-        .map(|(goal, account)| (goal, verdict(goal, account, prover, loop_bound)))
+        .map(|(goal, account)| (goal, verdict(goal, account, prover, settings.loop_bound)))
         .collect();
     Outcome { verdicts, entries, statics: statics(prover, rules), no_native_run, internal_errors }
 }

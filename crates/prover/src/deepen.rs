@@ -91,11 +91,7 @@ impl Prover<'_> {
         steps: u64,
         stop: Stop,
     ) -> Deepened {
-        let jobs = Precision::DEEP.map(|precision| {
-            let mut job = Job::new(self, precision, stop);
-            job.focus = Some(goals.iter().copied().collect());
-            job
-        });
+        let jobs = Precision::DEEP.map(|precision| Job::new(self, precision, stop));
         let progress = self.progress[&root].clone();
         let mut work = Deepening {
             context: self.root_context(root),

@@ -42,6 +42,8 @@ enum Place {
     Results(FunctionId),
     Written,
     Exposed,
+    /// Other files can read it. A stub may call such a function, but does not write such a static.
+    Visible,
 }
 
 #[derive(Default)]
@@ -69,9 +71,11 @@ impl Exposure {
             }
         }
         for &id in reach.globals.iter().filter(|&&id| program.globals[id].external) {
-            flows.pending.push((Place::Exposed, Address::Global(id)));
+            let place = if program.globals[id].constant { Place::Visible } else { Place::Exposed };
+            flows.pending.push((place, Address::Global(id)));
         }
         flows.load(Place::Exposed, Place::Exposed);
+        flows.load(Place::Visible, Place::Visible);
         let found = flows.solve(program);
 
         let is_at = |place, address| found.contains(&(place, address));
@@ -85,7 +89,10 @@ impl Exposure {
             }
         };
         let visible = |&id: &FunctionId| {
-            flows.has_unsupported || is_at(Place::Exposed, Address::Function(id))
+            flows.has_unsupported
+                || [Place::Exposed, Place::Visible]
+                    .into_iter()
+                    .any(|place| is_at(place, Address::Function(id)))
         };
         Self {
             mutable: reach.globals.iter().copied().filter(|&id| writable(id)).collect(),

@@ -1,7 +1,7 @@
 //! One piece of work on one entry: its budget, its memory of calls, and what it notes on the way.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::rc::Rc;
+use std::sync::Arc;
 
 use floatproof_program::{FunctionId, Goal, Position, SiteId, ValueId};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -34,12 +34,45 @@ pub struct Ranges {
     pub operands: BTreeMap<SiteId, Vec<Set>>,
 }
 
+impl Ranges {
+    pub(crate) fn add_value(&mut self, value: (FunctionId, ValueId), set: &Set) {
+        self.values
+            .entry(value)
+            .and_modify(|known| *known = known.join(set))
+            .or_insert_with(|| set.clone());
+    }
+
+    pub(crate) fn add_operands(&mut self, site: SiteId, sets: &[Set]) {
+        let known = self.operands.entry(site).or_insert_with(|| sets.to_vec());
+        // A template's instances share a site, but not its types.
+        for (known, set) in known.iter_mut().zip(sets).filter(|(known, set)| known.ty() == set.ty())
+        {
+            *known = known.join(set);
+        }
+    }
+
+    /// Adds the values of `other`.
+    pub fn absorb(&mut self, other: &Ranges) {
+        other.values.iter().for_each(|(&value, set)| self.add_value(value, set));
+        other.operands.iter().for_each(|(&site, sets)| self.add_operands(site, sets));
+    }
+}
+
 /// A function whose summary is being computed.
 pub(crate) struct Active {
     pub context: Context,
     /// What recursive calls are taken to do; `None` if they are taken not to return.
     pub assumed: Option<Exit>,
     pub assumption_used: bool,
+    /// How many provisional summaries there were when it began.
+    pub provisional_before: usize,
+}
+
+/// A summary that holds for as long as the assumptions of the calls in progress stay as they are.
+pub(crate) struct Provisional {
+    pub context: Context,
+    pub summary: Arc<Summary>,
+    pub outermost_assumed: usize,
 }
 
 /// What the runs of a job were seen to touch.
@@ -55,25 +88,49 @@ pub(crate) struct Notes {
     pub got_going: bool,
 }
 
+impl Notes {
+    pub fn absorb(&mut self, other: &Notes) {
+        self.reached.extend(&other.reached);
+        self.unsupported.extend(other.unsupported.iter().cloned());
+        self.read_statics.extend(&other.read_statics);
+        self.writes.absorb(&other.writes);
+        self.broke_assumption |= other.broke_assumption;
+        self.got_going |= other.got_going;
+    }
+}
+
+/// Some goals, and the functions that lead to them.
+pub(crate) struct Watched {
+    /// In rising order.
+    pub goals: Vec<Goal>,
+    pub functions: FxHashSet<FunctionId>,
+}
+
 pub(crate) struct Job<'a> {
     pub prover: &'a Prover<'a>,
     pub precision: Precision,
     /// Whether sites raise nothing, as in setup.
     pub silent: bool,
-    /// The only goals that are watched, with the arguments that may meet them; `None` watches all.
-    pub focus: Option<FxHashSet<Goal>>,
-    /// The goals that are worth case splits just now, in rising order.
-    pub current: Vec<Goal>,
+    /// The only goals that get alarms, and case splits to refute them; `None` watches all.
+    pub watched: Option<Watched>,
+    /// Whether alarms may be left to other entries.
+    pub delegates: bool,
     pub steps: u64,
     /// The part of `steps` that went into case splits on alarms.
     pub splitting_steps: u64,
     /// The steps at which the current run of the entry began, and at which it is abandoned.
     pub run: std::ops::Range<u64>,
-    stop: Stop<'a>,
+    /// The steps at which the innermost call with an allowance is abandoned.
+    pub limit: u64,
+    /// For each function, how many calls in a row have overrun their allowance.
+    pub overruns: FxHashMap<FunctionId, u32>,
+    pub generals_used: FxHashSet<Context>,
+    pub stop: Stop<'a>,
     next_look: u64,
     /// `None` where the function needs its caller.
-    pub summaries: FxHashMap<Context, Option<Rc<Summary>>>,
+    pub summaries: FxHashMap<Context, Option<Arc<Summary>>>,
     pub active: Vec<Active>,
+    pub provisional: Vec<Provisional>,
     /// The outermost of `active` whose assumption the current summary rests on.
     pub outermost_assumed: usize,
     /// The calls in progress, summarised or not.
@@ -88,15 +145,19 @@ impl<'a> Job<'a> {
             prover,
             precision,
             silent: false,
-            focus: None,
-            current: Vec::new(),
+            watched: None,
+            delegates: true,
             steps: 0,
             splitting_steps: 0,
             run: 0..0,
+            limit: 0,
+            overruns: FxHashMap::default(),
+            generals_used: FxHashSet::default(),
             stop,
             next_look: 0,
             summaries: FxHashMap::default(),
             active: Vec::new(),
+            provisional: Vec::new(),
             outermost_assumed: usize::MAX,
             stack: Vec::new(),
             notes: Notes::default(),
@@ -112,24 +173,25 @@ impl<'a> Job<'a> {
             }
             self.next_look = self.steps + STOP_INTERVAL;
         }
-        if self.steps < self.run.end { Ok(()) } else { Err(Halt::Budget) }
+        if self.steps < self.limit { Ok(()) } else { Err(Halt::Budget) }
+    }
+
+    pub fn must_stop(&self) -> bool {
+        (self.stop)()
     }
 
     /// Whether this run has steps to spare for analysing calls in place.
     pub fn can_afford_inlining(&self) -> bool {
-        self.steps - self.run.start < (self.run.end - self.run.start) / 2
+        self.steps - self.run.start < self.precision.inlining_steps
     }
 
-    /// Turns to other goals. Summaries that left one of them open may not have tried hard.
+    /// Turns to other goals, given in rising order. Only quiet summaries hold for any goals.
     pub fn turn_to(&mut self, goals: &[Goal]) {
-        let is_new = |goal: &Goal| {
-            goals.binary_search(goal).is_ok() && self.current.binary_search(goal).is_err()
-        };
-        if goals.iter().any(is_new) {
-            self.summaries.retain(|_, summary| {
-                !summary.iter().flat_map(|summary| &summary.alarms).any(|(goal, _)| is_new(goal))
-            });
+        if self.watched.as_ref().is_some_and(|old| old.goals == goals) {
+            return;
         }
-        self.current = goals.to_vec();
+        self.summaries.retain(|context, _| context.quiet);
+        let functions = self.prover.calls.leading_to(goals);
+        self.watched = Some(Watched { goals: goals.to_vec(), functions });
     }
 }

@@ -9,8 +9,10 @@
 //! Internal to floatproof: this interface may change in any release.
 
 mod backward;
+mod call_graph;
 mod deepen;
 mod exposure;
+mod general;
 mod graph;
 mod job;
 mod join;

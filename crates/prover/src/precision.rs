@@ -15,6 +15,10 @@ pub struct Precision {
     pub(crate) unrolling_steps: u64,
     /// Callees without loops or calls are analysed in place up to this many instructions.
     pub(crate) inlined_size: usize,
+    /// Steps of a run after which no more calls are analysed in place.
+    pub(crate) inlining_steps: u64,
+    /// Steps after which a call is given up for a summary that holds for any arguments.
+    pub(crate) call_steps: u64,
     /// How many links a chain of order facts may have.
     pub(crate) order_depth: u8,
     /// How many cases may be tried to refute one alarm.
@@ -32,6 +36,7 @@ impl Precision {
         turns: 1,
         unrolling_steps: 0,
         inlined_size: 0,
+        inlining_steps: 10_000, call_steps: 0,
         order_depth: 0,
         cases: 0,
         run_steps: 20_000_000,
@@ -45,14 +50,18 @@ impl Precision {
         turns: 64,
         unrolling_steps: 4_000,
         inlined_size: 40,
+        inlining_steps: 100_000, call_steps: 2_000,
         order_depth: 1,
         cases: 0,
         run_steps: 20_000_000,
     };
 
+    /// For summaries that hold for any arguments.
+    pub(crate) const GENERAL: Self = Self { callee_states: 3, ..Self::SURVEY };
+
     /// The settings for checks that the survey left open, each stronger than the one before.
     pub const DEEP: [Self; 3] = [
-        Self { cases: 24, order_depth: 2, ..Self::SURVEY },
+        Self { inlining_steps: 400_000, cases: 24, order_depth: 2, ..Self::SURVEY },
         Self {
             entry_states: 12,
             callee_states: 3,
@@ -60,6 +69,7 @@ impl Precision {
             turns: 200,
             unrolling_steps: 30_000,
             inlined_size: 120,
+            inlining_steps: 1_500_000, call_steps: 30_000,
             order_depth: 2,
             cases: 200,
             run_steps: 10_000_000,
@@ -71,6 +81,7 @@ impl Precision {
             turns: 2_000,
             unrolling_steps: 400_000,
             inlined_size: 300,
+            inlining_steps: 5_000_000, call_steps: 400_000,
             order_depth: 2,
             cases: 3_000,
             run_steps: 10_000_000,

@@ -4,17 +4,19 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
 use floatproof_program::{
-    Body, Check, FunctionId, Goal, IdVec, Op, Position, Program, Rules, SiteId, Type,
+    Body, Check, FunctionId, Goal, IdVec, Op, Position, Program, Rules, SiteId,
 };
 
+use crate::call_graph::CallGraph;
 use crate::deepen::Progress;
+use crate::general::Generals;
 use crate::job::{Job, Ranges};
 use crate::layout::Layout;
-use crate::pointer::{ObjectId, Pointers, Target};
+use crate::pointer::ObjectId;
 use crate::precision::Precision;
-use crate::regions::Region;
+
 use crate::set::Set;
-use crate::summary::{Context, Summary, Unseen};
+use crate::summary::{Context, Unseen};
 use crate::world::World;
 
 /// Tells whether to give up now.
@@ -33,7 +35,6 @@ pub struct RootFacts {
     pub steps: u64,
     /// Whether its runs may write static memory.
     pub writes_statics: bool,
-    pub(crate) reads_arguments: bool,
     pub(crate) read_statics: BTreeSet<ObjectId>,
 }
 
@@ -63,6 +64,9 @@ pub struct Prover<'p> {
     pub(crate) program: &'p Program,
     pub(crate) rules: &'p Rules,
     pub(crate) world: World<'p>,
+    pub(crate) calls: CallGraph,
+    pub(crate) entries: BTreeSet<FunctionId>,
+    pub(crate) generals: Generals,
     layouts: IdVec<FunctionId, OnceLock<Layout>>,
     pub(crate) facts: BTreeMap<FunctionId, RootFacts>,
     /// Empty until the survey has ended, since only then is the world an invariant.
@@ -73,10 +77,14 @@ pub struct Prover<'p> {
 impl<'p> Prover<'p> {
     /// Analyses every root once, on the current thread pool.
     pub fn survey(program: &'p Program, rules: &'p Rules, stop: Stop) -> Self {
+        let world = World::new(program, rules);
         let mut prover = Self {
             program,
             rules,
-            world: World::new(program, rules),
+            calls: CallGraph::of(program, &world.exposure),
+            world,
+            entries: rules.entries.iter().copied().collect(),
+            generals: Generals::default(),
             layouts: program.functions.map(|_| OnceLock::new()),
             facts: BTreeMap::new(),
             progress: BTreeMap::new(),
@@ -96,7 +104,13 @@ impl<'p> Prover<'p> {
         self.world.calls_stub
     }
 
-    /// The goals that runs from `root` are not proved to miss.
+    /// The entries that `root` may call, directly or not.
+    pub fn deputies(&self, root: FunctionId) -> BTreeSet<FunctionId> {
+        self.calls.called_by(root).into_iter().filter(|id| self.entries.contains(id)).collect()
+    }
+
+    /// The goals that runs from `root` are not proved to miss. One that they meet inside one of its
+    /// [deputies](Prover::deputies) may be listed for that one instead.
     pub fn open_goals(&self, root: FunctionId) -> BTreeSet<Goal> {
         self.progress[&root].regions.goals()
     }
@@ -109,7 +123,7 @@ impl<'p> Prover<'p> {
     /// The values that runs from `root` can compute; `None` if the analysis did not end.
     pub fn ranges(&self, root: FunctionId, precision: Precision, stop: Stop) -> Option<Ranges> {
         let mut job = Job::new(self, precision, stop);
-        job.focus = Some(Default::default());
+        job.turn_to(&[]);
         job.ranges = Some(Ranges::default());
         job.run_entry(&self.root_context(root), None, precision.run_steps).ok()?;
         job.ranges
@@ -125,7 +139,7 @@ impl<'p> Prover<'p> {
         stop: Stop,
     ) -> bool {
         let mut job = Job::new(self, precision, stop);
-        job.focus = Some([goal].into_iter().collect());
+        job.delegates = false;
         job.turn_to(&[goal]);
         let context = Context { arguments, ..self.root_context(root) };
         job.run_entry(&context, None, precision.run_steps)
@@ -149,6 +163,7 @@ impl<'p> Prover<'p> {
             hidden: Vec::new(),
             all_hidden: false,
             aliased: false,
+            quiet: false,
         }
     }
 
@@ -171,45 +186,5 @@ impl<'p> Prover<'p> {
             _ => None,
         });
         checks.chain(probes.flatten()).collect()
-    }
-
-    /// Drops the alarms of a call that are already refuted for its function as a root, and returns
-    /// the steps that this took. That holds if the call is one that the root allows for.
-    pub(crate) fn drop_refuted(&self, context: &Context, summary: &mut Summary) -> u64 {
-        let Some(progress) =
-            self.progress.get(&context.function).filter(|_| !summary.alarms.is_empty())
-        else {
-            return 0;
-        };
-        let sees_own_memory = context.aliased || context.all_hidden || !context.hidden.is_empty();
-        if sees_own_memory
-            || self.facts[&context.function].reads_arguments
-            || !self.is_root_call(context)
-        {
-            return 0;
-        }
-        let regions = &progress.regions.0;
-        let is_relevant = |region: &&Region| {
-            region
-                .goals
-                .iter()
-                .any(|goal| summary.alarms.binary_search_by_key(goal, |(own, _)| *own).is_ok())
-        };
-        let met: Vec<&Region> = regions
-            .iter()
-            .filter(is_relevant)
-            .filter(|region| region.meets(&context.arguments))
-            .collect();
-        summary.alarms.retain(|(goal, _)| met.iter().any(|region| region.lists(*goal)));
-        regions.len() as u64 / 2
-    }
-
-    fn is_root_call(&self, context: &Context) -> bool {
-        context.arguments.iter().zip(0..).all(|(set, index)| match set.ty() {
-            Type::Pointer => Pointers::to(Target::Object(ObjectId::Argument(index)))
-                .or_null()
-                .includes(set.pointers()),
-            ty => Set::input(ty, self.rules.non_finite, ObjectId::Argument(index)).includes(set),
-        })
     }
 }

@@ -28,11 +28,6 @@ impl Region {
         self.goals.binary_search(&goal).is_ok()
     }
 
-    pub fn meets(&self, arguments: &[Set]) -> bool {
-        let mut pairs = self.arguments.iter().zip(arguments);
-        pairs.all(|(own, other)| matches!(own, Set::Pointer(_)) || !own.meet(other).is_empty())
-    }
-
     /// Grows to hold the runs of `other` too.
     pub fn absorb(&mut self, other: &Region) {
         self.arguments

@@ -34,12 +34,15 @@ pub(crate) struct Context {
     pub all_hidden: bool,
     /// Whether arguments and hidden objects may overlap, so that no write to them is certain.
     pub aliased: bool,
+    /// Whether only what it does is wanted, and no alarm.
+    pub quiet: bool,
 }
 
 impl Context {
     /// Whether a summary for this context holds for the other too.
     pub fn includes(&self, other: &Self) -> bool {
         (self.function, self.unseen) == (other.function, other.unseen)
+            && (other.quiet || !self.quiet)
             && self.arguments.iter().zip(&other.arguments).all(|(own, other)| own.includes(other))
             && (self.all_hidden, self.aliased, &self.hidden)
                 == (other.all_hidden, other.aliased, &other.hidden)
@@ -111,6 +114,4 @@ pub(crate) struct Summary {
     pub alarms: Vec<(Goal, Alarm)>,
     pub exits: Vec<Exit>,
     pub calls_stub: bool,
-    /// Whether it read memory behind its arguments that it had not written.
-    pub reads_arguments: bool,
 }

@@ -53,11 +53,16 @@ impl Prover<'_> {
         let thresholds =
             Thresholds::of(self.program.functions.iter().flat_map(|function| &function.body));
         let mut regions: BTreeMap<FunctionId, Regions> = BTreeMap::new();
-        let mut changed = BTreeSet::new();
+        let (mut changed, mut called_stub) = (BTreeSet::new(), false);
         for round in 0u32.. {
             if self.world.calls_stub {
                 changed.append(&mut self.world.expose_to_stubs());
             }
+            // A recursive summary says whether the world calls stubs.
+            if std::mem::replace(&mut called_stub, self.world.calls_stub) != self.world.calls_stub {
+                self.generals.clear();
+            }
+            self.generals.outdate(&changed);
             let stale = self.stale_roots(&std::mem::take(&mut changed));
             if stale.is_empty() {
                 break;
@@ -72,7 +77,8 @@ impl Prover<'_> {
                 .collect();
             for (root, Surveyed { facts, regions: own, notes }) in stale.into_iter().zip(surveyed) {
                 self.world.calls_stub |= notes.stub_calls > 0;
-                changed.append(&mut self.world.absorb(&notes.writes, widening));
+                if std::env::var("GEN").is_ok() && (notes.writes.wild || !notes.writes.objects.is_empty()) { eprintln!("WRITES {} {} {:?}", self.program.functions[root].name, notes.writes.wild, notes.writes.objects.keys().map(|id| if let ObjectId::Global(g) = id { self.program.globals[*g].name.clone() } else { format!("{id:?}") }).collect::<Vec<_>>()); } //DBG
+changed.append(&mut self.world.absorb(&notes.writes, widening));
                 self.reached.extend(notes.reached);
                 self.facts.insert(root, facts);
                 regions.insert(root, own);
@@ -111,7 +117,8 @@ impl Prover<'_> {
             match guarded(|| job.run_entry(&self.root_context(root), None, precision.run_steps))
                 .map_err(Failure::Panic)?
             {
-                Ok(summary) => return Ok((summary, job.notes, job.steps)),
+                _ if std::env::var("GEN").is_ok() && { eprintln!("ROOT {} {}", job.steps, self.program.functions[root].name); false } => {} //DBG
+Ok(summary) => return Ok((summary, job.notes, job.steps)),
                 Err(_) if stop() => return Err(Failure::Stopped),
                 Err(_) => {}
             }
@@ -131,7 +138,6 @@ impl Prover<'_> {
             failure: None,
             steps,
             writes_statics: notes.writes.wild || !notes.writes.objects.is_empty(),
-            reads_arguments: summary.reads_arguments,
             read_statics: std::mem::take(&mut notes.read_statics),
         };
         let mut regions = Regions::default();
@@ -152,7 +158,6 @@ impl Prover<'_> {
             facts: RootFacts {
                 failure: Some(failure),
                 writes_statics: true,
-                reads_arguments: true,
                 ..RootFacts::default()
             },
             regions: Regions(vec![Region {

@@ -40,6 +40,13 @@ impl Writes {
         }
     }
 
+    pub fn absorb(&mut self, other: &Writes) {
+        self.wild |= other.wild;
+        for (id, object) in &other.objects {
+            object.smears.iter().for_each(|smear| self.add(*id, smear.clone()));
+        }
+    }
+
     pub fn add_exit(&mut self, exit: &Exit) {
         self.wild |= exit.wild;
         for (id, object) in &exit.writes {

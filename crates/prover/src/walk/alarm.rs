@@ -12,13 +12,12 @@ const FREE_SPLITTING_STEPS: u64 = 20_000;
 impl Walk<'_, '_> {
     /// Notes that `state` may meet `goal`, unless the `claim` that this needs can be refuted.
     pub(super) fn alarm(&mut self, state: &State, goal: Goal, claim: Option<&Claim>) {
-        if self.guessing || self.job.silent {
+        if self.guessing || self.context.quiet || self.job.silent {
             return;
         }
-        let arguments = match &self.job.focus {
+        let arguments = match &self.job.watched {
             None => None,
-            Some(focus) if !focus.contains(&goal) => return,
-            Some(_) if self.job.current.binary_search(&goal).is_err() => None,
+            Some(watched) if watched.goals.binary_search(&goal).is_err() => return,
             Some(_) => match self.suspects(state, goal, claim) {
                 None => return,
                 some => some,

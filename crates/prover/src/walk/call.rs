@@ -1,13 +1,13 @@
 //! Calls: in place where the callee is small or needs the caller's memory, else by summary.
 
-use floatproof_program::{Callee, FunctionId, Instruction, ValueId};
+use floatproof_program::{Callee, FunctionId, Instruction, Type, ValueId};
 
 use super::{Frame, Walk};
 use crate::graph::NodeId;
 use crate::job::Halt;
 use crate::join::Partition;
 use crate::knowledge::Infeasible;
-use crate::object::{Content, Smear};
+use crate::object::{Cell, Content, Smear};
 use crate::pointer::{ObjectId, Pointers, Target};
 use crate::refute::Claim;
 use crate::set::Set;
@@ -154,9 +154,14 @@ impl<'a> Walk<'_, 'a> {
                 call,
                 if can_inline { Unseen::Refused } else { Unseen::Any },
             );
-            match self.job.summary(context) {
-                Ok(summary) => {
-                    return Ok(self.apply_summary(frame, state, call, &summary, &pointees));
+            match self.job.summaries_of(context) {
+                Ok(summaries) => {
+                    let parts = summaries.iter().zip(std::iter::repeat_n(state, summaries.len()));
+                    return Ok(parts
+                        .flat_map(|(summary, state)| {
+                            self.apply_summary(frame, state, call, summary, &pointees)
+                        })
+                        .collect());
                 }
                 Err(Halt::NeedsCaller) => {}
                 Err(halt) => return Err(halt),
@@ -174,8 +179,10 @@ impl<'a> Walk<'_, 'a> {
 
     /// The context of a call, and for each argument the writable memory that it points into.
     fn context_of(&self, state: &State, call: &Call, unseen: Unseen) -> (Context, Vec<Pointers>) {
+        // What the caller has learnt by reading may be ignored, and only numbers are worth more.
+        let is_number = |cell: &Cell<NodeId>| matches!(cell.content, Content::Scalar(ty, _) if ty != Type::Pointer);
         let known = state.memory.objects.iter().filter(|(id, object)| {
-            id.is_static() && (unseen == Unseen::Refused || object.is_written())
+            id.is_static() && (object.is_written() || unseen == Unseen::Refused && object.cells.iter().any(is_number))
         });
         let mut hidden: Vec<ObjectId> =
             known.map(|(id, _)| *id).chain(self.context.hidden.iter().copied()).collect();
@@ -206,7 +213,15 @@ impl<'a> Walk<'_, 'a> {
         hidden.dedup();
         let all_hidden = self.context.all_hidden || state.memory.wild;
         (
-            Context { function: call.function, arguments, unseen, hidden, all_hidden, aliased },
+            Context {
+                function: call.function,
+                arguments,
+                unseen,
+                hidden,
+                all_hidden,
+                aliased,
+                quiet: self.context.quiet,
+            },
             pointees,
         )
     }
@@ -230,7 +245,12 @@ impl<'a> Walk<'_, 'a> {
                 self.alarm(&state, *goal, claim.as_ref());
             }
         }
-        let cases = summary.exits.iter().zip(std::iter::repeat_n(state, summary.exits.len()));
+        let is_possible = |exit: &&Exit| {
+            numbers(call.arguments, &exit.arguments)
+                .all(|(node, set)| !self.set(&state, node).meet(&set).is_empty())
+        };
+        let exits: Vec<&Exit> = summary.exits.iter().filter(is_possible).collect();
+        let cases = exits.iter().zip(std::iter::repeat_n(state, exits.len()));
         let returned = cases.filter_map(|(exit, mut state)| {
             self.apply_exit(frame, &mut state, call, exit, pointees).ok()?;
             if summary.calls_stub {

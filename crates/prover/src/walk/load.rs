@@ -135,14 +135,28 @@ impl Walk<'_, '_> {
 
     pub(super) fn base(&mut self, state: &State, id: ObjectId) -> Result<Base, Halt> {
         let is_argument = matches!(id, ObjectId::Argument(_));
-        self.reads_arguments |= is_argument;
+
         Ok(Base::Filled(match id {
             _ if state.memory.wild && self.world.is_mutable(id) => Fill::Any,
             ObjectId::Slot { .. } | ObjectId::Heap { zeroed: false, .. } => Fill::Uninitialised,
             ObjectId::Heap { zeroed: true, .. } => Fill::Zero,
             _ if is_argument || self.is_hidden(id) => match self.context.unseen {
                 Unseen::Input => Fill::Input(id.behind()),
-                Unseen::Refused => return Err(Halt::NeedsCaller),
+                Unseen::Refused => {
+                    if std::env::var("GEN").is_ok() {
+                        eprintln!(
+                            "NEED {} {:?} {}",
+                            self.program.functions[*self.job.stack.last().unwrap()].name,
+                            self.block,
+                            if let ObjectId::Global(g) = id {
+                                self.program.globals[g].name.clone()
+                            } else {
+                                format!("{id:?}")
+                            }
+                        );
+                    } //DBG
+                    return Err(Halt::NeedsCaller);
+                }
                 Unseen::Any => Fill::Any,
             },
             _ if id.is_static() => {

@@ -4,6 +4,7 @@ mod alarm;
 mod blocks;
 mod call;
 mod copy;
+mod delegate;
 mod load;
 mod step;
 mod store;
@@ -65,7 +66,6 @@ struct Walk<'w, 'a> {
     guessing: bool,
     /// The block of the outermost frame that is being analysed.
     block: BlockId,
-    reads_arguments: bool,
 }
 
 /// One call in progress.
@@ -142,9 +142,7 @@ impl<'a> Walk<'_, 'a> {
 
     fn record(&mut self, frame: &Frame, state: &State, value: ValueId, node: NodeId) {
         if let Some(ranges) = self.job.ranges.as_mut().filter(|_| !self.guessing) {
-            let set = state.knowledge.set(&self.graph, node);
-            let known = ranges.values.entry((frame.function, value)).or_insert_with(|| set.clone());
-            *known = known.join(set);
+            ranges.add_value((frame.function, value), state.knowledge.set(&self.graph, node));
         }
     }
 

@@ -226,13 +226,8 @@ impl Walk<'_, '_> {
 
     fn record_operands(&mut self, state: &State, site: SiteId, operands: &[NodeId]) {
         if let Some(ranges) = self.job.ranges.as_mut().filter(|_| !self.guessing) {
-            let sets = || operands.iter().map(|&node| state.knowledge.set(&self.graph, node));
-            let known = ranges.operands.entry(site).or_insert_with(|| sets().cloned().collect());
-            for (known, set) in
-                known.iter_mut().zip(sets()).filter(|(known, set)| known.ty() == set.ty())
-            {
-                *known = known.join(set);
-            }
+            let sets = operands.iter().map(|&node| state.knowledge.set(&self.graph, node).clone());
+            ranges.add_operands(site, &sets.collect::<Vec<_>>());
         }
     }
 }

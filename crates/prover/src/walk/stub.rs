@@ -24,6 +24,7 @@ impl Walk<'_, '_> {
         arguments: &[NodeId],
     ) -> Result<(), Halt> {
         self.job.notes.stub_calls += 1;
+        self.forget_visible_reads(state);
         let given = arguments
             .iter()
             .map(|&node| self.set(state, node))
@@ -68,6 +69,7 @@ impl Walk<'_, '_> {
     /// Forgets what a stub somewhere below may have outdated without a write of its own.
     pub(super) fn after_stub(&mut self, state: &mut State) {
         state.memory.recent.clear();
+        self.forget_visible_reads(state);
         // What a callback writes is in the world, which shows through once nothing is certain.
         if self.world.reentrant {
             let statics: Vec<ObjectId> = state
@@ -79,6 +81,14 @@ impl Walk<'_, '_> {
                 .collect();
             statics.into_iter().for_each(|id| self.weaken(state, id));
         }
+    }
+
+    /// What was only read of an object that stubs can write no longer holds; its base still does.
+    fn forget_visible_reads(&self, state: &mut State) {
+        state
+            .memory
+            .objects
+            .retain(|(id, object)| object.is_written() || !self.world.is_seen_by_stubs(*id));
     }
 
     /// Whether the object is at a base that holds whatever a stub could write.

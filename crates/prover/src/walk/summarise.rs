@@ -4,15 +4,16 @@
 //! call is assumed to do. The call is analysed again until it does no more than was assumed; by
 //! induction on the depth of recursion, that summary is true.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use floatproof_program::{BlockId, Body};
 
 use super::Walk;
 use crate::graph::{Graph, NodeId};
-use crate::job::{Active, Halt, Job};
+use crate::job::{Active, Halt, Job, Provisional};
 use crate::object::{Content, Object};
 use crate::pointer::ObjectId;
+use crate::precision::Precision;
 use crate::set::Set;
 use crate::state::State;
 use crate::summary::{Context, Exit, Summary, Unseen};
@@ -24,6 +25,9 @@ const DEEPEST_RECURSION: usize = 6;
 const DEEPEST_CALL: usize = 400;
 /// The summaries are dropped when there are more than this.
 const MOST_SUMMARIES: usize = 20_000;
+/// A general summary has more alarms, so a call whose alarms count is allowed more steps.
+const ALARM_FACTOR: u64 = 8;
+const MOST_HALVINGS: u32 = 3;
 /// Widening with this turn number has no stops left.
 const NO_STOPS: u32 = 100;
 
@@ -35,15 +39,27 @@ impl Job<'_> {
         blocks: Option<&[BlockId]>,
         budget: u64,
     ) -> Result<Summary, Halt> {
-        self.run = self.steps..self.steps.saturating_add(budget);
-        self.active.clear();
-        self.stack.clear();
+        self.begin(budget);
         self.walk(context, self.precision.entry_states, blocks)
     }
 
-    pub(super) fn summary(&mut self, mut context: Context) -> Result<Rc<Summary>, Halt> {
+    /// Analyses a call that has no caller in this job.
+    pub fn run_callee(&mut self, context: &Context) -> Result<Arc<Summary>, Halt> {
+        self.begin(self.precision.run_steps);
+        self.own_summary(context)
+    }
+
+    fn begin(&mut self, budget: u64) {
+        self.run = self.steps..self.steps.saturating_add(budget);
+        self.limit = self.run.end;
+        self.active.clear();
+        self.provisional.clear();
+        self.stack.clear();
+    }
+
+    pub(super) fn summary(&mut self, mut context: Context) -> Result<Arc<Summary>, Halt> {
         self.charge(4)?;
-        self.generalise(&mut context);
+        self.widen_recursive(&mut context);
         if let Some(index) =
             self.active.iter().rposition(|active| active.context.includes(&context))
         {
@@ -51,7 +67,7 @@ impl Job<'_> {
             let active = &mut self.active[index];
             active.assumption_used = true;
             let exits = active.assumed.iter().cloned().collect();
-            return Ok(Rc::new(Summary {
+            return Ok(Arc::new(Summary {
                 exits,
                 calls_stub: self.prover.world.calls_stub,
                 ..Summary::default()
@@ -60,6 +76,51 @@ impl Job<'_> {
         if let Some(known) = self.summaries.get(&context) {
             return known.clone().ok_or(Halt::NeedsCaller);
         }
+        if let Some(known) = self.provisional.iter().rfind(|known| known.context == context) {
+            self.outermost_assumed = self.outermost_assumed.min(known.outermost_assumed);
+            return Ok(known.summary.clone());
+        }
+        if self.silent || !context.quiet && self.watched.is_some() {
+            return self.own_summary(&context);
+        }
+        let (general, may_share) = (context.general(), self.may_share(context.function));
+        if general == context
+            && (!may_share || self.precision.call_steps <= Precision::GENERAL.call_steps)
+        {
+            return if may_share {
+                self.shared_summary(general)
+            } else {
+                self.own_summary(&context)
+            };
+        }
+        // A function that keeps overrunning its allowance gets less, so that little is wasted on it.
+        let overruns =
+            self.overruns.get(&context.function).map_or(0, |&count| count.min(MOST_HALVINGS));
+        let allowance = if context.quiet {
+            self.precision.call_steps
+        } else {
+            self.precision.call_steps * ALARM_FACTOR
+        };
+        let outer = self.limit;
+        self.limit = outer.min(self.steps + (allowance >> overruns));
+        let own = self.own_summary(&context);
+        self.limit = outer;
+        if !matches!(own, Err(Halt::Budget)) {
+            self.overruns.remove(&context.function);
+            return own;
+        }
+        self.charge(0)?;
+        *self.overruns.entry(context.function).or_default() += 1;
+        if !may_share {
+            return self.summary(general);
+        }
+        let summary = self.shared_summary(general)?;
+        self.summaries.insert(context, Some(summary.clone()));
+        Ok(summary)
+    }
+
+    /// The summary for just this context.
+    fn own_summary(&mut self, context: &Context) -> Result<Arc<Summary>, Halt> {
         if self.stack.len() >= DEEPEST_CALL {
             return Err(Halt::Budget);
         }
@@ -69,24 +130,33 @@ impl Job<'_> {
             context: context.clone(),
             assumed: None,
             assumption_used: false,
+            provisional_before: self.provisional.len(),
         });
-        let outcome = self.fixpoint(&context, depth).map(Rc::new);
+        let outcome = self.fixpoint(context, depth).map(Arc::new);
+        if self.active[depth].assumption_used {
+            self.provisional.truncate(self.active[depth].provisional_before);
+        }
         self.active.truncate(depth);
-        let is_final = self.outermost_assumed >= depth;
+        let outermost_assumed = self.outermost_assumed;
         self.outermost_assumed = self.outermost_assumed.min(assumed_before);
         if self.summaries.len() >= MOST_SUMMARIES {
             self.summaries.clear();
         }
         match &outcome {
-            Ok(summary) if is_final => drop(self.summaries.insert(context, Some(summary.clone()))),
-            Err(Halt::NeedsCaller) => drop(self.summaries.insert(context, None)),
+            Ok(summary) if outermost_assumed < depth => self.provisional.push(Provisional {
+                context: context.clone(),
+                summary: summary.clone(),
+                outermost_assumed,
+            }),
+            Ok(summary) => drop(self.summaries.insert(context.clone(), Some(summary.clone()))),
+            Err(Halt::NeedsCaller) => drop(self.summaries.insert(context.clone(), None)),
             _ => {}
         }
         outcome
     }
 
     /// Widens the context of a recursive call, so that some later one falls within it.
-    fn generalise(&self, context: &mut Context) {
+    fn widen_recursive(&self, context: &mut Context) {
         let earlier: Vec<&Context> = self
             .active
             .iter()
@@ -126,10 +196,10 @@ impl Job<'_> {
                 if active.assumption_used {
                     summary.alarms.iter_mut().for_each(|(_, alarm)| alarm.arguments = None);
                 }
-                let steps = self.prover.drop_refuted(context, &mut summary);
-                return self.charge(steps).map(|()| summary);
+                return Ok(summary);
             }
             active.assumed = wider;
+            self.provisional.truncate(active.provisional_before);
         }
     }
 
@@ -159,7 +229,6 @@ impl Job<'_> {
             alarms: Default::default(),
             guessing: false,
             block: Body::ENTRY,
-            reads_arguments: false,
         };
         let mut frame = walk.frame(context.function, 0, width);
         frame.wanted = blocks.map(|blocks| frame.layout.leading_to(blocks.iter().copied()));
@@ -168,12 +237,7 @@ impl Job<'_> {
         walk.charge()?;
         let mut alarms: Vec<_> = walk.alarms.into_iter().collect();
         alarms.sort_unstable_by_key(|(goal, _)| *goal);
-        Ok(Summary {
-            alarms,
-            exits,
-            reads_arguments: walk.reads_arguments,
-            calls_stub: self.notes.stub_calls != stub_calls,
-        })
+        Ok(Summary { alarms, exits, calls_stub: self.notes.stub_calls != stub_calls })
     }
 }
 
