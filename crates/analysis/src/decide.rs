@@ -82,8 +82,13 @@ pub fn decide(
             let mut prover = Prover::survey(program, rules, &|| clock.engines_must_stop());
             let mut ledger = Ledger::new(program, &prover, &rules.entries, goals, settings);
             let workshop = Workshop::new(project, rules, settings, clock);
+            let known = settings
+                .known_witnesses
+                .iter()
+                .map(|(check, input)| (Goal::Raise(*check), input.clone()));
+            workshop.confirm(&mut ledger, known.collect());
             schedule::run(&workshop, &mut prover, &mut ledger, progress);
-            verdicts::outcome(ledger, &prover, rules, settings, workshop.no_native_run())
+            verdicts::outcome(ledger, &prover, rules, settings, workshop.native.failure())
         })
     })
 }

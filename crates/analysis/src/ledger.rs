@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use floatproof_program::{FunctionId, Goal, Program};
-use floatproof_prover::Prover;
+use floatproof_program::{Call, FunctionId, Goal, Input, Program};
+use floatproof_prover::{Lead, Prover};
 
 use crate::{Finding, InternalError, Progress, Settings};
 
@@ -50,6 +50,8 @@ pub(crate) struct Ledger {
     pub roots: Vec<FunctionId>,
     /// For each of them, the entries for which the prover may list what it meets inside them.
     pub deputies: BTreeMap<FunctionId, BTreeSet<FunctionId>>,
+    /// Places where proofs failed, that search has not been told of yet.
+    pub leads: BTreeMap<FunctionId, Vec<Lead>>,
     pub errors: Vec<InternalError<Goal>>,
     /// How many goals have been decided, or have got a better witness, since the survey.
     pub gains: u64,
@@ -65,11 +67,14 @@ impl Ledger {
     ) -> Self {
         // Callbacks and handlers are roots too, and belong to every share.
         let is_own = |root: &&FunctionId| {
-            !entries.contains(root) || settings.share.as_ref().is_none_or(|share| share.contains(root))
+            !entries.contains(root)
+                || settings.share.as_ref().is_none_or(|share| share.contains(root))
         };
         let own = prover.roots().keys().filter(is_own);
-        let needed: BTreeSet<FunctionId> = own.flat_map(|&root| prover.deputies(root).into_iter().chain([root])).collect();
-        let deputies: BTreeMap<FunctionId, BTreeSet<FunctionId>> = needed.into_iter().map(|root| (root, prover.deputies(root))).collect();
+        let needed: BTreeSet<FunctionId> =
+            own.flat_map(|&root| prover.deputies(root).into_iter().chain([root])).collect();
+        let deputies: BTreeMap<FunctionId, BTreeSet<FunctionId>> =
+            needed.into_iter().map(|root| (root, prover.deputies(root))).collect();
         let mut roots: Vec<FunctionId> = deputies.keys().copied().collect();
         roots.sort_by_cached_key(|&root| program.reach([root]).functions.len());
         let mut accounts: BTreeMap<Goal, Account> =
@@ -81,7 +86,7 @@ impl Ledger {
                 }
             }
         }
-        Self { accounts, roots, deputies, errors: Vec::new(), gains: 0 }
+        Self { accounts, roots, deputies, leads: BTreeMap::new(), errors: Vec::new(), gains: 0 }
     }
 
     /// Notes a proof that no run from `root` meets `goal`.
@@ -99,28 +104,33 @@ impl Ledger {
         self.gains += u64::from(account.open_roots.is_empty());
     }
 
-    /// Notes that a call of `root` met `goal` in the interpreter, which overrules any proof.
-    pub fn met(&mut self, root: FunctionId, goal: Goal) {
-        if let Some(account) = self.accounts.get_mut(&goal)
-            && let Some(deputies) = self.deputies.get(&root)
-            && !account.open_roots.iter().any(|open| *open == root || deputies.contains(open))
+    /// Notes that `input` met `goal` in the interpreter, which overrules any proof.
+    pub fn met(&mut self, goal: Goal, input: &Input) {
+        let Some(account) = self.accounts.get_mut(&goal) else { return };
+        let allows_it = |call: &Call| {
+            self.deputies.get(&call.function).is_none_or(|deputies| {
+                account
+                    .open_roots
+                    .iter()
+                    .any(|open| *open == call.function || deputies.contains(open))
+            })
+        };
+        if let Some(last) = input.calls.last()
+            && !input.calls.iter().any(allows_it)
         {
-            account.open_roots.push(root);
+            account.open_roots.push(last.function);
             self.errors.push(InternalError::RefutedProof(goal));
         }
     }
 
-    /// Notes how the confirmation of a witness ended.
-    pub fn settle(&mut self, goal: Goal, finding: Option<Finding>) {
-        let Some(account) = self.accounts.get_mut(&goal) else { return };
-        match finding {
-            Some(finding) if account.wants_witness(finding.input.is_ordinary()) => {
-                account.finding = Some(finding);
-                self.gains += 1;
-            }
-            Some(_) => {}
-            None => account.rejections += 1,
-        }
+    pub fn accept(&mut self, goal: Goal, finding: Finding) {
+        self.accounts.entry(goal).and_modify(|account| account.finding = Some(finding));
+        self.gains += 1;
+    }
+
+    /// Notes that the native program did not do what the interpreter did.
+    pub fn reject(&mut self, goal: Goal) {
+        self.accounts.entry(goal).and_modify(|account| account.rejections += 1);
     }
 
     /// For each root, the goals that proofs should be tried on next and that `accepts` takes.

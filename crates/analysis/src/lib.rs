@@ -6,6 +6,7 @@
 //! Internal to floatproof: this interface may change in any release.
 
 mod clock;
+mod confirm;
 mod decide;
 mod engines;
 mod ledger;

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use floatproof_prover::Prover;
 
 use crate::Progress;
-use crate::engines::{Engine, Ranges, Workshop};
+use crate::engines::{Engine, Ranges, Search, Workshop};
 use crate::ledger::Ledger;
 
 /// The budget without a deadline: a base, and more for each goal that the survey leaves open.
@@ -32,15 +32,22 @@ impl Slot<'_> {
 }
 
 /// Runs rounds until no engine has work left, or the budget is spent.
-pub(crate) fn run<'a>(
-    workshop: &'a Workshop,
-    prover: &'a mut Prover,
+pub(crate) fn run<'a, 'p>(
+    workshop: &'a Workshop<'p>,
+    prover: &'a mut Prover<'p>,
     ledger: &mut Ledger,
     progress: &(dyn Fn(Progress) + Sync),
 ) {
     let settings = workshop.settings;
     let mut budget = BASE_BUDGET + BUDGET_PER_GOAL * ledger.open_count() as u32;
     let mut engines: Vec<Box<dyn Engine + 'a>> = Vec::new();
+    if settings.engines.search
+        && ledger.open_count() > 0
+        && !workshop.clock.engines_must_stop()
+        && let Some(search) = Search::new(workshop, ledger)
+    {
+        engines.push(Box::new(search));
+    }
     if settings.engines.deep_ranges {
         engines.push(Box::new(Ranges::new(workshop, prover)));
     }

@@ -6,13 +6,16 @@ use floatproof_program::{FunctionId, Goal, Rules};
 use floatproof_prover::{Failure, Prover, RootFacts};
 
 use crate::ledger::{Account, Ledger};
-use crate::{EntryOutcome, InternalError, OpenReason, Outcome, Settings, Statics, Unsupported, Verdict};
+use crate::{
+    EntryOutcome, InternalError, OpenReason, Outcome, Settings, Statics, Unsupported, Verdict,
+};
 
 pub(crate) fn outcome(
     ledger: Ledger,
     prover: &Prover,
     rules: &Rules,
-    settings: &Settings, no_native_run: Option<String>,
+    settings: &Settings,
+    no_native_run: Option<String>,
 ) -> Outcome<Goal> {
     let Ledger { accounts, roots, deputies, errors: mut internal_errors, .. } = ledger;
     let mut entries: BTreeMap<FunctionId, EntryOutcome<Goal>> = BTreeMap::new();
@@ -21,7 +24,10 @@ pub(crate) fn outcome(
         if let Some(Failure::Panic(message)) = &facts.failure {
             internal_errors.push(InternalError::EngineFailed(root, message.clone()));
         }
-        if rules.entries.contains(&root) && facts.failure != Some(Failure::Stopped) && settings.share.as_ref().is_none_or(|share| share.contains(&root)) {
+        if rules.entries.contains(&root)
+            && facts.failure != Some(Failure::Stopped)
+            && settings.share.as_ref().is_none_or(|share| share.contains(&root))
+        {
             let unsupported = unsupported(facts).collect();
             entries.insert(
                 root,
@@ -39,7 +45,8 @@ pub(crate) fn outcome(
     }
     // A callback may run during any entry.
     let others = roots.iter().filter(|root| !rules.entries.contains(root));
-    let others: BTreeSet<&FunctionId> = others.flat_map(|root| deputies[root].iter().chain([root])).collect();
+    let others: BTreeSet<&FunctionId> =
+        others.flat_map(|root| deputies[root].iter().chain([root])).collect();
     for (id, entry) in &mut entries {
         let involved = deputies[id].iter().chain([id]).chain(others.iter().copied());
         entry.unproved = involved.filter_map(|root| open.get(root)).flatten().copied().collect();

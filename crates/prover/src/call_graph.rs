@@ -12,7 +12,8 @@ type Edges = IdVec<FunctionId, Vec<FunctionId>>;
 pub(crate) struct CallGraph {
     /// Equal for functions that can call each other; otherwise a callee's is below its caller's.
     pub ranks: IdVec<FunctionId, usize>,
-    callees: Edges, callers: Edges,
+    callees: Edges,
+    callers: Edges,
     site_holders: IdVec<SiteId, Vec<FunctionId>>,
     probe_holders: IdVec<ProbeId, Vec<FunctionId>>,
 }
@@ -24,7 +25,8 @@ impl CallGraph {
         });
         let mut graph = Self {
             ranks: program.functions.map(|_| 0),
-            callees, callers: program.functions.map(|_| Vec::new()),
+            callees,
+            callers: program.functions.map(|_| Vec::new()),
             site_holders: program.sites.map(|_| Vec::new()),
             probe_holders: program.probes.map(|_| Vec::new()),
         };

@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use floatproof_program::{FunctionId, Goal};
 
 use crate::job::{Halt, Job};
+use crate::lead::Lead;
 use crate::precision::Precision;
 use crate::prover::{Prover, Stop};
 use crate::regions::{Region, Regions};
@@ -45,15 +46,6 @@ impl Progress {
     fn effort(&self, goal: Goal) -> Effort {
         self.efforts.get(&goal).copied().unwrap_or_default()
     }
-}
-
-/// Arguments with which a goal could not be ruled out: a place for search to look.
-#[derive(Clone, Debug)]
-pub struct Lead {
-    /// The box.
-    pub arguments: Vec<Set>,
-    /// One point in it.
-    pub point: Vec<Set>,
 }
 
 /// The result of [`Prover::deepen`], for [`Prover::accept`].
@@ -225,7 +217,7 @@ impl Deepening<'_> {
             }
             self.move_to(&left.goals, level + 1, false);
         }
-        self.leads.push(Lead { arguments: region.arguments.clone(), point });
+        self.leads.push(Lead::new(self.context.function, &region.arguments, &point));
     }
 }
 

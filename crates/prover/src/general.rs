@@ -79,18 +79,7 @@ impl Job<'_> {
         let attempt = |precision: Precision| {
             let mut job = Job::new(self.prover, precision, self.stop);
             job.ranges = self.ranges.as_ref().map(|_| Ranges::default());
-            let t = std::time::Instant::now(); //DBG
             let summary = job.run_callee(context);
-            if std::env::var("GEN").is_ok() {
-                eprintln!(
-                    "GEN {} {} {} {:?} {:?}",
-                    job.steps,
-                    self.prover.program.functions[context.function].name,
-                    context.quiet,
-                    summary.as_ref().err(),
-                    t.elapsed()
-                );
-            } //DBG
             General { summary, notes: job.notes, ranges: job.ranges }
         };
         let general = attempt(Precision::GENERAL);

@@ -18,6 +18,7 @@ mod job;
 mod join;
 mod knowledge;
 mod layout;
+mod lead;
 mod linear;
 mod math;
 mod object;
@@ -40,8 +41,9 @@ mod walk;
 mod widen;
 mod world;
 
-pub use deepen::{Deepened, Lead};
+pub use deepen::Deepened;
 pub use job::Ranges;
+pub use lead::Lead;
 pub use pointer::Pointers;
 pub use precision::Precision;
 pub use prover::{Failure, Prover, RootFacts, Stop};

@@ -77,8 +77,7 @@ impl Prover<'_> {
                 .collect();
             for (root, Surveyed { facts, regions: own, notes }) in stale.into_iter().zip(surveyed) {
                 self.world.calls_stub |= notes.stub_calls > 0;
-                if std::env::var("GEN").is_ok() && (notes.writes.wild || !notes.writes.objects.is_empty()) { eprintln!("WRITES {} {} {:?}", self.program.functions[root].name, notes.writes.wild, notes.writes.objects.keys().map(|id| if let ObjectId::Global(g) = id { self.program.globals[*g].name.clone() } else { format!("{id:?}") }).collect::<Vec<_>>()); } //DBG
-changed.append(&mut self.world.absorb(&notes.writes, widening));
+                changed.append(&mut self.world.absorb(&notes.writes, widening));
                 self.reached.extend(notes.reached);
                 self.facts.insert(root, facts);
                 regions.insert(root, own);
@@ -117,8 +116,7 @@ changed.append(&mut self.world.absorb(&notes.writes, widening));
             match guarded(|| job.run_entry(&self.root_context(root), None, precision.run_steps))
                 .map_err(Failure::Panic)?
             {
-                _ if std::env::var("GEN").is_ok() && { eprintln!("ROOT {} {}", job.steps, self.program.functions[root].name); false } => {} //DBG
-Ok(summary) => return Ok((summary, job.notes, job.steps)),
+                Ok(summary) => return Ok((summary, job.notes, job.steps)),
                 Err(_) if stop() => return Err(Failure::Stopped),
                 Err(_) => {}
             }

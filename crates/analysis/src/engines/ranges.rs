@@ -16,14 +16,14 @@ const NANOSECONDS_PER_STEP: u64 = 150;
 const FIRST_ALLOWANCE: u64 = 1_000;
 
 pub(crate) struct Ranges<'a, 'p> {
-    workshop: &'a Workshop<'a>,
+    workshop: &'a Workshop<'p>,
     prover: &'a mut Prover<'p>,
     allowance: u64,
     failed: BTreeSet<FunctionId>,
 }
 
 impl<'a, 'p> Ranges<'a, 'p> {
-    pub fn new(workshop: &'a Workshop, prover: &'a mut Prover<'p>) -> Self {
+    pub fn new(workshop: &'a Workshop<'p>, prover: &'a mut Prover<'p>) -> Self {
         Self { workshop, prover, allowance: FIRST_ALLOWANCE, failed: BTreeSet::new() }
     }
 
@@ -47,7 +47,8 @@ impl<'a, 'p> Ranges<'a, 'p> {
         let mut steps = 0;
         for ((root, goals), result) in frontier.into_iter().zip(results) {
             match result {
-                Ok(deepened) => {
+                Ok(mut deepened) => {
+                    ledger.leads.entry(root).or_default().append(&mut deepened.leads);
                     steps += deepened.steps;
                     self.prover.accept(deepened);
                     goals

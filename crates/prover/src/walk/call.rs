@@ -182,7 +182,9 @@ impl<'a> Walk<'_, 'a> {
         // What the caller has learnt by reading may be ignored, and only numbers are worth more.
         let is_number = |cell: &Cell<NodeId>| matches!(cell.content, Content::Scalar(ty, _) if ty != Type::Pointer);
         let known = state.memory.objects.iter().filter(|(id, object)| {
-            id.is_static() && (object.is_written() || unseen == Unseen::Refused && object.cells.iter().any(is_number))
+            id.is_static()
+                && (object.is_written()
+                    || unseen == Unseen::Refused && object.cells.iter().any(is_number))
         });
         let mut hidden: Vec<ObjectId> =
             known.map(|(id, _)| *id).chain(self.context.hidden.iter().copied()).collect();

@@ -142,21 +142,7 @@ impl Walk<'_, '_> {
             ObjectId::Heap { zeroed: true, .. } => Fill::Zero,
             _ if is_argument || self.is_hidden(id) => match self.context.unseen {
                 Unseen::Input => Fill::Input(id.behind()),
-                Unseen::Refused => {
-                    if std::env::var("GEN").is_ok() {
-                        eprintln!(
-                            "NEED {} {:?} {}",
-                            self.program.functions[*self.job.stack.last().unwrap()].name,
-                            self.block,
-                            if let ObjectId::Global(g) = id {
-                                self.program.globals[g].name.clone()
-                            } else {
-                                format!("{id:?}")
-                            }
-                        );
-                    } //DBG
-                    return Err(Halt::NeedsCaller);
-                }
+                Unseen::Refused => return Err(Halt::NeedsCaller),
                 Unseen::Any => Fill::Any,
             },
             _ if id.is_static() => {

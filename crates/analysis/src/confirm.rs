@@ -1,0 +1,140 @@
+//! From an input that an engine proposes to a finding: made plain, interpreted, and run natively.
+
+use std::collections::BTreeMap;
+use std::sync::OnceLock;
+
+use floatproof_native::{BuildError, Runner};
+use floatproof_program::interpreter::Marks;
+use floatproof_program::{Goal, Input};
+use floatproof_prover::guarded;
+use rayon::prelude::*;
+
+use crate::engines::Workshop;
+use crate::ledger::Ledger;
+use crate::{Confirmation, Finding};
+
+/// How many inputs for one goal are tried in one batch.
+const MOST_ATTEMPTS: usize = 3;
+
+/// The native program, built when the first witness needs it.
+#[derive(Default)]
+pub(crate) struct Native(OnceLock<Result<Runner, BuildError>>);
+
+impl Native {
+    /// Why it could not be built, if that was tried.
+    pub fn failure(&self) -> Option<String> {
+        self.0.get()?.as_ref().err().map(BuildError::to_string)
+    }
+}
+
+/// What became of a proposed input.
+enum Trial {
+    /// The interpreter does not meet the goal with it.
+    Missed,
+    /// The interpreter does, but the native program does not.
+    Rejected,
+    Confirmed(Finding),
+}
+
+impl Workshop<'_> {
+    /// Enters the best of `proposals` for each goal that can use one, and returns the new findings.
+    pub fn confirm(
+        &self,
+        ledger: &mut Ledger,
+        proposals: Vec<(Goal, Input)>,
+    ) -> Vec<(Goal, Input)> {
+        let mut by_goal: BTreeMap<Goal, Vec<Input>> = BTreeMap::new();
+        for (goal, input) in proposals {
+            if ledger
+                .accounts
+                .get(&goal)
+                .is_some_and(|account| account.wants_witness(input.is_ordinary()))
+            {
+                by_goal.entry(goal).or_default().push(input);
+            }
+        }
+        if by_goal.is_empty() {
+            return Vec::new();
+        }
+        let runner = self.runner();
+        let trials: Vec<(Goal, Vec<(Input, Trial)>)> = by_goal
+            .into_par_iter()
+            .map(|(goal, inputs)| (goal, self.try_in_turn(runner, goal, inputs)))
+            .collect();
+        let mut found = Vec::new();
+        for (goal, (input, trial)) in trials
+            .into_iter()
+            .flat_map(|(goal, trials)| trials.into_iter().map(move |trial| (goal, trial)))
+        {
+            match trial {
+                Trial::Missed => continue,
+                Trial::Rejected => ledger.reject(goal),
+                Trial::Confirmed(finding) => {
+                    found.push((goal, finding.input.clone()));
+                    ledger.accept(goal, finding);
+                }
+            }
+            ledger.met(goal, &input);
+        }
+        found
+    }
+
+    fn runner(&self) -> Option<&Runner> {
+        let build =
+            || Runner::build(self.project, self.rules, &self.settings.link, &self.clock.all_stop);
+        self.settings.native.then(|| self.native.0.get_or_init(build).as_ref().ok()).flatten()
+    }
+
+    /// Tries the most convincing inputs first, until one is confirmed.
+    fn try_in_turn(
+        &self,
+        runner: Option<&Runner>,
+        goal: Goal,
+        mut inputs: Vec<Input>,
+    ) -> Vec<(Input, Trial)> {
+        inputs.sort_by_key(|input| {
+            (!input.is_ordinary(), input.stub_calls.len(), input.globals.len(), input.calls.len())
+        });
+        inputs.truncate(4 * MOST_ATTEMPTS);
+        let basis = |input: &Input| self.interpreter().run(input).basis(goal);
+        if inputs.len() > 1 {
+            inputs.sort_by_cached_key(|input| {
+                basis(input).is_none_or(|marks| marks.contains(Marks::UNDEFINED))
+            });
+        }
+        let mut trials = Vec::new();
+        for input in inputs.into_iter().take(MOST_ATTEMPTS) {
+            if runner.is_some() && self.clock.all_must_stop() {
+                break;
+            }
+            let plain = self.plain(goal, &input).map(|plain| self.trial(runner, goal, plain));
+            let trial = plain
+                .filter(|trial| matches!(trial, Trial::Confirmed(_)))
+                .unwrap_or_else(|| self.trial(runner, goal, input.clone()));
+            let is_confirmed = matches!(trial, Trial::Confirmed(_));
+            trials.push((input, trial));
+            if is_confirmed {
+                break;
+            }
+        }
+        trials
+    }
+
+    /// A plainer input, unless time is so short that it is better spent on confirming.
+    fn plain(&self, goal: Goal, input: &Input) -> Option<Input> {
+        let compiled = self.compiled().filter(|_| !self.clock.engines_must_stop())?;
+        guarded(|| compiled.simplify(goal, input)).ok().filter(|plain| plain != input)
+    }
+
+    fn trial(&self, runner: Option<&Runner>, goal: Goal, input: Input) -> Trial {
+        if !self.interpreter().run(&input).meets(goal) {
+            return Trial::Missed;
+        }
+        let confirmed = match runner.map(|runner| runner.run(&input)) {
+            None => Confirmation::Interpreter,
+            Some(Ok(run)) if run.meets(goal) => Confirmation::Native,
+            Some(_) => return Trial::Rejected,
+        };
+        Trial::Confirmed(Finding { input, confirmed })
+    }
+}
