@@ -55,6 +55,7 @@ impl Shared<'_> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Role {
     Search,
+    StagedSearch,
     Tree,
     Dive,
     Blast,
@@ -63,16 +64,19 @@ enum Role {
 impl Role {
     fn engine(self) -> Engine {
         match self {
-            Role::Search => Engine::Search,
+            Role::Search | Role::StagedSearch => Engine::Search,
             Role::Tree | Role::Dive => Engine::Labelling,
             Role::Blast => Engine::BitBlasting,
         }
     }
 
     fn start<'a>(self, shared: &'a Shared<'a>, seed: u64) -> Box<dyn Worker + 'a> {
-        let random = Random::seed_from_u64(shared.options.seed ^ seed.rotate_left(32));
+        let random = Random::seed_from_u64(
+            shared.options.seed ^ seed.rotate_left(32) ^ (self as u64).rotate_right(8),
+        );
         match self {
-            Role::Search => Box::new(Search::new(shared, random)),
+            Role::Search => Box::new(Search::new(shared, random, false)),
+            Role::StagedSearch => Box::new(Search::new(shared, random, true)),
             Role::Tree => Box::new(Tree::new(shared, random)),
             Role::Dive => Box::new(Diver::new(shared, random)),
             Role::Blast => Box::new(Blaster::new(shared)),
@@ -81,8 +85,9 @@ impl Role {
 
     fn turn(self, length: u64) -> u64 {
         match self {
-            Role::Search | Role::Tree => length.min(LONG_TURN),
-            Role::Dive => length.min(LONG_TURN) / 2,
+            Role::Tree => length.min(LONG_TURN),
+            Role::Search => length.min(LONG_TURN) / 4 * 3,
+            Role::StagedSearch | Role::Dive => length.min(LONG_TURN) / 2,
             Role::Blast if length < SHORTEST_SAT_TURN => 0,
             Role::Blast => length.min(4 * LONG_TURN),
         }
@@ -117,8 +122,10 @@ pub(crate) fn solve(
         options.engines.contains(&role.engine())
             && (*role != Role::Dive || options.order == Order::Guided)
     };
-    let roles: Vec<Role> =
-        [Role::Search, Role::Tree, Role::Dive, Role::Blast].into_iter().filter(selected).collect();
+    let roles: Vec<Role> = [Role::Search, Role::Tree, Role::StagedSearch, Role::Dive, Role::Blast]
+        .into_iter()
+        .filter(selected)
+        .collect();
     let alone_until = if options.jobs > 1 { STEPS_BEFORE_THREADS } else { u64::MAX };
     take_turns(&shared, &roles, 0, alone_until, meter)
         .unwrap_or_else(|| race(&shared, &roles, meter))
@@ -180,7 +187,8 @@ fn take_turns<'a>(
 fn race<'a>(shared: &'a Shared<'a>, roles: &[Role], meter: &mut Meter) -> Answer {
     let (mut dealt, jobs) = (roles.to_vec(), shared.options.jobs.min(MAX_THREADS));
     dealt.reverse();
-    let randomised = roles.iter().filter(|role| matches!(role, Role::Search | Role::Dive));
+    let randomised =
+        roles.iter().filter(|role| matches!(role, Role::Search | Role::StagedSearch | Role::Dive));
     dealt.extend(randomised.cycle().take(jobs.saturating_sub(roles.len())));
     let hand = |thread: usize| {
         let roles: Vec<Role> = dealt.iter().skip(thread).step_by(jobs).copied().collect();

@@ -3,7 +3,7 @@
 //! It lowers the weighted sum of the assertions' distances from being true, by moves that invert
 //! the operations under a false assertion and by line searches over the floats' ordinals.
 //! At a local minimum the false assertion gains weight; after long without progress it starts afresh.
-//! Every other run takes the assertions on in [`Stages`].
+//! It takes the assertions on all at once, which suits simultaneous constraints, or in [`Stages`], which suits paths.
 
 mod invert;
 mod sample;
@@ -32,8 +32,10 @@ use crate::value::Sort;
 
 /// How many inverted moves are tried on a false assertion before a line search.
 const PROPOSALS: usize = 4;
-/// With more variables than this, taking the assertions on all at once is too slow to be tried first.
+/// With more variables than this, a staged search keeps to those near the false assertion.
 const MANY_VARIABLES: usize = 32;
+/// A staged search goes back once more assertions than this are false.
+const AVALANCHE: usize = 8;
 
 pub(crate) struct Search<'a> {
     shared: &'a Shared<'a>,
@@ -44,6 +46,10 @@ pub(crate) struct Search<'a> {
     /// Zero for a term that is not an assertion in play.
     weights: TermMap<f64>,
     stages: Stages<'a>,
+    /// Whether it takes the assertions on one at a time.
+    staged: bool,
+    /// The most stages that this run has had in play.
+    furthest: usize,
     supports: Supports,
     violated: Vec<Term>,
     restarts: u32,
@@ -63,17 +69,24 @@ impl Worker for Search<'_> {
                 self.step(meter);
             }
             self.violated.retain(|&assertion| !self.tape.truth(assertion));
-            self.violated.sort_by_key(|&assertion| (self.stages.of(assertion), assertion));
+            self.violated.sort_by_key(|&assertion| self.stages.position(assertion));
             self.violated.dedup();
+            if self.staged && self.violated.len() > AVALANCHE {
+                self.retreat();
+            }
             while self.violated.is_empty() && self.advance() {}
             meter.spend(std::mem::take(&mut self.tape.work) + 5 + self.violated.len() as u64 / 2);
             if self.violated.is_empty() {
                 return Some(Answer::Sat(self.tape.model()));
             } else if self.violated.len() < self.record {
                 self.record = self.violated.len();
+                let size = if self.staged {
+                    12 + self.stages.frontier / 8
+                } else {
+                    2 * self.problem.variables.len()
+                };
                 // Mostly short runs, and ever rarer long ones.
-                self.patience = (12 + 2 * self.problem.variables.len() as u64)
-                    << (self.restarts.trailing_zeros() / 2);
+                self.patience = (12 + size as u64) << (self.restarts.trailing_zeros() / 2);
             }
         }
         None
@@ -81,7 +94,7 @@ impl Worker for Search<'_> {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(shared: &'a Shared<'a>, random: Random) -> Search<'a> {
+    pub fn new(shared: &'a Shared<'a>, random: Random, staged: bool) -> Search<'a> {
         let problem = shared.problem;
         Search {
             shared,
@@ -91,6 +104,8 @@ impl<'a> Search<'a> {
             random,
             weights: TermMap::new(&problem.terms, |_| 0.0),
             stages: Stages::new(problem),
+            staged,
+            furthest: 0,
             supports: Supports::default(),
             violated: Vec::new(),
             restarts: 0,
@@ -114,10 +129,8 @@ impl<'a> Search<'a> {
         self.problem.assertions.iter().for_each(|&assertion| self.weights[assertion] = 0.0);
         self.tape.metric = if self.random.random() { Metric::Ulps } else { Metric::Real };
         self.violated.clear();
-        self.stages.frontier = 0;
-        let staged =
-            self.restarts.is_multiple_of(2) == (self.problem.variables.len() > MANY_VARIABLES);
-        while !staged && self.advance() {}
+        (self.stages.frontier, self.furthest) = (0, 0);
+        while !self.staged && self.advance() {}
         self.tape.work += 10 * self.problem.variables.len() as u64;
         (self.restarts, self.record) = (self.restarts + 1, usize::MAX);
     }
@@ -128,8 +141,22 @@ impl<'a> Search<'a> {
         self.tape.evaluate(operations);
         self.tape.work += 2;
         self.violated.extend((!self.tape.truth(assertion)).then_some(assertion));
-        (self.weights[assertion], self.record) = (1.0, usize::MAX);
+        self.weights[assertion] = 1.0;
+        if self.stages.frontier > self.furthest {
+            (self.furthest, self.record) = (self.stages.frontier, usize::MAX);
+        }
         true
+    }
+
+    /// Goes back to the first false assertion. After a move that broke many, it is easier to take them on again in order.
+    fn retreat(&mut self) {
+        self.violated.truncate(1);
+        while let Some(&last) = self.stages.assertions[..self.stages.frontier].last()
+            && last != self.violated[0]
+        {
+            self.weights[last] = 0.0;
+            self.stages.frontier -= 1;
+        }
     }
 
     /// Lists the assertions that a move has left false.
@@ -146,7 +173,7 @@ impl<'a> Search<'a> {
         } else {
             self.random.random_range(0..self.violated.len())
         }];
-        let mut last = None;
+        let (mut last, mut nearby) = (None, Variables::new());
         for _ in 0..PROPOSALS {
             let mut inverter = Inverter {
                 terms: &self.problem.terms,
@@ -161,9 +188,16 @@ impl<'a> Search<'a> {
                 return;
             }
             last = proposal;
+            nearby.extend((!nearby.contains(&variable)).then_some(variable));
         }
-        if self.random.random() && self.line_search(assertion, meter) {
-            return;
+        if self.random.random() {
+            // On a long path, moving an early variable would mean running all of it again and again.
+            let is_long = self.staged && self.problem.variables.len() > MANY_VARIABLES;
+            let support =
+                (!is_long).then(|| self.supports.of(&self.problem.terms, assertion, meter));
+            if self.line_search(support.as_deref().unwrap_or(&nearby), meter) {
+                return;
+            }
         }
         self.weights[assertion] = self.weights[assertion] * 1.25 + 0.5;
         self.weights[assertion] = self.weights[assertion].min(1e12);
@@ -187,10 +221,9 @@ impl<'a> Search<'a> {
         after < before
     }
 
-    /// Moves a few variables of the assertion along a random direction. The stride falls until a move gains, and grows while moves do.
-    fn line_search(&mut self, assertion: Term, meter: &mut Meter) -> bool {
+    /// Moves a few of these variables along a random direction. The stride falls until a move gains, and grows while moves do.
+    fn line_search(&mut self, support: &[Term], meter: &mut Meter) -> bool {
         let terms = &self.problem.terms;
-        let support = self.supports.of(terms, assertion, meter);
         let count = [1, 1, 2, 3][self.random.random_range(0..4)];
         let mut variables: Variables =
             support.choose_multiple(&mut self.random, count).copied().collect();

@@ -31,7 +31,7 @@ pub(super) struct Stages<'a> {
     /// How many stages are in play.
     pub frontier: usize,
     stage: TermMap<usize>,
-    is_assertion: TermMap<bool>,
+    positions: TermMap<Option<usize>>,
     /// The terms that are not leaves, by stage.
     operations: Vec<Term>,
     cones: FxHashMap<Variables, Rc<Cone>>,
@@ -48,9 +48,9 @@ impl<'a> Stages<'a> {
         let mut assertions = problem.assertions.clone();
         assertions.sort_by_key(|&assertion| depth[assertion]);
         let mut stage = TermMap::new(terms, |_| usize::MAX);
-        let mut is_assertion = TermMap::new(terms, |_| false);
+        let mut positions = TermMap::new(terms, |_| None);
         for (position, &assertion) in assertions.iter().enumerate().rev() {
-            (stage[assertion], is_assertion[assertion]) = (position, true);
+            (stage[assertion], positions[assertion]) = (position, Some(position));
         }
         for term in terms.all().rev() {
             terms.args(term).iter().for_each(|&arg| stage[arg] = stage[arg].min(stage[term]));
@@ -64,15 +64,16 @@ impl<'a> Stages<'a> {
             assertions,
             frontier: 0,
             stage,
-            is_assertion,
+            positions,
             operations,
             cones,
             cached_terms: 0,
         }
     }
 
-    pub fn of(&self, term: Term) -> usize {
-        self.stage[term]
+    /// The stage that brings an assertion into play.
+    pub fn position(&self, assertion: Term) -> Option<usize> {
+        self.positions[assertion]
     }
 
     /// Brings the next stage into play, and gives its assertion and the terms to evaluate for it.
@@ -97,12 +98,12 @@ impl<'a> Stages<'a> {
 
     /// A cone that reaches the frontier. The steps taken are added to `work`.
     pub fn cone(&mut self, variables: &[Term], work: &mut u64) -> Rc<Cone> {
-        if let Some(cone) = self.cones.get(variables).filter(|cone| cone.horizon >= self.frontier) {
-            return cone.clone();
-        }
-        // Doubling the span keeps the cost of all the rebuilding linear.
-        let first = variables.iter().map(|&variable| self.stage[variable]).min().unwrap_or(0);
-        let horizon = self.frontier + self.frontier.saturating_sub(first) + 16;
+        // Looking further ahead each time keeps the cost of all the rebuilding linear.
+        let horizon = match self.cones.get(variables) {
+            Some(cone) if cone.horizon >= self.frontier => return cone.clone(),
+            Some(cone) => self.frontier + cone.operations.len(),
+            None => self.frontier + 16,
+        };
         let mut seen: FxHashSet<Term> = variables.iter().copied().collect();
         let mut reached = variables.to_vec();
         let mut next = 0;
@@ -117,7 +118,8 @@ impl<'a> Stages<'a> {
         if self.cached_terms > CACHED_TERMS {
             (self.cones, self.cached_terms) = Default::default();
         }
-        let assertions = reached.iter().copied().filter(|&term| self.is_assertion[term]).collect();
+        let assertions =
+            reached.iter().copied().filter(|&term| self.positions[term].is_some()).collect();
         let cone = Rc::new(Cone { operations: reached, assertions, horizon });
         self.cones.insert(variables.into(), cone.clone());
         cone

@@ -162,7 +162,7 @@ impl Tree<'_> {
         let scale = modest_bounds(self.shared.root.domains[variable].floats())
             .map_or(high.max(-low).max(1.0), |(low, high)| high - low);
         let spans_binades = high - low > 0.9 * high.max(-low);
-        ((high - low) / scale).max(if spans_binades { fading * fading } else { 0.0 })
+        ((high - low) / scale).max(if spans_binades { fading } else { 0.0 })
     }
 
     fn halves(&mut self, variable: Term) -> Option<Cases> {
@@ -190,7 +190,10 @@ impl Tree<'_> {
         let Domain::Float(set) = domain else { return None };
         let (low, high) = modest_bounds(set)?;
         let magnitude = high.max(-low);
-        if self.splits[variable] >= 12 && high - low > 0.9 * magnitude {
+        let spans_decades = low * high > 0.0 && high - low > 0.99 * magnitude;
+        if self.splits[variable] >= if spans_decades { 2 } else { 12 }
+            && high - low > 0.9 * magnitude
+        {
             return None;
         }
         let [below, above] = around(set, Float::from_bits(set.format(), middle(domain)));

@@ -91,14 +91,19 @@ fn steps_on_a_path(turns: usize, threshold: f64, expected: &str) -> u64 {
     let mut terms = Terms::new();
     let mode = terms.rounding(Rounding::NearestEven);
     let [mut state, half, one, limit, threshold] =
-        [0.0, 0.5, 1.0, 10.0, threshold].map(|value| terms.float(Float::from_f64(value)));
+        [0.0, 0.5, 1.0, 0.25, threshold].map(|value| terms.float(Float::from_f64(value)));
     let mut assertions = Vec::new();
-    for _ in 0..turns {
+    for turn in 0..turns {
         let sample = terms.variable("sample", DOUBLE);
         let (magnitude, decayed) =
             (terms.abs(sample), terms.arithmetic(BinaryOp::Mul, mode, state, half));
         state = terms.arithmetic(BinaryOp::Add, mode, decayed, sample);
-        assertions.extend([terms.less_equal(magnitude, one), terms.less(state, limit)]);
+        let branch = if (turns - turn) % 3 == 0 {
+            terms.less(state, limit)
+        } else {
+            terms.less(limit, state)
+        };
+        assertions.extend([terms.less_equal(magnitude, one), branch]);
     }
     assertions.push(terms.less(threshold, state));
     let mut solver = Solver::default();
@@ -108,8 +113,8 @@ fn steps_on_a_path(turns: usize, threshold: f64, expected: &str) -> u64 {
 
 #[test]
 fn work_grows_linearly_with_the_path() {
-    for (threshold, expected) in [(1.9, "sat"), (2.1, "unsat")] {
-        let [short, long] = [1000, 10_000].map(|turns| steps_on_a_path(turns, threshold, expected));
+    for (threshold, expected) in [(1.5, "sat"), (1.6, "unsat")] {
+        let [short, long] = [600, 6000].map(|turns| steps_on_a_path(turns, threshold, expected));
         assert!(long < 15 * short, "{short} steps, then {long}");
     }
 }

@@ -5,3 +5,4 @@ mod enumeration;
 mod generate;
 mod limits;
 mod papers;
+mod tight;
