@@ -98,7 +98,7 @@ fn steps_on_a_path(turns: usize, threshold: f64, expected: &str) -> u64 {
         let (magnitude, decayed) =
             (terms.abs(sample), terms.arithmetic(BinaryOp::Mul, mode, state, half));
         state = terms.arithmetic(BinaryOp::Add, mode, decayed, sample);
-        let branch = if (turns - turn) % 3 == 0 {
+        let branch = if (turns - turn).is_multiple_of(3) {
             terms.less(state, limit)
         } else {
             terms.less(limit, state)
