@@ -27,11 +27,13 @@ pub(crate) fn explain(
     (probe, truth): (ProbeId, bool),
     stop: Stop<'_>,
 ) -> Vec<(ProbeId, bool)> {
-    let function = program.probes[probe].function;
+    // An entry with assumptions is a copy of the function that holds the probe.
+    let fires = |&id: &FunctionId| {
+        program.functions[id].body.iter().flat_map(fired_in).any(|it| it == probe)
+    };
+    let mut holders = rules.entries.iter().copied().chain([program.probes[probe].function]);
+    let Some(function) = holders.find(fires) else { return Vec::new() };
     let Some(body) = program.functions[function].body.as_ref() else { return Vec::new() };
-    if !fired_in(body).any(|fired| fired == probe) {
-        return Vec::new();
-    }
     let mut guards = guards(program, body, probe);
     let retry = Retry::new(program, rules, function, Goal::Pass(probe, truth), stop);
     if guards.len() <= MAX_TRIED && retry.proves(&[]) {

@@ -1,10 +1,10 @@
 //! Deciding one path or prefix.
 
-use crate::paths::pending::{Explorer, Followed};
 use floatproof_analysis::{OpenReason, Settings};
 use floatproof_frontend::Project;
 use floatproof_program::{Input, Rules};
 use floatproof_solver::{Limits, Options};
+use floatproof_symbolic::{Explorer, Followed};
 
 use super::letters::{spelling, with_route};
 use crate::lab::Lab;

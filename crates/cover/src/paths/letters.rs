@@ -3,9 +3,9 @@
 //! A condition is its truth value. A switch tries its labels in order, like a chain of `if`s: `F`
 //! for each that it passes over, then `T`; the last label is what remains, and needs no `T`.
 
-use crate::paths::pending::Route;
 use floatproof_frontend::Project;
 use floatproof_program::{ProbeId, ProbeRole};
+use floatproof_symbolic::Route;
 
 use crate::probes::note;
 

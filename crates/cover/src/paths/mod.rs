@@ -4,13 +4,12 @@ mod enumerate;
 mod follow;
 mod letters;
 mod loops;
-mod pending;
 mod walk;
 
-use crate::paths::pending::Explorer;
 use floatproof_frontend::Project;
 use floatproof_program::{FunctionId, Rules};
 use floatproof_solver::Limits;
+use floatproof_symbolic::Explorer;
 
 use crate::cover::Work;
 use crate::suite::Fact;
