@@ -6,8 +6,9 @@ use floatproof_analysis::{Confirmation, Settings};
 use floatproof_frontend::Project;
 use floatproof_native::{self as native, Runner};
 use floatproof_program::interpreter::{Ending, Interpreter, Limits, Marks, Scalar};
-use floatproof_program::{Call, Datum, Input, ProbeId, Rules};
+use floatproof_program::{Call, Datum, Input, ProbeId, Program, Rules};
 
+use crate::mend::mended;
 use crate::{Test, TestEnding};
 
 /// The probes that a run passed, in order.
@@ -27,6 +28,7 @@ pub(crate) struct Trial {
 
 /// Runs inputs natively, or where that cannot be, in the interpreter.
 pub(crate) struct Lab<'p> {
+    program: &'p Program,
     pub interpreter: Interpreter<'p>,
     /// The reason, if there is none.
     pub runner: Result<Runner, String>,
@@ -42,6 +44,7 @@ impl<'p> Lab<'p> {
         let setup = Input { calls: calls.collect(), ..Input::default() };
         let limits = Limits { steps: STEPS, ..Limits::default() };
         Self {
+            program,
             interpreter: Interpreter::new(program, rules).with_limits(limits),
             runner: Runner::build(project, rules, &settings.link, &settings.stop)
                 .map_err(|error| error.to_string()),
@@ -51,7 +54,7 @@ impl<'p> Lab<'p> {
 
     /// `None` for an input that breaks an assumption, or that cannot be run.
     pub fn run(&self, input: Input) -> Option<Trial> {
-        let modelled = self.interpreter.run(&input);
+        let (input, modelled) = mended(self.program, &self.interpreter, input);
         let mut ending = match modelled.ending {
             Ending::BrokenAssumption => return None,
             Ending::Returned if !modelled.rests_on.contains(Marks::UNDEFINED) => {

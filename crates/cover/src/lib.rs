@@ -11,6 +11,7 @@ mod conflict;
 mod cover;
 mod decisions;
 mod lab;
+mod mend;
 mod outcome;
 mod paths;
 mod probes;

@@ -70,6 +70,10 @@ pub enum Verdict {
 pub enum Reason {
     /// The engines worked on it, and left it open.
     Open(OpenReason),
+    /// The path passes code that is not modelled.
+    Unmodelled,
+    /// The path is not ruled out, but no first call was found to follow it.
+    NoWitness,
     /// The budget ran out before this prefix and its extensions were looked at.
     Unexplored,
     /// Its code could not be told from the compiler's coverage mapping.

@@ -4,7 +4,7 @@ use floatproof_analysis::{OpenReason, Settings};
 use floatproof_frontend::Project;
 use floatproof_program::{Input, Rules};
 use floatproof_solver::{Limits, Options};
-use floatproof_symbolic::{Explorer, Followed};
+use floatproof_symbolic::{Explorer, Followed, Obstacle};
 
 use super::letters::{spelling, with_route};
 use crate::lab::Lab;
@@ -69,7 +69,13 @@ impl<'p> Follower<'p> {
                 _ => open(OpenReason::Unconfirmed),
             },
             Followed::Infeasible => Attempt::Unmet(Verdict::Infeasible(Vec::new())),
-            Followed::Unknown(_) => open(OpenReason::Budget),
+            Followed::Unknown(Obstacle::Budget) => open(OpenReason::Budget),
+            Followed::Unknown(Obstacle::Unmodelled) => {
+                Attempt::Unmet(Verdict::Unknown(Reason::Unmodelled))
+            }
+            Followed::Unknown(Obstacle::Unconfirmed) => {
+                Attempt::Unmet(Verdict::Unknown(Reason::NoWitness))
+            }
         }
     }
 }

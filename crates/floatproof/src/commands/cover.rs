@@ -143,6 +143,11 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Status> {
     if arguments.output.file().is_some() {
         anstream::eprint!("{}", text::render_coverage_summary(&report));
     }
+    if let Some(file) = &arguments.emit_c {
+        let program = covering::test_program(&loaded, &report, &coverage.tests, file)?;
+        program.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+        write_file(file, &program.text)?;
+    }
     if let Some(file) = &arguments.lcov {
         write_file(file, &lcov::render(&report))?;
     }

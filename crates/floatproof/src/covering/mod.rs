@@ -1,5 +1,6 @@
 //! From what covering found to its report.
 
+mod program;
 mod words;
 
 use std::collections::{BTreeMap, HashMap};
@@ -14,7 +15,9 @@ use floatproof_report::{
 use crate::budget::Budget;
 use crate::digest::digest;
 use crate::load::Loaded;
-pub(crate) use words::{condition, misfit};
+pub(crate) use program::test_program;
+use words::condition;
+pub(crate) use words::misfit;
 
 pub(crate) fn report(
     loaded: &Loaded,
@@ -135,6 +138,11 @@ fn objective(
 fn open(loaded: &Loaded, reason: &Reason) -> Open {
     let (reason, help) = match reason {
         Reason::Open(reason) => return loaded.open(reason),
+        Reason::Unmodelled => return OpenReason::Unsupported.into(),
+        Reason::NoWitness => (
+            OpenReason::Unconfirmed,
+            "it may depend on earlier calls, on undefined values or on the errors of libm",
+        ),
         Reason::Unexplored => (OpenReason::Stopped, "the budget ran out before it was looked at"),
         Reason::Lost => (
             OpenReason::Unsupported,

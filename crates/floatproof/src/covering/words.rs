@@ -3,7 +3,7 @@
 use anyhow::anyhow;
 use floatproof_cover::{Letters, Objective, Path, PathError, Verdict};
 use floatproof_program::{ProbeId, ProbeRole};
-use floatproof_report::{Condition, counted};
+use floatproof_report::Condition;
 
 use crate::load::Loaded;
 
@@ -34,7 +34,7 @@ fn outcome_with_place(loaded: &Loaded, last: (ProbeId, bool)) -> String {
     format!("{} at {place}", outcome(loaded, last))
 }
 
-pub(crate) fn condition(loaded: &Loaded, (probe, outcome): (ProbeId, bool)) -> Condition {
+pub(super) fn condition(loaded: &Loaded, (probe, outcome): (ProbeId, bool)) -> Condition {
     let place = loaded.place(loaded.project.program.probes[probe].start);
     Condition { place, text: loaded.project.listing.links.probe_notes[probe].text.clone(), outcome }
 }
@@ -77,11 +77,9 @@ pub(crate) fn misfit(loaded: &Loaded, letters: &Letters, error: PathError) -> an
     let PathError::Departs { fitting, last } = error else { return error.into() };
     let entries: Vec<String> = loaded.rules.entries.iter().map(|&id| loaded.quoted(id)).collect();
     let lead = format!("the path departs from {} at letter {}", entries.concat(), fitting + 1);
-    let extra = counted(letters.0.len() - fitting, "letter");
     match last {
         Some(last) => anyhow!(
-            "{lead}: after {}, in which last {}, the function ends without another condition; \
-             drop the last {extra}",
+            "{lead}: after {}, in which last {}, the function ends without another condition",
             shortened(&letters.0[..fitting]),
             outcome_with_place(loaded, last),
         ),

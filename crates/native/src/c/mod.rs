@@ -72,6 +72,16 @@ impl<'p> Harness<'p> {
         }
     }
 
+    /// The variables that scenarios can change, if C can name them all. Stubs count their calls
+    /// in variables of their own.
+    pub fn state(&self) -> Option<Vec<&'p str>> {
+        let homes = &self.project.listing.links.global_units;
+        let globals = self.program.globals.enumerated();
+        let changing = globals.filter(|&(id, it)| !it.constant && homes[id].is_some());
+        let names = changing.map(|(id, it)| self.names_global(id).then_some(it.name.as_str()));
+        names.collect::<Option<_>>().filter(|_| self.stubs.is_empty())
+    }
+
     fn includes(&self, id: FunctionId) -> bool {
         self.included == Some(self.project.listing.links.function_units[id])
     }

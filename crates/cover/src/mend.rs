@@ -1,0 +1,122 @@
+//! Giving an input the memory that the rest of its run needs.
+//!
+//! A witness has to hold only up to its goal. A test must also get to the end, where it may write
+//! through a pointer that was left null, or past the end of a short array.
+
+use floatproof_program::interpreter::{Ending, Interpreter, Marks, Run};
+use floatproof_program::{
+    Cell, Datum, Input, InputObject, InputObjectId, Passing, Program, Shape, SourceTypeId, Type,
+};
+
+/// The lengths that arrays are tried with.
+const LENGTHS: [u64; 5] = [1, 4, 32, 256, 4096];
+/// How deep pointers in objects are filled in, and in how many of an object's first bytes.
+const MAX_DEPTH: u32 = 2;
+const MAX_SCANNED_BYTES: u64 = 512;
+
+fn is_sound(run: &Run) -> bool {
+    !matches!(run.ending, Ending::Crashed(_)) && !run.rests_on.contains(Marks::UNDEFINED)
+}
+
+/// The input and its run, with more memory if it then passes the same probes and stays in bounds.
+pub(crate) fn mended(program: &Program, interpreter: &Interpreter, input: Input) -> (Input, Run) {
+    let run = interpreter.run(&input);
+    if is_sound(&run) {
+        return (input, run);
+    }
+    // A null pointer may be what the probes ask for, so more room alone comes first.
+    let plans = [false, true].into_iter().flat_map(|fills| LENGTHS.map(|length| (fills, length)));
+    let mut tries = plans.filter_map(|(fills_nulls, length)| {
+        let mut mender = Mender { program, input: input.clone(), fills_nulls, length };
+        mender.mend_arguments();
+        (mender.input != input).then(|| (interpreter.run(&mender.input), mender.input))
+    });
+    let better = tries.find(|(other, _)| {
+        is_sound(other)
+            && other.ending != Ending::BrokenAssumption
+            && other.probes.starts_with(&run.probes)
+    });
+    better.map_or((input.clone(), run), |(run, input)| (input, run))
+}
+
+struct Mender<'p> {
+    program: &'p Program,
+    input: Input,
+    fills_nulls: bool,
+    length: u64,
+}
+
+impl Mender<'_> {
+    fn mend_arguments(&mut self) {
+        for call in 0..self.input.calls.len() {
+            let function = &self.program.functions[self.input.calls[call].function];
+            let pointers =
+                function.parameters.iter().enumerate().filter(|it| *it.1 == Type::Pointer);
+            for (index, _) in pointers {
+                let declared = function.source_parameters.iter().find_map(|it| match &it.passing {
+                    Passing::Indirect(at) => (*at == index).then_some(Some(it.source_type)),
+                    Passing::Direct(parts) => parts
+                        .iter()
+                        .any(|part| part.0 == index)
+                        .then(|| self.target(it.source_type)),
+                });
+                // A pointer that the source does not name is to room for the result.
+                let target = declared.unwrap_or(function.source_result);
+                if let Some(&given) = self.input.calls[call].arguments.get(index) {
+                    self.input.calls[call].arguments[index] = self.mend(given, target, 0);
+                }
+            }
+        }
+    }
+
+    fn target(&self, pointer: SourceTypeId) -> Option<SourceTypeId> {
+        match self.program.source_types[pointer].shape {
+            Shape::Pointer { target, .. } => target,
+            _ => None,
+        }
+    }
+
+    fn mend(&mut self, pointer: Datum, target: Option<SourceTypeId>, depth: u32) -> Datum {
+        let declared = target.map(|id| &self.program.source_types[id]);
+        let id = match pointer {
+            Datum::Null if !self.fills_nulls => return pointer,
+            Datum::Null if declared.is_some_and(|it| it.shape == Shape::Function) => {
+                return Datum::UnknownFunction;
+            }
+            Datum::Null => self.input.objects.push(InputObject::default()),
+            Datum::Object(id) => id,
+            _ => return pointer,
+        };
+        let element = declared.map_or(8, |declared| declared.size.max(1));
+        let is_record = declared.is_some_and(|it| matches!(it.shape, Shape::Struct(_)));
+        // A struct that leads to arrays is seldom in one itself.
+        let leads_on = is_record
+            && depth < MAX_DEPTH
+            && target.is_some_and(|it| self.mend_fields(id, it, depth));
+        let object = &mut self.input.objects[id];
+        object.size =
+            object.size.max(element.saturating_mul(if leads_on { 1 } else { self.length }));
+        Datum::Object(id)
+    }
+
+    /// Returns whether the struct has pointers.
+    fn mend_fields(&mut self, id: InputObjectId, record: SourceTypeId, depth: u32) -> bool {
+        let program = self.program;
+        let offsets = 0..program.source_types[record].size.min(MAX_SCANNED_BYTES);
+        let leaves =
+            offsets.filter_map(|at| program.leaf_at(record, at, None).filter(|it| it.offset == at));
+        let pointers: Vec<_> = leaves.filter(|leaf| leaf.ty == Type::Pointer).collect();
+        for leaf in &pointers {
+            let given = self.input.objects[id].cells.iter().find(|cell| cell.offset == leaf.offset);
+            let given = given.map_or(Datum::Null, |cell| cell.value);
+            let value =
+                self.mend(given, leaf.source_type.and_then(|it| self.target(it)), depth + 1);
+            if value != given {
+                let cells = &mut self.input.objects[id].cells;
+                cells.retain(|cell| cell.offset != leaf.offset);
+                cells.push(Cell { offset: leaf.offset, value });
+            }
+        }
+        !pointers.is_empty()
+    }
+}
