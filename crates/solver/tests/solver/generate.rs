@@ -336,7 +336,7 @@ impl Generator {
     }
 }
 
-fn all_values(sort: Sort) -> Vec<Value> {
+pub fn all_values(sort: Sort) -> Vec<Value> {
     let encodings = if sort == Sort::Rounding { 5 } else { 1 << sort.width() };
     (0..encodings)
         .map(|bits| (bits, Value::from_bits(sort, bits)))

@@ -4,5 +4,6 @@ mod containment;
 mod enumeration;
 mod generate;
 mod limits;
+mod monotone;
 mod papers;
 mod tight;
