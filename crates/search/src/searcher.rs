@@ -43,8 +43,8 @@ pub struct Hit {
 pub struct Found {
     /// In the order of finding. A goal comes again only with an ordinary or a defined input.
     pub hits: Vec<Hit>,
-    /// The steps that it took: fewer than it was given if nothing is open, and some more if its
-    /// last run was long.
+    /// The steps that it took: fewer than it was given if nothing is open, and more if its last
+    /// bisection was long.
     pub steps: u64,
 }
 

@@ -10,8 +10,10 @@ use crate::genome::{Domain, Gene};
 
 /// A change in a distance between floats that is no progress: 3% of a binary64 value.
 const NEGLIGIBLE: u64 = 1 << 47;
-/// What a first attempt may cost, in fuel.
-const ATTEMPT_COST: u64 = 400_000;
+/// The runs that a first attempt may make.
+const ATTEMPT_RUNS: u64 = 300;
+/// The most fuel for any attempt. It does not end with its slice, so that a bisection is not lost.
+const MOST_COST: u64 = 1 << 25;
 
 /// The best input of an attempt so far.
 #[derive(Default)]
@@ -41,10 +43,10 @@ struct Direction {
 
 impl Hunt<'_> {
     /// Gives an aim its turn, and queues it again if it stays open.
-    pub(super) fn attempt(&mut self, id: AimId) {
+    pub(super) fn attempt(&mut self, id: AimId, queued_as: u64) {
         let (points, aim) = (self.lookout.points(), &self.lookout.track.aims[id]);
         let (point, event) = (&points.all[aim.point], points.targets[aim.target as usize].event);
-        let (start, queued_as) = (self.lookout.track.spent, aim.weight);
+        let start = self.lookout.track.spent;
         let weight = self.lookout.weight(point, aim.target)
             * match point.goal(event) {
                 Some(goal) if !self.lookout.is_open(goal) => {
@@ -54,17 +56,17 @@ impl Hunt<'_> {
                 Some(_) => 1.0,
                 None => self.prospects.of_outcome(&self.lookout, point, event == 1),
             };
-        if weight >= queued_as {
+        // A goal that has just been met waits until the caller says what it wants now.
+        let aim = &mut self.lookout.track.aims[id];
+        aim.weight = if weight == 0.0 { (aim.weight / 64.0).max(1e-6) } else { weight };
+        if weight > 0.0 && aim.due() <= queued_as + queued_as / 4 {
             self.focus_on(Some(id), id);
             self.pursue(id);
             self.focus_on(None, id);
         }
         let track = &mut *self.lookout.track;
         track.spent += 100;
-        let aim = &mut track.aims[id];
-        aim.spent += track.spent - start;
-        // A goal that has just been met waits until the caller says what it wants now.
-        aim.weight = if weight == 0.0 { (queued_as / 64.0).max(1e-6) } else { weight };
+        track.aims[id].spent += track.spent - start;
         track.enqueue(id);
     }
 
@@ -82,7 +84,8 @@ impl Hunt<'_> {
             genes: nearest.genes.to_vec(),
             distance: aim.distance,
             fuel: nearest.fuel,
-            end: track.spent + ATTEMPT_COST + aim.spent / 2,
+            end: track.spent
+                + (ATTEMPT_RUNS * (nearest.fuel + 1000) + aim.spent / 2).min(MOST_COST),
             scratch: Vec::new(),
         };
         if aim.distance == 0 || aim.attempts > 1 && !self.values().one_in(3) {
@@ -99,7 +102,7 @@ impl Hunt<'_> {
     }
 
     fn is_done(&self, climber: &Climber) -> bool {
-        climber.distance == 0 || self.lookout.track.spent >= climber.end || self.is_over()
+        climber.distance == 0 || self.lookout.track.spent >= climber.end || self.is_stopped()
     }
 
     /// Moves to some other input that comes to the point, however far from the aim it is.

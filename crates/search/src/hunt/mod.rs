@@ -146,7 +146,7 @@ impl<'a> Hunt<'a> {
             track.spent += 20 * std::mem::take(&mut self.prospects.work);
             let has_explored = track.explored > 100_000 + track.spent / 4;
             match has_explored.then(|| track.next_aim()).flatten() {
-                Some(aim) => self.attempt(aim),
+                Some((due, aim)) => self.attempt(aim, due),
                 None => self.explore(),
             }
         }
@@ -155,7 +155,11 @@ impl<'a> Hunt<'a> {
     }
 
     fn is_over(&self) -> bool {
-        self.lookout.track.spent >= self.end || self.stop.load(Ordering::Relaxed)
+        self.lookout.track.spent >= self.end || self.is_stopped()
+    }
+
+    fn is_stopped(&self) -> bool {
+        self.stop.load(Ordering::Relaxed)
     }
 
     fn values(&mut self) -> &mut Values {

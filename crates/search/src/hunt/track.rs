@@ -46,6 +46,12 @@ pub struct Aim {
 }
 
 impl Aim {
+    /// Its place in the queue: what it will have cost after its next attempt, over its weight.
+    pub fn due(&self) -> u64 {
+        let next = FIRST_COST + 30 * self.nearest.as_ref().map_or(0, |it| it.fuel);
+        ((self.spent + next) as f32 / self.weight).min(1e18) as u64
+    }
+
     /// Gives it up for good.
     pub fn close(&mut self) {
         (self.is_open, self.nearest) = (false, None);
@@ -98,15 +104,13 @@ impl Track {
     }
 
     pub fn enqueue(&mut self, id: AimId) {
-        let aim = &self.aims[id];
-        let due = (aim.spent + FIRST_COST) as f32 / aim.weight;
-        self.queue.push(Reverse((due as u64, id)));
+        self.queue.push(Reverse((self.aims[id].due(), id)));
     }
 
-    pub fn next_aim(&mut self) -> Option<AimId> {
-        std::iter::from_fn(|| self.queue.pop())
-            .map(|Reverse((_, id))| id)
-            .find(|&id| self.aims[id].is_open)
+    /// The next open aim, after when it was due as it was queued.
+    pub fn next_aim(&mut self) -> Option<(u64, AimId)> {
+        let mut queued = std::iter::from_fn(|| self.queue.pop()).map(|Reverse(entry)| entry);
+        queued.find(|&(_, id)| self.aims[id].is_open)
     }
 
     /// The weight of what is open, over the effort that has not closed it.
