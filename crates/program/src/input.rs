@@ -32,6 +32,34 @@ impl Input {
         arguments.chain(results).chain(&self.draws).copied().chain(cells.map(|cell| cell.value))
     }
 
+    /// Removes the objects that no call, global, stub or draw leads to, and renumbers the others.
+    pub fn drop_unused_objects(&mut self) {
+        let mut old = std::mem::take(&mut self.objects).map(|object| (object.clone(), None));
+        let mut kept = IdVec::<InputObjectId, InputObject>::new();
+        let mut keep = |datum: &mut Datum, kept: &mut IdVec<_, _>| {
+            if let Datum::Object(id) = datum {
+                let (object, new) = &mut old[*id];
+                *id = *new.get_or_insert_with(|| kept.push(std::mem::take(object)));
+            }
+        };
+        let arguments = self.calls.iter_mut().flat_map(|call| &mut call.arguments);
+        let of_stubs = self.stub_calls.iter_mut().flat_map(|call| {
+            call.results.iter_mut().chain(call.writes.iter_mut().map(|(_, cell)| &mut cell.value))
+        });
+        (arguments.chain(self.globals.iter_mut().map(|(_, cell)| &mut cell.value)))
+            .chain(of_stubs)
+            .chain(&mut self.draws)
+            .for_each(|datum| keep(datum, &mut kept));
+        let mut next = InputObjectId(0);
+        while (next.0 as usize) < kept.len() {
+            let mut cells = std::mem::take(&mut kept[next].cells);
+            cells.iter_mut().for_each(|cell| keep(&mut cell.value, &mut kept));
+            kept[next].cells = cells;
+            next.0 += 1;
+        }
+        self.objects = kept;
+    }
+
     /// Whether each of its floats is zero or has a magnitude in [`ORDINARY_MAGNITUDES`].
     pub fn is_ordinary(&self) -> bool {
         self.data().all(Datum::is_ordinary)

@@ -26,7 +26,13 @@ pub fn simplify(
 ) -> Option<Input> {
     let (entry, sequence) = (input.calls.last()?.function, input.calls.len() > 1);
     let mut sentry = Sentry { points: &compiled.runtime.code.points, goal, is_met: false };
-    let (genes, _) = to_genes(&compiled.runtime, machine, input, sequence, &mut sentry)?;
+    // A run may go on for ever after an underflow, so it gets no more fuel than the goal needs.
+    let (genes, fuel) =
+        [MOST_FUEL / 64, MOST_FUEL / 8, MOST_FUEL].into_iter().find_map(|fuel| {
+            let (genes, outcome) =
+                to_genes(&compiled.runtime, machine, input, sequence, fuel, &mut sentry)?;
+            (sentry.is_met && counts(goal, outcome.ending)).then_some((genes, fuel))
+        })?;
     let mut simplifier = Simplifier {
         compiled,
         machine,
@@ -34,7 +40,7 @@ pub fn simplify(
         entry,
         sequence,
         genes: Vec::new(),
-        fuel: MOST_FUEL,
+        fuel,
         ending: Ending::Exhausted,
         spent: 0,
         replays: false,
@@ -43,19 +49,50 @@ pub fn simplify(
     // need such bits, the interpreter has to see each step.
     let mut undefined = None;
     for replays in [false, true] {
-        (simplifier.fuel, simplifier.ending, simplifier.spent) = (MOST_FUEL, Ending::Exhausted, 0);
+        (simplifier.fuel, simplifier.ending, simplifier.spent) = (fuel, Ending::Exhausted, 0);
         (simplifier.genes, simplifier.replays) = (genes.clone(), replays);
         if !simplifier.accepts(&genes) {
             break;
         }
         simplifier.improve();
         match simplifier.replay(&simplifier.genes.clone(), simplifier.fuel) {
-            Some((input, marks)) if !marks.contains(Marks::UNDEFINED) => return Some(input),
+            Some((input, marks)) if !marks.contains(Marks::UNDEFINED) => {
+                return Some(share_objects(compiled, goal, input, simplifier.fuel));
+            }
             replayed => undefined = replayed.map(|(input, _)| input),
         }
     }
-    let basis = compiled.replay(input, MOST_FUEL).basis(goal);
+    let basis = compiled.replay(input, fuel).basis(goal);
     undefined.filter(|_| basis.is_none_or(|marks| marks.contains(Marks::UNDEFINED)))
+}
+
+/// Passes the same objects to neighbouring calls whose objects are alike, if that changes nothing
+/// that matters. They are then one call that is repeated.
+fn share_objects(compiled: &Compiled<'_>, goal: Goal, input: Input, fuel: u64) -> Input {
+    if input.calls.len() < 2 || input.objects.is_empty() {
+        return input;
+    }
+    let mut shared = input.clone();
+    for index in 1..shared.calls.len() {
+        let (earlier, call) = (&shared.calls[index - 1], &shared.calls[index]);
+        let mut pairs = earlier.arguments.iter().zip(&call.arguments);
+        if earlier.function == call.function && pairs.all(|(&a, &b)| are_alike(&input, a, b)) {
+            shared.calls[index] = earlier.clone();
+        }
+    }
+    shared.drop_unused_objects();
+    let basis = compiled.replay(&shared, fuel).basis(goal);
+    if basis.is_some_and(|marks| !marks.contains(Marks::UNDEFINED)) { shared } else { input }
+}
+
+/// Whether two values of an input that compiled code has recorded are equal, objects included.
+/// Its objects form trees.
+fn are_alike(input: &Input, a: Datum, b: Datum) -> bool {
+    let (Datum::Object(a), Datum::Object(b)) = (a, b) else { return a == b };
+    let (a, b) = (&input.objects[a], &input.objects[b]);
+    (a.size, a.cells.len()) == (b.size, b.cells.len())
+        && (a.cells.iter().zip(&b.cells))
+            .all(|(a, b)| a.offset == b.offset && are_alike(input, a.value, b.value))
 }
 
 /// A pilot that waits for one goal, and makes up the plainest values.
@@ -118,7 +155,8 @@ impl Simplifier<'_> {
         if self.spent > BUDGET {
             return false;
         }
-        let trial = self.trial(genes, MOST_FUEL.min(2 * self.fuel + 5_000));
+        let more = if self.ending == Ending::Exhausted { 0 } else { self.fuel + 5_000 };
+        let trial = self.trial(genes, MOST_FUEL.min(self.fuel + more));
         self.sentry.is_met = false;
         let outcome = self.machine.run(&self.compiled.runtime, trial, &mut self.sentry, None);
         self.spent += outcome.cost;

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use crate::genome::{Domain, Gene, Place};
 use crate::measure::Reading;
 use crate::points::PointId;
-use crate::run::{Gauges, Idle, MOST_FUEL, Machine, Origin, Pilot, Runtime, StubId, Trial};
+use crate::run::{Gauges, Idle, Machine, Origin, Outcome, Pilot, Runtime, StubId, Trial};
 
 /// The input of a trial that has all its genes.
 pub fn to_input(runtime: &Runtime<'_>, machine: &mut Machine, trial: Trial<'_>) -> Input {
@@ -16,26 +16,23 @@ pub fn to_input(runtime: &Runtime<'_>, machine: &mut Machine, trial: Trial<'_>) 
     input
 }
 
-/// The genes of an input that makes at least one call, and the cost of finding them. Objects that
+/// The genes of an input that makes at least one call, and how its run went. Objects that
 /// it shares between pointers become copies.
 pub fn to_genes(
     runtime: &Runtime<'_>,
     machine: &mut Machine,
     input: &Input,
     sequence: bool,
+    fuel: u64,
     pilot: &mut dyn Pilot,
-) -> Option<(Vec<Gene>, u64)> {
+) -> Option<(Vec<Gene>, Outcome)> {
     let entry = input.calls.last()?.function;
     if input.calls.len() >= usize::from(Place::SHARED) || input.calls.len() > 1 && !sequence {
         return None;
     }
     let mut reader = Reader::new(input, pilot);
-    let outcome = machine.run(
-        runtime,
-        Trial { entry, sequence, genes: &[], fuel: MOST_FUEL },
-        &mut reader,
-        None,
-    );
+    let outcome =
+        machine.run(runtime, Trial { entry, sequence, genes: &[], fuel }, &mut reader, None);
     let mut genes = machine.used().to_vec();
     for gene in genes.iter_mut().filter(|gene| matches!(gene.domain, Domain::Pointer { .. })) {
         gene.bits = gene.bits.min(1);
@@ -43,7 +40,7 @@ pub fn to_genes(
     if sequence {
         genes = merge_repetitions(&genes, input);
     }
-    Some((genes, outcome.cost))
+    Some((genes, outcome))
 }
 
 /// Makes one call with repetitions of neighbouring calls that have the same genes.

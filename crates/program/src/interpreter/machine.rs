@@ -6,8 +6,8 @@ use smallvec::SmallVec;
 
 use super::memory::Memory;
 use super::{
-    Base, Crash, DrawSource, Drawn, Ending, Limits, Marked, Marks, Observer, Pointer, Raised,
-    Resource, Run, Scalar, StackFrame, evaluate,
+    Arithmetic, Base, Crash, DrawSource, Drawn, Ending, Limits, Marked, Marks, Observer, Pointer,
+    Raised, Resource, Run, Scalar, StackFrame, evaluate,
 };
 use crate::{
     BlockId, Body, Cast, Check, Constant, Datum, Edge, FunctionId, GlobalId, GlobalRole, Id, Input,
@@ -45,6 +45,7 @@ pub(super) struct Machine<'a> {
     pub limits: Limits,
     pub input: &'a Input,
     pub observer: Option<&'a mut Observer<'a>>,
+    pub arithmetic: Option<&'a mut dyn Arithmetic>,
     /// The check whose bad value is followed. While there is one, no exception ends the run.
     pub followed: Option<Check>,
     pub in_setup: bool,
@@ -79,6 +80,7 @@ impl<'a> Machine<'a> {
             limits,
             input,
             observer: None,
+            arithmetic: None,
             followed: None,
             in_setup: false,
             memory,
@@ -200,7 +202,9 @@ impl<'a> Machine<'a> {
         match instruction.op {
             Op::Store { address, value } => {
                 let to = self.place(address)?;
-                self.store(to, self.get(value))
+                let value = self.get(value);
+                self.arithmetic.iter_mut().for_each(|it| it.store(to, value.0));
+                self.store(to, value)
             }
             Op::Copy { target, source, length } => self.copy(target, source, length),
             Op::Fill { target, byte, length } => {
@@ -276,11 +280,11 @@ impl<'a> Machine<'a> {
                 let (number, marks) = self.get(number);
                 (Scalar::Pointer(self.memory.pointer(number.bits() as u64)), marks)
             }
-            _ => self.arithmetic(instruction, ty)?,
+            _ => self.calculate(instruction, ty)?,
         })
     }
 
-    fn arithmetic(&mut self, instruction: &Instruction, ty: Type) -> Result<Marked, Ending> {
+    fn calculate(&mut self, instruction: &Instruction, ty: Type) -> Result<Marked, Ending> {
         let op = &instruction.op;
         let mut operands = SmallVec::<[Scalar; 3]>::new();
         let mut marks = Marks::NONE;
@@ -305,7 +309,11 @@ impl<'a> Machine<'a> {
             }
             _ => {}
         }
-        let outcome = evaluate(op, &operands, ty, self.rules).ok_or_else(|| unsupported(op))?;
+        let outcome = match &mut self.arithmetic {
+            Some(arithmetic) => arithmetic.evaluate(op, &operands, ty),
+            None => evaluate(op, &operands, ty, self.rules),
+        };
+        let outcome = outcome.ok_or_else(|| unsupported(op))?;
         if !self.stays_bad(op, outcome.value) {
             marks = marks.without(Marks::BAD);
         }
@@ -376,6 +384,7 @@ impl<'a> Machine<'a> {
         if length == 0 {
             return Ok(());
         }
+        self.arithmetic.iter_mut().for_each(|it| it.copy(to, from, length));
         let bytes: Vec<_> = self.memory.read(from, length)?.collect();
         self.memory.write(to, length, bytes.into_iter())
     }

@@ -17,10 +17,22 @@ use memory::Memory;
 pub use run::*;
 pub use scalar::*;
 
-use crate::{Check, FunctionId, GlobalId, Input, Program, Rules, ValueId};
+use crate::{Check, FunctionId, GlobalId, Input, Op, Program, Rules, Type, ValueId};
 
 /// Sees every value that a run defines: parameters, block parameters and results.
 pub type Observer<'a> = dyn FnMut(FunctionId, ValueId, Scalar) + 'a;
+
+/// Stands in for the arithmetic of a run.
+pub trait Arithmetic {
+    /// Does the work of [`evaluate`]. `None` ends the run as unsupported.
+    fn evaluate(&mut self, op: &Op, operands: &[Scalar], ty: Type) -> Option<Evaluated>;
+
+    /// Hears of a store.
+    fn store(&mut self, to: Pointer, value: Scalar);
+
+    /// Hears of a copy of `length` bytes.
+    fn copy(&mut self, to: Pointer, from: Pointer, length: u64);
+}
 
 /// What one run may use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,6 +76,11 @@ impl<'p> Interpreter<'p> {
         Self { limits, ..self }
     }
 
+    /// The rules that it runs by.
+    pub fn rules(&self) -> &'p Rules {
+        self.rules
+    }
+
     /// How setup ended. Unless it returned, every run ends so at once.
     pub fn setup_ending(&self) -> &Ending {
         &self.setup_ending
@@ -77,6 +94,18 @@ impl<'p> Interpreter<'p> {
     /// Runs an input with other limits than this interpreter's.
     pub fn run_within(&self, input: &Input, limits: Limits) -> Run {
         self.finish(Machine::new(self.program, self.rules, limits, input, self.after_setup.clone()))
+    }
+
+    /// Runs an input with another arithmetic.
+    pub fn run_with_arithmetic<'a>(
+        &'a self,
+        input: &'a Input,
+        limits: Limits,
+        arithmetic: &'a mut dyn Arithmetic,
+    ) -> Run {
+        let mut machine = self.machine(input);
+        (machine.limits, machine.arithmetic) = (limits, Some(arithmetic));
+        self.finish(machine)
     }
 
     /// Runs an input and shows `observer` each value, except the result of an operation that

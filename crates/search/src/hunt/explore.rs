@@ -92,15 +92,15 @@ impl Hunt<'_> {
             && let Some(seed) = self.lookout.track.seeds.pop()
         {
             if seed.calls.last().is_some_and(|call| call.function == self.entry) {
-                let runtime = &self.lookout.compiled.runtime;
-                let Some((genes, cost)) =
-                    to_genes(runtime, self.machine, &seed, self.sequence, &mut Idle)
+                let (runtime, fuel) = (&self.lookout.compiled.runtime, self.fuel(MOST_FUEL));
+                let Some((genes, outcome)) =
+                    to_genes(runtime, self.machine, &seed, self.sequence, fuel, &mut Idle)
                 else {
                     continue;
                 };
-                self.lookout.track.spent += cost;
+                self.lookout.track.spent += outcome.cost;
                 self.lookout.news.is_novel = true;
-                self.run(&genes, MOST_FUEL);
+                self.run(&genes, fuel);
             } else {
                 self.borrow_numbers(&seed);
             }

@@ -21,7 +21,7 @@ use prospects::Prospects;
 pub use scale::{Scale, nearest};
 pub use track::Track;
 use track::{Specimen, UNREACHED};
-use values::Values;
+pub use values::Values;
 
 use crate::genome::{Gene, Place};
 use crate::run::{Ending, MOST_FUEL, Machine, Outcome, Trial};
@@ -30,10 +30,30 @@ use crate::{Compiled, Hit, Interest};
 
 /// The fuel of most runs.
 const USUAL_FUEL: u64 = 8_000;
+/// The fuel from which a run is long for a witness.
+const AWKWARD_FUEL: u64 = 100_000;
 /// What a step of the interpreter costs, in fuel.
 const INTERPRETER_COST: u64 = 40;
 const MOST_SPECIMENS: usize = 300;
 const MOST_HINTS: usize = 64;
+
+/// How often a goal has been met while it was wanted.
+#[derive(Default)]
+struct Sightings {
+    good: u32,
+    /// By runs that are long, or that do not end well.
+    awkward: u32,
+}
+
+impl Sightings {
+    /// Whether to report one more. An awkward witness is slow to confirm and to read, so it waits
+    /// for a better one; and a goal that stays wanted is reported ever more rarely.
+    fn admits(&mut self, is_awkward: bool) -> bool {
+        let (count, least) = if is_awkward { (&mut self.awkward, 16) } else { (&mut self.good, 1) };
+        *count = count.saturating_add(1);
+        *count >= least && count.is_power_of_two()
+    }
+}
 
 /// What both tracks of a search share.
 pub struct Lore {
@@ -42,8 +62,8 @@ pub struct Lore {
     sequence: bool,
     values: Values,
     hints: Vec<Vec<(usize, Datum, Datum)>>,
-    /// How often each goal has been met while it was wanted, on each track.
-    sightings: FxHashMap<(Goal, bool), u32>,
+    /// For each goal and each track.
+    sightings: FxHashMap<(Goal, bool), Sightings>,
     settled: FxHashSet<(Goal, bool)>,
     /// The goals that this slice has reported with an input that is not defined.
     doubtful: FxHashSet<Goal>,
@@ -84,7 +104,7 @@ pub struct Hunt<'a> {
     entry: FunctionId,
     sequence: bool,
     hints: &'a [Vec<(usize, Datum, Datum)>],
-    sightings: &'a mut FxHashMap<(Goal, bool), u32>,
+    sightings: &'a mut FxHashMap<(Goal, bool), Sightings>,
     doubtful: &'a mut FxHashSet<Goal>,
     prospects: Prospects,
     stop: &'a AtomicBool,
@@ -223,10 +243,10 @@ impl<'a> Hunt<'a> {
                 if !counts(goal, outcome.ending) {
                     continue;
                 }
-                // A goal that stays wanted after its hits is reported ever more rarely.
                 let sightings = self.sightings.entry((goal, ordinary)).or_default();
-                *sightings = sightings.saturating_add(1);
-                if !sightings.is_power_of_two() {
+                let is_awkward = outcome.fuel > AWKWARD_FUEL
+                    || matches!(outcome.ending, Ending::Exhausted | Ending::Failed);
+                if !sightings.admits(is_awkward) {
                     continue;
                 }
                 let (input, run) = replayed.get_or_insert_with(|| {

@@ -3,6 +3,8 @@
 
 mod access;
 mod calls;
+#[cfg(test)]
+mod differential;
 mod memory;
 mod operations;
 mod request;

@@ -1,0 +1,285 @@
+//! The arithmetic of one run at one precision.
+//!
+//! A real that no float holds travels through the interpreter as a NaN whose payload is its index
+//! in a table, so memory, calls and copies need no change.
+
+use std::collections::BTreeMap;
+
+use floatproof_float::{BinaryOp, Float, Format, MathFunction};
+use floatproof_program::interpreter::{
+    Arithmetic, Base, Evaluated, Pointer, Run, Scalar, evaluate,
+};
+use floatproof_program::{Cast, Kind, Kinds, Op, Rules, Signedness, Type};
+
+use crate::functions::{apply, finite};
+use crate::real::{self, Context, Real, from_finite, is_negative, is_zero, size, to_float};
+
+/// The first bits of the fraction of a NaN that stands for a real, and their number.
+const MARK: (u128, u32) = (0b1011, 4);
+/// Exponents stay far from where they would overflow.
+const LARGEST_SIZE: isize = 1 << 50;
+/// What an elementary function costs, in operations.
+const FUNCTION_EFFORT: u64 = 150;
+
+/// A float of the program.
+#[derive(Clone, Debug)]
+pub enum Number {
+    /// One that its format holds.
+    Plain(Float),
+    /// Any other, and whether it has been computed without rounding.
+    Real(Real, Format, bool),
+}
+
+impl Number {
+    fn real(&self) -> Option<Real> {
+        match self {
+            Number::Plain(value) => value.is_finite().then(|| from_finite(*value)),
+            Number::Real(value, ..) => Some(value.clone()),
+        }
+    }
+
+    fn is_exact(&self) -> bool {
+        !matches!(self, Number::Real(.., false))
+    }
+
+    fn nearest(&self) -> Float {
+        match self {
+            Number::Plain(value) => *value,
+            Number::Real(value, format, _) => to_float(value, *format).0,
+        }
+    }
+
+    /// The nearest float that is finite and not zero if the number is.
+    fn stand_in(&self) -> Float {
+        let nearest = self.nearest();
+        match self {
+            Number::Real(value, format, _) if nearest.is_zero() && !is_zero(value) => {
+                Float::min_subnormal(*format).with_sign(is_negative(value))
+            }
+            Number::Real(value, format, _) if nearest.is_infinite() => {
+                Float::max_finite(*format).with_sign(is_negative(value))
+            }
+            _ => nearest,
+        }
+    }
+
+    pub fn is_in_range(&self) -> bool {
+        self.nearest().is_normal() || self.real().is_some_and(|value| is_zero(&value))
+    }
+
+    /// Whether two results have the same first 60 bits.
+    pub fn is_near(&self, other: &Number) -> bool {
+        let (Some(a), Some(b)) = (self.real(), other.real()) else {
+            return self.nearest() == other.nearest();
+        };
+        let difference = Context::new(64).sub(&a, &b).ok().and_then(finite);
+        difference
+            .is_some_and(|(gap, _)| is_zero(&gap) || !is_zero(&a) && size(&gap) < size(&a) - 60)
+    }
+
+    /// `None` for NaN.
+    pub fn text(&self) -> Option<String> {
+        match self.real() {
+            Some(value) if !self.is_in_range() => real::scientific(&value),
+            _ => Some(self.nearest()).filter(|it| !it.is_nan()).map(|it| it.to_string()),
+        }
+    }
+}
+
+pub struct Numbers<'r> {
+    rules: &'r Rules,
+    context: Context,
+    table: Vec<Number>,
+    /// Where floats have been stored.
+    stored: BTreeMap<Pointer, Format>,
+    /// What is left.
+    pub effort: u64,
+    pub has_rounded: bool,
+    /// Whether a difference, or a comparison, was left with few of its bits right.
+    pub has_cancelled: bool,
+}
+
+impl<'r> Numbers<'r> {
+    pub fn new(precision: usize, effort: u64, rules: &'r Rules) -> Self {
+        Self {
+            rules,
+            context: Context::new(precision),
+            table: Vec::new(),
+            stored: BTreeMap::new(),
+            effort,
+            has_rounded: false,
+            has_cancelled: false,
+        }
+    }
+
+    /// The floats that a run has returned or left for its caller; `None` if one is NaN.
+    pub fn results(&self, run: &Run) -> Option<Vec<Number>> {
+        let is_visible = |place: &Pointer| matches!(place.base, Base::Input(_) | Base::Global(_));
+        let mut places: Vec<_> =
+            self.stored.iter().filter(|(place, _)| is_visible(place)).collect();
+        places.sort_by_key(|(place, _)| matches!(place.base, Base::Global(_)));
+        let left =
+            places.into_iter().filter_map(|(&place, &format)| run.load(place, Type::Float(format)));
+        let floats = run.results.last()?.iter().copied().chain(left).filter_map(Scalar::float);
+        floats.map(|value| Some(self.number(value)).filter(|it| !it.nearest().is_nan())).collect()
+    }
+
+    fn number(&self, value: Float) -> Number {
+        match index_in(value).and_then(|index| self.table.get(index)) {
+            // The sign bit of the NaN negates the real.
+            Some(Number::Real(real, format, exact)) if value.is_negative() => {
+                Number::Real(real::with_sign(real, !is_negative(real)), *format, *exact)
+            }
+            Some(number) => number.clone(),
+            None => Number::Plain(value),
+        }
+    }
+
+    fn float(&mut self, (value, is_exact): (Real, bool), format: Format) -> Option<Scalar> {
+        self.has_rounded |= !is_exact;
+        if size(&value).abs() > LARGEST_SIZE {
+            return None;
+        } else if is_exact && let (plain, true) = to_float(&value, format) {
+            return Some(Scalar::Float(plain));
+        }
+        let payload_bits = format.fraction_bits().checked_sub(MARK.1)?;
+        let index = Some(self.table.len() as u128).filter(|index| index >> payload_bits == 0)?;
+        self.table.push(Number::Real(value, format, is_exact));
+        let bits = format.infinity_bits() | MARK.0 << payload_bits | index;
+        Some(Scalar::Float(Float::from_bits(format, bits)))
+    }
+
+    fn spend(&mut self, operations: u64) -> Option<()> {
+        let words = (self.context.precision() / 128) as u64;
+        let growth = if operations > 1 { words * words.isqrt() } else { words.div_ceil(3) };
+        self.effort = self.effort.checked_sub(operations * growth)?;
+        Some(())
+    }
+
+    /// Notes a sum of inexact terms that has lost most of its bits.
+    fn add(&mut self, a: &Real, b: &Real, are_exact: bool) -> Option<(Real, bool)> {
+        let (sum, is_exact) = finite(self.context.add(a, b).ok()?)?;
+        let lost = if is_zero(&sum) { isize::MAX } else { size(a).max(size(b)) - size(&sum) };
+        let cancels = !is_zero(a) && !is_zero(b) && lost > self.context.precision() as isize - 80;
+        self.has_cancelled |= cancels && !are_exact;
+        Some((sum, is_exact))
+    }
+
+    /// An operation on finite numbers; `None` if it has no finite result or is not known here.
+    fn on_reals(&mut self, op: &Op, reals: &[Real], are_exact: bool, ty: Type) -> Option<Scalar> {
+        let negated = |value: &Real| real::with_sign(value, !is_negative(value));
+        let (value, is_exact) = match (op, reals) {
+            (Op::Float(BinaryOp::Add, ..), [a, b]) => self.add(a, b, are_exact)?,
+            (Op::Float(BinaryOp::Sub, ..), [a, b]) => self.add(a, &negated(b), are_exact)?,
+            (Op::Float(BinaryOp::Mul, ..), [a, b]) => finite(self.context.mul(a, b).ok()?)?,
+            (Op::Float(BinaryOp::Div, ..), [a, b]) => finite(self.context.div(a, b).ok()?)?,
+            (Op::Math(MathFunction::Fma, _), [a, b, c]) => {
+                let (product, is_exact) = finite(self.context.mul(a, b).ok()?)?;
+                let (sum, is_also_exact) = self.add(&product, c, are_exact && is_exact)?;
+                (sum, is_exact && is_also_exact)
+            }
+            (&Op::Math(function, _), _) => {
+                self.spend(if function.is_exact() { 1 } else { FUNCTION_EFFORT })?;
+                apply(function, reals, self.context)?
+            }
+            (Op::FloatCompare(relations, ..), [a, b]) => {
+                self.add(a, &negated(b), are_exact)?;
+                return Some(relations.hold(Some(a.cmp(b))).into());
+            }
+            (Op::Cast(Cast::FloatToFloat | Cast::IntToFloat(_), _), [a]) => (a.clone(), true),
+            (&Op::Cast(Cast::FloatToInt(signedness), _), [a]) if size(a) < 127 => {
+                let whole =
+                    if size(a) <= 0 { 0 } else { i128::try_from(a.to_int().value()).ok()? };
+                let value = Scalar::from_bits(ty, whole as u128);
+                return (value.extended(signedness) == whole).then_some(value);
+            }
+            _ => return None,
+        };
+        let Type::Float(format) = ty else { return None };
+        // Zero times anything is exactly zero.
+        let is_absolute = matches!(op, Op::Float(BinaryOp::Mul, ..)) && is_zero(&value);
+        self.float((value, is_exact && are_exact || is_absolute), format)
+    }
+}
+
+/// The index of the real that a float stands for.
+fn index_in(value: Float) -> Option<usize> {
+    let payload_bits = value.format().fraction_bits().checked_sub(MARK.1)?;
+    let fraction = value.magnitude().checked_sub(value.format().infinity_bits())?;
+    (fraction >> payload_bits == MARK.0).then(|| (fraction ^ MARK.0 << payload_bits) as usize)
+}
+
+/// Whether an integer looks like the bits, or the upper bits, of a float that stands for a real.
+fn is_punned(value: Scalar) -> bool {
+    let like = |format, bits| index_in(Float::from_bits(format, bits)).is_some();
+    match value {
+        Scalar::Int { width: 64, bits } => like(Format::BINARY64, bits),
+        Scalar::Int { width: 32, bits } => {
+            like(Format::BINARY32, bits) || like(Format::BINARY64, bits << 32)
+        }
+        Scalar::Int { width: 16, bits } => bits == 0x7fff,
+        _ => false,
+    }
+}
+
+impl Arithmetic for Numbers<'_> {
+    fn evaluate(&mut self, op: &Op, operands: &[Scalar], ty: Type) -> Option<Evaluated> {
+        let quiet = |value| Some(Evaluated { value, raised: Kinds::NONE, arbitrary: false });
+        let is_floating =
+            matches!(ty, Type::Float(_)) || operands.iter().any(|it| it.float().is_some());
+        if !self.table.is_empty() && operands.iter().any(|&value| is_punned(value)) {
+            return None;
+        } else if !is_floating || matches!(op, Op::Negate(_)) {
+            let outcome = evaluate(op, operands, ty, self.rules).filter(|it| !it.arbitrary)?;
+            return quiet(outcome.value);
+        }
+        self.spend(1)?;
+        let numbers: Vec<Option<Number>> =
+            operands.iter().map(|it| Some(self.number(it.float()?))).collect();
+        let signedness = match op {
+            &Op::Cast(Cast::IntToFloat(signedness), _) => signedness,
+            _ => Signedness::Signed,
+        };
+        let reals: Option<Vec<Real>> = (numbers.iter().zip(operands))
+            .map(|(number, operand)| match number {
+                Some(number) => number.real(),
+                None => Some(Real::new(operand.extended(signedness).into(), 0)),
+            })
+            .collect();
+        let are_exact = numbers.iter().flatten().all(Number::is_exact);
+        if let Some(value) =
+            reals.as_ref().and_then(|reals| self.on_reals(op, reals, are_exact, ty))
+        {
+            return quiet(value);
+        }
+        // What is left is decided by the format itself: infinities, poles, domains and bits.
+        let floats: Vec<Scalar> = (numbers.iter().zip(operands))
+            .map(|(number, &operand)| {
+                number.as_ref().map_or(operand, |it| Scalar::Float(it.stand_in()))
+            })
+            .collect();
+        let outcome = evaluate(op, &floats, ty, self.rules).filter(|it| !it.arbitrary)?;
+        let is_special = reals.is_none()
+            || [Kind::Invalid, Kind::DivideByZero]
+                .iter()
+                .any(|&kind| outcome.raised.contains(kind));
+        let is_plain = numbers.iter().flatten().all(|it| matches!(it, Number::Plain(_)));
+        let is_exact = !matches!(op, Op::Math(function, _) if !function.is_exact());
+        (is_special || is_plain && is_exact && outcome.raised.is_empty())
+            .then(|| quiet(outcome.value))?
+    }
+
+    fn store(&mut self, to: Pointer, value: Scalar) {
+        match value.float() {
+            Some(value) => self.stored.insert(to, value.format()),
+            None => self.stored.remove(&to),
+        };
+    }
+
+    fn copy(&mut self, to: Pointer, from: Pointer, length: u64) {
+        let floats = self.stored.range(from..from.plus(length as i64).max(from));
+        let moved: Vec<_> =
+            floats.map(|(place, &format)| (to.plus(place.offset - from.offset), format)).collect();
+        self.stored.extend(moved);
+    }
+}
