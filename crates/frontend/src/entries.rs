@@ -6,8 +6,8 @@ use rustc_hash::FxHashSet;
 use crate::compile::Build;
 use crate::error::most_similar;
 use crate::llvm::{Item, ItemKind, Linkage};
-use crate::lower::readable_name;
-use crate::{Error, Language, Unit, UnitId};
+use crate::lower::{is_in_library, readable_name};
+use crate::{Error, Unit, UnitId};
 
 /// A function with a body.
 pub(crate) struct Candidate<'a> {
@@ -26,8 +26,8 @@ impl<'a> Candidate<'a> {
             unit.module.header(item).and_then(|header| unit.module.node(header.subprogram?));
         let file = debug.and_then(|node| node.link("file")).map(|file| file.bytes("filename"));
         let place = (file.unwrap_or_default(), debug.and_then(|node| node.number("line")));
-        // rustc also exports its instances of the standard library's generic functions.
-        let foreign = unit.recipe.language == Language::Rust && place.0.starts_with(b"/rustc/");
+        // Compilers also export some instances of the standard library's generic functions.
+        let foreign = debug.is_some_and(is_in_library);
         let public = item.linkage >= Linkage::Weak && !foreign;
         Self { unit: id, item, name: readable_name(unit, item, debug), public, place }
     }
@@ -37,11 +37,14 @@ impl<'a> Candidate<'a> {
     }
 }
 
-/// A pattern may leave out a name's namespaces.
-pub(crate) fn name_matches(pattern: &Pattern, name: &str, symbol: &str) -> bool {
+/// The ways to name a function: in full, by its symbol, and without its outer namespaces.
+fn spellings<'n>(name: &'n str, symbol: &'n str) -> impl Iterator<Item = &'n str> {
     let tails = name.match_indices("::").map(|(at, _)| &name[at + 2..]);
-    let mut names = [name, symbol].into_iter().chain(tails);
-    names.any(|name| name == pattern.as_str() || pattern.matches(name))
+    [name, symbol].into_iter().chain(tails)
+}
+
+pub(crate) fn name_matches(pattern: &Pattern, name: &str, symbol: &str) -> bool {
+    spellings(name, symbol).any(|name| name == pattern.as_str() || pattern.matches(name))
 }
 
 pub(crate) fn pattern(text: &str) -> Result<Pattern, Error> {
@@ -59,19 +62,29 @@ fn candidates(build: &Build, unit_count: usize) -> impl Iterator<Item = Candidat
 /// The functions of the sources that the patterns match, or else the external ones.
 pub(crate) fn entries<'a>(build: &'a Build, globs: &[String]) -> Result<Vec<Candidate<'a>>, Error> {
     let mut all: Vec<Candidate<'a>> = candidates(build, build.source_count).collect();
-    let patterns = globs.iter().map(|glob| pattern(glob)).collect::<Result<Vec<_>, _>>()?;
+    // Most are plain names, and a script may give thousands.
+    let given: FxHashSet<&str> = globs.iter().map(String::as_str).collect();
+    let known: FxHashSet<&str> =
+        all.iter().flat_map(|it| spellings(&it.name, &it.item.name)).collect();
+    let others = globs.iter().filter(|glob| !known.contains(glob.as_str()));
+    let patterns = others.map(|glob| pattern(glob)).collect::<Result<Vec<_>, _>>()?;
     if let Some(unmatched) = patterns.iter().find(|p| !all.iter().any(|found| found.matches(p))) {
         let names = all.iter().map(|candidate| candidate.name.as_str());
         return Err(no_such_function("--function", unmatched.as_str(), names));
     }
-    all.retain(|candidate| match patterns[..] {
+    all.retain(|candidate| match globs {
         [] => candidate.public,
-        _ => patterns.iter().any(|pattern| candidate.matches(pattern)),
+        _ => {
+            spellings(&candidate.name, &candidate.item.name).any(|name| given.contains(name))
+                || patterns.iter().any(|pattern| candidate.matches(pattern))
+        }
     });
     // A name that an external function has exactly does not also select static namesakes.
     let public = all.iter().filter(|candidate| candidate.public);
-    let exact: FxHashSet<String> =
-        public.map(|candidate| candidate.name.clone()).filter(|n| globs.contains(n)).collect();
+    let exact: FxHashSet<String> = public
+        .map(|candidate| candidate.name.clone())
+        .filter(|n| given.contains(n.as_str()))
+        .collect();
     all.retain(|candidate| candidate.public || !exact.contains(&candidate.name));
     let mut seen = FxHashSet::default();
     all.retain(|found| {

@@ -17,6 +17,14 @@ pub enum Error {
         /// The system's reason.
         cause: io::Error,
     },
+    /// A file is larger than this many MiB.
+    #[error("{} is larger than the limit of {} MiB; split it", .0.display(), .1)]
+    TooLarge(PathBuf, u64),
+    /// A folder holds no file of the database.
+    #[error(
+        "{0} is a folder that no compile_commands.json lists files in; name the files, as in {0}/*.c"
+    )]
+    Folder(PathBuf),
     /// A file's extension names no known language.
     #[error(
         "cannot tell the language of {}; name a C, C++, Fortran or Rust file by its usual extension",

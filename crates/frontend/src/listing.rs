@@ -24,6 +24,13 @@ pub struct Unit {
     pub(crate) probes: UnitProbes,
 }
 
+impl Unit {
+    /// Whether floatproof supplies it, so that it has no file.
+    pub fn is_built_in(&self) -> bool {
+        self.recipe.path.as_os_str().is_empty()
+    }
+}
+
 /// How one file is compiled.
 #[derive(Clone, Debug)]
 pub struct Recipe {
@@ -57,8 +64,8 @@ pub struct Links {
     pub global_units: IdVec<GlobalId, Option<UnitId>>,
     /// What each name that the program uses stands for, in each unit.
     pub symbols: FxHashMap<(UnitId, String), Symbol>,
-    /// What is special about statements, by their unit and their offset in it.
-    pub marks: FxHashMap<(UnitId, usize), Vec<Mark>>,
+    /// What is special about the statements of each function, by their offset in its unit.
+    pub marks: IdVec<FunctionId, FxHashMap<usize, Vec<Mark>>>,
     /// The products that each sum may take in. A draw decides on each in turn, until one is fused.
     pub fusions: FxHashMap<(FunctionId, SiteId), Vec<Fusion>>,
     /// More about each probe.
@@ -94,6 +101,10 @@ pub enum Mark {
     Site(SiteId),
     /// Do not run it; it passes this probe, with its second argument as the truth value.
     Probe(ProbeId),
+    /// It is a power, and the site before this mark multiplies these: the base is 0, and its products follow.
+    Factors(usize, usize),
+    /// It calls this copy of a library function.
+    Copy(FunctionId),
     /// It calls this function without a body.
     Stub(FunctionId),
     /// It calls a function that the program models, and that is safe to run.

@@ -46,6 +46,8 @@ fn main() -> Result<(), Box<dyn Error>> {
             _ => request.sources.push(word.into()),
         }
     }
+    // An integer division by zero would end only the native run.
+    request.options.integer_sites = true;
     let start = Instant::now();
     let project = load(&request).map_err(|error| error.to_string())?;
     let (program, mut rules, loading) = (&project.program, project.rules(), start.elapsed());

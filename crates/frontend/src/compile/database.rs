@@ -1,8 +1,10 @@
 //! Reading `compile_commands.json`.
 
-use std::fs;
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use encoding_rs::{UTF_8, WINDOWS_1252};
 use rustc_hash::FxHashSet;
 use serde::Deserialize;
 
@@ -12,6 +14,10 @@ const FILE_NAME: &str = "compile_commands.json";
 const LAUNCHERS: [&str; 6] = ["ccache", "sccache", "distcc", "icecc", "buildcache", "env"];
 /// Response files that name each other deeper than this are taken to form a loop.
 const MAX_RESPONSE_DEPTH: u32 = 8;
+/// The most words in a command, with its response files.
+const MAX_WORDS: usize = 100_000;
+/// The largest database or response file.
+const MAX_BYTES: u64 = 256 << 20;
 
 #[derive(Deserialize)]
 struct Row {
@@ -43,18 +49,14 @@ pub(super) fn read(path: &Path) -> Result<Vec<Recipe>, Error> {
 
 /// A text file as people save it: with or without a byte-order mark, in UTF-8, UTF-16 or Latin-1.
 fn read_text(path: &Path) -> Result<String, Error> {
-    let bytes = fs::read(path).map_err(|cause| Error::Unreadable { path: path.into(), cause })?;
-    let wide = |unit: fn([u8; 2]) -> u16| {
-        let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
-        String::from_utf16_lossy(&units)
-    };
-    let text = match bytes[..] {
-        [0xff, 0xfe, ..] => wide(u16::from_le_bytes),
-        [0xfe, 0xff, ..] => wide(u16::from_be_bytes),
-        _ => String::from_utf8(bytes)
-            .unwrap_or_else(|error| error.as_bytes().iter().copied().map(char::from).collect()),
-    };
-    Ok(text.trim_start_matches('\u{feff}').to_owned())
+    let mut bytes = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes));
+    read.map_err(|cause| Error::Unreadable { path: path.into(), cause })?;
+    if bytes.len() as u64 > MAX_BYTES {
+        return Err(Error::TooLarge(path.into(), MAX_BYTES >> 20));
+    }
+    let encoding = if str::from_utf8(&bytes).is_ok() { UTF_8 } else { WINDOWS_1252 };
+    Ok(encoding.decode(&bytes).0.into_owned())
 }
 
 /// One spelling for each file: absolute, and without links if it exists.
@@ -115,6 +117,9 @@ fn expand(
             Ok(text) => expanded.extend(expand(split(&text)?, directory, depth)?),
             Err(_) if name.ends_with(".modmap") => {}
             Err(error) => return Err(format!("names a response file, but {error}")),
+        }
+        if expanded.len() > MAX_WORDS {
+            return Err(format!("has more than the limit of {MAX_WORDS} words"));
         }
     }
     Ok(expanded)

@@ -76,6 +76,12 @@ impl Driver {
         Ok(Unit { recipe: recipe.clone(), module, probes })
     }
 
+    /// Compiles C text that is in no file; `None` if there is no clang.
+    pub fn compile_text(&self, recipe: &Recipe, source: &str) -> Option<Module> {
+        let said = self.run(recipe, |command| _ = command.arg("-"), source.as_bytes()).ok()?;
+        said.success.then(|| Module::new(text(said.output)))
+    }
+
     fn rejection(&self, recipe: &Recipe, diagnostics: String) -> Error {
         let blamed =
             |it: &&SymbolicMacro| diagnostics.contains(&format!("from macro '{}'", it.name));

@@ -9,7 +9,7 @@ use crate::Error;
 const OLDEST_VERSION: u32 = 14;
 
 /// A source language.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Language {
     /// C, through clang.
     C,

@@ -1,5 +1,6 @@
 //! From source files to LLVM text.
 
+mod built_in;
 mod database;
 mod driver;
 mod flags;
@@ -9,6 +10,7 @@ mod process;
 mod questions;
 mod units;
 
+pub(crate) use built_in::pointer_target;
 pub(crate) use database::resolved;
 pub use language::Language;
 pub use macros::MACRO_PREFIX;

@@ -1,17 +1,18 @@
 //! Choosing the files to compile: the sources, and those that define what they lack.
 
 use std::fs;
+use std::hash::BuildHasher;
 use std::path::Path;
 
 use floatproof_program::IdVec;
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::driver::Driver;
 use super::questions::Declarations;
 use super::{database, resolved};
 use crate::llvm::Linkage;
-use crate::lower::is_modelled;
+use crate::lower::{demangled, is_modelled};
 use crate::probes::PROBE_SYMBOL;
 use crate::{Error, Language, Recipe, Request, Unit, UnitId, Warning};
 
@@ -57,6 +58,7 @@ impl Build {
             }
             build.warnings.extend(unit.recipe.warnings(&unit.module.triple, request.options.fma));
         }
+        build.add_built_in_units();
         build.warnings.sort();
         build.warnings.dedup();
         Ok(build)
@@ -64,17 +66,23 @@ impl Build {
 
     /// Compiles the files that mention a missing name. Since macros and mangling can hide a
     /// definition, all the rest follow if something other than the C library is still missing.
-    fn add_callees(&mut self, mut others: Vec<Recipe>, setup: &[String]) {
+    fn add_callees(&mut self, others: Vec<Recipe>, setup: &[String]) {
+        let mut others: Vec<_> =
+            others.into_par_iter().map(|it| (words_in(&it.path), it)).collect();
         while !others.is_empty() {
             let missing = self.missing_names(setup);
-            let (mut next, rest): (Vec<_>, Vec<_>) =
-                others.into_par_iter().partition(|recipe| mentions(&recipe.path, &missing));
-            others = rest;
+            let wanted: Vec<u64> = missing
+                .iter()
+                .filter_map(|name| word_hash(demangled(name).rsplit("::").next()?.as_bytes()))
+                .collect();
+            let mentions =
+                |(words, _): &mut (FxHashSet<u64>, _)| wanted.iter().any(|it| words.contains(it));
+            let mut next: Vec<Recipe> = others.extract_if(.., mentions).map(|it| it.1).collect();
             if next.is_empty() {
                 if missing.iter().all(|name| is_modelled(name)) {
                     return;
                 }
-                next = std::mem::take(&mut others);
+                next = others.drain(..).map(|it| it.1).collect();
             }
             for (recipe, unit) in next.iter().zip(compile_all(&self.driver, &next)) {
                 match unit {
@@ -92,7 +100,7 @@ impl Build {
         &self.units[UnitId(0)].module.layout_text
     }
 
-    fn missing_names<'a>(&'a self, setup: &'a [String]) -> FxHashSet<&'a str> {
+    pub(super) fn missing_names<'a>(&'a self, setup: &'a [String]) -> FxHashSet<&'a str> {
         let items = || self.units.iter().flat_map(|unit| &unit.module.items);
         let wanted = items().filter(|item| matches!(item.linkage, Linkage::Declared));
         let mut missing: FxHashSet<&str> =
@@ -113,20 +121,33 @@ fn recipes(request: &Request) -> Result<(Vec<Recipe>, Vec<Recipe>), Error> {
         None => Vec::new(),
     };
     others.iter_mut().for_each(|recipe| recipe.flags.extend(request.flags.iter().cloned()));
+    let rows: FxHashMap<&Path, &Recipe> = others.iter().map(|it| (it.path.as_path(), it)).collect();
+    let mut neighbours = FxHashMap::default();
+    for recipe in others.iter().rev() {
+        neighbours.insert((recipe.path.parent(), recipe.language), recipe);
+    }
     let mut sources: Vec<Recipe> = Vec::new();
     for given in &request.sources {
         let unreadable = |cause| Error::Unreadable { path: given.clone(), cause };
         let path = given.canonicalize().map_err(unreadable)?;
-        if path.is_dir() && others.iter().any(|recipe| recipe.path.starts_with(&path)) {
-            sources.extend(others.extract_if(.., |recipe| recipe.path.starts_with(&path)));
-        } else if let Some(index) = others.iter().position(|recipe| recipe.path == path) {
-            sources.push(others.remove(index));
-        } else if sources.iter().all(|recipe| recipe.path != path) {
+        if path.is_dir() {
+            let count = sources.len();
+            sources.extend(others.iter().filter(|it| it.path.starts_with(&path)).cloned());
+            if sources.len() == count {
+                return Err(Error::Folder(given.clone()));
+            }
+        } else if let Some(&recipe) = rows.get(path.as_path()) {
+            sources.push(recipe.clone());
+        } else {
             let language = Language::of(given).filter(|_| path.is_file());
             let language = language.ok_or_else(|| Error::UnknownLanguage(given.clone()))?;
-            sources.push(unlisted(&path, language, others.iter().chain(&sources), request));
+            let neighbour = neighbours.get(&(path.parent(), language)).copied();
+            sources.push(unlisted(&path, language, neighbour, request));
         }
     }
+    let mut chosen = FxHashSet::default();
+    sources.retain(|recipe| chosen.insert(recipe.path.clone()));
+    others.retain(|recipe| !chosen.contains(&recipe.path));
     if request.sources.is_empty() {
         sources = std::mem::take(&mut others);
     }
@@ -134,13 +155,13 @@ fn recipes(request: &Request) -> Result<(Vec<Recipe>, Vec<Recipe>), Error> {
 }
 
 /// A file that the database lacks borrows the flags of a neighbour in its folder.
-fn unlisted<'r>(
+fn unlisted(
     path: &Path,
     language: Language,
-    mut listed: impl Iterator<Item = &'r Recipe>,
+    neighbour: Option<&Recipe>,
     request: &Request,
 ) -> Recipe {
-    match listed.find(|other| other.language == language && other.path.parent() == path.parent()) {
+    match neighbour {
         Some(neighbour) => Recipe { path: path.to_owned(), ..neighbour.clone() },
         None => Recipe {
             path: path.to_owned(),
@@ -167,10 +188,17 @@ fn compile_all(driver: &Driver, recipes: &[Recipe]) -> Vec<Result<Unit, Error>> 
     results
 }
 
-fn mentions(path: &Path, names: &FxHashSet<&str>) -> bool {
+/// Fortran ignores case, and its symbols end in an underscore.
+fn word_hash(word: &[u8]) -> Option<u64> {
+    let word = word.strip_suffix(b"_").unwrap_or(word).to_ascii_lowercase();
+    (!word.is_empty()).then(|| FxBuildHasher.hash_one(word))
+}
+
+fn words_in(path: &Path) -> FxHashSet<u64> {
     let text = fs::read(path).unwrap_or_default();
-    let mut words = text.split(|&byte| !(byte.is_ascii_alphanumeric() || byte == b'_'));
-    words.any(|word| str::from_utf8(word).is_ok_and(|word| names.contains(word)))
+    text.split(|&byte| !(byte.is_ascii_alphanumeric() || byte == b'_'))
+        .filter_map(word_hash)
+        .collect()
 }
 
 fn skipped(recipe: &Recipe, error: &Error) -> Warning {

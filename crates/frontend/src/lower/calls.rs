@@ -4,11 +4,16 @@ use floatproof_program::{Callee, Constant, Op, Type, ValueId};
 use smallvec::smallvec;
 
 use super::Scalars;
+use super::foreign::Origin;
 use super::function::Lowering;
+use super::linker::Placed;
 use super::names::demangled;
 use crate::Mark;
 use crate::llvm::{Call, Linkage, Operation, Statement, Term};
 use crate::probes::PROBE_SYMBOL;
+
+const REDUCTIONS: &str =
+    "Fortran's reductions, such as `sum`, take elements in order and in their own precision";
 
 /// A call whose arguments and results are split into scalars.
 pub(super) struct Flat<'c> {
@@ -24,6 +29,7 @@ pub(super) fn describe(statement: &Statement<'_>) -> String {
         Operation::Call(call) => match (&call.callee.term, call.symbol()) {
             (Term::Assembly(..), _) => "inline assembly".to_owned(),
             (_, Some(name)) if name.starts_with("llvm.va_") => "variable arguments".to_owned(),
+            (_, Some("floatproof_unsupported")) => "this form of an array operation".to_owned(),
             (_, Some(name)) => format!("this call of `{}`", demangled(name)),
             (_, None) => "this call".to_owned(),
         },
@@ -45,7 +51,7 @@ impl<'u> Lowering<'_, 'u> {
             (Some(name), _) => {
                 let placed = self.linker.resolve(self.unit, name)?;
                 if placed.1.linkage != Linkage::Declared {
-                    return self.call_body(name, &flat);
+                    return self.call_body(name, placed, &flat);
                 }
                 if super::is_modelled(name) && call.by_value.is_empty() {
                     flat.used = self.is_used(result);
@@ -75,8 +81,22 @@ impl<'u> Lowering<'_, 'u> {
         self.has_types(&values, &results).then_some(values)
     }
 
-    fn call_body(&mut self, name: &str, call: &Flat<'_>) -> Option<Scalars> {
-        let Constant::Function(id) = self.linker.address_of(self.unit, name)? else { return None };
+    fn call_body(&mut self, name: &str, callee: Placed<'u>, call: &Flat<'_>) -> Option<Scalars> {
+        let here = self.code.position.map(|position| Origin { caller: self.id, position });
+        let id = match self.origin.or(here).filter(|_| self.linker.is_copied(callee)) {
+            Some(origin) => {
+                if name.starts_with("_FortranA") && !call.results.is_empty() {
+                    self.linker.assumptions.insert(REDUCTIONS);
+                }
+                let id = self.linker.copy(callee, origin);
+                self.mark(Mark::Copy(id));
+                id
+            }
+            None => match self.linker.address_of(self.unit, name)? {
+                Constant::Function(id) => id,
+                _ => return None,
+            },
+        };
         let function = &self.linker.program.functions[id];
         let (passed, extra) = call.arguments.split_at_checked(function.parameters.len())?;
         // Old C may ignore a result by declaring none.

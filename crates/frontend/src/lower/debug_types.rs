@@ -138,7 +138,7 @@ impl<'u> Linker<'u> {
         id
     }
 
-    fn declared_size(&self, node: Node<'_>, depth: usize) -> Option<u64> {
+    pub(super) fn declared_size(&self, node: Node<'_>, depth: usize) -> Option<u64> {
         let node = underlying(node).filter(|_| depth < MAX_DEPTH)?;
         match (node.number::<u64>("size"), tag(node)) {
             (Some(bits), _) => Some(bits / 8),
@@ -249,6 +249,28 @@ impl<'u> Linker<'u> {
         let types = &mut self.program.source_types;
         let entry = self.types.inferred.entry(SourceType { name, size, shape });
         *entry.or_insert_with_key(|ty| types.push(ty.clone()))
+    }
+
+    /// The parts of Fortran's descriptor of an array that the array's user reads.
+    pub(super) fn descriptor_type(&mut self, element: SourceTypeId, rank: u64) -> SourceTypeId {
+        let word = u64::from(self.program.target.pointer_bytes);
+        let field = |name: &str, source_type, offset: u64| Field {
+            name: name.to_owned(),
+            source_type,
+            bit_offset: offset * 8,
+            bit_width: None,
+        };
+        let index = self.inferred_type(&Ty::Int(word as u32 * 8));
+        let bounds = ["lower_bound", "extent", "stride_in_bytes"].into_iter().zip(0..);
+        let bounds =
+            Shape::Struct(bounds.map(|(name, at)| field(name, index, at * word)).collect());
+        let dimension = self.intern_type(String::new(), 3 * word, bounds);
+        let dimensions =
+            self.intern_type(String::new(), 3 * word * rank, Shape::Array(dimension, Some(rank)));
+        let pointer = Shape::Pointer { target: Some(element), read_only: false, nullable: true };
+        let (elements, start) = (self.intern_type(String::new(), word, pointer), 2 * word + 8);
+        let fields = vec![field("elements", elements, 0), field("dimension", dimensions, start)];
+        self.intern_type(String::new(), start + 3 * word * rank, Shape::Struct(fields))
     }
 
     /// A source type for something without debug information.

@@ -1,15 +1,18 @@
 //! Lowering one function: its values, and the walk over its statements.
 
 use floatproof_program::{
-    BlockId, Body, Constant, FunctionId, Op, Position, ProbeId, Slot, SlotId, Type, ValueId,
+    BlockId, Body, Constant, FunctionId, Op, ProbeId, Slot, SlotId, Type, ValueId,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::smallvec;
 
 use super::builder::Builder;
+use super::foreign::{Origin, outside_library};
 use super::linker::{Linker, Placed};
 use super::{Scalars, zero};
-use crate::llvm::{BasicBlock, Header, Layout, Lexer, Operand, Statement, Term, Token, Ty};
+use crate::llvm::{
+    BasicBlock, Header, Layout, Lexer, Linkage, Operand, Statement, Term, Token, Ty,
+};
 use crate::{Mark, UnitId};
 
 /// The state of lowering one function. Methods give `None` for what is not modelled.
@@ -27,8 +30,10 @@ pub(super) struct Lowering<'l, 'u> {
     pub slots: FxHashMap<ValueId, SlotId>,
     /// The results of operations on literals alone.
     pub literals: FxHashSet<ValueId>,
-    /// The number of sites so far at each position.
-    pub ordinals: FxHashMap<Position, u32>,
+    /// The user's call that it serves, if it is a copy of a library function.
+    pub origin: Option<Origin>,
+    /// Whether it is a library's.
+    pub foreign: bool,
     /// The id of its first probe, if it has any.
     pub first_probe: Option<ProbeId>,
     /// The offset of the statement that is being lowered.
@@ -41,6 +46,7 @@ pub(super) fn lower_body<'u>(linker: &mut Linker<'u>, id: FunctionId, (unit, ite
     let module = linker.module(unit);
     let (header, source) = (module.header(item), module.blocks(item));
     let first_probe = linker.add_probes(id, (unit, item));
+    let (origin, foreign) = (linker.origins.get(&id).copied(), linker.is_foreign((unit, item)));
     let mut lowering = Lowering {
         linker,
         id,
@@ -52,7 +58,8 @@ pub(super) fn lower_body<'u>(linker: &mut Linker<'u>, id: FunctionId, (unit, ite
         locals: FxHashMap::default(),
         slots: FxHashMap::default(),
         literals: FxHashSet::default(),
-        ordinals: FxHashMap::default(),
+        origin,
+        foreign,
         first_probe,
         statement: 0,
         mentions: FxHashMap::default(),
@@ -117,8 +124,14 @@ impl<'u> Lowering<'_, 'u> {
     pub fn visit(&mut self, statement: &Statement<'u>) {
         self.statement = statement.offset;
         let location = statement.location.and_then(|id| self.linker.module(self.unit).node(id));
-        let position = location.and_then(|node| self.linker.position(self.unit, node));
+        let position = match self.origin {
+            Some(origin) => Some(origin.position),
+            None => {
+                location.and_then(|node| self.linker.position(self.unit, outside_library(node)))
+            }
+        };
         self.code.position = position.or(self.code.position);
+        self.linker.position = self.code.position;
     }
 
     /// Stands in for a statement that is not modelled. Its result is made up where it is used.
@@ -128,13 +141,30 @@ impl<'u> Lowering<'_, 'u> {
                 Token::Local(name) => {
                     self.code.draft.escaped.extend(self.locals.get(name).into_iter().flatten());
                 }
-                Token::Global(name) if !name.starts_with("llvm.") => {
-                    self.linker.address_of(self.unit, name);
+                Token::Global(name) if !self.is_library(name) => {
+                    // Whatever it names must count as exposed, and so as called with anything.
+                    if let Some(address) = self.linker.address_of(self.unit, name) {
+                        let (holder, address) = (
+                            self.new_slot("exposed", &Ty::Pointer, 1),
+                            self.code.constant(address),
+                        );
+                        self.code.store(holder, address);
+                        self.code.draft.escaped.push(holder);
+                    }
                 }
                 _ => {}
             }
         }
         self.unsupported(&super::calls::describe(statement), &[]);
+    }
+
+    /// Whether a name is that of a modelled function, and no unit defines it.
+    fn is_library(&self, name: &str) -> bool {
+        super::is_modelled(name)
+            && self
+                .linker
+                .resolve(self.unit, name)
+                .is_some_and(|(_, it)| it.linkage == Linkage::Declared)
     }
 
     pub fn unsupported(&mut self, what: &str, results: &[Type]) -> Scalars {
@@ -143,7 +173,7 @@ impl<'u> Lowering<'_, 'u> {
     }
 
     pub fn mark(&mut self, mark: Mark) {
-        self.linker.links.marks.entry((self.unit, self.statement)).or_default().push(mark);
+        self.linker.links.marks[self.id].entry(self.statement).or_default().push(mark);
     }
 
     /// Whether any statement reads a result.

@@ -118,9 +118,28 @@ impl<'u> Linker<'u> {
                     scalars.push((start.checked_add(offset)?, self.constant(unit, part)?));
                 }
             }
-            _ => scalars.push((start, self.constant(unit, value)?)),
+            _ => scalars.push((start, self.stored(unit, value)?)),
         }
         Some(())
+    }
+
+    /// What a scalar leaves in memory, where an address and a number of its size are the same. One that
+    /// is not understood may be any bits; the rest of its table, with its addresses, still counts.
+    fn stored(&mut self, unit: UnitId, value: &Operand<'u>) -> Option<Constant> {
+        let (ty, pointer_bytes) = (value.ty.scalar()?, self.program.target.pointer_bytes);
+        let converted = |this: &mut Self| match &value.term {
+            Term::Expression(operation) => match &**operation {
+                Operation::Cast("inttoptr" | "ptrtoint", inner, ..) => this.stored(unit, inner),
+                _ => None,
+            },
+            _ => None,
+        };
+        let known = self.constant(unit, value).or_else(|| converted(self));
+        Some(
+            known
+                .filter(|it| it.ty().bytes(pointer_bytes) == ty.bytes(pointer_bytes))
+                .unwrap_or(Constant::Undefined(ty)),
+        )
     }
 
     /// The value of a scalar operand, if it is a literal or an address.
@@ -131,6 +150,24 @@ impl<'u> Linker<'u> {
             (Term::Zero, ty) => zero(ty),
             (Term::Undefined, ty) => Constant::Undefined(ty),
             (Term::Global(name), Type::Pointer) => self.address_of(unit, name)?,
+            // flang writes the size of a type as the address after one such value at null.
+            (Term::Expression(operation), Type::Int(width)) => {
+                let Operation::Cast(
+                    "ptrtoint",
+                    Operand { term: Term::Expression(address), .. },
+                    ..,
+                ) = &**operation
+                else {
+                    return None;
+                };
+                let Operation::Address(element, Operand { term: Term::Zero, .. }, indices) =
+                    &**address
+                else {
+                    return None;
+                };
+                let (bytes, scaled) = address_terms(&self.module(unit).layout, element, indices)?;
+                (scaled.is_empty() && bytes >= 0).then(|| integer(width, bytes.into()))?
+            }
             (Term::Expression(operation), Type::Pointer) => match &**operation {
                 Operation::Cast("bitcast" | "addrspacecast", inner, Ty::Pointer, _) => {
                     self.constant(unit, inner).filter(|inner| inner.ty() == Type::Pointer)?

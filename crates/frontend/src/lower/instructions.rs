@@ -9,7 +9,7 @@ use super::Scalars;
 use super::function::Lowering;
 use super::globals::address_terms;
 use crate::Mark;
-use crate::llvm::{NodeId, Operand, Operation, Term, Ty};
+use crate::llvm::{Linkage, NodeId, Operand, Operation, Term, Ty};
 
 fn float_op(opcode: &str) -> Option<BinaryOp> {
     Some(match opcode {
@@ -64,6 +64,8 @@ impl<'u> Lowering<'_, 'u> {
             Operation::Binary(opcode, signed, a, b) => {
                 self.lanes(a, b, |this, a, b| this.binary(opcode, *signed, a, b))
             }
+            // A weak symbol that nothing defines has the address null.
+            Operation::Compare(_, a, b) if self.may_be_missing(a) || self.may_be_missing(b) => None,
             Operation::Compare(predicate, a, b) => {
                 self.lanes(a, b, |this, a, b| match this.code.ty(a) {
                     Type::Float(_) => this.code.compare_floats(predicate, a, b),
@@ -110,6 +112,14 @@ impl<'u> Lowering<'_, 'u> {
             }
             _ => None,
         }
+    }
+
+    fn may_be_missing(&self, operand: &Operand<'u>) -> bool {
+        let placed = operand.term.symbol().and_then(|name| self.linker.resolve(self.unit, name));
+        placed.is_some_and(|(unit, item)| {
+            item.linkage == Linkage::Declared
+                && self.linker.module(unit).item_text(item).contains("extern_weak ")
+        })
     }
 
     /// Applies an operation to each pair of scalars in two vectors, or in two scalars.

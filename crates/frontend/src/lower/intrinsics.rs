@@ -25,6 +25,13 @@ impl Lowering<'_, '_> {
         let name = name.strip_prefix("experimental.constrained.").unwrap_or(name);
         let base = name.split('.').next()?;
         Some(match (base, call.arguments) {
+            // What volatile memory holds says nothing of what a read of it gives.
+            ("memcpy" | "memmove", &[_, source, _, volatile])
+                if self.code.known_bits(volatile) != Some(0)
+                    && !self.slots.contains_key(&source) =>
+            {
+                self.unsupported("a copy of a volatile struct", &[])
+            }
             ("memcpy" | "memmove", &[target, source, length, _]) => {
                 self.code.effect(Op::Copy { target, source, length })
             }
@@ -87,11 +94,7 @@ impl Lowering<'_, '_> {
                 let signedness = if base == "fptosi" { Signed } else { Unsigned };
                 self.saturate(value, ty, signedness)
             }
-            ("powi", &[x, n]) => {
-                self.linker.assumptions.insert("an integer power is as accurate as `pow`");
-                let exponent = self.code.emit(Op::Cast(Cast::IntToFloat(Signed), n), ty);
-                self.math(MathFunction::Pow, &[x, exponent])
-            }
+            ("powi", &[x, n]) => self.integer_power(x, n),
             _ => self.math_call(base, call)?.first().copied(),
         }
     }

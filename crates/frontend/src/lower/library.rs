@@ -11,7 +11,7 @@ use super::calls::Flat;
 use super::complex::is_complex;
 use super::function::Lowering;
 use super::intrinsics::class;
-use super::math::is_math;
+use super::math::{is_math, is_other_arithmetic};
 use super::{Scalars, zero};
 use crate::Mark;
 
@@ -100,7 +100,36 @@ fn model(name: &str) -> Option<Model> {
         }
         _ if is_math(name) => Model::Math,
         _ if is_complex(name) => Model::Complex,
-        _ => return None,
+        _ if is_other_arithmetic(name) || name == "floatproof_unsupported" => Model::Unsupported,
+        _ if is_panic(name) => Model::Exit,
+        _ => return fortran_model(name.strip_prefix("_FortranA")?),
+    })
+}
+
+/// Whether a function is one by which Rust's library panics, or C++'s throws.
+fn is_panic(name: &str) -> bool {
+    name.starts_with("_ZSt") && name.contains("__throw_") || name.contains("4core9panicking")
+}
+
+/// The model of a function of flang's library that `fortran.c` does not define. Those for input,
+/// text and the system are stubs; all others may compute, or change arrays through descriptors.
+fn fortran_model(name: &str) -> Option<Model> {
+    let begins = |list: &str| list.split(' ').any(|start| name.starts_with(start));
+    Some(match name {
+        _ if begins("ioOutput ioEndIoStatement") => Model::Harmless(ANY),
+        _ if begins("ioBeginExternal") && name.ends_with("Output")
+            || begins("ProgramStart ProgramEnd") =>
+        {
+            Model::Ignored
+        }
+        _ if begins("Stop Abort Exit ReportFatalUserError Crash") => Model::Exit,
+        _ if begins(
+            "io Character Index Scan Verify LenTrim CpuTime SystemClock DateAndTime RandomSeed",
+        ) =>
+        {
+            return None;
+        }
+        _ => Model::Unsupported,
     })
 }
 
@@ -132,6 +161,7 @@ impl Lowering<'_, '_> {
                 let site = self.site(Operation::Assert, Type::BOOL, true);
                 Some(self.end_run(Stop::Assertion(site)))
             }
+
             Model::Harmless(mask) if call.used => self.draw(name, mask, call.results),
             Model::Harmless(_) | Model::Ignored => Some(self.skip(0, call.results)),
             Model::GetRounding => Some(self.skip(rounding, call.results)),
@@ -239,11 +269,17 @@ impl Lowering<'_, '_> {
     /// Bytes past the old end read as any bits, which is what the new object holds there.
     fn reallocate(&mut self, old: ValueId, size: ValueId) -> ValueId {
         let target = self.heap_object(size, false, true);
-        let (null, none) =
-            (self.code.constant(Constant::Null), self.code.constant(zero(self.code.ty(size))));
-        let fresh = self.code.compare(IntPredicate::Equal, old, null);
-        let length = self.code.select(fresh, none, size);
-        self.code.effect(Op::Copy { target, source: old, length });
+        let (null, done) = (self.code.constant(Constant::Null), self.code.new_block());
+        for pointer in [old, target] {
+            let missing = self.code.compare(IntPredicate::Equal, pointer, null);
+            let (skipped, present) = self.code.fork(missing);
+            self.code.block = skipped;
+            self.code.jump(done, &[]);
+            self.code.block = present;
+        }
+        self.code.effect(Op::Copy { target, source: old, length: size });
+        self.code.jump(done, &[]);
+        self.code.block = done;
         target
     }
 }

@@ -1,6 +1,7 @@
 //! Resolving names across units, and lowering whatever becomes reachable.
 
 use std::collections::{BTreeSet, VecDeque};
+use std::path::PathBuf;
 
 use floatproof_program::{
     Constant, FileId, Function, FunctionId, GlobalId, IdVec, Position, ProbeId, Program, Site,
@@ -9,9 +10,10 @@ use floatproof_program::{
 use rustc_hash::FxHashMap;
 
 use super::debug_types::TypeTable;
+use super::foreign::Origin;
 use super::function::lower_body;
 use super::readable_name;
-use crate::compile::{Build, answer_type};
+use crate::compile::{Build, answer_type, pointer_target};
 use crate::llvm::{Item, ItemKind, Linkage, Module, Node, NodeId, Term, Ty};
 use crate::{Links, Options, Symbol, Unit, UnitId};
 
@@ -36,7 +38,17 @@ pub(crate) struct Linker<'u> {
     pub(super) files: FxHashMap<(UnitId, NodeId), FileId>,
     /// By the symbol of a function and the spans of its probes.
     pub(super) first_probes: FxHashMap<(String, Vec<(Position, Position)>), ProbeId>,
+    pub(super) file_ids: FxHashMap<PathBuf, FileId>,
     pub(super) errno: Option<GlobalId>,
+    /// Whether each call of a function gets a copy, for those that were asked about.
+    pub(super) copied: FxHashMap<(UnitId, &'u str), bool>,
+    /// The call that each copy serves.
+    pub(super) origins: FxHashMap<FunctionId, Origin>,
+    /// The number of sites so far at each position of each function.
+    pub(super) ordinals: FxHashMap<(FunctionId, Position), u32>,
+    /// The position of what is being lowered.
+    pub(super) position: Option<Position>,
+    copies: FxHashMap<(UnitId, &'u str, Origin), FunctionId>,
     /// The winning definition of each external name, or else its first declaration.
     exported: FxHashMap<&'u str, Placed<'u>>,
     known: FxHashMap<(UnitId, &'u str), Symbol>,
@@ -79,7 +91,13 @@ impl<'u> Linker<'u> {
             sites: FxHashMap::default(),
             files: FxHashMap::default(),
             first_probes: FxHashMap::default(),
+            file_ids: FxHashMap::default(),
             errno: None,
+            copied: FxHashMap::default(),
+            origins: FxHashMap::default(),
+            ordinals: FxHashMap::default(),
+            position: None,
+            copies: FxHashMap::default(),
             exported,
             known: FxHashMap::default(),
             stubs: FxHashMap::default(),
@@ -111,13 +129,39 @@ impl<'u> Linker<'u> {
 
     /// The address that a name stands for.
     pub(super) fn address_of(&mut self, unit: UnitId, name: &str) -> Option<Constant> {
-        let (home, item) = self.resolve(unit, name)?;
-        let symbol = self.symbol((home, item));
+        let placed = self.resolve(unit, name)?;
+        let forwarder = (placed.1.linkage == Linkage::Declared)
+            .then(|| self.exported.get(&*pointer_target(name)));
+        let symbol = match forwarder.flatten() {
+            Some(&forwarder) => {
+                let symbol = self.symbol(forwarder);
+                if let (Symbol::Function(caller), Some(position)) = (symbol, self.position) {
+                    self.origins.entry(caller).or_insert(Origin { caller, position });
+                    self.program.functions[caller].name = name.to_owned();
+                }
+                symbol
+            }
+            None => self.symbol(placed),
+        };
         self.links.symbols.insert((unit, name.to_owned()), symbol);
         Some(match symbol {
             Symbol::Function(id) => Constant::Function(id),
             Symbol::Global(id) => Constant::Global(id, 0),
         })
+    }
+
+    /// The copy of a library function that serves one call of the user's.
+    pub(super) fn copy(&mut self, (unit, item): Placed<'u>, origin: Origin) -> FunctionId {
+        if let Some(&id) = self.copies.get(&(unit, &item.name, origin)) {
+            return id;
+        }
+        let id = self.declare_function((unit, item));
+        let function = &mut self.program.functions[id];
+        (function.external, function.position) = (false, Some(origin.position));
+        self.copies.insert((unit, &item.name, origin), id);
+        self.origins.insert(id, origin);
+        self.pending.push_back((Symbol::Function(id), (unit, item)));
+        id
     }
 
     /// The function for an item that is one.
@@ -189,7 +233,9 @@ impl<'u> Linker<'u> {
             name: readable_name(self.units[unit], item, debug),
             symbol: item.name.clone(),
             external: item.linkage != Linkage::Internal,
-            position: debug.and_then(|node| self.position(unit, node)),
+            position: debug
+                .filter(|_| !self.units[unit].is_built_in())
+                .and_then(|node| self.position(unit, node)),
             parameters,
             results,
             source_parameters: Vec::new(),
@@ -197,6 +243,7 @@ impl<'u> Linker<'u> {
             body: None,
         };
         self.links.function_units.push(unit);
+        self.links.marks.push(FxHashMap::default());
         self.program.functions.push(function)
     }
 
@@ -229,6 +276,7 @@ impl<'u> Linker<'u> {
             match symbol {
                 Symbol::Function(id) => lower_body(self, id, (unit, item)),
                 Symbol::Global(id) => {
+                    self.position = self.program.globals[id].position;
                     self.initialise(id, (unit, item));
                     if !self.program.globals[id].constant && constructed.insert(unit) {
                         constructors.extend(self.constructors(unit));

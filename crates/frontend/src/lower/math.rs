@@ -1,11 +1,12 @@
 //! Calls of the math library.
 
 use floatproof_float::{Format, MathFunction, MathType};
-use floatproof_program::{Op, Signedness, Type, ValueId};
+use floatproof_program::{Cast, Op, Signedness, Type, ValueId};
 use smallvec::smallvec;
 
 use super::Scalars;
 use super::calls::Flat;
+use super::complex::is_complex;
 use super::function::Lowering;
 
 /// What a function that takes pointers returns, and what it stores through each.
@@ -21,7 +22,33 @@ fn split(name: &str) -> Option<(Option<MathFunction>, &'static [MathFunction])> 
     })
 }
 
-pub(super) fn is_math(name: &str) -> bool {
+/// The rounding that a function does before it converts to an integer.
+fn rounding_of(function: MathFunction) -> Option<MathFunction> {
+    match function {
+        MathFunction::Lround | MathFunction::Llround => Some(MathFunction::Round),
+        MathFunction::Lrint | MathFunction::Llrint => Some(MathFunction::Rint),
+        _ => None,
+    }
+}
+
+/// Whether a library function that is not modelled computes with floats. As a stub it would be
+/// taken to raise nothing, and to give only finite results.
+pub(super) fn is_other_arithmetic(name: &str) -> bool {
+    const OTHERS: &str = "significand scalb nextup nextdown sinpi cospi tanpi asinpi acospi atanpi \
+  exp2m1 exp10m1 log2p1 log10p1 logp1 pown powr rootn rsqrt fmaxmag fminmag fmaximum fminimum \
+  cproj clog10 __powisf2 __powidf2 __powixf2 __powitf2 __mulxc3 __multc3 __mulhc3 __divxc3 __divtc3 __divhc3";
+    let is_listed = |base: &str| OTHERS.split(' ').any(|other| other == base);
+    let is_finite_variant =
+        name.strip_prefix("__").and_then(|it| it.strip_suffix("_finite")).is_some_and(is_math);
+    let bases =
+        |suffixes: &'static [&str]| suffixes.iter().filter_map(|suffix| name.strip_suffix(suffix));
+    is_finite_variant
+        || bases(&["", "f", "l"]).any(is_listed)
+        || bases(&["f16", "f32", "f64", "f32x", "f64x", "f128", "q"])
+            .any(|base| is_math(base) || is_complex(base) || is_listed(base))
+}
+
+pub(crate) fn is_math(name: &str) -> bool {
     MathFunction::from_name(name).is_some() || split(name).is_some()
 }
 
@@ -34,11 +61,19 @@ impl Lowering<'_, '_> {
         };
         let count = call.arguments.len().checked_sub(stored.len())?;
         let (operands, addresses) = call.arguments.split_at(count);
+        if let (Some(rounding), &[value], &[ty @ Type::Int(..64)]) =
+            (returned.and_then(rounding_of), operands, call.results)
+        {
+            // Fortran's `nint`, or a `long` of 32 bits: a conversion, as far as its range goes.
+            let rounded = self.math(rounding, &[value])?;
+            return Some(smallvec![
+                self.compute(Op::Cast(Cast::FloatToInt(Signedness::Signed), rounded), ty)
+            ]);
+        }
         let mut results = smallvec![];
         if let Some(function) = returned {
             let value = self.math(function, operands)?;
             results.push(match (self.code.ty(value), *call.results.first()?) {
-                (Type::Int(64), Type::Int(32)) => return None,
                 (Type::Int(_), Type::Int(bits)) => {
                     self.code.resize(value, bits, Signedness::Signed)?
                 }

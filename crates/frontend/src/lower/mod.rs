@@ -8,6 +8,7 @@ mod complex;
 mod control;
 mod debug_types;
 mod declared;
+mod foreign;
 mod function;
 mod fusion;
 mod globals;
@@ -18,14 +19,17 @@ mod linker;
 mod math;
 mod names;
 mod parameters;
+mod powers;
 mod probes;
 mod sites;
 
 pub(crate) use assume::Assumptions;
 pub(crate) use debug_types::is_unsigned;
+pub(crate) use foreign::is_in_library;
 pub(crate) use globals::{integer, zero};
 pub use library::is_modelled;
 pub(crate) use linker::Linker;
+pub(crate) use math::is_math;
 pub(crate) use names::{demangled, readable_name};
 
 /// The scalars of one LLVM value.

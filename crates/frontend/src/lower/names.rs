@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
-use floatproof_program::{FileId, Id, Position};
+use floatproof_program::{FileId, Position};
 
 use super::Linker;
 use crate::compile::resolved;
@@ -18,7 +18,10 @@ const MAX_SCOPES: usize = 64;
 pub(crate) fn readable_name(unit: &Unit, item: &Item, debug: Option<Node<'_>>) -> String {
     match debug.filter(|node| !node.name().is_empty()) {
         Some(node) if unit.recipe.language == Language::C => node.name(),
-        Some(node) => qualified_name(node),
+        // Rust's debug information has no names for `impl` blocks.
+        Some(node) => Some(qualified_name(node))
+            .filter(|name| !name.contains("{impl#"))
+            .unwrap_or_else(|| demangled(&item.name)),
         None => demangled(&item.name),
     }
 }
@@ -77,10 +80,7 @@ impl Linker<'_> {
     }
 
     pub(super) fn file_at(&mut self, path: &Path) -> FileId {
-        let path = resolved(path);
-        match self.program.files.iter().position(|known| known.as_os_str() == path.as_os_str()) {
-            Some(index) => FileId::new(index),
-            None => self.program.files.push(path),
-        }
+        let files = &mut self.program.files;
+        *self.file_ids.entry(resolved(path)).or_insert_with_key(|path| files.push(path.clone()))
     }
 }

@@ -3,8 +3,8 @@
 use floatproof_program::{FunctionId, Passing, Shape, SourceParameter, SourceTypeId, Type};
 
 use super::Linker;
-use crate::UnitId;
-use crate::llvm::{BasicBlock, Header, Node, Operation, Parameter, Term};
+use crate::llvm::{BasicBlock, Header, Node, Operand, Operation, Parameter, Term, Ty};
+use crate::{Language, UnitId};
 
 /// The parameters in a header that one source parameter became.
 struct Group<'h, 'u> {
@@ -35,13 +35,21 @@ impl<'u> Linker<'u> {
         let result = result.filter(|node| node.name() != "void");
         self.program.functions[id].source_result = result.map(|node| self.source_type(unit, node));
         let declared = subprogram.map(|node| self.declared(unit, node, blocks)).unwrap_or_default();
-        let groups = self.groups(header);
+        let language = self.units[unit].recipe.language;
+        let mut groups = self.groups(header);
+        if language == Language::Rust && groups.len() > declared.len() {
+            groups = self.paired(groups, &declared);
+        }
         // Empty structs are not passed at all, and Fortran adds the lengths of strings.
         let in_step = groups.len() == declared.len();
         for (index, group) in groups.iter().enumerate() {
-            let by_name = || declared.iter().find(|variable| variable.name == group.name);
+            let by_name =
+                || declared.iter().find(|it| it.name == group.name || it.address == group.name);
             let variable = if in_step { declared.get(index) } else { by_name() };
             let source_type = match variable.and_then(|variable| variable.ty) {
+                Some(node) if language == Language::Fortran => {
+                    self.fortran_type(unit, node, group.name, blocks)
+                }
                 Some(node) => self.source_type(unit, node),
                 None => self.inferred_type(&group.parts[0].1.ty),
             };
@@ -94,6 +102,60 @@ impl<'u> Linker<'u> {
             index += self.flatten([&parameter.ty]).len();
         }
         groups
+    }
+
+    /// Rust passes a slice or a small struct as two scalars, which it does not always name.
+    fn paired<'h>(
+        &self,
+        groups: Vec<Group<'h, 'u>>,
+        declared: &[Declared<'u>],
+    ) -> Vec<Group<'h, 'u>> {
+        let layout = &self.module(UnitId(0)).layout;
+        let (mut singles, mut paired) = (groups.into_iter(), Vec::new());
+        for variable in declared {
+            let size = variable.ty.and_then(|ty| self.declared_size(ty, 0)).unwrap_or(0);
+            let Some(mut group) = (size > 0).then(|| singles.next()).flatten() else { continue };
+            if let [(_, part)] = group.parts[..]
+                && layout.size(&part.ty) < size
+                && size <= 16
+                && variable.address != part.name
+            {
+                group.parts.extend(singles.next().into_iter().flat_map(|second| second.parts));
+            }
+            paired.push(group);
+        }
+        paired.extend(singles);
+        paired
+    }
+
+    /// flang describes neither derived types nor the descriptors of arrays whose shape is assumed, so
+    /// those are read off the way in which the code uses the parameter.
+    fn fortran_type(
+        &mut self,
+        unit: UnitId,
+        node: Node<'u>,
+        name: &str,
+        blocks: &[BasicBlock<'u>],
+    ) -> SourceTypeId {
+        let declared = self.source_type(unit, node);
+        let mut statements = blocks.iter().flat_map(|block| &block.statements);
+        let record = statements.find_map(|statement| match &statement.operation {
+            Operation::Address(
+                ty @ Ty::Record(record),
+                Operand { term: Term::Local(base), .. },
+                _,
+            ) if *base == name => Some((ty, record)),
+            _ => None,
+        });
+        match (record, self.program.source_types[declared].shape.clone()) {
+            (_, Shape::Array(element, _)) if node.has_flag("dataLocation") => {
+                self.descriptor_type(element, node.list("elements").len() as u64)
+            }
+            (Some((ty, record)), Shape::Int(_)) if !record.name.is_empty() => {
+                self.inferred_type(ty)
+            }
+            _ => declared,
+        }
     }
 
     fn passing(

@@ -84,7 +84,7 @@ impl Lowering<'_, '_> {
             IntOp::Div(_) | IntOp::Rem(_) => true,
             _ => false,
         };
-        (fallible && self.linker.options.integer_sites)
+        (fallible && self.linker.options.integer_sites && !self.foreign)
             .then(|| self.site(Operation::Int(op), ty, true))
     }
 
@@ -106,9 +106,10 @@ impl Lowering<'_, '_> {
             line: 1,
             column: 0,
         });
-        let count = self.ordinals.entry(position).or_default();
+        let owner = self.origin.map_or(self.id, |origin| origin.caller);
+        let count = linker.ordinals.entry((owner, position)).or_default();
         let ordinal = std::mem::replace(count, *count + 1);
-        let function = linker.program.functions[self.id].name.clone();
+        let function = linker.program.functions[owner].name.clone();
         let site = Site { position, ordinal, function, operation, ty, kinds, ends_run };
         let sites = &mut linker.program.sites;
         let id = *linker.sites.entry(site).or_insert_with_key(|site| sites.push(site.clone()));

@@ -135,6 +135,20 @@ impl Draft {
             },
             Op::Cast(cast, value) => match (self.known(value), definition(definitions, value)) {
                 (Some(constant), _) => converted(cast, constant, ty).map(Simpler::Constant),
+                // Rust tells an `Option`'s variants apart by a number that it then narrows.
+                (_, Some(&Op::Select(condition, a, b)))
+                    if cast == Cast::Truncate && ty == Type::BOOL =>
+                {
+                    match (self.known_int(a)?, self.known_int(b)?) {
+                        (1, 0) => Some(Simpler::Value(condition)),
+                        (0, 1) => Some(Simpler::Op(Op::Int(
+                            IntOp::Xor,
+                            condition,
+                            self.constant(integer(1, 1)),
+                        ))),
+                        _ => None,
+                    }
+                }
                 (_, Some(&Op::Cast(first, original))) if self.body.values[original].ty == ty => {
                     let undone = matches!(
                         (first, cast),
@@ -153,6 +167,18 @@ impl Draft {
                 }
             }
             Op::IntCompare(predicate, value, zero) if self.known_int(zero) == Some(0) => {
+                if let (
+                    Some(&Op::Cast(Cast::PointerToInt, pointer)),
+                    IntPredicate::Equal | IntPredicate::NotEqual,
+                    Type::Int(64),
+                ) = (definition(definitions, value), predicate, self.body.values[value].ty)
+                {
+                    return Some(Simpler::Op(Op::IntCompare(
+                        predicate,
+                        pointer,
+                        self.constant(Constant::Null),
+                    )));
+                }
                 let truth = self.truth_of(value, definitions, MAX_DEPTH)?;
                 match predicate {
                     IntPredicate::NotEqual => Some(Simpler::Value(truth)),

@@ -1,6 +1,9 @@
 //! Source files, loaded and run in the interpreter.
 
 mod assumptions;
+mod builds;
+mod constructs;
+mod languages;
 mod options;
 
 use std::path::{Path, PathBuf};
@@ -8,7 +11,9 @@ use std::path::{Path, PathBuf};
 use floatproof_float::Float;
 use floatproof_frontend::{Error, Options, Project, Request, load};
 use floatproof_program::interpreter::{Interpreter, Run};
-use floatproof_program::{Call, Cell, Datum, GlobalId, Input, InputObject, Kind, Kinds, Rules};
+use floatproof_program::{
+    Call, Cell, Datum, GlobalId, Input, InputObject, Kind, Kinds, Op, Rules, Signedness,
+};
 
 /// Writes files to a new folder.
 fn folder(files: &[(&str, &[u8])]) -> tempfile::TempDir {
@@ -90,4 +95,21 @@ fn float(value: f32) -> Datum {
 
 fn int(value: i32) -> Datum {
     Datum::Int { width: 32, bits: u128::from(value as u32) }
+}
+
+/// The names of all that is not modelled in a project.
+fn unsupported(project: &Project) -> Vec<&str> {
+    let bodies = project.program.functions.iter().filter_map(|function| function.body.as_ref());
+    let names = bodies.flat_map(|body| body.instructions()).filter_map(|step| match &step.op {
+        Op::Unsupported(what) => Some(&**what),
+        _ => None,
+    });
+    names.collect()
+}
+
+/// The number that a call returns.
+fn result(project: &Project, input: &Input) -> f64 {
+    let run = run(project, input);
+    let value = run.results.last().unwrap_or_else(|| panic!("it ended as {:?}", run.ending))[0];
+    value.float().map_or(value.extended(Signedness::Signed) as f64, Float::to_f64)
 }

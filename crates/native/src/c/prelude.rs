@@ -184,7 +184,7 @@ impl Harness<'_> {
         let others: Vec<&Recipe> = self
             .reached
             .iter()
-            .filter(|&&unit| Some(unit) != self.included)
+            .filter(|&&unit| Some(unit) != self.included && !units[unit].is_built_in())
             .map(|&unit| &units[unit].recipe)
             .collect();
         let shown = |path: &Path| seen_from(folder, path).to_string_lossy().into_owned();

@@ -73,6 +73,7 @@ impl<'p> Writer<'p> {
                     put!(out, "{drawn} = {}", self.draw(ty));
                     return format!("and {result} {drawn}, {mask}");
                 }
+                (Mark::Copy(id), ..) => callee = Some(format!("@f.{}", id.0)),
                 (Mark::Stub(id), ..) => {
                     let stub = self.stub_for(unit, id.0, call);
                     callee = Some(self.real_or(*id, stub, out));

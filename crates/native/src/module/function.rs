@@ -57,13 +57,15 @@ impl<'p> Writer<'p> {
         );
     }
 
-    fn marks(&self, unit: UnitId, statement: &Statement<'_>) -> &'p [Mark] {
-        self.project.listing.links.marks.get(&(unit, statement.offset)).map_or(&[], Vec::as_slice)
+    fn marks(&self, statement: &Statement<'_>) -> &'p [Mark] {
+        self.project.listing.links.marks[self.current]
+            .get(&statement.offset)
+            .map_or(&[], Vec::as_slice)
     }
 
     /// The code that takes a statement's place, if no run gets past it.
-    fn ending(&self, unit: UnitId, statement: &Statement<'_>) -> Option<String> {
-        self.marks(unit, statement).iter().find_map(|mark| match mark {
+    fn ending(&self, statement: &Statement<'_>) -> Option<String> {
+        self.marks(statement).iter().find_map(|mark| match mark {
             Mark::Unsupported => Some(end(Ending::Unsupported)),
             Mark::Stop(Stop::Assertion(site)) => {
                 let kinds = Kinds::from(Kind::Assert).bits();
@@ -76,14 +78,14 @@ impl<'p> Writer<'p> {
     }
 
     /// Nothing throws, so no edge leads to a landing pad.
-    fn edges(&self, unit: UnitId, blocks: &[BasicBlock<'p>]) -> Edges<'p> {
+    fn edges(&self, blocks: &[BasicBlock<'p>]) -> Edges<'p> {
         let mut unvisited: FxHashMap<&str, _> = blocks.iter().map(|it| (it.label, it)).collect();
         let mut pending: Vec<&str> = blocks.first().map(|block| block.label).into_iter().collect();
         let mut edges = Edges::default();
         while let Some(label) = pending.pop() {
             if let Some(block) = unvisited.remove(label)
                 && let Some(last) = block.statements.last()
-                && block.statements.iter().all(|it| self.ending(unit, it).is_none())
+                && block.statements.iter().all(|it| self.ending(it).is_none())
             {
                 let mut targets = last.labels();
                 if matches!(last.operation, Operation::Call(_)) {
@@ -98,7 +100,7 @@ impl<'p> Writer<'p> {
 
     fn body(&mut self, unit: UnitId, header: &Header<'p>, blocks: &[BasicBlock<'p>]) -> String {
         let Some(first) = blocks.first() else { return end(Ending::Unsupported) };
-        let edges = self.edges(unit, blocks);
+        let edges = self.edges(blocks);
         let reached: FxHashSet<&str> =
             edges.iter().map(|edge| edge.1).chain([first.label]).collect();
         let numbered = header.parameters.iter().filter(|it| it.name.parse::<u32>().is_ok());
@@ -111,7 +113,7 @@ impl<'p> Writer<'p> {
                 self.make_room_for_factors(&mut out);
             }
             for statement in &block.statements {
-                if let Some(ending) = self.ending(unit, statement) {
+                if let Some(ending) = self.ending(statement) {
                     out.push_str(&ending);
                     break;
                 }
@@ -150,7 +152,7 @@ impl<'p> Writer<'p> {
 
     /// The instruction that gives a statement's result. What must precede it goes to `out`.
     fn statement(&mut self, unit: UnitId, statement: &Statement<'p>, out: &mut String) -> String {
-        let marks = self.marks(unit, statement);
+        let marks = self.marks(statement);
         if let Some(code) = self.watched(unit, &statement.operation, marks, out) {
             return code;
         }

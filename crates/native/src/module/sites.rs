@@ -52,6 +52,25 @@ impl<'p> Writer<'p> {
                     put!(out, "{value} = {code}");
                     return Some(self.maybe_fused(sum, "fadd", from, &[value, c.1.clone()], out));
                 }
+                if marks.iter().any(|mark| matches!(mark, Mark::Factors(..))) {
+                    return self.power(
+                        call.result.scalar()?,
+                        operands.first()?.1.clone(),
+                        marks,
+                        out,
+                    );
+                }
+                if self.program.sites[first].operation == Operation::ToInteger {
+                    let (from, rounded) = (call.arguments.first()?.ty.scalar()?, self.temporary());
+                    let (ty, function) = (
+                        type_name(from),
+                        if call.symbol()?.contains("round") { "round" } else { "rint" },
+                    );
+                    let callee =
+                        self.declare(&format!("llvm.{function}.f{}", from.bytes(0) * 8), &ty, &ty);
+                    put!(out, "{rounded} = call {ty} {callee}({ty} {})", operands[0].1);
+                    return Some(self.scalar(first, "fptosi", from, &[rounded]));
+                }
                 let (callee, result) =
                     (self.library_function(unit, call), self.copy(unit, call.result_text));
                 let instruction = format!("call {result} {callee}({})", parameters(&operands));
@@ -95,6 +114,27 @@ impl<'p> Writer<'p> {
             whole = next;
         }
         Some(format!("freeze {vector} {whole}"))
+    }
+
+    /// A power with a constant exponent, product by product.
+    fn power(
+        &mut self,
+        ty: Type,
+        base: String,
+        marks: &[Mark],
+        out: &mut String,
+    ) -> Option<String> {
+        let mut values = vec![base];
+        for pair in marks.windows(2) {
+            if let [Mark::Site(site), Mark::Factors(a, b)] = *pair {
+                let (value, factors) =
+                    (self.temporary(), [values.get(a)?.clone(), values.get(b)?.clone()]);
+                let code = self.maybe_fused(site, "fmul", ty, &factors, out);
+                put!(out, "{value} = {code}");
+                values.push(value);
+            }
+        }
+        Some(format!("freeze {} {}", type_name(ty), values.last()?))
     }
 
     fn pair(&mut self, unit: UnitId, operand: &Operand<'p>) -> (String, String) {

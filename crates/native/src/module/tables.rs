@@ -24,7 +24,9 @@ impl Writer<'_> {
         let unit = self.project.listing.links.global_units[id].filter(|_| global.initial.is_some());
         let value = unit.and_then(|unit| {
             let module = self.module(unit);
-            Some(self.typed(unit, &module.variable(module.item(&global.symbol)?)?.initial?))
+            let initial = module.variable(module.item(&global.symbol)?)?.initial?;
+            // The labels of computed jumps may be gone, and no run gets past such a jump.
+            (!initial.text.contains("blockaddress(")).then(|| self.typed(unit, &initial))
         });
         let kind = if global.constant && value.is_some() { "constant" } else { "global" };
         let value = value.unwrap_or_else(|| format!("[{} x i8] zeroinitializer", size(global)));

@@ -91,6 +91,7 @@ impl<'a> Assumptions<'a> {
                 continue;
             };
             if used.contains(entry) || setup.contains(entry) {
+                links.marks.push(links.marks[*entry].clone());
                 *entry = program.functions.push(program.functions[*entry].clone());
                 links.function_units.push(unit);
             }

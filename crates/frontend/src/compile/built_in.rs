@@ -1,0 +1,56 @@
+//! Units that floatproof supplies itself. Their operations count as those of the line that uses them.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use super::Build;
+use crate::llvm::Module;
+use crate::lower::is_math;
+use crate::{Language, Recipe, Unit, UnitId};
+
+const FORTRAN_RUNTIME: &str = include_str!("fortran.c");
+
+/// The name of the function that a pointer to a function of the math library leads to.
+pub(crate) fn pointer_target(name: &str) -> String {
+    format!("&{name}")
+}
+
+impl Build {
+    pub(super) fn add_built_in_units(&mut self) {
+        let first = &self.units[UnitId(0)];
+        let recipe = Recipe {
+            path: PathBuf::new(),
+            language: Language::C,
+            directory: first.recipe.directory.clone(),
+            compiler: String::new(),
+            flags: vec![format!("--target={}", first.module.triple)],
+        };
+        let missing: BTreeSet<&str> = self.missing_names(&[]).into_iter().collect();
+        let needs_runtime =
+            missing.iter().any(|it| it.starts_with("_FortranA") && !it.starts_with("_FortranAio"));
+        let runtime = needs_runtime.then(|| self.driver.compile_text(&recipe, FORTRAN_RUNTIME));
+        let mut text = format!("target datalayout = \"{}\"\n", first.module.layout_text);
+        for name in missing.into_iter().filter(|name| is_math(name)) {
+            text.extend(self.units.iter().find_map(|unit| forwarder(&unit.module, name)));
+        }
+        for module in runtime.flatten().into_iter().chain([Module::new(text)]) {
+            self.units.push(Unit { recipe: recipe.clone(), module, probes: <_>::default() });
+        }
+    }
+}
+
+/// A function that only calls this one. Called through a pointer, the library's function would
+/// otherwise be a stub, whose results are all finite.
+fn forwarder(module: &Module, name: &str) -> Option<String> {
+    let header = module.header(module.item(name)?)?;
+    let types: Vec<&str> = header.parameters.iter().map(|it| it.type_text).collect();
+    let list: Vec<String> =
+        types.iter().enumerate().map(|(at, ty)| format!("{ty} %a{at}")).collect();
+    let (result, types, list, target) =
+        (header.result_text, types.join(", "), list.join(", "), pointer_target(name));
+    let (assign, give) = if result == "void" { ("", "") } else { ("%result = ", " %result") };
+    Some(format!(
+        "declare {result} @{name}({types})\ndefine {result} @\"{target}\"({list}) {{\nentry:\n  \
+         {assign}call {result} @{name}({list})\n  ret {result}{give}\n}}\n"
+    ))
+}

@@ -1,0 +1,94 @@
+//! Compilation databases and source files, as builds and people write them.
+
+use std::path::Path;
+
+use floatproof_frontend::{Error, Project, Request, Warning, load};
+use floatproof_program::{Kind, Type};
+
+use crate::{call, double, folder, raised, result};
+
+fn from_database(home: &Path, sources: &[&str]) -> Result<Project, Error> {
+    let sources = sources.iter().map(|name| home.join(name)).collect();
+    load(&Request { sources, database: Some(home.join("build")), ..Request::default() })
+}
+
+#[test]
+fn files_as_people_save_them() {
+    let source = b"\xef\xbb\xbf/* caf\xe9 */\r\n#include \"scale.h\"\r\ndouble helper(double);\r\n\
+        double f(double x) {\r\n  return helper(x) / SCALE;\r\n}\r\n";
+    let database = r#"[
+        {"directory": "..", "file": "mes sources/é.c", "command": "ccache gcc -Iinclude '-DOFFSET=1 + 1' -O2 -c 'mes sources/é.c' -o x.o"},
+        {"directory": ".", "file": "../helper.c", "arguments": ["cc", "@flags.rsp", "-c", "../helper.c"]}]"#;
+    let crlf = database.replace('\n', "\r\n");
+    let utf16: Vec<u8> =
+        "\u{feff}".encode_utf16().chain(crlf.encode_utf16()).flat_map(u16::to_le_bytes).collect();
+    let latin1: Vec<u8> = database.chars().map(|letter| letter as u8).collect();
+    for database in [format!("\u{feff}{crlf}").into_bytes(), utf16, latin1] {
+        let home = folder(&[
+            ("mes sources/é.c", source),
+            ("include/scale.h", b"#define SCALE (OFFSET)\r\n"),
+            ("helper.c", b"double helper(double x) { return x + STEP; }"),
+            ("build/flags.rsp", b"\"-DSTEP=3\"\r\n-Wall\r\n"),
+            ("build/compile_commands.json", &database),
+        ]);
+        let project = from_database(home.path(), &["mes sources/é.c"]).unwrap();
+        assert_eq!(result(&project, &call(&project, "f", &[double(5.0)])), 4.0);
+        let position =
+            project.program.sites.iter().find(|site| site.function == "f").unwrap().position;
+        assert_eq!((position.line, position.column), (5, 20));
+        assert!(project.program.files[position.file].ends_with("mes sources/é.c"));
+    }
+}
+
+#[test]
+fn a_cross_build_has_the_targets_sizes_and_is_warned_of() {
+    let database = br#"[{"directory": "..", "file": "a.c", "command":
+        "/opt/arm/bin/arm-none-eabi-gcc -mcpu=cortex-m4 -mthumb -mfloat-abi=hard -mfpu=fpv4-sp-d16 --specs=nano.specs -fno-tree-loop-distribute-patterns -fstack-usage -Os -ffast-math -MMD -MF a.d -c a.c"}]"#;
+    let source = b"enum mode { OFF, ON };
+        int sizes(void) { return sizeof(long) * 1000 + sizeof(void *) * 100 + sizeof(long double) * 10 + sizeof(enum mode); }
+        long narrow(double x) { return x; }";
+    let home = folder(&[("a.c", source), ("build/compile_commands.json", database)]);
+    let project = from_database(home.path(), &[]).unwrap();
+    assert_eq!(result(&project, &call(&project, "sizes", &[])), 4481.0);
+    assert_eq!(project.program.functions[project.entries[1]].results, [Type::Int(32)]);
+    assert_eq!(raised(&project, &call(&project, "narrow", &[double(3e9)])), [Kind::Conversion]);
+    let expected = [
+        Warning::UnsafeMath("-ffast-math".into()),
+        Warning::Contraction("-mfpu=fpv4-sp-d16".into()),
+    ];
+    assert_eq!(project.warnings, expected);
+}
+
+#[test]
+fn broken_builds_are_refused_with_the_cause() {
+    let row = |command: &str| {
+        format!(r#"[{{"directory": "..", "file": "a.c", "command": "{command}"}}]"#)
+    };
+    let wide = "@wider ".repeat(400);
+    for (database, source, message) in [
+        ("[{".to_owned(), "", "line 1"),
+        ("[".repeat(100_000), "", "not a valid compilation database"),
+        (row("cc 'a.c"), "", "entry 1 has a malformed command"),
+        (row("cc @loop a.c"), "", "include each other"),
+        (row("cc @wide a.c"), "", "limit of 100000 words"),
+        (row("cc @absent a.c"), "", "names a response file"),
+        (row("cc a.c"), "#include \"absent.h\"", "'absent.h' file not found"),
+        (
+            row("cc a.c"),
+            &format!("int f(void) {{ return {}1; }}", "(".repeat(100_000)),
+            "does not compile",
+        ),
+        (row("cc a.c"), "static int f;", "no external function"),
+        (row("cc --target=powerpc-eabi a.c"), "void f(void) {}", "big-endian"),
+    ] {
+        let home = folder(&[
+            ("a.c", source.as_bytes()),
+            ("loop", b"@loop"),
+            ("wide", wide.as_bytes()),
+            ("wider", "-DA ".repeat(400).as_bytes()),
+            ("build/compile_commands.json", database.as_bytes()),
+        ]);
+        let error = from_database(home.path(), &["a.c"]).unwrap_err().to_string();
+        assert!(error.contains(message) && error.len() < 10_000, "{message}: {error:.500}");
+    }
+}
