@@ -3,7 +3,10 @@
 use std::collections::BTreeSet;
 
 use floatproof_analysis::Confirmation;
-use floatproof_program::interpreter::{Base, DrawSource, Escape, Interpreter, Marks, Raised, Run};
+use floatproof_float::Float;
+use floatproof_program::interpreter::{
+    Base, DrawSource, Escape, Interpreter, Marks, Raised, Run, Scalar,
+};
 use floatproof_program::{Cell, Check, DrawReason, GlobalId, Input, Kind, Program};
 use floatproof_report::{Confirmed, Finding, listed};
 
@@ -32,7 +35,7 @@ impl<'a> Narrator<'a> {
         let escape = self.interpreter.escapes(input, check);
         let mut notes: Vec<String> = self.call_chain(raised).into_iter().collect();
         notes.extend(self.definitions(input));
-        notes.extend(self.fate(check.kind, escape));
+        notes.extend(self.fate(raised, escape));
         if raised.rests_on.contains(Marks::UNDEFINED) {
             notes.push("it reads memory that is uninitialised or out of bounds".into());
         }
@@ -69,13 +72,14 @@ impl<'a> Narrator<'a> {
         Some(format!("calls: {}", links.join(" -> ")))
     }
 
-    fn fate(&self, kind: Kind, escape: Option<Escape>) -> Option<String> {
-        let value = match kind {
+    fn fate(&self, raised: &Raised, escape: Option<Escape>) -> Option<String> {
+        let is_infinite = raised.result.and_then(Scalar::float).is_some_and(Float::is_infinite);
+        let value = match raised.check.kind {
             Kind::Invalid => "the NaN",
-            Kind::DivideByZero => "the infinity",
+            _ if is_infinite => "the infinity",
             Kind::Underflow | Kind::Subnormal => "the tiny value",
-            Kind::Overflow | Kind::Conversion | Kind::Integer => "the bad value",
             Kind::Assert => return None,
+            _ => "the bad value",
         };
         Some(match escape {
             Some(Escape::Result) => format!("{value} reaches the return value"),

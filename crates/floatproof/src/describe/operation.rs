@@ -1,6 +1,6 @@
 //! One operation and its exception, in words.
 
-use floatproof_float::{BinaryOp, Float, Format, MathFunction};
+use floatproof_float::{BinaryOp, Float, Format, MathFunction, Rounding};
 use floatproof_program::interpreter::{Raised, Scalar};
 use floatproof_program::{Cast, IntOp, Kind, Op, Operation, Program, Signedness, Site, Type};
 
@@ -56,7 +56,11 @@ pub(super) fn message_and_cause(program: &Program, raised: &Raised) -> (String, 
             } else {
                 "value is out of range"
             };
-            (format!("{expression} does not fit {target}"), cause.into())
+            // The shortest decimal of 2^31 as a float is 2147483600, which would fit.
+            let whole = floats.first().filter(|it| it.is_integer() && it.abs().to_f64() < 1e20);
+            let value = whole.and_then(|it| it.to_int(128, true, Rounding::TowardZero).0);
+            let value = value.map_or(expression, |bits| (bits as i128).to_string());
+            (format!("{value} does not fit {target}"), cause.into())
         }
         Kind::Integer => match (site.operation, raised.operands.get(1).map(|value| value.bits())) {
             (Operation::Int(IntOp::Div(_) | IntOp::Rem(_)), Some(0)) => {

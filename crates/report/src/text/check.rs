@@ -34,7 +34,7 @@ pub fn render_summary(report: &Report) -> String {
 
 /// One finding with its snippet and its input.
 pub fn render_finding(check: &Check, finding: &Finding, sources: &Sources) -> String {
-    let mut notes = vec![format!("input: {}", finding.witness.text)];
+    let mut notes = vec![format!("input: {}", folded(&finding.witness.text))];
     notes.extend(finding.remarks());
     notes.extend(check.suppressed.iter().map(|reason| format!("suppressed: {reason}")));
     notes.extend(match check.baseline {
@@ -53,6 +53,15 @@ pub fn render_finding(check: &Check, finding: &Finding, sources: &Sources) -> St
     let (title, label) = (&finding.message, &finding.cause);
     Diagnostic { severity, code: check.kind.to_string(), title, place: &check.place, label, notes }
         .render(sources)
+}
+
+/// A long input with each call, and what surrounds the calls, on a line of its own.
+fn folded(input: &str) -> String {
+    const LONGEST: usize = 88;
+    if input.len() <= LONGEST {
+        return input.into();
+    }
+    input.replace("; then ", "\n  then ").replacen(") with ", ")\n  with ", 1)
 }
 
 fn push_findings(out: &mut String, report: &Report, sources: &Sources, detail: Detail) {

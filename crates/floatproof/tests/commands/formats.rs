@@ -1,0 +1,122 @@
+//! Reports as files: JSON, baselines, SARIF, HTML; and the help, completions and man pages.
+
+use std::os::unix::fs::MetadataExt;
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use crate::sandbox::{INVERSE, Ran, Sandbox, assert_has};
+
+#[test]
+fn the_json_has_the_documented_fields() {
+    let sandbox = Sandbox::with(&[(
+        "f.c",
+        "double f(double x, int n) { return x == 12 ? x / (n + 3) : 0; }",
+    )]);
+    let ran = sandbox.run("check f.c --kinds divide-by-zero -o report.json");
+    assert_eq!((ran.status, ran.output.as_str()), (1, ""));
+    assert_has(&ran.errors, "1 fails on ordinary input");
+    let report: Value = serde_json::from_str(&sandbox.read("report.json")).unwrap();
+    assert_eq!(report["schema"], 1);
+    assert_eq!(report["entries"], json!([{"function": "f", "status": "analysed"}]));
+    let expected = json!({
+        "file": "f.c", "line": 1, "column": 48, "kind": "divide-by-zero", "verdict": "raises",
+        "confirmed": "native", "ordinary": true, "escapes": true,
+    });
+    let check = &report["checks"][0];
+    expected.as_object().unwrap().iter().for_each(|(key, value)| assert_eq!(&check[key], value));
+    let inputs = json!([{"name": "x", "value": "0x1.8p+3"}, {"name": "n", "value": "-3"}]);
+    assert_eq!(check["witness"]["inputs"], inputs);
+}
+
+#[test]
+fn a_baseline_lets_only_new_findings_and_lost_proofs_fail() {
+    let baseline = Sandbox::with(&[("f.c", INVERSE)]).run("check f.c --format json").output;
+    let elsewhere =
+        Sandbox::with(&[("known.json", &format!("\u{feff}{}", baseline.replace('\n', "\r\n")))]);
+    let check = |source: String, options: &str| {
+        elsewhere.write("src/f.c", source);
+        elsewhere.run(&format!("check src/f.c --baseline known.json {options}"))
+    };
+    let moved = check(format!("\n\n{INVERSE}"), "--require-proof");
+    assert_eq!(moved.status, 0, "{moved:?}");
+    assert_has(&moved.output, "1 known from the baseline");
+    let new = check(format!("{INVERSE}double g(int n) {{ return 2.0 / n; }}"), "");
+    assert_eq!((new.status, new.output.matches("error[").count()), (1, 1));
+    let stricter = "--kinds default,underflow --fail-on ordinary --require-proof";
+    let unproved = check(INVERSE.into(), stricter);
+    assert_eq!(unproved.status, 3, "{unproved:?}");
+}
+
+#[test]
+fn sarif_has_a_result_for_each_finding() {
+    let sandbox = Sandbox::with(&[("my src/f.c", INVERSE)]);
+    assert_eq!(sandbox.run("check 'my src/f.c' -o out.sarif").status, 1);
+    let log: Value = serde_json::from_str(&sandbox.read("out.sarif")).unwrap();
+    assert_eq!(log["version"], "2.1.0");
+    let run = &log["runs"][0];
+    let [result] = &run["results"].as_array().unwrap()[..] else { panic!("{log}") };
+    let rule = &run["tool"]["driver"]["rules"][result["ruleIndex"].as_u64().unwrap() as usize];
+    assert_eq!([&result["ruleId"], &rule["id"]], ["divide-by-zero"; 2]);
+    assert_eq!(result["level"], "error");
+    let location = &result["locations"][0]["physicalLocation"];
+    assert_eq!(location["artifactLocation"]["uri"], "my%20src/f.c");
+    assert_eq!(location["region"], json!({"startLine": 1, "startColumn": 36, "endColumn": 37}));
+}
+
+/// Uses the page as a reader would, and leaves what it saw in the title.
+const READER: &str = r#"<script>
+const seen = [];
+const shown = () => seen.push(cards.filter((card) => card.offsetParent).length);
+const choose = (field, value) => {
+  field.value = value;
+  field.dispatchEvent(new Event("input", { bubbles: true }));
+  shown();
+};
+shown();
+choose(filter.group, "overflow");
+choose(filter.words, "no such words");
+document.querySelector("main #listing a.bad").click();
+shown();
+document.querySelector(".copy").click();
+seen.push(getSelection(), document.querySelectorAll("figure").length, document.images.length);
+document.title = seen.join(" | ");
+</script>"#;
+
+#[test]
+fn the_page_filters_links_and_copies_in_a_browser() {
+    if Command::new("chromium").arg("--version").output().is_err() {
+        return eprintln!("skipped: chromium is not installed");
+    }
+    let source = format!("{INVERSE}double square(double x) {{ return x * x; }} // <img src=x>");
+    let sandbox = Sandbox::with(&[("f.c", &source)]);
+    assert_eq!(sandbox.run("check f.c -o page.html").status, 1);
+    sandbox.write("page.html", sandbox.read("page.html") + READER);
+    let mut browser = Command::new("chromium");
+    browser.args([
+        "--headless",
+        "--disable-gpu",
+        "--disable-quic",
+        "--no-first-run",
+        "--disable-sync",
+    ]);
+    browser.args(["--disable-background-networking", "--disable-component-update", "--dump-dom"]);
+    let is_root = sandbox.path("").metadata().unwrap().uid() == 0;
+    browser.args(is_root.then_some("--no-sandbox"));
+    browser.arg(format!("--user-data-dir={}", sandbox.temporary().display()));
+    let page = Ran::of(browser.arg(sandbox.path("page.html"))).output;
+    let title = page.split("title>").nth(1).unwrap_or(&page);
+    assert_eq!(title, "2 | 1 | 0 | 2 | inverse(n = 0) | 2 | 0</");
+}
+
+#[test]
+fn each_command_has_examples_a_man_page_and_completions() {
+    let sandbox = Sandbox::with(&[]);
+    assert_eq!(sandbox.run("man pages").status, 0);
+    let completions = sandbox.run("completions bash").output;
+    for command in ["check", "replay", "init", "merge"] {
+        assert_has(&sandbox.run(&format!("{command} --help")).output, "Examples:\n  floatproof");
+        assert_has(&sandbox.read(&format!("pages/floatproof-{command}.1")), ".SH SYNOPSIS");
+        assert_has(&completions, command);
+    }
+}

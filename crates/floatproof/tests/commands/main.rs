@@ -1,0 +1,11 @@
+//! The commands, run as a user runs them.
+
+mod bad_input;
+mod cache;
+mod check;
+mod configuration;
+mod examples;
+mod formats;
+mod replay;
+mod sandbox;
+mod shards;
