@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 
 use floatproof_frontend::Project;
-use floatproof_program::{Check, Goal, Rules};
+use floatproof_program::{Check, Goal, Program, Rules, SiteId};
 use floatproof_prover::Prover;
 
 use crate::clock::Clock;
 use crate::engines::Workshop;
 use crate::ledger::Ledger;
-use crate::{EntryOutcome, InternalError, Outcome, Progress, Settings, schedule, verdicts};
+use crate::{Outcome, Progress, Settings, schedule, verdicts};
 
 /// The range analysis recurses with the calls of the program. Untouched stack costs no memory.
 const STACK_BYTES: usize = 256 << 20;
@@ -26,41 +26,17 @@ pub fn check(
     // An entry may call a function whose address setup or an entry outside the share has stored.
     let pointed_to = program.reach(rules.entries.iter().chain(&rules.setup).copied()).address_taken;
     let sites = program.reach(entries.iter().copied().chain(pointed_to)).sites(program).into_iter();
-    let goals = sites.flat_map(|site| {
-        rules.checked(program, site).iter().map(move |kind| Goal::Raise(Check { site, kind }))
-    });
-    let outcome = decide(project, rules, &goals.collect(), settings, progress);
+    decide(project, rules, &checks_at(program, rules, sites), settings, progress).of_checks()
+}
 
-    let check_of = |goal| match goal {
-        Goal::Raise(check) => check,
-        Goal::Pass(..) => unreachable!("only checks were asked for"),
-    };
-    let entries = outcome.entries.into_iter().map(|(id, entry)| {
-        let EntryOutcome { unproved, unsupported, contradictory } = entry;
-        (
-            id,
-            EntryOutcome {
-                unproved: unproved.into_iter().map(check_of).collect(),
-                unsupported,
-                contradictory,
-            },
-        )
-    });
-    let errors = outcome.internal_errors.into_iter().map(|error| match error {
-        InternalError::RefutedProof(goal) => InternalError::RefutedProof(check_of(goal)),
-        InternalError::EngineFailed(entry, message) => InternalError::EngineFailed(entry, message),
-    });
-    Outcome {
-        verdicts: outcome
-            .verdicts
-            .into_iter()
-            .map(|(goal, verdict)| (check_of(goal), verdict))
-            .collect(),
-        entries: entries.collect(),
-        statics: outcome.statics,
-        no_native_run: outcome.no_native_run,
-        internal_errors: errors.collect(),
-    }
+pub(crate) fn checks_at(
+    program: &Program,
+    rules: &Rules,
+    sites: impl Iterator<Item = SiteId>,
+) -> BTreeSet<Goal> {
+    let checks = sites
+        .flat_map(|site| rules.checked(program, site).iter().map(move |kind| Check { site, kind }));
+    checks.map(Goal::Raise).collect()
 }
 
 /// Looks for a confirmed input that meets each goal, or a proof that there is none. An exception
@@ -80,17 +56,28 @@ pub fn decide(
         Clock::during(settings, |clock| {
             progress(Progress { checks: goals.len(), ..Progress::default() });
             let mut prover = Prover::survey(program, rules, &|| clock.engines_must_stop());
-            let mut ledger = Ledger::new(program, &prover, &rules.entries, goals, settings);
-            let workshop = Workshop::new(project, rules, settings, clock);
-            let known = settings
-                .known_witnesses
-                .iter()
-                .map(|(check, input)| (Goal::Raise(*check), input.clone()));
-            workshop.confirm(&mut ledger, known.collect());
-            schedule::run(&workshop, &mut prover, &mut ledger, progress);
-            verdicts::outcome(ledger, &prover, rules, settings, workshop.native.failure())
+            decide_with(&mut prover, project, rules, goals, settings, clock, progress)
         })
     })
+}
+
+/// The part of [`decide`] that follows the survey.
+pub(crate) fn decide_with(
+    prover: &mut Prover,
+    project: &Project,
+    rules: &Rules,
+    goals: &BTreeSet<Goal>,
+    settings: &Settings,
+    clock: &Clock,
+    progress: &(dyn Fn(Progress) + Sync),
+) -> Outcome<Goal> {
+    let mut ledger = Ledger::new(&project.program, prover, &rules.entries, goals, settings);
+    let workshop = Workshop::new(project, rules, settings, clock);
+    let known =
+        settings.known_witnesses.iter().map(|(check, input)| (Goal::Raise(*check), input.clone()));
+    workshop.confirm(&mut ledger, known.collect());
+    schedule::run(&workshop, prover, &mut ledger, progress);
+    verdicts::outcome(ledger, prover, rules, settings, workshop.native.failure())
 }
 
 /// Runs `work` in a pool of `jobs` threads whose stacks are deep enough for the engines.

@@ -9,6 +9,7 @@ mod clock;
 mod confirm;
 mod decide;
 mod engines;
+mod explain;
 mod ledger;
 mod outcome;
 mod schedule;
@@ -16,5 +17,6 @@ mod settings;
 mod verdicts;
 
 pub use decide::{check, decide, on_threads};
+pub use explain::{Explanation, SafeInputs, explain};
 pub use outcome::*;
 pub use settings::*;

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use floatproof_program::{Check, FunctionId, Input, Position};
+use floatproof_program::{Check, FunctionId, Goal, Input, Position};
 
 /// The verdicts on some goals, which are checks unless `G` says otherwise.
 #[derive(Clone, Debug)]
@@ -106,4 +106,42 @@ pub enum InternalError<G = Check> {
     RefutedProof(G),
     /// An engine failed on this entry, with this message; it proved nothing there.
     EngineFailed(FunctionId, String),
+}
+
+impl Outcome<Goal> {
+    /// The same in terms of checks, which all its goals must be.
+    pub(crate) fn of_checks(self) -> Outcome {
+        let check_of = |goal| match goal {
+            Goal::Raise(check) => check,
+            Goal::Pass(..) => unreachable!("only checks were asked for"),
+        };
+        let entries = self.entries.into_iter().map(|(id, entry)| {
+            let EntryOutcome { unproved, unsupported, contradictory } = entry;
+            (
+                id,
+                EntryOutcome {
+                    unproved: unproved.into_iter().map(check_of).collect(),
+                    unsupported,
+                    contradictory,
+                },
+            )
+        });
+        let errors = self.internal_errors.into_iter().map(|error| match error {
+            InternalError::RefutedProof(goal) => InternalError::RefutedProof(check_of(goal)),
+            InternalError::EngineFailed(entry, message) => {
+                InternalError::EngineFailed(entry, message)
+            }
+        });
+        Outcome {
+            verdicts: self
+                .verdicts
+                .into_iter()
+                .map(|(goal, verdict)| (check_of(goal), verdict))
+                .collect(),
+            entries: entries.collect(),
+            statics: self.statics,
+            no_native_run: self.no_native_run,
+            internal_errors: errors.collect(),
+        }
+    }
 }

@@ -34,7 +34,7 @@ impl Slot<'_> {
 /// Runs rounds until no engine has work left, or the budget is spent.
 pub(crate) fn run<'a, 'p>(
     workshop: &'a Workshop<'p>,
-    prover: &'a mut Prover<'p>,
+    prover: &'a mut Prover,
     ledger: &mut Ledger,
     progress: &(dyn Fn(Progress) + Sync),
 ) {
@@ -49,7 +49,7 @@ pub(crate) fn run<'a, 'p>(
         engines.push(Box::new(search));
     }
     if settings.engines.deep_ranges {
-        engines.push(Box::new(Ranges::new(workshop, prover)));
+        engines.push(Box::new(Ranges::new(workshop.clock, prover)));
     }
     let slot = |engine| Slot { engine, charged: 0.0, recent_gains: 0.0, recent_seconds: 0.0 };
     let mut slots: Vec<Slot> = engines.into_iter().map(slot).collect();

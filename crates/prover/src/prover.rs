@@ -4,8 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
 use floatproof_program::{
-    Body, Check, FunctionId, Goal, IdVec, Op, Position, Program, Rules, SiteId,
+    Body, Check, FunctionId, Goal, IdVec, Kind, Op, Position, Program, Rules, SiteId,
 };
+
+use rayon::prelude::*;
 
 use crate::call_graph::CallGraph;
 use crate::deepen::Progress;
@@ -122,8 +124,35 @@ impl<'p> Prover<'p> {
 
     /// The values that runs from `root` can compute; `None` if the analysis did not end.
     pub fn ranges(&self, root: FunctionId, precision: Precision, stop: Stop) -> Option<Ranges> {
+        self.ranges_towards(root, &[], precision, stop)
+    }
+
+    /// Values that hold those of all runs at `sites`; `None` if the analysis did not end.
+    pub fn ranges_at(&self, sites: &BTreeSet<SiteId>, stop: Stop) -> Option<Ranges> {
+        let goals: Vec<Goal> =
+            sites.iter().map(|&site| Goal::Raise(Check { site, kind: Kind::Assert })).collect();
+        let leading = self.calls.leading_to(&goals);
+        let roots: Vec<FunctionId> =
+            self.facts.keys().copied().filter(|root| leading.contains(root)).collect();
+        let parts = roots
+            .par_iter()
+            .map(|&root| self.ranges_towards(root, &goals, Precision::DEEP[0], stop));
+        parts.try_reduce(Ranges::default, |mut all, part| {
+            all.absorb(&part);
+            Some(all)
+        })
+    }
+
+    /// The calls that lead to `goals` are analysed in their own context, whatever that costs.
+    fn ranges_towards(
+        &self,
+        root: FunctionId,
+        goals: &[Goal],
+        precision: Precision,
+        stop: Stop,
+    ) -> Option<Ranges> {
         let mut job = Job::new(self, precision, stop);
-        job.turn_to(&[]);
+        job.turn_to(goals);
         job.ranges = Some(Ranges::default());
         job.run_entry(&self.root_context(root), None, precision.run_steps).ok()?;
         job.ranges

@@ -7,8 +7,9 @@ use floatproof_program::FunctionId;
 use floatproof_prover::{Prover, guarded};
 use rayon::prelude::*;
 
-use super::{Engine, Workshop};
+use super::Engine;
 use crate::InternalError;
+use crate::clock::Clock;
 use crate::ledger::Ledger;
 
 const NANOSECONDS_PER_STEP: u64 = 150;
@@ -16,20 +17,20 @@ const NANOSECONDS_PER_STEP: u64 = 150;
 const FIRST_ALLOWANCE: u64 = 1_000;
 
 pub(crate) struct Ranges<'a, 'p> {
-    workshop: &'a Workshop<'p>,
+    clock: &'a Clock,
     prover: &'a mut Prover<'p>,
     allowance: u64,
     failed: BTreeSet<FunctionId>,
 }
 
 impl<'a, 'p> Ranges<'a, 'p> {
-    pub fn new(workshop: &'a Workshop<'p>, prover: &'a mut Prover<'p>) -> Self {
-        Self { workshop, prover, allowance: FIRST_ALLOWANCE, failed: BTreeSet::new() }
+    pub fn new(clock: &'a Clock, prover: &'a mut Prover<'p>) -> Self {
+        Self { clock, prover, allowance: FIRST_ALLOWANCE, failed: BTreeSet::new() }
     }
 
     /// Works on the frontier once, and returns the steps; `None` if all of it has had its allowance.
     fn wave(&mut self, ledger: &mut Ledger) -> Option<u64> {
-        let (prover, allowance, clock) = (&*self.prover, self.allowance, self.workshop.clock);
+        let (prover, allowance, clock) = (&*self.prover, self.allowance, self.clock);
         let frontier = ledger.frontier(|root, goal| {
             !self.failed.contains(&root)
                 && prover.effort(root, goal).is_some_and(|steps| steps < allowance)

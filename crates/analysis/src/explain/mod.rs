@@ -1,0 +1,129 @@
+//! A few operations in depth: their operands' ranges, their verdicts, and inputs that are safe.
+
+mod extent;
+mod safe_box;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Instant;
+
+use floatproof_frontend::Project;
+use floatproof_program::{Check, FunctionId, Goal, Rules, SiteId};
+use floatproof_prover::{Prover, Set, Stop, guarded};
+use rayon::prelude::*;
+
+use crate::clock::Clock;
+use crate::decide::{checks_at, decide_with};
+use crate::{Outcome, Settings, Verdict, on_threads};
+
+/// The part of the time that goes into verdicts; the rest is kept for safe inputs.
+const VERDICT_SHARE: f64 = 0.6;
+/// Safe inputs are sought for this many entries of each check.
+const MOST_ENTRIES: usize = 3;
+
+/// What is known of some sites.
+#[derive(Clone, Debug)]
+pub struct Explanation {
+    /// The verdicts on their checks.
+    pub outcome: Outcome,
+    /// The ranges of each site's operands, in the source's order, over all runs from all entries.
+    /// A site that no run reaches is left out; `None` if the analysis did not end.
+    pub operands: Option<BTreeMap<SiteId, Vec<String>>>,
+    /// For checks that are not safe, inputs on which they are.
+    pub safe_inputs: BTreeMap<Check, Vec<SafeInputs>>,
+}
+
+/// Calls of one entry that are proved not to raise a check.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SafeInputs {
+    /// The entry.
+    pub entry: FunctionId,
+    /// A C expression on its parameters that holds for just those calls.
+    pub condition: String,
+}
+
+/// Decides the checks at `sites`, and says what can be said of them.
+pub fn explain(
+    project: &Project,
+    rules: &Rules,
+    sites: &BTreeSet<SiteId>,
+    settings: &Settings,
+) -> Explanation {
+    let program = &project.program;
+    on_threads(settings.jobs, || {
+        Clock::during(settings, |clock| {
+            let stop = &|| clock.all_must_stop();
+            let mut prover = Prover::survey(program, rules, stop);
+            let operands = operands(&prover, sites, stop);
+            let now = Instant::now();
+            let deadline = settings
+                .deadline
+                .map(|end| now + end.saturating_duration_since(now).mul_f64(VERDICT_SHARE));
+            let sooner = Settings { deadline, ..settings.clone() };
+            let goals = checks_at(program, rules, sites.iter().copied());
+            let outcome = Clock::during(&sooner, |clock| {
+                decide_with(&mut prover, project, rules, &goals, &sooner, clock, &|_| {})
+            })
+            .of_checks();
+
+            let tasks: Vec<(Check, FunctionId)> = (outcome.verdicts.iter())
+                .flat_map(|(&check, verdict)| {
+                    entries_to_narrow(&outcome, check, verdict)
+                        .into_iter()
+                        .map(move |entry| (check, entry))
+                })
+                .collect();
+            let find = |&(check, entry): &(Check, FunctionId)| {
+                let condition = guarded(|| {
+                    safe_box::find(
+                        &prover,
+                        program,
+                        rules.non_finite,
+                        entry,
+                        Goal::Raise(check),
+                        stop,
+                    )
+                })
+                .ok()??;
+                Some((check, SafeInputs { entry, condition }))
+            };
+            let mut safe_inputs: BTreeMap<Check, Vec<SafeInputs>> = BTreeMap::new();
+            for (check, inputs) in tasks.par_iter().filter_map(find).collect::<Vec<_>>() {
+                safe_inputs.entry(check).or_default().push(inputs);
+            }
+            Explanation { outcome, operands, safe_inputs }
+        })
+    })
+}
+
+fn operands(
+    prover: &Prover,
+    sites: &BTreeSet<SiteId>,
+    stop: Stop,
+) -> Option<BTreeMap<SiteId, Vec<String>>> {
+    let ranges = guarded(|| prover.ranges_at(sites, stop)).ok()??;
+    let text = |set: &Set| match set {
+        Set::Float(set) => set.to_string(),
+        Set::Int(set) => set.to_string(),
+        Set::Pointer(_) => "an address".to_owned(),
+    };
+    let own = ranges.operands.iter().filter(|(site, _)| sites.contains(site));
+    Some(own.map(|(&site, sets)| (site, sets.iter().map(text).collect())).collect())
+}
+
+/// The entry of the witness, then the others that the check is not proved for.
+fn entries_to_narrow(outcome: &Outcome, check: Check, verdict: &Verdict) -> Vec<FunctionId> {
+    let witnessed = match verdict {
+        Verdict::Raises(finding) => finding.input.calls.last().map(|call| call.function),
+        _ => None,
+    };
+    let open = outcome
+        .entries
+        .iter()
+        .filter(|(_, entry)| entry.unproved.contains(&check))
+        .map(|(&id, _)| id);
+    witnessed
+        .into_iter()
+        .chain(open.filter(|&id| Some(id) != witnessed))
+        .take(MOST_ENTRIES)
+        .collect()
+}
