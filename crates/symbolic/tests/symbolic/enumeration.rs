@@ -1,49 +1,18 @@
 //! Every verdict on a generated program agrees with running all its inputs.
 //!
-//! `FLOATPROOF_SYMBOLIC_SEEDS=100 cargo test --release -p floatproof-symbolic enumeration` goes on
+//! `FLOATPROOF_SEEDS=100 cargo test --release -p floatproof-symbolic enumeration` goes on
 //! for longer.
-
-use std::collections::BTreeMap;
 
 use floatproof_float::{Float, Format, Rounding};
 use floatproof_frontend::{Options, from_c_with};
 use floatproof_program::interpreter::Interpreter;
-use floatproof_program::{Call, Check, Datum, FunctionId, Goal, Input, Kinds, Op, Program, Rules};
+use floatproof_program::{Datum, Goal, Kinds, Rules};
 use floatproof_symbolic::{Budget, Explorer};
+use floatproof_testkit::{bytes, functions, goals_of, met, seeds};
 
 use crate::budget;
-use crate::generate::{TURNS, functions};
 
 const LOOP_BOUND: u8 = 2;
-
-fn goals_of(program: &Program, rules: &Rules, entry: FunctionId) -> Vec<Goal> {
-    let (reach, mut goals) = (program.reach([entry]), Vec::new());
-    for site in reach.sites(program) {
-        let kinds = rules.checked(program, site).iter();
-        goals.extend(kinds.map(|kind| Goal::Raise(Check { site, kind })));
-    }
-    for step in program.functions[entry].body.iter().flat_map(|body| body.instructions()) {
-        if let Op::Probe(probe, Some(_)) = step.op {
-            goals.extend([false, true].map(|truth| Goal::Pass(probe, truth)));
-        }
-    }
-    goals
-}
-
-/// The goals that some run meets, each with the fewest turns that it takes.
-fn met(interpreter: &Interpreter, function: FunctionId, inputs: &[Datum]) -> BTreeMap<Goal, u8> {
-    let mut met = BTreeMap::new();
-    for (turns, &input) in (0..=TURNS).flat_map(|turns| inputs.iter().map(move |it| (turns, it))) {
-        let arguments = vec![input, Datum::Int { width: 8, bits: turns.into() }];
-        let calls = vec![Call { function, arguments }];
-        let run = interpreter.run(&Input { calls, ..Input::default() });
-        let raised = run.raised.iter().map(|raised| Goal::Raise(raised.check));
-        for goal in raised.chain(run.probes.iter().map(|&(probe, it)| Goal::Pass(probe, it))) {
-            met.entry(goal).or_insert(turns);
-        }
-    }
-    met
-}
 
 /// Returns how many goals were decided, and how many there were.
 fn agree(text: &str, inputs: &[Datum], adjust: impl Fn(&mut Rules)) -> (usize, usize) {
@@ -86,12 +55,8 @@ fn agree(text: &str, inputs: &[Datum], adjust: impl Fn(&mut Rules)) -> (usize, u
     (decided, all)
 }
 
-fn seeds() -> std::ops::Range<u64> {
-    0..std::env::var("FLOATPROOF_SYMBOLIC_SEEDS").map_or(1, |count| count.parse().unwrap())
-}
-
 fn on_bytes(family: u64, adjust: impl Fn(&mut Rules)) {
-    let bytes: Vec<Datum> = (0..256).map(|bits| Datum::Int { width: 8, bits }).collect();
+    let bytes = bytes();
     for seed in seeds() {
         let (decided, all) =
             agree(&functions(seed << 8 | family, 20, "signed char"), &bytes, &adjust);

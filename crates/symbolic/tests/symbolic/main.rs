@@ -1,7 +1,7 @@
 //! Symbolic execution, tested on C programs against the interpreter.
 
 mod enumeration;
-mod generate;
+
 mod inputs;
 mod needles;
 mod routes;

@@ -1,0 +1,159 @@
+//! Small programs in which a line marked `// open` can raise an exception, and no other line can.
+
+use std::collections::BTreeSet;
+
+use floatproof_program::Goal;
+
+use crate::open_after;
+
+#[track_caller]
+fn assert_marked(text: &str) {
+    let text = format!("#include <math.h>\n#include <stdlib.h>\n#include <string.h>\n{text}");
+    let project = floatproof_frontend::from_c(&text);
+    let line_of = |goal| match goal {
+        Goal::Raise(check) => project.program.sites[check.site].position.line,
+        Goal::Pass(..) => unreachable!(),
+    };
+    let open: BTreeSet<u32> =
+        open_after(&project.program, &project.rules(), 200_000).into_iter().map(line_of).collect();
+    let marked = (1..)
+        .zip(text.lines())
+        .filter(|(_, line)| line.contains("// open"))
+        .map(|(number, _)| number);
+    assert_eq!(open, marked.collect());
+}
+
+#[test]
+fn a_run_ends_at_its_first_exception() {
+    assert_marked(
+        "double f(double x) {
+        double t = x * x; // open
+        return t - t;
+    }",
+    );
+}
+
+#[test]
+fn loops_are_proved_for_any_number_of_turns() {
+    assert_marked(
+        "double decays(double x, long n) { while (n--) x = x * 0.5; return x; }
+    double grows(long n) { double x = 1; while (n--) x = x * 1.0001; return x; } // open
+    double counts(unsigned long n) { double sum = 0; while (n--) sum += 1; return sum; }",
+    );
+}
+
+#[test]
+fn a_counter_may_wrap() {
+    assert_marked(
+        "double f(int n) {
+        if (n < 1) return 0;
+        return sqrt(n + 1); // open
+    }",
+    );
+}
+
+#[test]
+fn recursion_is_followed_to_any_depth() {
+    assert_marked(
+        "static double up(int n) { return n ? 2 * up(n - 1) : 1; } // open
+    static double down(int n) { return n ? down(n - 1) / 2 : 1; }
+    static double odd(int n);
+    static double even(int n) { return n ? odd(n - 1) : 1; }
+    static double odd(int n) { return n > 50 ? even(n - 1) : 0; }
+    double f(int n) {
+        double a = up(n), b = sqrt(down(n));
+        return b / even(n); // open
+    }",
+    );
+}
+
+#[test]
+fn statics_evolve_over_calls() {
+    assert_marked(
+        "static double level = 1, gain = 2;
+    void drain(void) { level = level / 2; }
+    void set(double g) { if (g >= 1 && g <= 4) gain = g; }
+    double a(void) { return 1 / gain; }
+    double b(void) { return 1 / level; } // open",
+    );
+}
+
+#[test]
+fn a_stub_may_write_what_it_can_see() {
+    assert_marked(
+        "double shared; static double own = 1;
+    void poll(void); void fill(double *);
+    static void wait(void) { for (int i = 0; i < 3; i++) poll(); }
+    double f(void) {
+        double local = 1, given = 1;
+        if (shared < 1) return 0;
+        wait();
+        fill(&given);
+        double a = 1 / own, b = 1 / local;
+        double c = 1 / given; // open
+        return 1 / shared; // open
+    }",
+    );
+}
+
+#[test]
+fn two_pointers_may_be_one() {
+    assert_marked("static double both(double *a, double *b) { for (int i = 0; i < 2; i++) { *a = 1; *b = 0; } return *a; }
+    double apart(void) { double x, y; return 1 / both(&x, &y); }
+    double same(void) { double x; return 1 / both(&x, &x); } // open");
+}
+
+#[test]
+fn uninitialised_and_out_of_bounds_reads_give_any_bits() {
+    assert_marked(
+        "static const double table[2] = { 1, 2 };
+    double inside(unsigned i) { return 1 / table[i & 1]; }
+    double outside(unsigned i) { return 1 / table[i & 3]; } // open
+    double fresh(void) { double *p = malloc(8); return p ? 1 / *p : 0; } // open",
+    );
+}
+
+#[test]
+fn an_entry_is_checked_with_what_only_its_callers_can_pass() {
+    assert_marked(
+        "double zero(double x) { for (int i = 0; i < 2; i++) x = x - x; return x; } // open
+    double fine(double x) { for (int i = 0; i < 2; i++) x = x - x; return x; }
+    double peek(const double *p) { for (int i = 0; i < 1; i++) p += i; return *p - *p; } // open
+    double f(double x) { return fine(x); }
+    double g(int bad) { return zero(bad ? INFINITY : 1); }
+    double h(void) { double x = INFINITY; return peek(&x); }",
+    );
+}
+
+#[test]
+fn results_are_kept_apart_by_status() {
+    assert_marked(
+        "static int root(double x, double *out) {
+        for (int i = 0; i < 2; i++) if (x < 0) { *out = INFINITY; return 1; }
+        *out = sqrt(x);
+        return 0;
+    }
+    double careful(double x) { double r; return root(x, &r) ? 0 : r * 0; }
+    double careless(double x) { double r; root(x, &r); return r * 0; } // open",
+    );
+}
+
+#[test]
+fn relations_between_values_count() {
+    assert_marked(
+        "double order(double a, double b) { return a > b && b > 0 ? sqrt(a - b) : 0; }
+    double ratio(double a, double b) { return a >= 0 && a < b ? acos(a / b) : 0; }
+    int fraction(double x) { return fabs(x) < 1e9 ? (signed char)(100 * (x - floor(x))) : 0; }",
+    );
+}
+
+#[test]
+fn a_test_on_the_bits_narrows_the_float() {
+    assert_marked(
+        "float f(float x) {
+        union { float f; unsigned i; } u = { x };
+        if ((u.i & 0x7fffffff) > 0x5f000000) return 0;
+        return x * x;
+    }",
+    );
+}

@@ -1,0 +1,60 @@
+//! What a generated function can do, found by running all its inputs.
+
+use std::collections::BTreeMap;
+
+use floatproof_program::interpreter::Interpreter;
+use floatproof_program::{Call, Check, Datum, FunctionId, Goal, Input, Op, Program, Rules};
+
+use crate::TURNS;
+
+/// The seeds to test with: one, or as many as `FLOATPROOF_SEEDS` says.
+pub fn seeds() -> std::ops::Range<u64> {
+    0..std::env::var("FLOATPROOF_SEEDS")
+        .map_or(1, |count| count.parse().expect("a number of seeds"))
+}
+
+/// Every value of a `signed char`.
+pub fn bytes() -> Vec<Datum> {
+    (0..256).map(|bits| Datum::Int { width: 8, bits }).collect()
+}
+
+/// The checks that `entry` reaches, and the outcomes of its own conditions.
+pub fn goals_of(program: &Program, rules: &Rules, entry: FunctionId) -> Vec<Goal> {
+    let (reach, mut goals) = (program.reach([entry]), Vec::new());
+    for site in reach.sites(program) {
+        let kinds = rules.checked(program, site).iter();
+        goals.extend(kinds.map(|kind| Goal::Raise(Check { site, kind })));
+    }
+    for step in program.functions[entry].body.iter().flat_map(|body| body.instructions()) {
+        if let Op::Probe(probe, Some(_)) = step.op {
+            goals.extend([false, true].map(|truth| Goal::Pass(probe, truth)));
+        }
+    }
+    goals
+}
+
+/// Each call of `function` with one of `values` first, and its turns; the fewest turns come first.
+pub fn inputs_of(function: FunctionId, values: &[Datum]) -> impl Iterator<Item = (u8, Input)> {
+    let pairs = (0..=TURNS).flat_map(|turns| values.iter().map(move |&value| (turns, value)));
+    pairs.map(move |(turns, value)| {
+        let arguments = vec![value, Datum::Int { width: 8, bits: turns.into() }];
+        (turns, Input { calls: vec![Call { function, arguments }], ..Input::default() })
+    })
+}
+
+/// The goals that some run meets, each with the fewest turns that it takes.
+pub fn met(
+    interpreter: &Interpreter,
+    function: FunctionId,
+    values: &[Datum],
+) -> BTreeMap<Goal, u8> {
+    let mut met = BTreeMap::new();
+    for (turns, input) in inputs_of(function, values) {
+        let run = interpreter.run(&input);
+        let raised = run.raised.iter().map(|raised| Goal::Raise(raised.check));
+        for goal in raised.chain(run.probes.iter().map(|&(probe, it)| Goal::Pass(probe, it))) {
+            met.entry(goal).or_insert(turns);
+        }
+    }
+    met
+}
