@@ -22,6 +22,7 @@ mod sets;
 mod state;
 mod valuation;
 mod value;
+mod views;
 mod witness;
 
 pub use budget::Budget;

@@ -20,6 +20,7 @@ use crate::oracle::{Method, Oracle, Verdict};
 use crate::reach::{GoalSet, Reach};
 use crate::state::State;
 use crate::valuation::Valuation;
+use crate::views::Views;
 
 /// The projections that follow from each condition of a path.
 pub(crate) const PROPAGATION: usize = 96;
@@ -70,6 +71,7 @@ impl<'e> Campaign<'e> {
 pub(crate) struct Hunt<'e> {
     machine: Machine<'e>,
     oracle: Oracle,
+    views: Views,
     frontier: Frontier<'e>,
     /// The goals that it was started for, and those that it still looks for.
     given: GoalSet,
@@ -96,6 +98,7 @@ impl<'e> Hunt<'e> {
         Self {
             machine,
             oracle: Oracle::new(campaign.method, campaign.options.clone()),
+            views: Views::default(),
             frontier,
             given: goals.clone(),
             wanted: goals,

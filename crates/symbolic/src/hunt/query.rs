@@ -6,6 +6,7 @@ use floatproof_program::Goal;
 use floatproof_solver::{Model, Term};
 
 use super::{Campaign, Hunt};
+use crate::machine::Mode;
 use crate::oracle::Verdict;
 use crate::state::State;
 use crate::valuation::Valuation;
@@ -27,6 +28,8 @@ pub(super) struct Query<'p> {
     pub state: State<'p>,
     /// A condition under which it is likelier to be met.
     sufficient: Term,
+    /// The parts of it that may still be impossible on their own.
+    views: Vec<Vec<Term>>,
     hint: Rc<Model>,
     steps: u64,
 }
@@ -51,12 +54,28 @@ impl<'e> Hunt<'e> {
         meter.spent += state.weight() as u64 / 32;
         let verdict =
             self.oracle.solve(terms, &state.conditions, &mut self.valuation, FIRST_STEPS, meter);
-        let hint = self.valuation.model.clone();
-        self.conclude(
-            campaign,
-            Query { goal, state, sufficient, hint, steps: FIRST_STEPS },
-            verdict,
-        );
+        let (hint, steps) = (self.valuation.model.clone(), FIRST_STEPS);
+        let mut query = Query { goal, state, sufficient, views: Vec::new(), hint, steps };
+        if let (Verdict::Undecided, Mode::Proof, false) =
+            (&verdict, self.machine.mode, self.open.contains(goal))
+        {
+            query.views = self.views.of(&mut self.machine, necessary, &mut meter.spent);
+        }
+        if !self.is_refuted_in_part(campaign, &mut query) {
+            self.conclude(campaign, query, verdict);
+        }
+    }
+
+    fn is_refuted_in_part(&mut self, campaign: &mut Campaign, query: &mut Query) -> bool {
+        let (terms, nothing) = (&self.machine.terms, Model::default());
+        for view in std::mem::take(&mut query.views) {
+            match self.oracle.check(terms, &view, &nothing, query.steps, &mut campaign.meter) {
+                Verdict::Impossible => return true,
+                Verdict::Undecided => query.views.push(view),
+                Verdict::Possible(_) | Verdict::Undecidable => {}
+            }
+        }
+        false
     }
 
     /// Spends about `steps` on the waiting queries, on those first that have had the fewest.
@@ -71,8 +90,10 @@ impl<'e> Hunt<'e> {
             let Some(next) = next.filter(|_| has_time) else { return };
             let mut query = self.deferred.remove(next);
             query.steps = query.steps.saturating_mul(GROWTH);
-            let verdict = self.solve(campaign, &query);
-            self.conclude(campaign, query, verdict);
+            if self.open.contains(query.goal) || !self.is_refuted_in_part(campaign, &mut query) {
+                let verdict = self.solve(campaign, &query);
+                self.conclude(campaign, query, verdict);
+            }
         }
     }
 
