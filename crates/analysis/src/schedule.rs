@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use floatproof_prover::Prover;
 
 use crate::Progress;
-use crate::engines::{Engine, Ranges, Search, Workshop};
+use crate::engines::{Engine, Method, Paths, Ranges, Search, Workshop};
 use crate::ledger::Ledger;
 
 /// The budget without a deadline: a base, and more for each goal that the survey leaves open.
@@ -48,9 +48,15 @@ pub(crate) fn run<'a, 'p>(
     {
         engines.push(Box::new(search));
     }
+    let methods =
+        [(settings.engines.symbolic, Method::Solver), (settings.engines.roots, Method::Roots)];
+    let methods = methods.into_iter().filter(|&(on, _)| on && ledger.open_count() > 0);
+    let paths: Vec<Paths> =
+        methods.map(|(_, it)| Paths::new(workshop, prover.statics(), it)).collect();
     if settings.engines.deep_ranges {
         engines.push(Box::new(Ranges::new(workshop.clock, prover)));
     }
+    engines.extend(paths.into_iter().map(|paths| Box::new(paths) as Box<dyn Engine>));
     let slot = |engine| Slot { engine, charged: 0.0, recent_gains: 0.0, recent_seconds: 0.0 };
     let mut slots: Vec<Slot> = engines.into_iter().map(slot).collect();
     while !workshop.clock.engines_must_stop() && !budget.is_zero() {

@@ -1,5 +1,6 @@
 //! The engines as the scheduler sees them, and what they share.
 
+mod paths;
 mod ranges;
 mod search;
 
@@ -12,6 +13,7 @@ use floatproof_program::interpreter::Interpreter;
 use floatproof_prover::guarded;
 use floatproof_search::Compiled;
 
+pub(crate) use paths::{Method, Paths};
 pub(crate) use ranges::Ranges;
 pub(crate) use search::Search;
 

@@ -1,0 +1,118 @@
+//! Rounds of symbolic execution, with the solver or with real roots.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use floatproof_program::{FunctionId, Goal};
+use floatproof_prover::{Statics, guarded};
+use floatproof_symbolic::{Budget, Exploration, Explorer};
+use rayon::prelude::*;
+
+use super::{Engine, Workshop};
+use crate::InternalError;
+use crate::ledger::Ledger;
+
+const NANOSECONDS_PER_STEP: u64 = 12;
+/// The steps for one goal at one root at first, and their growth once every goal has had them.
+/// An exploration starts afresh each time.
+const FIRST_ALLOWANCE: u64 = 300_000;
+const GROWTH: u64 = 4;
+/// Real roots find a witness soon or not at all.
+const LAST_ALLOWANCE_FOR_ROOTS: u64 = 5_000_000;
+/// The roots in one round, which keeps it short enough for the scheduler to learn from.
+const BATCH: usize = 48;
+/// The allowance of a goal on which more steps would change nothing.
+const EXHAUSTED: u64 = u64::MAX;
+
+/// What answers the questions about a path.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Method {
+    Solver,
+    Roots,
+}
+
+pub(crate) struct Paths<'a, 'p> {
+    workshop: &'a Workshop<'p>,
+    explorer: Explorer<'a>,
+    method: Method,
+    allowance: u64,
+    /// The allowance that each goal has had at each root.
+    tried: BTreeMap<(FunctionId, Goal), u64>,
+}
+
+impl<'a, 'p> Paths<'a, 'p> {
+    pub fn new(workshop: &'a Workshop<'p>, statics: Statics<'a>, method: Method) -> Self {
+        let explorer = Explorer::with_statics(statics);
+        Self { workshop, explorer, method, allowance: FIRST_ALLOWANCE, tried: BTreeMap::new() }
+    }
+
+    /// The goals to try at each root with an allowance. A proof needs every root, so a goal is
+    /// tried at its first; each result there allows one more at a time.
+    fn tasks(&self, ledger: &Ledger, allowance: u64) -> Vec<(FunctionId, Vec<Goal>)> {
+        let mut tasks: BTreeMap<FunctionId, Vec<Goal>> = BTreeMap::new();
+        for (&goal, account) in ledger.accounts.iter().filter(|(_, it)| it.wants_proof()) {
+            let had = |root| self.tried.get(&(root, goal)).copied().unwrap_or(0);
+            let hopeful = account.open_roots.iter().filter(|&&root| had(root) != EXHAUSTED);
+            let next = hopeful.take(1 + account.closed_roots + account.bounded_roots.len());
+            let is_due = |root: &&FunctionId| had(**root) < allowance;
+            let unblocked = |root: &&_| is_due(root) || account.bounded_roots.contains(root);
+            for &root in next.take_while(unblocked).filter(is_due) {
+                tasks.entry(root).or_default().push(goal);
+            }
+        }
+        let in_order = ledger.roots.iter().filter_map(|root| tasks.remove_entry(root));
+        in_order.take(BATCH).collect()
+    }
+
+    fn explore(&self, root: FunctionId, goals: &[Goal]) -> Exploration {
+        let settings = self.workshop.settings;
+        let budget = Budget {
+            // Goals share their paths.
+            steps: self.allowance.saturating_mul(goals.len().isqrt() as u64),
+            loop_bound: settings.loop_bound,
+            seed: settings.seed,
+            stop: self.workshop.clock.engines_stop.clone(),
+            deadline: None,
+        };
+        match self.method {
+            Method::Solver => self.explorer.explore(root, goals, &budget),
+            Method::Roots => self.explorer.try_roots(root, goals, &budget),
+        }
+    }
+}
+
+impl Engine for Paths<'_, '_> {
+    fn round(&mut self, ledger: &mut Ledger) -> Option<Duration> {
+        let mut tasks = self.tasks(ledger, self.allowance);
+        if tasks.is_empty() {
+            self.allowance = self.allowance.checked_mul(GROWTH)?;
+            tasks = self.tasks(ledger, self.allowance);
+        }
+        let has_had_enough =
+            self.method == Method::Roots && self.allowance > LAST_ALLOWANCE_FOR_ROOTS;
+        if tasks.is_empty() || has_had_enough {
+            return None;
+        }
+        let results: Vec<_> = (tasks.par_iter().with_max_len(1))
+            .map(|(root, goals)| guarded(|| self.explore(*root, goals)))
+            .collect();
+
+        let (mut steps, mut proposals) = (0, Vec::new());
+        for ((root, goals), result) in tasks.into_iter().zip(results) {
+            let found = result.unwrap_or_else(|message| {
+                ledger.errors.push(InternalError::EngineFailed(root, message));
+                Exploration { complete: true, ..Exploration::default() }
+            });
+            let had = if found.complete { EXHAUSTED } else { self.allowance };
+            self.tried.extend(goals.into_iter().map(|goal| ((root, goal), had)));
+            found.refuted.into_iter().for_each(|goal| ledger.close(root, goal));
+            for goal in found.bounded {
+                ledger.accounts.entry(goal).or_default().bounded_roots.insert(root);
+            }
+            steps += found.steps;
+            proposals.extend(found.witnesses);
+        }
+        self.workshop.confirm(ledger, proposals);
+        Some(Duration::from_nanos(steps * NANOSECONDS_PER_STEP))
+    }
+}
