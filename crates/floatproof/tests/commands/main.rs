@@ -9,3 +9,4 @@ mod formats;
 mod replay;
 mod sandbox;
 mod shards;
+mod solve;
