@@ -7,6 +7,7 @@ use floatproof_program::{
     Body, Callee, Constant, FunctionId, GlobalId, GlobalRole, IdVec, Op, Program, Terminator, Type,
     ValueId,
 };
+use rustc_hash::FxHashMap;
 
 use crate::code::Code;
 
@@ -14,8 +15,9 @@ use crate::code::Code;
 pub struct Survey {
     /// The functions that each one calls or takes the address of, directly or through a global.
     pub uses: IdVec<FunctionId, Vec<FunctionId>>,
-    /// How many entries reach each function.
-    pub sharing: IdVec<FunctionId, u32>,
+    is_entry: IdVec<FunctionId, bool>,
+    /// How many entries reach each function, and how many do so without another entry between.
+    sharing: IdVec<FunctionId, (u32, u32)>,
     /// For each entry, the entries that write state that it can see.
     pub preparers: IdVec<FunctionId, Vec<FunctionId>>,
 }
@@ -31,13 +33,18 @@ impl Survey {
             globals.push(seen.into_iter().filter(evolves).collect::<Vec<_>>());
         }
         let effects = effects(program);
-        let mut sharing = program.functions.map(|_| 0);
+        let mut sharing = program.functions.map(|_| (0, 0));
+        let mut is_entry = program.functions.map(|_| false);
+        rules.entries.iter().for_each(|&entry| is_entry[entry] = true);
         let mut writers = program.globals.map(|_| BTreeSet::new());
         let reaches: Vec<_> =
             rules.entries.iter().map(|&entry| (entry, reach(&uses, entry))).collect();
         for (entry, reach) in &reaches {
+            reach_before(&uses, *entry, |id| is_entry[id])
+                .into_iter()
+                .for_each(|id| sharing[id].1 += 1);
             for &function in reach {
-                sharing[function] += 1;
+                sharing[function].0 += 1;
                 for root in &effects[function].writes {
                     if let &Root::Global(id) = root {
                         writers[id].insert(*entry);
@@ -51,13 +58,31 @@ impl Survey {
             let all: BTreeSet<_> = seen.into_iter().flat_map(|&id| &writers[id]).copied().collect();
             preparers[*entry] = all.into_iter().collect();
         }
-        Self { uses, sharing, preparers }
+        Self { uses, is_entry, sharing, preparers }
+    }
+
+    /// The part of the work on each function that falls to an entry. Other entries work on a
+    /// shared function too, and those that are nearest to it have the best chance.
+    pub fn shares(&self, entry: FunctionId) -> FxHashMap<FunctionId, f32> {
+        let share = |entries: u32| 1.0 / entries.max(1) as f32;
+        let all = reach(&self.uses, entry).into_iter().map(|id| (id, share(self.sharing[id].0)));
+        let near = reach_before(&self.uses, entry, |id| self.is_entry[id]);
+        all.chain(near.into_iter().map(|id| (id, share(self.sharing[id].1)))).collect()
     }
 }
 
 /// A function and all that it uses, directly or not.
 pub fn reach(uses: &IdVec<FunctionId, Vec<FunctionId>>, root: FunctionId) -> Vec<FunctionId> {
-    let mut seen = uses.map(|_| false);
+    reach_before(uses, root, |_| false)
+}
+
+/// The same, without the functions that are `barred` and what only they lead to.
+fn reach_before(
+    uses: &IdVec<FunctionId, Vec<FunctionId>>,
+    root: FunctionId,
+    barred: impl Fn(FunctionId) -> bool,
+) -> Vec<FunctionId> {
+    let mut seen: IdVec<FunctionId, bool> = uses.ids().map(barred).collect();
     let (mut found, mut next) = (vec![root], 0);
     seen[root] = true;
     while let Some(&function) = found.get(next) {

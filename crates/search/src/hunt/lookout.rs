@@ -1,7 +1,7 @@
 //! Watches the runs of a search, and keeps each window as wide as what it has seen.
 
-use floatproof_program::{Goal, Kind};
-use rustc_hash::FxHashSet;
+use floatproof_program::{FunctionId, Goal, Kind};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::track::{Aim, AimId, Gauge, Track, UNREACHED};
 use super::values::Values;
@@ -36,6 +36,8 @@ pub struct Lookout<'a> {
     pub interest: &'a dyn Fn(Goal) -> Interest,
     /// The goals that this slice has a good input for, and whether that is ordinary.
     pub settled: &'a mut FxHashSet<(Goal, bool)>,
+    /// The part of the work on each function that falls to this search.
+    pub shares: &'a FxHashMap<FunctionId, f32>,
     pub focus: Option<AimId>,
     pub news: News,
 }
@@ -112,8 +114,6 @@ impl<'a> Lookout<'a> {
     /// What a target deserves before anything is known of its distance.
     pub fn weight(&self, point: &Point<'_>, target: u32) -> f32 {
         let target = self.points().targets[target as usize];
-        // Other entries work on a shared function too, and those nearer to it with more success.
-        let sharing = self.compiled.survey.sharing[point.function].max(1) as f32;
         let promise = match (target.measure, point.goal(target.event)) {
             (_, Some(goal)) if (self.interest)(goal) == Interest::Extreme => 0.3,
             // An infinity does not come from growing, since the overflow would end the run.
@@ -124,7 +124,7 @@ impl<'a> Lookout<'a> {
             }
             _ => 1.0,
         };
-        promise / sharing
+        promise * self.shares.get(&point.function).unwrap_or(&1.0)
     }
 
     pub fn set_windows(&self, id: PointId, gauges: &Gauges<'_>) {

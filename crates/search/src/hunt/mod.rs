@@ -60,6 +60,7 @@ pub struct Lore {
     entry: FunctionId,
     /// Whether earlier calls can make a difference.
     sequence: bool,
+    shares: FxHashMap<FunctionId, f32>,
     values: Values,
     hints: Vec<Vec<(usize, Datum, Datum)>>,
     /// For each goal and each track.
@@ -77,6 +78,7 @@ impl Lore {
             entry,
             sequence: !preparers.is_empty(),
             values: Values::new(seed, compiled.runtime.code.rules.non_finite, preparers),
+            shares: compiled.survey.shares(entry),
             hints: Vec::new(),
             sightings: FxHashMap::default(),
             settled: FxHashSet::default(),
@@ -132,6 +134,7 @@ impl<'a> Hunt<'a> {
                 values,
                 interest,
                 settled,
+                shares: &lore.shares,
                 focus: None,
                 news: News::default(),
             },
