@@ -14,6 +14,8 @@ use crate::transcribe::{to_genes, to_input};
 
 /// What the runs for one witness may cost, in fuel: some milliseconds.
 const BUDGET: u64 = 10_000_000;
+/// An input with up to this many scalars is simplified one by one, and shown whole.
+const SMALL_INPUT: usize = 8;
 /// The numbers that are tried first, the plainest first.
 const PLAIN: [f64; 9] = [0.0, 1.0, -1.0, 2.0, -2.0, 0.5, 3.0, -0.5, 10.0];
 
@@ -55,7 +57,8 @@ pub fn simplify(
             break;
         }
         simplifier.improve();
-        match simplifier.replay(&simplifier.genes.clone(), simplifier.fuel) {
+        let idle = simplifier.idle_places();
+        match simplifier.replay(&simplifier.genes.clone(), simplifier.fuel, &idle) {
             Some((input, marks)) if !marks.contains(Marks::UNDEFINED) => {
                 return Some(share_objects(compiled, goal, input, simplifier.fuel));
             }
@@ -141,9 +144,9 @@ impl Simplifier<'_> {
     }
 
     /// The input of some genes, and what it rests on in meeting the goal.
-    fn replay(&mut self, genes: &[Gene], fuel: u64) -> Option<(Input, Marks)> {
+    fn replay(&mut self, genes: &[Gene], fuel: u64, omitted: &[Place]) -> Option<(Input, Marks)> {
         let trial = self.trial(genes, fuel);
-        let input = to_input(&self.compiled.runtime, self.machine, trial);
+        let input = to_input(&self.compiled.runtime, self.machine, trial, omitted);
         let run = self.compiled.replay(&input, fuel);
         self.spent += 10 * run.steps;
         let marks = run.basis(self.sentry.goal)?;
@@ -174,7 +177,9 @@ impl Simplifier<'_> {
         }
         let used = self.machine.used().to_vec();
         if self.replays
-            && self.replay(&used, trial.fuel).is_none_or(|(_, it)| it.contains(Marks::UNDEFINED))
+            && self
+                .replay(&used, trial.fuel, &[])
+                .is_none_or(|(_, it)| it.contains(Marks::UNDEFINED))
         {
             return false;
         }
@@ -192,10 +197,15 @@ impl Simplifier<'_> {
     }
 
     fn improve(&mut self) {
+        let is_repetition = |gene: &Gene| gene.place == Place::repetitions(gene.place.call);
         for _ in 0..4 {
             let before = self.genes.clone();
+            // Plainer calls may need some more repetitions, so those are settled last.
+            let padded =
+                |gene: &Gene| (gene.bits > 0 && is_repetition(gene)).then(|| gene.bits * 3 / 2 + 8);
+            self.accepts_change(padded);
             self.drop_calls();
-            if self.genes.len() > 6 {
+            if self.genes.len() > SMALL_INPUT {
                 self.flatten();
             }
             let mut index = 0;
@@ -211,15 +221,37 @@ impl Simplifier<'_> {
                 {
                     self.shrink(gene, &twins);
                 }
-                if let Some(&gene) = self.genes.get(index) {
+                if let Some(&gene) = self.genes.get(index).filter(|it| !is_repetition(it)) {
                     self.shrink(gene, &[gene.place]);
                 }
                 index += 1;
             }
+            let repetitions: Vec<Gene> = self.genes.iter().copied().filter(is_repetition).collect();
+            let spent = std::mem::take(&mut self.spent);
+            repetitions.into_iter().for_each(|gene| self.shrink(gene, &[gene.place]));
+            self.spent += spent;
             if self.genes == before || self.genes.len() == 1 {
                 return;
             }
         }
+    }
+
+    /// The zeros in a large input that could as well be 1 or -1.
+    fn idle_places(&mut self) -> Vec<Place> {
+        let (genes, fuel, ending) = (self.genes.clone(), self.fuel, self.ending);
+        let zeros = genes.iter().filter(|gene| gene.bits == 0 && genes.len() > SMALL_INPUT);
+        let mut is_idle = |gene: &Gene, sign: i8| {
+            let bits = match gene.domain {
+                Domain::Float(format) => nearest(format, sign.into()).to_memory(),
+                Domain::Int(..) => Scale::new(gene.domain, false).bits(sign.into()),
+                _ => return false,
+            };
+            let is_idle =
+                bits == 0 || self.accepts_change(|it| (it.place == gene.place).then_some(bits));
+            (self.genes, self.fuel, self.ending) = (genes.clone(), fuel, ending);
+            is_idle
+        };
+        zeros.filter(|gene| is_idle(gene, 1) && is_idle(gene, -1)).map(|gene| gene.place).collect()
     }
 
     fn drop_calls(&mut self) {

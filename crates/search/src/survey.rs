@@ -13,7 +13,7 @@ use crate::code::Code;
 
 /// Facts about the functions of a program.
 pub struct Survey {
-    /// The functions that each one calls or takes the address of, directly or through a global.
+    /// The functions that each one may call, or whose address it holds.
     pub uses: IdVec<FunctionId, Vec<FunctionId>>,
     is_entry: IdVec<FunctionId, bool>,
     /// How many entries reach each function, and how many do so without another entry between.
@@ -26,12 +26,15 @@ impl Survey {
     pub fn new(code: &Code<'_>) -> Self {
         let (program, rules) = (code.program, code.rules);
         let (mut uses, mut globals) = (code.callees.clone(), IdVec::<FunctionId, _>::new());
+        let mut taken = BTreeSet::new();
         for (id, function) in program.functions.enumerated() {
             let (functions, seen) = mentions(program, function.body.as_ref());
-            uses[id].extend(functions);
+            uses[id].extend(&functions);
+            taken.extend(functions);
             let evolves = |&id: &GlobalId| rules.role(program, id) == GlobalRole::Evolving;
             globals.push(seen.into_iter().filter(evolves).collect::<Vec<_>>());
         }
+        add_indirect_callees(program, &mut uses, &taken);
         let effects = effects(program);
         let mut sharing = program.functions.map(|_| (0, 0));
         let mut is_entry = program.functions.map(|_| false);
@@ -68,6 +71,24 @@ impl Survey {
         let all = reach(&self.uses, entry).into_iter().map(|id| (id, share(self.sharing[id].0)));
         let near = reach_before(&self.uses, entry, |id| self.is_entry[id]);
         all.chain(near.into_iter().map(|id| (id, share(self.sharing[id].1)))).collect()
+    }
+}
+
+/// A call through a pointer may go to any function of its type whose address is taken.
+fn add_indirect_callees(
+    program: &Program,
+    uses: &mut IdVec<FunctionId, Vec<FunctionId>>,
+    taken: &BTreeSet<FunctionId>,
+) {
+    for (id, function) in program.functions.enumerated() {
+        let Some(body) = &function.body else { continue };
+        for step in body.instructions() {
+            if let Op::Call(Callee::Indirect(_), arguments) = &step.op {
+                let types: Vec<Type> = arguments.iter().map(|&id| body.values[id].ty).collect();
+                uses[id]
+                    .extend(taken.iter().filter(|&&id| program.functions[id].parameters == types));
+            }
+        }
     }
 }
 

@@ -7,13 +7,18 @@ use rustc_hash::FxHashMap;
 use crate::genome::{Domain, Gene, Place};
 use crate::measure::Reading;
 use crate::points::PointId;
-use crate::run::{Gauges, Idle, Machine, Origin, Outcome, Pilot, Runtime, StubId, Trial};
+use crate::run::{Gauges, Idle, Machine, Origin, Outcome, Pilot, Record, Runtime, StubId, Trial};
 
-/// The input of a trial that has all its genes.
-pub fn to_input(runtime: &Runtime<'_>, machine: &mut Machine, trial: Trial<'_>) -> Input {
-    let mut input = Input::default();
-    machine.run(runtime, trial, &mut Idle, Some(&mut input));
-    input
+/// The input of a trial that has all its genes, without the cells at the `omitted` places.
+pub fn to_input(
+    runtime: &Runtime<'_>,
+    machine: &mut Machine,
+    trial: Trial<'_>,
+    omitted: &[Place],
+) -> Input {
+    let mut record = Record { input: Input::default(), omitted };
+    machine.run(runtime, trial, &mut Idle, Some(&mut record));
+    record.input
 }
 
 /// The genes of an input that makes at least one call, and how its run went. Objects that

@@ -26,6 +26,13 @@ struct Climber {
     scratch: Vec<Gene>,
 }
 
+impl Climber {
+    /// Whether a run is as near as the best one, and not much longer.
+    fn is_level(&self, distance: u64, fuel: u64) -> bool {
+        distance == self.distance && fuel <= self.fuel + self.fuel / 4
+    }
+}
+
 /// How a gene follows the one that a line search moves.
 #[derive(Clone, Copy)]
 enum Follow {
@@ -39,14 +46,16 @@ enum Follow {
 struct Direction {
     leader: usize,
     followers: SmallVec<[(usize, Follow); 4]>,
+    /// Whether a step is also taken if the distance stays the same.
+    accepts_level: bool,
 }
 
 impl Hunt<'_> {
     /// Gives an aim its turn, and queues it again if it stays open.
-    pub(super) fn attempt(&mut self, id: AimId, queued_as: u64) {
+    pub(super) fn attempt(&mut self, id: AimId) {
         let (points, aim) = (self.lookout.points(), &self.lookout.track.aims[id]);
         let (point, event) = (&points.all[aim.point], points.targets[aim.target as usize].event);
-        let start = self.lookout.track.spent;
+        let (start, distance) = (self.lookout.track.spent, aim.distance);
         let weight = self.lookout.weight(point, aim.target)
             * match point.goal(event) {
                 Some(goal) if !self.lookout.is_open(goal) => {
@@ -59,14 +68,17 @@ impl Hunt<'_> {
         // A goal that has just been met waits until the caller says what it wants now.
         let aim = &mut self.lookout.track.aims[id];
         aim.weight = if weight == 0.0 { (aim.weight / 64.0).max(1e-6) } else { weight };
-        if weight > 0.0 && aim.due() <= queued_as + queued_as / 4 {
+        if weight > 0.0 && aim.due() <= aim.queued_as + aim.queued_as / 4 {
             self.focus_on(Some(id), id);
             self.pursue(id);
             self.focus_on(None, id);
         }
         let track = &mut *self.lookout.track;
         track.spent += 100;
-        track.aims[id].spent += track.spent - start;
+        // Effort that has brought the aim nearer counts for less.
+        let aim = &mut track.aims[id];
+        let discount = if is_negligible(distance - aim.distance, distance) { 1 } else { 4 };
+        aim.spent += (track.spent - start) / discount;
         track.enqueue(id);
     }
 
@@ -88,15 +100,41 @@ impl Hunt<'_> {
                 + (ATTEMPT_RUNS * (nearest.fuel + 1000) + aim.spent / 2).min(MOST_COST),
             scratch: Vec::new(),
         };
-        if aim.distance == 0 || aim.attempts > 1 && !self.values().one_in(3) {
+        let is_retry = aim.attempts > 1;
+        let mut slides = is_retry && self.lookout.values.one_in(3);
+        if aim.distance == 0 || is_retry && !self.values().one_in(3) {
             self.restart(&mut climber);
         }
         for _ in 0..12 {
             let before = climber.distance;
             self.sweep(&mut climber);
             self.wander(&mut climber);
-            if self.is_done(&climber) || is_negligible(before - climber.distance, before) {
+            let is_stuck = is_negligible(before - climber.distance, before);
+            if self.is_done(&climber) || is_stuck && !std::mem::take(&mut slides) {
                 return;
+            } else if is_stuck {
+                self.slide(&mut climber);
+            }
+        }
+    }
+
+    /// Moves a few genes to an end of the stretch where the distance is level. Rounding makes such
+    /// plateaus, and the next step down is often at their edge.
+    fn slide(&mut self, climber: &mut Climber) {
+        let first = self.values().below(climber.genes.len().max(1));
+        for turn in 0..climber.genes.len().min(3) {
+            let leader = (first + turn) % climber.genes.len();
+            let direction = Direction { leader, followers: SmallVec::new(), accepts_level: true };
+            let gene = climber.genes[leader];
+            let scale = Scale::new(gene.domain, self.values().ordinary);
+            let (mut step, sign) = (scale.high / 2, self.values().sign());
+            while step > 0 && !self.is_done(climber) {
+                if climber.genes.get(leader).is_none_or(|it| it.place != gene.place) {
+                    return;
+                }
+                self.try_step(climber, &direction, &scale, sign * step);
+                // The last bits of a wide float seldom matter.
+                step = if step > scale.high >> 36 { step / 2 } else { 0 };
             }
         }
     }
@@ -143,9 +181,7 @@ impl Hunt<'_> {
             self.values().mutate(&mut climber.scratch);
             let fuel = self.fuel(climber.fuel);
             let (distance, outcome) = self.run(&climber.scratch, fuel);
-            let is_level =
-                distance == climber.distance && outcome.fuel <= climber.fuel + climber.fuel / 4;
-            if distance < climber.distance || is_level {
+            if distance < climber.distance || climber.is_level(distance, outcome.fuel) {
                 self.adopt(climber, distance, outcome.fuel);
             }
         }
@@ -158,7 +194,10 @@ impl Hunt<'_> {
         for turn in 0..count.min(8) {
             let leader =
                 if count <= 8 { (first + turn) % count } else { self.values().below(count) };
-            self.search_line(climber, Direction { leader, followers: SmallVec::new() });
+            self.search_line(
+                climber,
+                Direction { leader, followers: SmallVec::new(), accepts_level: false },
+            );
         }
         if let Some(direction) = self.diagonal(&climber.genes) {
             self.search_line(climber, direction);
@@ -188,7 +227,7 @@ impl Hunt<'_> {
                 SmallVec::from_slice(&[(values.pick(&floats), Follow::Steps(halves))])
             }
         };
-        Some(Direction { leader, followers })
+        Some(Direction { leader, followers, accepts_level: false })
     }
 
     /// Steps grow until the best point is enclosed, and then halve. So a root, a pole or the edge
@@ -204,7 +243,11 @@ impl Hunt<'_> {
                 // A distance counts floats, so it is the right step where it follows a gene.
                 let direct =
                     (i128::from(climber.distance) << 63 >> (127 - format.width().min(127))).max(1);
-                let usual = binade / 8 * values.spread(9) + values.spread(format.fraction_bits());
+                // Whole binades keep the digits, on which exactness and ties depend.
+                let usual = match values.one_in(4) {
+                    true => binade << values.below(7),
+                    false => binade / 8 * values.spread(9) + values.spread(format.fraction_bits()),
+                };
                 if direct < binade && !values.one_in(4) { direct } else { usual }
             }
             _ if values.one_in(2) => (i128::from(climber.distance) - 1).clamp(1, scale.high),
@@ -281,7 +324,9 @@ impl Hunt<'_> {
         }
         let fuel = self.fuel(climber.fuel);
         let (distance, outcome) = self.run(genes, fuel);
-        if distance < climber.distance {
+        if distance < climber.distance
+            || direction.accepts_level && climber.is_level(distance, outcome.fuel)
+        {
             self.adopt(climber, distance, outcome.fuel);
         }
         distance

@@ -7,7 +7,7 @@ use super::track::{Aim, AimId, Gauge, Track, UNREACHED};
 use super::values::Values;
 use crate::board::Window;
 use crate::genome::{Domain, Gene, Place};
-use crate::measure::{Key, Measure, Reading, TOP, widest_windows};
+use crate::measure::{Key, Measure, Reading, TOP, Target, widest_windows};
 use crate::points::{Point, PointId, Points};
 use crate::run::{Gauges, Origin, Pilot};
 use crate::{Compiled, Interest};
@@ -89,19 +89,23 @@ impl<'a> Lookout<'a> {
         let point = &points.all[id];
         let first = self.track.aims.len() as u32;
         for target in point.targets.clone() {
-            let event = points.targets[target as usize].event;
+            let Target { event, measure } = points.targets[target as usize];
             if open >> event & 1 == 1 {
-                let aim = self.track.aims.push(Aim {
+                self.track.aims.push(Aim {
                     point: id,
                     target,
                     distance: UNREACHED,
                     nearest: None,
                     is_open: true,
+                    is_graded: matches!(
+                        measure,
+                        Measure::Large(_) | Measure::LargeSum(_) | Measure::Tiny(_)
+                    ),
+                    queued_as: u64::MAX,
                     attempts: 0,
                     weight: self.weight(point, target),
                     spent: 0,
                 });
-                self.track.enqueue(aim);
             }
         }
         point.constants().for_each(|constant| self.values.remember(constant));

@@ -167,9 +167,9 @@ impl<'a> Hunt<'a> {
             }
             let track = &mut *self.lookout.track;
             track.spent += 20 * std::mem::take(&mut self.prospects.work);
-            let has_explored = track.explored > 100_000 + track.spent / 4;
+            let has_explored = track.explored > 300_000 + track.spent / 3;
             match has_explored.then(|| track.next_aim()).flatten() {
-                Some((due, aim)) => self.attempt(aim, due),
+                Some(aim) => self.attempt(aim),
                 None => self.explore(),
             }
         }
@@ -221,10 +221,7 @@ impl<'a> Hunt<'a> {
     fn learn(&mut self, trial: Trial<'_>, outcome: Outcome) {
         let specimen = Arc::new(Specimen { genes: self.machine.used().into(), fuel: outcome.fuel });
         let Lookout { track, news, .. } = &mut self.lookout;
-        for aim in news.nearer.drain(..) {
-            let aim = &mut track.aims[aim];
-            aim.nearest = aim.is_open.then(|| specimen.clone());
-        }
+        news.nearer.drain(..).for_each(|aim| track.set_nearest(aim, &specimen));
         let known = self.hits.len();
         self.report(Trial { genes: &specimen.genes, ..trial }, outcome);
         if std::mem::take(&mut self.lookout.news.is_novel) || self.hits.len() > known {
@@ -253,7 +250,7 @@ impl<'a> Hunt<'a> {
                     continue;
                 }
                 let (input, run) = replayed.get_or_insert_with(|| {
-                    let input = to_input(&compiled.runtime, self.machine, trial);
+                    let input = to_input(&compiled.runtime, self.machine, trial, &[]);
                     let run = compiled.replay(&input, outcome.fuel);
                     self.lookout.track.spent += outcome.cost + INTERPRETER_COST * run.steps;
                     (input, run)

@@ -1,6 +1,6 @@
 //! Random changes to genes.
 
-use floatproof_float::Format;
+use floatproof_float::{Float, Format};
 use rand::Rng;
 
 use super::scale::{Scale, nearest};
@@ -41,6 +41,13 @@ impl Values {
             (Domain::FLAG, _) => return gene.bits ^ 1,
             (Domain::Pointer { .. } | Domain::Entry, _) | (_, 0..=1) => {
                 return self.any(gene.domain);
+            }
+            // Few digits make exact results and ties.
+            (Domain::Float(format), 2) if self.one_in(3) => {
+                let kept = self.spread(5).min(format.precision().into()) as u32;
+                let dropped = format.precision() - kept;
+                let bits = Float::from_memory(format, gene.bits).bits() >> dropped << dropped;
+                return self.admit(Float::from_bits(format, bits));
             }
             (Domain::Float(format), 2) => format.precision() + 4,
             (Domain::Float(format), 4..) => {

@@ -9,6 +9,7 @@ use floatproof_program::{IdVec, Input, define_ids};
 use rustc_hash::FxHashMap;
 
 use crate::genome::Gene;
+use crate::measure::TOP;
 use crate::points::PointId;
 
 /// The distance of a run that did not come to the point.
@@ -39,6 +40,10 @@ pub struct Aim {
     /// The input that came so near.
     pub nearest: Option<Arc<Specimen>>,
     pub is_open: bool,
+    /// Whether its distance tells how promising it is. That from a root does not.
+    pub is_graded: bool,
+    /// Its place in the queue; an entry there with another place is stale.
+    pub queued_as: u64,
     pub attempts: u32,
     /// How much it deserves; 1 for an exception in the entry itself.
     pub weight: f32,
@@ -49,7 +54,10 @@ impl Aim {
     /// Its place in the queue: what it will have cost after its next attempt, over its weight.
     pub fn due(&self) -> u64 {
         let next = FIRST_COST + 30 * self.nearest.as_ref().map_or(0, |it| it.fuel);
-        ((self.spent + next) as f32 / self.weight).min(1e18) as u64
+        // A value that has come within a few binades of its limit is likelier to get there.
+        let remoteness =
+            if self.is_graded { self.distance.min(TOP) as f32 / TOP as f32 } else { 0.2 };
+        ((self.spent + next) as f32 * (1.0 + 12.0 * remoteness) / self.weight).min(1e18) as u64
     }
 
     /// Gives it up for good.
@@ -104,13 +112,27 @@ impl Track {
     }
 
     pub fn enqueue(&mut self, id: AimId) {
-        self.queue.push(Reverse((self.aims[id].due(), id)));
+        let aim = &mut self.aims[id];
+        aim.queued_as = aim.due();
+        self.queue.push(Reverse((aim.queued_as, id)));
     }
 
-    /// The next open aim, after when it was due as it was queued.
-    pub fn next_aim(&mut self) -> Option<(u64, AimId)> {
+    /// Notes the input that has come nearest to an aim, and moves the aim up if that is due.
+    pub fn set_nearest(&mut self, id: AimId, specimen: &Arc<Specimen>) {
+        let aim = &mut self.aims[id];
+        if aim.is_open {
+            aim.nearest = Some(specimen.clone());
+            if aim.due() < aim.queued_as / 3 * 2 {
+                self.enqueue(id);
+            }
+        }
+    }
+
+    pub fn next_aim(&mut self) -> Option<AimId> {
         let mut queued = std::iter::from_fn(|| self.queue.pop()).map(|Reverse(entry)| entry);
-        queued.find(|&(_, id)| self.aims[id].is_open)
+        let is_current =
+            |&(due, id): &(u64, AimId)| self.aims[id].is_open && self.aims[id].queued_as == due;
+        queued.find(is_current).map(|(_, id)| id)
     }
 
     /// The weight of what is open, over the effort that has not closed it.
@@ -121,6 +143,6 @@ impl Track {
         let open = self.aims.iter().filter(|aim| aim.is_open);
         let weight: f64 = open.map(|aim| f64::from(aim.weight)).sum();
         let prior = if self.spent == 0 { 100.0 } else { 0.1 };
-        (weight + prior) / (self.spent + 10 * FIRST_COST) as f64
+        (weight + prior).powf(0.7) / (self.spent + 10 * FIRST_COST) as f64
     }
 }

@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use floatproof_float::Rounding;
 use floatproof_frontend::{Options, from_c_with};
 use floatproof_program::interpreter::{self, Interpreter, Marks, Scalar};
-use floatproof_program::{Goal, Input, Kinds, Program, Rules, Shape};
+use floatproof_program::{Goal, Kinds, Program, Rules, Shape};
 
-use super::{Ending, Gauges, Machine, Origin, Pilot, Runtime, Trial};
+use super::{Ending, Gauges, Machine, Origin, Pilot, Record, Runtime, Trial};
 use crate::code::Code;
 use crate::genome::{Domain, Gene, Place};
 use crate::hunt::Values;
@@ -155,8 +155,9 @@ fn compare(program: &Program, rules: &Rules) -> (usize, usize) {
         let points = &runtime.code.points;
         let mut pilot = Witness { points, values: &mut values, goals: BTreeSet::new() };
         let trial = Trial { entry, sequence: round % 11 == 0, genes: &[], fuel: 1 << 20 };
-        let mut input = Input::default();
-        let outcome = machine.run(&runtime, trial, &mut pilot, Some(&mut input));
+        let mut record = Record::default();
+        let outcome = machine.run(&runtime, trial, &mut pilot, Some(&mut record));
+        let input = record.input;
         let run = interpreter.run(&input);
         let goals = run.raised.iter().map(|raised| Goal::Raise(raised.check)).collect();
         let name = &program.functions[entry].name;

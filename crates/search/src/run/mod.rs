@@ -117,6 +117,14 @@ pub struct Trial<'a> {
     pub fuel: u64,
 }
 
+/// Where a run writes down its input.
+#[derive(Default)]
+pub struct Record<'a> {
+    pub input: Input,
+    /// The places of zeros in memory that are not worth a cell.
+    pub omitted: &'a [Place],
+}
+
 /// A program that is ready to run.
 pub struct Runtime<'p> {
     pub code: Code<'p>,
@@ -172,12 +180,14 @@ impl Machine {
         runtime: &Runtime<'_>,
         trial: Trial<'_>,
         pilot: &mut dyn Pilot,
-        record: Option<&mut Input>,
+        record: Option<&mut Record<'_>>,
     ) -> Outcome {
         let Some(mut execution) = self.start(runtime, trial.genes, trial.fuel, pilot) else {
             return Outcome { ending: Ending::Failed, fuel: 0, cost: RUN_OVERHEAD };
         };
-        execution.record = record;
+        if let Some(record) = record {
+            (execution.record, execution.omitted) = (Some(&mut record.input), record.omitted);
+        }
         execution.make_calls(trial.entry, trial.sequence);
         execution.finish()
     }
@@ -220,6 +230,7 @@ impl Machine {
             genes,
             pilot,
             record: None,
+            omitted: &[],
             in_setup: false,
             ending: None,
             panic: None,
@@ -254,6 +265,7 @@ struct Execution<'a> {
     genes: &'a [Gene],
     pilot: &'a mut dyn Pilot,
     record: Option<&'a mut Input>,
+    omitted: &'a [Place],
     in_setup: bool,
     ending: Option<Ending>,
     /// A panic cannot unwind through compiled code, so it waits here.

@@ -250,7 +250,7 @@ impl Execution<'_> {
                 Supplier::Stub(stub, target) => Origin::StubWrite(stub, target, offset),
             };
             let mut bits = self.supply(self.need(place, origin, leaf.ty, leaf.source_type));
-            if self.record.is_some() {
+            if self.record.is_some() && !self.omitted.contains(&place) {
                 self.record_cell(
                     source.supplier,
                     Cell { offset, value: self.datum(leaf.ty, bits) },

@@ -1,6 +1,6 @@
 //! Every source of input, and every way of running.
 
-use floatproof_float::Rounding;
+use floatproof_float::{Float, Rounding};
 use floatproof_frontend::Options;
 use floatproof_program::{Datum, Goal, Kind, Kinds};
 
@@ -30,7 +30,8 @@ fn nested_pointers_and_null() {
         }",
     );
     let input = case.find(Kind::DivideByZero).unwrap();
-    assert_eq!((input.objects.len(), input.calls[0].arguments[1]), (4, Datum::Null));
+    let sevens = input.data().filter(|&datum| datum == Datum::Float(Float::from_f32(7.0)));
+    assert_eq!((sevens.count(), input.calls[0].arguments[1]), (4, Datum::Null));
 }
 
 #[test]
@@ -84,6 +85,39 @@ fn state_over_hundreds_of_calls() {
     let input = case.find(Kind::Overflow).unwrap();
     assert_eq!(input.calls.len(), 310);
     assert_eq!(input.calls[0].arguments, [Datum::Int { width: 8, bits: 1 }]);
+}
+
+#[test]
+fn a_function_that_another_entry_has_stored() {
+    let case = Case::new(
+        "static double (*hook)(int);
+        static double inverse(int n) { return 1.0 / n; } // here
+        void install(void) { hook = inverse; }
+        double f(void) { return hook ? hook(0) : 0; }",
+    );
+    assert_eq!(case.find(Kind::DivideByZero).unwrap().calls.len(), 2);
+}
+
+#[test]
+fn fields_that_do_not_matter_are_left_out() {
+    let case = Case::new(
+        "struct wide { double unused[20], zero, top; };
+        double f(const struct wide *p) {
+            struct wide copy = *p;
+            return copy.top == 4 ? copy.top / copy.zero : 0; // here
+        }",
+    );
+    assert_eq!(case.numbers(Kind::DivideByZero), "0 4");
+}
+
+#[test]
+fn repeated_calls_share_their_objects() {
+    let case = Case::new(
+        "static int count;
+        double f(const int *step) { count += *step == 3; return 1.0 / (count - 40); } // here",
+    );
+    let input = case.find(Kind::DivideByZero).unwrap();
+    assert_eq!((input.calls.len(), input.objects.len()), (40, 1));
 }
 
 #[test]
