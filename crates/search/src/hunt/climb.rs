@@ -11,7 +11,7 @@ use crate::genome::{Domain, Gene};
 /// A change in a distance between floats that is no progress: 3% of a binary64 value.
 const NEGLIGIBLE: u64 = 1 << 47;
 /// The runs that a first attempt may make.
-const ATTEMPT_RUNS: u64 = 300;
+const ATTEMPT_RUNS: u64 = 80;
 /// The most fuel for any attempt. It does not end with its slice, so that a bisection is not lost.
 const MOST_COST: u64 = 1 << 25;
 

@@ -193,7 +193,7 @@ impl<'a> Hunt<'a> {
     /// endless loops cost little and long ones still come to their end.
     fn fuel(&mut self, parent: u64) -> u64 {
         let mut fuel = USUAL_FUEL;
-        while fuel < MOST_FUEL && self.values().one_in(6) {
+        while fuel < MOST_FUEL && self.values().one_in(10) {
             fuel *= 4;
         }
         fuel.max(2 * parent).min(MOST_FUEL).min(USUAL_FUEL + self.lookout.track.spent / 4)

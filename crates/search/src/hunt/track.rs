@@ -53,7 +53,7 @@ pub struct Aim {
 impl Aim {
     /// Its place in the queue: what it will have cost after its next attempt, over its weight.
     pub fn due(&self) -> u64 {
-        let next = FIRST_COST + 30 * self.nearest.as_ref().map_or(0, |it| it.fuel);
+        let next = FIRST_COST + 100 * self.nearest.as_ref().map_or(0, |it| it.fuel);
         // A value that has come within a few binades of its limit is likelier to get there.
         let remoteness =
             if self.is_graded { self.distance.min(TOP) as f32 / TOP as f32 } else { 0.2 };

@@ -1,8 +1,14 @@
 //! Makes a witness plain: few calls, short arrays, ordinary numbers, few digits.
 
-use floatproof_float::{Float, Format, Rounding};
+mod numbers;
+mod objects;
+
+use floatproof_float::Float;
 use floatproof_program::interpreter::{self, Marks};
-use floatproof_program::{Datum, FunctionId, Goal, Input};
+use floatproof_program::{FunctionId, Goal, Input};
+
+use numbers::{shrink_float, shrink_integer};
+use objects::{share_objects, without_element};
 
 use crate::Compiled;
 use crate::genome::{Domain, Gene, Place};
@@ -16,8 +22,6 @@ use crate::transcribe::{to_genes, to_input};
 const BUDGET: u64 = 10_000_000;
 /// An input with up to this many scalars is simplified one by one, and shown whole.
 const SMALL_INPUT: usize = 8;
-/// The numbers that are tried first, the plainest first.
-const PLAIN: [f64; 9] = [0.0, 1.0, -1.0, 2.0, -2.0, 0.5, 3.0, -0.5, 10.0];
 
 /// A plainer input that meets a goal; `None` if compiled code does not meet it with `input`.
 pub fn simplify(
@@ -67,35 +71,6 @@ pub fn simplify(
     }
     let basis = compiled.replay(input, fuel).basis(goal);
     undefined.filter(|_| basis.is_none_or(|marks| marks.contains(Marks::UNDEFINED)))
-}
-
-/// Passes the same objects to neighbouring calls whose objects are alike, if that changes nothing
-/// that matters. They are then one call that is repeated.
-fn share_objects(compiled: &Compiled<'_>, goal: Goal, input: Input, fuel: u64) -> Input {
-    if input.calls.len() < 2 || input.objects.is_empty() {
-        return input;
-    }
-    let mut shared = input.clone();
-    for index in 1..shared.calls.len() {
-        let (earlier, call) = (&shared.calls[index - 1], &shared.calls[index]);
-        let mut pairs = earlier.arguments.iter().zip(&call.arguments);
-        if earlier.function == call.function && pairs.all(|(&a, &b)| are_alike(&input, a, b)) {
-            shared.calls[index] = earlier.clone();
-        }
-    }
-    shared.drop_unused_objects();
-    let basis = compiled.replay(&shared, fuel).basis(goal);
-    if basis.is_some_and(|marks| !marks.contains(Marks::UNDEFINED)) { shared } else { input }
-}
-
-/// Whether two values of an input that compiled code has recorded are equal, objects included.
-/// Its objects form trees.
-fn are_alike(input: &Input, a: Datum, b: Datum) -> bool {
-    let (Datum::Object(a), Datum::Object(b)) = (a, b) else { return a == b };
-    let (a, b) = (&input.objects[a], &input.objects[b]);
-    (a.size, a.cells.len()) == (b.size, b.cells.len())
-        && (a.cells.iter().zip(&b.cells))
-            .all(|(a, b)| a.offset == b.offset && are_alike(input, a.value, b.value))
 }
 
 /// A pilot that waits for one goal, and makes up the plainest values.
@@ -205,6 +180,7 @@ impl Simplifier<'_> {
                 |gene: &Gene| (gene.bits > 0 && is_repetition(gene)).then(|| gene.bits * 3 / 2 + 8);
             self.accepts_change(padded);
             self.drop_calls();
+            self.drop_elements();
             if self.genes.len() > SMALL_INPUT {
                 self.flatten();
             }
@@ -271,6 +247,21 @@ impl Simplifier<'_> {
         }
     }
 
+    /// Takes elements out of the arrays whose length an integer seems to give.
+    fn drop_elements(&mut self) {
+        let is_length = |gene: &&Gene| matches!(gene.domain, Domain::Int(..)) && gene.bits > 1;
+        let lengths: Vec<Gene> = self.genes.iter().filter(is_length).take(8).copied().collect();
+        for length in lengths {
+            for element in (0..length.bits.min(self.genes.len() as u128) as u32).rev() {
+                self.spent += 10 * self.genes.len() as u64;
+                match without_element(&self.genes, length.place, element) {
+                    Some(genes) if self.spent <= BUDGET => self.accepts(&genes),
+                    _ => break,
+                };
+            }
+        }
+    }
+
     /// Makes long stretches of floats zero or one at a stroke.
     fn flatten(&mut self) {
         let mut length = self.genes.len();
@@ -316,98 +307,4 @@ impl Simplifier<'_> {
             Domain::Pointer { .. } | Domain::Entry => {}
         }
     }
-}
-
-fn shrink_integer(number: i128, accepts: &mut dyn FnMut(i128) -> bool) {
-    for plain in [0, 1, -1, 2, -2, 3, 4, 5] {
-        if plain == number || accepts(plain) {
-            return;
-        }
-    }
-    let number = if number < 0 && accepts(number.saturating_neg()) {
-        number.saturating_neg()
-    } else {
-        number
-    };
-    let least = bisect(0, number, accepts);
-    let units = (1..38)
-        .rev()
-        .map(|digits| 10i128.pow(digits))
-        .filter(|&unit| unit <= least.saturating_abs() / 10 * 10 && least.saturating_abs() > 1000);
-    for unit in units {
-        if least % unit == 0 || accepts((least / unit + least.signum()).saturating_mul(unit)) {
-            return;
-        }
-    }
-}
-
-/// An accepted number next to one that is not, between `failing` and `accepted`.
-fn bisect(mut failing: i128, mut accepted: i128, accepts: &mut dyn FnMut(i128) -> bool) -> i128 {
-    while failing.abs_diff(accepted) > 1 {
-        let middle = failing.midpoint(accepted);
-        *(if accepts(middle) { &mut accepted } else { &mut failing }) = middle;
-    }
-    accepted
-}
-
-fn shrink_float(mut value: Float, accepts: &mut dyn FnMut(Float) -> bool) {
-    let format = value.format();
-    for plain in PLAIN.map(|plain| nearest(format, plain)) {
-        if plain == value || accepts(plain) {
-            return;
-        }
-    }
-    if value.is_negative() && accepts(-value) {
-        value = -value;
-    }
-    if !value.is_finite() || value.is_zero() {
-        return;
-    }
-    let (negative, was_ordinary) = (value.is_negative(), Datum::Float(value).is_ordinary());
-    let mut accepts = |digits: i128, exponent: i128| {
-        let candidate = decimal(format, digits, exponent).with_sign(negative);
-        let is_allowed =
-            candidate.is_finite() && (!was_ordinary || Datum::Float(candidate).is_ordinary());
-        is_allowed && !candidate.is_zero() && (candidate == value || accepts(candidate))
-    };
-    let (digits, exponent) = decimal_parts(value);
-    let length = digits.ilog10();
-    let scale = exponent + i128::from(length);
-    // A power of ten, as near to 1 as can be.
-    let outward = if scale < 0 { scale } else { scale + 1 };
-    let powers = [outward.signum() * 9, outward - outward.signum(), outward].into_iter();
-    if let Some(power) =
-        powers.filter(|power| power.abs() <= outward.abs()).find(|&power| accepts(1, power))
-    {
-        bisect(0, power, &mut |power| accepts(1, power));
-        return;
-    }
-    for dropped in (1..=length).rev() {
-        let (unit, exponent) = (10i128.pow(dropped), exponent + i128::from(dropped));
-        let rounded = (digits + unit / 2) / unit;
-        let other = if rounded * unit > digits { rounded - 1 } else { rounded + 1 };
-        if accepts(rounded, exponent) || accepts(other, exponent) {
-            return;
-        }
-    }
-}
-
-/// The float nearest to `digits` times ten to the `exponent`.
-fn decimal(format: Format, digits: i128, exponent: i128) -> Float {
-    let text = format!("{digits}e{exponent}");
-    let parsed = match format {
-        Format::BINARY64 => text.parse().ok().map(Float::from_f64),
-        Format::BINARY32 => text.parse().ok().map(Float::from_f32),
-        _ => Float::parse(format, &text, Rounding::NearestEven).ok().map(|(value, _)| value),
-    };
-    parsed.unwrap_or(Float::nan(format))
-}
-
-/// The digits and the exponent of the shortest decimal for a finite magnitude that is not zero.
-fn decimal_parts(value: Float) -> (i128, i128) {
-    let text = value.abs().to_string();
-    let (mantissa, exponent) = text.split_once('e').unwrap_or((&text, "0"));
-    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
-    let digits = format!("{whole}{fraction}").parse().unwrap_or(1);
-    (digits, exponent.parse::<i128>().unwrap_or(0) - fraction.len() as i128)
 }
