@@ -1,6 +1,7 @@
 //! One analysis from start to end.
 
 use std::collections::BTreeSet;
+use std::time::Instant;
 
 use floatproof_frontend::Project;
 use floatproof_program::{Check, Goal, Program, Rules, SiteId};
@@ -13,6 +14,9 @@ use crate::{Outcome, Progress, Settings, schedule, verdicts};
 
 /// The range analysis recurses with the calls of the program. Untouched stack costs no memory.
 const STACK_BYTES: usize = 256 << 20;
+
+/// The survey is given up after this part of the time, so that search has some too.
+const SURVEY_SHARE: f64 = 0.7;
 
 /// Decides every check that the entries can reach in the call graph.
 pub fn check(
@@ -52,10 +56,13 @@ pub fn decide(
     // The prover raises no alarm for other kinds, which would read as a proof.
     let is_watched = |goal: &Goal| !matches!(goal, Goal::Raise(check) if !rules.checked(program, check.site).contains(check.kind));
     assert!(goals.iter().all(is_watched), "a goal is of a kind that is not selected");
+    let survey_end = settings.after_share(SURVEY_SHARE);
     on_threads(settings.jobs, || {
         Clock::during(settings, |clock| {
             progress(Progress { checks: goals.len(), ..Progress::default() });
-            let mut prover = Prover::survey(program, rules, &|| clock.engines_must_stop());
+            let mut prover = Prover::survey(program, rules, &|| {
+                clock.engines_must_stop() || survey_end.is_some_and(|end| Instant::now() >= end)
+            });
             decide_with(&mut prover, project, rules, goals, settings, clock, progress)
         })
     })

@@ -49,6 +49,14 @@ impl Default for Settings {
     }
 }
 
+impl Settings {
+    /// The moment at which this part of the time that is left will have passed.
+    pub(crate) fn after_share(&self, share: f64) -> Option<Instant> {
+        let now = Instant::now();
+        self.deadline.map(|end| now + end.saturating_duration_since(now).mul_f64(share))
+    }
+}
+
 /// Switches for measuring what each engine adds. The plain range analysis always runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Engines {

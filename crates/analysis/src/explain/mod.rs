@@ -4,7 +4,6 @@ mod extent;
 mod safe_box;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::time::Instant;
 
 use floatproof_frontend::Project;
 use floatproof_program::{Check, FunctionId, Goal, Rules, SiteId};
@@ -54,11 +53,8 @@ pub fn explain(
             let stop = &|| clock.all_must_stop();
             let mut prover = Prover::survey(program, rules, stop);
             let operands = operands(&prover, sites, stop);
-            let now = Instant::now();
-            let deadline = settings
-                .deadline
-                .map(|end| now + end.saturating_duration_since(now).mul_f64(VERDICT_SHARE));
-            let sooner = Settings { deadline, ..settings.clone() };
+            let sooner =
+                Settings { deadline: settings.after_share(VERDICT_SHARE), ..settings.clone() };
             let goals = checks_at(program, rules, sites.iter().copied());
             let outcome = Clock::during(&sooner, |clock| {
                 decide_with(&mut prover, project, rules, &goals, &sooner, clock, &|_| {})

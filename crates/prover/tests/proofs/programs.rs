@@ -43,6 +43,13 @@ fn loops_are_proved_for_any_number_of_turns() {
 }
 
 #[test]
+fn an_odd_counter_that_wraps_comes_to_rest() {
+    assert_marked(
+        "double f(unsigned long n) { double last = 0; for (unsigned long k = 1; n--; k += 2) last = 1.0 / k; return last; }",
+    );
+}
+
+#[test]
 fn a_counter_may_wrap() {
     assert_marked(
         "double f(int n) {

@@ -226,8 +226,17 @@ impl IntSet {
 
     /// Whether every member is one of `other`. It may miss that, if only known bits show it.
     pub fn is_subset(&self, other: &Self) -> bool {
+        // A span may bridge the other's gap if its known bits leave it no member there.
+        let [low, high] = other.spans;
+        let bridges = |span: Span| {
+            !high.is_empty()
+                && low.hull(high).includes(span)
+                && self.known.trim(span.meet(Span::new(low.hi + 1, high.lo - 1))).is_empty()
+        };
         self.known.both(other.known) == self.known
-            && self.spans().all(|span| other.spans().any(|outer| outer.includes(span)))
+            && self
+                .spans()
+                .all(|span| other.spans().any(|outer| outer.includes(span)) || bridges(span))
     }
 
     /// A set that holds the members of both.
