@@ -105,9 +105,10 @@ impl<'c> Searcher<'c> {
         self.lore.add_hint(bounds);
     }
 
-    /// The gain to expect from one more step, on a scale that all entries share. It is zero if the
-    /// last search found nothing open.
+    /// The share of the effort that this search deserves, on a scale that all entries have in
+    /// common. It is zero if the last search found nothing open.
     pub fn appetite(&self) -> f64 {
-        self.tracks.iter().map(Track::appetite).sum()
+        // One run serves many aims, so twice as many need less than twice the effort.
+        self.tracks.iter().map(Track::open_weight).sum::<f64>().powf(0.7)
     }
 }

@@ -1,9 +1,9 @@
 //! Rounds of guided search.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::time::Duration;
 
-use floatproof_program::{FunctionId, Goal};
+use floatproof_program::{FunctionId, Goal, Input};
 use floatproof_prover::guarded;
 use floatproof_search::{Interest, Searcher};
 use rayon::prelude::*;
@@ -17,7 +17,10 @@ const NANOSECONDS_PER_STEP: u64 = 4;
 const FIRST_SLICE: f64 = 300_000.0;
 const GROWTH: f64 = 1.6;
 /// The part of a round that is shared equally; the rest goes by appetite.
-const EQUAL_PART: f64 = 0.4;
+const EQUAL_PART: f64 = 0.15;
+/// A new witness is offered to so many entries before and after its own. Neighbours in the source
+/// tend to be variants of one function.
+const NEIGHBOURS: usize = 2;
 /// Once everything is decided, the search for ordinary witnesses ends at a slice of this size.
 const LAST_SLICE_FOR_ORDINARY: f64 = 8_000_000.0;
 
@@ -31,10 +34,23 @@ impl<'a, 'p> Search<'a, 'p> {
     /// `None` if the program cannot be compiled.
     pub fn new(workshop: &'a Workshop<'p>, ledger: &Ledger) -> Option<Self> {
         let compiled = workshop.compiled()?;
-        let entries = ledger.roots.iter().filter(|root| workshop.rules.entries.contains(root));
+        let entries =
+            workshop.rules.entries.iter().filter(|entry| ledger.deputies.contains_key(entry));
         let searchers =
             entries.map(|&entry| (entry, Searcher::new(compiled, entry, workshop.settings.seed)));
         Some(Self { workshop, searchers: searchers.collect(), slice: FIRST_SLICE })
+    }
+
+    fn share(&mut self, findings: Vec<(Goal, Input)>) {
+        let mut seen = HashSet::new();
+        for (_, input) in findings.iter().filter(|(_, input)| seen.insert(input)) {
+            let entry = input.calls.last().map(|call| call.function);
+            let Some(own) = self.searchers.iter().position(|(it, _)| Some(*it) == entry) else {
+                continue;
+            };
+            let near = self.searchers.iter_mut().take(own + NEIGHBOURS + 1);
+            near.skip(own.saturating_sub(NEIGHBOURS)).for_each(|(_, it)| it.add_seed(input));
+        }
     }
 
     fn take_leads(&mut self, ledger: &mut Ledger) {
@@ -52,7 +68,12 @@ impl Engine for Search<'_, '_> {
         let wanted = ledger.accounts.values().filter(|account| account.wants_witness(true));
         let busy: BTreeSet<FunctionId> =
             wanted.flat_map(|account| &account.open_roots).copied().collect();
-        self.searchers.retain(|(entry, _)| busy.contains(entry));
+        // A witness cannot start at a callback, so any entry that may call it has to look there.
+        let entries: BTreeSet<_> = self.workshop.rules.entries.iter().copied().collect();
+        let callbacks: Vec<FunctionId> = busy.difference(&entries).copied().collect();
+        self.searchers.retain(|(entry, searcher)| {
+            busy.contains(entry) || !callbacks.is_empty() && searcher.appetite() > 0.0
+        });
         let is_hunting = ledger
             .accounts
             .values()
@@ -73,7 +94,8 @@ impl Engine for Search<'_, '_> {
                 (
                     *entry,
                     guarded(|| {
-                        searcher.search(&|goal| interest(known, *entry, goal), steps as u64, stop)
+                        let interest = |goal| interest(known, *entry, &callbacks, goal);
+                        searcher.search(&interest, steps as u64, stop)
                     }),
                 )
             })
@@ -92,17 +114,19 @@ impl Engine for Search<'_, '_> {
                 }
             }
         }
-        self.workshop.confirm(ledger, proposals);
+        let findings = self.workshop.confirm(ledger, proposals);
+        self.share(findings);
         self.slice *= GROWTH;
         Some(Duration::from_nanos(steps * NANOSECONDS_PER_STEP))
     }
 }
 
 /// An entry aims only at what is open for itself: its deputies have an easier way to the rest.
-fn interest(ledger: &Ledger, entry: FunctionId, goal: Goal) -> Interest {
+fn interest(ledger: &Ledger, entry: FunctionId, callbacks: &[FunctionId], goal: Goal) -> Interest {
+    let is_own = |root: &FunctionId| *root == entry || callbacks.contains(root);
     match ledger.accounts.get(&goal).filter(|account| account.wants_witness(true)) {
         None => Interest::Done,
-        Some(account) => match (account.finding.is_some(), account.open_roots.contains(&entry)) {
+        Some(account) => match (account.finding.is_some(), account.open_roots.iter().any(is_own)) {
             (false, true) => Interest::Open,
             (false, false) => Interest::Watch,
             (true, true) => Interest::Extreme,

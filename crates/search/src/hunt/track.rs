@@ -135,14 +135,13 @@ impl Track {
         queued.find(is_current).map(|(_, id)| id)
     }
 
-    /// The weight of what is open, over the effort that has not closed it.
-    pub fn appetite(&self) -> f64 {
-        if self.is_idle {
-            return 0.0;
+    /// The weight of what is open. Before the first run that is a guess.
+    pub fn open_weight(&self) -> f64 {
+        let open = self.aims.iter().filter(|aim| aim.is_open).map(|aim| f64::from(aim.weight));
+        match self.spent {
+            _ if self.is_idle => 0.0,
+            0 => 10.0,
+            _ => 0.1 + open.sum::<f64>(),
         }
-        let open = self.aims.iter().filter(|aim| aim.is_open);
-        let weight: f64 = open.map(|aim| f64::from(aim.weight)).sum();
-        let prior = if self.spent == 0 { 100.0 } else { 0.1 };
-        (weight + prior).powf(0.7) / (self.spent + 10 * FIRST_COST) as f64
     }
 }
