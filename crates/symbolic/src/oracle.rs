@@ -6,7 +6,7 @@
 
 use std::rc::Rc;
 
-use floatproof_solver::{Answer, Model, Options, Reason, Solver, Term, Terms};
+use floatproof_solver::{Answer, Engine, Model, Options, Reason, Solver, Sort, Term, Terms};
 use rustc_hash::FxHashMap;
 
 use crate::budget::Meter;
@@ -88,8 +88,25 @@ impl Oracle {
         Verdict::Possible(model)
     }
 
+    /// Solves conditions of which only a refutation would be of use.
+    pub fn refute(
+        &mut self,
+        terms: &Terms,
+        conditions: &[Term],
+        steps: u64,
+        meter: &mut Meter,
+    ) -> Verdict {
+        let mut reached = terms.reachable(conditions).into_iter();
+        let has_bits = reached.any(|term| matches!(terms.sort(term), Sort::Bits(_)));
+        let engines = [Engine::Labelling, Engine::BitBlasting][..1 + usize::from(has_bits)].into();
+        let all = std::mem::replace(&mut self.solver.options.engines, engines);
+        let verdict = self.check(terms, conditions, &Model::default(), steps, meter);
+        self.solver.options.engines = all;
+        verdict
+    }
+
     /// Solves conditions as they are, unless the answer is known.
-    pub fn check(
+    fn check(
         &mut self,
         terms: &Terms,
         conditions: &[Term],

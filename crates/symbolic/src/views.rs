@@ -28,6 +28,9 @@ const CONDITION_OPERATIONS: u32 = 3;
 /// A larger view is no easier than the query.
 const MOST_TERMS: usize = 400;
 
+/// Views with one cut. The last says the least, and each is worth trying only if the next has a model.
+pub(crate) type Ladder = Vec<Vec<Term>>;
+
 /// The variable that stands for each term. Reusing it lets paths share the answers about views.
 #[derive(Default)]
 pub(crate) struct Views(FxHashMap<Term, Term>);
@@ -39,40 +42,52 @@ fn operations(terms: &Terms, term: Term) -> u32 {
 }
 
 impl Views {
-    /// Views of whether `goal` can hold on the machine's path, the smallest first.
-    pub fn of(&mut self, machine: &mut Machine, goal: Term, steps: &mut u64) -> Vec<Vec<Term>> {
+    /// Views of whether each of `goals`, the weakest first, can hold on the machine's path.
+    pub fn of(&mut self, machine: &mut Machine, goals: &[Term], steps: &mut u64) -> Vec<Ladder> {
         let conditions = machine.state.conditions.clone();
-        let (cone, others) =
-            (machine.terms.reachable(&[goal]), machine.terms.reachable(&conditions));
-        let mut views = Vec::new();
-        for cut in CUTS {
-            *steps += 8 * (cone.len() + others.len()) as u64;
-            let members = members(&machine.terms, goal, &cone, cut);
-            if members.len() > MOST_TERMS {
-                continue;
-            }
-            let (mut view, mut images) = (Vec::new(), FxHashMap::default());
-            let mut simpler = false;
-            for (term, kept) in members {
-                let image = match rebuilt(&mut machine.terms, term, &images) {
-                    Some(image) if kept => image,
-                    _ => {
-                        simpler = true;
-                        let sort = machine.terms.sort(term);
-                        *self.0.entry(term).or_insert_with(|| machine.terms.variable("cut", sort))
-                    }
-                };
-                images.insert(term, image);
-                view.extend(range_of(machine, term, image));
-            }
-            let wanted = images[&goal];
-            view.extend(statable(&mut machine.terms, &conditions, &others, images));
-            view.push(wanted);
-            if simpler && !views.contains(&view) {
-                views.push(view);
+        let others = machine.terms.reachable(&conditions);
+        let mut ladders = vec![Ladder::new(); CUTS.len()];
+        for &goal in goals.iter().rev() {
+            let (cone, mut known) = (machine.terms.reachable(&[goal]), Vec::new());
+            for (cut, ladder) in CUTS.into_iter().zip(&mut ladders) {
+                *steps += 8 * (cone.len() + others.len()) as u64;
+                let members = members(&machine.terms, goal, &cone, cut);
+                let Some((mut view, images)) = self.rebuild(machine, members) else { continue };
+                let wanted = images[&goal];
+                view.extend(statable(&mut machine.terms, &conditions, &others, images));
+                view.push(wanted);
+                if !known.contains(&view) {
+                    known.push(view.clone());
+                    ladder.push(view);
+                }
             }
         }
-        views
+        ladders
+    }
+
+    /// The ranges of a view's terms, and their images. `None` if it is no simpler than the query.
+    fn rebuild(
+        &mut self,
+        machine: &mut Machine,
+        members: BTreeMap<Term, bool>,
+    ) -> Option<(Vec<Term>, FxHashMap<Term, Term>)> {
+        if members.len() > MOST_TERMS {
+            return None;
+        }
+        let (mut ranges, mut images, mut simpler) = (Vec::new(), FxHashMap::default(), false);
+        for (term, kept) in members {
+            let image = match rebuilt(&mut machine.terms, term, &images) {
+                Some(image) if kept => image,
+                _ => {
+                    simpler = true;
+                    let sort = machine.terms.sort(term);
+                    *self.0.entry(term).or_insert_with(|| machine.terms.variable("cut", sort))
+                }
+            };
+            images.insert(term, image);
+            ranges.extend(range_of(machine, term, image));
+        }
+        simpler.then_some((ranges, images))
     }
 }
 

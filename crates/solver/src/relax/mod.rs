@@ -100,6 +100,7 @@ impl Relaxation {
         };
         let own_cause = propagator.causes[term];
         if low == high {
+            self.add_definition(term, low, propagator);
             return Ok(Some(Enclosure {
                 form: Form::constant(low),
                 bounds: (low, high),
@@ -139,6 +140,18 @@ impl Relaxation {
             )?;
         }
         Ok(Some(Enclosure { form, bounds, cause }))
+    }
+
+    /// A term whose value is fixed still ties its operands together, as in `(x + y) − x = 0`.
+    fn add_definition(&mut self, term: Term, value: f64, propagator: &Propagator) {
+        let Some(form) = self.derive(term, propagator, value.abs()) else { return };
+        let difference = form.combine(1.0, &Form::constant(value), -1.0);
+        if difference.spread() > 0.0 && difference.magnitude().is_finite() {
+            let args = propagator.problem.terms.args(term).iter();
+            let cause =
+                args.fold(propagator.causes[term], |all, &arg| all | self.cause(arg, propagator));
+            self.rows.extend([1.0, -1.0].map(|sign| Row { form: difference.scaled(sign), cause }));
+        }
     }
 
     fn cause(&self, term: Term, propagator: &Propagator) -> Cause {

@@ -8,7 +8,7 @@ mod query;
 
 use std::rc::Rc;
 
-use floatproof_program::{Check, FunctionId, Goal, Input};
+use floatproof_program::{Check, FunctionId, Goal, Input, Kind};
 use floatproof_solver::{Assumptions, Limits, Options, Term};
 
 use self::frontier::{Frontier, Lead};
@@ -213,14 +213,17 @@ impl<'e> Hunt<'e> {
             Event::Probe(probe, holds) => {
                 for truth in [false, true] {
                     let condition = self.machine.literal(holds, truth);
-                    self.ask(campaign, Goal::Pass(probe, truth), condition, condition);
+                    self.ask(campaign, Goal::Pass(probe, truth), &[condition], condition);
                 }
                 Ok(())
             }
             Event::Site(site, raises) => {
                 for it in &raises.conditions {
                     let goal = Goal::Raise(Check { site, kind: it.kind });
-                    self.ask(campaign, goal, it.necessary, it.sufficient);
+                    let at_pole = matches!(it.kind, Kind::Invalid | Kind::DivideByZero);
+                    let necessary =
+                        raises.pole.filter(|_| at_pole).into_iter().chain([it.necessary]);
+                    self.ask(campaign, goal, &necessary.collect::<Vec<_>>(), it.sufficient);
                 }
                 self.machine.survive(site, &raises)
             }

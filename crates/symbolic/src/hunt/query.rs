@@ -10,6 +10,7 @@ use crate::machine::Mode;
 use crate::oracle::Verdict;
 use crate::state::State;
 use crate::valuation::Valuation;
+use crate::views::Ladder;
 use crate::witness;
 
 /// The solver's steps for a new query.
@@ -29,20 +30,22 @@ pub(super) struct Query<'p> {
     /// A condition under which it is likelier to be met.
     sufficient: Term,
     /// The parts of it that may still be impossible on their own.
-    views: Vec<Vec<Term>>,
+    views: Vec<Ladder>,
     hint: Rc<Model>,
     steps: u64,
 }
 
 impl<'e> Hunt<'e> {
-    /// Asks about the current path.
+    /// Asks about the current path. Each of `implied` is necessary for the goal and says more than
+    /// the one before; the last says all that is known.
     pub(super) fn ask(
         &mut self,
         campaign: &mut Campaign<'e>,
         goal: Goal,
-        necessary: Term,
+        implied: &[Term],
         sufficient: Term,
     ) {
+        let necessary = implied[implied.len() - 1];
         let Ok(goal) = campaign.goals.binary_search(&goal) else { return };
         let general = self.machine.state.general;
         if !self.of_interest(campaign, general).contains(goal) || !self.machine.allows(necessary) {
@@ -59,7 +62,7 @@ impl<'e> Hunt<'e> {
         if let (Verdict::Undecided, Mode::Proof, false) =
             (&verdict, self.machine.mode, self.open.contains(goal))
         {
-            query.views = self.views.of(&mut self.machine, necessary, &mut meter.spent);
+            query.views = self.views.of(&mut self.machine, implied, &mut meter.spent);
         }
         if !self.is_refuted_in_part(campaign, &mut query) {
             self.conclude(campaign, query, verdict);
@@ -67,12 +70,14 @@ impl<'e> Hunt<'e> {
     }
 
     fn is_refuted_in_part(&mut self, campaign: &mut Campaign, query: &mut Query) -> bool {
-        let (terms, nothing) = (&self.machine.terms, Model::default());
-        for view in std::mem::take(&mut query.views) {
-            match self.oracle.check(terms, &view, &nothing, query.steps, &mut campaign.meter) {
-                Verdict::Impossible => return true,
-                Verdict::Undecided => query.views.push(view),
-                Verdict::Possible(_) | Verdict::Undecidable => {}
+        let terms = &self.machine.terms;
+        for ladder in &mut query.views {
+            while let Some(view) = ladder.last() {
+                match self.oracle.refute(terms, view, query.steps, &mut campaign.meter) {
+                    Verdict::Impossible => return true,
+                    Verdict::Undecided => break,
+                    Verdict::Possible(_) | Verdict::Undecidable => ladder.pop(),
+                };
             }
         }
         false

@@ -25,6 +25,8 @@ pub(crate) struct Raises {
     pub conditions: SmallVec<[Condition; 4]>,
     /// Suffices for one of overflow and divide-by-zero, and propagates better than the two.
     pub infinite: Option<Term>,
+    /// A simpler condition that is necessary for both invalid and divide-by-zero.
+    pub pole: Option<Term>,
     /// Whether the run ends there in any case.
     pub ends: bool,
 }

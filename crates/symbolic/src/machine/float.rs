@@ -159,6 +159,11 @@ impl Machine<'_> {
             Rounded::Binary(BinaryOp::Div, _, divisor) => self.is(Class::Zero, divisor.term),
             _ => self.terms.boolean(false),
         };
+        if finite == self.terms.boolean(true)
+            && matches!(operation, Rounded::Binary(BinaryOp::Div, ..))
+        {
+            raises.pole = Some(pole);
+        }
         let (no_pole, infinite) = (self.terms.not(pole), self.is(Class::Infinite, result));
         raises.infinite = Some(self.terms.and(&[infinite, finite]));
         raises.add(Kind::DivideByZero, self.terms.and(&[infinite, finite, pole]));
