@@ -8,14 +8,14 @@ mod query;
 
 use std::rc::Rc;
 
-use floatproof_program::{Check, FunctionId, Goal, Input, Kind};
+use floatproof_program::{Check, FunctionId, Goal, Input};
 use floatproof_solver::{Assumptions, Limits, Options, Term};
 
 use self::frontier::{Frontier, Lead};
 use self::query::Query;
 use crate::budget::{Budget, Meter};
 use crate::explorer::Explorer;
-use crate::machine::{Bounds, Event, Machine, Mode, Step};
+use crate::machine::{Bounds, Condition, Event, Machine, Mode, Step};
 use crate::oracle::{Method, Oracle, Verdict};
 use crate::reach::{GoalSet, Reach};
 use crate::state::State;
@@ -213,17 +213,13 @@ impl<'e> Hunt<'e> {
             Event::Probe(probe, holds) => {
                 for truth in [false, true] {
                     let condition = self.machine.literal(holds, truth);
-                    self.ask(campaign, Goal::Pass(probe, truth), &[condition], condition);
+                    self.ask(campaign, Goal::Pass(probe, truth), Condition::exactly(condition));
                 }
                 Ok(())
             }
             Event::Site(site, raises) => {
-                for it in &raises.conditions {
-                    let goal = Goal::Raise(Check { site, kind: it.kind });
-                    let at_pole = matches!(it.kind, Kind::Invalid | Kind::DivideByZero);
-                    let necessary =
-                        raises.pole.filter(|_| at_pole).into_iter().chain([it.necessary]);
-                    self.ask(campaign, goal, &necessary.collect::<Vec<_>>(), it.sufficient);
+                for &(kind, condition) in &raises.conditions {
+                    self.ask(campaign, Goal::Raise(Check { site, kind }), condition);
                 }
                 self.machine.survive(site, &raises)
             }

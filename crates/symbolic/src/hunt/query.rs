@@ -3,10 +3,10 @@
 use std::rc::Rc;
 
 use floatproof_program::Goal;
-use floatproof_solver::{Model, Term};
+use floatproof_solver::Model;
 
 use super::{Campaign, Hunt};
-use crate::machine::Mode;
+use crate::machine::{Condition, Mode};
 use crate::oracle::Verdict;
 use crate::state::State;
 use crate::valuation::Valuation;
@@ -25,10 +25,10 @@ const MOST_MISSES: u32 = 8;
 
 pub(super) struct Query<'p> {
     pub goal: usize,
-    /// The path, whose last condition is necessary for the goal.
     pub state: State<'p>,
-    /// A condition under which it is likelier to be met.
-    sufficient: Term,
+    /// Its rough part gives way to the necessary one once it has a model that misses the goal, and
+    /// that to the sufficient one.
+    condition: Condition,
     /// The parts of it that may still be impossible on their own.
     views: Vec<Ladder>,
     hint: Rc<Model>,
@@ -36,33 +36,24 @@ pub(super) struct Query<'p> {
 }
 
 impl<'e> Hunt<'e> {
-    /// Asks about the current path. Each of `implied` is necessary for the goal and says more than
-    /// the one before; the last says all that is known.
-    pub(super) fn ask(
-        &mut self,
-        campaign: &mut Campaign<'e>,
-        goal: Goal,
-        implied: &[Term],
-        sufficient: Term,
-    ) {
-        let necessary = implied[implied.len() - 1];
+    /// Asks about the current path.
+    pub(super) fn ask(&mut self, campaign: &mut Campaign<'e>, goal: Goal, condition: Condition) {
         let Ok(goal) = campaign.goals.binary_search(&goal) else { return };
-        let general = self.machine.state.general;
-        if !self.of_interest(campaign, general).contains(goal) || !self.machine.allows(necessary) {
+        let is_wanted = self.of_interest(campaign, self.machine.state.general).contains(goal);
+        if !is_wanted || !self.machine.allows(condition.necessary) {
             return;
         }
-        let mut state = self.machine.state.clone();
-        state.conditions.push(necessary);
-        let (terms, meter) = (&self.machine.terms, &mut campaign.meter);
-        meter.spent += state.weight() as u64 / 32;
-        let verdict =
-            self.oracle.solve(terms, &state.conditions, &mut self.valuation, FIRST_STEPS, meter);
-        let (hint, steps) = (self.valuation.model.clone(), FIRST_STEPS);
-        let mut query = Query { goal, state, sufficient, views: Vec::new(), hint, steps };
+        let (state, hint) = (self.machine.state.clone(), self.valuation.model.clone());
+        campaign.meter.spent += state.weight() as u64 / 32;
+        let mut query =
+            Query { goal, state, condition, views: Vec::new(), hint, steps: FIRST_STEPS };
+        let verdict = self.solve(campaign, &mut query);
         if let (Verdict::Undecided, Mode::Proof, false) =
             (&verdict, self.machine.mode, self.open.contains(goal))
         {
-            query.views = self.views.of(&mut self.machine, implied, &mut meter.spent);
+            let mut implied = vec![condition.rough, condition.necessary];
+            implied.dedup();
+            query.views = self.views.of(&mut self.machine, &implied, &mut campaign.meter.spent);
         }
         if !self.is_refuted_in_part(campaign, &mut query) {
             self.conclude(campaign, query, verdict);
@@ -96,37 +87,62 @@ impl<'e> Hunt<'e> {
             let mut query = self.deferred.remove(next);
             query.steps = query.steps.saturating_mul(GROWTH);
             if self.open.contains(query.goal) || !self.is_refuted_in_part(campaign, &mut query) {
-                let verdict = self.solve(campaign, &query);
+                let verdict = self.solve(campaign, &mut query);
                 self.conclude(campaign, query, verdict);
             }
         }
     }
 
-    fn solve(&mut self, campaign: &mut Campaign, query: &Query) -> Verdict {
-        let (terms, known) = (&self.machine.terms, &mut Valuation::new(query.hint.clone()));
-        self.oracle.solve(terms, &query.state.conditions, known, query.steps, &mut campaign.meter)
+    /// Solves for the rough condition. If that is hard, the necessary one may yet be easy.
+    fn solve(&mut self, campaign: &mut Campaign, query: &mut Query) -> Verdict {
+        let Condition { rough, necessary, .. } = query.condition;
+        let mut own = Valuation::new(query.hint.clone());
+        let known = if Rc::ptr_eq(&query.hint, &self.valuation.model) {
+            &mut self.valuation
+        } else {
+            &mut own
+        };
+        let mut attempt = |last, steps| {
+            let conditions = [&query.state.conditions[..], &[last]].concat();
+            self.oracle.solve(&self.machine.terms, &conditions, known, steps, &mut campaign.meter)
+        };
+        match attempt(rough, query.steps) {
+            Verdict::Undecided if rough != necessary => {
+                match attempt(necessary, query.steps / GROWTH) {
+                    Verdict::Undecidable => Verdict::Undecided,
+                    verdict => verdict,
+                }
+            }
+            verdict => verdict,
+        }
     }
 
     fn conclude(&mut self, campaign: &mut Campaign<'e>, mut query: Query<'e>, verdict: Verdict) {
-        let goal = query.goal;
+        let (goal, general) = (query.goal, query.state.general);
+        let has_model = matches!(verdict, Verdict::Possible(_));
         match verdict {
             Verdict::Impossible => return,
             Verdict::Undecided if self.has_room_for(goal) => return self.deferred.push(query),
-            _ => self.leave_open(&[goal].into_iter().collect(), query.state.general),
+            Verdict::Possible(model) if !general => self.try_model(campaign, &query.state, model),
+            _ => {}
         }
-        let (Verdict::Possible(model), false) = (verdict, query.state.general) else { return };
-        self.try_model(campaign, &query.state, model);
+        let Condition { rough, necessary, sufficient } = query.condition;
         if campaign.met.contains(goal) {
             return;
+        } else if rough != necessary {
+            query.condition.rough = necessary;
+        } else {
+            self.leave_open(&[goal].into_iter().collect(), general);
+            self.misses[goal] += u32::from(has_model && !general);
+            if self.misses[goal] >= MOST_MISSES {
+                return self.wanted.remove(goal);
+            } else if !has_model || general || necessary == sufficient {
+                return;
+            }
+            query.condition = Condition::exactly(sufficient);
         }
-        self.misses[goal] += 1;
-        if self.misses[goal] >= MOST_MISSES {
-            self.wanted.remove(goal);
-        } else if query.state.conditions.pop() != Some(query.sufficient) {
-            query.state.conditions.push(query.sufficient);
-            let verdict = self.solve(campaign, &query);
-            self.conclude(campaign, query, verdict);
-        }
+        let verdict = self.solve(campaign, &mut query);
+        self.conclude(campaign, query, verdict);
     }
 
     fn has_room_for(&self, goal: usize) -> bool {

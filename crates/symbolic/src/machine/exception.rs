@@ -6,14 +6,21 @@ use smallvec::SmallVec;
 
 use super::{Event, Machine, Step};
 
-/// When a site raises one kind. The two terms differ only where the standards leave that open.
+/// When a goal is met. The last two terms differ only where the standards leave that open.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Condition {
-    pub kind: Kind,
-    /// It is raised only if this holds.
+    /// Follows from the next, and is simpler.
+    pub rough: Term,
+    /// It is met only if this holds.
     pub necessary: Term,
-    /// It is raised if this holds. For the kinds that end no run, that need only be likely.
+    /// It is met if this holds. For the kinds that end no run, that need only be likely.
     pub sufficient: Term,
+}
+
+impl Condition {
+    pub fn exactly(term: Term) -> Self {
+        Self { rough: term, necessary: term, sufficient: term }
+    }
 }
 
 /// What one execution of a site may raise.
@@ -22,11 +29,9 @@ pub(crate) struct Raises {
     /// The kinds that are checked there.
     pub kinds: Kinds,
     /// A kind that is not listed is not raised.
-    pub conditions: SmallVec<[Condition; 4]>,
+    pub conditions: SmallVec<[(Kind, Condition); 4]>,
     /// Suffices for one of overflow and divide-by-zero, and propagates better than the two.
     pub infinite: Option<Term>,
-    /// A simpler condition that is necessary for both invalid and divide-by-zero.
-    pub pole: Option<Term>,
     /// Whether the run ends there in any case.
     pub ends: bool,
 }
@@ -42,8 +47,14 @@ impl Raises {
 
     pub(super) fn add_between(&mut self, kind: Kind, necessary: Term, sufficient: Term) {
         if self.kinds.contains(kind) {
-            self.conditions.push(Condition { kind, necessary, sufficient });
+            self.conditions.push((kind, Condition { rough: necessary, necessary, sufficient }));
         }
+    }
+
+    /// Notes a simpler condition that is necessary for a kind which has been added.
+    pub(super) fn add_rough(&mut self, kind: Kind, rough: Term) {
+        let own = self.conditions.iter_mut().filter(|(own, _)| *own == kind);
+        own.for_each(|(_, condition)| condition.rough = rough);
     }
 }
 
@@ -57,8 +68,8 @@ impl Machine<'_> {
         let ends_at = |kind| fatal.contains(kind);
         let infinite =
             raises.infinite.filter(|_| ends_at(Kind::Overflow) && ends_at(Kind::DivideByZero));
-        let conditions = raises.conditions.iter().filter(|condition| ends_at(condition.kind));
-        for ending in infinite.into_iter().chain(conditions.map(|it| it.sufficient)) {
+        let conditions = raises.conditions.iter().filter(|(kind, _)| ends_at(*kind));
+        for ending in infinite.into_iter().chain(conditions.map(|(_, it)| it.sufficient)) {
             let goes_on = self.terms.not(ending);
             self.assume(goes_on)?;
         }

@@ -5,7 +5,7 @@ use floatproof_program::{FloatRelations, Kind, Kinds, ValueId};
 use floatproof_solver::{Class, Sort, Term, Terms};
 use smallvec::{SmallVec, smallvec};
 
-use super::{Machine, Raises, Step};
+use super::{Condition, Machine, Raises, Step};
 use crate::value::Real;
 
 /// An operation whose exact result is rounded once.
@@ -136,8 +136,12 @@ impl Machine<'_> {
         if (raises.kinds & Kinds::TINY).is_empty() && !self.rules.flush_to_zero {
             return result.into();
         }
-        let (necessary, sufficient) = self.underflows(operation, result);
-        self.add_tiny(result, necessary, sufficient, sufficient, raises).into()
+        let Condition { rough, necessary, sufficient } = self.underflows(operation, result);
+        let delivered = self.add_tiny(result, necessary, sufficient, sufficient, raises);
+        if !self.rules.flush_to_zero {
+            raises.add_rough(Kind::Underflow, rough);
+        }
+        delivered.into()
     }
 
     pub(super) fn is_nearest(&self) -> bool {
@@ -159,14 +163,16 @@ impl Machine<'_> {
             Rounded::Binary(BinaryOp::Div, _, divisor) => self.is(Class::Zero, divisor.term),
             _ => self.terms.boolean(false),
         };
-        if finite == self.terms.boolean(true)
-            && matches!(operation, Rounded::Binary(BinaryOp::Div, ..))
-        {
-            raises.pole = Some(pole);
-        }
         let (no_pole, infinite) = (self.terms.not(pole), self.is(Class::Infinite, result));
         raises.infinite = Some(self.terms.and(&[infinite, finite]));
         raises.add(Kind::DivideByZero, self.terms.and(&[infinite, finite, pole]));
+        // With finite operands both kinds need a zero divisor, so one query can serve both.
+        if finite == self.terms.boolean(true)
+            && matches!(operation, Rounded::Binary(BinaryOp::Div, ..))
+        {
+            raises.add_rough(Kind::Invalid, pole);
+            raises.add_rough(Kind::DivideByZero, pole);
+        }
         let greatest = Float::max_finite(format);
         let (necessary, sufficient) = match unbounded(format) {
             _ if self.is_nearest() => (infinite, infinite),
@@ -182,24 +188,33 @@ impl Machine<'_> {
         raises.add_between(Kind::Overflow, necessary, sufficient);
     }
 
-    /// A necessary and a sufficient condition for a result that is inexact, and tiny after rounding.
-    fn underflows(&mut self, operation: Rounded, result: Term) -> (Term, Term) {
+    /// Whether the result is inexact, and tiny after rounding.
+    fn underflows(&mut self, operation: Rounded, result: Term) -> Condition {
         let (format, never) = (self.format_of(result), self.terms.boolean(false));
         let least_normal = Float::min_normal(format);
         let small = self.is_below(result, least_normal.succ());
         let factors = match operation {
-            _ if small == never => return (never, never),
+            _ if small == never => return Condition::exactly(never),
             // A tiny sum is exact, and a root or an integer is not tiny.
             Rounded::Binary(BinaryOp::Add | BinaryOp::Sub, ..)
             | Rounded::Sqrt(_)
-            | Rounded::FromInt(..) => return (never, never),
+            | Rounded::FromInt(..) => return Condition::exactly(never),
             Rounded::Binary(_, a, b) | Rounded::Fma(a, b, _) => [a, b],
             Rounded::Convert(a) => [a, a],
         };
         let [down, up] = [Rounding::TowardNegative, Rounding::TowardPositive]
             .map(|rounding| operation.term(&mut self.terms, format, rounding));
         let ordinary = self.none_is(&[Class::Zero, Class::Infinite], &factors);
-        let all = [small, ordinary, self.terms.less(down, up)];
+        let rough = self.terms.and(&[small, ordinary]);
+        let mut all = vec![rough, self.terms.less(down, up)];
+        // A whole multiple of a float is a multiple of the least one, and so exact if it is tiny.
+        for factor in
+            factors.iter().filter(|_| matches!(operation, Rounded::Binary(BinaryOp::Mul, ..)))
+        {
+            let mode = self.terms.rounding(Rounding::TowardZero);
+            let whole = self.terms.round_to_integral(mode, factor.term);
+            all.push(self.terms.distinct(whole, factor.term));
+        }
         let inexact = self.terms.and(&all);
         let tiny = match unbounded(format) {
             Some(wide) => operation.term(&mut self.terms, wide, self.rules.rounding),
@@ -207,7 +222,11 @@ impl Machine<'_> {
         };
         let both = [inexact, self.is_below(tiny, least_normal)];
         let sufficient = self.terms.and(&both);
-        (if tiny == result { inexact } else { sufficient }, sufficient)
+        Condition {
+            rough,
+            necessary: if tiny == result { inexact } else { sufficient },
+            sufficient,
+        }
     }
 
     /// Adds underflow and subnormal, and returns the result as it is delivered. The operation

@@ -21,7 +21,7 @@ use floatproof_range::{FloatSet, IntSet};
 use floatproof_solver::{Assumptions, Sort, Term, Terms};
 use rustc_hash::FxHashMap;
 
-pub(crate) use self::exception::Raises;
+pub(crate) use self::exception::{Condition, Raises};
 pub(crate) use self::inputs::{Cell, Origin, Owner};
 use crate::explorer::Explorer;
 use crate::state::{Frame, State};
