@@ -4,6 +4,9 @@ use std::collections::BTreeMap;
 
 use crate::{Check, Earlier, EntryStatus, Report, Verdict, counted};
 
+pub(crate) const EARLIER_EXCEPTION: &str =
+    "\"safe\" holds unless an earlier exception comes first: a run ends at its first one";
+
 /// How much attention a check or an operation needs, the most first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Standing {
@@ -147,9 +150,7 @@ impl Summary {
     /// The caveat on `safe`, while there is both a proof and something that may come before it.
     pub fn caveat(report: &Report) -> Option<&'static str> {
         let safe = report.checks.iter().filter(|check| check.verdict.is_safe()).count();
-        (0 < safe && safe < report.checks.len()).then_some(
-            "\"safe\" holds unless an earlier exception comes first: a run ends at its first one",
-        )
+        (0 < safe && safe < report.checks.len()).then_some(EARLIER_EXCEPTION)
     }
 }
 

@@ -3,6 +3,7 @@
 mod check;
 mod completions;
 mod cover;
+mod explain;
 mod init;
 mod manual;
 mod merge;
@@ -29,6 +30,8 @@ enum Command {
     Check(Box<check::Arguments>),
     /// Generate tests for statements, branches, MC/DC or paths, and prove the rest infeasible
     Cover(Box<cover::Arguments>),
+    /// Show the ranges at one line, its verdicts, and inputs for which it is safe
+    Explain(Box<explain::Arguments>),
     /// Run the inputs of a report again, or write one as a C program
     Replay(replay::Arguments),
     /// Draft a floatproof.toml, with a line to fill in for each input
@@ -49,6 +52,7 @@ impl Cli {
         let result = match self.command {
             Command::Check(arguments) => check::run(*arguments),
             Command::Cover(arguments) => cover::run(*arguments),
+            Command::Explain(arguments) => explain::run(*arguments),
             Command::Replay(arguments) => replay::run(arguments),
             Command::Init(arguments) => init::run(*arguments),
             Command::Merge(arguments) => merge::run(arguments),

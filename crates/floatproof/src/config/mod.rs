@@ -127,6 +127,11 @@ impl Config {
         anyhow!("{}: {message}", self.line(&span))
     }
 
+    /// Whether the file says what the sources are.
+    pub fn lists_sources(&self) -> bool {
+        !self.content.sources.is_empty() || self.content.database.is_some()
+    }
+
     /// The kinds that the file selects, if any.
     pub fn kinds(&self) -> Kinds {
         self.content.kinds.0

@@ -29,8 +29,8 @@ pub(crate) struct Unmatched<'a> {
 
 impl<'a> Unmatched<'a> {
     pub fn new(config: &'a Config, given: &Code) -> Self {
-        let lists_code = !config.content.sources.is_empty() || config.content.database.is_some();
-        let narrowed = !given.functions.is_empty() || lists_code && !given.sources.is_empty();
+        let narrowed =
+            !given.functions.is_empty() || config.lists_sources() && !given.sources.is_empty();
         Self { config, narrowed, complete: given.sources.is_empty(), warnings: Vec::new() }
     }
 

@@ -84,7 +84,7 @@ impl Loaded {
             match (own, &program.source_types[parameter.source_type].shape) {
                 (Datum::Float(own), _) if !own.is_nan() => {
                     let mut values = floats(own.format(), half);
-                    values.push(own);
+                    values.extend([own, -own].into_iter().filter(|value| !value.is_zero()));
                     values.sort_by_key(|value| value.ordinal());
                     values.dedup();
                     values
@@ -122,7 +122,7 @@ impl Loaded {
 
 /// Zero, and magnitudes of both signs over the whole format. They lie densest around 1.
 fn floats(format: Format, half: usize) -> Vec<Float> {
-    let largest = f64::from(format.max_exponent().min(1023)) + 0.99;
+    let largest = f64::from(format.max_exponent().min(1023)) + 0.9;
     let smallest = f64::from(format.subnormal_exponent().max(-1074));
     let magnitudes = (0..=half).map(|index| {
         let from_one = 2.0 * index as f64 / half as f64 - 1.0;

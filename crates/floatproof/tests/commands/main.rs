@@ -5,6 +5,7 @@ mod cache;
 mod check;
 mod configuration;
 mod examples;
+mod explain;
 mod formats;
 mod replay;
 mod sandbox;

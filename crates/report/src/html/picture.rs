@@ -82,9 +82,9 @@ fn push_labels(out: &mut String, picture: &Picture, height: f64) {
 fn ticks(axis: &Axis) -> impl Iterator<Item = (f64, String)> {
     let count = axis.values.len();
     (0..TICKS).filter_map(move |tick| {
-        let index = tick * count.checked_sub(1)? / (TICKS - 1);
+        let index = (tick * count.checked_sub(1)? + TICKS / 2) / (TICKS - 1);
         let text = &axis.values[index];
-        let short = text.parse::<f64>().ok().filter(|_| text.len() > 7).map(|x| format!("{x:.0e}"));
+        let short = text.parse::<f64>().ok().filter(|_| text.len() > 9).map(|x| format!("{x:.1e}"));
         Some(((index as f64 + 0.5) / count as f64, short.unwrap_or_else(|| text.clone())))
     })
 }

@@ -6,6 +6,7 @@ use annotate_snippets::renderer::Style;
 
 use super::{BOLD, Detail, Diagnostic, GREEN, RED, Severity, YELLOW};
 use super::{printable, push_assumptions, push_caveats, push_line, styled};
+use crate::summary::EARLIER_EXCEPTION;
 use crate::{Check, Earlier, Finding, Report, Sources, Standing, Summary, counted};
 
 /// Past this many, findings take one line each, so that the best ones stay in sight.
@@ -29,6 +30,14 @@ pub fn render_summary(report: &Report) -> String {
     let mut out = String::new();
     push_caveats(&mut out, &report.header);
     push_summary(&mut out, report, Detail { all: true, ..Detail::default() });
+    out
+}
+
+/// The caveats and the assumptions, for under a few checks that were picked out.
+pub fn render_footer(report: &Report) -> String {
+    let mut out = String::new();
+    push_caveats(&mut out, &report.header);
+    let _ = writeln!(out, "{EARLIER_EXCEPTION}\nassuming {}", printable(&report.header.assuming));
     out
 }
 
