@@ -1,5 +1,6 @@
 //! Exceptions that the user accepts, in the configuration or in a comment.
 
+use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
@@ -59,11 +60,11 @@ pub(crate) fn suppressions(
     }
     let mut comments = HashMap::new();
     for (id, site) in sites.enumerated() {
-        if !comments.contains_key(&site.position.file) {
+        if let Entry::Vacant(slot) = comments.entry(site.position.file) {
             let name = loaded.place(site.position).file;
             let read = read_comments(&sources.file(&name));
             let read = read.map_err(|(line, message)| anyhow!("{name}:{line}: {message}"))?;
-            comments.insert(site.position.file, read);
+            slot.insert(read);
         }
         for (kinds, reason) in
             comments[&site.position.file].get(&site.position.line).into_iter().flatten()
