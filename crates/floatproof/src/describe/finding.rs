@@ -32,7 +32,7 @@ impl<'a> Narrator<'a> {
         let run = self.interpreter.run(input);
         let raised = run.raised(check)?;
         let (message, cause) = message_and_cause(self.program, raised);
-        let escape = self.interpreter.escapes(input, check);
+        let escape = self.interpreter.escapes(input, check, run.steps);
         let mut notes: Vec<String> = self.call_chain(raised).into_iter().collect();
         notes.extend(self.definitions(input));
         notes.extend(self.fate(raised, escape));

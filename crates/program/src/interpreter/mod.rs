@@ -19,6 +19,8 @@ pub use scalar::*;
 
 use crate::{Check, FunctionId, GlobalId, Input, Op, Program, Rules, Type, ValueId};
 
+const FOLLOWING_STEPS: u64 = 30_000;
+
 /// Sees every value that a run defines: parameters, block parameters and results.
 pub type Observer<'a> = dyn FnMut(FunctionId, ValueId, Scalar) + 'a;
 
@@ -119,8 +121,14 @@ impl<'p> Interpreter<'p> {
     /// Where the bad value of `check` gets to if no exception ends the run. It counts as the same
     /// bad value for as long as operations on it give an infinity or NaN, or after an underflow
     /// a tiny number; a bad integer spoils whatever is computed from it.
-    pub fn escapes(&self, input: &Input, check: Check) -> Option<Escape> {
-        let mut machine = self.machine(input);
+    ///
+    /// A bad value often keeps a loop from ending, so it is followed only for a while beyond
+    /// `steps`, those of the plain run.
+    pub fn escapes(&self, input: &Input, check: Check, steps: u64) -> Option<Escape> {
+        let limits =
+            Limits { steps: self.limits.steps.min(2 * steps + FOLLOWING_STEPS), ..self.limits };
+        let mut machine =
+            Machine::new(self.program, self.rules, limits, input, self.after_setup.clone());
         machine.followed = Some(check);
         let run = self.finish(machine);
         if run.bad_result { Some(Escape::Result) } else { run.memory.escape() }
