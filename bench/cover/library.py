@@ -3,7 +3,7 @@
 
     library.py musl/compile_commands.json --function '[!_]*' --seconds 2
 
-Covers the functions with --non-finite on one thread. Then it compiles the library with clang's
+Covers the external functions with --non-finite on one thread. Then it compiles the library with clang's
 own coverage, calls it with the inputs of the report, and compares llvm-cov's counts with the
 verdicts. The parameters must be scalars, or pointers to results. The exit status is 1 if they
 disagree.
@@ -51,8 +51,6 @@ def compile_library(database: Path, llvm: str, folder: Path) -> dict[str, list[s
         (folder / f"{index}.ll").write_text(text)
         for line in re.findall(r"^define (?!internal|linkonce).*", text, re.MULTILINE):
             signatures[re.findall(r"@([\w.]+)", line)[0]] = re.findall(TYPE, line)
-        for name, result, rest in re.findall(r"^@(\w+) = .*alias (\w+) (\(.*\))", text, re.MULTILINE):
-            signatures[name] = [result, *re.findall(TYPE, rest)]
     return signatures
 
 
@@ -103,14 +101,17 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, help="for each function; else floatproof's default")
     parser.add_argument("--llvm", default="-19", help="what follows the names of LLVM's tools")
     parser.add_argument("--open", action="store_true", help="list the undecided outcomes")
+    parser.add_argument("--report", type=Path, help="where to keep the JSON report")
     options = parser.parse_args()
 
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         signatures = compile_library(options.database, options.llvm, folder)
-        count = sum(fnmatchcase(function, options.function) for function in signatures)
-        budget = [f"--time={options.seconds * count}"] if options.seconds else []
-        report, seconds = cover("-p", options.database, f"--function={options.function}", "--non-finite", *budget)
+        entries = [f"--function={it}" for it in signatures if fnmatchcase(it, options.function)]
+        budget = [f"--time={options.seconds * len(entries)}"] if options.seconds else []
+        report, seconds = cover("-p", options.database, "--non-finite", *entries, *budget)
+        if options.report:
+            options.report.write_text(json.dumps(report))
         (folder / "driver.c").write_text(driver(report["tests"], signatures))
         hits = counted_outcomes(options.llvm, folder)
 

@@ -7,9 +7,10 @@ use std::collections::{BTreeMap, HashMap};
 
 use floatproof_analysis::{Confirmation, InternalError};
 use floatproof_cover::{self as cover, Coverage, Reason, TestEnding, Verdict};
-use floatproof_program::Goal;
+use floatproof_program::{Cell, Datum, Goal, Input};
 use floatproof_report::{
-    self as report, Confirmed, CoverReport, Criterion, FileLines, Header, Open, OpenReason, counted,
+    self as report, Confirmed, CoverReport, Criterion, FileLines, Header, Open, OpenReason,
+    Witness, counted,
 };
 
 use crate::budget::Budget;
@@ -18,6 +19,9 @@ use crate::load::Loaded;
 pub(crate) use program::test_program;
 use words::condition;
 pub(crate) use words::misfit;
+
+/// The text of a test spells out no more zeros in memory than this.
+const MAX_ZEROS: usize = 3;
 
 pub(crate) fn report(
     loaded: &Loaded,
@@ -156,9 +160,22 @@ fn open(loaded: &Loaded, reason: &Reason) -> Open {
     Open { reason, help: help.into() }
 }
 
+/// The text leaves out memory that is zero, if there is much of it.
+fn witness(loaded: &Loaded, input: &Input) -> Witness {
+    let is_set = |cell: &Cell| cell.value != Datum::fitted(None, cell.value.ty());
+    let mut short = input.clone();
+    short.objects.iter_mut().for_each(|object| object.cells.retain(is_set));
+    short.globals.retain(|(_, cell)| is_set(cell));
+    let mut witness = loaded.witness(input);
+    if input.data().count() - short.data().count() > MAX_ZEROS {
+        witness.text = loaded.witness(&short).text + "; the rest is 0";
+    }
+    witness
+}
+
 fn test(loaded: &Loaded, test: &cover::Test) -> report::Test {
     report::Test {
-        input: loaded.witness(&test.input),
+        input: witness(loaded, &test.input),
         confirmed: match test.confirmed {
             Confirmation::Native => Confirmed::Native,
             Confirmation::Interpreter => Confirmed::Interpreter,

@@ -1,0 +1,146 @@
+//! `floatproof cover`
+
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use crate::sandbox::{Ran, Sandbox, assert_has};
+
+const GRADE: &str = "int grade(double x, double y) {
+    if (x > 10 && x < 5)
+        return 99;
+    if (y > 0.1 || x == 3)
+        return 1;
+    return 0;
+}
+";
+
+/// Structs behind pointers, a global, a static, a stub, NaN, a signed zero and an assertion.
+const PLANT: &str = "#include <assert.h>
+struct plant { float level[2]; struct { int mode; } setting; };
+double limit;
+double sensor(void);
+double step(struct plant *plant, double *out) {
+    static int calls;
+    double reading = sensor();
+    assert(reading != 4);
+    if (++calls == 2) return -0.0;
+    if (reading > limit + plant->level[1]) *out = reading * 0.1;
+    else if (plant->setting.mode == 7) return (reading - reading) / 0.0;
+    plant->level[0] += 0.25f;
+    return reading / 3;
+}
+";
+
+fn report(sandbox: &Sandbox, arguments: &str) -> (i32, Value) {
+    let ran = sandbox.run(&format!("cover --format json {arguments}"));
+    (ran.status, serde_json::from_str(&ran.output).unwrap_or_else(|_| panic!("{ran:?}")))
+}
+
+fn objectives<'r>(report: &'r Value, verdict: &str) -> Vec<&'r Value> {
+    report["objectives"].as_array().unwrap().iter().filter(|it| it["verdict"] == verdict).collect()
+}
+
+/// Builds `tests.c` as a user would, and runs it.
+fn build_and_run(sandbox: &Sandbox) -> Ran {
+    let built = Ran::of(Command::new("cc").args(["tests.c", "-lm"]).current_dir(sandbox.path("")));
+    assert_eq!((built.status, built.errors.as_str()), (0, ""), "{}", sandbox.read("tests.c"));
+    Ran::of(Command::new(sandbox.path("a.out")).current_dir(sandbox.path("")))
+}
+
+#[test]
+fn the_terminal_shows_dead_code_and_a_table() {
+    let ran = Sandbox::with(&[("grade.c", GRADE)]).run("cover grade.c --criterion statement");
+    assert_eq!(ran.status, 0, "{ran:?}");
+    for part in ["grade.c:3:9", "dead code", "`x > 10` is true at grade.c:2:9", "`x < 5` is true"] {
+        assert_has(&ran.output, part);
+    }
+    assert_has(&ran.output, "grade           6           1     0");
+}
+
+#[test]
+fn json_has_objectives_and_native_tests_whatever_the_threads() {
+    let sandbox = Sandbox::with(&[("grade.c", GRADE)]);
+    let (status, found) = report(&sandbox, "grade.c --criterion mcdc --boundary --jobs 1");
+    assert_eq!((status, objectives(&found, "infeasible").len()), (0, 2));
+    for objective in objectives(&found, "covered") {
+        assert_eq!(objective["tests"].as_array().unwrap().len(), 2, "{objective}");
+    }
+    assert!(found["tests"].as_array().unwrap().iter().all(|test| test["confirmed"] == "native"));
+    assert_eq!(found, report(&sandbox, "grade.c --criterion mcdc --boundary --jobs 3").1);
+}
+
+#[test]
+fn lcov_and_html_show_what_is_missed() {
+    let sandbox = Sandbox::with(&[("grade.c", GRADE)]);
+    let ran = sandbox.run("cover grade.c --lcov grade.info -o grade.html");
+    assert_has(&ran.errors, "8 branch objectives: 7 covered by 3 tests, 1 proved infeasible");
+    let lines = "BRF:8\nBRH:7\nDA:2,1\nDA:3,0\nDA:4,1\nDA:5,1\nDA:6,1\n";
+    assert_has(&sandbox.read("grade.info"), lines);
+    assert_has(&sandbox.read("grade.html"), "`x &lt; 5` is true");
+}
+
+#[test]
+fn the_c_program_passes_until_the_code_changes() {
+    let sandbox = Sandbox::with(&[("plant.c", PLANT)]);
+    let ran = sandbox.run("cover plant.c --emit-c tests.c");
+    assert_eq!((ran.status, ran.errors.as_str()), (0, ""), "{ran:?}");
+    let passed = build_and_run(&sandbox);
+    assert_eq!(passed.status, 0, "{passed:?}");
+    for (old, new) in [("-0.0", "0.0"), ("0.25f", "0.5f"), ("reading != 4", "1")] {
+        sandbox.write("plant.c", PLANT.replace(old, new));
+        assert_eq!(build_and_run(&sandbox).status, 1, "{new}");
+    }
+}
+
+#[test]
+fn every_path_of_the_collision_example_gets_a_test_that_runs() {
+    let sandbox = Sandbox::with_example("collision.c");
+    let (status, found) =
+        report(&sandbox, "collision.c --function assess --criterion path --emit-c tests.c");
+    assert_eq!((status, objectives(&found, "infeasible").len()), (0, 3));
+    assert_eq!(build_and_run(&sandbox).output, "12 tests, 0 failed\n");
+}
+
+#[test]
+fn a_chosen_path_has_a_condition_for_any_solver() {
+    let sandbox = Sandbox::with_example("bisection.c");
+    for (path, verdict, answer) in [("TTTTF", "covered", "sat"), ("TTTFF", "infeasible", "unsat")] {
+        let arguments =
+            format!("bisection.c --path {path} --emit-smt2 path.smt2 -- -DSAME_SIGN_ABOVE=-1.0f");
+        let (status, found) = report(&sandbox, &arguments);
+        let only = objectives(&found, verdict)[0];
+        assert_eq!((status, &only["path"], &only["complete"]), (0, &json!(path), &json!(true)));
+        assert_eq!(sandbox.run("solve path.smt2").output.trim(), answer);
+    }
+}
+
+#[test]
+fn code_that_is_not_modelled_leaves_objectives_open() {
+    let source = "int f(int a) { __asm__ volatile(\"nop\" : \"+r\"(a)); return a ? a + 1 : 2; }";
+    let (status, found) = report(&Sandbox::with(&[("f.c", source)]), "f.c");
+    assert_eq!((status, objectives(&found, "unknown").len()), (3, 2));
+}
+
+#[test]
+fn bad_requests_are_refused_with_their_cause() {
+    let two = "int f(int a) { return a ? 1 : 2; } int g(void) { return 0; }";
+    let sandbox = Sandbox::with(&[("grade.c", GRADE), ("two.c", two), ("lib.rs", "pub fn f() {}")]);
+    for (arguments, cause) in [
+        (
+            "grade.c --path FTT",
+            "at letter 3: after FT, in which last `y > 0.1` is true at grade.c:4:9",
+        ),
+        ("grade.c --path TXF", "letter 2 is 'X'"),
+        ("two.c --path T", "choose one with --function"),
+        ("grade.c --path T --criterion mcdc", "leave out --criterion"),
+        ("grade.c --emit-smt2 a.smt2", "--path"),
+        ("grade.c --emit-c ./grade.c", "part of the code under test"),
+        ("grade.c --lcov a.txt -o a.txt", "two outputs"),
+        ("grade.c --format sarif", "--lcov"),
+        ("lib.rs", "C and C++ only"),
+    ] {
+        assert_has(&sandbox.refusal(&format!("cover {arguments}")), cause);
+    }
+    assert_eq!(sandbox.read("grade.c"), GRADE);
+}
