@@ -8,6 +8,7 @@ mod cover;
 mod examples;
 mod explain;
 mod formats;
+mod languages;
 mod replay;
 mod sandbox;
 mod shards;

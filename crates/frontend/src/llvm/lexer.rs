@@ -45,10 +45,14 @@ impl<'a> Lexer<'a> {
     pub fn skip_space(&mut self) -> usize {
         loop {
             self.take_while(|byte| byte.is_ascii_whitespace());
-            if self.text.as_bytes().get(self.at) != Some(&b';') {
+            let rest = &self.text[self.at..];
+            if let Some(comment) = rest.strip_prefix("/*") {
+                self.at += comment.find("*/").map_or(rest.len(), |length| length + "/**/".len());
+            } else if rest.starts_with(';') {
+                self.take_while(|byte| byte != b'\n');
+            } else {
                 return self.at;
             }
-            self.take_while(|byte| byte != b'\n');
         }
     }
 

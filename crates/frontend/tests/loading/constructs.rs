@@ -60,7 +60,10 @@ fn what_is_not_modelled_is_never_guessed() {
             "struct s { double a, b; }; static volatile struct s g; double f(void) { struct s c = g; return c.a; }",
             "volatile",
         ),
-        ("void hook(void) __attribute__((weak)); double f(void) { return hook ? 1 : 2; }", "icmp"),
+        (
+            "void hook(void) __attribute__((weak)); double f(void) { return hook ? 1 : 2; }",
+            "LLVM's",
+        ),
         (
             "#include <stdarg.h>\ndouble f(int n, ...) { va_list a; va_start(a, n); return va_arg(a, double); }",
             "variable arguments",

@@ -5,6 +5,7 @@ mod builds;
 mod constructs;
 mod languages;
 mod options;
+mod versions;
 
 use std::path::{Path, PathBuf};
 
