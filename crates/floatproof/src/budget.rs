@@ -16,6 +16,9 @@ use crate::digest::digest;
 use crate::load::Loaded;
 use crate::options::{Effort, Engine};
 
+/// How long after the deadline findings are still rerun in arbitrary precision.
+const OVERDRAFT: Duration = Duration::from_secs(2);
+
 /// The limits of a run that has begun.
 pub(crate) struct Budget {
     effort: Effort,
@@ -108,6 +111,12 @@ impl Budget {
     /// Whether work that the report can do without should be left out.
     pub fn is_spent(&self) -> bool {
         self.stopped().is_some() || self.deadline.is_some_and(|end| Instant::now() >= end)
+    }
+
+    /// The same for work that can only start once the analysis has used up the time.
+    pub fn is_overdrawn(&self) -> bool {
+        let is_late = |end| Instant::now().saturating_duration_since(end) >= OVERDRAFT;
+        self.stopped().is_some() || self.deadline.is_some_and(is_late)
     }
 
     /// Stops the engines a little below the limit, since they take a moment to notice.

@@ -22,7 +22,7 @@ pub fn to_input(
 }
 
 /// The genes of an input that makes at least one call, and how its run went. Objects that
-/// it shares between pointers become copies.
+/// it shares between pointers become copies. `None` if it is not one that search may make.
 pub fn to_genes(
     runtime: &Runtime<'_>,
     machine: &mut Machine,
@@ -42,7 +42,10 @@ pub fn to_genes(
     for gene in genes.iter_mut().filter(|gene| matches!(gene.domain, Domain::Pointer { .. })) {
         gene.bits = gene.bits.min(1);
     }
-    if sequence {
+    let is_finite = |gene: &Gene| gene.float().is_none_or(|value| value.is_finite());
+    if !runtime.code.rules.non_finite && !genes.iter().all(is_finite) {
+        return None;
+    } else if sequence {
         genes = merge_repetitions(&genes, input);
     }
     Some((genes, outcome))

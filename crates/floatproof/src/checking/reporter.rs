@@ -132,7 +132,12 @@ impl<'a> Reporter<'a> {
         match verdict {
             analysis::Verdict::Raises(found) => {
                 match self.narrator.finding(check, &found.input, found.confirmed) {
-                    Some(finding) => Verdict::Raises(Box::new(finding)),
+                    Some(mut finding) => {
+                        if !self.budget.is_overdrawn() {
+                            self.narrator.classify(&mut finding, &found.input);
+                        }
+                        Verdict::Raises(Box::new(finding))
+                    }
                     None => Verdict::Unknown(OpenReason::Unconfirmed.into()),
                 }
             }

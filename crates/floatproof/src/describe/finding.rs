@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use floatproof_analysis::Confirmation;
 use floatproof_float::Float;
+use floatproof_precise::true_result;
 use floatproof_program::interpreter::{
     Base, DrawSource, Escape, Interpreter, Marks, Raised, Run, Scalar,
 };
@@ -53,6 +54,20 @@ impl<'a> Narrator<'a> {
             rests_on: self.rests_on(input, &run, raised.rests_on),
             witness: self.loaded.witness(input),
         })
+    }
+
+    /// Tells of an overflow or an underflow whether the true result is in the normal range.
+    pub fn classify(&self, finding: &mut Finding, input: &Input) {
+        let Some(avoidable) = &mut finding.avoidable else { return };
+        let Some(result) = true_result(&self.interpreter, input) else { return };
+        *avoidable = Some(result.in_range);
+        let verdict = match result.in_range {
+            true => "so another way to compute it may stay in range",
+            false => "which is itself out of range",
+        };
+        finding
+            .notes
+            .push(format!("in arbitrary precision the result is {}, {verdict}", result.text));
     }
 
     /// The calls that lead from the entry to the operation; of a long chain, its ends.

@@ -30,6 +30,23 @@ fn the_json_has_the_documented_fields() {
 }
 
 #[test]
+fn an_overflow_says_whether_it_could_be_avoided() {
+    for (result, avoidable, note) in [
+        ("x * x / x", json!(true), "the result is 1e155, so another way"),
+        ("x * x", json!(false), "the result is 1e310, which is itself out of range"),
+        ("x * x > 1", Value::Null, ""),
+    ] {
+        let ty = if avoidable.is_null() { "int" } else { "double" };
+        let sandbox =
+            Sandbox::with(&[("f.c", &format!("{ty} f(double x) {{ return {result}; }}"))]);
+        let output = sandbox.run("check f.c --kinds overflow --format json").output;
+        let report: Value = serde_json::from_str(&output).unwrap();
+        assert_eq!(report["checks"][0].get("avoidable"), Some(&avoidable));
+        assert_has(&output, note);
+    }
+}
+
+#[test]
 fn a_baseline_lets_only_new_findings_and_lost_proofs_fail() {
     let baseline = Sandbox::with(&[("f.c", INVERSE)]).run("check f.c --format json").output;
     let elsewhere =

@@ -49,7 +49,7 @@ impl Sightings {
     /// Whether to report one more. An awkward witness is slow to confirm and to read, so it waits
     /// for a better one; and a goal that stays wanted is reported ever more rarely.
     fn admits(&mut self, is_awkward: bool) -> bool {
-        let (count, least) = if is_awkward { (&mut self.awkward, 16) } else { (&mut self.good, 1) };
+        let (count, least) = if is_awkward { (&mut self.awkward, 8) } else { (&mut self.good, 1) };
         *count = count.saturating_add(1);
         *count >= least && count.is_power_of_two()
     }

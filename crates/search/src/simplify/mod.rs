@@ -7,7 +7,7 @@ use floatproof_float::Float;
 use floatproof_program::interpreter::{self, Marks};
 use floatproof_program::{FunctionId, Goal, Input};
 
-use numbers::{shrink_float, shrink_integer};
+use numbers::{bisect, shrink_float, shrink_integer};
 use objects::{share_objects, without_element};
 
 use crate::Compiled;
@@ -294,7 +294,12 @@ impl Simplifier<'_> {
                 let value = Float::from_memory(format, gene.bits);
                 shrink_float(value, &mut |value| accepts(value.to_memory()));
             }
-            Domain::Int(..) | Domain::Count(_) => {
+            Domain::Count(_) => {
+                if gene.bits > 0 && !accepts(0) {
+                    bisect(0, gene.bits as i128, &mut |count| accepts(count as u128));
+                }
+            }
+            Domain::Int(..) => {
                 let scale = Scale::new(gene.domain, false);
                 shrink_integer(scale.position(gene.bits), &mut |number| {
                     (scale.low..=scale.high).contains(&number) && accepts(scale.bits(number))

@@ -33,7 +33,11 @@ pub fn shrink_integer(number: i128, accepts: &mut dyn FnMut(i128) -> bool) {
 }
 
 /// An accepted number next to one that is not, between `failing` and `accepted`.
-fn bisect(mut failing: i128, mut accepted: i128, accepts: &mut dyn FnMut(i128) -> bool) -> i128 {
+pub fn bisect(
+    mut failing: i128,
+    mut accepted: i128,
+    accepts: &mut dyn FnMut(i128) -> bool,
+) -> i128 {
     while failing.abs_diff(accepted) > 1 {
         let middle = failing.midpoint(accepted);
         *(if accepts(middle) { &mut accepted } else { &mut failing }) = middle;

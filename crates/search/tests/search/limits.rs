@@ -1,6 +1,7 @@
 //! Code that crashes or never ends, and the promises of the interface.
 
-use floatproof_program::{Goal, Kind};
+use floatproof_float::Float;
+use floatproof_program::{Call, Datum, Goal, Input, Kind};
 use floatproof_search::{Compiled, Interest, Searcher};
 
 use crate::Case;
@@ -61,6 +62,31 @@ fn a_watched_goal_is_reported_and_not_pursued() {
     assert!(searcher.appetite() > 0.0);
     assert_eq!(searcher.search(&|_| Interest::Watch, 100_000, &false.into()).steps, 0);
     assert_eq!(searcher.appetite(), 0.0);
+}
+
+#[test]
+fn seeds_and_hints_are_tried_within_the_rules() {
+    let case = Case::new(
+        "double f(double x, uint64_t n) {
+            if (n * 0x9e3779b97f4a7c15u >> 8 == 123456789 * 0x9e3779b97f4a7c15u >> 8) return x / 0.0;
+            return x - x;
+        }",
+    );
+    let compiled = Compiled::new(&case.project.program, &case.rules).unwrap();
+    let function = case.project.entries[0];
+    let number = |bits| Datum::Int { width: 64, bits };
+    let seed = |x, n| {
+        let arguments = vec![Datum::Float(Float::from_f64(x)), number(n)];
+        Input { calls: vec![Call { function, arguments }], ..Input::default() }
+    };
+    let finds_any = |prepare: &dyn Fn(&mut Searcher<'_>)| {
+        let mut searcher = Searcher::new(&compiled, function, 0);
+        prepare(&mut searcher);
+        !searcher.search(&|_| Interest::Open, 300_000, &false.into()).hits.is_empty()
+    };
+    assert!(!finds_any(&|searcher| searcher.add_seed(&seed(f64::INFINITY, 0))));
+    assert!(finds_any(&|searcher| searcher.add_seed(&seed(1.0, 123_456_789))));
+    assert!(finds_any(&|it| it.add_hint(vec![(1, number(123_456_785), number(123_456_795))])));
 }
 
 #[test]
