@@ -31,7 +31,7 @@ fn link(build: Build, request: &Request) -> Result<Project, Error> {
         own_setup.push(id);
     }
     build.units.ids().take(build.source_count).for_each(|unit| linker.keep_visible_globals(unit));
-    let mut setup = linker.lower_all();
+    let mut setup = linker.lower_all(build.units.ids().take(build.source_count));
     setup.extend(own_setup);
     let unused_assumptions = promised.apply(&mut linker, &build, &setup, &mut entries)?;
     if request.options.fma {

@@ -18,8 +18,8 @@ const DROPPED_PREFIXES: &str = "-O -o -g -M -W -J -L -l -x -pedantic -save-temps
     -specs= --specs= --param= --coverage -flto -fsanitize -fprofile -fcoverage -ftest-coverage \
     -fopenmp -fopenacc -fstack- -fplugin -fpass-plugin -finstrument -fdiagnostics -fcolor- \
     -fdebug- -ffile-prefix-map -ffile-compilation-dir -fmacro-prefix-map -ffp-contract -ffp-model \
-    -ffp-exception -frounding-math -ftrapping-math -fno-trapping-math -ftrapv -fwrapv \
-    -fno-strict-overflow -ftime- -fdump- -fcf-protection -ftrivial-auto-var-init -fmodules \
+    -ffp-exception -frounding-math -ftrapping-math -fno-trapping-math -ftrapv \
+    -ftime- -fdump- -fcf-protection -ftrivial-auto-var-init -fmodules \
     -fmodule-mapper -fdeps- -fno-standalone-debug -fwhole-program -fcheck -fbounds-check";
 /// Flags under which the user's compiler may compute something else than the source says.
 const UNSAFE_MATH: &str = "-ffast-math -Ofast -funsafe-math-optimizations -ffinite-math-only \
@@ -43,6 +43,9 @@ fn begins_as(list: &str, word: &str) -> bool {
 impl Recipe {
     /// The user's flags that say what the source means: macros, headers, dialect and target.
     pub fn meaningful_flags(&self) -> Vec<String> {
+        if self.language == Language::Rust {
+            return self.flags.iter().filter(|flag| *flag != "-O").cloned().collect();
+        }
         let mut kept = Vec::new();
         let mut words = self.flags.iter().map(String::as_str);
         while let Some(word) = words.next() {
@@ -95,6 +98,10 @@ impl Recipe {
         let in_force = flags().rev().take_while(|&flag| flag != "-fno-fast-math");
         let unsafe_math = in_force.filter(|flag| listed(UNSAFE_MATH, flag));
         let mut warnings: Vec<_> = unsafe_math.map(|f| Warning::UnsafeMath(f.into())).collect();
+        // 32-bit x86 computes in the x87's wider registers unless it is told otherwise.
+        if triple.get(2..5) == Some("86-") && flags().all(|flag| flag != "-mfpmath=sse") {
+            warnings.push(Warning::UnsafeMath("the x87's excess precision".to_owned()));
+        }
         let contraction = flags().rev().find_map(|flag| flag.strip_prefix("-ffp-contract="));
         if !fma && contraction != Some("off") && self.language != Language::Rust {
             let cause = flags().find(|flag| begins_as(FUSING_FLAGS, flag));

@@ -269,9 +269,12 @@ impl<'u> Linker<'u> {
         }
     }
 
-    /// Lowers all that is reachable, and returns the constructors of the units whose variables are.
-    pub fn lower_all(&mut self) -> Vec<FunctionId> {
-        let (mut constructors, mut constructed) = (Vec::new(), BTreeSet::new());
+    /// Lowers all that is reachable. Returns the constructors of the sources, which may write anywhere,
+    /// and of the other units whose variables are reachable.
+    pub fn lower_all(&mut self, sources: impl Iterator<Item = UnitId>) -> Vec<FunctionId> {
+        let mut constructed: BTreeSet<UnitId> = sources.collect();
+        let mut constructors: Vec<_> =
+            constructed.iter().flat_map(|&unit| self.constructors(unit)).collect();
         while let Some((symbol, (unit, item))) = self.pending.pop_front() {
             match symbol {
                 Symbol::Function(id) => lower_body(self, id, (unit, item)),

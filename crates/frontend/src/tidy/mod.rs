@@ -3,6 +3,7 @@
 //! No pass removes, adds or reorders a site, a draw or a probe on any path, or folds a branch:
 //! native runs stay in step with the program, and sites in dead code still get a verdict.
 
+mod dominance;
 mod flow;
 mod memory;
 mod promote;

@@ -1,8 +1,8 @@
 //! Keeping locals in SSA values rather than in memory.
 //!
 //! A slot whose address never escapes is cut into *cells*, one for each offset that is accessed.
-//! Each block at whose start a cell is live gets a parameter for it; a later pass drops the
-//! parameters that turn out to be needless.
+//! Each block at which different writes of a cell can meet gets a parameter for it (Cytron and
+//! others, 1991); later passes drop the parameters that turn out to be needless.
 
 use floatproof_program::{
     BlockId, Body, Cast, Constant, IdVec, Instruction, Op, SlotId, Type, ValueId, define_ids,
@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use smallvec::smallvec;
 
 use super::Draft;
-use super::flow::predecessors;
+use super::dominance::Dominance;
 use super::memory::Access;
 
 define_ids! {
@@ -22,9 +22,25 @@ define_ids! {
 struct Cell {
     ty: Type,
     name: Option<Box<str>>,
-    /// The blocks that read it before they write it.
-    readers: Vec<BlockId>,
+    /// Whether any block reads it before it writes it.
+    crosses_blocks: bool,
     writers: Vec<BlockId>,
+}
+
+/// What each cell holds, and what the writes so far have replaced.
+struct Held {
+    values: IdVec<CellId, ValueId>,
+    earlier: Vec<(CellId, ValueId)>,
+}
+
+impl Held {
+    fn set(&mut self, cell: CellId, value: ValueId) {
+        self.earlier.push((cell, std::mem::replace(&mut self.values[cell], value)));
+    }
+
+    fn undo_all_but(&mut self, writes: usize) {
+        self.earlier.drain(writes..).rev().for_each(|(cell, value)| self.values[cell] = value);
+    }
 }
 
 /// The cell that each address names.
@@ -61,37 +77,38 @@ impl Draft {
             return false;
         }
         self.note_accesses(&mut cells, &addresses);
-        let live = live_cells(&self.body, &cells);
-        let sources = predecessors(&self.body);
-        // What each block's only predecessor leaves in the cells that are live there.
-        let mut inherited: IdVec<BlockId, Vec<ValueId>> = self.body.blocks.map(|_| Vec::new());
-        for id in self.body.blocks.ids() {
-            let start = live[id].iter().enumerate().map(|(index, &cell)| match sources[id].len() {
-                0 => self.constant(Constant::Undefined(cells[cell].ty)),
-                1 => inherited[id][index],
-                _ => {
-                    let parameter = self.value(cells[cell].ty);
-                    self.offer_name(parameter, cells[cell].name.clone());
-                    self.body.blocks[id].parameters.push(parameter);
-                    parameter
-                }
-            });
-            let mut held: FxHashMap<CellId, ValueId> =
-                live[id].iter().copied().zip(start).collect();
+        let dominance = Dominance::of(&self.body);
+        let mut merged: IdVec<BlockId, Vec<(CellId, ValueId)>> =
+            self.body.blocks.map(|_| Vec::new());
+        for (cell, Cell { ty, name, writers, .. }) in
+            cells.enumerated().filter(|(_, it)| it.crosses_blocks)
+        {
+            for block in dominance.meeting_points(writers) {
+                let parameter = self.value(*ty);
+                self.offer_name(parameter, name.clone());
+                self.body.blocks[block].parameters.push(parameter);
+                merged[block].push((cell, parameter));
+            }
+        }
+        let values = cells.map(|cell| self.constant(Constant::Undefined(cell.ty)));
+        let mut held = Held { values, earlier: Vec::new() };
+        // Each block starts with what its immediate dominator leaves.
+        let mut pending = vec![(Body::ENTRY, 0)];
+        while let Some((id, writes)) = pending.pop() {
+            held.undo_all_but(writes);
+            merged[id].iter().for_each(|&(cell, parameter)| held.set(cell, parameter));
             let mut out = self.rewrite_block(id, &cells, &addresses, &mut held);
             let mut terminator = self.body.blocks[id].terminator.clone();
             for edge in terminator.edges_mut() {
-                for &cell in &live[edge.target] {
-                    match sources[edge.target].len() {
-                        1 => inherited[edge.target].push(held[&cell]),
-                        _ => {
-                            edge.arguments.push(self.as_type(held[&cell], cells[cell].ty, &mut out))
-                        }
-                    }
+                for &(cell, _) in &merged[edge.target] {
+                    edge.arguments.push(self.as_type(held.values[cell], cells[cell].ty, &mut out));
                 }
             }
             let block = &mut self.body.blocks[id];
             (block.instructions, block.terminator) = (out, terminator);
+            pending.extend(
+                dominance.children[id].iter().rev().map(|&child| (child, held.earlier.len())),
+            );
         }
         self.apply_replacements();
         true
@@ -108,7 +125,7 @@ impl Draft {
             for (offset, ty) in pieces.into_iter().flatten() {
                 let whole = slot.source_type.is_some() && slot.size < 2 * ty.bytes(pointer_bytes);
                 let name = whole.then(|| slot.name.as_str().into());
-                let cell = Cell { ty, name, readers: Vec::new(), writers: Vec::new() };
+                let cell = Cell { ty, name, crosses_blocks: false, writers: Vec::new() };
                 by_place.insert((id, offset), cells.push(cell));
             }
         }
@@ -125,8 +142,10 @@ impl Draft {
                     && cells[cell].writers.last() != Some(&id)
                 {
                     let cell = &mut cells[cell];
-                    if step.results.is_empty() { &mut cell.writers } else { &mut cell.readers }
-                        .push(id);
+                    match step.op {
+                        Op::Store { .. } => cell.writers.push(id),
+                        _ => cell.crosses_blocks = true,
+                    }
                 }
             }
         }
@@ -138,7 +157,7 @@ impl Draft {
         id: BlockId,
         cells: &IdVec<CellId, Cell>,
         addresses: &Addresses,
-        held: &mut FxHashMap<CellId, ValueId>,
+        held: &mut Held,
     ) -> Vec<Instruction> {
         let mut out = Vec::new();
         for step in std::mem::take(&mut self.body.blocks[id].instructions) {
@@ -146,11 +165,11 @@ impl Draft {
                 Op::Store { address, value } if addresses.contains_key(&address) => {
                     let (cell, value) = (addresses[&address], self.resolve(value));
                     self.offer_name(value, cells[cell].name.clone());
-                    held.insert(cell, value);
+                    held.set(cell, value);
                 }
                 Op::Load { address, .. } if addresses.contains_key(&address) => {
                     let ty = self.body.values[step.results[0]].ty;
-                    let value = self.as_type(held[&addresses[&address]], ty, &mut out);
+                    let value = self.as_type(held.values[addresses[&address]], ty, &mut out);
                     self.replace(step.results[0], value);
                 }
                 _ => out.push(step),
@@ -167,21 +186,4 @@ impl Draft {
         out.push(Instruction { op, results: smallvec![result], site: None, position: None });
         result
     }
-}
-
-/// The cells that are live at the start of each block.
-fn live_cells(body: &Body, cells: &IdVec<CellId, Cell>) -> IdVec<BlockId, Vec<CellId>> {
-    let sources = predecessors(body);
-    let mut live: IdVec<BlockId, Vec<CellId>> = body.blocks.map(|_| Vec::new());
-    for (id, cell) in cells.enumerated() {
-        let mut pending = cell.readers.clone();
-        while let Some(block) = pending.pop() {
-            if live[block].last() != Some(&id) {
-                live[block].push(id);
-                let passes_on = |source: &&BlockId| cell.writers.binary_search(source).is_err();
-                pending.extend(sources[block].iter().filter(passes_on));
-            }
-        }
-    }
-    live
 }

@@ -136,3 +136,15 @@ fn a_declared_global_has_its_source_type() {
     let ty = project.program.globals[global(&project, "traffic")].source_type.unwrap();
     assert_eq!(project.program.source_types[ty].name, "aircraft [4]");
 }
+
+#[test]
+fn locals_keep_their_values_through_jumps_into_loops() {
+    let project = c("double f(int n) {
+        double a = 1, b = 2, t;
+        if (n & 1) goto middle;
+        while (n-- > 0) { t = a; a = b; b = t; middle: if (n & 2) a += 10; else if (n > 8) break; }
+        return a * 100 + b;
+    }");
+    let results = [0, 1, 2, 3, 10].map(|n| result(&project, &call(&project, "f", &[int(n)])));
+    assert_eq!(results, [102.0, 201.0, 102.0, 1211.0, 201.0]);
+}
