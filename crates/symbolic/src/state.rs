@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use floatproof_program::{BlockId, Body, FunctionId, Id, ValueId};
+use floatproof_prover::Set;
 use floatproof_solver::Term;
 use smallvec::SmallVec;
 
@@ -75,15 +76,16 @@ pub(crate) struct Frame<'p> {
 }
 
 /// The turns of a loop since it was last entered.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Turns {
     pub all: u32,
     /// Those in which the path had a choice.
     pub chosen: u32,
     /// [`State::forks`] at the start of this turn.
     pub forks: u32,
-    /// Whether this turn stands for all further ones.
-    pub general: bool,
+    /// If this turn stands for further ones, the values that it allows the header's parameters.
+    /// A pointer has none, and may be anything.
+    pub general: Option<Rc<[Option<Set>]>>,
 }
 
 impl<'p> Frame<'p> {

@@ -81,6 +81,8 @@ pub(crate) struct Hunt<'e> {
     beyond: GoalSet,
     /// For each goal, how many models the interpreter did not bear out.
     misses: Vec<u32>,
+    /// For each goal, the steps that its queries have taken when they were tried again.
+    efforts: Vec<u64>,
     /// The queries that need more steps.
     deferred: Vec<Query<'e>>,
     /// The model of the current path, as far as there is one.
@@ -105,6 +107,7 @@ impl<'e> Hunt<'e> {
             open: GoalSet::default(),
             beyond: GoalSet::default(),
             misses: vec![0; campaign.goals.len()],
+            efforts: vec![0; campaign.goals.len()],
             deferred: Vec::new(),
             valuation: Valuation::new(Rc::default()),
             respite: 0,

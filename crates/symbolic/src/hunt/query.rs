@@ -20,6 +20,8 @@ const GROWTH: u64 = 5;
 /// How many queries may wait: in all, and for a goal that is open anyway.
 const MOST_DEFERRED: usize = 2_000;
 const MOST_HOPES: usize = 3;
+/// A goal with this many waiting queries is hard.
+const HARD: usize = 2;
 /// A goal is given up after this many models that the interpreter did not bear out.
 const MOST_MISSES: u32 = 8;
 
@@ -45,9 +47,11 @@ impl<'e> Hunt<'e> {
         }
         let (state, hint) = (self.machine.state.clone(), self.valuation.model.clone());
         campaign.meter.spent += state.weight() as u64 / 32;
-        let mut query =
-            Query { goal, state, condition, views: Vec::new(), hint, steps: FIRST_STEPS };
-        let verdict = self.solve(campaign, &mut query);
+        // A goal that has been hard on other paths must not hold up the rest.
+        let waits = self.waiting(goal) >= HARD && self.has_room_for(goal);
+        let steps = if waits { FIRST_STEPS / GROWTH } else { FIRST_STEPS };
+        let mut query = Query { goal, state, condition, views: Vec::new(), hint, steps };
+        let verdict = if waits { Verdict::Undecided } else { self.solve(campaign, &mut query) };
         if let (Verdict::Undecided, Mode::Proof, false) =
             (&verdict, self.machine.mode, self.open.contains(goal))
         {
@@ -55,7 +59,7 @@ impl<'e> Hunt<'e> {
             implied.dedup();
             query.views = self.views.of(&mut self.machine, &implied, &mut campaign.meter.spent);
         }
-        if !self.is_refuted_in_part(campaign, &mut query) {
+        if waits || !self.is_refuted_in_part(campaign, &mut query) {
             self.conclude(campaign, query, verdict);
         }
     }
@@ -74,22 +78,25 @@ impl<'e> Hunt<'e> {
         false
     }
 
-    /// Spends about `steps` on the waiting queries, on those first that have had the fewest.
+    /// Spends about `steps` on the waiting queries, on the goals first that have had the fewest.
     pub(super) fn retry(&mut self, campaign: &mut Campaign<'e>, steps: u64) {
         let until = campaign.meter.spent.saturating_add(steps);
         loop {
             let wanted = [false, true].map(|general| self.of_interest(campaign, general));
             self.deferred.retain(|it| wanted[usize::from(it.state.general)].contains(it.goal));
             campaign.meter.spent += self.deferred.len() as u64;
-            let next = (0..self.deferred.len()).min_by_key(|&index| self.deferred[index].steps);
+            let rank = |query: &Query| (self.efforts[query.goal], query.steps);
+            let next = (0..self.deferred.len()).min_by_key(|&index| rank(&self.deferred[index]));
             let has_time = campaign.meter.spent < until && !campaign.meter.is_over();
             let Some(next) = next.filter(|_| has_time) else { return };
             let mut query = self.deferred.remove(next);
             query.steps = query.steps.saturating_mul(GROWTH);
+            let (goal, before) = (query.goal, campaign.meter.spent);
             if self.open.contains(query.goal) || !self.is_refuted_in_part(campaign, &mut query) {
                 let verdict = self.solve(campaign, &mut query);
                 self.conclude(campaign, query, verdict);
             }
+            self.efforts[goal] += campaign.meter.spent - before;
         }
     }
 
@@ -145,10 +152,13 @@ impl<'e> Hunt<'e> {
         self.conclude(campaign, query, verdict);
     }
 
+    fn waiting(&self, goal: usize) -> usize {
+        self.deferred.iter().filter(|query| query.goal == goal).count()
+    }
+
     fn has_room_for(&self, goal: usize) -> bool {
-        let own = self.deferred.iter().filter(|query| query.goal == goal);
         self.deferred.len() < MOST_DEFERRED
-            && (!self.open.contains(goal) || own.count() < MOST_HOPES)
+            && (!self.open.contains(goal) || self.waiting(goal) < MOST_HOPES)
     }
 
     /// Runs a model's input, and keeps it for every goal that it meets.

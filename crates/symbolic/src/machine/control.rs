@@ -1,6 +1,8 @@
 //! Jumps, and the turns of loops.
 
 use floatproof_program::{BlockId, Edge, Kind, Stop, Terminator, Type};
+use floatproof_prover::Set;
+use floatproof_range::{FloatSet, IntSet, Piece};
 use smallvec::SmallVec;
 
 use super::{Event, Machine, Mode, Raises, Step};
@@ -68,8 +70,8 @@ impl Machine<'_> {
     fn turn(&mut self, header: BlockId, found: &Loop) -> Step {
         let (forks, bound) = (self.state.forks, self.bounds.turns);
         let turns = self.frame().turns_of(header);
-        if turns.general {
-            return Err(Event::End);
+        if turns.general.is_some() {
+            return self.generalise(header, found);
         }
         turns.all += 1;
         turns.chosen += u32::from(std::mem::replace(&mut turns.forks, forks) != forks);
@@ -80,24 +82,75 @@ impl Machine<'_> {
         } else if self.mode == Mode::Witness {
             return Err(Event::Cut);
         }
-        self.generalise(header, found);
+        self.generalise(header, found)
+    }
+
+    /// Forgets all that a turn can change, but for the signs and classes that numbers have had.
+    /// The state then includes every later turn that starts within those, so a path that comes
+    /// round within them adds nothing. They can only grow a few times.
+    fn generalise(&mut self, header: BlockId, found: &Loop) -> Step {
+        let parameters = &self.frame().body.blocks[header].parameters;
+        let earlier = self.frame().turns_of(header).general.take();
+        let mut sets = Vec::new();
+        for (index, &id) in parameters.iter().enumerate() {
+            let value = self.get(id);
+            sets.push(self.classes(value, earlier.as_ref().and_then(|sets| sets[index].as_ref())));
+        }
+        if earlier.is_some_and(|earlier| earlier[..] == sets) {
+            return Err(Event::End);
+        }
+        self.state.general = true;
+        for (&id, set) in parameters.iter().zip(&sets) {
+            let value = match set {
+                Some(set) => {
+                    let (value, constraint) = self.new_member(set);
+                    self.assume(constraint)?;
+                    value
+                }
+                None => self.undefined(Type::Pointer),
+            };
+            self.frame().set(id, value);
+        }
+        // A pointer that is lost may lead to an object that had not escaped.
+        if found.writes || sets.contains(&None) {
+            self.forget_memory();
+        }
+        self.frame().turns_of(header).general = Some(sets.into());
         Ok(())
     }
 
-    /// Forgets all that a turn can change. The state then includes the start of every later turn,
-    /// so a path that comes round again adds nothing.
-    fn generalise(&mut self, header: BlockId, found: &Loop) {
-        self.frame().turns_of(header).general = true;
-        self.state.general = true;
-        let mut loses_pointer = false;
-        for &id in &self.frame().body.blocks[header].parameters {
-            let ty = self.type_of(id);
-            loses_pointer |= ty == Type::Pointer;
-            let value = self.undefined(ty);
-            self.frame().set(id, value);
-        }
-        if found.writes || loses_pointer {
-            self.forget_memory();
-        }
+    /// All numbers with a sign and class that `value` can have, and the `earlier` ones.
+    fn classes(&mut self, value: Value, earlier: Option<&Set>) -> Option<Set> {
+        Some(match value {
+            Value::Float(real) => {
+                let range = self.floats(real.term);
+                let pieces: Vec<Piece> = range.pieces().collect();
+                let mut set = FloatSet::of_pieces(range.format(), &pieces);
+                if real.may_signal && range.has_nan() {
+                    set = FloatSet::any_bits(range.format());
+                }
+                Set::Float(if let Some(Set::Float(earlier)) = earlier {
+                    earlier.join(&set)
+                } else {
+                    set
+                })
+            }
+            Value::Int(term) => {
+                let term = self.vector(term);
+                let mut range = self.integers(term);
+                if let Some(Set::Int(earlier)) = earlier {
+                    range = range.join(earlier);
+                }
+                let (width, least) =
+                    (range.width(), range.signed_bounds().map_or(-1, |(low, _)| low));
+                Set::Int(match least {
+                    0.. if width > 2 => {
+                        IntSet::signed(width, least.min(1), i128::MAX >> (128 - width))
+                    }
+                    _ => IntSet::full(width),
+                })
+            }
+            Value::Pointer(_) => return None,
+        })
     }
 }

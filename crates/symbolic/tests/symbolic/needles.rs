@@ -109,6 +109,33 @@ fn a_check_that_holds_in_every_turn_is_proved() {
 }
 
 #[test]
+fn signs_last_through_any_number_of_turns() {
+    let text = |step: &str| {
+        format!(
+            "float f(unsigned n, float x) {{
+                float sum = 1;
+                for (unsigned i = 0; i < n; i++) sum += {step};
+                return sqrtf(sum); // here
+            }}"
+        )
+    };
+    assert_eq!(verdict(&text("x * x"), Invalid), Safe);
+    assert_eq!(verdict(&text("-0.001f"), Invalid), Bounded);
+}
+
+#[test]
+fn a_local_reason_serves_every_turn() {
+    let text = "double f(double now, double tick) {
+        if (now < 0 || now > 3e4 || tick < 1e-3 || tick > 1) return 0;
+        double rate = 0;
+        for (int i = 0; i < 40; i++, now += tick)
+            rate = 1 / (now + tick - now); // here
+        return rate;
+    }";
+    assert_eq!(verdict(text, DivideByZero), Safe);
+}
+
+#[test]
 fn recursion_is_bounded() {
     let text = "double f(unsigned n) {\nreturn n ? 1.5 * f(n - 1) : 1; // here\n}";
     assert_eq!(verdict(text, Overflow), Bounded);
