@@ -1,8 +1,8 @@
 //! What ends a run early: the clock, a signal, or the limit on memory.
 
 use std::num::{NonZeroU64, NonZeroUsize};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -27,14 +27,22 @@ pub(crate) struct Budget {
     out_of_memory: Arc<AtomicBool>,
 }
 
+/// Whether a signal has asked the command to end.
+pub(crate) static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+
 impl Effort {
     /// Starts the clock of a command. A signal now ends it with a partial report.
     pub(crate) fn start(&self) -> anyhow::Result<Budget> {
         let budget = self.start_without_signals();
         for signal in [SIGINT, SIGTERM, SIGHUP] {
-            signal_hook::flag::register(signal, budget.stop.clone())
-                .context("cannot handle signals")?;
+            for flag in [&budget.stop, &*INTERRUPTED] {
+                signal_hook::flag::register(signal, flag.clone())
+                    .context("cannot handle signals")?;
+            }
         }
+        // The compilers are started from the global pool.
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(budget.jobs());
+        pool.build_global().context("cannot start threads")?;
         Ok(budget)
     }
 

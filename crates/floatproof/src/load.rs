@@ -8,6 +8,7 @@ use floatproof_frontend::{Options, Project, Request, SymbolicMacro};
 use floatproof_program::{FileId, FunctionId, IdVec, Kind, Kinds, Position, Rules, SiteId};
 use floatproof_report::{Place, Sources};
 
+use crate::budget::INTERRUPTED;
 use crate::config::{Config, Promise, Suppressions, Unmatched, suppressions};
 use crate::describe::site_ids;
 use crate::options::Code;
@@ -92,6 +93,7 @@ fn request(
         flags: code.flags.clone(),
         functions: code.functions.clone(),
         setup: code.setup.clone(),
+        stop: INTERRUPTED.clone(),
         options: Options {
             integer_sites: kinds.contains(Kind::Integer),
             probes,

@@ -9,6 +9,9 @@ pub enum Error {
     /// There is nothing to load.
     #[error("no source file was given, and no compile_commands.json lists any; name a source file")]
     NoSources,
+    /// The caller gave up.
+    #[error("interrupted while compiling, so there is no report")]
+    Stopped,
     /// A file cannot be read.
     #[error("cannot read {}: {cause}", path.display())]
     Unreadable {

@@ -1,16 +1,21 @@
 //! The steps of loading, in order.
 
+use std::sync::atomic::Ordering;
+
 use crate::compile::Build;
 use crate::lower::{Assumptions, Linker};
 use crate::{Error, Listing, Options, Project, Request, Warning, entries};
 
 /// Compiles, links and lowers what a request names.
 pub fn load(request: &Request) -> Result<Project, Error> {
-    match link(Build::new(request, false)?, request) {
+    let build = |keep_unused| {
+        let build = Build::new(request, keep_unused);
+        // Files may be missing now, or their compilers may have got the same signal.
+        if request.stop.load(Ordering::Relaxed) { Err(Error::Stopped) } else { build }
+    };
+    match link(build(false)?, request) {
         // Compilers leave out static functions that nothing calls.
-        Err(error @ Error::NoSuchFunction { .. }) => {
-            link(Build::new(request, true).map_err(|_| error)?, request)
-        }
+        Err(error @ Error::NoSuchFunction { .. }) => link(build(true).map_err(|_| error)?, request),
         result => result,
     }
 }

@@ -1,6 +1,8 @@
 //! What to load, and how.
 
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use floatproof_float::Rounding;
 
@@ -20,6 +22,8 @@ pub struct Request {
     pub setup: Vec<String>,
     /// What to put into the program.
     pub options: Options,
+    /// Set it to give up, with [`crate::Error::Stopped`].
+    pub stop: Arc<AtomicBool>,
 }
 
 /// Choices that change the program.

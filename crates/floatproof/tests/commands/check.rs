@@ -1,12 +1,11 @@
 //! `floatproof check`: its options, its verdicts and its exit status.
 
 use std::collections::BTreeSet;
-use std::io::Write;
-use std::process::{Command, Stdio};
+use std::process::Command;
 
-use floatproof::report::{Confirmed, EntryStatus, Report, Stopped};
+use floatproof::report::{Confirmed, EntryStatus, Stopped};
 
-use crate::sandbox::{INVERSE, NONE, Sandbox, assert_has, unproved};
+use crate::sandbox::{INVERSE, NONE, Ran, Sandbox, assert_has, unproved};
 
 const SQUARE: &str = "double square(double x) { return x * x; }\n";
 
@@ -207,22 +206,29 @@ fn a_limit_on_memory_gives_a_partial_report() {
     assert_has(&unproved(&ran.report()).concat(), "1 overflow unknown");
 }
 
+/// Runs `check`, which gets Ctrl-C when it starts a compiler with this flag.
+fn interrupted_at(sandbox: &Sandbox, flag: &str) -> Ran {
+    let clang = floatproof_frontend::Language::C.compiler().unwrap();
+    let script = format!("case \"$*\" in *{flag}*) kill -INT $PPID;; esac; exec {clang:?} \"$@\"");
+    // A shell writes it, since a file that this process has open for writing cannot be run.
+    let write = r#"printf '#!/bin/sh\n%s\n' "$0" > wrapper && chmod +x wrapper"#;
+    Ran::of(Command::new("sh").args(["-c", write, &script]).current_dir(sandbox.path("")));
+    let mut command = sandbox.command("check f.c --format json");
+    let ran = Ran::of(command.env("FLOATPROOF_CLANG", sandbox.path("wrapper")));
+    assert_eq!(sandbox.temporary().read_dir().unwrap().count(), 0);
+    ran
+}
+
 #[test]
 fn an_interrupt_gives_a_partial_report_and_leaves_nothing_behind() {
     let sandbox = Sandbox::with(&[("f.c", SQUARE)]);
-    assert!(Command::new("mkfifo").arg(sandbox.path("pipe")).status().unwrap().success());
-    let mut command = sandbox.command("check f.c --config pipe --format json");
-    let child = command.stdout(Stdio::piped()).spawn().unwrap();
-    // Opening a pipe waits for its reader, so the run has begun.
-    let mut pipe = std::fs::File::create(sandbox.path("pipe")).unwrap();
-    let interrupt = format!("kill -INT {}", child.id());
-    assert!(Command::new("sh").args(["-c", &interrupt]).status().unwrap().success());
-    pipe.write_all(b"version = 1").unwrap();
-    drop(pipe);
-    let output = child.wait_with_output().unwrap();
-    let report: Report = serde_json::from_slice(&output.stdout).unwrap();
-    assert_eq!((output.status.code(), report.header.stopped), (Some(3), Some(Stopped::Interrupt)));
-    assert_has(&unproved(&report).concat(), "1 overflow unknown");
-    assert_eq!(sandbox.temporary().read_dir().unwrap().count(), 0);
+    let compiling = interrupted_at(&sandbox, "-emit-llvm");
+    assert_eq!((compiling.status, compiling.output.as_str()), (2, ""));
+    assert_has(&compiling.errors, "interrupted while compiling");
+
+    let confirming = interrupted_at(&sandbox, "-DROUNDING");
+    assert_ne!(confirming.status, 0);
+    assert_eq!(confirming.report().header.stopped, Some(Stopped::Interrupt));
+    assert_has(&unproved(&confirming.report()).concat(), "1 overflow");
     assert_eq!(sandbox.report("f.c").header.stopped, None);
 }

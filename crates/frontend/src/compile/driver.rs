@@ -4,6 +4,8 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use rustc_hash::FxHashSet;
 
@@ -33,6 +35,8 @@ pub(super) struct Driver {
     macros: Vec<SymbolicMacro>,
     /// Whether static functions that nothing calls are translated too.
     pub keep_unused: bool,
+    /// Once it is set, no further file is compiled.
+    pub stop: Arc<AtomicBool>,
     /// Whether C and C++ get probes.
     pub probes: bool,
 }
@@ -56,11 +60,15 @@ impl Driver {
             compilers: found.filter_map(|l| Some((l, l.compiler().ok()?))).collect(),
             macros: options.symbolic_macros.clone(),
             keep_unused: false,
+            stop: Arc::default(),
             probes: options.probes,
         })
     }
 
     pub fn compile(&self, recipe: &Recipe) -> Result<Unit, Error> {
+        if self.stop.load(Ordering::Relaxed) {
+            return Err(Error::Stopped);
+        }
         let mut flags = self.macro_flags(recipe)?;
         if recipe.language.is_clangs() {
             flags.extend(probes::CLANG_FLAGS.split(' ').filter(|_| self.probes).map(Into::into));

@@ -32,6 +32,7 @@ impl Build {
         let (sources, others) = recipes(request)?;
         let mut driver = Driver::new(sources.iter().chain(&others), &request.options)?;
         driver.keep_unused = keep_unused;
+        driver.stop = request.stop.clone();
         if let Some(other) = sources.iter().find(|it| driver.probes && !it.language.is_clangs()) {
             return Err(Error::NoProbes(other.path.clone()));
         }
