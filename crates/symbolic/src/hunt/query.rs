@@ -20,6 +20,8 @@ const GROWTH: u64 = 5;
 /// How many queries may wait: in all, and for a goal that is open anyway.
 const MOST_DEFERRED: usize = 2_000;
 const MOST_HOPES: usize = 3;
+/// About how many bytes their paths may take.
+const MOST_DEFERRED_BYTES: usize = 64 << 20;
 /// A goal with this many waiting queries is hard.
 const HARD: usize = 2;
 /// A goal is given up after this many models that the interpreter did not bear out.
@@ -48,7 +50,7 @@ impl<'e> Hunt<'e> {
         let (state, hint) = (self.machine.state.clone(), self.valuation.model.clone());
         campaign.meter.spent += state.weight() as u64 / 32;
         // A goal that has been hard on other paths must not hold up the rest.
-        let waits = self.waiting(goal) >= HARD && self.has_room_for(goal);
+        let waits = self.waiting(goal) >= HARD && self.has_room_for(goal, &state);
         let steps = if waits { FIRST_STEPS / GROWTH } else { FIRST_STEPS };
         let mut query = Query { goal, state, condition, views: Vec::new(), hint, steps };
         let verdict = if waits { Verdict::Undecided } else { self.solve(campaign, &mut query) };
@@ -129,7 +131,9 @@ impl<'e> Hunt<'e> {
         let has_model = matches!(verdict, Verdict::Possible(_));
         match verdict {
             Verdict::Impossible => return,
-            Verdict::Undecided if self.has_room_for(goal) => return self.deferred.push(query),
+            Verdict::Undecided if self.has_room_for(goal, &query.state) => {
+                return self.deferred.push(query);
+            }
             Verdict::Possible(model) if !general => self.try_model(campaign, &query.state, model),
             _ => {}
         }
@@ -156,8 +160,8 @@ impl<'e> Hunt<'e> {
         self.deferred.iter().filter(|query| query.goal == goal).count()
     }
 
-    fn has_room_for(&self, goal: usize) -> bool {
-        self.deferred.len() < MOST_DEFERRED
+    fn has_room_for(&self, goal: usize, state: &State) -> bool {
+        self.deferred.len() < MOST_DEFERRED.min(MOST_DEFERRED_BYTES / state.weight())
             && (!self.open.contains(goal) || self.waiting(goal) < MOST_HOPES)
     }
 

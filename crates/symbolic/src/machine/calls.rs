@@ -2,7 +2,9 @@
 
 use std::rc::Rc;
 
-use floatproof_program::{Body, Callee, FunctionId, Instruction, StubTarget, Type, ValueId};
+use floatproof_program::{
+    Body, Callee, FunctionId, Instruction, Passing, Shape, StubTarget, Type, ValueId,
+};
 use floatproof_solver::Sort;
 
 use super::{Event, Machine, Mode, Owner, Step};
@@ -145,7 +147,7 @@ impl<'e> Machine<'e> {
         results: &[ValueId],
     ) -> Step {
         if !self.in_setup() {
-            self.let_stub_write(arguments);
+            self.let_stub_write(function, arguments);
         }
         let mut values = Vec::new();
         for &id in results {
@@ -162,9 +164,19 @@ impl<'e> Machine<'e> {
         Err(Event::Stub)
     }
 
+    /// Whether a stub declares an argument as a pointer to `const`. No witness writes through one,
+    /// though a proof allows for it.
+    fn only_reads(&self, stub: FunctionId, argument: usize) -> bool {
+        self.program.functions[stub].source_parameters.iter().any(|parameter| {
+            let shape = &self.program.source_types[parameter.source_type].shape;
+            parameter.passing == Passing::Direct(vec![(argument, 0)])
+                && matches!(shape, Shape::Pointer { read_only: true, .. })
+        })
+    }
+
     /// A stub may write whatever it can find the address of. What the path has not used yet
     /// already holds anything that a stub could write.
-    fn let_stub_write(&mut self, arguments: &[Value]) {
+    fn let_stub_write(&mut self, function: Option<FunctionId>, arguments: &[Value]) {
         let statics = &self.explorer.statics;
         if self.mode == Mode::Proof && statics.is_reentrant() {
             return self.forget_memory();
@@ -172,9 +184,9 @@ impl<'e> Machine<'e> {
         let mut targets = Vec::new();
         for (place, argument) in arguments.iter().enumerate() {
             self.escape(*argument);
-            if let &Value::Pointer(Pointer {
-                base: Base::Object(id), offset, index: None, ..
-            }) = argument
+            if let &Value::Pointer(Pointer { base: Base::Object(id), offset, index: None, .. }) =
+                argument
+                && !function.is_some_and(|stub| self.only_reads(stub, place))
             {
                 targets.push((id, StubTarget::Argument(place), offset));
             }

@@ -2,7 +2,7 @@
 
 use floatproof_program::Kind::{DivideByZero, Invalid};
 
-use crate::Verdict::{Raises, Safe};
+use crate::Verdict::{Raises, Safe, Unknown};
 use crate::{Case, budget, verdict};
 
 #[test]
@@ -79,6 +79,7 @@ fn stubs_return_and_write() {
     }";
     assert_eq!(verdict(text, DivideByZero), Raises);
     assert_eq!(verdict(&text.replace("sense(&x)", "sense(0)"), DivideByZero), Safe);
+    assert_eq!(verdict(&text.replace("(double *out", "(const double *out"), DivideByZero), Unknown);
 }
 
 #[test]
