@@ -22,7 +22,7 @@ mod project;
 mod request;
 mod tidy;
 
-pub use compile::{ChildOutput, Language, MACRO_PREFIX, run_to_end};
+pub use compile::{Language, MACRO_PREFIX};
 pub use error::{Error, Warning};
 pub use listing::{Fusion, Links, Listing, Mark, Recipe, Symbol, Unit, UnitId};
 pub use load::{from_c, from_c_with, load};

@@ -14,6 +14,6 @@ pub(crate) use built_in::pointer_target;
 pub(crate) use database::resolved;
 pub use language::Language;
 pub use macros::MACRO_PREFIX;
-pub use process::{ChildOutput, run_to_end};
+use process::{ChildOutput, run_to_end};
 pub(crate) use questions::{Constants, answer_type};
 pub(crate) use units::Build;

@@ -12,7 +12,7 @@ const MAX_DIAGNOSTIC_BYTES: u64 = 1 << 20;
 
 /// What a child process that ended by itself left.
 #[derive(Debug)]
-pub struct ChildOutput {
+pub(super) struct ChildOutput {
     /// Whether its exit status is zero.
     pub success: bool,
     /// Its standard output.
@@ -22,7 +22,7 @@ pub struct ChildOutput {
 }
 
 /// Runs a command on this standard input. It is killed if it passes a limit.
-pub fn run_to_end(command: &mut Command, input: &[u8]) -> io::Result<ChildOutput> {
+pub(super) fn run_to_end(command: &mut Command, input: &[u8]) -> io::Result<ChildOutput> {
     // Files without a name need no thread to serve them, and vanish however we end.
     let (mut source, mut errors) = (tempfile::tempfile()?, tempfile::tempfile()?);
     source.write_all(input)?;
