@@ -17,8 +17,6 @@ const NANOSECONDS_PER_STEP: u64 = 12;
 /// An exploration starts afresh each time.
 const FIRST_ALLOWANCE: u64 = 300_000;
 const GROWTH: u64 = 4;
-/// Real roots find a witness soon or not at all.
-const LAST_ALLOWANCE_FOR_ROOTS: u64 = 5_000_000;
 /// The roots in one round, which keeps it short enough for the scheduler to learn from.
 const BATCH: usize = 48;
 /// The allowance of a goal on which more steps would change nothing.
@@ -88,8 +86,8 @@ impl Engine for Paths<'_, '_> {
             self.allowance = self.allowance.checked_mul(GROWTH)?;
             tasks = self.tasks(ledger, self.allowance);
         }
-        let has_had_enough =
-            self.method == Method::Roots && self.allowance > LAST_ALLOWANCE_FOR_ROOTS;
+        // Real roots find a witness soon or not at all.
+        let has_had_enough = self.method == Method::Roots && self.allowance > FIRST_ALLOWANCE;
         if tasks.is_empty() || has_had_enough {
             return None;
         }
