@@ -48,7 +48,7 @@ def bisection(options: argparse.Namespace) -> None:
     totals = [0.0, 0.0, 0.0]
     for threshold in ("0.0f", "-1.0f"):
         turns = draw.choices("TF", k=12)
-        code = ["--non-finite", ROOT / "examples/bisection.c", "--", f"-DSAME_SIGN_ABOVE={threshold}"]
+        code = ["--non-finite", f"{ROOT}/examples/bisection.c", "--", f"-DSAME_SIGN_ABOVE={threshold}"]
         prefixes = ["".join(f"T{turn}" for turn in turns[:count]) for count in range(1, 13)]
         for path in [*prefixes, prefixes[-1] + "F"]:
             verdict, with_it, without_it = both_ways(path, *code)
