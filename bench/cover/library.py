@@ -77,7 +77,7 @@ def driver(tests: list[dict[str, Any]], signatures: dict[str, list[str]]) -> str
 def counted_outcomes(llvm: str, folder: Path) -> Counter[Outcome]:
     """Runs the driver, and gives the number of conditions at each place that had an outcome."""
     sources = [folder / "driver.c", *folder.glob("*.ll")]
-    link = ["-w", "-fno-builtin", "-fprofile-instr-generate", "-Xclang", "-disable-llvm-passes"]
+    link = ["-w", "-fno-builtin", "-fprofile-instr-generate"]
     output_of(f"clang{llvm}", *link, *sources, "-lm", "-o", "driver", cwd=folder)
     output_of(folder / "driver", cwd=folder)
     output_of(f"llvm-profdata{llvm}", "merge", "default.profraw", "-o", "counts", cwd=folder)
