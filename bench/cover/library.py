@@ -61,7 +61,7 @@ def literal(value: str) -> str:
 
 
 def driver(tests: list[dict[str, Any]], signatures: dict[str, list[str]]) -> str:
-    lines = ["static long double results[8];"]
+    lines = ["#include <fenv.h>", "static long double results[8];"]
     for name in sorted({test["function"] for test in tests}):
         result, *parameters = (C_TYPES[ty] for ty in signatures[name])
         lines.append(f"{result} {name}({', '.join(parameters)});")
@@ -70,6 +70,7 @@ def driver(tests: list[dict[str, Any]], signatures: dict[str, list[str]]) -> str
         values = (literal(given["value"]) for given in test["inputs"])
         parameters = signatures[test["function"]][1:]
         arguments = ["results" if ty == "ptr" else next(values) for ty in parameters]
+        lines.append("feclearexcept(FE_ALL_EXCEPT);")
         lines.append(f"{test['function']}({', '.join(arguments)});")
     return "\n".join([*lines, "}"])
 
@@ -116,14 +117,16 @@ def main() -> None:
         hits = counted_outcomes(options.llvm, folder)
 
     covered: Counter[Outcome] = Counter()
-    places = set()
+    possible: Counter[Outcome] = Counter()
     for it in report["objectives"]:
         outcome = (Path(it["file"]).resolve(), it["line"], it["column"], it["outcome"])
-        places.add(outcome)
+        possible[outcome] += it["verdict"] != "infeasible"
         covered[outcome] += it["verdict"] == "covered"
         if options.open and it["verdict"] not in ("covered", "infeasible"):
             print(f"{it['verdict']}: {outcome[0].name}:{it['line']}: {it['description']}")
-    disputed = sorted(place for place in places if covered[place] != hits[place])
+    # llvm-cov may count more: a test goes on past code that is not modelled, and a condition
+    # under `sizeof`, which is never evaluated, counts as false.
+    disputed = sorted(it for it in possible if hits[it] < covered[it] or hits[it] and not possible[it])
     for place in disputed:
         print(f"llvm-cov counts {hits[place]}, not {covered[place]}: {place}")
     verdicts = Counter(objective["verdict"] for objective in report["objectives"])
