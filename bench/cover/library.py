@@ -61,7 +61,9 @@ def literal(value: str) -> str:
 
 
 def driver(tests: list[dict[str, Any]], signatures: dict[str, list[str]]) -> str:
-    lines = ["#include <fenv.h>", "static long double results[8];"]
+    lines = ["static long double results[8];", "static const int *flags;"]
+    # The state of the exception flags is an input of a test.
+    lines.append("int fetestexcept(int which) { return *flags++; }")
     for name in sorted({test["function"] for test in tests}):
         result, *parameters = (C_TYPES[ty] for ty in signatures[name])
         lines.append(f"{result} {name}({', '.join(parameters)});")
@@ -70,7 +72,8 @@ def driver(tests: list[dict[str, Any]], signatures: dict[str, list[str]]) -> str
         values = (literal(given["value"]) for given in test["inputs"])
         parameters = signatures[test["function"]][1:]
         arguments = ["results" if ty == "ptr" else next(values) for ty in parameters]
-        lines.append("feclearexcept(FE_ALL_EXCEPT);")
+        flags = [it["value"] for it in test.get("memory", []) if "fetestexcept" in it["name"]]
+        lines.append(f"flags = (int[16]){{{', '.join(flags) or 0}}};")
         lines.append(f"{test['function']}({', '.join(arguments)});")
     return "\n".join([*lines, "}"])
 
