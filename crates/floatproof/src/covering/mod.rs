@@ -59,7 +59,7 @@ fn header(loaded: &Loaded, budget: &Budget, coverage: &Coverage) -> Header {
     let entries = loaded.rules.entries.iter();
     header.entries = entries.map(|&id| loaded.entry(id, coverage.entries.get(&id))).collect();
     for &function in &loaded.project.listing.links.unmapped {
-        let reason = "the compiler's coverage mapping is not understood; use clang 14 to 21".into();
+        let reason = "the compiler's coverage mapping is not understood; use clang 14 or 19".into();
         let status = report::EntryStatus::Skipped { reason, known: false };
         let function = loaded.project.program.functions[function].name.clone();
         header.entries.retain(|entry| entry.function != function);
