@@ -99,9 +99,7 @@ pub(crate) fn cover_all(
                 }
                 Some(Attempt::Unmet(verdict)) => tree.settle(path, verdict),
                 None => match tree.seed_for(&path) {
-                    Some((letters, test)) => {
-                        tree.descend(&path, open.place, test, &letters.to_vec())
-                    }
+                    Some((letters, test)) => tree.descend(&path, open.place, test, &letters),
                     None => drop(tree.open.insert(key(tries), open)),
                 },
             }
@@ -124,10 +122,11 @@ fn seeds(work: &Work<'_>) -> BTreeMap<(FunctionId, Vec<bool>), usize> {
 }
 
 impl Tree<'_, '_> {
-    fn seed_for(&self, path: &Path) -> Option<(&[bool], usize)> {
+    fn seed_for(&self, path: &Path) -> Option<(Vec<bool>, usize)> {
         let ((entry, letters), &test) =
             self.seeds.range((path.entry, path.letters.0.clone())..).next()?;
-        (*entry == path.entry && letters.starts_with(&path.letters.0)).then_some((letters, test))
+        (*entry == path.entry && letters.starts_with(&path.letters.0))
+            .then(|| (letters.clone(), test))
     }
 
     fn settle(&mut self, path: Path, verdict: Verdict) {

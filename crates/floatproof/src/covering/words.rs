@@ -14,6 +14,7 @@ const MAX_LETTERS: usize = 60;
 fn quoted(loaded: &Loaded, probe: ProbeId) -> String {
     let note = &loaded.project.listing.links.probe_notes[probe];
     match &note.expansion {
+        _ if note.text == ":" => "the range-`for`'s test for another element".to_owned(),
         Some(expansion) => format!("`{}` in `{expansion}`", note.text),
         None => format!("`{}`", note.text),
     }
