@@ -13,6 +13,7 @@ use crate::precision::Precision;
 use crate::prover::{Prover, Stop};
 use crate::regions::{Region, Regions};
 use crate::set::Set;
+use crate::split::halves_of_box;
 use crate::summary::{Alarm, Context};
 
 const LEVELS: usize = Precision::DEEP.len();
@@ -186,7 +187,7 @@ impl Deepening<'_> {
 
     fn split(&mut self, index: usize, goals: &[Goal], level: usize) {
         let region = self.progress.regions.take(index, |goal| goals.binary_search(&goal).is_ok());
-        let Some(halves) = halves(&region) else {
+        let Some(halves) = halves_of_box(&region.arguments) else {
             self.move_to(goals, level + 1, false);
             return self.progress.regions.0.push(region);
         };
@@ -219,19 +220,4 @@ impl Deepening<'_> {
         }
         self.leads.push(Lead::new(self.context.function, &region.arguments, &point));
     }
-}
-
-/// The region's arguments, cut in two along the broadest.
-fn halves(region: &Region) -> Option<[Vec<Set>; 2]> {
-    let candidates = region
-        .arguments
-        .iter()
-        .enumerate()
-        .filter_map(|(index, set)| Some((set.breadth(), index, set.halves()?)));
-    let (_, index, halves) = candidates.max_by(|a, b| a.0.total_cmp(&b.0))?;
-    Some(halves.map(|half| {
-        let mut arguments = region.arguments.clone();
-        arguments[index] = half;
-        arguments
-    }))
 }

@@ -129,6 +129,9 @@ pub(crate) struct Job<'a> {
     next_look: u64,
     /// `None` where the function needs its caller.
     pub summaries: FxHashMap<Context, Option<Arc<Summary>>>,
+    /// The summaries that were put together from pieces, and whether one is being so now.
+    pub pieced: FxHashMap<Context, Arc<Summary>>,
+    pub in_pieces: bool,
     pub active: Vec<Active>,
     pub provisional: Vec<Provisional>,
     /// The outermost of `active` whose assumption the current summary rests on.
@@ -156,7 +159,7 @@ impl<'a> Job<'a> {
             stop,
             next_look: 0,
             summaries: FxHashMap::default(),
-            active: Vec::new(),
+            pieced: FxHashMap::default(), in_pieces: false, active: Vec::new(),
             provisional: Vec::new(),
             outermost_assumed: usize::MAX,
             stack: Vec::new(),
@@ -180,9 +183,8 @@ impl<'a> Job<'a> {
         (self.stop)()
     }
 
-    /// Whether this run has steps to spare for analysing calls in place.
-    pub fn can_afford_inlining(&self) -> bool {
-        self.steps - self.run.start < self.precision.inlining_steps
+    /// Whether this run has used up the steps that it may spend on precision.
+    pub fn is_hasty(&self) -> bool { self.steps - self.run.start >= self.precision.careful_steps
     }
 
     /// Turns to other goals, given in rising order. Only quiet summaries hold for any goals.
@@ -191,6 +193,7 @@ impl<'a> Job<'a> {
             return;
         }
         self.summaries.retain(|context, _| context.quiet);
+self.pieced.retain(|context, _| context.quiet);
         let functions = self.prover.calls.leading_to(goals);
         self.watched = Some(Watched { goals: goals.to_vec(), functions });
     }

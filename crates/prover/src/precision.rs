@@ -15,10 +15,13 @@ pub struct Precision {
     pub(crate) unrolling_steps: u64,
     /// Callees without loops or calls are analysed in place up to this many instructions.
     pub(crate) inlined_size: usize,
-    /// Steps of a run after which no more calls are analysed in place.
-    pub(crate) inlining_steps: u64,
+    /// Steps after which a run makes haste: it keeps no states apart, widens loops at once and
+    /// without stops, and analyses no more calls in place.
+    pub(crate) careful_steps: u64,
     /// Steps after which a call is given up for a summary that holds for any arguments.
     pub(crate) call_steps: u64,
+    /// Into how many cases the arguments of a call may be split.
+    pub(crate) pieces: usize,
     /// How many links a chain of order facts may have.
     pub(crate) order_depth: u8,
     /// How many cases may be tried to refute one alarm.
@@ -36,8 +39,8 @@ impl Precision {
         turns: 1,
         unrolling_steps: 0,
         inlined_size: 0,
-        inlining_steps: 10_000,
-        call_steps: 0,
+        careful_steps: 10_000,
+        call_steps: 0, pieces: 1,
         order_depth: 0,
         cases: 0,
         run_steps: 20_000_000,
@@ -51,19 +54,19 @@ impl Precision {
         turns: 64,
         unrolling_steps: 4_000,
         inlined_size: 40,
-        inlining_steps: 100_000,
-        call_steps: 2_000,
+        careful_steps: 100_000,
+        call_steps: 2_000, pieces: 1,
         order_depth: 1,
         cases: 0,
         run_steps: 20_000_000,
     };
 
     /// For summaries that hold for any arguments.
-    pub(crate) const GENERAL: Self = Self { callee_states: 3, ..Self::SURVEY };
+    pub(crate) const GENERAL: Self = Self { callee_states: 3, careful_steps: 300_000, ..Self::SURVEY };
 
     /// The settings for checks that the survey left open, each stronger than the one before.
     pub const DEEP: [Self; 3] = [
-        Self { inlining_steps: 400_000, cases: 24, order_depth: 2, ..Self::SURVEY },
+        Self { careful_steps: 400_000, cases: 24, order_depth: 2, ..Self::SURVEY },
         Self {
             entry_states: 12,
             callee_states: 3,
@@ -71,8 +74,8 @@ impl Precision {
             turns: 200,
             unrolling_steps: 30_000,
             inlined_size: 120,
-            inlining_steps: 1_500_000,
-            call_steps: 30_000,
+            careful_steps: 1_500_000,
+            call_steps: 30_000, pieces: 1,
             order_depth: 2,
             cases: 200,
             run_steps: 10_000_000,
@@ -84,8 +87,8 @@ impl Precision {
             turns: 2_000,
             unrolling_steps: 400_000,
             inlined_size: 300,
-            inlining_steps: 5_000_000,
-            call_steps: 400_000,
+            careful_steps: 5_000_000,
+            call_steps: 400_000, pieces: 32,
             order_depth: 2,
             cases: 3_000,
             run_steps: 10_000_000,

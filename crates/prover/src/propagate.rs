@@ -88,7 +88,11 @@ impl Propagation<'_> {
     pub fn settle(mut self, rounds: u32) -> Result<(), Infeasible> {
         for _ in 0..rounds {
             self.backward()?;
-            self.apply_facts()?;
+            // Twice, for a chain such as the greatest of three.
+            for _ in 0..2 {
+                self.apply_facts()?;
+                self.backward()?;
+            }
             self.forward()?;
             if self.to_project.is_empty() {
                 break;

@@ -63,19 +63,19 @@ impl Prover<'_> {
                 self.generals.clear();
             }
             self.generals.outdate(&changed);
-            let stale = self.stale_roots(&std::mem::take(&mut changed));
+            let mut stale = self.stale_roots(&std::mem::take(&mut changed));
+            // If time runs out, the small ones are done.
+            stale.sort_by_cached_key(|&root| self.calls.called_by(root).len());
             if stale.is_empty() {
                 break;
             }
             let widening = round
                 .checked_sub(EXACT_ROUNDS)
                 .map(|turn| Widening { thresholds: &thresholds, turn });
-            let surveyed: Vec<Surveyed> = stale
-                .par_iter()
-                .with_max_len(1)
-                .map(|&root| self.survey_root(root, stop))
-                .collect();
-            for (root, Surveyed { facts, regions: own, notes }) in stale.into_iter().zip(surveyed) {
+            let queue = stale.into_iter().enumerate().par_bridge();
+            let mut surveyed: Vec<_> = queue.map(|(place, root)| (place, root, self.survey_root(root, stop))).collect();
+            surveyed.sort_unstable_by_key(|&(place, ..)| place);
+            for (_, root, Surveyed { facts, regions: own, notes }) in surveyed {
                 self.world.calls_stub |= notes.stub_calls > 0;
                 changed.append(&mut self.world.absorb(&notes.writes, widening));
                 self.reached.extend(notes.reached);

@@ -64,6 +64,10 @@ pub(crate) struct Widening<'a> {
 }
 
 impl Widening<'_> {
+/// A turn that is so late that no stop is left.
+pub const NO_STOPS: u32 = LAST_TURN_WITH_STOPS + 1;
+
+
     pub fn apply(self, old: &Set, new: &Set) -> Set {
         match old {
             Set::Float(old) => old.widen(new.float(), &self.float_stops(old.format())).into(),

@@ -58,7 +58,7 @@ impl<'a> Walk<'_, 'a> {
             let before = departures(frame);
             self.run_turn(frame, cycle)?;
             open_turns += u32::from(departures(frame) != before);
-            let costly = self.job.steps - start > precision.unrolling_steps;
+            let costly = self.job.steps - start > precision.unrolling_steps || self.job.is_hasty();
             if frame.pending[cycle.head].is_empty() || open_turns >= precision.open_turns || costly
             {
                 break;
@@ -76,6 +76,14 @@ impl<'a> Walk<'_, 'a> {
         let invariant = self.invariant(frame, cycle, start)?;
         self.guessing = was_guessing;
         frame.width = width;
+        // While an outer loop is guessed at, the exits of the last guess will do, and save a turn.
+        let exits_will_do = was_guessing && self.job.is_hasty();
+        if exits_will_do {
+            for (&exit, mut earlier) in cycle.exits.iter().zip(departed) {
+                earlier.take().into_iter().for_each(|state| frame.pending[exit].add(state, 1, &mut self.graph));
+            }
+            return Ok(());
+        }
         for (&exit, states) in cycle.exits.iter().zip(departed) {
             frame.pending[exit] = states;
         }
@@ -87,7 +95,8 @@ impl<'a> Walk<'_, 'a> {
         Ok(())
     }
 
-    /// A state that covers `start` and the start of every later turn.
+    /// A state that covers `start` and the start of every later turn. The states that leave the
+    /// loop in a turn from such a state are left pending at its exits.
     fn invariant(
         &mut self,
         frame: &mut Frame<'a>,
@@ -97,14 +106,14 @@ impl<'a> Walk<'_, 'a> {
         let mut guess = start.clone();
         let mut first_leaf = NodeId(u32::MAX);
         for turn in 0..MOST_WIDENINGS {
+            cycle.exits.iter().for_each(|&exit| drop(frame.pending[exit].take()));
             frame.pending[cycle.head].add(guess.clone(), 1, &mut self.graph);
             self.run_turn(frame, cycle)?;
-            cycle.exits.iter().for_each(|&exit| drop(frame.pending[exit].take()));
             let Some(next) = frame.pending[cycle.head].take_joined(&mut self.graph) else {
                 return Ok(start);
             };
-            let widening =
-                (turn > 0).then_some(Widening { thresholds: &frame.layout.thresholds, turn });
+            let turn = if self.job.is_hasty() { Widening::NO_STOPS } else { turn };
+let widening = (turn > 0).then_some(Widening { thresholds: &frame.layout.thresholds, turn });
             let leaves = NodeId(self.graph.nodes.len() as u32);
             let (wider, at_rest) = guess.join_in_loop(
                 next.clone(),
@@ -240,7 +249,8 @@ impl<'a> Walk<'_, 'a> {
             self.define(frame, &mut state, parameter, node);
         }
         state.forget_old(&self.graph, &self.parameters);
-        frame.pending[edge.target].add(state, frame.width, &mut self.graph);
+        let width = if self.job.is_hasty() { 1 } else { frame.width };
+frame.pending[edge.target].add(state, width, &mut self.graph);
     }
 
     fn finish(&mut self, frame: &mut Frame<'a>, mut state: State, results: Vec<NodeId>) {

@@ -141,7 +141,7 @@ impl<'a> Walk<'_, 'a> {
         let function = &self.program.functions[call.function];
         let call = &Call { arguments: &call.arguments[..function.parameters.len()], ..*call };
         let stack = &self.job.stack;
-        let can_inline = self.job.can_afford_inlining()
+        let can_inline = !self.job.is_hasty()
             && stack.len() < DEEPEST_INLINING
             && stack.iter().filter(|&&caller| caller == call.function).count() < 2;
         let layout = function.body.as_ref().map(|body| self.job.prover.layout(call.function, body));

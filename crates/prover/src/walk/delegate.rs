@@ -22,7 +22,7 @@ impl Job<'_> {
             .as_ref()
             .is_some_and(|watched| !watched.functions.contains(&context.function));
         if !self.may_delegate(&context) {
-            return Ok(vec![self.summary(context)?]);
+            return Ok(vec![self.summary_in_pieces(context)?]);
         }
         let mut summaries = Vec::new();
         for index in 0..context.arguments.len() {
@@ -32,13 +32,13 @@ impl Job<'_> {
             }
             context.arguments[index] =
                 set.only(&[Piece::NegativeInfinity, Piece::PositiveInfinity, Piece::Nan]).into();
-            summaries.push(self.summary(context.clone())?);
+            summaries.push(self.summary_in_pieces(context.clone())?);
             if set.finite_part().is_empty() {
                 return Ok(summaries);
             }
             context.arguments[index] = set.finite_part().into();
         }
-        summaries.push(self.summary(Context { quiet: true, ..context })?);
+        summaries.push(self.summary_in_pieces(Context { quiet: true, ..context })?);
         Ok(summaries)
     }
 

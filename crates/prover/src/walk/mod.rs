@@ -6,6 +6,7 @@ mod call;
 mod copy;
 mod delegate;
 mod load;
+mod pieces;
 mod step;
 mod store;
 mod stub;

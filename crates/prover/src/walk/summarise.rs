@@ -28,8 +28,7 @@ const MOST_SUMMARIES: usize = 20_000;
 /// A general summary has more alarms, so a call whose alarms count is allowed more steps.
 const ALARM_FACTOR: u64 = 8;
 const MOST_HALVINGS: u32 = 3;
-/// Widening with this turn number has no stops left.
-const NO_STOPS: u32 = 100;
+
 
 impl Job<'_> {
     /// Analyses an entry within `budget` steps, as far as is needed to reach `blocks` if given.
@@ -141,6 +140,7 @@ impl Job<'_> {
         self.outermost_assumed = self.outermost_assumed.min(assumed_before);
         if self.summaries.len() >= MOST_SUMMARIES {
             self.summaries.clear();
+self.pieced.clear();
         }
         match &outcome {
             Ok(summary) if outermost_assumed < depth => self.provisional.push(Provisional {
@@ -171,7 +171,7 @@ impl Job<'_> {
             (context.hidden, context.all_hidden, context.aliased) = (Vec::new(), true, true);
             return;
         }
-        let widening = Widening { thresholds: &Thresholds::default(), turn: NO_STOPS };
+        let widening = Widening { thresholds: &Thresholds::default(), turn: Widening::NO_STOPS };
         for (set, last) in context.arguments.iter_mut().zip(&earlier[earlier.len() - 1].arguments) {
             if !matches!(set, Set::Pointer(_)) {
                 *set = last.grown(set, Some(widening));
@@ -188,7 +188,7 @@ impl Job<'_> {
             let widening = active
                 .assumed
                 .as_ref()
-                .map(|_| Widening { thresholds: &thresholds, turn: NO_STOPS });
+                .map(|_| Widening { thresholds: &thresholds, turn: Widening::NO_STOPS });
             let wider =
                 active.assumption_used.then(|| exits.reduce(|a, b| a.join(&b, widening))).flatten();
             if wider == active.assumed {
