@@ -63,15 +63,11 @@ impl Job<'_> {
             self.prover.generals.all().remove(&key);
             return Err(Halt::Budget);
         }
-        if self.watched.is_none() || self.ranges.is_some() {
-            if self.generals_used.insert(key.0) {
-                self.notes.absorb(&general.notes);
-                self.ranges
-                    .iter_mut()
-                    .zip(&general.ranges)
-                    .for_each(|(own, other)| own.absorb(other));
-            }
+        if (self.watched.is_none() || self.ranges.is_some()) && self.generals_used.insert(key.0) {
+            self.notes.absorb(&general.notes);
+            self.ranges.iter_mut().zip(&general.ranges).for_each(|(own, other)| own.absorb(other));
         }
+
         general.summary.clone()
     }
 

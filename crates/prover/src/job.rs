@@ -159,7 +159,9 @@ impl<'a> Job<'a> {
             stop,
             next_look: 0,
             summaries: FxHashMap::default(),
-            pieced: FxHashMap::default(), in_pieces: false, active: Vec::new(),
+            pieced: FxHashMap::default(),
+            in_pieces: false,
+            active: Vec::new(),
             provisional: Vec::new(),
             outermost_assumed: usize::MAX,
             stack: Vec::new(),
@@ -184,7 +186,8 @@ impl<'a> Job<'a> {
     }
 
     /// Whether this run has used up the steps that it may spend on precision.
-    pub fn is_hasty(&self) -> bool { self.steps - self.run.start >= self.precision.careful_steps
+    pub fn is_hasty(&self) -> bool {
+        self.steps - self.run.start >= self.precision.careful_steps
     }
 
     /// Turns to other goals, given in rising order. Only quiet summaries hold for any goals.
@@ -193,7 +196,7 @@ impl<'a> Job<'a> {
             return;
         }
         self.summaries.retain(|context, _| context.quiet);
-self.pieced.retain(|context, _| context.quiet);
+        self.pieced.retain(|context, _| context.quiet);
         let functions = self.prover.calls.leading_to(goals);
         self.watched = Some(Watched { goals: goals.to_vec(), functions });
     }

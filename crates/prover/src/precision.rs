@@ -40,7 +40,8 @@ impl Precision {
         unrolling_steps: 0,
         inlined_size: 0,
         careful_steps: 10_000,
-        call_steps: 0, pieces: 1,
+        call_steps: 0,
+        pieces: 1,
         order_depth: 0,
         cases: 0,
         run_steps: 20_000_000,
@@ -55,14 +56,16 @@ impl Precision {
         unrolling_steps: 4_000,
         inlined_size: 40,
         careful_steps: 100_000,
-        call_steps: 2_000, pieces: 1,
+        call_steps: 2_000,
+        pieces: 1,
         order_depth: 1,
         cases: 0,
         run_steps: 20_000_000,
     };
 
     /// For summaries that hold for any arguments.
-    pub(crate) const GENERAL: Self = Self { callee_states: 3, careful_steps: 300_000, ..Self::SURVEY };
+    pub(crate) const GENERAL: Self =
+        Self { callee_states: 3, careful_steps: 300_000, ..Self::SURVEY };
 
     /// The settings for checks that the survey left open, each stronger than the one before.
     pub const DEEP: [Self; 3] = [
@@ -75,7 +78,8 @@ impl Precision {
             unrolling_steps: 30_000,
             inlined_size: 120,
             careful_steps: 1_500_000,
-            call_steps: 30_000, pieces: 1,
+            call_steps: 30_000,
+            pieces: 1,
             order_depth: 2,
             cases: 200,
             run_steps: 10_000_000,
@@ -88,7 +92,8 @@ impl Precision {
             unrolling_steps: 400_000,
             inlined_size: 300,
             careful_steps: 5_000_000,
-            call_steps: 400_000, pieces: 32,
+            call_steps: 400_000,
+            pieces: 32,
             order_depth: 2,
             cases: 3_000,
             run_steps: 10_000_000,

@@ -47,7 +47,10 @@ impl Set {
 
 /// A box, cut in two along its broadest side.
 pub(crate) fn halves_of_box(sides: &[Set]) -> Option<[Vec<Set>; 2]> {
-    let candidates = sides.iter().enumerate().filter_map(|(index, set)| Some((set.breadth(), index, set.halves()?)));
+    let candidates = sides
+        .iter()
+        .enumerate()
+        .filter_map(|(index, set)| Some((set.breadth(), index, set.halves()?)));
     let (_, index, halves) = candidates.max_by(|a, b| a.0.total_cmp(&b.0))?;
     Some(halves.map(|half| {
         let mut sides = sides.to_vec();

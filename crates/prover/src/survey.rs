@@ -73,7 +73,8 @@ impl Prover<'_> {
                 .checked_sub(EXACT_ROUNDS)
                 .map(|turn| Widening { thresholds: &thresholds, turn });
             let queue = stale.into_iter().enumerate().par_bridge();
-            let mut surveyed: Vec<_> = queue.map(|(place, root)| (place, root, self.survey_root(root, stop))).collect();
+            let mut surveyed: Vec<_> =
+                queue.map(|(place, root)| (place, root, self.survey_root(root, stop))).collect();
             surveyed.sort_unstable_by_key(|&(place, ..)| place);
             for (_, root, Surveyed { facts, regions: own, notes }) in surveyed {
                 self.world.calls_stub |= notes.stub_calls > 0;

@@ -64,9 +64,8 @@ pub(crate) struct Widening<'a> {
 }
 
 impl Widening<'_> {
-/// A turn that is so late that no stop is left.
-pub const NO_STOPS: u32 = LAST_TURN_WITH_STOPS + 1;
-
+    /// A turn that is so late that no stop is left.
+    pub const NO_STOPS: u32 = LAST_TURN_WITH_STOPS + 1;
 
     pub fn apply(self, old: &Set, new: &Set) -> Set {
         match old {

@@ -72,7 +72,7 @@ impl Loaded {
             "pointer parameters lead to valid objects, each separate from all others",
             "pointers that stubs return lead to separate objects; uninitialised ones lead to none",
             "statics are written only by setup, by the entries and by their callbacks",
-            "one thread, and no write out of bounds",
+            "one thread, no write out of bounds, and no call through a pointer of the wrong type",
         ];
         let mut all: Vec<String> = general.map(str::to_owned).into();
         let triple = &self.project.program.target.triple;

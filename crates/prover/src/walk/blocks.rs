@@ -80,7 +80,10 @@ impl<'a> Walk<'_, 'a> {
         let exits_will_do = was_guessing && self.job.is_hasty();
         if exits_will_do {
             for (&exit, mut earlier) in cycle.exits.iter().zip(departed) {
-                earlier.take().into_iter().for_each(|state| frame.pending[exit].add(state, 1, &mut self.graph));
+                earlier
+                    .take()
+                    .into_iter()
+                    .for_each(|state| frame.pending[exit].add(state, 1, &mut self.graph));
             }
             return Ok(());
         }
@@ -113,7 +116,8 @@ impl<'a> Walk<'_, 'a> {
                 return Ok(start);
             };
             let turn = if self.job.is_hasty() { Widening::NO_STOPS } else { turn };
-let widening = (turn > 0).then_some(Widening { thresholds: &frame.layout.thresholds, turn });
+            let widening =
+                (turn > 0).then_some(Widening { thresholds: &frame.layout.thresholds, turn });
             let leaves = NodeId(self.graph.nodes.len() as u32);
             let (wider, at_rest) = guess.join_in_loop(
                 next.clone(),
@@ -250,7 +254,7 @@ let widening = (turn > 0).then_some(Widening { thresholds: &frame.layout.thresho
         }
         state.forget_old(&self.graph, &self.parameters);
         let width = if self.job.is_hasty() { 1 } else { frame.width };
-frame.pending[edge.target].add(state, width, &mut self.graph);
+        frame.pending[edge.target].add(state, width, &mut self.graph);
     }
 
     fn finish(&mut self, frame: &mut Frame<'a>, mut state: State, results: Vec<NodeId>) {

@@ -109,6 +109,13 @@ impl<'a> Walk<'_, 'a> {
                 );
             }
         }
+        // A call of the wrong type is undefined, so among several targets it is taken not to happen.
+        let fits = |callee: &Option<FunctionId>| {
+            callee.is_none_or(|id| self.fits(frame, state, step, id, arguments))
+        };
+        if callees.iter().any(fits) {
+            callees.retain(fits);
+        }
         callees.sort_unstable();
         callees.dedup();
         callees

@@ -20,7 +20,10 @@ const MOST_BROAD_ARGUMENTS: usize = 2;
 impl Job<'_> {
     /// A summary that is put together from pieces, if the precision allows and that may help.
     pub(super) fn summary_in_pieces(&mut self, context: Context) -> Result<Arc<Summary>, Halt> {
-        if self.precision.pieces <= 1 || self.in_pieces || self.active.iter().any(|active| active.context.quiet || active.assumption_used) {
+        if self.precision.pieces <= 1
+            || self.in_pieces
+            || self.active.iter().any(|active| active.context.quiet || active.assumption_used)
+        {
             return self.summary(context);
         }
         if let Some(known) = self.pieced.get(&context) {
@@ -40,19 +43,31 @@ impl Job<'_> {
         summary
     }
 
-    fn pieces(&mut self, context: &Context, whole: Arc<Summary>) -> Result<Vec<Arc<Summary>>, Halt> {
+    fn pieces(
+        &mut self,
+        context: &Context,
+        whole: Arc<Summary>,
+    ) -> Result<Vec<Arc<Summary>>, Halt> {
         let end = self.steps + self.precision.call_steps;
-        let (mut done, mut pending) = (Vec::new(), VecDeque::from([(context.arguments.clone(), whole)]));
+        let (mut done, mut pending) =
+            (Vec::new(), VecDeque::from([(context.arguments.clone(), whole)]));
         while let Some((arguments, summary)) = pending.pop_front() {
             let broad = arguments.iter().filter(|set| set.breadth() > BROAD).count();
-            let may_help = if context.quiet { (1..=MOST_BROAD_ARGUMENTS).contains(&broad) } else { !summary.alarms.is_empty() };
-            let has_room = done.len() + pending.len() + 1 < self.precision.pieces && self.steps < end;
-            let Some(halves) = (may_help && has_room).then(|| halves_of_box(&arguments)).flatten() else {
+            let may_help = if context.quiet {
+                (1..=MOST_BROAD_ARGUMENTS).contains(&broad)
+            } else {
+                !summary.alarms.is_empty()
+            };
+            let has_room =
+                done.len() + pending.len() + 1 < self.precision.pieces && self.steps < end;
+            let Some(halves) = (may_help && has_room).then(|| halves_of_box(&arguments)).flatten()
+            else {
                 done.push(summary);
                 continue;
             };
             for arguments in halves {
-                let summary = self.summary(Context { arguments: arguments.clone(), ..context.clone() })?;
+                let summary =
+                    self.summary(Context { arguments: arguments.clone(), ..context.clone() })?;
                 pending.push_back((arguments, summary));
             }
         }
@@ -67,7 +82,10 @@ fn merged(mut pieces: Vec<Arc<Summary>>) -> Arc<Summary> {
     }
     let mut exits: BTreeMap<Vec<bool>, Exit> = BTreeMap::new();
     for exit in pieces.iter().flat_map(|piece| &piece.exits) {
-        exits.entry(signature(exit)).and_modify(|alike| *alike = alike.join(exit, None)).or_insert_with(|| exit.clone());
+        exits
+            .entry(signature(exit))
+            .and_modify(|alike| *alike = alike.join(exit, None))
+            .or_insert_with(|| exit.clone());
     }
     Arc::new(Summary {
         alarms: pieces.iter().flat_map(|piece| piece.alarms.iter().cloned()).collect(),
@@ -84,6 +102,8 @@ fn signature(exit: &Exit) -> Vec<bool> {
         Set::Pointer(set) => !set.is_null(),
     };
     let mut cells = exit.writes.iter().flat_map(|(_, object)| &object.cells);
-    let wrote_special = cells.any(|cell| matches!(&cell.content, Content::Scalar(_, Set::Float(set)) if !set.is_finite()));
+    let wrote_special = cells.any(
+        |cell| matches!(&cell.content, Content::Scalar(_, Set::Float(set)) if !set.is_finite()),
+    );
     exit.results.iter().map(is_plain).chain([wrote_special]).collect()
 }

@@ -29,7 +29,6 @@ const MOST_SUMMARIES: usize = 20_000;
 const ALARM_FACTOR: u64 = 8;
 const MOST_HALVINGS: u32 = 3;
 
-
 impl Job<'_> {
     /// Analyses an entry within `budget` steps, as far as is needed to reach `blocks` if given.
     pub fn run_entry(
@@ -140,7 +139,7 @@ impl Job<'_> {
         self.outermost_assumed = self.outermost_assumed.min(assumed_before);
         if self.summaries.len() >= MOST_SUMMARIES {
             self.summaries.clear();
-self.pieced.clear();
+            self.pieced.clear();
         }
         match &outcome {
             Ok(summary) if outermost_assumed < depth => self.provisional.push(Provisional {
