@@ -155,9 +155,28 @@ impl Ledger {
         self.accounts.values().filter(|account| account.is_open()).count()
     }
 
-    pub fn progress(&self) -> Progress {
+    pub fn progress(&self, after: &'static str) -> Progress {
         let raising = self.accounts.values().filter(|account| account.finding.is_some()).count();
         let checks = self.accounts.len();
-        Progress { checks, raising, safe: checks - raising - self.open_count() }
+        let count_sites = |counts: fn(&Account) -> bool| {
+            let goals = self.accounts.iter().filter(|(_, account)| counts(account));
+            let mut sites: Vec<_> = goals
+                .filter_map(|(goal, _)| match goal {
+                    Goal::Raise(check) => Some(check.site),
+                    Goal::Pass(..) => None,
+                })
+                .collect();
+            sites.dedup();
+            sites.len()
+        };
+        let (sites, open_sites) = (count_sites(|_| true), count_sites(Account::is_open));
+        Progress {
+            checks,
+            raising,
+            safe: checks - raising - self.open_count(),
+            sites,
+            open_sites,
+            after: Some(after),
+        }
     }
 }

@@ -13,54 +13,82 @@ const BASE_BUDGET: Duration = Duration::from_secs(3);
 const BUDGET_PER_GOAL: Duration = Duration::from_millis(10);
 /// The weight of an engine that gains nothing, beside 1 more for the one that gains fastest.
 const LEAST_WEIGHT: f64 = 0.3;
+/// Paths cost much for each goal, so among this many open ones they get a lower weight.
+const MANY_GOALS: usize = 300;
+const LEAST_WEIGHT_OF_PATHS: f64 = 0.06;
+/// Search leads by this many seconds for each open goal, since a proof is wasted on what it finds.
+const LEAD_PER_GOAL: f64 = 0.000_5;
 /// How much of an engine's record is kept from one of its rounds to the next.
 const MEMORY: f64 = 0.5;
 
 /// An engine and its record.
 struct Slot<'a> {
+    name: &'static str,
     engine: Box<dyn Engine + 'a>,
+    least_weight: f64,
     /// Its seconds so far, each divided by its weight at the time. The lowest goes next.
     charged: f64,
     recent_gains: f64,
     recent_seconds: f64,
 }
 
-impl Slot<'_> {
+impl<'a> Slot<'a> {
+    fn new(name: &'static str, engine: impl Engine + 'a, least_weight: f64, charged: f64) -> Self {
+        Self {
+            name,
+            engine: Box::new(engine),
+            least_weight,
+            charged,
+            recent_gains: 0.0,
+            recent_seconds: 0.0,
+        }
+    }
+
     fn rate(&self) -> f64 {
         self.recent_gains / self.recent_seconds.max(1e-6)
     }
 }
 
+/// The engines that are switched on, unless nothing is open.
+fn slots<'a>(workshop: &'a Workshop, prover: &'a mut Prover, ledger: &Ledger) -> Vec<Slot<'a>> {
+    let (on, open) = (workshop.settings.engines, ledger.open_count());
+    if open == 0 || workshop.clock.engines_must_stop() {
+        return Vec::new();
+    }
+    let search = on.search.then(|| Search::new(workshop, ledger)).flatten();
+    let mut slots =
+        Vec::from_iter(search.map(|search| Slot::new("search", search, LEAST_WEIGHT, 0.0)));
+    let lead = LEAD_PER_GOAL * open as f64;
+    let weight = if open < MANY_GOALS { LEAST_WEIGHT } else { LEAST_WEIGHT_OF_PATHS };
+    let methods = [(on.symbolic, "symbolic", Method::Solver), (on.roots, "roots", Method::Roots)];
+    let paths = methods.into_iter().filter(|&(on, ..)| on).map(|(_, name, method)| {
+        Slot::new(name, Paths::new(workshop, prover.statics(), method), weight, lead)
+    });
+    let paths: Vec<Slot> = paths.collect();
+    if on.deep_ranges {
+        slots.push(Slot::new(
+            "deep-ranges",
+            Ranges::new(workshop.clock, prover),
+            LEAST_WEIGHT,
+            lead,
+        ));
+    }
+    slots.extend(paths);
+    slots
+}
+
 /// Runs rounds until no engine has work left, or the budget is spent.
-pub(crate) fn run<'a, 'p>(
-    workshop: &'a Workshop<'p>,
-    prover: &'a mut Prover,
+pub(crate) fn run(
+    workshop: &Workshop,
+    prover: &mut Prover,
     ledger: &mut Ledger,
     progress: &(dyn Fn(Progress) + Sync),
 ) {
     let settings = workshop.settings;
+    progress(ledger.progress("survey"));
     let mut budget = BASE_BUDGET + BUDGET_PER_GOAL * ledger.open_count() as u32;
-    let mut engines: Vec<Box<dyn Engine + 'a>> = Vec::new();
-    if settings.engines.search
-        && ledger.open_count() > 0
-        && !workshop.clock.engines_must_stop()
-        && let Some(search) = Search::new(workshop, ledger)
-    {
-        engines.push(Box::new(search));
-    }
-    let methods =
-        [(settings.engines.symbolic, Method::Solver), (settings.engines.roots, Method::Roots)];
-    let methods = methods.into_iter().filter(|&(on, _)| on && ledger.open_count() > 0);
-    let paths: Vec<Paths> =
-        methods.map(|(_, it)| Paths::new(workshop, prover.statics(), it)).collect();
-    if settings.engines.deep_ranges {
-        engines.push(Box::new(Ranges::new(workshop.clock, prover)));
-    }
-    engines.extend(paths.into_iter().map(|paths| Box::new(paths) as Box<dyn Engine>));
-    let slot = |engine| Slot { engine, charged: 0.0, recent_gains: 0.0, recent_seconds: 0.0 };
-    let mut slots: Vec<Slot> = engines.into_iter().map(slot).collect();
+    let mut slots = slots(workshop, prover, ledger);
     while !workshop.clock.engines_must_stop() && !budget.is_zero() {
-        progress(ledger.progress());
         let Some(next) =
             (0..slots.len()).min_by(|&a, &b| slots[a].charged.total_cmp(&slots[b].charged))
         else {
@@ -82,7 +110,7 @@ pub(crate) fn run<'a, 'p>(
         own.recent_gains = own.recent_gains * MEMORY + (ledger.gains - gains) as f64;
         own.recent_seconds = own.recent_seconds * MEMORY + seconds;
         let best = slots.iter().map(Slot::rate).fold(f64::MIN_POSITIVE, f64::max);
-        slots[next].charged += seconds / (LEAST_WEIGHT + slots[next].rate() / best);
+        slots[next].charged += seconds / (slots[next].least_weight + slots[next].rate() / best);
+        progress(ledger.progress(slots[next].name));
     }
-    progress(ledger.progress());
 }

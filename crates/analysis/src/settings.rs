@@ -85,4 +85,10 @@ pub struct Progress {
     pub raising: usize,
     /// Those that are proved.
     pub safe: usize,
+    /// The sites that have a check.
+    pub sites: usize,
+    /// Those that have one with neither a witness nor a proof.
+    pub open_sites: usize,
+    /// The engine that has just had a round, by the name that `--without` knows, or `survey`.
+    pub after: Option<&'static str>,
 }

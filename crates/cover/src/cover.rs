@@ -48,7 +48,7 @@ pub fn cover(
         _ => 0.85,
     };
     let first_part = Settings { native: false, ..part_of(settings, share) };
-    let show = |analysis::Progress { checks, raising, safe }| {
+    let show = |analysis::Progress { checks, raising, safe, .. }| {
         progress(Progress { decided: raising + safe, total: checks });
     };
     std::mem::swap(&mut project.program, &mut program);

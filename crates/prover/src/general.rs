@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use floatproof_program::FunctionId;
+use floatproof_program::{FunctionId, Type};
 use floatproof_range::{FloatSet, Piece};
 use rustc_hash::FxHashMap;
 
@@ -14,7 +14,7 @@ use crate::job::{Halt, Job, Notes, Ranges};
 use crate::pointer::ObjectId;
 use crate::precision::Precision;
 use crate::set::Set;
-use crate::summary::{Context, Summary};
+use crate::summary::{Alarm, Context, Exit, Summary};
 
 struct General {
     summary: Result<Arc<Summary>, Halt>,
@@ -69,6 +69,27 @@ impl Job<'_> {
         }
 
         general.summary.clone()
+    }
+
+    /// A summary that holds for any code: it meets every goal in reach, and writes anywhere.
+    pub fn worst_case(&mut self, context: &Context) -> Arc<Summary> {
+        let (prover, function) = (self.prover, context.function);
+        let summary = self.worst_cases.entry(function).or_insert_with(|| {
+            let (goals, function) =
+                (prover.goals_within(function), &prover.program.functions[function]);
+            self.notes.reached.extend(prover.sites_within(context.function));
+            let any = |types: &[Type]| types.iter().map(|&ty| Set::any(ty)).collect();
+            let exit = Exit {
+                arguments: any(&function.parameters),
+                results: any(&function.results),
+                writes: Vec::new(),
+                wild: true,
+            };
+            let alarms = goals.into_iter().map(|goal| (goal, Alarm::default())).collect();
+            Arc::new(Summary { alarms, exits: vec![exit], calls_stub: true })
+        });
+        self.notes.got_going = true;
+        summary.clone()
     }
 
     fn analyse_apart(&self, context: &Context) -> General {

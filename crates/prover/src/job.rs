@@ -16,6 +16,9 @@ use crate::world::Writes;
 /// Steps between two looks at the stop signal.
 const STOP_INTERVAL: u64 = 1 << 14;
 
+/// After this many times its careful steps, a run follows no more recursive calls.
+const DESPERATION: u64 = 3;
+
 /// Why the analysis of a function was abandoned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Halt {
@@ -125,6 +128,7 @@ pub(crate) struct Job<'a> {
     /// For each function, how many calls in a row have overrun their allowance.
     pub overruns: FxHashMap<FunctionId, u32>,
     pub generals_used: FxHashSet<Context>,
+    pub worst_cases: FxHashMap<FunctionId, Arc<Summary>>,
     pub stop: Stop<'a>,
     next_look: u64,
     /// `None` where the function needs its caller.
@@ -156,6 +160,7 @@ impl<'a> Job<'a> {
             limit: 0,
             overruns: FxHashMap::default(),
             generals_used: FxHashSet::default(),
+            worst_cases: FxHashMap::default(),
             stop,
             next_look: 0,
             summaries: FxHashMap::default(),
@@ -188,6 +193,11 @@ impl<'a> Job<'a> {
     /// Whether this run has used up the steps that it may spend on precision.
     pub fn is_hasty(&self) -> bool {
         self.steps - self.run.start >= self.precision.careful_steps
+    }
+
+    /// Whether even haste has not been enough, as in a web of virtual calls.
+    pub fn is_desperate(&self) -> bool {
+        self.steps - self.run.start >= DESPERATION * self.precision.careful_steps
     }
 
     /// Turns to other goals, given in rising order. Only quiet summaries hold for any goals.

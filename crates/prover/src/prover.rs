@@ -200,20 +200,31 @@ impl<'p> Prover<'p> {
         self.layouts[function].get_or_init(|| Layout::of(body))
     }
 
-    /// Every goal in a function and in all that it refers to, in rising order.
+    fn bodies_within(&self, function: FunctionId) -> impl Iterator<Item = &Body> {
+        let functions = self.calls.called_by(function).into_iter().chain([function]);
+        functions.flat_map(|id| &self.program.functions[id].body)
+    }
+
+    /// Every site in a function and in all that it may call.
+    pub(crate) fn sites_within(&self, function: FunctionId) -> impl Iterator<Item = SiteId> {
+        self.bodies_within(function).flat_map(Body::sites)
+    }
+
+    /// Every goal in a function and in all that it may call.
     pub(crate) fn goals_within(&self, function: FunctionId) -> BTreeSet<Goal> {
-        let reach = self.program.reach([function]);
-        let checks = reach.sites(self.program).into_iter().flat_map(|site| {
+        let checks = self.sites_within(function).flat_map(|site| {
             self.rules
                 .checked(self.program, site)
                 .iter()
                 .map(move |kind| Goal::Raise(Check { site, kind }))
         });
-        let bodies = reach.functions.iter().flat_map(|&id| &self.program.functions[id].body);
-        let probes = bodies.flat_map(Body::instructions).filter_map(|step| match step.op {
-            Op::Probe(probe, _) => Some([false, true].map(|truth| Goal::Pass(probe, truth))),
-            _ => None,
-        });
+        let probes =
+            self.bodies_within(function).flat_map(Body::instructions).filter_map(|step| match step
+                .op
+            {
+                Op::Probe(probe, _) => Some([false, true].map(|truth| Goal::Pass(probe, truth))),
+                _ => None,
+            });
         checks.chain(probes.flatten()).collect()
     }
 }

@@ -148,7 +148,7 @@ impl Prover<'_> {
     fn unsurveyed(&self, root: FunctionId, failure: Failure) -> Surveyed {
         let goals: Vec<Goal> = self.goals_within(root).into_iter().collect();
         let notes = Notes {
-            reached: self.program.reach([root]).sites(self.program).into_iter().collect(),
+            reached: self.sites_within(root).collect(),
             writes: Writes { wild: true, ..Writes::default() },
             stub_calls: 1,
             ..Notes::default()

@@ -12,7 +12,7 @@ use crate::InternalError;
 use crate::clock::Clock;
 use crate::ledger::Ledger;
 
-const NANOSECONDS_PER_STEP: u64 = 150;
+const NANOSECONDS_PER_STEP: u64 = 250;
 /// The steps that a goal may have had at one root after the first round.
 const FIRST_ALLOWANCE: u64 = 1_000;
 

@@ -1,5 +1,7 @@
 //! `floatproof check`
 
+use std::time::Instant;
+
 use clap::Args;
 use floatproof_analysis::Progress;
 use floatproof_program::Kinds;
@@ -31,6 +33,9 @@ pub struct Arguments {
     /// Work on the Kth of N shares of the entries; `floatproof merge` joins the reports
     #[arg(long, value_name = "K/N", help_heading = "Effort")]
     shard: Option<Shard>,
+    /// Print a line on standard error after each round of an engine
+    #[arg(long, help_heading = "Effort")]
+    trace: bool,
     #[command(flatten)]
     presentation: Presentation,
 }
@@ -51,12 +56,16 @@ impl KindList {
 }
 
 pub fn run(arguments: Arguments) -> anyhow::Result<Status> {
-    let budget = arguments.effort.start()?;
+    let (start, budget) = (Instant::now(), arguments.effort.start()?);
     let baseline = arguments.presentation.prepare()?;
     let bar = progress_bar();
     let loaded = Loaded::new(&arguments.code, arguments.kinds.kinds(), false)?;
     bar.set_message("analysing");
-    let show = |Progress { checks, raising, safe }| {
+    let show = |Progress { checks, raising, safe, sites, open_sites, after }| {
+        if let Some(engine) = after.filter(|_| arguments.trace) {
+            let seconds = start.elapsed().as_secs_f64();
+            bar.suspend(|| eprintln!("{seconds:.2} s, after {engine}: {raising} raise, {safe} safe, {open_sites} of {sites} operations open"));
+        }
         bar.set_length(checks as u64);
         bar.set_position((raising + safe) as u64);
         bar.set_message(format!("{checks} checks: {raising} raise, {safe} proved safe"));

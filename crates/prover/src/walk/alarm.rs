@@ -60,7 +60,7 @@ impl Walk<'_, '_> {
         suspects
     }
 
-    /// Notes every goal in a function and in all that it refers to.
+    /// Notes every goal in a function and in all that it may call.
     pub(super) fn alarm_all(&mut self, state: &State, function: FunctionId) {
         for goal in self.job.prover.goals_within(function) {
             if let Goal::Raise(check) = goal {

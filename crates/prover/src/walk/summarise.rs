@@ -78,6 +78,14 @@ impl Job<'_> {
             self.outermost_assumed = self.outermost_assumed.min(known.outermost_assumed);
             return Ok(known.summary.clone());
         }
+        if self.is_desperate() && !self.may_share(context.function) {
+            // It says nothing of the values inside the call.
+            return if self.ranges.is_some() {
+                Err(Halt::Budget)
+            } else {
+                Ok(self.worst_case(&context))
+            };
+        }
         if self.silent || !context.quiet && self.watched.is_some() {
             return self.own_summary(&context);
         }

@@ -75,6 +75,32 @@ fn recursion_is_followed_to_any_depth() {
 }
 
 #[test]
+fn a_web_of_recursion_ends_without_losing_an_alarm() {
+    let others = |own| {
+        (0..12)
+            .filter(move |&other| other != own)
+            .map(|other| format!("if (n % 13 == {other}) s = f{other}(p + 1, n / 2, *p + s);"))
+    };
+    let declarations: String =
+        (0..12).map(|own| format!("static int f{own}(int *, int, int);")).collect();
+    let bodies: String = (0..12)
+        .map(|own| {
+            format!(
+                "static int f{own}(int *p, int n, int s) {{ {} return *p = s + 1; }}",
+                others(own).collect::<String>()
+            )
+        })
+        .collect();
+    assert_marked(&format!(
+        "{declarations}{bodies}
+    double f(int *p, int n) {{
+        double half = n / 2.0;
+        return half / f0(p, n, 0); // open
+    }}"
+    ));
+}
+
+#[test]
 fn statics_evolve_over_calls() {
     assert_marked(
         "static double level = 1, gain = 2;
