@@ -102,7 +102,7 @@ impl Program {
         field.bit_offset / 8 <= offset && (offset < end || self.is_open_ended(field.source_type))
     }
 
-    fn is_open_ended(&self, id: SourceTypeId) -> bool {
+    pub(crate) fn is_open_ended(&self, id: SourceTypeId) -> bool {
         match &self.source_types[id].shape {
             Shape::Array(_, length) => length.is_none_or(|length| length == 0),
             Shape::Struct(fields) => {

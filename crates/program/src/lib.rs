@@ -8,6 +8,7 @@
 
 mod body;
 mod call_graph;
+mod declared;
 mod display;
 mod goal;
 mod ids;
@@ -24,6 +25,7 @@ mod verify;
 
 pub use body::*;
 pub use call_graph::*;
+pub use declared::*;
 pub use goal::*;
 pub use ids::*;
 pub use input::*;

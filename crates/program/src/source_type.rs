@@ -1,4 +1,4 @@
-//! Types as the source declares them. They name and shape inputs; they never decide a proof.
+//! Types as the source declares them. They name and shape inputs, and say which of them are floats.
 
 use floatproof_float::Format;
 

@@ -5,7 +5,7 @@
 
 use floatproof_float::Rounding;
 use floatproof_program::{Constant, IdVec, Kinds, Rules, Type, define_ids};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::operator::{Application, Operator};
 use crate::pointer::{ObjectId, Pointers, Target};
@@ -72,6 +72,8 @@ pub(crate) struct Graph {
     expressions: FxHashMap<Expression, NodeId>,
     constants: FxHashMap<Constant, NodeId>,
     addresses: FxHashMap<ObjectId, NodeId>,
+    /// The places that have held a float where none is declared.
+    pub punned: FxHashSet<(ObjectId, i64, Type)>,
     pub rounding: Rounding,
     /// Whether inputs include the infinities and NaN.
     pub non_finite: bool,
@@ -86,13 +88,14 @@ pub(crate) struct Graph {
 impl Graph {
     pub fn new(rules: &Rules, order_depth: u8) -> Self {
         let (rounding, non_finite) = (rules.rounding, rules.non_finite);
-        let (nodes, sets, expressions, constants, addresses) = Default::default();
+        let (nodes, sets, expressions, constants, addresses, punned) = Default::default();
         Self {
             nodes,
             sets,
             expressions,
             constants,
             addresses,
+            punned,
             rounding,
             non_finite,
             order_depth,

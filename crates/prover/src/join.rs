@@ -126,6 +126,9 @@ fn mirror_cells(model: &State, state: &mut State, graph: &mut Graph) -> bool {
                 if let (set, false) =
                     own.read(access, |&node| state.knowledge.set(graph, node).clone())
                 {
+                    let is_any_bits = graph.punned.contains(&(*id, cell.offset, ty))
+                        && own.has_input_smear(access);
+                    let set = if is_any_bits { Set::any(ty) } else { set };
                     let content = Content::Scalar(ty, state.knowledge.leaf(graph, set, 0));
                     state.memory.object_mut(*id).overwrite(Cell {
                         content,

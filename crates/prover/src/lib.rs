@@ -10,6 +10,7 @@
 
 mod backward;
 mod call_graph;
+mod declared;
 mod deepen;
 mod exposure;
 mod general;

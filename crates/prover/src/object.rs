@@ -19,6 +19,8 @@ pub(crate) enum Fill {
     Zero,
     /// Any value that an input could have; pointers in it lead to this object.
     Input(ObjectId),
+    /// The same, copied from where no float is declared: as a float it is any bits.
+    Bytes(ObjectId),
     /// Any bits, but no address of an object.
     Uninitialised,
     Any,
@@ -77,7 +79,8 @@ impl Fill {
     pub fn value(self, ty: Type, non_finite: bool) -> Set {
         match self {
             Fill::Zero => Set::zero(ty),
-            Fill::Input(behind) => Set::input(ty, non_finite, behind),
+            Fill::Bytes(_) if ty != Type::Pointer => Set::any(ty),
+            Fill::Input(behind) | Fill::Bytes(behind) => Set::input(ty, non_finite, behind),
             Fill::Uninitialised => Set::undefined(ty),
             Fill::Any => Set::any(ty),
         }
@@ -108,6 +111,10 @@ impl Smear {
     /// A fill that may have reached any byte.
     pub fn everywhere(fill: Fill) -> Self {
         Self { offsets: Offsets::ALL, size: 1, content: Content::Filled(fill) }
+    }
+
+    pub fn is_input(&self) -> bool {
+        matches!(self.content, Content::Filled(Fill::Input(_)))
     }
 
     /// What a read finds if this write reached it.
@@ -259,7 +266,11 @@ impl<V: Clone> Object<V> {
             _ => Fill::Any,
         });
         let changes = |smear: &Smear| {
-            meets(smear.offsets, smear.size) && smear.content != Content::Filled(fill)
+            let is_included = matches!((&smear.content, fill),
+                (Content::Filled(Fill::Input(own)), Fill::Bytes(behind)) if *own == behind);
+            meets(smear.offsets, smear.size)
+                && smear.content != Content::Filled(fill)
+                && !is_included
         };
         if self.smears.iter().any(changes) { Fill::Any } else { fill }
     }
@@ -287,6 +298,11 @@ impl<V: Clone> Object<V> {
             Content::Scalar(..) => found,
             Content::Filled(fill) => found.join(&fill.value(Type::Pointer, false)),
         })
+    }
+
+    /// Whether `access` can find input that a stub, or a copy of unknown length, has written.
+    pub fn has_input_smear(&self, access: Access) -> bool {
+        self.smears.iter().any(|smear| smear.is_input() && smear.seen_by(access).is_some())
     }
 
     pub fn is_written(&self) -> bool {

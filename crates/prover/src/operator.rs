@@ -282,7 +282,8 @@ pub(crate) fn possible_relations(left: &Set, right: &Set, sign: Signedness) -> R
 /// The offsets of two pointers into one and the same block of memory.
 pub(crate) fn comparable_offsets(left: &Pointers, right: &Pointers) -> Option<[IntSet; 2]> {
     let ((object, a), (other, b)) = (left.sole_object()?, right.sole_object()?);
-    let is_one_block = !matches!(object, ObjectId::Heap { .. } | ObjectId::Behind(..));
+    let is_one_block =
+        !matches!(object, ObjectId::Heap { .. } | ObjectId::Behind(..) | ObjectId::Integers);
     (object == other && is_one_block && !left.may_be_null() && !right.may_be_null())
         .then(|| [a, b].map(|offsets| IntSet::signed(64, offsets.low.into(), offsets.high.into())))
 }

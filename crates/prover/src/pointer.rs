@@ -1,12 +1,12 @@
 //! Sets of addresses.
 
-use floatproof_program::{FunctionId, GlobalId};
+use floatproof_program::{FunctionId, GlobalId, SourceTypeId};
 use smallvec::{SmallVec, smallvec};
 
 use crate::offsets::Offsets;
 
 /// Chains of input pointers are told apart to this depth.
-const DEEPEST: u8 = 3;
+pub(crate) const DEEPEST: u8 = 3;
 
 /// One block of memory, or a class of blocks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -15,6 +15,7 @@ pub(crate) enum ObjectId {
     Slot {
         key: u32,
         size: u64,
+        source_type: Option<SourceTypeId>,
     },
     /// What one instruction allocates.
     Heap {
@@ -26,6 +27,9 @@ pub(crate) enum ObjectId {
     Argument(u32),
     /// All input memory at some number of pointers from a root.
     Behind(Root, u8),
+    /// No memory, but a mark beside [`Self::Behind`] on a pointer that is declared to lead to
+    /// integers: a float that is read through it is any bits.
+    Integers,
 }
 
 /// Where input pointers are first found.
@@ -39,7 +43,10 @@ pub(crate) enum Root {
 impl ObjectId {
     /// Whether it means the same memory in every function.
     pub fn is_static(self) -> bool {
-        matches!(self, Self::Global(_) | Self::Behind(Root::Global(_) | Root::Stub, _))
+        matches!(
+            self,
+            Self::Global(_) | Self::Integers | Self::Behind(Root::Global(_) | Root::Stub, _)
+        )
     }
 
     /// What the input pointers in this object point to.
@@ -48,7 +55,7 @@ impl ObjectId {
             Self::Argument(index) => Self::Behind(Root::Argument(index), 0),
             Self::Global(id) => Self::Behind(Root::Global(id), 0),
             Self::Behind(root, depth) => Self::Behind(root, DEEPEST.min(depth + 1)),
-            Self::Slot { .. } | Self::Heap { .. } => Self::Behind(Root::Stub, 0),
+            Self::Slot { .. } | Self::Heap { .. } | Self::Integers => Self::Behind(Root::Stub, 0),
         }
     }
 }

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use floatproof_program::{GlobalRole, Op, Program, Rules, Type};
 
+use crate::declared::Declarations;
 use crate::exposure::Exposure;
 use crate::object::{Access, Cell, Content, Fill, Object, Smear};
 use crate::offsets::Offsets;
@@ -30,9 +31,10 @@ impl Writes {
         // Other memory means nothing in a later call.
         match &mut smear.content {
             Content::Scalar(_, set) => *set = set.losing(|id| !id.is_static()),
-            Content::Filled(fill @ Fill::Input(ObjectId::Behind(Root::Argument(_), _))) => {
-                *fill = Fill::Any
-            }
+            Content::Filled(
+                fill @ (Fill::Input(ObjectId::Behind(Root::Argument(_), _))
+                | Fill::Bytes(ObjectId::Behind(Root::Argument(_), _))),
+            ) => *fill = Fill::Any,
             Content::Filled(_) => {}
         }
         if id.is_static() {
@@ -62,6 +64,7 @@ pub(crate) struct World<'p> {
     program: &'p Program,
     rules: &'p Rules,
     pub exposure: Exposure,
+    pub declarations: Declarations<'p>,
     objects: BTreeMap<ObjectId, Object<Set>>,
     /// The objects that a stub can write without being given their address.
     seen_by_stubs: BTreeSet<ObjectId>,
@@ -102,9 +105,12 @@ impl<'p> World<'p> {
             )
         });
         let (objects, calls_stub) = (objects.collect(), exposure.calls_stub);
+        let roots = rules.entries.iter().chain(&exposure.handlers).chain(&exposure.callbacks);
+        let declarations = Declarations::new(program, roots.copied());
         Self {
             program,
             rules,
+            declarations,
             exposure,
             objects,
             seen_by_stubs: BTreeSet::new(),
@@ -114,7 +120,8 @@ impl<'p> World<'p> {
     }
 
     pub fn is_mutable(&self, id: ObjectId) -> bool {
-        !matches!(id, ObjectId::Global(global) if !self.exposure.mutable.contains(&global))
+        id != ObjectId::Integers
+            && !matches!(id, ObjectId::Global(global) if !self.exposure.mutable.contains(&global))
     }
 
     pub fn is_seen_by_stubs(&self, id: ObjectId) -> bool {
@@ -133,11 +140,17 @@ impl<'p> World<'p> {
             {
                 Fill::Zero
             }
+            ObjectId::Integers => Fill::Uninitialised,
             _ => Fill::Input(id.behind()),
         }
     }
 
     pub fn read(&self, id: ObjectId, access: Access) -> Set {
+        let holds_input = matches!(self.base(id), Fill::Input(_))
+            || self.object(id).is_some_and(|object| object.has_input_smear(access));
+        if holds_input && self.declarations.of(id, None).is_punned(access.offsets, access.ty) {
+            return Set::any(access.ty);
+        }
         let base = || self.base(id).value(access.ty, access.non_finite);
         match self.object(id).map(|object| object.read(access, Set::clone)) {
             Some((found, false)) => found,

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use floatproof_program::GlobalId;
+use floatproof_program::{GlobalId, SourceTypeId};
 use floatproof_solver::Term;
 use smallvec::SmallVec;
 
@@ -54,6 +54,7 @@ impl Piece {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Object {
     pub size: i64,
+    pub source_type: Option<SourceTypeId>,
     /// Whether its address has been stored, turned into a number or given to a stub.
     pub escaped: bool,
     /// The end of the last byte that has been written or copied.

@@ -8,7 +8,7 @@ use crate::graph::NodeId;
 use crate::job::Halt;
 use crate::object::{Cell, Content, Fill, Object};
 use crate::offsets::Offsets;
-use crate::pointer::{Pointers, Target};
+use crate::pointer::{ObjectId, Pointers, Target};
 use crate::state::State;
 
 /// A longer copy is not split into its scalars.
@@ -82,8 +82,20 @@ impl Walk<'_, '_> {
             scalars
                 .extend(self.world.object(id).iter().flat_map(|object| object.scalars(start, end)));
         }
+        scalars.extend(self.declared_scalars(source, length));
         scalars.sort_by_key(|&(offset, _)| offset);
         scalars
+    }
+
+    /// The scalars that input memory declares among other bytes, if all of `source` agrees on them.
+    fn declared_scalars(&self, source: &Pointers, length: i64) -> Vec<(i64, Type)> {
+        let mut each = source.objects().map(|(id, offsets)| match id {
+            ObjectId::Slot { .. } => Vec::new(),
+            _ if self.world.base(id) == Fill::Zero => Vec::new(),
+            _ => self.declared(id).mixed_scalars(offsets.low, length),
+        });
+        let first = each.next().unwrap_or_default();
+        if each.all(|other| other == first) { first } else { Vec::new() }
     }
 
     /// A fill that describes the first `size` bytes behind `source`.
@@ -91,11 +103,20 @@ impl Walk<'_, '_> {
         let mut common = None;
         for (target, offsets) in source.iter() {
             let fill = match target {
-                Target::Null => continue,
+                Target::Null | Target::Object(ObjectId::Integers) => continue,
                 Target::Object(id) if self.is_in_bounds(state, id, offsets, size) => {
                     let base = match self.base(state, id)? {
                         Base::Filled(fill) => fill,
                         Base::World => self.world.fill_at(id, offsets, size),
+                    };
+                    let base = match base {
+                        Fill::Input(behind)
+                            if source.has(Target::Object(ObjectId::Integers))
+                                || self.declared(id).has_other_bytes(offsets, size) =>
+                        {
+                            Fill::Bytes(behind)
+                        }
+                        _ => base,
                     };
                     state
                         .memory

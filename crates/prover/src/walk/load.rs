@@ -4,6 +4,7 @@ use floatproof_program::{Cast, Constant, Signedness, Type};
 use floatproof_range::IntOp;
 
 use super::{End, Walk};
+use crate::declared::Declared;
 use crate::graph::NodeId;
 use crate::job::Halt;
 use crate::knowledge::Infeasible;
@@ -87,6 +88,7 @@ impl Walk<'_, '_> {
         }
         let node = self.leaf(state, set);
         if let Some((id, offset)) = place {
+            self.note_scalar(id, offset, ty);
             let (size, object) = (self.size(ty), state.memory.object_mut(id));
             let under = &object.cells[object.touching(offset, offset + size as i64)];
             if under.iter().all(|cell| matches!(cell.content, Content::Filled(_))) {
@@ -122,9 +124,14 @@ impl Walk<'_, '_> {
             ObjectId::Global(_) => {
                 self.world.is_mutable(id) && !(self.context.aliased && self.is_hidden(id))
             }
-            ObjectId::Behind(..) => false,
+            ObjectId::Behind(..) | ObjectId::Integers => false,
         };
         offsets.single().filter(|_| is_one_block).map(|offset| (id, offset))
+    }
+
+    pub(super) fn declared(&self, id: ObjectId) -> Declared<'_> {
+        let entry = (self.context.unseen == Unseen::Input).then_some(self.context.function);
+        self.world.declarations.of(id, entry)
     }
 
     pub(super) fn is_hidden(&self, id: ObjectId) -> bool {
@@ -170,7 +177,7 @@ impl Walk<'_, '_> {
             }
             ObjectId::Global(global) => self.program.globals[global].size,
             // Input memory is as long as the code takes it to be.
-            ObjectId::Argument(_) | ObjectId::Behind(..) => None,
+            ObjectId::Argument(_) | ObjectId::Behind(..) | ObjectId::Integers => None,
         };
         length.is_none_or(|length| {
             offsets.low >= 0 && (offsets.high as u64).saturating_add(size) <= length
@@ -185,6 +192,7 @@ impl Walk<'_, '_> {
                 Access { offsets, ty, size: self.size(ty), non_finite: self.rules.non_finite };
             found = found.join(&match target {
                 Target::Null => continue,
+                Target::Object(ObjectId::Integers) if !matches!(ty, Type::Float(_)) => continue,
                 Target::Lost => Set::any(ty),
                 Target::Device | Target::Function(_) => Set::undefined(ty),
                 Target::Object(id) => self.read_object(state, id, access)?,
@@ -202,13 +210,24 @@ impl Walk<'_, '_> {
             Some(object) => object.read(access, |&node| self.set(state, node).clone()),
             None => (Set::empty(access.ty), true),
         };
+        let is_punned = |walk: &Self| walk.declared(id).is_punned(access.offsets, access.ty);
+        if local.is_some_and(|object| object.has_input_smear(access)) && is_punned(self) {
+            return Ok(Set::any(access.ty));
+        }
         if !reaches_base {
             return Ok(found);
         }
-        let found = found.join(&match self.base(state, id)? {
+        let mut found = found.join(&match self.base(state, id)? {
+            Base::Filled(Fill::Input(_)) if is_punned(self) => Set::any(access.ty),
             Base::Filled(fill) => fill.value(access.ty, access.non_finite),
             Base::World => self.world.read(id, access),
         });
+        if access.ty == Type::Pointer
+            && found.pointers().has(Target::Object(id.behind()))
+            && self.declared(id).points_to_integers(access.offsets)
+        {
+            found = found.join(&Pointers::to(Target::Object(ObjectId::Integers)).into());
+        }
         let in_bounds = self.is_in_bounds(state, id, access.offsets, access.size);
         Ok(if in_bounds { found } else { found.join(&Set::undefined(access.ty)) })
     }

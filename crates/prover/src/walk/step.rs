@@ -25,8 +25,11 @@ impl Walk<'_, '_> {
         let ty = || frame.body.values[step.results[0]].ty;
         let node = match &step.op {
             Op::SlotAddress(slot) => {
-                let id =
-                    ObjectId::Slot { key: frame.base + slot.0, size: frame.body.slots[*slot].size };
+                let id = ObjectId::Slot {
+                    key: frame.base + slot.0,
+                    size: frame.body.slots[*slot].size,
+                    source_type: frame.body.slots[*slot].source_type,
+                };
                 self.graph.address(id)
             }
             Op::Load { volatile, .. } => self.load(state, operands[0], ty(), *volatile)?,

@@ -1,10 +1,13 @@
 //! Writing memory.
 
+use floatproof_program::Type;
+
 use super::{End, Walk};
 use crate::graph::NodeId;
 use crate::object::{Cell, Content, Fill, Smear};
 use crate::offsets::{Offsets, Overlap};
 use crate::pointer::{ObjectId, Pointers, Target};
+use crate::set::Set;
 use crate::state::{Allocation, Recent, State};
 
 impl Walk<'_, '_> {
@@ -42,6 +45,9 @@ impl Walk<'_, '_> {
             let smear = Smear { offsets: Offsets::at(offset), ..smear(self, state) };
             self.job.notes.writes.add(id, smear);
         }
+        if let Content::Scalar(ty, _) = cell.content {
+            self.note_scalar(id, offset, ty);
+        }
         self.forget_recent(state, id, Offsets::at(offset), cell.size);
         let object = state.memory.object_mut(id);
         self.graph.steps += 1 + object.cells.len() as u64 / 32;
@@ -60,6 +66,9 @@ impl Walk<'_, '_> {
                 self.job.notes.writes.add(id, smear.clone());
             }
             self.forget_recent(state, id, smear.offsets, smear.size);
+            if smear.is_input() {
+                self.unsettle_punned(state, id, &smear);
+            }
             let State { knowledge, memory, .. } = state;
             let graph = &mut self.graph;
             graph.steps += 2;
@@ -68,6 +77,28 @@ impl Walk<'_, '_> {
                 let set = knowledge.set(graph, old).join(new);
                 knowledge.leaf(graph, set, graph.nodes[old].sources)
             });
+        }
+    }
+
+    /// Notes a new scalar cell, since a join may give one like it to a state that lacks it.
+    pub(super) fn note_scalar(&mut self, id: ObjectId, offset: i64, ty: Type) {
+        if matches!(ty, Type::Float(_)) && self.declared(id).is_punned(Offsets::at(offset), ty) {
+            self.graph.punned.insert((id, offset, ty));
+        }
+    }
+
+    /// Input that lands on a float which was stored where none is declared makes it any bits.
+    fn unsettle_punned(&mut self, state: &mut State, id: ObjectId, smear: &Smear) {
+        let Some(object) = state.memory.object(id).cloned() else { return };
+        for cell in &object.cells {
+            let at = Offsets::at(cell.offset);
+            if let Content::Scalar(ty @ Type::Float(_), _) = cell.content
+                && at.overlap(cell.size, smear.offsets, smear.size) != Overlap::None
+                && self.graph.punned.contains(&(id, cell.offset, ty))
+            {
+                let content = Content::Scalar(ty, self.leaf(state, Set::any(ty)));
+                state.memory.object_mut(id).overwrite(Cell { content, written: true, ..*cell });
+            }
         }
     }
 

@@ -190,3 +190,50 @@ fn a_test_on_the_bits_narrows_the_float() {
     }",
     );
 }
+
+#[test]
+fn input_that_is_not_declared_as_a_float_is_any_bits() {
+    assert_marked(
+        "typedef unsigned char byte;
+    struct m { int n; byte d[8]; float g; };
+    struct link { byte *bytes; float *floats; };
+    union u { unsigned i; float f; };
+    unsigned word;
+    void receive(void *);
+    float copied(const byte *p) { float f; memcpy(&f, p, 4); return f - f; } // open
+    float cast(const byte *p) { float f = *(const float *)p; return f - f; } // open
+    float indexed(const byte *p, int i) { return ((const float *)p)[i] * 0; } // open
+    float field(struct m *p) { float f[2]; memcpy(f, p->d, 8); return f[p->n & 1] * 0; } // open
+    float whole(struct m *p) { struct m s = *p; return *(float *)s.d * 0; } // open
+    float global(void) { float f; memcpy(&f, &word, 4); return f - f; } // open
+    float shared(union u *p) { return p->f - p->f; } // open
+    float half(double *p) { return *(float *)p * 0; } // open
+    float nested(struct link *p) { return *(float *)p->bytes * 0; } // open
+    float nested_copy(struct link *p) { float f; memcpy(&f, p->bytes, 4); return f * 0; } // open
+    float deep(struct m **p) { return *(float *)(*p)->d * 0; } // open
+    float filled(void) { byte b[4] = { 0 }; receive(b); return *(float *)b * 0; } // open
+    float joined(int c) { byte b[8] = { 0 }; if (c) receive(b); else *(float *)b = 1;
+        return *(float *)b * 0; } // open
+    float refilled(void) { union u v; v.f = 1; receive(&v); return v.f * 0; } // open",
+    );
+}
+
+#[test]
+fn declared_floats_are_finite_among_other_bytes() {
+    assert_marked(
+        "struct m { int n; char d[8]; float g, v[4]; };
+    struct ring { float v[8]; int head; };
+    struct link { char *name; float *floats; struct m *m; };
+    float field(struct m *p) { return p->g - p->g; }
+    float element(struct m *p, int i) { return p[i].g * 0; }
+    float bounded(struct m *p, int i) { return p->v[i & 3] * 0; }
+    float unbounded(struct m *p, unsigned i) { return p->v[i] * 0; }
+    float any_index(struct ring *p, int i) { return p->v[i] * 0; }
+    float whole(struct m *p) { struct m s = *p, t = s; return t.g * 0; }
+    float by_value(struct m s) { return s.g * 0; }
+    float nested(struct link *p, int i) { return p->floats[i] * 0 + p->m->g * 0; }
+    float nested_copy(struct link *p) { struct link l = *p; struct m s = *l.m; return s.g * 0; }
+    float untyped(void *p) { float f; memcpy(&f, p, 4); return f * 0 + ((float *)p)[1] * 0; }
+    float some(float *p, unsigned n) { float f[4] = { 0 }; memcpy(f, p, 4 * (n & 3)); return f[1] * 0; }",
+    );
+}

@@ -38,6 +38,9 @@ impl<'e> Machine<'e> {
         let function = &self.program.functions[self.entry];
         let arguments = function.parameters.iter().map(|&ty| self.input(ty));
         let arguments: Rc<[Value]> = arguments.collect::<Step<_>>()?;
+        for (index, &argument) in arguments.iter().enumerate() {
+            self.declare_pointee(argument, self.program.parameter_pointee(self.entry, index));
+        }
         self.state.inputs.calls[calls] = arguments.clone();
         self.enter(self.entry, &arguments)
     }
@@ -111,7 +114,9 @@ impl<'e> Machine<'e> {
         for slot in body.slots.iter() {
             let size = slot.size.min(UNBOUNDED as u64) as i64;
             let id = ObjectId::Local(self.state.created);
-            self.state.objects.insert(id, Rc::new(Object::new(size, Source::Undefined)));
+            let mut object = Object::new(size, Source::Undefined);
+            object.source_type = slot.source_type;
+            self.state.objects.insert(id, Rc::new(object));
             self.state.created += 1;
         }
         self.define(&body.blocks[Body::ENTRY].parameters, arguments)
@@ -209,7 +214,9 @@ impl<'e> Machine<'e> {
             let earlier = self.state.objects[&id].clone();
             let source = if earlier.overlays < MOST_OVERLAYS {
                 let call = self.state.inputs.stub_calls.len();
-                Source::Overlaid(self.origin(Owner::Stub { call, target }, None), earlier)
+                let origin = self.origin(Owner::Stub { call, target }, None);
+                self.origins[origin].source_type = earlier.source_type;
+                Source::Overlaid(origin, earlier)
             } else {
                 Source::Lazy(self.origin(Owner::Nobody, None))
             };

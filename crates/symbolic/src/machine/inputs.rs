@@ -1,7 +1,9 @@
 //! Values that come from outside: inputs, static memory, and bits that are left open.
 
 use floatproof_float::{Float, Format};
-use floatproof_program::{Constant, GlobalId, GlobalRole, Program, Rules, StubTarget, Type};
+use floatproof_program::{
+    Constant, GlobalId, GlobalRole, Program, Rules, SourceTypeId, Starts, StubTarget, Type,
+};
 use floatproof_prover::{Held, Set, StaticPlace};
 use floatproof_range::FloatSet;
 use floatproof_solver::{Sort, Term};
@@ -17,6 +19,8 @@ pub(crate) struct Origin {
     pub owner: Owner,
     /// Where the prover's invariant describes them, if they are static memory.
     pub place: Option<StaticPlace>,
+    /// The type that their memory is declared to have.
+    pub source_type: Option<SourceTypeId>,
 }
 
 /// The part of an input that an origin is.
@@ -53,7 +57,26 @@ pub(super) fn is_input_global(program: &Program, rules: &Rules, id: ObjectId) ->
 
 impl Machine<'_> {
     pub(super) fn origin(&mut self, owner: Owner, place: Option<StaticPlace>) -> OriginId {
-        self.origins.push(Origin { owner, place })
+        self.origins.push(Origin { owner, place, source_type: None })
+    }
+
+    /// Notes the type of the memory behind a new input, if that is a pointer.
+    pub(super) fn declare_pointee(&mut self, input: Value, source_type: Option<SourceTypeId>) {
+        if let Value::Pointer(Pointer { base: Base::Object(ObjectId::Pointee(origin)), .. }) = input
+        {
+            self.origins[origin].source_type = source_type;
+        }
+    }
+
+    /// Whether a proof reads a float from input that is declared as something else, and so as any
+    /// bits. The prover's invariant allows for that in static memory that is no input.
+    pub(super) fn is_punned(&self, origin: OriginId, starts: Starts, ty: Type) -> bool {
+        let (Type::Float(format), Some(declared)) = (ty, self.origins[origin].source_type) else {
+            return false;
+        };
+        self.mode == Mode::Proof
+            && self.origins[origin].owner != Owner::Nobody
+            && !self.program.admits_float(declared, starts, format)
     }
 
     /// An object as it is when the path first uses it.
@@ -62,6 +85,11 @@ impl Machine<'_> {
             ObjectId::Global(global) => self.program.globals[global].size.unwrap_or(u64::MAX),
             ObjectId::Pointee(_) => u64::MAX,
             ObjectId::Local(_) | ObjectId::Heap(_) => 0,
+        };
+        let source_type = match id {
+            ObjectId::Global(global) => self.program.global_type(global),
+            ObjectId::Pointee(origin) => self.origins[origin].source_type,
+            ObjectId::Local(_) | ObjectId::Heap(_) => None,
         };
         let is_input = is_input_global(self.program, self.rules, id) && !self.in_setup();
         let source = match id {
@@ -75,6 +103,7 @@ impl Machine<'_> {
                 let origin = Origin {
                     owner: if is_input { Owner::Global(global) } else { Owner::Nobody },
                     place: (self.mode == Mode::Proof).then_some(global.into()),
+                    source_type,
                 };
                 let origins = &mut self.origins;
                 Source::Lazy(*self.first_origins.entry(id).or_insert_with(|| origins.push(origin)))
@@ -83,6 +112,7 @@ impl Machine<'_> {
             ObjectId::Local(_) | ObjectId::Heap(_) => Source::Undefined,
         };
         let mut object = Object::new(size.min(UNBOUNDED as u64) as i64, source);
+        object.source_type = source_type;
         object.escaped = self.state.wild
             || matches!(id, ObjectId::Pointee(_)) && !self.is_argument(id) && size > 0;
         object
@@ -148,15 +178,22 @@ impl Machine<'_> {
     }
 
     fn new_cell(&mut self, origin: OriginId, offset: Term, ty: Type) -> Cell {
-        let (Origin { owner, place }, always) = (self.origins[origin], self.terms.boolean(true));
+        let (Origin { owner, place, source_type }, always) =
+            (self.origins[origin], self.terms.boolean(true));
         let fixed = self.terms.as_constant(offset).map(|offset| offset.bits() as i64);
         let (value, constraint) = match place.map(|it| self.explorer.statics.read(it, fixed, ty)) {
+            _ if fixed.is_some_and(|at| self.is_punned(origin, Starts::at(at), ty)) => {
+                (self.undefined(ty), always)
+            }
             None if owner == Owner::Nobody => (self.undefined(ty), always),
             None => self.new_input(ty, None),
             Some(Held::Input(behind)) => self.new_input(ty, Some(behind)),
             Some(Held::Constant(constant)) => (self.constant(constant), always),
             Some(Held::Within(set)) => self.new_member(&set),
         };
+        if let (Type::Pointer, Some(declared), Some(at)) = (ty, source_type, fixed) {
+            self.declare_pointee(value, self.program.pointee_at(declared, at));
+        }
         let present = match owner {
             Owner::Stub { .. } => self.terms.variable("written", Sort::Bool),
             _ => always,

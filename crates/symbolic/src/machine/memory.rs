@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use floatproof_program::{GlobalId, Type, ValueId};
+use floatproof_program::{GlobalId, Starts, Type, ValueId};
 use floatproof_solver::{Sort, Term};
 use smallvec::SmallVec;
 
@@ -115,6 +115,10 @@ impl Machine<'_> {
         let value = match object.sole_origin() {
             _ if low > high => return Ok(self.undefined(ty)),
             Some(origin) if high - low >= MOST_INPUT_CHOICES && ty != Type::Pointer => {
+                let starts = Starts::new(at(low).into(), at(high).into(), scale.into());
+                if self.is_punned(origin, starts, ty) {
+                    return Ok(self.undefined(ty));
+                }
                 let offset = self.distance(pointer);
                 self.cell(origin, offset, ty)?.value
             }

@@ -135,3 +135,37 @@ fn infinities_are_inputs_on_request() {
     case.rules.non_finite = true;
     assert_eq!(case.judge(&case.explore(&budget(1_000_000))), Raises);
 }
+
+#[test]
+fn only_input_that_is_declared_as_a_float_is_finite() {
+    let is_safe = |parameters: &str, code: &str| {
+        let text = format!(
+            "struct m {{ int n; char d[8]; float g, v[40]; char *bytes; float *floats; }};
+            union u {{ unsigned i; float f; }};
+            unsigned word; void receive(void *);
+            float f({parameters}) {{ float x; {code};\nreturn x * 0; // here\n}}"
+        );
+        verdict(&text, Invalid) == Safe
+    };
+    for (parameters, code) in [
+        ("char *p", "memcpy(&x, p, 4)"),
+        ("char *p", "x = *(float *)p"),
+        ("char *p, unsigned i", "x = ((float *)p)[i]"),
+        ("struct m *p", "struct m s = *p; memcpy(&x, s.d, 4)"),
+        ("struct m *p", "x = *(float *)p->bytes"),
+        ("union u *p", "x = p->f"),
+        ("void", "memcpy(&x, &word, 4)"),
+        ("void", "char b[4] = { 0 }; receive(b); memcpy(&x, b, 4)"),
+    ] {
+        assert!(!is_safe(parameters, code), "{code}");
+    }
+    for (parameters, code) in [
+        ("struct m *p", "struct m s = *p; x = s.g"),
+        ("struct m *p, unsigned i", "x = p->v[i]"),
+        ("struct m *p", "x = p->floats[2]"),
+        ("void *p", "memcpy(&x, p, 4)"),
+        ("void", "x = 0; receive(&x)"),
+    ] {
+        assert!(is_safe(parameters, code), "{code}");
+    }
+}
