@@ -96,7 +96,7 @@ impl Workshop<'_> {
             (!input.is_ordinary(), input.stub_calls.len(), input.globals.len(), input.calls.len())
         });
         inputs.truncate(4 * MOST_ATTEMPTS);
-        let basis = |input: &Input| self.interpreter().run(input).basis(goal);
+        let basis = |input: &Input| self.interpreter().run_to(input, goal).basis(goal);
         if inputs.len() > 1 {
             inputs.sort_by_cached_key(|input| {
                 basis(input).is_none_or(|marks| marks.contains(Marks::UNDEFINED))
@@ -127,7 +127,7 @@ impl Workshop<'_> {
     }
 
     fn trial(&self, runner: Option<&Runner>, goal: Goal, input: Input) -> Trial {
-        if !self.interpreter().run(&input).meets(goal) {
+        if !self.interpreter().run_to(&input, goal).meets(goal) {
             return Trial::Missed;
         }
         let confirmed = match runner.map(|runner| runner.run(&input)) {

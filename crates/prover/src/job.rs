@@ -17,7 +17,7 @@ use crate::world::Writes;
 const STOP_INTERVAL: u64 = 1 << 14;
 
 /// After this many times its careful steps, a run follows no more recursive calls.
-const DESPERATION: u64 = 3;
+const DESPERATION: u64 = 12;
 
 /// Why the analysis of a function was abandoned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -8,7 +8,7 @@ use floatproof_precise::true_result;
 use floatproof_program::interpreter::{
     Base, DrawSource, Escape, Interpreter, Marks, Raised, Run, Scalar,
 };
-use floatproof_program::{Cell, Check, DrawReason, GlobalId, Input, Kind, Program};
+use floatproof_program::{Cell, Check, DrawReason, GlobalId, Goal, Input, Kind, Program};
 use floatproof_report::{Confirmed, Finding, listed};
 
 use super::operation::message_and_cause;
@@ -30,7 +30,7 @@ impl<'a> Narrator<'a> {
 
     /// `None` if the input does not raise the check.
     pub fn finding(&self, check: Check, input: &Input, by: Confirmation) -> Option<Finding> {
-        let run = self.interpreter.run(input);
+        let run = self.interpreter.run_to(input, Goal::Raise(check));
         let raised = run.raised(check)?;
         let (message, cause) = message_and_cause(self.program, raised);
         let escape = self.interpreter.escapes(input, check, run.steps);
@@ -102,7 +102,7 @@ impl<'a> Narrator<'a> {
             Some(Escape::Global(id)) => {
                 format!("{value} is stored in `{}`", self.program.globals[id].name)
             }
-            None => format!("on this input {value} reaches no result"),
+            None => format!("on this input {value} was not seen to reach a result"),
         })
     }
 

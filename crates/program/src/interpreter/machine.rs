@@ -48,6 +48,8 @@ pub(super) struct Machine<'a> {
     pub arithmetic: Option<&'a mut dyn Arithmetic>,
     /// The check whose bad value is followed. While there is one, no exception ends the run.
     pub followed: Option<Check>,
+    /// A check that ends the run even if its kind does not.
+    pub last: Option<Check>,
     pub in_setup: bool,
     pub memory: Memory,
     pub frames: Vec<Frame<'a>>,
@@ -82,6 +84,7 @@ impl<'a> Machine<'a> {
             observer: None,
             arithmetic: None,
             followed: None,
+            last: None,
             in_setup: false,
             memory,
             frames: Vec::new(),
@@ -366,7 +369,9 @@ impl<'a> Machine<'a> {
                 });
             }
         }
-        match (kinds & self.rules.fatal(self.program, site)).iter().next() {
+        let last =
+            self.last.filter(|last| last.site == site).map_or(Kinds::NONE, |last| last.kind.into());
+        match (kinds & (self.rules.fatal(self.program, site) | last)).iter().next() {
             Some(kind) if self.followed.is_none() => Err(Ending::Exception(Check { site, kind })),
             _ => Ok(()),
         }

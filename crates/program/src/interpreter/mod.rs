@@ -17,9 +17,9 @@ use memory::Memory;
 pub use run::*;
 pub use scalar::*;
 
-use crate::{Check, FunctionId, GlobalId, Input, Op, Program, Rules, Type, ValueId};
+use crate::{Check, FunctionId, GlobalId, Goal, Input, Op, Program, Rules, Type, ValueId};
 
-const FOLLOWING_STEPS: u64 = 30_000;
+const FOLLOWING_STEPS: u64 = 50_000;
 
 /// Sees every value that a run defines: parameters, block parameters and results.
 pub type Observer<'a> = dyn FnMut(FunctionId, ValueId, Scalar) + 'a;
@@ -93,6 +93,15 @@ impl<'p> Interpreter<'p> {
         self.finish(self.machine(input))
     }
 
+    /// Runs an input, but not beyond `goal` if that is an exception. Much may follow an underflow.
+    pub fn run_to(&self, input: &Input, goal: Goal) -> Run {
+        let mut machine = self.machine(input);
+        if let Goal::Raise(check) = goal {
+            machine.last = Some(check);
+        }
+        self.finish(machine)
+    }
+
     /// Runs an input with other limits than this interpreter's.
     pub fn run_within(&self, input: &Input, limits: Limits) -> Run {
         self.finish(Machine::new(self.program, self.rules, limits, input, self.after_setup.clone()))
@@ -123,10 +132,10 @@ impl<'p> Interpreter<'p> {
     /// a tiny number; a bad integer spoils whatever is computed from it.
     ///
     /// A bad value often keeps a loop from ending, so it is followed only for a while beyond
-    /// `steps`, those of the plain run.
+    /// `steps`, which lead to the exception.
     pub fn escapes(&self, input: &Input, check: Check, steps: u64) -> Option<Escape> {
         let limits =
-            Limits { steps: self.limits.steps.min(2 * steps + FOLLOWING_STEPS), ..self.limits };
+            Limits { steps: self.limits.steps.min(steps + FOLLOWING_STEPS), ..self.limits };
         let mut machine =
             Machine::new(self.program, self.rules, limits, input, self.after_setup.clone());
         machine.followed = Some(check);
