@@ -393,9 +393,6 @@ impl Namer<'_> {
         if self.input.draws.is_empty() {
             return Vec::new();
         }
-        if self.input.draws.is_empty() {
-            return;
-        }
         let run = Interpreter::new(self.program, &loaded.rules).run(self.input);
         let mut by_source: BTreeMap<String, Vec<(String, usize)>> = BTreeMap::new();
         for (index, drawn) in run.draws.iter().take(self.input.draws.len()).enumerate() {
