@@ -72,7 +72,11 @@ impl<'u> Lowering<'_, 'u> {
             (None, Term::Assembly("", constraints)) if constraints.contains(",0") => {
                 arguments.as_slice().into()
             }
-            (None, Term::Assembly(..)) => return None,
+            (None, Term::Assembly(text, constraints)) => {
+                let found = self.bit_scan(text, constraints, &flat)?;
+                self.mark(Mark::Library);
+                smallvec![found]
+            }
             (None, _) => {
                 let callee = Callee::Indirect(self.value(&call.callee)?);
                 self.code.push(Op::Call(callee, arguments.clone()), &results, None)

@@ -1,6 +1,7 @@
 //! From LLVM's modules to one program.
 
 mod aggregates;
+mod assembly;
 mod assume;
 mod builder;
 mod calls;

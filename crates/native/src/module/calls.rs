@@ -92,6 +92,9 @@ impl<'p> Writer<'p> {
                 self.library_function(unit, call)
             }
             (_, Some(_), _) => self.copy(unit, call.callee.text),
+            (_, _, Term::Assembly(..)) if marks.contains(&Mark::Library) => {
+                self.copy(unit, call.callee.text)
+            }
             (_, _, Term::Assembly(..)) => return self.first_argument(unit, call),
             _ => {
                 let (chosen, pointer) = (self.temporary(), self.copy(unit, call.callee.text));

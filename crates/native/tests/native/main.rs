@@ -1,5 +1,7 @@
 //! Native runs, compared with the interpreter's.
 
+#[cfg(target_arch = "x86_64")]
+mod assembly;
 mod containment;
 mod inputs;
 mod operations;
