@@ -9,10 +9,10 @@ use floatproof_program::interpreter::{
     Base, DrawSource, Escape, Interpreter, Marks, Raised, Run, Scalar,
 };
 use floatproof_program::{Cell, Check, DrawReason, GlobalId, Goal, Input, Kind, Program};
-use floatproof_report::{Confirmed, Finding, listed};
+use floatproof_report::{Assignment, Confirmed, Finding, listed};
 
 use super::operation::message_and_cause;
-use super::witness::number;
+use super::witness::{UNDEFINED_BITS, number};
 use crate::load::Loaded;
 
 /// Turns witnesses into findings.
@@ -37,8 +37,10 @@ impl<'a> Narrator<'a> {
         let mut notes: Vec<String> = self.call_chain(raised).into_iter().collect();
         notes.extend(self.definitions(input));
         notes.extend(self.fate(raised, escape));
+        let mut witness = self.loaded.witness(input);
         if raised.rests_on.contains(Marks::UNDEFINED) {
-            notes.push("it reads memory that is uninitialised or out of bounds".into());
+            witness.memory.push(Assignment { name: UNDEFINED_BITS.into(), value: "0".into() });
+            notes.push("it reads memory that is uninitialised or out of bounds, so another build may differ".into());
         }
         Some(Finding {
             confirmed: match by {
@@ -52,7 +54,7 @@ impl<'a> Narrator<'a> {
             cause,
             notes,
             rests_on: self.rests_on(input, &run, raised.rests_on),
-            witness: self.loaded.witness(input),
+            witness,
         })
     }
 

@@ -73,3 +73,12 @@ fn a_reproducer_fails_until_the_code_is_repaired() {
     sandbox.write("state.c", source.replace("count - 7", "count - 7.5"));
     assert!(passes());
 }
+
+#[test]
+fn a_witness_lists_the_undefined_bits_that_it_reads() {
+    let sandbox =
+        Sandbox::with(&[("f.c", "double f(int n) { int unset; return 1.0 / (unset & n); }")]);
+    sandbox.run("check f.c -o report.json");
+    assert_has(&sandbox.read("report.json"), r#""name": "(undefined bits)""#);
+    assert_has(&sandbox.run("replay report.json").output, "1 still raising");
+}

@@ -23,6 +23,9 @@ use floatproof_report::Witness;
 pub(super) use self::values::number;
 use crate::load::Loaded;
 
+/// The name under which a witness lists that it takes uninitialised or out-of-bounds bits as zero.
+pub(super) const UNDEFINED_BITS: &str = "(undefined bits)";
+
 /// The values of pointers. `new[8]` leads to 8 elements, or bytes if their type is not known.
 const NULL: &str = "null";
 const NEW: &str = "new[";

@@ -38,7 +38,9 @@ pub(super) fn input(loaded: &Loaded, witness: &Witness) -> anyhow::Result<Input>
         reader
             .functions
             .push(all.find(is_named).with_context(|| format!("there is no function `{name}`"))?);
-        for Assignment { name, value } in lists.into_iter().flatten() {
+        for Assignment { name, value } in
+            lists.into_iter().flatten().filter(|it| it.name != super::UNDEFINED_BITS)
+        {
             reader.assign(name, value).with_context(|| format!("cannot set `{name}`"))?;
         }
         repeats.push(repeat);
