@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
 use floatproof_program::interpreter::Interpreter;
-use floatproof_program::{Body, FunctionId, Goal, IdVec, Input, Program, Rules};
+use floatproof_program::{
+    Body, FunctionId, GlobalId, GlobalRole, Goal, IdVec, Input, Program, Rules,
+};
 use floatproof_prover::{Prover, Statics};
 
 use crate::budget::Budget;
@@ -17,11 +19,16 @@ use crate::oracle::Method;
 const FIRST_TURN: u64 = 200_000;
 /// A goal that only the loop bound leaves open is tried again with this many times the bound.
 const DEEPER: u32 = 16;
+/// How many other entries a witness may call first. Each multiplies the paths.
+const MOST_PARTNERS: usize = 12;
 
 /// Explores the paths of one program's entries.
 pub struct Explorer<'p> {
     pub(crate) statics: Statics<'p>,
     loops: IdVec<FunctionId, OnceLock<Loops>>,
+    /// For each entry, the statics that it mentions and that calls can change.
+    state: IdVec<FunctionId, OnceLock<BTreeSet<GlobalId>>>,
+    partners: IdVec<FunctionId, OnceLock<Vec<FunctionId>>>,
     pub(crate) interpreter: Interpreter<'p>,
 }
 
@@ -48,11 +55,20 @@ impl<'p> Explorer<'p> {
 
     /// The same, with the result of a survey that has been made.
     pub fn with_statics(statics: Statics<'p>) -> Self {
-        let loops = statics.program.functions.map(|_| OnceLock::new());
-        Self { interpreter: Interpreter::new(statics.program, statics.rules), statics, loops }
+        let functions = &statics.program.functions;
+        Self {
+            loops: functions.map(|_| OnceLock::new()),
+            state: functions.map(|_| OnceLock::new()),
+            partners: functions.map(|_| OnceLock::new()),
+            interpreter: Interpreter::new(statics.program, statics.rules),
+            statics,
+        }
     }
 
     /// Looks for runs of `entry` that meet the goals, and for proofs that there are none.
+    ///
+    /// Up to three hunts take turns. The first proves within the loop bound. A deeper one starts if
+    /// only that bound is in the way, and a concrete one if the first has had models that no run has.
     pub fn explore(&self, entry: FunctionId, goals: &[Goal], budget: &Budget) -> Exploration {
         let mut campaign = Campaign::new(self, entry, goals, Method::Solver, budget);
         let bounds = Bounds { turns: budget.loop_bound, calls: 1 };
@@ -106,6 +122,26 @@ impl<'p> Explorer<'p> {
         }
         let Campaign { witnesses, meter, .. } = campaign;
         Exploration { witnesses, steps: meter.spent, complete: !busy, ..Exploration::default() }
+    }
+
+    /// Other entries that share state with this one. Only witnesses use them, so some may be missing.
+    pub(crate) fn partners(&self, entry: FunctionId) -> &[FunctionId] {
+        self.partners[entry].get_or_init(|| {
+            let own = self.state_of(entry);
+            let shares = |&other: &FunctionId| {
+                other != entry && !own.is_empty() && !own.is_disjoint(self.state_of(other))
+            };
+            self.statics.rules.entries.iter().copied().filter(shares).take(MOST_PARTNERS).collect()
+        })
+    }
+
+    fn state_of(&self, entry: FunctionId) -> &BTreeSet<GlobalId> {
+        let Statics { program, rules, .. } = self.statics;
+        let evolves = |&id: &GlobalId| {
+            rules.role(program, id) == GlobalRole::Evolving && self.statics.is_mutable(id)
+        };
+        self.state[entry]
+            .get_or_init(|| program.reach([entry]).globals.into_iter().filter(evolves).collect())
     }
 
     pub(crate) fn loops(&self, function: FunctionId, body: &Body) -> &Loops {

@@ -6,6 +6,16 @@
 //! path stands for more runs than there are, so an impossible path has no run. A model is only a
 //! candidate until the interpreter has run it.
 //!
+//! | Modules | Job |
+//! |---|---|
+//! | `explorer`, `follow` | the two ways in: goals to meet or refute, and one route through the probes |
+//! | `hunt` | one pass over the paths, with the queries that wait for more steps |
+//! | `machine` | the meaning of each instruction, on terms |
+//! | `state`, `object`, `value` | where one path has come to |
+//! | `loops`, `reach` | facts of the flow graph |
+//! | `oracle`, `views`, `roots` | answers to queries: by the solver, in parts, or by real roots |
+//! | `witness`, `valuation` | from a model to an input |
+//!
 //! Internal to floatproof: this interface may change in any release.
 
 mod budget;

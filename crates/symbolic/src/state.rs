@@ -32,6 +32,8 @@ pub(crate) struct State<'p> {
     pub forks: u32,
     /// Whether it stands for all further turns of some loop, and so for no single run.
     pub general: bool,
+    /// Whether the latest call of an entry has written memory that a further call can find.
+    pub has_left_state: bool,
     /// How many setup functions have been called.
     pub set_up: usize,
     pub inputs: Inputs,
@@ -40,8 +42,8 @@ pub(crate) struct State<'p> {
 /// The inputs that a path has taken, in order.
 #[derive(Clone, Default)]
 pub(crate) struct Inputs {
-    /// The arguments of each call of the entry.
-    pub calls: Vec<Rc<[Value]>>,
+    /// Each entry that was called, with its arguments.
+    pub calls: Vec<(FunctionId, Rc<[Value]>)>,
     pub cells: BTreeSet<CellId>,
     /// Each stub that was called, with its results.
     pub stub_calls: Vec<(Option<FunctionId>, Rc<[Value]>)>,

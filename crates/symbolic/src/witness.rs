@@ -54,9 +54,9 @@ struct Builder<'a> {
 impl Builder<'_> {
     fn build(&mut self, machine: &Machine) -> Option<()> {
         let inputs = &self.state.inputs;
-        for arguments in &inputs.calls {
+        for (function, arguments) in &inputs.calls {
             let arguments = self.data(arguments)?;
-            self.input.calls.push(Call { function: machine.entry, arguments });
+            self.input.calls.push(Call { function: *function, arguments });
         }
         for (function, results) in &inputs.stub_calls {
             let results = self.data(results)?;
@@ -158,7 +158,7 @@ pub(crate) fn model_of(machine: &Machine, state: &State, input: &Input) -> Model
     let inputs = &state.inputs;
     let arguments = inputs.calls.iter().zip(&input.calls);
     let results = inputs.stub_calls.iter().zip(&input.stub_calls);
-    let lists = (arguments.map(|(own, given)| (&own[..], &given.arguments)))
+    let lists = (arguments.map(|((_, own), given)| (&own[..], &given.arguments)))
         .chain(results.map(|((_, own), given)| (&own[..], &given.results)))
         .chain([(&inputs.draws[..], &input.draws)]);
     for (&value, &datum) in lists.flat_map(|(own, given)| own.iter().zip(given)) {

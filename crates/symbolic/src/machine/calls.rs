@@ -31,23 +31,35 @@ impl<'e> Machine<'e> {
         if calls == 0 {
             let (program, rules) = (self.program, self.rules);
             self.state.objects.retain(|&id, _| !super::inputs::is_input_global(program, rules, id));
-        } else if calls >= self.bounds.calls || !self.has_written_global() {
+        } else if calls >= self.bounds.calls || !self.state.has_left_state {
             return Err(Event::End);
         }
-        self.state.inputs.calls.push(Rc::new([]));
-        let function = &self.program.functions[self.entry];
+        let entry = self.choose_entry(calls)?;
+        self.state.has_left_state = false;
+        self.state.inputs.calls.push((entry, Rc::new([])));
+        let function = &self.program.functions[entry];
         let arguments = function.parameters.iter().map(|&ty| self.input(ty));
         let arguments: Rc<[Value]> = arguments.collect::<Step<_>>()?;
         for (index, &argument) in arguments.iter().enumerate() {
-            self.declare_pointee(argument, self.program.parameter_pointee(self.entry, index));
+            self.declare_pointee(argument, self.program.parameter_pointee(entry, index));
         }
-        self.state.inputs.calls[calls] = arguments.clone();
-        self.enter(self.entry, &arguments)
+        self.state.inputs.calls[calls].1 = arguments.clone();
+        self.enter(entry, &arguments)
     }
 
-    fn has_written_global(&self) -> bool {
-        let mut objects = self.state.objects.iter();
-        objects.any(|(id, object)| matches!(id, ObjectId::Global(_)) && object.extent > 0)
+    /// The entry for the call with this index. Before the last call, others may prepare its state.
+    fn choose_entry(&mut self, index: usize) -> Step<FunctionId> {
+        if index + 1 < self.bounds.calls {
+            for &partner in self.explorer.partners(self.entry) {
+                let terms = &mut self.terms;
+                let choose = || terms.variable("partner", Sort::Bool);
+                let is_called = *self.partner_calls.entry((index, partner)).or_insert_with(choose);
+                if self.decide(is_called)? {
+                    return Ok(partner);
+                }
+            }
+        }
+        Ok(self.entry)
     }
 
     pub(super) fn call(

@@ -68,14 +68,13 @@ impl Machine<'_> {
         }
     }
 
-    /// Whether a proof reads a float from input that is declared as something else, and so as any
-    /// bits. The prover's invariant allows for that in static memory that is no input.
-    pub(super) fn is_punned(&self, origin: OriginId, starts: Starts, ty: Type) -> bool {
+    /// Whether a float is read from input that is declared as something else, and so is any bits.
+    /// The prover's invariant allows for that in static memory that is no input.
+    fn is_punned(&self, origin: OriginId, starts: Starts, ty: Type) -> bool {
         let (Type::Float(format), Some(declared)) = (ty, self.origins[origin].source_type) else {
             return false;
         };
-        self.mode == Mode::Proof
-            && self.origins[origin].owner != Owner::Nobody
+        self.origins[origin].owner != Owner::Nobody
             && !self.program.admits_float(declared, starts, format)
     }
 
@@ -119,7 +118,7 @@ impl Machine<'_> {
     }
 
     fn is_argument(&self, id: ObjectId) -> bool {
-        let mut arguments = self.state.inputs.calls.iter().flat_map(|call| call.iter());
+        let mut arguments = self.state.inputs.calls.iter().flat_map(|(_, values)| values.iter());
         arguments.any(|value| matches!(value, Value::Pointer(to) if to.base == Base::Object(id)))
     }
 
@@ -160,8 +159,25 @@ impl Machine<'_> {
         }
     }
 
-    /// The value at an offset of an origin, and whether it is there.
-    pub(super) fn cell(&mut self, origin: OriginId, offset: Term, ty: Type) -> Step<Cell> {
+    /// The value at an offset of an origin, which is one of `starts`, and whether it is there.
+    pub(super) fn read_origin(
+        &mut self,
+        origin: OriginId,
+        offset: Term,
+        starts: Starts,
+        ty: Type,
+    ) -> Step<(Value, Term)> {
+        if !self.is_punned(origin, starts, ty) {
+            return self.cell(origin, offset, ty).map(|cell| (cell.value, cell.present));
+        }
+        // As an integer, a witness can hold any bits.
+        let width = 8 * ty.bytes(self.program.target.pointer_bytes) as u8;
+        let cell = self.cell(origin, offset, Type::Int(width))?;
+        let bits = self.bytes_of(cell.value)?;
+        Ok((self.value_in(bits, ty), cell.present))
+    }
+
+    fn cell(&mut self, origin: OriginId, offset: Term, ty: Type) -> Step<Cell> {
         let id = match self.cell_at.get(&(origin, offset, ty)) {
             Some(&id) => id,
             None => {
@@ -182,9 +198,6 @@ impl Machine<'_> {
             (self.origins[origin], self.terms.boolean(true));
         let fixed = self.terms.as_constant(offset).map(|offset| offset.bits() as i64);
         let (value, constraint) = match place.map(|it| self.explorer.statics.read(it, fixed, ty)) {
-            _ if fixed.is_some_and(|at| self.is_punned(origin, Starts::at(at), ty)) => {
-                (self.undefined(ty), always)
-            }
             None if owner == Owner::Nobody => (self.undefined(ty), always),
             None => self.new_input(ty, None),
             Some(Held::Input(behind)) => self.new_input(ty, Some(behind)),

@@ -10,8 +10,6 @@ use super::{Event, Machine, Mode, Owner, Step};
 use crate::object::{Object, Piece, Source, UNBOUNDED};
 use crate::value::{Base, ObjectId, Pointer, Value};
 
-/// Addresses below this are null plus the offset of a field; others are devices'.
-const NULL_PAGE: i64 = 256;
 /// A read of a number chooses among at most this many places.
 const MOST_CHOICES: i128 = 1024;
 /// The same in memory that is all input, where a value of its own does nearly as well.
@@ -38,7 +36,17 @@ impl Machine<'_> {
         }
     }
 
-    fn object(&mut self, id: ObjectId) -> Rc<Object> {
+    /// Whether the program itself lays out an object. If not, its bounds are a guess: an input may
+    /// point into the middle of an array, and a linker's symbol may stand for a whole section.
+    pub(super) fn is_defined_here(&self, id: ObjectId) -> bool {
+        match id {
+            ObjectId::Global(id) => self.program.globals[id].initial.is_some(),
+            ObjectId::Pointee(_) => false,
+            ObjectId::Local(_) | ObjectId::Heap(_) => true,
+        }
+    }
+
+    pub(super) fn object(&mut self, id: ObjectId) -> Rc<Object> {
         if let Some(object) = self.state.objects.get(&id) {
             return object.clone();
         }
@@ -86,21 +94,23 @@ impl Machine<'_> {
         match self.not_null(pointer)?.base {
             Base::Object(id) => Ok(Target::Object(id)),
             Base::Address if pointer.is_lost() => Ok(Target::Lost),
-            Base::Address if pointer.offset >= NULL_PAGE => Ok(Target::Device),
+            // Small processors have their devices just above zero, so only null itself crashes.
+            Base::Address if pointer.offset != 0 => Ok(Target::Device),
             Base::Address | Base::Function(_) => Err(Event::End),
         }
     }
 
     pub(super) fn load(&mut self, address: ValueId, volatile: bool, ty: Type) -> Step<Value> {
         let pointer = self.pointer(address)?;
-        let id = match self.target(pointer) {
-            Ok(Target::Object(id)) if !volatile || matches!(id, ObjectId::Local(_)) => id,
-            Ok(Target::Lost) => return Ok(self.undefined(ty)),
-            Ok(Target::Device) if !volatile => return Ok(self.undefined(ty)),
-            Err(event) if !volatile || pointer.base != Base::Address || pointer.offset == 0 => {
-                return Err(event);
-            }
-            _ => return self.draw(ty),
+        let target = if volatile && pointer == Pointer::NULL {
+            Target::Device
+        } else {
+            self.target(pointer)?
+        };
+        let id = match target {
+            Target::Object(id) if !volatile || matches!(id, ObjectId::Local(_)) => id,
+            Target::Object(_) | Target::Device if volatile => return self.draw(ty),
+            _ => return Ok(self.undefined(ty)),
         };
         let object = self.object(id);
         let Some((index, scale)) = pointer.index else {
@@ -116,11 +126,8 @@ impl Machine<'_> {
             _ if low > high => return Ok(self.undefined(ty)),
             Some(origin) if high - low >= MOST_INPUT_CHOICES && ty != Type::Pointer => {
                 let starts = Starts::new(at(low).into(), at(high).into(), scale.into());
-                if self.is_punned(origin, starts, ty) {
-                    return Ok(self.undefined(ty));
-                }
                 let offset = self.distance(pointer);
-                self.cell(origin, offset, ty)?.value
+                self.read_origin(origin, offset, starts, ty)?.0
             }
             _ if ty != Type::Pointer && high - low < MOST_CHOICES => {
                 self.choose(index, low, high, &mut |this, index| this.read(&object, at(index), ty))?
@@ -212,7 +219,7 @@ impl Machine<'_> {
     }
 
     fn read_piece(&mut self, piece: &Piece, ty: Type) -> Step<Value> {
-        let offset = self.terms.bits(64, piece.skip as u128);
+        let (offset, start) = (self.terms.bits(64, piece.skip as u128), Starts::at(piece.skip));
         Ok(match piece.source {
             Source::Undefined => self.undefined(ty),
             Source::Repeated(byte) => {
@@ -226,7 +233,7 @@ impl Machine<'_> {
                 self.value_in(part, ty)
             }
             Source::Initial(global) => self.read_initial(global, piece.skip, ty)?,
-            Source::Lazy(origin) => self.cell(origin, offset, ty)?.value,
+            Source::Lazy(origin) => self.read_origin(origin, offset, start, ty)?.0,
             Source::Overlaid(..) if ty == Type::Pointer && self.mode == Mode::Proof => {
                 self.undefined(ty)
             }
@@ -235,8 +242,8 @@ impl Machine<'_> {
             }
             Source::Overlaid(origin, ref earlier) => {
                 let earlier = self.read(earlier, piece.skip, ty)?;
-                let written = self.cell(origin, offset, ty)?;
-                self.select(written.present, written.value, earlier)?
+                let (written, present) = self.read_origin(origin, offset, start, ty)?;
+                self.select(present, written, earlier)?
             }
         })
     }
@@ -283,10 +290,15 @@ impl Machine<'_> {
                     self.forget(id);
                     return Ok(());
                 };
-                // Proofs assume that no write is out of bounds.
                 if !self.object(id).holds(offset, length) {
-                    return Err(Event::End);
+                    // Proofs assume that no write is out of bounds.
+                    if self.is_defined_here(id) {
+                        return Err(Event::End);
+                    }
+                    self.forget(id);
+                    return Ok(());
                 }
+                self.state.has_left_state |= matches!(id, ObjectId::Global(_) | ObjectId::Heap(_));
                 self.steps += 10 * pieces.len() as u64;
                 let object = self.object_mut(id);
                 for piece in pieces {
@@ -391,7 +403,9 @@ impl Machine<'_> {
         let pointer = self.pointer(pointer)?;
         match pointer.base {
             Base::Object(id @ (ObjectId::Heap(_) | ObjectId::Pointee(_))) => {
-                self.object_mut(id).replace(Source::Undefined)
+                let object = self.object_mut(id);
+                object.replace(Source::Undefined);
+                object.freed = true;
             }
             _ => self.write_unless_empty(pointer)?,
         }

@@ -49,7 +49,7 @@ pub(crate) enum Mode {
 pub(crate) struct Bounds {
     /// The turns of a loop in which the path may have a choice, and the depth of recursion.
     pub turns: u32,
-    /// The calls of the entry.
+    /// The calls of entries. All but the last may be those of the [`Explorer::partners`].
     pub calls: usize,
 }
 
@@ -101,6 +101,8 @@ pub(crate) struct Machine<'e> {
     pointers: FxHashMap<Term, Pointer>,
     /// For an address of unknown origin, the number of the function that it is.
     callees: FxHashMap<Term, Term>,
+    /// Whether the call with this index is one of this other entry.
+    partner_calls: FxHashMap<(usize, FunctionId), Term>,
     steps: u64,
 }
 
@@ -133,6 +135,7 @@ impl<'e> Machine<'e> {
             addresses: FxHashMap::default(),
             pointers: FxHashMap::default(),
             callees: FxHashMap::default(),
+            partner_calls: FxHashMap::default(),
             steps: 0,
         }
     }

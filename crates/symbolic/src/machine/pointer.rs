@@ -93,11 +93,41 @@ impl Machine<'_> {
             _ if a.base == b.base => {
                 self.compare_integers(IntPredicate::LessOrEqual(Signedness::Signed), x, y)
             }
-            IntPredicate::Equal | IntPredicate::NotEqual if !a.is_lost() && !b.is_lost() => {
-                self.terms.boolean(predicate == IntPredicate::NotEqual)
+            IntPredicate::Equal | IntPredicate::NotEqual => {
+                let same = match self.surely_differ(a, b) {
+                    true => self.terms.boolean(false),
+                    false => self.open(Sort::Bool),
+                };
+                self.literal(same, predicate == IntPredicate::Equal)
             }
             _ => self.open(Sort::Bool),
         })
+    }
+
+    /// Whether two pointers with different bases are different addresses. Input objects are taken
+    /// to be separate, but code that compares their addresses expects otherwise: `first != last`
+    /// must not make a loop endless.
+    fn surely_differ(&mut self, a: Pointer, b: Pointer) -> bool {
+        let is_null_and_not =
+            |null, other: Pointer| null == Pointer::NULL && other.base != Base::Address;
+        is_null_and_not(a, b)
+            || is_null_and_not(b, a)
+            || self.owns_address(a) && self.owns_address(b)
+    }
+
+    /// Whether a pointer leads to a function, or into a live object that the program lays out.
+    fn owns_address(&mut self, pointer: Pointer) -> bool {
+        match pointer.base {
+            Base::Address => false,
+            Base::Function(_) => true,
+            Base::Object(id) => {
+                let object = self.object(id);
+                self.is_defined_here(id)
+                    && !object.freed
+                    && pointer.index.is_none()
+                    && object.holds(pointer.offset, 1)
+            }
+        }
     }
 
     /// The address as a number as wide as a pointer.

@@ -47,6 +47,23 @@ fn a_witness_can_take_several_calls() {
 }
 
 #[test]
+fn a_witness_can_call_other_entries_first() {
+    let text = "static int stage; static float gain = 1;
+        void arm(unsigned key) { if (stage == 0 && key * 2654435761u == 0x12345678u) stage = 1; }
+        void tune(float g) { if (stage == 1) gain = g, stage = 2; }
+        float f(void) {
+            return stage == 2 ? 1 / (gain * gain - 2.25f) : 0; // here
+        }";
+    let case = Case::new(text, DivideByZero);
+    let found = case.explore(&budget(30_000_000));
+    assert_eq!(case.judge(&found), Raises);
+    let calls = found.witnesses[0].1.calls.iter();
+    let names: Vec<&str> =
+        calls.map(|it| &*case.project.program.functions[it.function].name).collect();
+    assert_eq!(names, ["arm", "tune", "f"]);
+}
+
+#[test]
 fn what_another_entry_leaves_is_not_ruled_out() {
     let hidden = "static double gain = 1;
     void g(void) { gain = 0; }
@@ -138,14 +155,14 @@ fn infinities_are_inputs_on_request() {
 
 #[test]
 fn only_input_that_is_declared_as_a_float_is_finite() {
-    let is_safe = |parameters: &str, code: &str| {
+    let judge = |parameters: &str, code: &str| {
         let text = format!(
             "struct m {{ int n; char d[8]; float g, v[40]; char *bytes; float *floats; }};
             union u {{ unsigned i; float f; }};
             unsigned word; void receive(void *);
             float f({parameters}) {{ float x; {code};\nreturn x * 0; // here\n}}"
         );
-        verdict(&text, Invalid) == Safe
+        verdict(&text, Invalid)
     };
     for (parameters, code) in [
         ("char *p", "memcpy(&x, p, 4)"),
@@ -157,7 +174,7 @@ fn only_input_that_is_declared_as_a_float_is_finite() {
         ("void", "memcpy(&x, &word, 4)"),
         ("void", "char b[4] = { 0 }; receive(b); memcpy(&x, b, 4)"),
     ] {
-        assert!(!is_safe(parameters, code), "{code}");
+        assert_eq!(judge(parameters, code), Raises, "{code}");
     }
     for (parameters, code) in [
         ("struct m *p", "struct m s = *p; x = s.g"),
@@ -166,6 +183,47 @@ fn only_input_that_is_declared_as_a_float_is_finite() {
         ("void *p", "memcpy(&x, p, 4)"),
         ("void", "x = 0; receive(&x)"),
     ] {
-        assert!(is_safe(parameters, code), "{code}");
+        assert_eq!(judge(parameters, code), Safe, "{code}");
+    }
+}
+
+/// Whether a division by zero is proved impossible after `code`.
+fn cuts_off(parameters: &str, code: &str) -> bool {
+    let text = format!(
+        "struct node {{ struct node *next; }}; extern int start, end; static int a[2], b[2];
+        double f({parameters}, double x) {{ {code};\nreturn 1 / x; // here\n}}"
+    );
+    verdict(&text, DivideByZero) == Safe
+}
+
+#[test]
+fn a_run_goes_on_after_a_write_whose_bounds_are_not_known() {
+    for code in [
+        "*(volatile char *)0x25 = 1",
+        "*(volatile int *)-4096L = 1",
+        "(void)*(volatile int *)0",
+        "p[-1] = 1",
+        "(&start)[5] = 1",
+    ] {
+        assert!(!cuts_off("int *p", code), "{code}");
+    }
+    assert!(cuts_off("int *p", "p = 0; *p = 1"));
+}
+
+#[test]
+fn addresses_that_the_program_does_not_lay_out_may_be_equal() {
+    for (parameters, code) in [
+        ("int *p, int *q", "p[0] = 1; while (p != q) p++"),
+        ("struct node *p", "if (p->next != p) return 0"),
+        ("int *p", "if (p != a) return 0"),
+        ("void *p", "if (p != (void *)-1) return 0"),
+        ("double (*g)(double)", "if (g != sin) return 0"),
+        ("int *p", "for (p = &start; p != &end; p++) {}"),
+        ("int *p", "p = malloc(4); if (!p) return 0; free(p); if (p != malloc(4)) return 0"),
+    ] {
+        assert!(!cuts_off(parameters, code), "{code}");
+    }
+    for code in ["p = a; if (p != b) return 0", "*p = 1; if (p) return 0"] {
+        assert!(cuts_off("int *p", code), "{code}");
     }
 }
