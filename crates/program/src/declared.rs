@@ -60,10 +60,11 @@ impl Starts {
 /// What a read of a float can land on.
 #[derive(Clone, Copy, Default)]
 struct Landing {
+    /// Such a float, in an array that may be the one indexed.
     float_array: bool,
     /// Anything that is not such a float.
     other: bool,
-    /// The same, in an array that may be the one indexed, or in a union.
+    /// Anything else, in an array that may be the one indexed or in a union.
     other_array: bool,
 }
 

@@ -4,6 +4,12 @@
 //! byte offset. [`Rules`] say how it is run, an [`Input`] fixes one run, and a [`Goal`] is what an
 //! engine tries to reach or to rule out. Nothing here knows of LLVM or of solving.
 //!
+//! - The code: `program` (functions and globals), `body` (blocks and values), `op`, `site` and `ids`.
+//! - A run: `rules`, `input`, `goal`, and the [`interpreter`], which defines what the code means.
+//! - Declared types: `source_type`, `layout` (the scalar at an offset) and `declared` (which bytes
+//!   of input memory are floats).
+//! - Tools: `call_graph`, `rewrite`, `verify` and `display`.
+//!
 //! Internal to floatproof: this interface may change in any release.
 
 mod body;

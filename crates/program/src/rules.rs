@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use floatproof_float::Rounding;
 
-use crate::{FunctionId, GlobalId, Kinds, Program, SiteId};
+use crate::{Check, FunctionId, GlobalId, Kinds, Program, SiteId};
 
 /// The rules that every engine runs a program by.
 ///
@@ -45,6 +45,17 @@ impl Rules {
     /// The kinds that are checked at a site.
     pub fn checked(&self, program: &Program, site: SiteId) -> Kinds {
         self.kinds & program.sites[site].kinds
+    }
+
+    /// The checks at some sites, in their order.
+    pub fn checks_at(
+        &self,
+        program: &Program,
+        sites: impl IntoIterator<Item = SiteId>,
+    ) -> impl Iterator<Item = Check> {
+        sites.into_iter().flat_map(move |site| {
+            self.checked(program, site).iter().map(move |kind| Check { site, kind })
+        })
     }
 
     /// The kinds that end a run when a site raises them.

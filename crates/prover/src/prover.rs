@@ -212,19 +212,12 @@ impl<'p> Prover<'p> {
 
     /// Every goal in a function and in all that it may call.
     pub(crate) fn goals_within(&self, function: FunctionId) -> BTreeSet<Goal> {
-        let checks = self.sites_within(function).flat_map(|site| {
-            self.rules
-                .checked(self.program, site)
-                .iter()
-                .map(move |kind| Goal::Raise(Check { site, kind }))
+        let checks = self.rules.checks_at(self.program, self.sites_within(function));
+        let steps = self.bodies_within(function).flat_map(Body::instructions);
+        let outcomes = steps.filter_map(|step| match step.op {
+            Op::Probe(probe, _) => Some([false, true].map(|truth| Goal::Pass(probe, truth))),
+            _ => None,
         });
-        let probes =
-            self.bodies_within(function).flat_map(Body::instructions).filter_map(|step| match step
-                .op
-            {
-                Op::Probe(probe, _) => Some([false, true].map(|truth| Goal::Pass(probe, truth))),
-                _ => None,
-            });
-        checks.chain(probes.flatten()).collect()
+        checks.map(Goal::Raise).chain(outcomes.flatten()).collect()
     }
 }

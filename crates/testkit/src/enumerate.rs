@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use floatproof_program::interpreter::Interpreter;
-use floatproof_program::{Call, Check, Datum, FunctionId, Goal, Input, Op, Program, Rules};
+use floatproof_program::{Call, Datum, FunctionId, Goal, Input, Op, Program, Rules};
 
 use crate::TURNS;
 
@@ -20,11 +20,8 @@ pub fn bytes() -> Vec<Datum> {
 
 /// The checks that `entry` reaches, and the outcomes of its own conditions.
 pub fn goals_of(program: &Program, rules: &Rules, entry: FunctionId) -> Vec<Goal> {
-    let (reach, mut goals) = (program.reach([entry]), Vec::new());
-    for site in reach.sites(program) {
-        let kinds = rules.checked(program, site).iter();
-        goals.extend(kinds.map(|kind| Goal::Raise(Check { site, kind })));
-    }
+    let sites = program.reach([entry]).sites(program);
+    let mut goals: Vec<Goal> = rules.checks_at(program, sites).map(Goal::Raise).collect();
     for step in program.functions[entry].body.iter().flat_map(|body| body.instructions()) {
         if let Op::Probe(probe, Some(_)) = step.op {
             goals.extend([false, true].map(|truth| Goal::Pass(probe, truth)));

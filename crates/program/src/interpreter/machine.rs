@@ -18,6 +18,9 @@ use crate::{
 /// The size of a global array that is declared without a length.
 const UNSIZED_GLOBAL_BYTES: u64 = 1 << 24;
 
+/// What a draw costs, so that the limit on steps bounds the record of draws too.
+const STEPS_PER_DRAW: u64 = 16;
+
 /// A call in progress.
 pub(super) struct Frame<'a> {
     pub function: FunctionId,
@@ -379,7 +382,7 @@ impl<'a> Machine<'a> {
 
     fn draw(&mut self, ty: Type, source: DrawSource) -> Result<Marked, Ending> {
         let value = Datum::fitted(self.input.draws.get(self.draws.len()).copied(), ty);
-        self.spend(16)?;
+        self.spend(STEPS_PER_DRAW)?;
         self.draws.push(Drawn { value, source });
         Ok((value.into(), Marks::DRAW))
     }

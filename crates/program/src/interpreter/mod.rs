@@ -19,6 +19,7 @@ pub use scalar::*;
 
 use crate::{Check, FunctionId, GlobalId, Goal, Input, Op, Program, Rules, Type, ValueId};
 
+/// How far [`Interpreter::escapes`] follows a bad value.
 const FOLLOWING_STEPS: u64 = 50_000;
 
 /// Sees every value that a run defines: parameters, block parameters and results.
@@ -90,12 +91,12 @@ impl<'p> Interpreter<'p> {
 
     /// Runs an input.
     pub fn run(&self, input: &Input) -> Run {
-        self.finish(self.machine(input))
+        self.finish(self.machine(input, self.limits))
     }
 
     /// Runs an input, but not beyond `goal` if that is an exception. Much may follow an underflow.
     pub fn run_to(&self, input: &Input, goal: Goal) -> Run {
-        let mut machine = self.machine(input);
+        let mut machine = self.machine(input, self.limits);
         if let Goal::Raise(check) = goal {
             machine.last = Some(check);
         }
@@ -104,7 +105,7 @@ impl<'p> Interpreter<'p> {
 
     /// Runs an input with other limits than this interpreter's.
     pub fn run_within(&self, input: &Input, limits: Limits) -> Run {
-        self.finish(Machine::new(self.program, self.rules, limits, input, self.after_setup.clone()))
+        self.finish(self.machine(input, limits))
     }
 
     /// Runs an input with another arithmetic.
@@ -114,15 +115,15 @@ impl<'p> Interpreter<'p> {
         limits: Limits,
         arithmetic: &'a mut dyn Arithmetic,
     ) -> Run {
-        let mut machine = self.machine(input);
-        (machine.limits, machine.arithmetic) = (limits, Some(arithmetic));
+        let mut machine = self.machine(input, limits);
+        machine.arithmetic = Some(arithmetic);
         self.finish(machine)
     }
 
     /// Runs an input and shows `observer` each value, except the result of an operation that
     /// ends the run.
     pub fn observe(&self, input: &Input, observer: &mut Observer<'_>) -> Run {
-        let mut machine = self.machine(input);
+        let mut machine = self.machine(input, self.limits);
         machine.observer = Some(observer);
         self.finish(machine)
     }
@@ -136,15 +137,14 @@ impl<'p> Interpreter<'p> {
     pub fn escapes(&self, input: &Input, check: Check, steps: u64) -> Option<Escape> {
         let limits =
             Limits { steps: self.limits.steps.min(steps + FOLLOWING_STEPS), ..self.limits };
-        let mut machine =
-            Machine::new(self.program, self.rules, limits, input, self.after_setup.clone());
+        let mut machine = self.machine(input, limits);
         machine.followed = Some(check);
         let run = self.finish(machine);
         if run.bad_result { Some(Escape::Result) } else { run.memory.escape() }
     }
 
-    fn machine<'a>(&'a self, input: &'a Input) -> Machine<'a> {
-        Machine::new(self.program, self.rules, self.limits, input, self.after_setup.clone())
+    fn machine<'a>(&'a self, input: &'a Input, limits: Limits) -> Machine<'a> {
+        Machine::new(self.program, self.rules, limits, input, self.after_setup.clone())
     }
 
     fn finish(&self, mut machine: Machine<'_>) -> Run {
