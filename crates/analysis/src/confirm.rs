@@ -15,6 +15,8 @@ use crate::{Confirmation, Finding};
 
 /// How many inputs for one goal are tried in one batch.
 const MOST_ATTEMPTS: usize = 3;
+/// How many are interpreted to choose those.
+const MOST_CANDIDATES: usize = 12;
 
 /// The native program, built when the first witness needs it.
 #[derive(Default)]
@@ -95,7 +97,8 @@ impl Workshop<'_> {
         inputs.sort_by_key(|input| {
             (!input.is_ordinary(), input.stub_calls.len(), input.globals.len(), input.calls.len())
         });
-        inputs.truncate(4 * MOST_ATTEMPTS);
+        inputs.truncate(MOST_CANDIDATES);
+        // One that rests on undefined bits may behave otherwise in the next build.
         let basis = |input: &Input| self.interpreter().run_to(input, goal).basis(goal);
         if inputs.len() > 1 {
             inputs.sort_by_cached_key(|input| {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::time::Instant;
 
 use floatproof_frontend::Project;
-use floatproof_program::{Check, Goal, Program, Rules, SiteId};
+use floatproof_program::{Goal, Rules};
 use floatproof_prover::Prover;
 
 use crate::clock::Clock;
@@ -29,18 +29,9 @@ pub fn check(
     let entries = settings.share.as_ref().unwrap_or(&rules.entries);
     // An entry may call a function whose address setup or an entry outside the share has stored.
     let pointed_to = program.reach(rules.entries.iter().chain(&rules.setup).copied()).address_taken;
-    let sites = program.reach(entries.iter().copied().chain(pointed_to)).sites(program).into_iter();
-    decide(project, rules, &checks_at(program, rules, sites), settings, progress).of_checks()
-}
-
-pub(crate) fn checks_at(
-    program: &Program,
-    rules: &Rules,
-    sites: impl Iterator<Item = SiteId>,
-) -> BTreeSet<Goal> {
-    let checks = sites
-        .flat_map(|site| rules.checked(program, site).iter().map(move |kind| Check { site, kind }));
-    checks.map(Goal::Raise).collect()
+    let sites = program.reach(entries.iter().copied().chain(pointed_to)).sites(program);
+    let goals = rules.checks_at(program, sites).map(Goal::Raise).collect();
+    decide(project, rules, &goals, settings, progress).of_checks()
 }
 
 /// Looks for a confirmed input that meets each goal, or a proof that there is none. An exception
@@ -54,7 +45,10 @@ pub fn decide(
 ) -> Outcome<Goal> {
     let program = &project.program;
     // The prover raises no alarm for other kinds, which would read as a proof.
-    let is_watched = |goal: &Goal| !matches!(goal, Goal::Raise(check) if !rules.checked(program, check.site).contains(check.kind));
+    let is_watched = |goal: &Goal| match goal {
+        Goal::Raise(check) => rules.checked(program, check.site).contains(check.kind),
+        Goal::Pass(..) => true,
+    };
     assert!(goals.iter().all(is_watched), "a goal is of a kind that is not selected");
     let survey_end = settings.after_share(SURVEY_SHARE);
     on_threads(settings.jobs, || {

@@ -58,6 +58,7 @@ pub(crate) struct Ledger {
 }
 
 impl Ledger {
+    /// What the survey says of `goals`.
     pub fn new(
         program: &Program,
         prover: &Prover,
@@ -71,11 +72,14 @@ impl Ledger {
                 || settings.share.as_ref().is_none_or(|share| share.contains(root))
         };
         let own = prover.roots().keys().filter(is_own);
-        let needed: BTreeSet<FunctionId> =
-            own.flat_map(|&root| prover.deputies(root).into_iter().chain([root])).collect();
-        let deputies: BTreeMap<FunctionId, BTreeSet<FunctionId>> =
-            needed.into_iter().map(|root| (root, prover.deputies(root))).collect();
+        let mut deputies: BTreeMap<FunctionId, BTreeSet<FunctionId>> =
+            own.map(|&root| (root, prover.deputies(root))).collect();
+        // The deputies of a share's entries are worked on too. Theirs are among them already.
+        for deputy in BTreeSet::from_iter(deputies.values().flatten().copied()) {
+            deputies.entry(deputy).or_insert_with(|| prover.deputies(deputy));
+        }
         let mut roots: Vec<FunctionId> = deputies.keys().copied().collect();
+        // A caller reaches more functions than its callees do.
         roots.sort_by_cached_key(|&root| program.reach([root]).functions.len());
         let mut accounts: BTreeMap<Goal, Account> =
             goals.iter().map(|&goal| (goal, Account::default())).collect();
@@ -104,6 +108,13 @@ impl Ledger {
         self.gains += u64::from(account.open_roots.is_empty());
     }
 
+    /// Notes that no run from `root` meets `goal` within the loop bound.
+    pub fn bound(&mut self, root: FunctionId, goal: Goal) {
+        if let Some(account) = self.accounts.get_mut(&goal) {
+            account.bounded_roots.insert(root);
+        }
+    }
+
     /// Notes that `input` met `goal` in the interpreter, which overrules any proof.
     pub fn met(&mut self, goal: Goal, input: &Input) {
         let Some(account) = self.accounts.get_mut(&goal) else { return };
@@ -123,6 +134,7 @@ impl Ledger {
         }
     }
 
+    /// Notes a confirmed witness, in place of any earlier one.
     pub fn accept(&mut self, goal: Goal, finding: Finding) {
         self.accounts.entry(goal).and_modify(|account| account.finding = Some(finding));
         self.gains += 1;
@@ -155,6 +167,7 @@ impl Ledger {
         self.accounts.values().filter(|account| account.is_open()).count()
     }
 
+    /// The counts after a round of the engine with this name.
     pub fn progress(&self, after: &'static str) -> Progress {
         let raising = self.accounts.values().filter(|account| account.finding.is_some()).count();
         let checks = self.accounts.len();

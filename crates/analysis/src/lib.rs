@@ -3,6 +3,11 @@
 //! [`decide`] surveys the program with the range analysis, then gives rounds of growing size to the
 //! engines, each on the goals that are still open. [`check`] is that for exceptions.
 //!
+//! - `ledger`: what is known of each goal; `verdicts` reads the `outcome` off it.
+//! - `schedule` shares the budget among the `engines`, and `clock` ends them.
+//! - `confirm` turns the inputs that they propose into findings.
+//! - `explain` adds ranges of operands, and inputs that are safe.
+//!
 //! Internal to floatproof: this interface may change in any release.
 
 mod clock;

@@ -16,6 +16,9 @@ use crate::digest::digest;
 use crate::load::Loaded;
 use crate::options::{Effort, Engine};
 
+/// What it takes to describe a site, and to rerun its findings in arbitrary precision, on average.
+const REPORT_TIME_PER_SITE: Duration = Duration::from_micros(50);
+const CLASSIFYING_TIME_PER_SITE: Duration = Duration::from_micros(800);
 /// How long after the deadline findings are still rerun in arbitrary precision.
 const OVERDRAFT: Duration = Duration::from_secs(2);
 
@@ -69,10 +72,10 @@ impl Budget {
 
     /// The settings for the engines. Their deadline leaves time to write the report.
     pub fn settings(&self, loaded: &Loaded) -> Settings {
-        const REPORT_TIME_PER_SITE: Duration = Duration::from_micros(50);
         let time = self.effort.time.unwrap_or_default();
         let sites = u32::try_from(loaded.project.program.sites.len()).unwrap_or(u32::MAX);
-        let reserve = (time / 100 + REPORT_TIME_PER_SITE * sites).min(time / 4);
+        let classifying = (CLASSIFYING_TIME_PER_SITE * sites).min(time / 50);
+        let reserve = (time / 100 + REPORT_TIME_PER_SITE * sites + classifying).min(time / 4);
         let on = |engine| !self.effort.without.contains(&engine);
         let defaults = Settings::default();
         Settings {

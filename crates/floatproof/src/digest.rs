@@ -4,8 +4,9 @@ use std::collections::HashMap;
 use std::hash::Hash;
 
 use floatproof_program::{
-    Block, Body, Callee, Constant, Edge, Function, FunctionId, Global, GlobalId, IdVec,
-    Instruction, Op, Program, Site, SiteId, Stop, Terminator,
+    Block, Body, Callee, Constant, Edge, Field, Function, FunctionId, Global, GlobalId, IdVec,
+    Instruction, Op, Passing, Program, Rules, Shape, Site, SiteId, Slot, SourceParameter,
+    SourceType, SourceTypeId, Stop, Terminator, Value,
 };
 use xxhash_rust::xxh3::Xxh3Default;
 
@@ -23,6 +24,8 @@ pub(crate) fn digest(value: impl Hash) -> u128 {
 enum Item {
     Function(FunctionId),
     Global(GlobalId),
+    /// Proofs depend on declared types: they say which bytes of an input are floats.
+    Type(SourceTypeId),
 }
 
 /// One item with its references taken out, since ids change when other code does.
@@ -33,6 +36,11 @@ struct Part {
 
 /// The hashed items of a program.
 pub(crate) struct Digests {
+    /// A hash of what gives verdicts their meaning, other than the code.
+    pub rules: u128,
+    /// The setup functions, then the entries.
+    roots: Vec<FunctionId>,
+    types: IdVec<SourceTypeId, Part>,
     functions: IdVec<FunctionId, Part>,
     globals: IdVec<GlobalId, Part>,
 }
@@ -41,7 +49,22 @@ impl Digests {
     pub fn new(loaded: &Loaded) -> Self {
         let program = &loaded.project.program;
         let writer = || Writer { loaded, program, hasher: Xxh3Default::new(), references: vec![] };
+        // `Writer` hashes the roles of globals and the suppressions with the code that they are about.
+        let Rules {
+            entries,
+            setup,
+            set_up_globals: _,
+            kinds,
+            suppressed: _,
+            non_finite,
+            rounding,
+            flush_to_zero,
+        } = &loaded.rules;
+        let arithmetic = (&program.target.triple, non_finite, rounding, flush_to_zero);
         Self {
+            rules: digest((env!("CARGO_PKG_VERSION"), kinds, arithmetic, setup.len())),
+            roots: setup.iter().chain(entries).copied().collect(),
+            types: program.source_types.map(|declared| writer().source_type(declared)),
             functions: program.functions.map(|function| writer().function(function)),
             globals: program.globals.ids().map(|id| writer().global(id)).collect(),
         }
@@ -52,10 +75,12 @@ impl Digests {
         self.of_items(roots.into_iter().map(Item::Function))
     }
 
-    /// A hash of these functions and of the whole program, with what only unseen code can reach.
-    pub fn of_everything(&self, roots: impl Iterator<Item = FunctionId>) -> u128 {
-        let functions = roots.chain(self.functions.ids()).map(Item::Function);
-        self.of_items(functions.chain(self.globals.ids().map(Item::Global)))
+    /// A hash of the rules and the whole program, with what only unseen code can reach. It is the
+    /// same in any checkout.
+    pub fn fingerprint(&self) -> u128 {
+        let functions = self.roots.iter().copied().chain(self.functions.ids()).map(Item::Function);
+        let code = self.of_items(functions.chain(self.globals.ids().map(Item::Global)));
+        digest((self.rules, self.roots.len(), code))
     }
 
     fn of_items(&self, roots: impl Iterator<Item = Item>) -> u128 {
@@ -72,6 +97,7 @@ impl Digests {
             let part = match order.get(next) {
                 Some(&Item::Function(id)) => &self.functions[id],
                 Some(&Item::Global(id)) => &self.globals[id],
+                Some(&Item::Type(id)) => &self.types[id],
                 None => break,
             };
             part.own.hash(&mut hasher);
@@ -99,18 +125,11 @@ impl Writer<'_> {
     }
 
     fn global(mut self, id: GlobalId) -> Part {
-        let Global {
-            name,
-            symbol: _,
-            size,
-            external,
-            constant,
-            initial,
-            source_type: _,
-            position: _,
-        } = &self.program.globals[id];
+        let Global { name, symbol: _, size, external, constant, initial, source_type, position: _ } =
+            &self.program.globals[id];
         let role = self.loaded.rules.role(self.program, id) as u8;
         self.put((name, size, external, constant, role, initial.as_ref().map(Vec::len)));
+        self.refer_to_type(*source_type);
         for &(offset, constant) in initial.iter().flatten() {
             self.put(offset);
             self.constant(Some(constant));
@@ -119,25 +138,75 @@ impl Writer<'_> {
     }
 
     fn function(mut self, function: &Function) -> Part {
-        let Function { name, external, parameters, results, source_parameters, body, .. } =
-            function;
+        let Function {
+            name,
+            symbol: _,
+            external,
+            position: _,
+            parameters,
+            results,
+            source_parameters,
+            source_result,
+            body,
+        } = function;
         self.put((name, external, parameters, results, source_parameters.len(), body.is_some()));
-        for parameter in source_parameters {
-            let declared = &self.program.source_types[parameter.source_type];
-            self.put((&parameter.name, &declared.name, declared.size));
+        self.refer_to_type(*source_result);
+        for SourceParameter { name, source_type, passing } in source_parameters {
+            self.put(name);
+            self.refer_to_type(Some(*source_type));
+            match passing {
+                Passing::Direct(parts) => self.put((true, parts)),
+                Passing::Indirect(pointer) => self.put((false, pointer)),
+            }
         }
         if let Some(Body { blocks, values, slots }) = body {
             self.put((blocks.len(), values.len(), slots.len()));
-            slots.iter().for_each(|slot| self.put(slot.size));
-            for value in values.iter() {
-                self.put(value.ty);
-                self.constant(value.constant);
+            for Slot { name: _, size, source_type } in slots.iter() {
+                self.put(size);
+                self.refer_to_type(*source_type);
+            }
+            for Value { ty, constant, name: _ } in values.iter() {
+                self.put(ty);
+                self.constant(*constant);
             }
             for Block { parameters, instructions, terminator, position: _ } in blocks.iter() {
                 self.put((parameters, instructions.len()));
                 instructions.iter().for_each(|instruction| self.instruction(instruction));
                 self.terminator(terminator);
             }
+        }
+        self.finish()
+    }
+
+    fn refer_to_type(&mut self, id: Option<SourceTypeId>) {
+        self.put(id.is_some());
+        self.references.extend(id.map(Item::Type));
+    }
+
+    fn source_type(mut self, SourceType { name, size, shape }: &SourceType) -> Part {
+        self.put((name, size, std::mem::discriminant(shape)));
+        match shape {
+            &Shape::Pointer { target, read_only, nullable } => {
+                self.put((read_only, nullable));
+                self.refer_to_type(target);
+            }
+            &Shape::Array(element, length) => {
+                self.put(length);
+                self.refer_to_type(Some(element));
+            }
+            Shape::Struct(fields) | Shape::Union(fields) => {
+                for Field { name, source_type, bit_offset, bit_width } in fields {
+                    self.put((name, bit_offset, bit_width));
+                    self.refer_to_type(Some(*source_type));
+                }
+            }
+            Shape::Bool
+            | Shape::Int(_)
+            | Shape::Enum(..)
+            | Shape::Float(_)
+            | Shape::Complex(_)
+            | Shape::Function
+            | Shape::Opaque => self.put(shape),
         }
         self.finish()
     }

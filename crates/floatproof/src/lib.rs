@@ -27,6 +27,10 @@
 //! The code under test is compiled and run, in child processes.
 //!
 //! [`solver`] is the exact floating-point solver behind `floatproof solve`.
+//!
+//! Later releases keep what is documented here. They may add to types that are `#[non_exhaustive]`,
+//! and change the texts that are meant for people. The traits of `clap` that the options implement
+//! serve the command, and are no part of that promise.
 
 mod budget;
 mod cache;
@@ -45,10 +49,14 @@ pub use checking::{CheckOptions, Error, check};
 pub use options::{Code, Effort, Engine, Rounding};
 
 /// What a check found. These types serialise to the JSON report.
+///
+/// [`Report::conclusion`](report::Report::conclusion) says whether a report passes, and
+/// [`merge`](report::merge) joins those of shards.
 pub mod report {
+    #[doc(inline)]
     pub use floatproof_report::{
         Assignment, Check, Conclusion, Confirmed, Earlier, EarlierCall, Entry, EntryStatus,
-        Finding, Header, Kind, Open, OpenReason, Place, Policy, Report, Shard, Stopped, Verdict,
-        Witness,
+        Finding, Header, Kind, MergeError, Open, OpenReason, Place, Policy, ReadError, Report,
+        Shard, Standing, Stopped, Summary, Verdict, Witness, merge,
     };
 }

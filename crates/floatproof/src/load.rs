@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use floatproof_frontend::{Options, Project, Request, SymbolicMacro};
-use floatproof_program::{FileId, FunctionId, IdVec, Kind, Kinds, Position, Rules, SiteId};
+use floatproof_program::{Check, FileId, FunctionId, IdVec, Kind, Kinds, Position, Rules, SiteId};
 use floatproof_report::{Place, Sources};
 
 use crate::budget::INTERRUPTED;
@@ -31,18 +31,32 @@ pub(crate) struct Loaded {
     file_names: IdVec<FileId, String>,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Probes {
+    With,
+    Without,
+}
+
 impl Loaded {
-    /// Compiles the code, with the probes of coverage or else for checking `kinds`. If those are
-    /// none, they are the configuration's or the default.
-    pub fn new(given: &Code, kinds: Kinds, probes: bool) -> anyhow::Result<Self> {
+    /// Compiles the code for checking `kinds`, or if there are none those of the configuration, or
+    /// else the default.
+    pub fn for_checking(given: &Code, kinds: Kinds) -> anyhow::Result<Self> {
         let config = Config::find(given)?;
+        let chosen = [kinds, config.kinds()].into_iter().find(|kinds| !kinds.is_empty());
+        Self::new(given, &config, chosen.unwrap_or(Kinds::DEFAULT), Probes::Without)
+    }
+
+    /// Compiles the code with the probes of coverage. No exception ends a run of it.
+    pub fn for_covering(given: &Code) -> anyhow::Result<Self> {
+        Self::new(given, &Config::find(given)?, Kinds::NONE, Probes::With)
+    }
+
+    fn new(given: &Code, config: &Config, kinds: Kinds, probes: Probes) -> anyhow::Result<Self> {
         let code = config.apply(given)?;
-        let usual = [config.kinds(), Kinds::DEFAULT].map(|kinds| kinds.when(!probes));
-        let kinds = [kinds].into_iter().chain(usual).find(|it| !it.is_empty()).unwrap_or_default();
         let mut promises = config.promises()?;
         promises.extend(code.assume.iter().map(|expression| Promise::at_each_entry(expression)));
         let project = floatproof_frontend::load(&request(&code, kinds, probes, &promises)?)?;
-        let mut unmatched = Unmatched::new(&config, given);
+        let mut unmatched = Unmatched::new(config, given);
         unmatched.check(&project, &promises)?;
 
         let (non_finite, flush_to_zero) = (code.non_finite, code.flush_to_zero);
@@ -59,12 +73,21 @@ impl Loaded {
         };
         let sources = Sources::default();
         loaded.site_ids = site_ids(&loaded, &sources);
-        loaded.suppressions = suppressions(&loaded, &config, &sources, &mut unmatched)?;
+        loaded.suppressions = suppressions(&loaded, config, &sources, &mut unmatched)?;
         for check in loaded.suppressions.keys() {
             *loaded.rules.suppressed.entry(check.site).or_default() |= check.kind.into();
         }
         loaded.warnings.extend(unmatched.warnings);
         Ok(loaded)
+    }
+
+    /// The checks that these functions reach in the call graph.
+    pub fn checks_of(
+        &self,
+        roots: impl IntoIterator<Item = FunctionId>,
+    ) -> impl Iterator<Item = Check> {
+        let program = &self.project.program;
+        self.rules.checks_at(program, program.reach(roots).sites(program))
     }
 
     /// The functions that any entry may call through a pointer that other code has stored.
@@ -83,7 +106,7 @@ impl Loaded {
 fn request(
     code: &Code,
     kinds: Kinds,
-    probes: bool,
+    probes: Probes,
     promises: &[Promise],
 ) -> anyhow::Result<Request> {
     let macros = code.symbolic_macros.iter().map(|text| symbolic_macro(text));
@@ -96,7 +119,7 @@ fn request(
         stop: INTERRUPTED.clone(),
         options: Options {
             integer_sites: kinds.contains(Kind::Integer),
-            probes,
+            probes: probes == Probes::With,
             fma: code.fma,
             rounding: code.rounding.unwrap_or_default().into(),
             assumptions: promises.iter().map(|promise| promise.assumption.clone()).collect(),

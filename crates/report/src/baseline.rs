@@ -9,6 +9,7 @@ use crate::{EntryStatus, Report, Verdict};
 /// What a baseline said of a check.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Earlier {
     /// It did not have the check.
     Absent,

@@ -5,14 +5,17 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+use crate::listed;
+
 /// The version of the JSON format.
 pub const SCHEMA: u32 = 1;
 
 /// The part that the reports of `check` and `cover` share.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
+#[non_exhaustive]
 pub struct Header {
-    /// Always [`SCHEMA`].
+    /// The version of the JSON format.
     pub schema: u32,
     /// The version of floatproof.
     pub version: String,
@@ -39,9 +42,40 @@ pub struct Header {
     pub entries: Vec<Entry>,
 }
 
+impl Header {
+    /// What the reader must know before believing the summary.
+    pub fn caveats(&self) -> Vec<String> {
+        let mut caveats = self.warnings.clone();
+        let mut skipped: Vec<(&str, Vec<&str>)> = Vec::new();
+        for entry in &self.entries {
+            if let EntryStatus::Skipped { reason, .. } = &entry.status {
+                match skipped.iter_mut().find(|(other, _)| other == reason) {
+                    Some((_, functions)) => functions.push(&entry.function),
+                    None => skipped.push((reason, vec![&entry.function])),
+                }
+            }
+        }
+        caveats.extend(skipped.iter().map(|(reason, functions)| {
+            format!("{} could not be fully analysed: {reason}", listed(functions))
+        }));
+        caveats.extend(self.stopped.map(|stopped| {
+            let cause = match stopped {
+                Stopped::Interrupt => "was interrupted",
+                Stopped::Memory => "reached the limit of --memory",
+            };
+            format!("this report is partial: the run {cause}")
+        }));
+        caveats.extend(self.shard.map(|shard| {
+            format!("this report is partial: it is shard {shard}; join all with `floatproof merge`")
+        }));
+        caveats
+    }
+}
+
 /// What ended a run early.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Stopped {
     /// A signal, as from Ctrl-C.
     Interrupt,
@@ -51,12 +85,20 @@ pub enum Stopped {
 
 /// A function that runs start from.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Entry {
     /// Its name.
     pub function: String,
     /// Whether all of it could be analysed.
     #[serde(flatten)]
     pub status: EntryStatus,
+}
+
+impl Entry {
+    /// The entry of this name.
+    pub fn new(function: String, status: EntryStatus) -> Self {
+        Self { function, status }
+    }
 }
 
 /// Whether all of an entry could be analysed.
@@ -84,14 +126,21 @@ pub struct Shard {
     pub count: u32,
 }
 
+impl Shard {
+    /// Whether the index is from 1 to the count.
+    pub fn exists(self) -> bool {
+        (1..=self.count).contains(&self.index)
+    }
+}
+
 impl FromStr for Shard {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         text.split_once('/')
             .and_then(|(index, count)| Some((index.parse().ok()?, count.parse().ok()?)))
-            .filter(|(index, count)| (1..=*count).contains(index))
             .map(|(index, count)| Shard { index, count })
+            .filter(|shard| shard.exists())
             .ok_or("expected K/N with K from 1 to N, such as 2/8")
     }
 }

@@ -1,32 +1,29 @@
 //! Reading and writing reports as JSON.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Report, SCHEMA};
+use crate::{Report, SCHEMA, read_text};
 
 /// The largest report that is read. One check takes about 400 bytes.
 pub const MAX_REPORT_BYTES: u64 = 1 << 30;
 
 /// Why a file could not be read as a report.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum ReadError {
     /// The file is missing or unreadable.
     #[error("cannot read {0}: {1}")]
     Io(PathBuf, std::io::Error),
-    /// It is larger than [`MAX_REPORT_BYTES`].
+    /// It is larger than 1 GiB.
     #[error("{0} is larger than the limit of 1 GiB for a report")]
     TooLarge(PathBuf),
     /// It is something else.
     #[error("{0} is not a report of `floatproof check --format json`: {1}")]
     Malformed(PathBuf, serde_json::Error),
-    /// Another version of floatproof wrote it.
-    #[error(
-        "{0} has schema {1}, but this floatproof reads schema {SCHEMA}; write the report again"
-    )]
+    /// A later release of floatproof wrote it.
+    #[error("{0} has schema {1}, but this floatproof reads schema {SCHEMA}; install a newer one")]
     Schema(PathBuf, u32),
 }
 
@@ -36,7 +33,16 @@ pub fn to_json(report: &impl Serialize) -> String {
 }
 
 impl Report {
+    /// The JSON form.
+    pub fn to_json(&self) -> String {
+        to_json(self)
+    }
+
     /// Reads the JSON form.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be read, or is no report of `check` in a schema that this release knows.
     pub fn read(path: &Path) -> Result<Report, ReadError> {
         #[derive(Deserialize)]
         struct Versioned {
@@ -53,21 +59,6 @@ impl Report {
             Versioned { schema } => Err(ReadError::Schema(path.into(), schema)),
         }
     }
-}
-
-/// Reads UTF-8, or UTF-16 with a byte-order mark as Windows shells write it, up to `limit` bytes.
-pub fn read_text(path: &Path, limit: u64) -> std::io::Result<String> {
-    let too_large = || std::io::Error::from(std::io::ErrorKind::FileTooLarge);
-    let file = File::open(path)?;
-    if file.metadata()?.len() > limit {
-        return Err(too_large());
-    }
-    // A pipe or a device has no length to ask for.
-    let mut bytes = Vec::new();
-    if file.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
-        return Err(too_large());
-    }
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
 
 #[cfg(test)]

@@ -3,10 +3,14 @@
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
-use crate::{Check, Header, Report, Shard, Verdict, listed};
+use crate::{Check, EntryStatus, Header, Report, Shard, listed};
+
+/// Missing shards are counted only so far, since a damaged report may claim billions.
+const MOST_MISSING: usize = 100_000;
 
 /// Why reports cannot be joined. Reports are named as the caller named them.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum MergeError {
     /// There are none.
     #[error("there is no report to merge")]
@@ -28,25 +32,11 @@ pub enum MergeError {
     Missing(String),
 }
 
-impl Verdict {
-    /// The verdict for two sets of entries together, given one for each.
-    pub fn join(self, other: Verdict) -> Verdict {
-        use Verdict::{Bounded, Raises, Safe, Unknown};
-        match (self, other) {
-            (Raises(a), Raises(b)) => Raises(if b.rank() < a.rank() { b } else { a }),
-            (Raises(finding), _) | (_, Raises(finding)) => Raises(finding),
-            (Unknown(a), Unknown(b)) => Unknown(if b.reason < a.reason { b } else { a }),
-            (Unknown(open), _) | (_, Unknown(open)) => Unknown(open),
-            (Bounded { loop_bound: a }, Bounded { loop_bound: b }) => {
-                Bounded { loop_bound: a.min(b) }
-            }
-            (Bounded { loop_bound }, _) | (_, Bounded { loop_bound }) => Bounded { loop_bound },
-            (Safe { unreachable: a }, Safe { unreachable: b }) => Safe { unreachable: a && b },
-        }
-    }
-}
-
-/// Joins the named reports of all shards of one run, in any order.
+/// Joins the reports of all shards of one run, in any order. Errors call each by its name.
+///
+/// # Errors
+///
+/// Unless the reports are exactly the shards 1 to N of the same code and options.
 pub fn merge(mut shards: Vec<(String, Report)>) -> Result<Report, MergeError> {
     validate(&shards)?;
     shards.sort_by_key(|(_, report)| report.header.shard.map(|shard| shard.index));
@@ -62,6 +52,8 @@ pub fn merge(mut shards: Vec<(String, Report)>) -> Result<Report, MergeError> {
         }
         for mut check in report.checks {
             check.verdict = check.in_shard.take().unwrap_or(check.verdict);
+            // A shard's baseline excuses nothing here: only the caller's does.
+            check.baseline = None;
             match checks.entry(check.id.clone()) {
                 Entry::Vacant(slot) => drop(slot.insert(check)),
                 Entry::Occupied(mut slot) => {
@@ -70,17 +62,20 @@ pub fn merge(mut shards: Vec<(String, Report)>) -> Result<Report, MergeError> {
             }
         }
     }
+    for entry in &mut header.entries {
+        if let EntryStatus::Skipped { known, .. } = &mut entry.status {
+            *known = false;
+        }
+    }
     header.partial = header.stopped.is_some();
     header.entries.sort_by(|a, b| a.function.cmp(&b.function));
-    let mut report = Report { header, checks: checks.into_values().collect(), pictures: vec![] };
-    report.sort();
-    Ok(report)
+    Ok(Report::new(header, checks.into_values().collect()))
 }
 
 /// A proof needs every entry, so exactly the shards 1 to N of one run must be there.
 fn validate(shards: &[(String, Report)]) -> Result<(), MergeError> {
     let shard_of = |(name, report): &(String, Report)| {
-        let shard = report.header.shard.filter(|shard| (1..=shard.count).contains(&shard.index));
+        let shard = report.header.shard.filter(|shard| shard.exists());
         shard.ok_or_else(|| MergeError::NotAShard(name.clone()))
     };
     let first = shards.first().ok_or(MergeError::Empty)?;
@@ -100,7 +95,7 @@ fn validate(shards: &[(String, Report)]) -> Result<(), MergeError> {
     }
     let absent = (1..=expected.count).filter(|index| !seen.contains_key(index));
     let missing: Vec<String> =
-        absent.take(100_000).map(|index| Shard { index, ..expected }.to_string()).collect();
+        absent.take(MOST_MISSING).map(|index| Shard { index, ..expected }.to_string()).collect();
     if missing.is_empty() { Ok(()) } else { Err(MergeError::Missing(listed(&missing))) }
 }
 
@@ -108,7 +103,7 @@ fn validate(shards: &[(String, Report)]) -> Result<(), MergeError> {
 mod tests {
     use super::*;
     use crate::samples::*;
-    use crate::{Kind, OpenReason};
+    use crate::{Earlier, Kind, OpenReason, Verdict};
 
     fn shard(name: &str, verdict: Verdict) -> (String, Report) {
         let mut shared = check(1, Kind::Invalid, Verdict::Unknown(OpenReason::OtherShards.into()));
@@ -125,6 +120,13 @@ mod tests {
         for verdict in [SAFE, raises(true), unknown, Verdict::Bounded { loop_bound: 3 }] {
             assert_eq!(merged(verdict.clone()).checks, [check(1, Kind::Invalid, verdict)]);
         }
+    }
+
+    #[test]
+    fn the_baseline_of_a_shard_is_dropped() {
+        let mut only = shard("1/1", raises(true));
+        only.1.checks[0].baseline = Some(Earlier::Ordinary);
+        assert_eq!(merge(vec![only]).unwrap().checks[0].baseline, None);
     }
 
     #[test]

@@ -35,5 +35,5 @@ pub fn check(line: u32, kind: Kind, verdict: Verdict) -> Check {
 
 pub fn report(checks: Vec<Check>) -> Report {
     let header = Header { schema: SCHEMA, assuming: "finite inputs".into(), ..Header::default() };
-    Report { header, checks, pictures: Vec::new() }
+    Report { header, checks }
 }

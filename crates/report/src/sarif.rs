@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::{Check, Earlier, EntryStatus, Kind, Place, Report, Sources, Standing, to_json};
+use crate::{Check, Earlier, Kind, Place, Report, Sources, Standing, to_json};
 
 /// The findings as a SARIF log. With `open`, undecided checks are results too.
 pub fn render(report: &Report, sources: &Sources, open: bool) -> String {
@@ -19,7 +19,7 @@ pub fn render(report: &Report, sources: &Sources, open: bool) -> String {
             "tool": {"driver": {
                 "name": "floatproof",
                 "semanticVersion": report.header.version,
-                "rules": Kind::ALL.map(rule),
+                "rules": Vec::from_iter(Kind::ALL.iter().copied().map(rule)),
             }},
             "invocations": [{
                 "executionSuccessful": report.header.stopped.is_none(),
@@ -47,14 +47,8 @@ fn rule(kind: Kind) -> Value {
 }
 
 fn notifications(report: &Report) -> Vec<Value> {
-    let skipped = report.header.entries.iter().filter_map(|entry| match &entry.status {
-        EntryStatus::Analysed => None,
-        EntryStatus::Skipped { reason, .. } => {
-            Some(format!("{} is not fully analysed: {reason}", entry.function))
-        }
-    });
-    let texts = report.header.warnings.iter().cloned().chain(skipped);
-    texts.map(|text| json!({"level": "warning", "message": message(&text)})).collect()
+    let warning = |text: &String| json!({"level": "warning", "message": message(text)});
+    report.header.caveats().iter().map(warning).collect()
 }
 
 fn result(check: &Check, sources: &Sources) -> Value {
@@ -96,9 +90,9 @@ fn result(check: &Check, sources: &Sources) -> Value {
     result
 }
 
-/// Viewers read `[a](b)` in a message as a link.
+/// Viewers read `{0}` in a message as a placeholder, and `[a](b)` as a link.
 fn message(text: &str) -> Value {
-    json!({"text": text.replace("](", "] (")})
+    json!({"text": text.replace('{', "{{").replace('}', "}}").replace("](", "] (")})
 }
 
 fn location(place: &Place, sources: &Sources) -> Value {
@@ -143,5 +137,10 @@ mod tests {
         assert_eq!(location["artifactLocation"]["uri"], "my%20src/%C3%A9.c");
         assert_eq!(location["region"], json!({"startLine": 1, "startColumn": 11, "endColumn": 15}));
         assert_eq!(result["partialFingerprints"]["floatproofId/v1"], report.checks[0].id);
+    }
+
+    #[test]
+    fn an_initialiser_is_neither_a_placeholder_nor_a_link() {
+        assert_eq!(message("f(a = {0}) g[1](x)")["text"], "f(a = {{0}}) g[1] (x)");
     }
 }

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 /// The inputs of a run that raises an exception or meets an objective.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Witness {
     /// The entry of the last call.
     pub function: String,

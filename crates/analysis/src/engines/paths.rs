@@ -104,9 +104,7 @@ impl Engine for Paths<'_, '_> {
             let had = if found.complete { EXHAUSTED } else { self.allowance };
             self.tried.extend(goals.into_iter().map(|goal| ((root, goal), had)));
             found.refuted.into_iter().for_each(|goal| ledger.close(root, goal));
-            for goal in found.bounded {
-                ledger.accounts.entry(goal).or_default().bounded_roots.insert(root);
-            }
+            found.bounded.into_iter().for_each(|goal| ledger.bound(root, goal));
             steps += found.steps;
             proposals.extend(found.witnesses);
         }

@@ -11,7 +11,7 @@ use floatproof_prover::{Prover, Set, Stop, guarded};
 use rayon::prelude::*;
 
 use crate::clock::Clock;
-use crate::decide::{checks_at, decide_with};
+use crate::decide::decide_with;
 use crate::{Outcome, Settings, Verdict, on_threads};
 
 /// The part of the time that goes into verdicts; the rest is kept for safe inputs.
@@ -55,7 +55,7 @@ pub fn explain(
             let operands = operands(&prover, sites, stop);
             let sooner =
                 Settings { deadline: settings.after_share(VERDICT_SHARE), ..settings.clone() };
-            let goals = checks_at(program, rules, sites.iter().copied());
+            let goals = rules.checks_at(program, sites.iter().copied()).map(Goal::Raise).collect();
             let outcome = Clock::during(&sooner, |clock| {
                 decide_with(&mut prover, project, rules, &goals, &sooner, clock, &|_| {})
             })

@@ -5,6 +5,7 @@ mod replay;
 mod reporter;
 mod shard;
 
+use anyhow::anyhow;
 use floatproof_analysis::{self as analysis, OpenReason, Progress, Settings, Verdict};
 use floatproof_report::{Kind, Report, Shard, to_json};
 
@@ -42,9 +43,12 @@ pub struct Error(anyhow::Error);
 /// If the code does not compile, an option names something that is not there, or no input meets
 /// the assumptions.
 pub fn check(options: &CheckOptions) -> Result<Report, Error> {
+    if let Some(shard) = options.shard.filter(|shard| !shard.exists()) {
+        return Err(Error(anyhow!("there is no shard {shard}; count them from 1")));
+    }
     let budget = options.effort.start_without_signals();
     let kinds = options.kinds.iter().map(|&kind| program_kind(kind)).collect();
-    let loaded = Loaded::new(&options.code, kinds, false).map_err(Error)?;
+    let loaded = Loaded::for_checking(&options.code, kinds).map_err(Error)?;
     run(&loaded, &budget, options.shard, &|_| ()).map_err(Error)
 }
 
@@ -61,7 +65,7 @@ pub(crate) fn run(
     let describe = |outcome| {
         let mut report = reporter.report(&entries, &outcome)?;
         if let Some(shard) = shard {
-            shard::mark(&mut report, shard, reporter);
+            shard::mark(&mut report, shard, loaded);
         }
         anyhow::Ok(report)
     };
@@ -89,10 +93,9 @@ fn report_key(reporter: &Reporter<'_>, shard: Option<Shard>) -> u128 {
     let program = &loaded.project.program;
     let files =
         program.files.map(|path| (name_from_here(path), std::fs::read(path).ok().map(digest)));
-    let words = (to_json(&loaded.header()), &loaded.suppressions, &program.source_types);
-    let meaning =
-        (reporter.fingerprint(), reporter.method_digest(), shard.map(|it| it.to_string()));
-    digest(("report", meaning, words, files, &program.sites))
+    let header = to_json(&loaded.header(reporter.budget, &reporter.digests));
+    let method = (reporter.method_digest(), shard.map(|it| it.to_string()));
+    digest(("report", header, method, &loaded.suppressions, files, &program.sites))
 }
 
 /// The two crates list the kinds in the same order.
@@ -110,7 +113,7 @@ mod tests {
 
     #[test]
     fn kinds_keep_their_names() {
-        for kind in Kind::ALL {
+        for &kind in Kind::ALL {
             assert_eq!(program_kind(kind).name(), kind.to_string());
             assert_eq!(report_kind(program_kind(kind)), kind);
         }

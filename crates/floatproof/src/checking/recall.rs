@@ -72,9 +72,8 @@ impl Incremental<'_> {
     /// The outcome for these entries.
     pub fn outcome(&self, entries: &[FunctionId]) -> Outcome {
         let loaded = self.reporter.loaded;
-        let everything = self.reporter.checks_of(loaded.project.program.functions.ids().collect());
-        let by_id: HashMap<String, Check> =
-            everything.map(|it| (self.reporter.id(it), it)).collect();
+        let everything = loaded.checks_of(loaded.project.program.functions.ids());
+        let by_id: HashMap<String, Check> = everything.map(|it| (loaded.id(it), it)).collect();
         let (mut recalled, mut changed) = (Vec::new(), Vec::new());
         for &entry in entries {
             match self.recall(entry, &by_id) {
@@ -123,7 +122,7 @@ impl Incremental<'_> {
         const LEAST: f64 = 0.25;
         let reporter = self.reporter;
         let part = LEAST + (1.0 - LEAST) * share.len() as f64 / all.max(1) as f64;
-        let wanted: BTreeSet<Check> = reporter.checks_of(share.to_vec()).collect();
+        let wanted: BTreeSet<Check> = reporter.loaded.checks_of(share.iter().copied()).collect();
         let witnesses = recalled.into_iter().flat_map(Recalled::witnesses);
         let witnesses = witnesses.filter(|(check, _)| wanted.contains(check));
         let settings = Settings {
@@ -162,16 +161,16 @@ impl Incremental<'_> {
                 Verdict::Unknown(OpenReason::Unconfirmed) => Unproved::Unconfirmed,
                 Verdict::Unknown(_) | Verdict::Safe { .. } => Unproved::Open,
             };
-            Some((reporter.id(check), unproved))
+            Some((reporter.loaded.id(check), unproved))
         };
         let is_unreachable = |check: &Check| {
             matches!(outcome.verdicts.get(check), Some(Verdict::Safe { unreachable: true }))
         };
-        let unreachable = reporter.checks_of(vec![entry]).filter(is_unreachable);
+        let unreachable = reporter.loaded.checks_of([entry]).filter(is_unreachable);
         Some(Record {
             context,
             no_native_run: outcome.no_native_run.clone(),
-            unreachable: unreachable.map(|check| reporter.id(check)).collect(),
+            unreachable: unreachable.map(|check| reporter.loaded.id(check)).collect(),
             unproved: facts.unproved.iter().map(stored).collect::<Option<_>>()?,
         })
     }
@@ -202,7 +201,7 @@ impl Incremental<'_> {
     }
 
     fn add(&self, outcome: &mut Outcome, record: Recalled) {
-        for check in self.reporter.checks_of(vec![record.entry]) {
+        for check in self.reporter.loaded.checks_of([record.entry]) {
             join(
                 outcome,
                 check,

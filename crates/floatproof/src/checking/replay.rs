@@ -27,7 +27,7 @@ pub(crate) fn load_again(header: &Header) -> anyhow::Result<Loaded> {
 
     let Options { code, kinds } =
         Options::deserialize(&header.options).context("the report's `options` are damaged")?;
-    Loaded::new(&code, kinds.into_iter().map(program_kind).collect(), false)
+    Loaded::for_checking(&code, kinds.into_iter().map(program_kind).collect())
 }
 
 /// What an old input does now.
@@ -80,7 +80,9 @@ impl<'a> Replayer<'a> {
             Err(_) => Confirmation::Interpreter,
         };
         let verdict = analysis::Verdict::Raises(Box::new(analysis::Finding { input, confirmed }));
-        Replayed::Raises(Box::new(reporter.check(check, reporter.verdict(check, &verdict))))
+        let mut reported = reporter.check(check, &verdict);
+        reporter.classify([(&mut reported, &verdict)].into_iter());
+        Replayed::Raises(Box::new(reported))
     }
 }
 
@@ -93,7 +95,7 @@ fn successor(reporter: &Reporter<'_>, old: &report::Check, run: &Run) -> Option<
         check.kind == program_kind(old.kind) && site.function == old.function
     };
     let last = if let Ending::Exception(check) = run.ending { Some(check) } else { None };
-    let same = raised().find(|&check| reporter.id(check) == old.id);
+    let same = raised().find(|&check| reporter.loaded.id(check) == old.id);
     same.or_else(|| raised().find(is_alike)).or(last)
 }
 

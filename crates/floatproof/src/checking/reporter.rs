@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::report_kind;
 use crate::budget::Budget;
-use crate::describe::{Narrator, check_id, operation_name};
+use crate::describe::{Narrator, operation_name};
 use crate::digest::{Digests, digest};
 use crate::load::Loaded;
 
@@ -26,63 +26,46 @@ impl<'a> Reporter<'a> {
         Self { loaded, narrator, digests, budget, program: &loaded.project.program }
     }
 
-    /// The name that reports give a check.
-    pub fn id(&self, check: Check) -> String {
-        check_id(self.loaded.site_ids[check.site], check.kind)
-    }
-
-    /// The checks that these functions reach in the call graph.
-    pub fn checks_of(&self, roots: Vec<FunctionId>) -> impl Iterator<Item = Check> {
-        self.program.reach(roots).sites(self.program).into_iter().flat_map(|site| {
-            self.loaded
-                .rules
-                .checked(self.program, site)
-                .iter()
-                .map(move |kind| Check { site, kind })
-        })
-    }
-
-    /// A hash of what gives verdicts their meaning, other than the code.
-    fn rules_digest(&self) -> u128 {
-        let Loaded { rules, .. } = self.loaded;
-        let arithmetic = (rules.non_finite, rules.rounding, rules.flush_to_zero);
-        let target = &self.program.target.triple;
-        digest((env!("CARGO_PKG_VERSION"), target, rules.kinds, arithmetic, rules.setup.len()))
-    }
-
     /// A hash of all that the outcome for some code depends on.
     pub fn method_digest(&self) -> u128 {
-        digest((self.rules_digest(), self.budget.digest(), &self.loaded.code.link))
-    }
-
-    /// A hash of the rules and the code, which is the same in any checkout.
-    pub fn fingerprint(&self) -> u128 {
-        let rules = &self.loaded.rules;
-        let roots = rules.setup.iter().chain(&rules.entries).copied();
-        digest((self.rules_digest(), rules.entries.len(), self.digests.of_everything(roots)))
+        digest((self.digests.rules, self.budget.digest(), &self.loaded.code.link))
     }
 
     /// The report on the entries that were worked on.
     pub fn report(&self, entries: &[FunctionId], outcome: &Outcome) -> anyhow::Result<Report> {
         self.loaded.ensure_consistent(&outcome.entries)?;
         let checks = analysis::on_threads(self.budget.jobs(), || {
-            let verdicts = outcome.verdicts.par_iter();
-            verdicts
-                .map(|(&check, verdict)| self.check(check, self.verdict(check, verdict)))
-                .collect()
+            let verdicts: Vec<_> = outcome.verdicts.iter().collect();
+            let describe = |&(&check, verdict): &(&Check, &_)| self.check(check, verdict);
+            let mut checks: Vec<report::Check> = verdicts.par_iter().map(describe).collect();
+            self.classify(checks.iter_mut().zip(outcome.verdicts.values()));
+            checks
         });
-        let mut report = Report { header: self.header(entries, outcome), checks, pictures: vec![] };
-        report.sort();
-        Ok(report)
+        Ok(Report::new(self.header(entries, outcome), checks))
+    }
+
+    /// Says of findings whether they are avoidable. That may not fit the time, so those on
+    /// ordinary input go first.
+    pub fn classify<'c>(
+        &self,
+        checks: impl Iterator<Item = (&'c mut report::Check, &'c analysis::Verdict)>,
+    ) {
+        let findings = checks.filter_map(|(check, verdict)| match (&mut check.verdict, verdict) {
+            (Verdict::Raises(finding), analysis::Verdict::Raises(found)) => {
+                Some((finding, &found.input))
+            }
+            _ => None,
+        });
+        let mut findings: Vec<_> = findings.collect();
+        findings.sort_by_key(|(finding, _)| !finding.ordinary);
+        let in_time = findings.into_iter().take_while(|_| !self.budget.is_overdrawn());
+        in_time.par_bridge().for_each(|(finding, input)| self.narrator.classify(finding, input));
     }
 
     fn header(&self, entries: &[FunctionId], outcome: &Outcome) -> Header {
         let rules = &self.loaded.rules;
-        let mut header = self.loaded.header();
+        let mut header = self.loaded.header(self.budget, &self.digests);
         header.options["kinds"] = rules.kinds.iter().map(|kind| kind.name()).collect();
-        header.fingerprint = format!("{:032x}", self.fingerprint());
-        header.stopped = self.budget.stopped();
-        header.partial = header.stopped.is_some();
         header.warnings.extend(
             outcome
                 .no_native_run
@@ -97,47 +80,30 @@ impl<'a> Reporter<'a> {
     }
 
     fn fault(&self, error: &InternalError) -> String {
-        let what = match error {
-            InternalError::RefutedProof(check) => format!(
-                "an input raises {} at {} although it was proved not to, so trust no proof here",
-                check.kind.name(),
-                self.loaded.place(self.program.sites[check.site].position)
-            ),
-            InternalError::EngineFailed(entry, message) => {
-                format!("an engine failed on {}: {message}", self.loaded.quoted(*entry))
-            }
-        };
-        format!("internal error, please report it: {what}")
+        self.loaded.fault(error, |check| {
+            let place = self.loaded.place(self.program.sites[check.site].position);
+            format!("an input raises {} at {place}", check.kind.name())
+        })
     }
 
-    /// A check as reports give it.
-    pub fn check(&self, check: Check, verdict: Verdict) -> report::Check {
-        let site = &self.program.sites[check.site];
-        report::Check {
-            id: self.id(check),
-            place: self.loaded.place(site.position),
-            ordinal: site.ordinal,
-            function: site.function.clone(),
-            operation: operation_name(site),
-            kind: report_kind(check.kind),
-            verdict,
-            in_shard: None,
-            suppressed: self.loaded.suppressions.get(&check).cloned(),
-            baseline: None,
-        }
+    /// A check as reports give it, so far without [`Reporter::classify`].
+    pub fn check(&self, check: Check, verdict: &analysis::Verdict) -> report::Check {
+        let (loaded, site) = (self.loaded, &self.program.sites[check.site]);
+        let (place, kind) = (loaded.place(site.position), report_kind(check.kind));
+        let mut reported =
+            report::Check::new(loaded.id(check), place, kind, self.verdict(check, verdict));
+        reported.ordinal = site.ordinal;
+        reported.function.clone_from(&site.function);
+        reported.operation = operation_name(site);
+        reported.suppressed = loaded.suppressions.get(&check).cloned();
+        reported
     }
 
-    /// A verdict as reports give it.
-    pub fn verdict(&self, check: Check, verdict: &analysis::Verdict) -> Verdict {
+    fn verdict(&self, check: Check, verdict: &analysis::Verdict) -> Verdict {
         match verdict {
             analysis::Verdict::Raises(found) => {
                 match self.narrator.finding(check, &found.input, found.confirmed) {
-                    Some(mut finding) => {
-                        if !self.budget.is_overdrawn() {
-                            self.narrator.classify(&mut finding, &found.input);
-                        }
-                        Verdict::Raises(Box::new(finding))
-                    }
+                    Some(finding) => Verdict::Raises(Box::new(finding)),
                     None => Verdict::Unknown(OpenReason::Unconfirmed.into()),
                 }
             }

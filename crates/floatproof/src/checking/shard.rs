@@ -5,27 +5,26 @@ use std::collections::HashSet;
 use floatproof_program::FunctionId;
 use floatproof_report::{OpenReason, Report, Shard, Verdict};
 
-use super::Reporter;
 use crate::load::Loaded;
 
 /// The entries that a shard works on. They are dealt out in turn, since neighbours cost alike.
 pub(super) fn entries(loaded: &Loaded, shard: Option<Shard>) -> Vec<FunctionId> {
     let Shard { index, count } = shard.unwrap_or(Shard { index: 1, count: 1 });
     let all = loaded.rules.entries.iter().copied();
-    all.skip((index as usize).saturating_sub(1)).step_by((count as usize).max(1)).collect()
+    all.skip(index as usize - 1).step_by(count as usize).collect()
 }
 
 /// Marks a report as a shard's, and withholds its proofs of what other shards can reach too.
-pub(super) fn mark(report: &mut Report, shard: Shard, reporter: &Reporter<'_>) {
+pub(super) fn mark(report: &mut Report, shard: Shard, loaded: &Loaded) {
     (report.header.shard, report.header.partial) = (Some(shard), true);
-    let rules = &reporter.loaded.rules;
-    let own: HashSet<FunctionId> = entries(reporter.loaded, Some(shard)).into_iter().collect();
+    let rules = &loaded.rules;
+    let own: HashSet<FunctionId> = entries(loaded, Some(shard)).into_iter().collect();
     let mut others: Vec<FunctionId> =
         rules.entries.iter().copied().filter(|entry| !own.contains(entry)).collect();
     if !others.is_empty() {
-        others.extend(reporter.loaded.indirect_callees());
+        others.extend(loaded.indirect_callees());
     }
-    let shared: HashSet<String> = reporter.checks_of(others).map(|it| reporter.id(it)).collect();
+    let shared: HashSet<String> = loaded.checks_of(others).map(|it| loaded.id(it)).collect();
     for check in &mut report.checks {
         if shared.contains(&check.id) && check.finding().is_none() {
             let withheld = Verdict::Unknown(OpenReason::OtherShards.into());

@@ -8,7 +8,9 @@ use floatproof_program::Kinds;
 use floatproof_report::Shard;
 
 use super::Status;
-use super::output::{Format, progress_bar};
+use super::files::ensure_no_source;
+use super::output::Format;
+use super::terminal::progress_bar;
 use super::verdicts::Presentation;
 use crate::checking;
 use crate::load::Loaded;
@@ -59,21 +61,26 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Status> {
     let (start, budget) = (Instant::now(), arguments.effort.start()?);
     let baseline = arguments.presentation.prepare()?;
     let bar = progress_bar();
-    let loaded = Loaded::new(&arguments.code, arguments.kinds.kinds(), false)?;
+    let loaded = Loaded::for_checking(&arguments.code, arguments.kinds.kinds())?;
+    let output = &arguments.presentation.output;
+    output.file().map_or(Ok(()), |file| ensure_no_source(&loaded, file))?;
     bar.set_message("analysing");
     let show = |Progress { checks, raising, safe, sites, open_sites, after }| {
         if let Some(engine) = after.filter(|_| arguments.trace) {
             let seconds = start.elapsed().as_secs_f64();
-            bar.suspend(|| eprintln!("{seconds:.2} s, after {engine}: {raising} raise, {safe} safe, {open_sites} of {sites} operations open"));
+            let counts =
+                format!("{raising} raise, {safe} safe, {open_sites} of {sites} operations open");
+            bar.suspend(|| eprintln!("{seconds:.2} s, after {engine}: {counts}"));
         }
         bar.set_length(checks as u64);
         bar.set_position((raising + safe) as u64);
         bar.set_message(format!("{checks} checks: {raising} raise, {safe} proved safe"));
     };
-    let mut report = checking::run(&loaded, &budget, arguments.shard, &show)?;
-    if arguments.presentation.output.format() == Format::Html {
-        report.pictures = loaded.pictures(&report, &budget);
-    }
+    let report = checking::run(&loaded, &budget, arguments.shard, &show)?;
+    let pictures = match output.format() {
+        Format::Html => loaded.pictures(&report, &budget),
+        Format::Text | Format::Json | Format::Sarif => Vec::new(),
+    };
     bar.finish_and_clear();
-    arguments.presentation.present(report, baseline)
+    arguments.presentation.present(report, &pictures, baseline)
 }

@@ -1,10 +1,9 @@
 //! `floatproof completions`
 
-use std::io::Write;
-
 use clap::{Args, CommandFactory};
 use clap_complete::Shell;
 
+use super::terminal::print_plain;
 use super::{Cli, Status};
 
 #[derive(Args)]
@@ -19,6 +18,6 @@ pub struct Arguments {
 pub fn run(arguments: Arguments) -> anyhow::Result<Status> {
     let mut script = Vec::new();
     clap_complete::generate(arguments.shell, &mut Cli::command(), "floatproof", &mut script);
-    std::io::stdout().write_all(&script)?;
+    print_plain(script)?;
     Ok(Status::Success)
 }

@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{bail, ensure};
 use clap::{ArgAction, Args, ValueEnum};
 use floatproof_cover::{self as cover, Letters, Progress, Request};
-use floatproof_program::Kinds;
 use floatproof_report::text::Detail;
 use floatproof_report::{self as report, Sources, html, lcov, text, to_json};
 
 use super::Status;
-use super::output::{Format, Output, ensure_no_source, ensure_writable, progress_bar, write_file};
+use super::files::{ensure_no_source, ensure_writable, write_file};
+use super::output::{Format, Output};
+use super::terminal::progress_bar;
 use crate::covering;
 use crate::load::Loaded;
 use crate::options::{Code, Effort};
@@ -112,7 +113,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Status> {
     let (criterion, name) = arguments.criteria()?;
     arguments.prepare()?;
     let bar = progress_bar();
-    let mut loaded = Loaded::new(&arguments.code, Kinds::NONE, true)?;
+    let mut loaded = Loaded::for_covering(&arguments.code)?;
     arguments.files().try_for_each(|file| ensure_no_source(&loaded, file))?;
     let chosen = arguments.path.clone().unwrap_or_default();
     if let Some(file) = &arguments.emit_smt2 {

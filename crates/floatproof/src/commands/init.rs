@@ -7,7 +7,8 @@ use clap::Args;
 
 use super::Status;
 use super::check::KindList;
-use super::output::{print, write_file};
+use super::files::write_file;
+use super::terminal::print;
 use crate::config::{FILE_NAME, draft};
 use crate::load::Loaded;
 use crate::options::Code;
@@ -33,7 +34,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Status> {
         "{FILE_NAME} exists already; edit it, or see a new draft with --print"
     );
     let code = Code { no_config: true, ..arguments.code };
-    let text = draft(&Loaded::new(&code, arguments.kinds.kinds(), false)?);
+    let text = draft(&Loaded::for_checking(&code, arguments.kinds.kinds())?);
     if arguments.print {
         print(&text)?;
     } else {

@@ -25,5 +25,5 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Status> {
     let baseline = arguments.presentation.prepare()?;
     let read = |path: &PathBuf| Ok((path.display().to_string(), Report::read(path)?));
     let shards = arguments.reports.iter().map(read).collect::<anyhow::Result<_>>()?;
-    arguments.presentation.present(merge(shards)?, baseline)
+    arguments.presentation.present(merge(shards)?, &[], baseline)
 }

@@ -1,15 +1,18 @@
-//! The command line: one file for each subcommand, with its `Arguments` and its `run`.
+//! The command line: one file for each subcommand, with its `Arguments` and its `run`. The
+//! modules `files`, `output`, `terminal` and `verdicts` serve several of them.
 
 mod check;
 mod completions;
 mod cover;
 mod explain;
+mod files;
 mod init;
 mod manual;
 mod merge;
 mod output;
 mod replay;
 mod solve;
+mod terminal;
 mod verdicts;
 
 use std::process::ExitCode;

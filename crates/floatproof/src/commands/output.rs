@@ -1,16 +1,12 @@
-//! Where reports and progress go.
+//! The format of a report, and where it goes.
 
-use std::fs::{self, Permissions};
-use std::io::{self, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 use clap::{Args, ValueEnum};
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::load::Loaded;
+use super::files::{ensure_writable, write_file};
+use super::terminal::{print, print_plain};
 
 #[derive(Args)]
 pub struct Output {
@@ -65,75 +61,7 @@ impl Output {
             }
             (Some(file), _) => write_file(file, report),
             (None, Format::Text) => print(report),
-            (None, _) => to_reader(io::stdout().lock().write_all(report.as_bytes())),
+            (None, _) => print_plain(report),
         }
     }
-}
-
-/// Refuses a path at which no file can be.
-pub fn ensure_writable(file: &Path) -> anyhow::Result<()> {
-    let name = file.display();
-    ensure!(!file.is_dir(), "cannot write {name}: it is a folder");
-    ensure!(folder_of(file).is_dir(), "cannot write {name}: its folder does not exist");
-    Ok(())
-}
-
-/// Refuses to overwrite the code under test.
-pub fn ensure_no_source(loaded: &Loaded, file: &Path) -> anyhow::Result<()> {
-    let Ok(target) = file.canonicalize() else { return Ok(()) };
-    let units = loaded.project.listing.units.iter().map(|unit| &unit.recipe.path);
-    let mut sources = units.chain(loaded.project.program.files.iter());
-    ensure!(
-        !sources.any(|source| source.canonicalize().is_ok_and(|source| source == target)),
-        "{} is part of the code under test; write to another file",
-        file.display()
-    );
-    Ok(())
-}
-
-/// Prints styled text.
-pub fn print(text: &str) -> anyhow::Result<()> {
-    to_reader(anstream::stdout().lock().write_all(text.as_bytes()))
-}
-
-/// A reader that closes its pipe, as `head` does, has what it wanted.
-fn to_reader(result: io::Result<()>) -> anyhow::Result<()> {
-    match result {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        result => result.context("cannot write to standard output"),
-    }
-}
-
-fn folder_of(file: &Path) -> &Path {
-    file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
-}
-
-/// Replaces a file at once, so that no reader sees half of it and a failure leaves the old one.
-pub fn write_file(path: &Path, text: &str) -> anyhow::Result<()> {
-    let replace = || -> io::Result<()> {
-        let old = fs::metadata(path).ok();
-        if old.as_ref().is_some_and(|old| !old.is_file()) {
-            // A device or a pipe, such as /dev/stdout.
-            return fs::write(path, text);
-        }
-        let target = path.canonicalize().unwrap_or_else(|_| path.into());
-        let permissions = old.map_or(Permissions::from_mode(0o666), |old| old.permissions());
-        let mut new =
-            tempfile::Builder::new().permissions(permissions).tempfile_in(folder_of(&target))?;
-        new.write_all(text.as_bytes())?;
-        new.persist(target).map(drop).map_err(|error| error.error)
-    };
-    replace().with_context(|| format!("cannot write {}", path.display()))
-}
-
-/// A bar on standard error, if that is a terminal. It vanishes when it is dropped.
-pub fn progress_bar() -> ProgressBar {
-    let style = ProgressStyle::with_template("{spinner} {elapsed:>3} [{bar:30}] {wide_msg}");
-    let style = style.expect("the template is valid").progress_chars("=> ");
-    let bar = ProgressBar::new(1).with_style(style).with_finish(ProgressFinish::AndClear);
-    bar.set_message("compiling");
-    if !bar.is_hidden() {
-        bar.enable_steady_tick(Duration::from_millis(120));
-    }
-    bar
 }

@@ -8,7 +8,8 @@ use floatproof_report::text::render_finding;
 use floatproof_report::{Check, Finding, Report, Sources, counted, listed};
 
 use super::Status;
-use super::output::{ensure_no_source, print, write_file};
+use super::files::{ensure_no_source, write_file};
+use super::terminal::print;
 use crate::checking::{Replayed, Replayer, load_again, reproducer};
 use crate::options::Effort;
 

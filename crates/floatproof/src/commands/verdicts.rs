@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use floatproof_report::text::Detail;
-use floatproof_report::{Conclusion, Policy, Report, Sources, html, sarif, text, to_json};
+use floatproof_report::{Conclusion, Picture, Policy, Report, Sources, html, sarif, text};
 
 use super::Status;
 use super::output::{Format, Output};
@@ -47,7 +47,12 @@ impl Presentation {
     }
 
     /// Writes the report, and says whether it passes.
-    pub fn present(&self, mut report: Report, baseline: Option<Report>) -> anyhow::Result<Status> {
+    pub fn present(
+        &self,
+        mut report: Report,
+        pictures: &[Picture],
+        baseline: Option<Report>,
+    ) -> anyhow::Result<Status> {
         if let Some(baseline) = &baseline {
             report.compare_with(baseline);
         }
@@ -56,15 +61,17 @@ impl Presentation {
         let detail = Detail { all, unproved, assumptions: self.assumptions };
         self.output.write(&match self.output.format() {
             Format::Text => text::render(&report, &sources, detail),
-            Format::Json => to_json(&report),
+            Format::Json => report.to_json(),
             Format::Sarif => sarif::render(&report, &sources, all || unproved),
-            Format::Html => html::render(&report, &sources),
+            Format::Html => html::render(&report, &sources, pictures),
         })?;
         if self.output.file().is_some() {
             anstream::eprint!("{}", text::render_summary(&report));
         }
-        let ordinary_only = self.fail_on == FailOn::Ordinary;
-        Ok(match report.conclusion(Policy { ordinary_only, require_proof: unproved }) {
+        let mut policy = Policy::default();
+        policy.ordinary_only = self.fail_on == FailOn::Ordinary;
+        policy.require_proof = self.require_proof;
+        Ok(match report.conclusion(policy) {
             Conclusion::Clean => Status::Success,
             Conclusion::Findings => Status::Findings,
             Conclusion::Incomplete => Status::Incomplete,

@@ -1,5 +1,6 @@
 //! `floatproof.toml`: finding it, reading it, and joining it with the command line.
 
+mod comments;
 mod conditions;
 mod draft;
 mod names;

@@ -9,12 +9,24 @@ use glob::Pattern;
 use super::{Config, Promise};
 use crate::options::Code;
 
-/// Whether a pattern matches a function's name, with or without its namespaces.
-pub(super) fn matches(pattern: &str, name: &str) -> bool {
-    let glob = Pattern::new(pattern).ok();
-    let tails = name.match_indices("::").map(|(at, _)| &name[at + 2..]);
-    let mut names = [name].into_iter().chain(tails);
-    names.any(|name| name == pattern || glob.as_ref().is_some_and(|glob| glob.matches(name)))
+/// A name, or a glob of names.
+pub(super) struct NamePattern<'a> {
+    text: &'a str,
+    glob: Option<Pattern>,
+}
+
+impl<'a> NamePattern<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self { text, glob: Pattern::new(text).ok() }
+    }
+
+    /// Whether it matches a name, with or without that name's namespaces.
+    pub fn matches(&self, name: &str) -> bool {
+        let tails = name.match_indices("::").map(|(at, _)| &name[at + 2..]);
+        let fits =
+            |name| name == self.text || self.glob.as_ref().is_some_and(|it| it.matches(name));
+        [name].into_iter().chain(tails).any(fits)
+    }
 }
 
 /// Collects what is to be said about names that the code lacks.
@@ -51,6 +63,13 @@ impl<'a> Unmatched<'a> {
         Ok(())
     }
 
+    /// Warns of something that has no effect, if all of the code is at hand to say so.
+    pub(super) fn warn(&mut self, span: Range<usize>, reason: &str) {
+        if !self.narrowed && self.complete {
+            self.warnings.push(self.config.error(span, reason).to_string());
+        }
+    }
+
     /// Goes through the promises that have a meaning nowhere in the code.
     pub fn check(&mut self, project: &Project, promises: &[Promise]) -> anyhow::Result<()> {
         let functions = &project.program.functions;
@@ -62,7 +81,8 @@ impl<'a> Unmatched<'a> {
             let has_its_function = match &promise.assumption.subject {
                 Subject::Entries(None) => false,
                 Subject::Entries(Some(pattern)) => {
-                    project.entries.iter().any(|&id| matches(pattern, &functions[id].name))
+                    let pattern = NamePattern::new(pattern);
+                    project.entries.iter().any(|&id| pattern.matches(&functions[id].name))
                 }
                 Subject::Stub(name) => {
                     functions.iter().any(|it| it.body.is_none() && it.name == *name)

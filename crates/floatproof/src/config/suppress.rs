@@ -2,20 +2,18 @@
 
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, HashMap};
-use std::path::Path;
 
 use anyhow::anyhow;
-use floatproof_program::{Check, Kinds, SiteId};
-use floatproof_report::{SourceFile, Sources};
+use floatproof_program::{Check, Kind, Program, Site};
+use floatproof_report::Sources;
 use serde::Deserialize;
+use toml::Spanned;
 
-use super::names::{Unmatched, matches};
+use super::comments::read_comments;
+use super::names::{NamePattern, Unmatched};
 use super::{Config, KindNames};
-use crate::describe::check_id;
 use crate::load::Loaded;
-use crate::options;
-
-const MARKER: &str = "floatproof-ignore";
+use crate::options::most_similar;
 
 /// The reason for each suppressed check.
 pub(crate) type Suppressions = BTreeMap<Check, String>;
@@ -39,40 +37,74 @@ pub(crate) fn suppressions(
     sources: &Sources,
     unmatched: &mut Unmatched<'_>,
 ) -> anyhow::Result<Suppressions> {
-    let mut found = Suppressions::new();
-    let sites = &loaded.project.program.sites;
-    let mut add = |site, kinds: Kinds, reason: &str| {
-        found.extend(kinds.iter().map(|kind| (Check { site, kind }, reason.to_owned())));
-    };
-    for spanned in &config.content.suppress {
-        let rule = spanned.get_ref();
-        rule.validate().map_err(|message| config.error(spanned.span(), message))?;
-        for site in sites.ids() {
-            add(site, rule.kinds_at(loaded, &config.folder, site), &rule.reason);
-        }
-        let functions = || loaded.project.program.functions.iter().map(|it| it.name.as_str());
-        if let Some(pattern) = &rule.function
-            && !functions().any(|name| matches(pattern, name))
-        {
-            let reason = format!("no function is called `{pattern}`");
-            unmatched.note(spanned.span(), &reason, options::most_similar(pattern, functions()))?;
-        }
-    }
+    let mut found = configured(loaded, config, unmatched)?;
     let mut comments = HashMap::new();
-    for (id, site) in sites.enumerated() {
-        if let Entry::Vacant(slot) = comments.entry(site.position.file) {
-            let name = loaded.place(site.position).file;
-            let read = read_comments(&sources.file(&name));
-            let read = read.map_err(|(line, message)| anyhow!("{name}:{line}: {message}"))?;
-            slot.insert(read);
-        }
-        for (kinds, reason) in
-            comments[&site.position.file].get(&site.position.line).into_iter().flatten()
-        {
-            add(id, *kinds & site.kinds, reason);
+    for (id, site) in loaded.project.program.sites.enumerated() {
+        let by_line = match comments.entry(site.position.file) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(slot) => {
+                let name = loaded.place(site.position).file;
+                let read = read_comments(&sources.file(&name));
+                slot.insert(read.map_err(|(line, message)| anyhow!("{name}:{line}: {message}"))?)
+            }
+        };
+        for (kinds, reason) in by_line.get(&site.position.line).into_iter().flatten() {
+            let kinds = (*kinds & site.kinds).iter();
+            found.extend(kinds.map(|kind| (Check { site: id, kind }, reason.clone())));
         }
     }
     Ok(found)
+}
+
+fn configured(
+    loaded: &Loaded,
+    config: &Config,
+    unmatched: &mut Unmatched<'_>,
+) -> anyhow::Result<Suppressions> {
+    let (rules, program) = (&config.content.suppress, &loaded.project.program);
+    let mut found = Suppressions::new();
+    if rules.is_empty() {
+        return Ok(found);
+    }
+    let sites = program.sites.enumerated();
+    let checks: Vec<Check> = sites
+        .flat_map(|(site, it)| it.kinds.iter().map(move |kind| Check { site, kind }))
+        .collect();
+    let by_id: HashMap<String, Check> = checks.iter().map(|&it| (loaded.id(it), it)).collect();
+    for spanned in rules {
+        let rule = spanned.get_ref();
+        rule.validate().map_err(|message| config.error(spanned.span(), message))?;
+        let candidates = match &rule.id {
+            Some(id) => by_id.get(id).map_or(&[][..], std::slice::from_ref),
+            None => &checks,
+        };
+        let applies = rule.test(program, config);
+        let matching = candidates.iter().filter(|it| applies(&program.sites[it.site], it.kind));
+        let matching: Vec<_> = matching.map(|&check| (check, rule.reason.clone())).collect();
+        if matching.is_empty() {
+            note_unused(spanned, program, unmatched)?;
+        }
+        found.extend(matching);
+    }
+    Ok(found)
+}
+
+/// A function that is not there is a mistake. Anything else may just have been repaired.
+fn note_unused(
+    rule: &Spanned<Suppression>,
+    program: &Program,
+    unmatched: &mut Unmatched<'_>,
+) -> anyhow::Result<()> {
+    let functions = || program.functions.iter().map(|it| it.name.as_str());
+    if let Some(text) = &rule.get_ref().function
+        && let pattern = NamePattern::new(text)
+        && !functions().any(|name| pattern.matches(name))
+    {
+        let reason = format!("no function is called `{text}`");
+        return unmatched.note(rule.span(), &reason, most_similar(text, functions()));
+    }
+    unmatched.warn(rule.span(), "this suppression matches no check; correct or remove it");
+    Ok(())
 }
 
 impl Suppression {
@@ -86,96 +118,22 @@ impl Suppression {
         }
     }
 
-    fn kinds_at(&self, loaded: &Loaded, folder: &Path, id: SiteId) -> Kinds {
-        let program = &loaded.project.program;
-        let site = &program.sites[id];
-        let in_file = |pattern: &String| {
-            let path = &program.files[site.position.file];
-            let inside = path.strip_prefix(folder).unwrap_or(path);
-            let pattern = pattern.trim_start_matches("./");
-            path.ends_with(pattern) || matches(pattern, &inside.to_string_lossy())
-        };
-        let is_here = self.line.is_none_or(|line| line == site.position.line)
-            && self.function.as_ref().is_none_or(|pattern| matches(pattern, &site.function))
-            && self.file.as_ref().is_none_or(in_file);
-        let kinds = self.kinds.map_or(site.kinds, |kinds| kinds.0 & site.kinds).when(is_here);
-        let has_id = |&kind: &_| {
-            self.id.as_ref().is_none_or(|it| *it == check_id(loaded.site_ids[id], kind))
-        };
-        kinds.iter().filter(has_id).collect()
-    }
-}
-
-type Comments = HashMap<u32, Vec<(Kinds, String)>>;
-
-/// The comments by the line that they apply to: their own if it has code, else the next that has.
-fn read_comments(file: &SourceFile) -> Result<Comments, (u32, String)> {
-    let (mut comments, mut pending) = (Comments::new(), Vec::new());
-    for (number, line) in file.lines() {
-        let openers = ["//", "/*", "!"];
-        if let Some((before, after)) = line.split_once(MARKER)
-            && openers.iter().any(|opener| before.trim_end().ends_with(opener))
-        {
-            pending.push(read_comment(after).map_err(|message| (number, message))?);
+    /// Tells whether a kind at a site meets all but the `id`.
+    fn test(&self, program: &Program, config: &Config) -> impl Fn(&Site, Kind) -> bool {
+        let in_file = self.file.as_ref().map(|text| {
+            let text = text.trim_start_matches("./");
+            let pattern = NamePattern::new(text);
+            program.files.map(|path| {
+                let inside = path.strip_prefix(&config.folder).unwrap_or(path);
+                path.ends_with(text) || pattern.matches(&inside.to_string_lossy())
+            })
+        });
+        let function = self.function.as_deref().map(NamePattern::new);
+        move |site, kind| {
+            self.kinds.is_none_or(|kinds| kinds.0.contains(kind))
+                && self.line.is_none_or(|line| line == site.position.line)
+                && in_file.as_ref().is_none_or(|in_file| in_file[site.position.file])
+                && function.as_ref().is_none_or(|pattern| pattern.matches(&site.function))
         }
-        let start = line.trim_start();
-        let has_code = match start.strip_prefix("/*") {
-            Some(rest) => rest.split_once("*/").is_some_and(|(_, code)| !code.trim().is_empty()),
-            None => !(start.is_empty() || start.starts_with("//") || start.starts_with("! ")),
-        };
-        if has_code && !pending.is_empty() {
-            comments.insert(number, std::mem::take(&mut pending));
-        }
-    }
-    Ok(comments)
-}
-
-/// Reads what follows the marker: `(KINDS): REASON` or `: REASON`.
-fn read_comment(text: &str) -> Result<(Kinds, String), String> {
-    let usage = || format!("write a suppression as `{MARKER}(overflow): the reason`");
-    let text = text.split("*/").next().unwrap_or_default();
-    let (list, reason) = text.split_once(':').ok_or_else(usage)?;
-    let names = match list.trim() {
-        "" => "all",
-        list => list.strip_prefix('(').and_then(|it| it.strip_suffix(')')).ok_or_else(usage)?,
-    };
-    let add = |all, name| Ok::<_, String>(all | options::kinds(name)?);
-    let kinds = names.split(',').try_fold(Kinds::NONE, add)?;
-    if reason.trim().is_empty() { Err(usage()) } else { Ok((kinds, reason.trim().into())) }
-}
-
-#[cfg(test)]
-mod tests {
-    use floatproof_program::Kind;
-
-    use super::*;
-
-    fn comments(text: &str) -> Result<Comments, (u32, String)> {
-        let sources = Sources::default();
-        sources.insert("f.c", text);
-        read_comments(&sources.file("f.c"))
-    }
-
-    #[test]
-    fn a_comment_applies_to_its_own_line_or_to_the_next_with_code() {
-        let found = comments(
-            "a = x * x; // floatproof-ignore(overflow): clamped below\n\
-             /* floatproof-ignore: all of it */\n\
-             // more words\n\
-             b = 1 / x;\n\
-             puts(\"floatproof-ignore\");\n",
-        );
-        let expected = [
-            (1, vec![(Kind::Overflow.into(), "clamped below".into())]),
-            (4, vec![(Kinds::ALL, "all of it".into())]),
-        ];
-        assert_eq!(found, Ok(expected.into()));
-    }
-
-    #[test]
-    fn a_comment_needs_a_reason_and_real_kinds() {
-        assert!(comments("\n// floatproof-ignore(overflow)").unwrap_err().1.contains("reason"));
-        let (line, message) = comments("\n// floatproof-ignore(overflw): x").unwrap_err();
-        assert_eq!((line, &*message), (2, "`overflw` is no kind; did you mean `overflow`?"));
     }
 }

@@ -5,16 +5,16 @@ mod words;
 
 use std::collections::{BTreeMap, HashMap};
 
-use floatproof_analysis::{Confirmation, InternalError};
+use floatproof_analysis::InternalError;
 use floatproof_cover::{self as cover, Coverage, Reason, TestEnding, Verdict};
 use floatproof_program::{Cell, Datum, Goal, Input};
 use floatproof_report::{
-    self as report, Confirmed, CoverReport, Criterion, FileLines, Header, Open, OpenReason,
-    Witness, counted,
+    self as report, CoverReport, Criterion, FileLines, Header, Open, OpenReason, Witness, counted,
 };
 
 use crate::budget::Budget;
-use crate::digest::digest;
+use crate::describe::{confirmed, numbered_id};
+use crate::digest::Digests;
 use crate::load::Loaded;
 pub(crate) use program::test_program;
 use words::condition;
@@ -34,14 +34,12 @@ pub(crate) fn report(
         coverage.verdicts.iter().map(|(it, verdict)| objective(loaded, it, verdict)).collect();
     objectives.sort_by(|a, b| (&a.place, &a.path, b.outcome).cmp(&(&b.place, &b.path, a.outcome)));
     // An id has no line in it, only the number of like objectives before it.
-    let mut seen: HashMap<u128, u32> = HashMap::new();
+    let mut seen = HashMap::new();
     for objective in &mut objectives {
-        let file_name = objective.place.file.rsplit('/').next();
+        let file_name = objective.place.file.rsplit('/').next().unwrap_or_default();
         let what = objective.path.as_ref().unwrap_or(&objective.description).replace(' ', "");
-        let key = digest((file_name, &objective.function, what));
-        let earlier = seen.entry(key).or_default();
-        objective.id = format!("{:012x}", digest((key, *earlier)) >> 80);
-        *earlier += 1;
+        objective.id =
+            numbered_id(format!("{file_name}\n{}\n{what}", objective.function), &mut seen);
     }
     Ok(CoverReport {
         header: header(loaded, budget, coverage),
@@ -53,9 +51,7 @@ pub(crate) fn report(
 }
 
 fn header(loaded: &Loaded, budget: &Budget, coverage: &Coverage) -> Header {
-    let mut header = loaded.header();
-    header.stopped = budget.stopped();
-    header.partial = header.stopped.is_some();
+    let mut header = loaded.header(budget, &Digests::new(loaded));
     let entries = loaded.rules.entries.iter();
     header.entries = entries.map(|&id| loaded.entry(id, coverage.entries.get(&id))).collect();
     for &function in &loaded.project.listing.links.unmapped {
@@ -63,7 +59,7 @@ fn header(loaded: &Loaded, budget: &Budget, coverage: &Coverage) -> Header {
         let status = report::EntryStatus::Skipped { reason, known: false };
         let function = loaded.project.program.functions[function].name.clone();
         header.entries.retain(|entry| entry.function != function);
-        header.entries.push(report::Entry { function, status });
+        header.entries.push(report::Entry::new(function, status));
     }
     header.entries.sort_by(|a, b| a.function.cmp(&b.function));
     let no_native_run = coverage.no_native_run.iter();
@@ -84,23 +80,13 @@ fn header(loaded: &Loaded, budget: &Budget, coverage: &Coverage) -> Header {
 }
 
 fn fault(loaded: &Loaded, error: &InternalError<Goal>) -> String {
-    let what = match *error {
-        InternalError::RefutedProof(Goal::Pass(probe, truth))
-            if loaded.project.program.probes.ids().any(|known| known == probe) =>
-        {
-            let refuted = condition(loaded, (probe, truth));
-            format!(
-                "{refuted} in a run although that was proved impossible, so trust no proof here"
-            )
+    let is_in_source = |probe| loaded.project.program.probes.ids().any(|known| known == probe);
+    loaded.fault(error, |&goal| match goal {
+        Goal::Pass(probe, truth) if is_in_source(probe) => {
+            format!("{} in a run", condition(loaded, (probe, truth)))
         }
-        InternalError::RefutedProof(_) => {
-            "a run refutes a proof, so trust no proof here".to_owned()
-        }
-        InternalError::EngineFailed(entry, ref message) => {
-            format!("an engine failed on {}: {message}", loaded.quoted(entry))
-        }
-    };
-    format!("internal error, please report it: {what}")
+        _ => "a run meets a goal".to_owned(),
+    })
 }
 
 fn objective(
@@ -157,7 +143,7 @@ fn open(loaded: &Loaded, reason: &Reason) -> Open {
         }
         Reason::NoFlip => (OpenReason::Budget, "moving one input of a test did not flip it"),
     };
-    Open { reason, help: help.into() }
+    Open::new(reason, help.into())
 }
 
 /// The text leaves out memory that is zero, if there is much of it.
@@ -176,10 +162,7 @@ fn witness(loaded: &Loaded, input: &Input) -> Witness {
 fn test(loaded: &Loaded, test: &cover::Test) -> report::Test {
     report::Test {
         input: witness(loaded, &test.input),
-        confirmed: match test.confirmed {
-            Confirmation::Native => Confirmed::Native,
-            Confirmation::Interpreter => Confirmed::Interpreter,
-        },
+        confirmed: confirmed(test.confirmed),
         ending: match test.ending {
             TestEnding::Returns => report::TestEnding::Returns,
             TestEnding::Unpredictable => report::TestEnding::Unpredictable,

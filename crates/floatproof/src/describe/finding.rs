@@ -15,6 +15,17 @@ use super::operation::message_and_cause;
 use super::witness::{UNDEFINED_BITS, number};
 use crate::load::Loaded;
 
+const READS_UNDEFINED: &str =
+    "it reads memory that is uninitialised or out of bounds, so another build may differ";
+
+/// What ran an input, as reports name it.
+pub(crate) fn confirmed(by: Confirmation) -> Confirmed {
+    match by {
+        Confirmation::Native => Confirmed::Native,
+        Confirmation::Interpreter => Confirmed::Interpreter,
+    }
+}
+
 /// Turns witnesses into findings.
 pub(crate) struct Narrator<'a> {
     loaded: &'a Loaded,
@@ -40,22 +51,15 @@ impl<'a> Narrator<'a> {
         let mut witness = self.loaded.witness(input);
         if raised.rests_on.contains(Marks::UNDEFINED) {
             witness.memory.push(Assignment { name: UNDEFINED_BITS.into(), value: "0".into() });
-            notes.push("it reads memory that is uninitialised or out of bounds, so another build may differ".into());
+            notes.push(READS_UNDEFINED.into());
         }
-        Some(Finding {
-            confirmed: match by {
-                Confirmation::Native => Confirmed::Native,
-                Confirmation::Interpreter => Confirmed::Interpreter,
-            },
-            ordinary: input.is_ordinary(),
-            escapes: escape.is_some(),
-            avoidable: matches!(check.kind, Kind::Overflow | Kind::Underflow).then_some(None),
-            message,
-            cause,
-            notes,
-            rests_on: self.rests_on(input, &run, raised.rests_on),
-            witness,
-        })
+        let mut finding = Finding::new(witness, confirmed(by));
+        finding.ordinary = input.is_ordinary();
+        finding.escapes = escape.is_some();
+        finding.avoidable = matches!(check.kind, Kind::Overflow | Kind::Underflow).then_some(None);
+        (finding.message, finding.cause, finding.notes) = (message, cause, notes);
+        finding.rests_on = self.rests_on(input, &run, raised.rests_on);
+        Some(finding)
     }
 
     /// Tells of an overflow or an underflow whether the true result is in the normal range.

@@ -3,22 +3,29 @@
 use floatproof_frontend::Subject;
 use floatproof_report::{Header, SCHEMA};
 
+use crate::budget::Budget;
 use crate::config::Promise;
+use crate::digest::Digests;
 use crate::load::Loaded;
 use crate::options::Rounding;
 
+/// A longer condition is only counted in the summary's last line.
+const LONGEST_QUOTED: usize = 40;
+
 impl Loaded {
     /// The header of a report on this code, so far without entries.
-    pub fn header(&self) -> Header {
-        Header {
-            schema: SCHEMA,
-            version: env!("CARGO_PKG_VERSION").into(),
-            options: serde_json::to_value(&self.given).unwrap_or_default(),
-            assuming: self.main_assumptions().join(", "),
-            assumptions: self.all_assumptions(),
-            warnings: self.warnings.clone(),
-            ..Header::default()
-        }
+    pub fn header(&self, budget: &Budget, digests: &Digests) -> Header {
+        let mut header = Header::default();
+        header.schema = SCHEMA;
+        header.version = env!("CARGO_PKG_VERSION").into();
+        header.fingerprint = format!("{:032x}", digests.fingerprint());
+        header.options = serde_json::to_value(&self.given).unwrap_or_default();
+        header.stopped = budget.stopped();
+        header.partial = header.stopped.is_some();
+        header.assuming = self.main_assumptions().join(", ");
+        header.assumptions = self.all_assumptions();
+        header.warnings.clone_from(&self.warnings);
+        header
     }
 
     fn rounding(&self) -> &'static str {
@@ -41,7 +48,7 @@ impl Loaded {
         parts.extend((!code.non_finite).then(|| "finite inputs".into()));
         parts.extend(match &self.promises[..] {
             [] => None,
-            [only] if only.shown.len() <= 40 => Some(format!("`{}`", only.shown)),
+            [only] if only.shown.len() <= LONGEST_QUOTED => Some(format!("`{}`", only.shown)),
             all => Some(floatproof_report::counted(all.len(), "stated condition")),
         });
         parts.push(self.rounding().into());

@@ -4,7 +4,8 @@
 
 use std::collections::HashMap;
 
-use floatproof_program::{IdVec, Kind, SiteId};
+use floatproof_frontend::Language;
+use floatproof_program::{Check, IdVec, SiteId};
 use floatproof_report::Sources;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -31,20 +32,35 @@ pub(crate) fn site_ids(loaded: &Loaded, sources: &Sources) -> IdVec<SiteId, u64>
         let code = bare_code(&line, is_fortran(file_name));
         let operation = operation_name(site);
         let key = format!("{file_name}\n{}\n{operation}\n{}\n{code}", site.function, site.ty);
-        let earlier = seen.entry(key.clone()).or_default();
-        ids[id] = xxh3_64(format!("{key}\n{earlier}").as_bytes());
-        *earlier += 1;
+        ids[id] = xxh3_64(numbered(key, &mut seen).as_bytes());
     }
     ids
 }
 
-/// The id of one of a site's checks: 12 hexadecimal digits.
-pub(crate) fn check_id(site_id: u64, kind: Kind) -> String {
-    format!("{:012x}", xxh3_64(format!("{site_id:x} {}", kind.name()).as_bytes()) >> 16)
+impl Loaded {
+    /// The name that reports give a check.
+    pub fn id(&self, Check { site, kind }: Check) -> String {
+        id_of(&format!("{:x} {}", self.site_ids[site], kind.name()))
+    }
+}
+
+/// The id of something that `key` describes, told from its likes in `seen` by their number.
+pub(crate) fn numbered_id(key: String, seen: &mut HashMap<String, u32>) -> String {
+    id_of(&numbered(key, seen))
+}
+
+fn numbered(key: String, seen: &mut HashMap<String, u32>) -> String {
+    let earlier = seen.entry(key.clone()).or_default();
+    *earlier += 1;
+    format!("{key}\n{}", *earlier - 1)
+}
+
+/// Twelve hexadecimal digits.
+fn id_of(key: &str) -> String {
+    format!("{:012x}", xxh3_64(key.as_bytes()) >> 16)
 }
 
 fn is_fortran(file_name: &str) -> bool {
-    use floatproof_frontend::Language;
     Language::of(file_name.as_ref()) == Some(Language::Fortran)
 }
 

@@ -1,5 +1,6 @@
 //! From the program's ids and values to the words of a report.
 
+mod explanation;
 mod finding;
 mod header;
 mod ids;
@@ -8,6 +9,7 @@ mod outcome;
 mod picture;
 mod witness;
 
-pub(crate) use finding::Narrator;
-pub(crate) use ids::{check_id, site_ids};
+pub(crate) use explanation::render_explanation;
+pub(crate) use finding::{Narrator, confirmed};
+pub(crate) use ids::{numbered_id, site_ids};
 pub(crate) use operation::operation_name;

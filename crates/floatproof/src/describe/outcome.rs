@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::ensure;
-use floatproof_analysis::{self as analysis, EntryOutcome, Unsupported};
+use floatproof_analysis::{self as analysis, EntryOutcome, InternalError, Unsupported};
 use floatproof_program::FunctionId;
 use floatproof_report::{Entry, EntryStatus, Open, OpenReason, listed};
 
@@ -13,6 +13,20 @@ impl Loaded {
     /// The name of a function, as code in a sentence.
     pub fn quoted(&self, function: FunctionId) -> String {
         format!("`{}`", self.project.program.functions[function].name)
+    }
+
+    /// A warning of a fault of floatproof itself; `happened` says how a goal was met.
+    pub fn fault<G>(&self, error: &InternalError<G>, happened: impl Fn(&G) -> String) -> String {
+        let what = match error {
+            InternalError::RefutedProof(goal) => format!(
+                "{} although that was proved impossible, so trust no proof here",
+                happened(goal)
+            ),
+            InternalError::EngineFailed(entry, message) => {
+                format!("an engine failed on {}: {message}", self.quoted(*entry))
+            }
+        };
+        format!("internal error, please report it: {what}")
     }
 
     /// Refuses assumptions that no input of some entry meets.
@@ -39,14 +53,14 @@ impl Loaded {
         };
         let skipped = |reason| EntryStatus::Skipped { reason, known: false };
         let function = self.project.program.functions[id].name.clone();
-        Entry { function, status: reason.map_or(EntryStatus::Analysed, skipped) }
+        Entry::new(function, reason.map_or(EntryStatus::Analysed, skipped))
     }
 
     /// Why a goal is open, as reports give it.
     pub fn open(&self, reason: &analysis::OpenReason) -> Open {
         match reason {
             analysis::OpenReason::Unsupported(construct) => {
-                Open { reason: OpenReason::Unsupported, help: self.unsupported(construct) }
+                Open::new(OpenReason::Unsupported, self.unsupported(construct))
             }
             analysis::OpenReason::Unconfirmed => OpenReason::Unconfirmed.into(),
             analysis::OpenReason::Stopped => OpenReason::Stopped.into(),

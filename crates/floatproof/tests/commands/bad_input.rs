@@ -9,6 +9,8 @@ fn each_refusal_names_its_cause() {
         ("broken.c", "#include \"absent.h\"\n"),
         ("db/compile_commands.json", "[{\"file\": "),
         ("notes.txt", "words"),
+        ("body.inc", INVERSE),
+        ("includer.c", "#include \"body.inc\"\n"),
         ("other.json", "{\"name\": 1}"),
         ("future.json", "{\"schema\": 99}"),
     ]);
@@ -34,6 +36,7 @@ fn each_refusal_names_its_cause() {
         ("check f.c -o absent/report.json", "its folder does not exist"),
         ("check f.c -o db", "it is a folder"),
         ("check broken.c -o f.c", "named like a source file"),
+        ("check includer.c -o body.inc", "part of the code under test"),
         ("check f.c --baseline other.json", "other.json is not a report"),
         ("check f.c --baseline future.json", "schema 99"),
     ] {

@@ -56,6 +56,16 @@ fn a_proof_does_not_outlive_what_it_rests_on() {
 }
 
 #[test]
+fn a_proof_does_not_outlive_the_declared_types_of_its_inputs() {
+    let source = "struct s { double v[1]; };\n\
+                  double f(struct s *p) { return *(double *)p * 0; }";
+    let sandbox = Sandbox::with(&[]);
+    assert_eq!(recheck(&sandbox, source).0, NONE);
+    let bytes = source.replace("double v[1]", "long long v[1]");
+    assert_has(&recheck(&sandbox, &bytes).0.concat(), "2 invalid");
+}
+
+#[test]
 fn an_entry_is_redone_when_the_finding_that_spared_it_goes() {
     let source = "static double inverse(int n) { return 1.0 / n; }\n\
                   double a(int n) { return inverse(n); }\n\

@@ -101,6 +101,16 @@ fn a_finding_can_be_suppressed_by_its_id_or_its_place() {
 }
 
 #[test]
+fn a_suppression_that_matches_nothing_gets_a_warning() {
+    let rules = "sources = ['f.c']\n\
+                 [[suppress]]\nfile = 'f.c'\nreason = 'meant'\n\
+                 [[suppress]]\nid = '0123456789ab'\nreason = 'repaired since'\n";
+    let report = Sandbox::with(&[("f.c", INVERSE), ("floatproof.toml", rules)]).report("");
+    let expected = "floatproof.toml:5: this suppression matches no check; correct or remove it";
+    assert_eq!(report.header.warnings, [expected]);
+}
+
+#[test]
 fn init_drafts_lines_that_work_once_they_are_uncommented() {
     let sandbox = Sandbox::with(&[("control.c", CONTROL)]);
     assert_eq!(sandbox.run("init control.c --setup start --kinds divide-by-zero").status, 0);

@@ -5,10 +5,10 @@ use std::fmt::Write;
 
 use super::listing::Listing;
 use super::{Escaped, Page, Tone, copyable, filter, picture};
-use crate::{Check, Report, Sources, Standing, Summary, counted};
+use crate::{Check, Picture, Report, Sources, Standing, counted};
 
-/// Findings and open checks beside the source.
-pub fn render(report: &Report, sources: &Sources) -> String {
+/// Findings and open checks beside the source, and the pictures under it.
+pub fn render(report: &Report, sources: &Sources, pictures: &[Picture]) -> String {
     let findings = report.findings().into_iter().map(|(check, _)| check);
     let others = report.checks.iter().filter(|check| check.finding().is_none());
     let mut checks: Vec<&Check> = findings.chain(others).collect();
@@ -34,9 +34,9 @@ pub fn render(report: &Report, sources: &Sources) -> String {
         header: &report.header,
         title: format!("{} in {}", summary.total(), counted(report.header.entries.len(), "entry")),
         shares: summary.counts().map(share).collect(),
-        caveat: Summary::caveat(report),
+        caveat: report.caveat_on_safe(),
         side: filter(groups) + &cards,
-        listing: listing.render(sources) + &picture::gallery(&report.pictures),
+        listing: listing.render(sources) + &picture::gallery(pictures),
     };
     page.render()
 }
@@ -99,7 +99,7 @@ mod tests {
         report.header.warnings.push(markup.into());
         let sources = Sources::default();
         sources.insert(markup, format!("    return sqrt(x); // {markup}"));
-        let page = render(&report, &sources);
+        let page = render(&report, &sources, &[]);
         assert!(!page.contains("<img"));
         assert!(page.contains(">sqrt</a>(x); // &lt;img src=&quot;x&quot;&gt;"));
     }

@@ -11,7 +11,6 @@ pub use check::render;
 pub use coverage::render_coverage;
 
 use crate::Header;
-use crate::text::caveats;
 
 /// Displays text so that it stays text in an element or a quoted attribute.
 struct Escaped<T>(T);
@@ -81,7 +80,7 @@ impl Page<'_> {
             script = include_str!("page.js"),
             bar = bar,
             legend = legend,
-            warnings = tagged("p", &caveats(self.header)),
+            warnings = tagged("p", &self.header.caveats()),
             caveat = Escaped(self.caveat.unwrap_or_default()),
             assuming = Escaped(&self.header.assuming),
             assumptions = tagged("li", &self.header.assumptions),

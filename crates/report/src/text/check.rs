@@ -7,7 +7,7 @@ use annotate_snippets::renderer::Style;
 use super::{BOLD, Detail, Diagnostic, GREEN, RED, Severity, YELLOW};
 use super::{printable, push_assumptions, push_caveats, push_line, styled};
 use crate::summary::EARLIER_EXCEPTION;
-use crate::{Check, Earlier, Finding, Report, Sources, Standing, Summary, counted};
+use crate::{Check, Earlier, Finding, Report, Sources, Standing, counted};
 
 /// Past this many, findings take one line each, so that the best ones stay in sight.
 const FINDINGS_IN_FULL: usize = 10;
@@ -147,7 +147,7 @@ fn push_summary(out: &mut String, report: &Report, detail: Detail) {
         })
         .collect();
     let _ = writeln!(out, "{}: {}", styled(BOLD, &summary.total()), parts.join(", "));
-    if let Some(caveat) = Summary::caveat(report) {
+    if let Some(caveat) = report.caveat_on_safe() {
         let _ = writeln!(out, "{caveat}");
     }
 }

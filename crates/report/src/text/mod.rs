@@ -11,7 +11,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 pub use check::*;
 pub use coverage::*;
 
-use crate::{EntryStatus, Header, Place, Sources, Stopped, listed};
+use crate::{Header, Place, Sources};
 
 const BOLD: Style = Style::new().bold();
 const RED: Style = AnsiColor::BrightRed.on_default().bold();
@@ -95,36 +95,8 @@ fn push_line(out: &mut String, style: Style, label: &str, text: &str) {
     let _ = writeln!(out, "{}: {}", styled(style, label), printable(text));
 }
 
-/// What the reader must know before believing the summary.
-pub fn caveats(header: &Header) -> Vec<String> {
-    let mut caveats = header.warnings.clone();
-    let mut skipped: Vec<(&str, Vec<&str>)> = Vec::new();
-    for entry in &header.entries {
-        if let EntryStatus::Skipped { reason, .. } = &entry.status {
-            match skipped.iter_mut().find(|(other, _)| other == reason) {
-                Some((_, functions)) => functions.push(&entry.function),
-                None => skipped.push((reason, vec![&entry.function])),
-            }
-        }
-    }
-    caveats.extend(skipped.iter().map(|(reason, functions)| {
-        format!("{} could not be fully analysed: {reason}", listed(functions))
-    }));
-    caveats.extend(header.stopped.map(|stopped| {
-        let cause = match stopped {
-            Stopped::Interrupt => "was interrupted",
-            Stopped::Memory => "reached the limit of --memory",
-        };
-        format!("this report is partial: the run {cause}")
-    }));
-    caveats.extend(header.shard.map(|shard| {
-        format!("this report is partial: it is shard {shard}; join all with `floatproof merge`")
-    }));
-    caveats
-}
-
 fn push_caveats(out: &mut String, header: &Header) {
-    let caveats = caveats(header);
+    let caveats = header.caveats();
     for caveat in &caveats {
         push_line(out, YELLOW, "warning", caveat);
     }

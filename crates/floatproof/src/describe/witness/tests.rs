@@ -12,7 +12,7 @@ fn load(source: &str) -> Loaded {
     let path = folder.path().join("f.c");
     std::fs::write(&path, source).unwrap();
     let code = Code { sources: vec![path], no_config: true, ..Code::default() };
-    Loaded::new(&code, Kinds::NONE, false).unwrap()
+    Loaded::for_checking(&code, Kinds::NONE).unwrap()
 }
 
 /// Reads `a = 1; b = 2`.
@@ -22,18 +22,21 @@ fn assignments(text: &str) -> Vec<Assignment> {
 }
 
 fn call(inputs: &str, memory: &str) -> Witness {
-    let (inputs, memory) = (assignments(inputs), assignments(memory));
-    Witness { function: "f".into(), inputs, memory, ..Witness::default() }
+    let mut witness = Witness::default();
+    witness.function = "f".into();
+    (witness.inputs, witness.memory) = (assignments(inputs), assignments(memory));
+    witness
 }
 
 /// The double that the last call returns, and the text. The names must come back as they went in.
-fn round_trip(source: &str, witness: Witness) -> (f64, String) {
+fn round_trip(source: &str, mut witness: Witness) -> (f64, String) {
     let loaded = load(source);
     let input = loaded.input(&witness).unwrap();
     let run = Interpreter::new(&loaded.project.program, &loaded.rules).run(&input);
     assert_eq!(run.ending, Ending::Returned);
     let written = loaded.witness(&input);
-    assert_eq!(written, Witness { text: written.text.clone(), ..witness });
+    witness.text.clone_from(&written.text);
+    assert_eq!(written, witness);
     (run.results.last().unwrap()[0].float().unwrap().to_f64(), written.text)
 }
 
@@ -76,8 +79,8 @@ fn globals_stubs_and_volatile_reads() {
 fn earlier_calls_that_share_an_object() {
     let source = "double f(int *sum, int step) { return *sum += step; }";
     let Witness { function, inputs, memory, .. } = call("step = 2", "sum[0] = 1");
-    let calls = vec![EarlierCall { function, inputs, memory, repeat: 300 }];
-    let witness = Witness { calls, ..call("step = -1", "sum = same as call 1: sum") };
+    let mut witness = call("step = -1", "sum = same as call 1: sum");
+    witness.calls.push(EarlierCall { function, inputs, memory, repeat: 300 });
     let text = "f(sum = {1}, step = 2) (300 times); then f(sum = the earlier sum, step = -1)";
     assert_eq!(round_trip(source, witness), (600.0, text.into()));
 }

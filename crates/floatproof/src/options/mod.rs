@@ -1,12 +1,16 @@
 //! The options that the commands and the library share. Their comments are the text of `--help`.
 
+mod values;
+
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, ValueEnum};
-use floatproof_program::{Kind, Kinds};
 use serde::{Deserialize, Serialize};
+
+use self::values::{bytes, jobs};
+pub(crate) use self::values::{kinds, most_similar, seconds};
 
 /// The code, its inputs and its arithmetic: all that gives a verdict its meaning.
 #[derive(Args, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -60,6 +64,7 @@ pub struct Code {
 /// A rounding mode of C's `fenv.h`.
 #[derive(ValueEnum, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Rounding {
     /// To nearest, ties to even
     #[default]
@@ -127,66 +132,4 @@ pub enum Engine {
     Symbolic,
     /// Candidates from the real roots of path conditions
     Roots,
-}
-
-/// Reads a positive number of seconds.
-pub(crate) fn seconds(text: &str) -> Result<Duration, &'static str> {
-    const A_YEAR: f64 = 365.0 * 86_400.0;
-    let seconds = text.parse().ok().filter(|seconds| *seconds > 0.0 && *seconds <= A_YEAR);
-    seconds
-        .map(Duration::from_secs_f64)
-        .ok_or("expected a positive number of seconds, up to a year")
-}
-
-fn jobs(text: &str) -> Result<NonZeroUsize, &'static str> {
-    let jobs = text.parse().ok().filter(|jobs: &NonZeroUsize| jobs.get() <= 1024);
-    jobs.ok_or("expected a number from 1 to 1024")
-}
-
-fn bytes(text: &str) -> Result<NonZeroU64, &'static str> {
-    let upper = text.to_ascii_uppercase();
-    let mut characters = upper.trim_end_matches('B').trim_end_matches('I').chars();
-    let unit = characters.next_back().and_then(|unit| "MGT".find(unit));
-    let number = characters.as_str().trim().parse::<f64>().ok();
-    let size = unit.zip(number).map(|(unit, number)| number * 1024f64.powi(unit as i32 + 2));
-    size.and_then(|size| NonZeroU64::new(size as u64))
-        .ok_or("expected a size with its unit, such as 500M or 4G")
-}
-
-/// Reads one kind, `default` or `all`.
-pub(crate) fn kinds(text: &str) -> Result<Kinds, String> {
-    let names = Kind::ALL.map(Kind::name);
-    match (text.trim(), Kind::ALL.into_iter().find(|kind| kind.name() == text.trim())) {
-        (_, Some(kind)) => Ok(kind.into()),
-        ("all", _) => Ok(Kinds::ALL),
-        ("default", _) => Ok(Kinds::DEFAULT),
-        (text, None) => Err(match most_similar(text, names) {
-            Some(name) => format!("`{text}` is no kind; did you mean `{name}`?"),
-            None => format!("`{text}` is no kind; use all, default, {}", names.join(", ")),
-        }),
-    }
-}
-
-/// The name that `text` most likely misspells.
-pub(crate) fn most_similar<'n>(
-    text: &str,
-    names: impl IntoIterator<Item = &'n str>,
-) -> Option<&'n str> {
-    let scored = names.into_iter().map(|name| (strsim::jaro_winkler(text, name), name));
-    let best = scored.filter(|&(score, _)| score > 0.8).max_by(|a, b| a.0.total_cmp(&b.0));
-    best.map(|(_, name)| name)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_size_needs_its_unit() {
-        let size = |text| bytes(text).ok().map(NonZeroU64::get);
-        assert_eq!(size("500M"), Some(500 << 20));
-        assert_eq!(size("1.5 GiB"), Some(3 << 29));
-        assert_eq!(size("4gb"), Some(4 << 30));
-        assert_eq!([size("500"), size("0G"), size("-1G"), size("G"), size("")], [None; 5]);
-    }
 }

@@ -1,0 +1,53 @@
+//! Writing files without harm to what is there.
+
+use std::fs::{self, Permissions};
+use std::io::{self, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use anyhow::{Context, ensure};
+
+use crate::load::Loaded;
+
+/// Refuses a path at which no file can be.
+pub fn ensure_writable(file: &Path) -> anyhow::Result<()> {
+    let name = file.display();
+    ensure!(!file.is_dir(), "cannot write {name}: it is a folder");
+    ensure!(folder_of(file).is_dir(), "cannot write {name}: its folder does not exist");
+    Ok(())
+}
+
+/// Refuses to overwrite the code under test.
+pub fn ensure_no_source(loaded: &Loaded, file: &Path) -> anyhow::Result<()> {
+    let Ok(target) = file.canonicalize() else { return Ok(()) };
+    let units = loaded.project.listing.units.iter().map(|unit| &unit.recipe.path);
+    let mut sources = units.chain(loaded.project.program.files.iter());
+    ensure!(
+        !sources.any(|source| source.canonicalize().is_ok_and(|source| source == target)),
+        "{} is part of the code under test; write to another file",
+        file.display()
+    );
+    Ok(())
+}
+
+fn folder_of(file: &Path) -> &Path {
+    file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Replaces a file at once, so that no reader sees half of it and a failure leaves the old one.
+pub fn write_file(path: &Path, text: &str) -> anyhow::Result<()> {
+    let replace = || -> io::Result<()> {
+        let old = fs::metadata(path).ok();
+        if old.as_ref().is_some_and(|old| !old.is_file()) {
+            // A device or a pipe, such as /dev/stdout.
+            return fs::write(path, text);
+        }
+        let target = path.canonicalize().unwrap_or_else(|_| path.into());
+        let permissions = old.map_or(Permissions::from_mode(0o666), |old| old.permissions());
+        let mut new =
+            tempfile::Builder::new().permissions(permissions).tempfile_in(folder_of(&target))?;
+        new.write_all(text.as_bytes())?;
+        new.persist(target).map(drop).map_err(|error| error.error)
+    };
+    replace().with_context(|| format!("cannot write {}", path.display()))
+}
