@@ -22,6 +22,12 @@ use clap::{Parser, Subcommand};
 /// Finds or rules out floating-point exceptions in C, C++, Fortran and Rust
 #[derive(Parser)]
 #[command(name = "floatproof", version)]
+#[command(after_help = "Examples:
+  floatproof check filter.c -- -Iinclude
+  floatproof check -p build -o report.html
+  floatproof explain filter.c:42
+
+floatproof compiles and runs the code that you give it.")]
 pub struct Cli {
     #[command(subcommand)]
     command: Command,
