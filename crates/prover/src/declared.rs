@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use floatproof_float::Format;
 use floatproof_program::{FunctionId, Program, Shape, SourceTypeId, Starts, Type};
 
+use crate::object::{Fill, float_step};
 use crate::offsets::Offsets;
 use crate::pointer::{DEEPEST, ObjectId, Root};
 
@@ -77,12 +78,16 @@ impl Declared<'_> {
         !self.types.is_empty() && self.types.iter().all(|ty| ty.is_some_and(refuses))
     }
 
-    /// Whether `size` bytes hold something else than floats of one format. Where the object has
-    /// several types, that is so only if none of them has a float there.
-    pub fn has_other_bytes(&self, offsets: Offsets, size: u64) -> bool {
-        let float_at = |ty, distance: u64| {
-            let leaf = self.program.repeated_leaf(ty, offsets.low + distance as i64, None)?;
-            matches!(leaf.ty, Type::Float(_)).then_some(leaf.ty)
+    /// What `size` bytes of input are once they are copied away from their declaration. Where the
+    /// object has several types, they are mere bytes only if none of them has a float there.
+    pub fn copied_input(&self, offsets: Offsets, size: u64, behind: ObjectId) -> Fill {
+        let float_at = |ty, distance: u64| match self
+            .program
+            .repeated_leaf(ty, offsets.low + distance as i64, None)?
+            .ty
+        {
+            Type::Float(format) => Some(format),
+            _ => None,
         };
         let mut known = self.types.iter().flatten();
         let first = known.clone().find_map(|&ty| float_at(ty, 0));
@@ -90,12 +95,16 @@ impl Declared<'_> {
             (0..size.min(self.program.source_types[ty].size)).any(|at| float_at(ty, at).is_some())
         };
         if self.types.len() > 1 && known.any(has_float) {
-            return false;
+            return Fill::Input(behind);
         }
-        let ty = first.unwrap_or(Type::Float(Format::BINARY32));
-        let step = ty.bytes(0).next_power_of_two();
+        let format = first.unwrap_or(Format::BINARY32);
+        let step = float_step(format);
         let each = Offsets::scaled(0, (size.saturating_sub(1) / step).into(), step as i64);
-        self.is_punned(offsets.plus(each), ty)
+        if self.is_punned(offsets.plus(each), Type::Float(format)) {
+            Fill::Bytes(behind)
+        } else {
+            first.map_or(Fill::Input(behind), Fill::Floats)
+        }
     }
 
     /// Whether a pointer that is read here may be declared to lead to integers.

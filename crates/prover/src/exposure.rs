@@ -8,8 +8,8 @@
 use std::collections::BTreeSet;
 
 use floatproof_program::{
-    Body, Callee, Cast, Constant, FunctionId, GlobalId, GlobalRole, Instruction, Op, Program,
-    Reach, Rules, Terminator, Type, ValueId,
+    Body, Callee, Cast, Constant, FunctionId, GlobalId, GlobalRole, Instruction, IntOp, Op,
+    Program, Reach, Rules, Terminator, Type, ValueId,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -20,6 +20,8 @@ pub(crate) struct Exposure {
     pub reached: BTreeSet<GlobalId>,
     /// Those whose value can differ from the initial one.
     pub mutable: BTreeSet<GlobalId>,
+    /// Those whose address is turned into a number, which any stub may be given.
+    pub numbered: BTreeSet<GlobalId>,
     /// The functions whose address a stub can see.
     pub callbacks: BTreeSet<FunctionId>,
     /// The functions in tables that only code outside the program uses, such as interrupt vectors.
@@ -42,6 +44,8 @@ enum Place {
     Results(FunctionId),
     Written,
     Exposed,
+    /// It is exposed as one of the [`numbered_addresses`].
+    Numbered,
     /// Other files can read it. A stub may call such a function, but does not write such a static.
     Visible,
 }
@@ -96,6 +100,9 @@ impl Exposure {
         };
         Self {
             mutable: reach.globals.iter().copied().filter(|&id| writable(id)).collect(),
+            numbered: (reach.globals.iter().copied())
+                .filter(|&id| is_at(Place::Numbered, Address::Global(id)))
+                .collect(),
             callbacks: reach.address_taken.iter().copied().filter(visible).collect(),
             handlers,
             reached: reach.globals,
@@ -116,6 +123,18 @@ fn handlers(program: &Program) -> BTreeSet<FunctionId> {
             _ => None,
         })
         .collect()
+}
+
+/// The values that are addresses turned into numbers, unless only their differences are taken.
+pub(crate) fn numbered_addresses(body: &Body) -> FxHashSet<ValueId> {
+    let casts =
+        body.instructions().filter(|step| matches!(step.op, Op::Cast(Cast::PointerToInt, _)));
+    let numbers: FxHashSet<ValueId> = casts.map(|step| step.results[0]).collect();
+    let is_difference = |op: &Op| matches!(op, Op::Int(IntOp::Sub, a, b) if numbers.contains(a) && numbers.contains(b));
+    let steps = body.instructions().filter(|step| !is_difference(&step.op));
+    let at_ends = body.blocks.iter().flat_map(|block| block.terminator.operands());
+    let used = steps.flat_map(|step| step.op.operands()).chain(at_ends);
+    used.filter(|value| numbers.contains(value)).collect()
 }
 
 fn address_of(constant: Constant) -> Option<Address> {
@@ -145,8 +164,14 @@ impl Flows {
             self.pending.extend(info.constant.and_then(address_of).map(|found| (at(value), found)));
         }
         let is_pointer = |value: ValueId| body.values[value].ty == Type::Pointer;
+        let numbered = numbered_addresses(body);
         for block in body.blocks.iter() {
             for step in &block.instructions {
+                if let Op::Cast(_, address) = step.op
+                    && numbered.contains(&step.results[0])
+                {
+                    self.copy(at(address), Place::Numbered);
+                }
                 self.add_instruction(program, reach, id, body, step);
             }
             for edge in block.terminator.edges() {

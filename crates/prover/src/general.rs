@@ -83,6 +83,7 @@ impl Job<'_> {
                 arguments: any(&function.parameters),
                 results: any(&function.results),
                 writes: Vec::new(),
+                numbered: BTreeSet::new(),
                 wild: true,
             };
             let alarms = goals.into_iter().map(|goal| (goal, Alarm::default())).collect();

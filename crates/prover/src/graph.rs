@@ -52,14 +52,9 @@ pub(crate) enum Definition {
     Expression(Expression),
 }
 
-/// One bit for each of the first parameters of the analysed function.
-pub(crate) type ParameterMask = u32;
-
 #[derive(Debug)]
 pub(crate) struct Node {
     pub definition: Definition,
-    /// The parameters that it is computed from. It only guides case splits.
-    pub sources: ParameterMask,
     /// The last propagation pass in which its set shrank.
     pub narrowed_in: u64,
 }
@@ -87,17 +82,15 @@ pub(crate) struct Graph {
 
 impl Graph {
     pub fn new(rules: &Rules, order_depth: u8) -> Self {
-        let (rounding, non_finite) = (rules.rounding, rules.non_finite);
-        let (nodes, sets, expressions, constants, addresses, punned) = Default::default();
         Self {
-            nodes,
-            sets,
-            expressions,
-            constants,
-            addresses,
-            punned,
-            rounding,
-            non_finite,
+            nodes: IdVec::new(),
+            sets: Vec::new(),
+            expressions: FxHashMap::default(),
+            constants: FxHashMap::default(),
+            addresses: FxHashMap::default(),
+            punned: FxHashSet::default(),
+            rounding: rules.rounding,
+            non_finite: rules.non_finite,
             order_depth,
             pass: 0,
             steps: 0,
@@ -113,8 +106,8 @@ impl Graph {
         &self.sets[id.0 as usize]
     }
 
-    pub fn add(&mut self, definition: Definition, sources: ParameterMask) -> NodeId {
-        self.nodes.push(Node { definition, sources, narrowed_in: 0 })
+    pub fn add(&mut self, definition: Definition) -> NodeId {
+        self.nodes.push(Node { definition, narrowed_in: 0 })
     }
 
     /// The node of a constant that is one value.
@@ -123,7 +116,7 @@ impl Graph {
             return node;
         }
         let set = self.store(constant.into());
-        let node = self.add(Definition::Constant(set), 0);
+        let node = self.add(Definition::Constant(set));
         self.constants.insert(constant, node);
         node
     }
@@ -134,7 +127,7 @@ impl Graph {
             return node;
         }
         let set = self.store(Pointers::to(Target::Object(id)).into());
-        let node = self.add(Definition::Constant(set), 0);
+        let node = self.add(Definition::Constant(set));
         self.addresses.insert(id, node);
         node
     }
@@ -145,15 +138,10 @@ impl Graph {
 
     pub fn intern(&mut self, expression: Expression) -> NodeId {
         self.find(&expression).unwrap_or_else(|| {
-            let node =
-                self.add(Definition::Expression(expression), self.sources(expression.operands()));
+            let node = self.add(Definition::Expression(expression));
             self.expressions.insert(expression, node);
             node
         })
-    }
-
-    pub fn sources(&self, nodes: &[NodeId]) -> ParameterMask {
-        nodes.iter().fold(0, |mask, &node| mask | self.nodes[node].sources)
     }
 
     pub fn expression(&self, node: NodeId) -> Option<&Expression> {

@@ -102,7 +102,7 @@ fn mirror_cells(model: &State, state: &mut State, graph: &mut Graph) -> bool {
         if matches!(id, ObjectId::Heap { .. }) && state.memory.allocation(*id).is_none() {
             let mut copy = |&node: &NodeId| {
                 let set = model.knowledge.set(graph, node).clone();
-                state.knowledge.leaf(graph, set, 0)
+                state.knowledge.leaf(graph, set)
             };
             let cells = object.cells.iter().map(|cell| cell.map(&mut copy)).collect();
             *state.memory.object_mut(*id) = Object { cells, smears: Vec::new() };
@@ -129,7 +129,7 @@ fn mirror_cells(model: &State, state: &mut State, graph: &mut Graph) -> bool {
                     let is_any_bits = graph.punned.contains(&(*id, cell.offset, ty))
                         && own.has_input_smear(access);
                     let set = if is_any_bits { Set::any(ty) } else { set };
-                    let content = Content::Scalar(ty, state.knowledge.leaf(graph, set, 0));
+                    let content = Content::Scalar(ty, state.knowledge.leaf(graph, set));
                     state.memory.object_mut(*id).overwrite(Cell {
                         content,
                         written: true,
@@ -158,7 +158,7 @@ impl Pairing<NodeId> for Join<'_> {
         let (old, new) = (self.left.set(self.graph, left), self.right.set(self.graph, right));
         self.covers &= self.is_loop_leaf(left) && old.includes(new);
         let set = old.grown(new, self.widening());
-        let joined = self.graph.add(Definition::Leaf, self.graph.sources(&[left, right]));
+        let joined = self.graph.add(Definition::Leaf);
         self.joined.put(self.graph, joined, set);
         self.leaves.insert((left, right), joined);
         self.links.push(Link { left, right, joined });
@@ -222,7 +222,9 @@ impl Join<'_> {
             left.recent.iter().copied().filter(|recent| right.recent.contains(recent)).collect();
         self.covers &=
             allocations == left.allocations && recent == left.recent && (left.wild || !right.wild);
-        Memory { objects, allocations, recent, wild: left.wild || right.wild }
+        self.covers &= right.numbered.is_subset(&left.numbered);
+        let numbered = &left.numbered | &right.numbered;
+        Memory { objects, allocations, recent, numbered, wild: left.wild || right.wild }
     }
 
     /// Adds the nodes that both states know, which come before the new leaves.

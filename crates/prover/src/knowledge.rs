@@ -4,7 +4,7 @@ use floatproof_program::{Constant, Kinds, Signedness};
 use floatproof_range::Relation;
 use smallvec::SmallVec;
 
-use crate::graph::{Definition, Expression, Graph, NodeId, ParameterMask, SetId};
+use crate::graph::{Definition, Expression, Graph, NodeId, SetId};
 use crate::operator::{Effect, Operator, possible_relations};
 use crate::set::Set;
 
@@ -66,11 +66,11 @@ impl Knowledge {
     }
 
     /// A new value of which only the set is known.
-    pub fn leaf(&mut self, graph: &mut Graph, set: Set, sources: ParameterMask) -> NodeId {
+    pub fn leaf(&mut self, graph: &mut Graph, set: Set) -> NodeId {
         if let Some(constant) = set.as_number() {
             return graph.constant(constant);
         }
-        let node = graph.add(Definition::Leaf, sources);
+        let node = graph.add(Definition::Leaf);
         self.put(graph, node, set);
         node
     }
@@ -78,7 +78,7 @@ impl Knowledge {
     /// The node of a constant of the program; each use of an undefined one is a new value.
     pub fn constant(&mut self, graph: &mut Graph, constant: Constant) -> NodeId {
         match constant {
-            Constant::Undefined(_) => self.leaf(graph, constant.into(), 0),
+            Constant::Undefined(_) => self.leaf(graph, constant.into()),
             _ => graph.constant(constant),
         }
     }

@@ -3,6 +3,7 @@
 use floatproof_program::{BlockId, Body, Id, IdVec, Op, ValueId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::exposure::numbered_addresses;
 use crate::widen::Thresholds;
 
 /// One step of a weak topological order (Bourdoncle, 1993): every edge leads to a later
@@ -31,6 +32,8 @@ pub(crate) struct Layout {
     pub live: IdVec<BlockId, Vec<ValueId>>,
     pub predecessors: IdVec<BlockId, Vec<BlockId>>,
     pub thresholds: Thresholds,
+    /// See [`numbered_addresses`].
+    pub numbered_addresses: FxHashSet<ValueId>,
     /// The number of instructions, if it has no loop and makes no call.
     pub leaf_size: Option<usize>,
 }
@@ -52,6 +55,7 @@ impl Layout {
             live: liveness(body, &predecessors),
             predecessors,
             thresholds: Thresholds::of([body]),
+            numbered_addresses: numbered_addresses(body),
             leaf_size: is_leaf.then(|| body.instructions().count()),
         }
     }

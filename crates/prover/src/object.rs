@@ -3,6 +3,7 @@
 //! Three layers decide a read. A scalar cell is certain and hides the rest. Elsewhere the value
 //! is that of a smear, or else of a filled cell, or where there is none, of the object's base.
 
+use floatproof_float::Format;
 use floatproof_program::Type;
 
 use crate::offsets::{Offsets, Overlap};
@@ -21,8 +22,11 @@ pub(crate) enum Fill {
     Input(ObjectId),
     /// The same, copied from where no float is declared: as a float it is any bits.
     Bytes(ObjectId),
+    /// Input floats of this format, each at a multiple of its size. Any other read gives any bits.
+    Floats(Format),
     /// Any bits, but no address of an object.
     Uninitialised,
+    /// Any bits, which may be the address of anything.
     Any,
 }
 
@@ -76,13 +80,55 @@ pub(crate) struct Access {
 }
 
 impl Fill {
-    pub fn value(self, ty: Type, non_finite: bool) -> Set {
+    /// What a read finds that lies wholly on it.
+    pub fn read(self, Access { offsets, ty, non_finite, .. }: Access) -> Set {
         match self {
+            _ if ty == Type::Pointer => self.addresses(),
             Fill::Zero => Set::zero(ty),
-            Fill::Bytes(_) if ty != Type::Pointer => Set::any(ty),
-            Fill::Input(behind) | Fill::Bytes(behind) => Set::input(ty, non_finite, behind),
-            Fill::Uninitialised => Set::undefined(ty),
-            Fill::Any => Set::any(ty),
+            Fill::Input(_) => Set::input_number(ty, non_finite),
+            Fill::Floats(format)
+                if ty == Type::Float(format) && offsets.are_multiples(float_step(format)) =>
+            {
+                Set::input_number(ty, non_finite)
+            }
+            Fill::Floats(_) | Fill::Bytes(_) | Fill::Uninitialised | Fill::Any => Set::any(ty),
+        }
+    }
+
+    /// What a read of a pointer finds.
+    pub fn addresses(self) -> Set {
+        match self {
+            Fill::Zero => Set::zero(Type::Pointer),
+            Fill::Input(behind) | Fill::Bytes(behind) => Set::input(Type::Pointer, false, behind),
+            Fill::Floats(_) | Fill::Uninitialised => Set::undefined(Type::Pointer),
+            Fill::Any => Set::any(Type::Pointer),
+        }
+    }
+
+    /// What it is when `size` bytes of it are taken from, or put at, any of `offsets`.
+    pub fn placed(self, offsets: Offsets, size: u64) -> Self {
+        match self {
+            Fill::Floats(format) => {
+                let step = float_step(format);
+                let stays_whole = offsets.are_multiples(step) && size.is_multiple_of(step);
+                if stays_whole { self } else { Fill::Uninitialised }
+            }
+            _ => self,
+        }
+    }
+}
+
+/// The distance between the floats of an array.
+pub(crate) fn float_step(format: Format) -> u64 {
+    Type::Float(format).bytes(0).next_power_of_two()
+}
+
+impl<V> Content<V> {
+    /// See [`Fill::placed`].
+    pub fn placed(self, offsets: Offsets, size: u64) -> Self {
+        match self {
+            Content::Filled(fill) => Content::Filled(fill.placed(offsets, size)),
+            scalar => scalar,
         }
     }
 }
@@ -123,9 +169,11 @@ impl Smear {
         (overlap != Overlap::None).then(|| match &self.content {
             Content::Scalar(_, set) if overlap == Overlap::Exact => set.reinterpreted(access.ty),
             Content::Scalar(..) => Set::any(access.ty),
-            Content::Filled(Fill::Zero) if !self.tiles(access) => Set::any(access.ty),
+            Content::Filled(Fill::Zero | Fill::Floats(_)) if !self.tiles(access) => {
+                Set::any(access.ty)
+            }
             // Inputs are written in whole values of the type that they are read as.
-            Content::Filled(fill) => fill.value(access.ty, access.non_finite),
+            Content::Filled(fill) => fill.read(access),
         })
     }
 
@@ -170,7 +218,7 @@ impl<V: Clone> Object<V> {
 
     /// The values that `access` can find here, and whether it can also reach the base.
     pub fn read(&self, access: Access, set_of: impl Fn(&V) -> Set) -> (Set, bool) {
-        let Access { offsets, size, ty, non_finite } = access;
+        let Access { offsets, size, ty, .. } = access;
         let mut found = Set::empty(ty);
         let (mut on_scalars, mut on_fills) = (0, 0);
         for cell in &self.cells[self.touching(offsets.low, offsets.high + size as i64)] {
@@ -180,13 +228,15 @@ impl<V: Clone> Object<V> {
             };
             let inside = touching.low >= cell.offset && touching.high + size as i64 <= cell.end();
             found = found.join(&match &cell.content {
+                // What was only read as another type says less than what lies under it.
+                Content::Scalar(own, _) if !cell.written && *own != ty => continue,
                 Content::Scalar(_, value) if inside && cell.size == size => {
                     on_scalars += 1;
                     set_of(value).reinterpreted(ty)
                 }
                 Content::Filled(fill) if inside => {
                     on_fills += touching.count();
-                    fill.value(ty, non_finite)
+                    fill.read(Access { offsets: touching, ..access })
                 }
                 _ => Set::any(ty),
             });
@@ -296,13 +346,23 @@ impl<V: Clone> Object<V> {
         contents.fold(Set::empty(Type::Pointer), |found, content| match content {
             Content::Scalar(Type::Pointer, set) => found.join(&set),
             Content::Scalar(..) => found,
-            Content::Filled(fill) => found.join(&fill.value(Type::Pointer, false)),
+            Content::Filled(fill) => found.join(&fill.addresses()),
         })
     }
 
     /// Whether `access` can find input that a stub, or a copy of unknown length, has written.
     pub fn has_input_smear(&self, access: Access) -> bool {
         self.smears.iter().any(|smear| smear.is_input() && smear.seen_by(access).is_some())
+    }
+
+    /// The cells that lie under the smears.
+    pub fn filled_cells(&self) -> impl Iterator<Item = &Cell<V>> {
+        self.cells.iter().filter(|cell| matches!(cell.content, Content::Filled(_)))
+    }
+
+    /// The cells that hide the smears.
+    pub fn scalar_cells(&self) -> impl Iterator<Item = &Cell<V>> {
+        self.cells.iter().filter(|cell| matches!(cell.content, Content::Scalar(..)))
     }
 
     pub fn is_written(&self) -> bool {

@@ -51,12 +51,22 @@ impl Offsets {
         Self::spaced(a.min(b), a.max(b), 0, scale).unwrap_or(Self::ALL)
     }
 
+    /// A number of bytes, cut to what reaches beyond any object.
+    pub fn clamped_length(bytes: u128) -> u64 {
+        bytes.min(LIMIT as u128) as u64
+    }
+
     fn wide(self) -> (i128, i128, i128) {
         (self.low.into(), self.high.into(), self.stride.into())
     }
 
     pub fn single(self) -> Option<i64> {
         (self.stride == 0).then_some(self.low)
+    }
+
+    /// Whether `step` divides each of them.
+    pub fn are_multiples(self, step: u64) -> bool {
+        [self.low, self.stride].iter().all(|part| part.unsigned_abs().is_multiple_of(step))
     }
 
     pub fn count(self) -> u64 {

@@ -9,9 +9,6 @@ use crate::offsets::Offsets;
 use crate::pointer::{ObjectId, Pointers, Target};
 use crate::set::Set;
 
-/// Integers that span less than this are taken for a device's registers when used as addresses.
-const WIDEST_DEVICE: u128 = 1 << 24;
-
 /// A function of up to three values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Operator {
@@ -257,12 +254,20 @@ impl Application {
             (Cast::Reinterpret, _) => Effect::quiet(value.reinterpreted(self.ty)),
             (Cast::IntToPointer, _) => Effect::quiet(match value.int().unsigned_bounds() {
                 Some((_, 0)) => Pointers::to(Target::Null).into(),
-                Some((low, high)) if high - low < WIDEST_DEVICE => Set::undefined(Type::Pointer),
+                Some((low, high)) if high - low < widest_device(value.int().width()) => {
+                    Set::undefined(Type::Pointer)
+                }
                 _ => Set::any(Type::Pointer),
             }),
             _ => Effect::quiet(Set::any(self.ty)),
         }
     }
+}
+
+/// Integers that span less than this are taken for a device's registers when used as addresses.
+/// It is a small part of their type, so that the number of an unknown address is not among them.
+fn widest_device(width: u32) -> u128 {
+    1 << width.saturating_sub(8).min(24)
 }
 
 /// The truth values of a test for `wanted`.

@@ -6,7 +6,6 @@ use std::sync::OnceLock;
 use floatproof_program::{
     Body, Check, FunctionId, Goal, IdVec, Kind, Op, Position, Program, Rules, SiteId,
 };
-
 use rayon::prelude::*;
 
 use crate::call_graph::CallGraph;
@@ -16,7 +15,6 @@ use crate::job::{Job, Ranges};
 use crate::layout::Layout;
 use crate::pointer::ObjectId;
 use crate::precision::Precision;
-
 use crate::set::Set;
 use crate::summary::{Context, Unseen};
 use crate::world::World;
@@ -37,6 +35,7 @@ pub struct RootFacts {
     pub steps: u64,
     /// Whether its runs may write static memory.
     pub writes_statics: bool,
+    pub(crate) calls_stub: bool,
     pub(crate) read_statics: BTreeSet<ObjectId>,
 }
 
@@ -129,6 +128,7 @@ impl<'p> Prover<'p> {
 
     /// Values that hold those of all runs at `sites`; `None` if the analysis did not end.
     pub fn ranges_at(&self, sites: &BTreeSet<SiteId>, stop: Stop) -> Option<Ranges> {
+        // Any kind will do: the goals only say which calls to look into.
         let goals: Vec<Goal> =
             sites.iter().map(|&site| Goal::Raise(Check { site, kind: Kind::Assert })).collect();
         let leading = self.calls.leading_to(&goals);

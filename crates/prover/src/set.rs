@@ -93,10 +93,17 @@ impl Set {
     /// What an input can be; a pointer leads to `behind`.
     pub(crate) fn input(ty: Type, non_finite: bool, behind: ObjectId) -> Self {
         match ty {
+            Type::Pointer => Pointers::to(Target::Object(behind)).or_null().into(),
+            _ => Set::input_number(ty, non_finite),
+        }
+    }
+
+    /// What an input that is a float or an integer can be.
+    pub(crate) fn input_number(ty: Type, non_finite: bool) -> Self {
+        match ty {
             Type::Float(format) if non_finite => FloatSet::full(format).into(),
             Type::Float(format) => FloatSet::finite(format).into(),
-            Type::Int(_) => Set::any(ty),
-            Type::Pointer => Pointers::to(Target::Object(behind)).or_null().into(),
+            _ => Set::any(ty),
         }
     }
 

@@ -1,5 +1,6 @@
 //! What holds at one point of a function, on some of the paths that lead there.
 
+use std::collections::BTreeSet;
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
@@ -9,7 +10,7 @@ use rustc_hash::{FxHashSet, FxHasher};
 use crate::graph::{Graph, NodeId};
 use crate::knowledge::Knowledge;
 use crate::object::{Content, Object};
-use crate::pointer::ObjectId;
+use crate::pointer::{ObjectId, Pointers};
 use crate::propagate::WINDOW;
 use crate::set::Set;
 
@@ -32,6 +33,8 @@ pub(crate) struct Memory {
     pub objects: Vec<(ObjectId, Rc<Object<NodeId>>)>,
     pub allocations: Vec<Allocation>,
     pub recent: Vec<Recent>,
+    /// The objects whose address has been turned into a number, which any stub may have been given.
+    pub numbered: BTreeSet<ObjectId>,
     /// Whether a write through a lost pointer has made the base of every writable object any bits.
     pub wild: bool,
 }
@@ -70,6 +73,11 @@ impl Memory {
 
     pub fn allocation(&self, id: ObjectId) -> Option<Allocation> {
         self.allocations.iter().copied().find(|allocation| allocation.id == id)
+    }
+
+    /// Notes that one of these addresses has been turned into a number.
+    pub fn number(&mut self, pointers: &Pointers) {
+        self.numbered.extend(pointers.objects().map(|(id, _)| id));
     }
 
     pub fn go_wild(&mut self) {

@@ -1,6 +1,6 @@
 //! What a function is called with, and what it does then.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use floatproof_program::{BlockId, FunctionId, Goal};
 use smallvec::SmallVec;
@@ -57,6 +57,9 @@ pub(crate) struct Exit {
     pub results: Vec<Set>,
     /// What it wrote, after any wild write; by rising id.
     pub writes: Vec<(ObjectId, Object<Set>)>,
+    /// The objects whose address it turned into a number.
+    pub numbered: BTreeSet<ObjectId>,
+    /// Whether it wrote through a lost pointer.
     pub wild: bool,
 }
 
@@ -94,6 +97,7 @@ impl Exit {
             arguments: grown(&self.arguments, &other.arguments),
             results: grown(&self.results, &other.results),
             writes: writes.collect(),
+            numbered: &self.numbered | &other.numbered,
             wild: self.wild || other.wild,
         }
     }

@@ -35,35 +35,25 @@ pub fn guarded<T>(work: impl FnOnce() -> T) -> Result<T, String> {
 
 impl Prover<'_> {
     pub(crate) fn survey_roots(&mut self, stop: Stop) {
-        let wild = Writes { wild: true, ..Writes::default() };
         for &function in &self.rules.setup {
-            match self.run_root(function, true, stop) {
-                Ok((summary, notes, _)) => {
-                    self.world.calls_stub |= notes.stub_calls > 0;
-                    summary
-                        .exits
-                        .into_iter()
-                        .reduce(|a, b| a.join(&b, None))
-                        .inspect(|exit| self.world.set_up(exit));
-                    self.world.absorb(&notes.writes, None);
-                }
-                Err(_) => drop(self.world.absorb(&wild, None)),
-            }
+            self.run_setup(function, stop);
         }
         let thresholds =
             Thresholds::of(self.program.functions.iter().flat_map(|function| &function.body));
         let mut regions: BTreeMap<FunctionId, Regions> = BTreeMap::new();
-        let (mut changed, mut called_stub) = (BTreeSet::new(), false);
+        let (mut changed, mut earlier_stubs) = (BTreeSet::new(), None);
         for round in 0u32.. {
             if self.world.calls_stub {
                 changed.append(&mut self.world.expose_to_stubs());
             }
-            // A recursive summary says whether the world calls stubs.
-            if std::mem::replace(&mut called_stub, self.world.calls_stub) != self.world.calls_stub {
+            // What a stub may overwrite matters even to a run that reads nothing from the world.
+            let stubs = self.world.calls_stub.then(|| self.world.count_seen_by_stubs());
+            let stubs_changed = std::mem::replace(&mut earlier_stubs, stubs) != stubs;
+            if stubs_changed {
                 self.generals.clear();
             }
             self.generals.outdate(&changed);
-            let mut stale = self.stale_roots(&std::mem::take(&mut changed));
+            let mut stale = self.stale_roots(&std::mem::take(&mut changed), stubs_changed);
             // If time runs out, the small ones are done.
             stale.sort_by_cached_key(|&root| self.calls.called_by(root).len());
             if stale.is_empty() {
@@ -88,14 +78,37 @@ impl Prover<'_> {
             regions.into_iter().map(|(root, regions)| (root, Progress::new(regions))).collect();
     }
 
-    /// The roots that are new, or that have read something that has `changed` since.
-    fn stale_roots(&self, changed: &BTreeSet<ObjectId>) -> Vec<FunctionId> {
+    /// Takes what a setup function writes into the world.
+    fn run_setup(&mut self, function: FunctionId, stop: Stop) {
+        let mut run = self.run_root(function, true, stop);
+        let calls_stub = run.as_ref().is_ok_and(|(_, notes, _)| notes.stub_calls > 0);
+        if calls_stub {
+            self.world.calls_stub = true;
+            self.world.expose_to_stubs();
+            run = self.run_root(function, true, stop);
+        }
+        let Ok((summary, mut notes, _)) = run else {
+            self.world.absorb(&Writes::wild(), None);
+            return;
+        };
+        if let Some(exit) = summary.exits.into_iter().reduce(|a, b| a.join(&b, None)) {
+            self.world.set_up(&exit);
+        }
+        // The world does not hold yet what callbacks write, so what setup read may be wrong.
+        notes.writes.wild |= calls_stub && self.world.reentrant && !notes.read_statics.is_empty();
+        self.world.absorb(&notes.writes, None);
+    }
+
+    /// The roots that are new, or that rest on something that has changed since their analysis.
+    fn stale_roots(&self, changed: &BTreeSet<ObjectId>, stubs_changed: bool) -> Vec<FunctionId> {
         let exposure = &self.world.exposure;
         let callbacks = exposure.callbacks.iter().filter(|_| self.world.calls_stub);
         let roots: BTreeSet<&FunctionId> =
             self.rules.entries.iter().chain(&exposure.handlers).chain(callbacks).collect();
         let is_stale = |root: &FunctionId| {
-            self.facts.get(root).is_none_or(|facts| !facts.read_statics.is_disjoint(changed))
+            self.facts.get(root).is_none_or(|facts| {
+                stubs_changed && facts.calls_stub || !facts.read_statics.is_disjoint(changed)
+            })
         };
         roots
             .into_iter()
@@ -137,6 +150,7 @@ impl Prover<'_> {
             failure: None,
             steps,
             writes_statics: notes.writes.wild || !notes.writes.objects.is_empty(),
+            calls_stub: notes.stub_calls > 0,
             read_statics: std::mem::take(&mut notes.read_statics),
         };
         let mut regions = Regions::default();
@@ -149,7 +163,7 @@ impl Prover<'_> {
         let goals: Vec<Goal> = self.goals_within(root).into_iter().collect();
         let notes = Notes {
             reached: self.sites_within(root).collect(),
-            writes: Writes { wild: true, ..Writes::default() },
+            writes: Writes::wild(),
             stub_calls: 1,
             ..Notes::default()
         };

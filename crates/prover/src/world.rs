@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use floatproof_program::{GlobalRole, Op, Program, Rules, Type};
+use floatproof_program::{Constant, GlobalId, GlobalRole, Op, Program, Rules};
 
 use crate::declared::Declarations;
 use crate::exposure::Exposure;
@@ -27,6 +27,11 @@ pub(crate) struct Writes {
 }
 
 impl Writes {
+    /// Anything, anywhere.
+    pub fn wild() -> Self {
+        Self { wild: true, ..Self::default() }
+    }
+
     pub fn add(&mut self, id: ObjectId, mut smear: Smear) {
         // Other memory means nothing in a later call.
         match &mut smear.content {
@@ -77,21 +82,12 @@ pub(crate) struct World<'p> {
 impl<'p> World<'p> {
     pub fn new(program: &'p Program, rules: &'p Rules) -> Self {
         let exposure = Exposure::of(program, rules);
-        let initialised =
-            program.globals.ids().filter(|&id| rules.role(program, id) != GlobalRole::Input);
-        let objects = initialised.map(|id| {
-            let mut object = Object::default();
-            for &(offset, constant) in program.globals[id].initial.iter().flatten() {
-                let size = constant.ty().bytes(program.target.pointer_bytes);
-                let content = Content::Scalar(constant.ty(), constant.into());
-                let cell = Cell { offset: offset as i64, size, content, written: true };
-                if object.cells.len() < MOST_CELLS {
-                    object.cells.push(cell);
-                } else {
-                    object.add_smear(cell.into(), None);
-                }
-            }
-            (ObjectId::Global(id), object)
+        let objects = program.globals.ids().filter_map(|id| {
+            let object = match rules.role(program, id) {
+                GlobalRole::Input => initial_aliases(program, id, &exposure)?,
+                GlobalRole::Constant | GlobalRole::Evolving => initial_object(program, id),
+            };
+            Some((ObjectId::Global(id), object))
         });
         let called_back = program.reach(exposure.callbacks.iter().copied()).functions;
         let mut steps = called_back
@@ -119,6 +115,11 @@ impl<'p> World<'p> {
         }
     }
 
+    /// Whether a stub may call back into the program, which then sees static memory as it is.
+    pub fn calls_back(&self) -> bool {
+        !self.exposure.callbacks.is_empty()
+    }
+
     pub fn is_mutable(&self, id: ObjectId) -> bool {
         id != ObjectId::Integers
             && !matches!(id, ObjectId::Global(global) if !self.exposure.mutable.contains(&global))
@@ -126,6 +127,11 @@ impl<'p> World<'p> {
 
     pub fn is_seen_by_stubs(&self, id: ObjectId) -> bool {
         self.seen_by_stubs.contains(&id) || id.is_static() && matches!(id, ObjectId::Behind(..))
+    }
+
+    /// It only grows, and a run that calls a stub depends on it.
+    pub fn count_seen_by_stubs(&self) -> usize {
+        self.seen_by_stubs.len()
     }
 
     pub fn object(&self, id: ObjectId) -> Option<&Object<Set>> {
@@ -151,7 +157,7 @@ impl<'p> World<'p> {
         if holds_input && self.declarations.of(id, None).is_punned(access.offsets, access.ty) {
             return Set::any(access.ty);
         }
-        let base = || self.base(id).value(access.ty, access.non_finite);
+        let base = || self.base(id).read(access);
         match self.object(id).map(|object| object.read(access, Set::clone)) {
             Some((found, false)) => found,
             Some((found, true)) => found.join(&base()),
@@ -165,7 +171,7 @@ impl<'p> World<'p> {
 
     /// The addresses that a static object can hold.
     pub fn addresses(&self, id: ObjectId) -> Set {
-        let base = self.base(id).value(Type::Pointer, false);
+        let base = self.base(id).addresses();
         self.object(id).map_or(base.clone(), |object| object.addresses(Set::clone).join(&base))
     }
 
@@ -176,21 +182,25 @@ impl<'p> World<'p> {
 
     /// Takes in what a setup function is certain to have written.
     pub fn set_up(&mut self, exit: &Exit) {
-        let mut uncertain = Writes { wild: exit.wild, ..Writes::default() };
-        for (id, object) in &exit.writes {
-            object.smears.iter().for_each(|smear| uncertain.add(*id, smear.clone()));
+        if exit.wild {
+            self.absorb(&Writes::wild(), None);
         }
-        self.absorb(&uncertain, None);
-        for (id, object) in &exit.writes {
-            for cell in &object.cells {
-                let mut cell = cell.map(|set| set.losing(|id| !id.is_static()));
-                cell.written = true;
-                if self.base(*id) == Fill::Zero {
-                    self.objects.entry(*id).or_default().overwrite(cell);
-                } else if id.is_static() {
-                    self.write(*id, cell.into(), None);
-                }
-            }
+        for (id, object) in exit.writes.iter().filter(|(id, _)| id.is_static()) {
+            // Layer by layer, from the bottom.
+            object.filled_cells().for_each(|cell| self.set_up_cell(*id, cell));
+            let mut uncertain = Writes::default();
+            object.smears.iter().for_each(|smear| uncertain.add(*id, smear.clone()));
+            self.absorb(&uncertain, None);
+            object.scalar_cells().for_each(|cell| self.set_up_cell(*id, cell));
+        }
+    }
+
+    fn set_up_cell(&mut self, id: ObjectId, cell: &Cell<Set>) {
+        let cell = cell.map(|set| set.losing(|id| !id.is_static()));
+        if self.base(id) == Fill::Zero {
+            self.objects.entry(id).or_default().overwrite(cell);
+        } else {
+            self.write(id, cell.into(), None);
         }
     }
 
@@ -214,7 +224,8 @@ impl<'p> World<'p> {
     pub fn expose_to_stubs(&mut self) -> BTreeSet<ObjectId> {
         let external =
             self.exposure.reached.iter().filter(|&&id| self.program.globals[id].external);
-        let mut pending: Vec<ObjectId> = external.map(|&id| ObjectId::Global(id)).collect();
+        let mut pending: Vec<ObjectId> =
+            external.chain(&self.exposure.numbered).map(|&id| ObjectId::Global(id)).collect();
         let mut seen = BTreeSet::new();
         while let Some(id) = pending.pop() {
             if seen.insert(id) {
@@ -252,4 +263,34 @@ impl<'p> World<'p> {
         });
         *object != before
     }
+}
+
+fn initial_cells(program: &Program, id: GlobalId) -> impl Iterator<Item = (Constant, Cell<Set>)> {
+    program.globals[id].initial.iter().flatten().map(|&(offset, constant)| {
+        let size = constant.ty().bytes(program.target.pointer_bytes);
+        let content = Content::Scalar(constant.ty(), constant.into());
+        (constant, Cell { offset: offset as i64, size, content, written: true })
+    })
+}
+
+fn initial_object(program: &Program, id: GlobalId) -> Object<Set> {
+    let (mut object, mut cells) =
+        (Object::default(), initial_cells(program, id).map(|(_, cell)| cell));
+    object.cells.extend(cells.by_ref().take(MOST_CELLS));
+    for cell in cells {
+        object.add_smear(cell.into(), None);
+    }
+    object
+}
+
+/// A global that is an input may still hold its initial pointers. Those to writable globals lead
+/// to no separate object, so they are not among its values as an input.
+fn initial_aliases(program: &Program, id: GlobalId, exposure: &Exposure) -> Option<Object<Set>> {
+    let mut object = Object::default();
+    for (constant, cell) in initial_cells(program, id) {
+        if matches!(constant, Constant::Global(target, _) if exposure.mutable.contains(&target)) {
+            object.add_smear(cell.into(), None);
+        }
+    }
+    object.is_written().then_some(object)
 }

@@ -261,10 +261,10 @@ impl<'a> Walk<'_, 'a> {
         state.pop_frame(frame.base);
         state.values.extend((frame.base..).zip(results));
         if !frame.body.slots.is_empty() {
-            state
-                .memory
-                .objects
-                .retain(|(id, _)| !matches!(id, ObjectId::Slot { key, .. } if *key >= frame.base));
+            let is_own =
+                |id: &ObjectId| matches!(id, ObjectId::Slot { key, .. } if *key >= frame.base);
+            state.memory.objects.retain(|(id, _)| !is_own(id));
+            state.memory.numbered.retain(|id| !is_own(id));
             state.memory.recent.clear();
         }
         let width = if frame.base == 0 { self.job.precision.callee_states } else { frame.width };

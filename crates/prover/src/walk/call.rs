@@ -7,7 +7,7 @@ use crate::graph::NodeId;
 use crate::job::Halt;
 use crate::join::Partition;
 use crate::knowledge::Infeasible;
-use crate::object::{Cell, Content, Smear};
+use crate::object::{Cell, Content, Object, Smear};
 use crate::pointer::{ObjectId, Pointers, Target};
 use crate::refute::Claim;
 use crate::set::Set;
@@ -37,30 +37,8 @@ impl<'a> Walk<'_, 'a> {
         for mut state in states {
             let arguments = self.nodes(frame, &mut state, arguments);
             let targets = self.callees(frame, &mut state, step, callee, &arguments);
-            for (target, mut state) in targets.iter().zip(std::iter::repeat_n(state, targets.len()))
-            {
-                let returned = match *target {
-                    Some(function) if self.fits(frame, &state, step, function, &arguments) => self
-                        .call_function(
-                            frame,
-                            state,
-                            &Call { step, function, arguments: &arguments },
-                        )?,
-                    Some(function) => {
-                        self.alarm_all(&state, function);
-                        self.pass_unsupported(
-                            frame,
-                            &mut state,
-                            step,
-                            "a call through a pointer of the wrong type",
-                        );
-                        vec![state]
-                    }
-                    None => {
-                        self.call_stub(frame, &mut state, step, &arguments)?;
-                        vec![state]
-                    }
-                };
+            for (&target, state) in with_copies(&targets, state) {
+                let returned = self.call_target(frame, state, step, target, &arguments)?;
                 returned
                     .into_iter()
                     .for_each(|state| after.add(state, frame.width, &mut self.graph));
@@ -68,6 +46,28 @@ impl<'a> Walk<'_, 'a> {
             }
         }
         Ok(after.take())
+    }
+
+    fn call_target(
+        &mut self,
+        frame: &Frame<'a>,
+        mut state: State,
+        step: &Instruction,
+        target: Option<FunctionId>,
+        arguments: &[NodeId],
+    ) -> Result<Vec<State>, Halt> {
+        match target {
+            Some(function) if self.fits(frame, &state, step, function, arguments) => {
+                return self.call_function(frame, state, &Call { step, function, arguments });
+            }
+            Some(function) => {
+                self.alarm_all(&state, function);
+                let construct = "a call through a pointer of the wrong type";
+                self.pass_unsupported(frame, &mut state, step, construct);
+            }
+            None => self.call_stub(frame, &mut state, step, arguments)?,
+        }
+        Ok(vec![state])
     }
 
     /// The functions that may be called, with `None` for a stub.
@@ -84,29 +84,17 @@ impl<'a> Walk<'_, 'a> {
             Callee::Direct(id) => return vec![with_body(id)],
             Callee::Indirect(value) => value,
         };
-        let program = self.program;
         let pointer = self.node(frame, state, pointer);
         let mut callees = Vec::new();
         for (target, _) in self.set(state, pointer).pointers().iter() {
             match target {
-                Target::Null => continue,
-                Target::Function(id) if program.functions[id].body.is_some() => {
-                    callees.push(Some(id))
+                Target::Null => {}
+                Target::Function(id) => callees.push(with_body(id)),
+                Target::Lost => {
+                    let known = self.world.exposure.address_taken.iter();
+                    callees.extend(known.map(|&id| with_body(id)).chain([None]));
                 }
-                _ => callees.push(None),
-            }
-            if target == Target::Lost {
-                let known = self
-                    .world
-                    .exposure
-                    .address_taken
-                    .iter()
-                    .filter(|&&id| program.functions[id].body.is_some());
-                callees.extend(
-                    known
-                        .filter(|&&id| self.fits(frame, state, step, id, arguments))
-                        .map(|&id| Some(id)),
-                );
+                Target::Device | Target::Object(_) => callees.push(None),
             }
         }
         // A call of the wrong type is undefined, so among several targets it is taken not to happen.
@@ -163,12 +151,12 @@ impl<'a> Walk<'_, 'a> {
             );
             match self.job.summaries_of(context) {
                 Ok(summaries) => {
-                    let parts = summaries.iter().zip(std::iter::repeat_n(state, summaries.len()));
-                    return Ok(parts
-                        .flat_map(|(summary, state)| {
-                            self.apply_summary(frame, state, call, summary, &pointees)
-                        })
-                        .collect());
+                    let mut returned = Vec::new();
+                    for (summary, state) in with_copies(&summaries, state) {
+                        returned
+                            .extend(self.apply_summary(frame, state, call, summary, &pointees)?);
+                    }
+                    return Ok(returned);
                 }
                 Err(Halt::NeedsCaller) => {}
                 Err(halt) => return Err(halt),
@@ -213,6 +201,7 @@ impl<'a> Walk<'_, 'a> {
             }
             for (id, _) in writable.objects() {
                 aliased |= id.is_static()
+                    || state.memory.numbered.contains(&id)
                     || pointees.iter().any(|earlier| earlier.has(Target::Object(id)));
                 hidden.extend(id.is_static().then_some(id));
             }
@@ -238,12 +227,15 @@ impl<'a> Walk<'_, 'a> {
     fn apply_summary(
         &mut self,
         frame: &Frame,
-        state: State,
+        mut state: State,
         call: &Call,
         summary: &Summary,
         pointees: &[Pointers],
-    ) -> Vec<State> {
-        self.job.notes.stub_calls += u64::from(summary.calls_stub);
+    ) -> Result<Vec<State>, Halt> {
+        // The exits say what the callee wrote after its stubs had run.
+        if summary.calls_stub {
+            self.allow_for_stub(&mut state)?;
+        }
         if !self.guessing {
             self.graph.steps += summary.alarms.len() as u64 / 4;
             for (goal, alarm) in &summary.alarms {
@@ -259,15 +251,11 @@ impl<'a> Walk<'_, 'a> {
                 .all(|(node, set)| !self.set(&state, node).meet(&set).is_empty())
         };
         let exits: Vec<&Exit> = summary.exits.iter().filter(is_possible).collect();
-        let cases = exits.iter().zip(std::iter::repeat_n(state, exits.len()));
-        let returned = cases.filter_map(|(exit, mut state)| {
+        let returned = with_copies(&exits, state).filter_map(|(exit, mut state)| {
             self.apply_exit(frame, &mut state, call, exit, pointees).ok()?;
-            if summary.calls_stub {
-                self.after_stub(&mut state);
-            }
             Some(state)
         });
-        returned.collect()
+        Ok(returned.collect())
     }
 
     fn apply_exit(
@@ -285,29 +273,48 @@ impl<'a> Walk<'_, 'a> {
         if exit.wild {
             self.go_wild(state);
         }
-        let sources = self.graph.sources(call.arguments);
         for (id, object) in &exit.writes {
             let start = for_caller(&Pointers::to(Target::Object(*id)).into(), pointees);
-            for smear in &object.smears {
-                let content = match &smear.content {
-                    Content::Scalar(ty, set) => Content::Scalar(*ty, for_caller(set, pointees)),
-                    filled => filled.clone(),
-                };
-                self.write_weakly(state, start.pointers(), &Smear { content, ..*smear });
-            }
-            for cell in &object.cells {
-                let cell = cell.map(|set| {
-                    state.knowledge.leaf(&mut self.graph, for_caller(set, pointees), sources)
-                });
-                self.write(state, start.pointers(), cell);
-            }
+            self.apply_writes(state, start.pointers(), object, pointees);
+        }
+        for &id in &exit.numbered {
+            let start = for_caller(&Pointers::to(Target::Object(id)).into(), pointees);
+            state.memory.number(start.pointers());
         }
         for (&value, set) in call.step.results.iter().zip(&exit.results) {
-            let node = state.knowledge.leaf(&mut self.graph, for_caller(set, pointees), sources);
+            let node = state.knowledge.leaf(&mut self.graph, for_caller(set, pointees));
             self.define(frame, state, value, node);
         }
         Ok(())
     }
+
+    /// Writes what a callee left in an object, layer by layer from the bottom.
+    fn apply_writes(
+        &mut self,
+        state: &mut State,
+        start: &Pointers,
+        object: &Object<Set>,
+        pointees: &[Pointers],
+    ) {
+        let write = |walk: &mut Self, state: &mut State, cell: &Cell<Set>| {
+            let cell = cell.map(|set| walk.leaf(state, for_caller(set, pointees)));
+            walk.write(state, start, cell);
+        };
+        object.filled_cells().for_each(|cell| write(self, state, cell));
+        for smear in &object.smears {
+            let content = match &smear.content {
+                Content::Scalar(ty, set) => Content::Scalar(*ty, for_caller(set, pointees)),
+                filled => filled.clone(),
+            };
+            self.write_weakly(state, start, &Smear { content, ..*smear });
+        }
+        object.scalar_cells().for_each(|cell| write(self, state, cell));
+    }
+}
+
+/// Each item with a state of its own; the last one gets the original.
+fn with_copies<T>(items: &[T], state: State) -> impl Iterator<Item = (&T, State)> {
+    items.iter().zip(std::iter::repeat_n(state, items.len()))
 }
 
 /// The arguments that are not pointers, each with its set.

@@ -6,7 +6,7 @@ use super::load::Base;
 use super::{End, Walk};
 use crate::graph::NodeId;
 use crate::job::Halt;
-use crate::object::{Cell, Content, Fill, Object};
+use crate::object::{Cell, Content, Fill};
 use crate::offsets::Offsets;
 use crate::pointer::{ObjectId, Pointers, Target};
 use crate::state::State;
@@ -25,38 +25,34 @@ impl Walk<'_, '_> {
         let [target, source] =
             [target, source].map(|node| self.set(state, node).pointers().clone());
         let lengths = *self.set(state, length).int();
-        let Some(length) = lengths.as_singleton().filter(|&length| length <= LONGEST_COPY) else {
-            let longest = lengths
-                .unsigned_bounds()
-                .map_or(0, |(_, high)| high.min(Offsets::ALL.high as u128));
-            let fill = self.fill_behind(state, &source, longest as u64)?;
-            self.fill_up_to(state, &target, length, fill);
-            return Ok(());
-        };
-        // Everything is read before anything is written, since the two may overlap.
+        match lengths.as_singleton().filter(|&length| length <= LONGEST_COPY) {
+            Some(length) => {
+                // Everything is read before anything is written, since the two may overlap.
+                let cells = self.cells_behind(state, &source, length as i64)?;
+                cells.into_iter().for_each(|cell| self.write(state, &target, cell));
+            }
+            None => {
+                let longest = lengths.unsigned_bounds().map_or(0, |(_, high)| high);
+                let fill = self.fill_behind(state, &source, Offsets::clamped_length(longest))?;
+                self.fill_up_to(state, &target, length, fill);
+            }
+        }
+        Ok(())
+    }
+
+    /// The first `length` bytes behind `source`: its scalars, and a fill for each gap.
+    fn cells_behind(
+        &mut self,
+        state: &mut State,
+        source: &Pointers,
+        length: i64,
+    ) -> Result<Vec<Cell<NodeId>>, End> {
         let mut cells = Vec::new();
         let mut copied = 0;
-        let scalars = self.scalars_behind(state, &source, length as i64);
-        for (offset, ty) in scalars
-            .into_iter()
-            .map(|(offset, ty)| (offset, Some(ty)))
-            .chain([(length as i64, None)])
-        {
-            let size = ty.map_or(0, |ty| self.size(ty));
-            if offset < copied || offset + size as i64 > length as i64 {
-                continue;
-            }
-            if offset > copied {
-                let gap = offset.abs_diff(copied);
-                let fill = self.fill_behind(state, &source.moved(Offsets::at(copied)), gap)?;
-                cells.push(Cell {
-                    offset: copied,
-                    size: gap,
-                    content: Content::Filled(fill),
-                    written: true,
-                });
-            }
-            if let Some(ty) = ty {
+        for (offset, ty) in self.scalars_behind(state, source, length) {
+            let size = self.size(ty);
+            if offset >= copied && offset + size as i64 <= length {
+                cells.extend(self.gap(state, source, copied, offset)?);
                 let node = self.load_from(state, &source.moved(Offsets::at(offset)), ty)?;
                 cells.push(Cell {
                     offset,
@@ -64,11 +60,27 @@ impl Walk<'_, '_> {
                     content: Content::Scalar(ty, node),
                     written: true,
                 });
+                copied = offset + size as i64;
             }
-            copied = offset + size as i64;
         }
-        cells.into_iter().for_each(|cell| self.write(state, &target, cell));
-        Ok(())
+        cells.extend(self.gap(state, source, copied, length)?);
+        Ok(cells)
+    }
+
+    /// A filled cell for the bytes from `start` to `end` behind `source`, if there are any.
+    fn gap(
+        &mut self,
+        state: &State,
+        source: &Pointers,
+        start: i64,
+        end: i64,
+    ) -> Result<Option<Cell<NodeId>>, Halt> {
+        if start == end {
+            return Ok(None);
+        }
+        let size = end.abs_diff(start);
+        let fill = self.fill_behind(state, &source.moved(Offsets::at(start)), size)?;
+        Ok(Some(Cell { offset: start, size, content: Content::Filled(fill), written: true }))
     }
 
     /// Where scalars are known to lie in the first `length` bytes, by rising offset.
@@ -110,18 +122,19 @@ impl Walk<'_, '_> {
                         Base::World => self.world.fill_at(id, offsets, size),
                     };
                     let base = match base {
-                        Fill::Input(behind)
-                            if source.has(Target::Object(ObjectId::Integers))
-                                || self.declared(id).has_other_bytes(offsets, size) =>
-                        {
+                        Fill::Input(behind) if source.has(Target::Object(ObjectId::Integers)) => {
                             Fill::Bytes(behind)
+                        }
+                        Fill::Input(behind) => {
+                            self.declared(id).copied_input(offsets, size, behind)
                         }
                         _ => base,
                     };
-                    state
-                        .memory
-                        .object(id)
-                        .map_or(base, |object| Object::fill_at(object, offsets, size, base))
+                    let local = state.memory.object(id);
+                    // The write checks that the length is of whole floats.
+                    local
+                        .map_or(base, |object| object.fill_at(offsets, size, base))
+                        .placed(offsets, 0)
                 }
                 _ => Fill::Any,
             };

@@ -49,7 +49,6 @@ impl Walk<'_, '_> {
             return Ok(recent.value);
         }
         let value = self.load_from(state, &pointers, ty)?;
-        self.graph.nodes[value].sources |= self.graph.nodes[address].sources;
         self.remember(state, &pointers, Recent { address, ty, value });
         Ok(value)
     }
@@ -86,6 +85,9 @@ impl Walk<'_, '_> {
             // Only null was left, and the run has crashed.
             return Err(End::Infeasible);
         }
+        if matches!(ty, Type::Int(_)) && self.size(ty) >= self.size(Type::Pointer) {
+            self.number_addresses_read(state, pointers, self.size(ty));
+        }
         let node = self.leaf(state, set);
         if let Some((id, offset)) = place {
             self.note_scalar(id, offset, ty);
@@ -102,6 +104,19 @@ impl Walk<'_, '_> {
             }
         }
         Ok(node)
+    }
+
+    /// Some calling conventions pass a struct of pointers as the integers that are read from it.
+    fn number_addresses_read(&self, state: &mut State, pointers: &Pointers, size: u64) {
+        for (id, offsets) in pointers.objects() {
+            let Some(object) = state.memory.object(id).cloned() else { continue };
+            for cell in &object.cells[object.touching(offsets.low, offsets.high + size as i64)] {
+                if let (Content::Scalar(Type::Pointer, node), true) = (&cell.content, cell.written)
+                {
+                    state.memory.number(state.knowledge.set(&self.graph, *node).pointers());
+                }
+            }
+        }
     }
 
     pub(super) fn size(&self, ty: Type) -> u64 {
@@ -219,7 +234,7 @@ impl Walk<'_, '_> {
         }
         let mut found = found.join(&match self.base(state, id)? {
             Base::Filled(Fill::Input(_)) if is_punned(self) => Set::any(access.ty),
-            Base::Filled(fill) => fill.value(access.ty, access.non_finite),
+            Base::Filled(fill) => fill.read(access),
             Base::World => self.world.read(id, access),
         });
         if access.ty == Type::Pointer

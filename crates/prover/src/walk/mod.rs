@@ -133,7 +133,7 @@ impl<'a> Walk<'_, 'a> {
     }
 
     fn leaf(&mut self, state: &mut State, set: Set) -> NodeId {
-        state.knowledge.leaf(&mut self.graph, set, 0)
+        state.knowledge.leaf(&mut self.graph, set)
     }
 
     fn define(&mut self, frame: &Frame, state: &mut State, value: ValueId, node: NodeId) {

@@ -1,6 +1,8 @@
 //! One instruction on one state.
 
-use floatproof_program::{Cast, Check, Goal, Instruction, Kind, Kinds, Op, Position, SiteId, Type};
+use floatproof_program::{
+    Cast, Check, Goal, Instruction, Kind, Kinds, Op, Position, ProbeId, SiteId, Type,
+};
 use smallvec::SmallVec;
 
 use super::{End, Frame, Walk};
@@ -48,16 +50,7 @@ impl Walk<'_, '_> {
             Op::Free(_) => return Ok(()),
             Op::Draw(_) => self.leaf(state, Set::input(ty(), self.rules.non_finite, STUB_MEMORY)),
             Op::Probe(probe, _) => {
-                for truth in [false, true] {
-                    let claim =
-                        operands.first().map(|&node| Claim::within(node, Set::truth(truth)));
-                    if operands
-                        .first()
-                        .map_or(truth, |&node| self.set(state, node).int().contains(truth.into()))
-                    {
-                        self.alarm(state, Goal::Pass(*probe, truth), claim.as_ref());
-                    }
-                }
+                self.pass_probe(state, *probe, operands.first().copied());
                 return Ok(());
             }
             Op::Unsupported(construct) => {
@@ -66,18 +59,27 @@ impl Walk<'_, '_> {
             }
             Op::Call(..) => unreachable!("calls are handled with all states at once"),
             pure => {
+                if frame.layout.numbered_addresses.contains(&step.results[0]) {
+                    state.memory.number(state.knowledge.set(&self.graph, operands[0]).pointers());
+                }
                 let operator = Operator::of(pure).expect("every other operation is pure");
-                return Ok(self.apply(
-                    frame,
-                    state,
-                    step,
-                    Expression::new(operator, ty(), &operands),
-                    &operands,
-                )?);
+                let expression = Expression::new(operator, ty(), &operands);
+                return Ok(self.apply(frame, state, step, expression, &operands)?);
             }
         };
         self.define(frame, state, step.results[0], node);
         Ok(())
+    }
+
+    /// A probe without a condition is a statement's, and always true.
+    fn pass_probe(&mut self, state: &State, probe: ProbeId, condition: Option<NodeId>) {
+        let Some(node) = condition else { return self.alarm(state, Goal::Pass(probe, true), None) };
+        for truth in [false, true] {
+            if self.set(state, node).int().contains(truth.into()) {
+                let claim = Claim::within(node, Set::truth(truth));
+                self.alarm(state, Goal::Pass(probe, truth), Some(&claim));
+            }
+        }
     }
 
     /// Goes on from code that may have done anything.

@@ -34,15 +34,14 @@ impl Walk<'_, '_> {
 
     /// Writes `cell` at its offset from `pointers`.
     pub(super) fn write(&mut self, state: &mut State, pointers: &Pointers, cell: Cell<NodeId>) {
-        let smear = |walk: &Self, state: &State| {
-            Smear::from(cell.map(|&node| walk.set(state, node).clone()))
-        };
         let Some((id, offset)) = self.certain_place(state, pointers) else {
-            return self.write_weakly(state, pointers, &smear(self, state));
+            return self.write_weakly(state, pointers, &self.smear_of(state, &cell));
         };
         let offset = offset.saturating_add(cell.offset);
-        if self.world.reentrant {
-            let smear = Smear { offsets: Offsets::at(offset), ..smear(self, state) };
+        let content = cell.content.placed(Offsets::at(offset), cell.size);
+        let cell = Cell { offset, size: cell.size, content, written: true };
+        if self.world.calls_back() && id.is_static() {
+            let smear = self.smear_of(state, &cell);
             self.job.notes.writes.add(id, smear);
         }
         if let Content::Scalar(ty, _) = cell.content {
@@ -51,7 +50,11 @@ impl Walk<'_, '_> {
         self.forget_recent(state, id, Offsets::at(offset), cell.size);
         let object = state.memory.object_mut(id);
         self.graph.steps += 1 + object.cells.len() as u64 / 32;
-        object.overwrite(Cell { offset, written: true, ..cell });
+        object.overwrite(cell);
+    }
+
+    fn smear_of(&self, state: &State, cell: &Cell<NodeId>) -> Smear {
+        cell.map(|&node| self.set(state, node).clone()).into()
     }
 
     /// Makes a write, at its offsets from `pointers`, that may or may not happen.
@@ -60,9 +63,11 @@ impl Walk<'_, '_> {
             return self.go_wild(state);
         }
         for (id, offsets) in pointers.objects().filter(|&(id, _)| self.world.is_mutable(id)) {
-            let smear = Smear { offsets: offsets.plus(smear.offsets), ..smear.clone() };
+            let (offsets, size) = (offsets.plus(smear.offsets), smear.size);
+            let smear =
+                Smear { offsets, size, content: smear.content.clone().placed(offsets, size) };
             // A callback may run, and read it, before the entry returns.
-            if self.world.reentrant {
+            if self.world.calls_back() {
                 self.job.notes.writes.add(id, smear.clone());
             }
             self.forget_recent(state, id, smear.offsets, smear.size);
@@ -75,7 +80,7 @@ impl Walk<'_, '_> {
             memory.object_mut(id).write_weakly(smear, self.rules.non_finite, None, |&old, new| {
                 graph.steps += 1;
                 let set = knowledge.set(graph, old).join(new);
-                knowledge.leaf(graph, set, graph.nodes[old].sources)
+                knowledge.leaf(graph, set)
             });
         }
     }
@@ -103,7 +108,7 @@ impl Walk<'_, '_> {
     }
 
     pub(super) fn go_wild(&mut self, state: &mut State) {
-        self.job.notes.writes.wild |= self.world.reentrant;
+        self.job.notes.writes.wild |= self.world.calls_back();
         state.memory.go_wild();
     }
 
@@ -161,9 +166,9 @@ impl Walk<'_, '_> {
     ) {
         let length = *self.set(state, length).int();
         let Some((least, greatest)) = length.unsigned_bounds() else { return };
-        let [least, greatest] =
-            [least, greatest].map(|end| end.min(Offsets::ALL.high as u128) as u64);
+        let [least, greatest] = [least, greatest].map(Offsets::clamped_length);
         if least < greatest {
+            // It is written in whole pieces of this size; 16 bytes hold the widest float.
             let size = 1 << length.trailing_zeros().min(4);
             let offsets =
                 Offsets::scaled(0, (greatest / size).saturating_sub(1).into(), size as i64);

@@ -23,8 +23,7 @@ impl Walk<'_, '_> {
         step: &Instruction,
         arguments: &[NodeId],
     ) -> Result<(), Halt> {
-        self.job.notes.stub_calls += 1;
-        self.forget_visible_reads(state);
+        self.allow_for_stub(state)?;
         let given = arguments
             .iter()
             .map(|&node| self.set(state, node))
@@ -34,22 +33,8 @@ impl Walk<'_, '_> {
         // The world allows for the writes to whatever this call knows nothing more of.
         let known = state.memory.objects.iter().map(|(id, _)| id).chain(&self.context.hidden);
         let visible = known.copied().filter(|&id| self.world.is_seen_by_stubs(id));
-        let mut pending: Vec<Target> =
-            visible.map(Target::Object).chain(given.iter().map(|(target, _)| target)).collect();
-        let mut reached = BTreeSet::new();
-        while let Some(target) = pending.pop() {
-            if let (true, Target::Object(id)) = (reached.insert(target), target) {
-                pending.extend(
-                    self.addresses_in(state, id)?.pointers().iter().map(|(inner, _)| inner),
-                );
-            }
-        }
-        for target in reached {
-            if !matches!(target, Target::Object(id) if self.allows_for_stubs(state, id)) {
-                self.write_weakly(state, &Pointers::to(target), &self.world.stub_write());
-            }
-        }
-        self.after_stub(state);
+        let targets = visible.map(Target::Object).chain(given.iter().map(|(target, _)| target));
+        self.write_all_reachable(state, targets.collect())?;
 
         for &value in &step.results {
             let ty = frame.body.values[value].ty;
@@ -66,21 +51,52 @@ impl Walk<'_, '_> {
         Ok(())
     }
 
-    /// Forgets what a stub somewhere below may have outdated without a write of its own.
-    pub(super) fn after_stub(&mut self, state: &mut State) {
+    /// Allows for what a stub, called here or in a callee, can do without being given a pointer.
+    pub(super) fn allow_for_stub(&mut self, state: &mut State) -> Result<(), Halt> {
+        self.job.notes.stub_calls += 1;
         state.memory.recent.clear();
         self.forget_visible_reads(state);
-        // What a callback writes is in the world, which shows through once nothing is certain.
-        if self.world.reentrant {
-            let statics: Vec<ObjectId> = state
-                .memory
-                .objects
-                .iter()
-                .map(|(id, _)| *id)
-                .filter(|id| id.is_static())
-                .collect();
-            statics.into_iter().for_each(|id| self.weaken(state, id));
+        let mut targets: Vec<Target> =
+            state.memory.numbered.iter().copied().map(Target::Object).collect();
+        let known: Vec<ObjectId> = state.memory.objects.iter().map(|(id, _)| *id).collect();
+        // A callback may reach an argument's memory through the statics that only the caller knows.
+        if self.world.calls_back() && (self.context.all_hidden || !self.context.hidden.is_empty()) {
+            let arguments = known.iter().filter(|id| matches!(id, ObjectId::Argument(_)));
+            targets.extend(arguments.copied().map(Target::Object));
         }
+        if self.world.reentrant {
+            // What a callback writes to statics is in the world, which shows through once nothing
+            // is certain. What it writes through them to the memory of this run is not.
+            for &id in known.iter().filter(|id| id.is_static()) {
+                let held = self.local_addresses_in(state, id);
+                let held = held.pointers().iter().map(|(target, _)| target);
+                targets
+                    .extend(held.filter(|it| !matches!(it, Target::Object(id) if id.is_static())));
+                self.weaken(state, id);
+            }
+        }
+        self.write_all_reachable(state, targets)
+    }
+
+    /// Lets a stub write to the `pending` targets, and to all that their pointers lead to.
+    fn write_all_reachable(
+        &mut self,
+        state: &mut State,
+        mut pending: Vec<Target>,
+    ) -> Result<(), Halt> {
+        let mut reached = BTreeSet::new();
+        while let Some(target) = pending.pop() {
+            if let (true, Target::Object(id)) = (reached.insert(target), target) {
+                let held = self.addresses_in(state, id)?;
+                pending.extend(held.pointers().iter().map(|(inner, _)| inner));
+            }
+        }
+        for target in reached {
+            if !matches!(target, Target::Object(id) if self.allows_for_stubs(state, id)) {
+                self.write_weakly(state, &Pointers::to(target), &self.world.stub_write());
+            }
+        }
+        Ok(())
     }
 
     /// What was only read of an object that stubs can write no longer holds; its base still does.
@@ -99,13 +115,16 @@ impl Walk<'_, '_> {
 
     fn addresses_in(&mut self, state: &State, id: ObjectId) -> Result<Set, Halt> {
         let base = match self.base(state, id)? {
-            Base::Filled(fill) => fill.value(Type::Pointer, false),
+            Base::Filled(fill) => fill.addresses(),
             Base::World => self.world.addresses(id),
         };
-        let local = state
-            .memory
-            .object(id)
-            .map(|object| object.addresses(|&node| self.set(state, node).clone()));
-        Ok(local.map_or(base.clone(), |local| local.join(&base)))
+        Ok(self.local_addresses_in(state, id).join(&base))
+    }
+
+    /// The addresses that an object can hold above its base.
+    fn local_addresses_in(&self, state: &State, id: ObjectId) -> Set {
+        state.memory.object(id).map_or(Set::empty(Type::Pointer), |object| {
+            object.addresses(|&node| self.set(state, node).clone())
+        })
     }
 }

@@ -175,7 +175,7 @@ impl Job<'_> {
         }
         if earlier.len() >= DEEPEST_RECURSION {
             context.arguments.iter_mut().for_each(|set| *set = Set::any(set.ty()));
-            (context.hidden, context.all_hidden, context.aliased) = (Vec::new(), true, true);
+            (context.all_hidden, context.aliased) = (true, true);
             return;
         }
         let widening = Widening { thresholds: &Thresholds::default(), turn: Widening::NO_STOPS };
@@ -219,11 +219,10 @@ impl Job<'_> {
         let (prover, stub_calls) = (self.prover, self.notes.stub_calls);
         let mut graph = Graph::new(prover.rules, self.precision.order_depth);
         let mut state = State::default();
-        let numbered = context.arguments.iter().zip(0..);
-        let parameters: Vec<NodeId> = numbered
-            .map(|(set, index)| {
-                state.knowledge.leaf(&mut graph, set.clone(), 1u32.unbounded_shl(index))
-            })
+        let parameters: Vec<NodeId> = context
+            .arguments
+            .iter()
+            .map(|set| state.knowledge.leaf(&mut graph, set.clone()))
             .collect();
         let mut walk = Walk {
             job: self,
@@ -250,6 +249,7 @@ impl Job<'_> {
 
 impl Walk<'_, '_> {
     fn exit(&self, mut state: State) -> Result<Exit, Halt> {
+        let outlives_call = |id: ObjectId| id.is_static() || matches!(id, ObjectId::Argument(_));
         let mut escapes = false;
         let mut export = |set: &Set| {
             let exported =
@@ -261,7 +261,7 @@ impl Walk<'_, '_> {
             state.pop_frame(0).into_iter().map(|node| export(self.set(&state, node))).collect();
         let mut writes = Vec::new();
         for (id, object) in &state.memory.objects {
-            if (id.is_static() || matches!(id, ObjectId::Argument(_))) && object.is_written() {
+            if outlives_call(*id) && object.is_written() {
                 let written = object.cells.iter().filter(|cell| cell.written);
                 let cells =
                     written.map(|cell| cell.map(|&node| export(self.set(&state, node)))).collect();
@@ -281,6 +281,13 @@ impl Walk<'_, '_> {
             arguments: self.sets(&state, &self.parameters),
             results,
             writes,
+            numbered: state
+                .memory
+                .numbered
+                .iter()
+                .copied()
+                .filter(|&id| outlives_call(id))
+                .collect(),
             wild: state.memory.wild,
         })
     }

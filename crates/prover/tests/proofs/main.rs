@@ -1,7 +1,11 @@
 //! Tests of the range analysis as a whole.
 
+mod arithmetic;
+mod control;
 mod enumeration;
-mod programs;
+mod marked;
+mod memory;
+mod statics;
 
 use std::collections::BTreeSet;
 
