@@ -3,8 +3,8 @@
 use floatproof_program::{FunctionId, Goal};
 
 use super::Walk;
-use crate::refute::{Claim, Refutation};
-use crate::state::State;
+use crate::states::state::State;
+use crate::values::refute::{Claim, Refutation};
 
 /// Case splits on alarms may take this many steps, plus as many as the rest of the job takes.
 const FREE_SPLITTING_STEPS: u64 = 20_000;
@@ -40,7 +40,7 @@ impl Walk<'_, '_> {
         state: &State,
         goal: Goal,
         claim: Option<&Claim>,
-    ) -> Option<Vec<crate::set::Set>> {
+    ) -> Option<Vec<crate::sets::set::Set>> {
         let reaching = self.sets(state, &self.parameters);
         let earlier = self.alarms.get(&goal);
         let is_known = earlier.is_some_and(|alarm| {

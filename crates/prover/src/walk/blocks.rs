@@ -4,14 +4,15 @@ use floatproof_program::{BlockId, Body, Check, Edge, Goal, Kind, Op, Stop, Termi
 use floatproof_range::IntSet;
 
 use super::{Frame, Walk, goes_on};
-use crate::graph::NodeId;
-use crate::job::Halt;
-use crate::join::{Partition, Turn};
-use crate::layout::{Element, Loop};
-use crate::pointer::ObjectId;
-use crate::set::Set;
-use crate::state::State;
-use crate::widen::Widening;
+use crate::calls::job::Halt;
+use crate::flow::layout::{Element, Loop};
+use crate::sets::pointer::ObjectId;
+use crate::sets::set::Set;
+use crate::sets::widen::Widening;
+use crate::states::join::Turn;
+use crate::states::partition::Partition;
+use crate::states::state::State;
+use crate::values::graph::NodeId;
 
 /// A loop whose state still grows after this many turns is given up.
 const MOST_WIDENINGS: u32 = 300;

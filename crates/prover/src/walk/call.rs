@@ -3,16 +3,16 @@
 use floatproof_program::{Callee, FunctionId, Instruction, Type, ValueId};
 
 use super::{Frame, Walk};
-use crate::graph::NodeId;
-use crate::job::Halt;
-use crate::join::Partition;
-use crate::knowledge::Infeasible;
-use crate::object::{Cell, Content, Object, Smear};
-use crate::pointer::{ObjectId, Pointers, Target};
-use crate::refute::Claim;
-use crate::set::Set;
-use crate::state::State;
-use crate::summary::{Context, Exit, Summary, Unseen};
+use crate::calls::job::Halt;
+use crate::calls::summary::{Context, Exit, Summary, Unseen};
+use crate::sets::pointer::{ObjectId, Pointers, Target};
+use crate::sets::set::Set;
+use crate::states::object::{Cell, Content, Object, Smear};
+use crate::states::partition::Partition;
+use crate::states::state::State;
+use crate::values::graph::NodeId;
+use crate::values::knowledge::Infeasible;
+use crate::values::refute::Claim;
 
 /// Calls are analysed in place to this depth.
 const DEEPEST_INLINING: usize = 40;

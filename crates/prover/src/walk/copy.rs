@@ -4,12 +4,13 @@ use floatproof_program::Type;
 
 use super::load::Base;
 use super::{End, Walk};
-use crate::graph::NodeId;
-use crate::job::Halt;
-use crate::object::{Cell, Content, Fill};
-use crate::offsets::Offsets;
-use crate::pointer::{ObjectId, Pointers, Target};
-use crate::state::State;
+use crate::calls::job::Halt;
+use crate::sets::offsets::Offsets;
+use crate::sets::pointer::{ObjectId, Pointers, Target};
+use crate::states::fill::Fill;
+use crate::states::object::{Cell, Content};
+use crate::states::state::State;
+use crate::values::graph::NodeId;
 
 /// A longer copy is not split into its scalars.
 const LONGEST_COPY: u128 = 1 << 13;

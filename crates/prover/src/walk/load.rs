@@ -4,18 +4,19 @@ use floatproof_program::{Cast, Constant, Signedness, Type};
 use floatproof_range::IntOp;
 
 use super::{End, Walk};
-use crate::declared::Declared;
-use crate::graph::NodeId;
-use crate::job::Halt;
-use crate::knowledge::Infeasible;
-use crate::object::{Access, Cell, Content, Fill};
-use crate::offsets::Offsets;
-use crate::operator::Operator;
-use crate::pointer::{ObjectId, Pointers, Target};
-use crate::set::Set;
-use crate::state::{Recent, State};
-use crate::summary::Unseen;
-use crate::world::STUB_MEMORY;
+use crate::calls::job::Halt;
+use crate::calls::summary::Unseen;
+use crate::operators::operator::Operator;
+use crate::sets::offsets::Offsets;
+use crate::sets::pointer::{ObjectId, Pointers, Target};
+use crate::sets::set::Set;
+use crate::states::declared::Declared;
+use crate::states::fill::{Access, Fill};
+use crate::states::object::{Cell, Content};
+use crate::states::state::{Recent, State};
+use crate::statics::world::STUB_MEMORY;
+use crate::values::graph::NodeId;
+use crate::values::knowledge::Infeasible;
 
 /// The oldest accesses at unknown offsets are forgotten beyond this many.
 const MOST_RECENT: usize = 16;

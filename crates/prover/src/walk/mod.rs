@@ -4,26 +4,24 @@ mod alarm;
 mod blocks;
 mod call;
 mod copy;
-mod delegate;
+mod function;
 mod load;
-mod pieces;
 mod step;
 mod store;
 mod stub;
-mod summarise;
 
 use floatproof_program::{BlockId, Body, FunctionId, Goal, IdVec, Program, Rules, ValueId};
 use rustc_hash::FxHashMap;
 
-use crate::graph::{Graph, NodeId};
-use crate::job::{Halt, Job};
-use crate::join::Partition;
-use crate::knowledge::Infeasible;
-use crate::layout::Layout;
-use crate::set::Set;
-use crate::state::{Key, State};
-use crate::summary::{Alarm, Context};
-use crate::world::World;
+use crate::calls::job::{Halt, Job};
+use crate::calls::summary::{Alarm, Context};
+use crate::flow::layout::Layout;
+use crate::sets::set::Set;
+use crate::states::partition::Partition;
+use crate::states::state::{Key, State};
+use crate::statics::world::World;
+use crate::values::graph::{Graph, NodeId};
+use crate::values::knowledge::Infeasible;
 
 /// Why a state goes no further.
 #[derive(Debug)]

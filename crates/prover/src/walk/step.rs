@@ -6,14 +6,14 @@ use floatproof_program::{
 use smallvec::SmallVec;
 
 use super::{End, Frame, Walk};
-use crate::graph::{Expression, NodeId};
-use crate::knowledge::Infeasible;
-use crate::operator::{Effect, Operator};
-use crate::pointer::{ObjectId, Pointers, Target};
-use crate::refute::Claim;
-use crate::set::Set;
-use crate::state::State;
-use crate::world::STUB_MEMORY;
+use crate::operators::operator::{Effect, Operator};
+use crate::sets::pointer::{ObjectId, Pointers, Target};
+use crate::sets::set::Set;
+use crate::states::state::State;
+use crate::statics::world::STUB_MEMORY;
+use crate::values::graph::{Expression, NodeId};
+use crate::values::knowledge::Infeasible;
+use crate::values::refute::Claim;
 
 impl Walk<'_, '_> {
     pub(super) fn step(

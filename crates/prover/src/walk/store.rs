@@ -3,12 +3,13 @@
 use floatproof_program::Type;
 
 use super::{End, Walk};
-use crate::graph::NodeId;
-use crate::object::{Cell, Content, Fill, Smear};
-use crate::offsets::{Offsets, Overlap};
-use crate::pointer::{ObjectId, Pointers, Target};
-use crate::set::Set;
-use crate::state::{Allocation, Recent, State};
+use crate::sets::offsets::{Offsets, Overlap};
+use crate::sets::pointer::{ObjectId, Pointers, Target};
+use crate::sets::set::Set;
+use crate::states::fill::Fill;
+use crate::states::object::{Cell, Content, Smear};
+use crate::states::state::{Allocation, Recent, State};
+use crate::values::graph::NodeId;
 
 impl Walk<'_, '_> {
     pub(super) fn store(

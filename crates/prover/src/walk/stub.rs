@@ -6,13 +6,13 @@ use floatproof_program::{Instruction, Type};
 
 use super::load::Base;
 use super::{Frame, Walk};
-use crate::graph::NodeId;
-use crate::job::Halt;
-use crate::offsets::Offsets;
-use crate::pointer::{ObjectId, Pointers, Target};
-use crate::set::Set;
-use crate::state::State;
-use crate::world::STUB_MEMORY;
+use crate::calls::job::Halt;
+use crate::sets::offsets::Offsets;
+use crate::sets::pointer::{ObjectId, Pointers, Target};
+use crate::sets::set::Set;
+use crate::states::state::State;
+use crate::statics::world::STUB_MEMORY;
+use crate::values::graph::NodeId;
 
 impl Walk<'_, '_> {
     /// A stub may write all that it can reach from its arguments and from external globals.

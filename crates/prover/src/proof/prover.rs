@@ -1,0 +1,224 @@
+//! The prover's state: the invariant of static memory, and what is left open for each entry.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::OnceLock;
+
+use floatproof_program::{
+    Body, Check, FunctionId, Goal, IdVec, Kind, Op, Position, Program, Rules, SiteId,
+};
+use rayon::prelude::*;
+
+use crate::calls::general::Generals;
+use crate::calls::job::Job;
+use crate::calls::ranges::Ranges;
+use crate::calls::summary::{Context, Unseen};
+use crate::flow::call_graph::CallGraph;
+use crate::flow::layout::Layout;
+use crate::proof::deepen::Progress;
+use crate::proof::precision::Precision;
+use crate::sets::pointer::ObjectId;
+use crate::sets::set::Set;
+use crate::statics::world::World;
+
+/// Tells whether to give up now.
+pub type Stop<'a> = &'a (dyn Fn() -> bool + Sync);
+
+/// What the survey found of a function at which runs can start.
+#[derive(Clone, Debug, Default)]
+pub struct RootFacts {
+    /// The constructs that its runs may reach and that are not modelled.
+    pub unsupported: BTreeSet<(Option<Position>, Box<str>)>,
+    /// Whether every run breaks an assumption at once.
+    pub contradictory: bool,
+    /// Why it was not analysed, if it was not; then nothing is proved of it.
+    pub failure: Option<Failure>,
+    /// The steps that its analysis took.
+    pub steps: u64,
+    /// Whether its runs may write static memory.
+    pub writes_statics: bool,
+    pub(crate) calls_stub: bool,
+    pub(crate) read_statics: BTreeSet<ObjectId>,
+}
+
+impl RootFacts {
+    /// Whether its runs may read static memory that can change.
+    pub fn reads_statics(&self) -> bool {
+        self.failure.is_some() || !self.read_statics.is_empty()
+    }
+}
+
+/// Why a root was not analysed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Failure {
+    /// The caller asked to stop.
+    Stopped,
+    /// Even the coarsest analysis takes too long.
+    TooLarge,
+    /// The prover itself is at fault; this is its message.
+    Panic(String),
+}
+
+/// Proves that no run meets some goals.
+///
+/// A goal is impossible once no root lists it as [open](Prover::open_goals). The roots are the
+/// entries, and the functions that code outside the program may call.
+pub struct Prover<'p> {
+    pub(crate) program: &'p Program,
+    pub(crate) rules: &'p Rules,
+    pub(crate) world: World<'p>,
+    pub(crate) calls: CallGraph,
+    pub(crate) entries: BTreeSet<FunctionId>,
+    pub(crate) generals: Generals,
+    layouts: IdVec<FunctionId, OnceLock<Layout>>,
+    pub(crate) facts: BTreeMap<FunctionId, RootFacts>,
+    /// Empty until the survey has ended, since only then is the world an invariant.
+    pub(crate) progress: BTreeMap<FunctionId, Progress>,
+    pub(crate) reached: BTreeSet<SiteId>,
+}
+
+impl<'p> Prover<'p> {
+    /// Analyses every root once, on the current thread pool.
+    pub fn survey(program: &'p Program, rules: &'p Rules, stop: Stop) -> Self {
+        let world = World::new(program, rules);
+        let mut prover = Self {
+            program,
+            rules,
+            calls: CallGraph::of(program, &world.exposure),
+            world,
+            entries: rules.entries.iter().copied().collect(),
+            generals: Generals::default(),
+            layouts: program.functions.map(|_| OnceLock::new()),
+            facts: BTreeMap::new(),
+            progress: BTreeMap::new(),
+            reached: BTreeSet::new(),
+        };
+        prover.survey_roots(stop);
+        prover
+    }
+
+    /// The functions at which runs can start.
+    pub fn roots(&self) -> &BTreeMap<FunctionId, RootFacts> {
+        &self.facts
+    }
+
+    /// Whether any run may call a stub.
+    pub fn calls_stub(&self) -> bool {
+        self.world.calls_stub
+    }
+
+    /// The entries that `root` may call, directly or not.
+    pub fn deputies(&self, root: FunctionId) -> BTreeSet<FunctionId> {
+        self.calls.called_by(root).into_iter().filter(|id| self.entries.contains(id)).collect()
+    }
+
+    /// The goals that runs from `root` are not proved to miss. One that they meet inside one of its
+    /// [deputies](Prover::deputies) may be listed for that one instead.
+    pub fn open_goals(&self, root: FunctionId) -> BTreeSet<Goal> {
+        self.progress[&root].regions.goals()
+    }
+
+    /// Whether a run may get to a site.
+    pub fn may_reach(&self, site: SiteId) -> bool {
+        self.reached.contains(&site)
+    }
+
+    /// The values that runs from `root` can compute; `None` if the analysis did not end.
+    pub fn ranges(&self, root: FunctionId, precision: Precision, stop: Stop) -> Option<Ranges> {
+        self.ranges_towards(root, &[], precision, stop)
+    }
+
+    /// Values that hold those of all runs at `sites`; `None` if the analysis did not end.
+    pub fn ranges_at(&self, sites: &BTreeSet<SiteId>, stop: Stop) -> Option<Ranges> {
+        // Any kind will do: the goals only say which calls to look into.
+        let goals: Vec<Goal> =
+            sites.iter().map(|&site| Goal::Raise(Check { site, kind: Kind::Assert })).collect();
+        let leading = self.calls.leading_to(&goals);
+        let roots: Vec<FunctionId> =
+            self.facts.keys().copied().filter(|root| leading.contains(root)).collect();
+        let parts = roots
+            .par_iter()
+            .map(|&root| self.ranges_towards(root, &goals, Precision::DEEP[0], stop));
+        parts.try_reduce(Ranges::default, |mut all, part| {
+            all.absorb(&part);
+            Some(all)
+        })
+    }
+
+    /// The calls that lead to `goals` are analysed in their own context, whatever that costs.
+    fn ranges_towards(
+        &self,
+        root: FunctionId,
+        goals: &[Goal],
+        precision: Precision,
+        stop: Stop,
+    ) -> Option<Ranges> {
+        let mut job = Job::new(self, precision, stop);
+        job.turn_to(goals);
+        job.ranges = Some(Ranges::default());
+        job.run_entry(&self.root_context(root), None, precision.run_steps).ok()?;
+        job.ranges
+    }
+
+    /// Whether no run from `root` with these `arguments`, a subset of [`Prover::arguments`], meets `goal`.
+    pub fn rules_out(
+        &self,
+        root: FunctionId,
+        goal: Goal,
+        arguments: Vec<Set>,
+        precision: Precision,
+        stop: Stop,
+    ) -> bool {
+        let mut job = Job::new(self, precision, stop);
+        job.delegates = false;
+        job.turn_to(&[goal]);
+        let context = Context { arguments, ..self.root_context(root) };
+        job.run_entry(&context, None, precision.run_steps)
+            .is_ok_and(|summary| summary.alarms.is_empty())
+    }
+
+    /// All that a root can be called with.
+    pub fn arguments(&self, root: FunctionId) -> Vec<Set> {
+        let types = self.program.functions[root].parameters.iter().zip(0..);
+        types
+            .map(|(&ty, index)| Set::input(ty, self.rules.non_finite, ObjectId::Argument(index)))
+            .collect()
+    }
+
+    pub(crate) fn root_context(&self, function: FunctionId) -> Context {
+        let arguments = self.arguments(function);
+        Context {
+            function,
+            arguments,
+            unseen: Unseen::Input,
+            hidden: Vec::new(),
+            all_hidden: false,
+            aliased: false,
+            quiet: false,
+        }
+    }
+
+    pub(crate) fn layout(&self, function: FunctionId, body: &Body) -> &Layout {
+        self.layouts[function].get_or_init(|| Layout::of(body))
+    }
+
+    fn bodies_within(&self, function: FunctionId) -> impl Iterator<Item = &Body> {
+        let functions = self.calls.called_by(function).into_iter().chain([function]);
+        functions.flat_map(|id| &self.program.functions[id].body)
+    }
+
+    /// Every site in a function and in all that it may call.
+    pub(crate) fn sites_within(&self, function: FunctionId) -> impl Iterator<Item = SiteId> {
+        self.bodies_within(function).flat_map(Body::sites)
+    }
+
+    /// Every goal in a function and in all that it may call.
+    pub(crate) fn goals_within(&self, function: FunctionId) -> BTreeSet<Goal> {
+        let checks = self.rules.checks_at(self.program, self.sites_within(function));
+        let steps = self.bodies_within(function).flat_map(Body::instructions);
+        let outcomes = steps.filter_map(|step| match step.op {
+            Op::Probe(probe, _) => Some([false, true].map(|truth| Goal::Pass(probe, truth))),
+            _ => None,
+        });
+        checks.map(Goal::Raise).chain(outcomes.flatten()).collect()
+    }
+}

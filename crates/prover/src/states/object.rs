@@ -1,0 +1,371 @@
+//! The contents of one object: what is known to be there, and what may have been written.
+//!
+//! Three layers decide a read. A scalar cell is certain and hides the rest. Elsewhere the value
+//! is that of a smear, or else of a filled cell, or where there is none, of the object's base.
+
+use floatproof_program::Type;
+
+use crate::sets::offsets::{Offsets, Overlap};
+use crate::sets::set::Set;
+use crate::sets::widen::Widening;
+use crate::states::fill::{Access, Fill};
+
+/// More smears than this are merged by type.
+const MOST_SMEARS: usize = 48;
+
+/// What lies at some offset. `V` is a node in a state, and a set outside one.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Content<V> {
+    Scalar(Type, V),
+    Filled(Fill),
+}
+
+/// Bytes whose content is certain.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Cell<V> {
+    pub offset: i64,
+    pub size: u64,
+    pub content: Content<V>,
+    /// False if it only remembers what a read found, so that forgetting it is sound.
+    pub written: bool,
+}
+
+/// A write of `size` bytes that may have happened at any of `offsets`.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Smear {
+    pub offsets: Offsets,
+    pub size: u64,
+    pub content: Content<Set>,
+}
+
+/// The contents of an object, as far as they differ from its base.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Object<V> {
+    /// Disjoint, by rising offset.
+    pub cells: Vec<Cell<V>>,
+    pub smears: Vec<Smear>,
+}
+
+impl<V> Default for Object<V> {
+    fn default() -> Self {
+        Self { cells: Vec::new(), smears: Vec::new() }
+    }
+}
+
+impl<V> Content<V> {
+    /// See [`Fill::placed`].
+    pub fn placed(self, offsets: Offsets, size: u64) -> Self {
+        match self {
+            Content::Filled(fill) => Content::Filled(fill.placed(offsets, size)),
+            scalar => scalar,
+        }
+    }
+}
+
+impl<V> Cell<V> {
+    pub fn end(&self) -> i64 {
+        self.offset.saturating_add_unsigned(self.size)
+    }
+
+    pub fn map<W>(&self, convert: impl FnOnce(&V) -> W) -> Cell<W> {
+        let content = match &self.content {
+            Content::Scalar(ty, value) => Content::Scalar(*ty, convert(value)),
+            Content::Filled(fill) => Content::Filled(*fill),
+        };
+        Cell { offset: self.offset, size: self.size, content, written: self.written }
+    }
+}
+
+impl From<Cell<Set>> for Smear {
+    fn from(cell: Cell<Set>) -> Self {
+        Self { offsets: Offsets::at(cell.offset), size: cell.size, content: cell.content }
+    }
+}
+
+impl Smear {
+    /// A fill that may have reached any byte.
+    pub fn everywhere(fill: Fill) -> Self {
+        Self { offsets: Offsets::ALL, size: 1, content: Content::Filled(fill) }
+    }
+
+    pub fn is_input(&self) -> bool {
+        matches!(self.content, Content::Filled(Fill::Input(_)))
+    }
+
+    /// What a read finds if this write reached it.
+    pub fn seen_by(&self, access: Access) -> Option<Set> {
+        let overlap = access.offsets.overlap(access.size, self.offsets, self.size);
+        (overlap != Overlap::None).then(|| match &self.content {
+            Content::Scalar(_, set) if overlap == Overlap::Exact => set.reinterpreted(access.ty),
+            Content::Scalar(..) => Set::any(access.ty),
+            Content::Filled(Fill::Zero | Fill::Floats(_)) if !self.tiles(access) => {
+                Set::any(access.ty)
+            }
+            // Inputs are written in whole values of the type that they are read as.
+            Content::Filled(fill) => fill.read(access),
+        })
+    }
+
+    /// Whether no end of this write can fall inside the bytes that `access` reads.
+    fn tiles(&self, access: Access) -> bool {
+        let inner = access.offsets.plus(Offsets::at(1));
+        let ends = [self.offsets, self.offsets.plus(Offsets::at(self.size as i64))];
+        access.size == 1
+            || ends.iter().all(|&end| inner.overlap(access.size - 1, end, 1) == Overlap::None)
+    }
+
+    fn is_like(&self, other: &Self) -> bool {
+        self.size == other.size
+            && match (&self.content, &other.content) {
+                (Content::Scalar(a, _), Content::Scalar(b, _)) => a == b,
+                (a, b) => a == b,
+            }
+    }
+
+    /// Adds `other`, which is like it, and tells whether that changed anything.
+    fn absorb(&mut self, other: &Self, widening: Option<Widening>) -> bool {
+        let before = self.clone();
+        self.offsets = match widening {
+            Some(_) => self.offsets.widen(other.offsets),
+            None => self.offsets.join(other.offsets),
+        };
+        if let (Content::Scalar(_, own), Content::Scalar(_, new)) =
+            (&mut self.content, &other.content)
+        {
+            *own = own.grown(new, widening);
+        }
+        *self != before
+    }
+}
+
+impl<V: Clone> Object<V> {
+    /// The indices of the cells that share a byte with `start..end`.
+    pub fn touching(&self, start: i64, end: i64) -> std::ops::Range<usize> {
+        let first = self.cells.partition_point(|cell| cell.end() <= start);
+        first..first + self.cells[first..].partition_point(|cell| cell.offset < end)
+    }
+
+    /// The values that `access` can find here, and whether it can also reach the base.
+    pub fn read(&self, access: Access, set_of: impl Fn(&V) -> Set) -> (Set, bool) {
+        let Access { offsets, size, ty, .. } = access;
+        let mut found = Set::empty(ty);
+        let (mut on_scalars, mut on_fills) = (0, 0);
+        for cell in &self.cells[self.touching(offsets.low, offsets.high + size as i64)] {
+            let Some(touching) = offsets.within(cell.offset - size as i64 + 1, cell.end() - 1)
+            else {
+                continue;
+            };
+            let inside = touching.low >= cell.offset && touching.high + size as i64 <= cell.end();
+            found = found.join(&match &cell.content {
+                // What was only read as another type says less than what lies under it.
+                Content::Scalar(own, _) if !cell.written && *own != ty => continue,
+                Content::Scalar(_, value) if inside && cell.size == size => {
+                    on_scalars += 1;
+                    set_of(value).reinterpreted(ty)
+                }
+                Content::Filled(fill) if inside => {
+                    on_fills += touching.count();
+                    fill.read(Access { offsets: touching, ..access })
+                }
+                _ => Set::any(ty),
+            });
+        }
+        if on_scalars < offsets.count() {
+            found = self
+                .smears
+                .iter()
+                .filter_map(|smear| smear.seen_by(access))
+                .fold(found, |a, b| a.join(&b));
+        }
+        (found, on_scalars + on_fills < offsets.count())
+    }
+
+    /// Puts `cell` in place of whatever was there. The rest of a scalar that it cuts is any bits.
+    pub fn overwrite(&mut self, cell: Cell<V>) {
+        let (start, end) = (cell.offset, cell.end());
+        let range = self.touching(start, end);
+        let remnant = |old: &Cell<V>, start: i64, end: i64| {
+            let fill = if let Content::Filled(fill) = old.content { fill } else { Fill::Any };
+            let content = Content::Filled(fill);
+            (start < end).then(|| Cell {
+                offset: start,
+                size: end.abs_diff(start),
+                content,
+                written: true,
+            })
+        };
+        let cut = &self.cells[range.clone()];
+        let before = cut.first().and_then(|old| remnant(old, old.offset, start));
+        let after = cut.last().and_then(|old| remnant(old, end, old.end()));
+        if cell.written {
+            self.smears.retain(|smear| {
+                smear.offsets.low < start
+                    || smear.offsets.high.saturating_add_unsigned(smear.size) > end
+            });
+        }
+        self.cells.splice(range, before.into_iter().chain([cell]).chain(after));
+    }
+
+    /// Makes a write that may or may not happen. `blend` adds a set to a scalar's values.
+    pub fn write_weakly(
+        &mut self,
+        smear: Smear,
+        non_finite: bool,
+        widening: Option<Widening>,
+        mut blend: impl FnMut(&V, &Set) -> V,
+    ) {
+        let range = self
+            .touching(smear.offsets.low, smear.offsets.high.saturating_add_unsigned(smear.size));
+        for cell in &mut self.cells[range] {
+            if let Content::Scalar(ty, value) = &mut cell.content {
+                let access = Access {
+                    offsets: Offsets::at(cell.offset),
+                    ty: *ty,
+                    size: cell.size,
+                    non_finite,
+                };
+                if let Some(set) = smear.seen_by(access) {
+                    *value = blend(value, &set);
+                }
+            }
+        }
+        self.add_smear(smear, widening);
+    }
+
+    /// The one fill that describes `size` bytes at any of `offsets`, given the base's.
+    pub fn fill_at(&self, offsets: Offsets, size: u64, base: Fill) -> Fill {
+        let meets = |at: Offsets, length| offsets.overlap(size, at, length) != Overlap::None;
+        let end = offsets.high.saturating_add_unsigned(size);
+        let cells = &self.cells[self.touching(offsets.low, end)];
+        let cells = cells.iter().filter(|cell| meets(Offsets::at(cell.offset), cell.size));
+        let fill = cells.fold(base, |fill, cell| match cell.content {
+            Content::Filled(own) if cell.offset <= offsets.low && end <= cell.end() => own,
+            Content::Filled(own) if own == fill => fill,
+            Content::Scalar(..) if !cell.written => fill,
+            _ => Fill::Any,
+        });
+        let changes = |smear: &Smear| {
+            let is_included = matches!((&smear.content, fill),
+                (Content::Filled(Fill::Input(own)), Fill::Bytes(behind)) if *own == behind);
+            meets(smear.offsets, smear.size)
+                && smear.content != Content::Filled(fill)
+                && !is_included
+        };
+        if self.smears.iter().any(changes) { Fill::Any } else { fill }
+    }
+
+    /// The types of the scalars from `start` to `end`, by their distance from `start`.
+    pub fn scalars(&self, start: i64, end: i64) -> impl Iterator<Item = (i64, Type)> {
+        let cells =
+            self.cells[self.touching(start, end)].iter().filter_map(|cell| match cell.content {
+                Content::Scalar(ty, _) => Some((cell.offset, ty)),
+                Content::Filled(_) => None,
+            });
+        let smears = self.smears.iter().filter_map(move |smear| match smear.content {
+            Content::Scalar(ty, _) => Some((smear.offsets.within(start, end - 1)?.low, ty)),
+            Content::Filled(_) => None,
+        });
+        cells.chain(smears).map(move |(offset, ty)| (offset - start, ty))
+    }
+
+    /// The addresses that it can hold.
+    pub fn addresses(&self, set_of: impl Fn(&V) -> Set) -> Set {
+        let cells = self.cells.iter().map(|cell| cell.map(&set_of).content);
+        let contents = cells.chain(self.smears.iter().map(|smear| smear.content.clone()));
+        contents.fold(Set::empty(Type::Pointer), |found, content| match content {
+            Content::Scalar(Type::Pointer, set) => found.join(&set),
+            Content::Scalar(..) => found,
+            Content::Filled(fill) => found.join(&fill.addresses()),
+        })
+    }
+
+    /// Whether `access` can find input that a stub, or a copy of unknown length, has written.
+    pub fn has_input_smear(&self, access: Access) -> bool {
+        self.smears.iter().any(|smear| smear.is_input() && smear.seen_by(access).is_some())
+    }
+
+    /// The cells that lie under the smears.
+    pub fn filled_cells(&self) -> impl Iterator<Item = &Cell<V>> {
+        self.cells.iter().filter(|cell| matches!(cell.content, Content::Filled(_)))
+    }
+
+    /// The cells that hide the smears.
+    pub fn scalar_cells(&self) -> impl Iterator<Item = &Cell<V>> {
+        self.cells.iter().filter(|cell| matches!(cell.content, Content::Scalar(..)))
+    }
+
+    pub fn is_written(&self) -> bool {
+        !self.smears.is_empty() || self.cells.iter().any(|cell| cell.written)
+    }
+
+    /// Adds a smear under the scalar cells, and tells whether that changed anything.
+    pub fn add_smear(&mut self, smear: Smear, widening: Option<Widening>) -> bool {
+        let crowded = self.smears.len() >= MOST_SMEARS;
+        let covering = self
+            .smears
+            .iter()
+            .position(|old| old.is_like(&smear) && !old.clone().absorb(&smear, None));
+        if covering.is_some() {
+            return false;
+        }
+        let meets = |old: &Smear| {
+            old.offsets.overlap(old.size, smear.offsets, smear.size) == Overlap::Exact
+        };
+        let alike = |old: &&mut Smear| old.is_like(&smear) && (crowded || meets(old));
+        match self.smears.iter_mut().find(alike) {
+            Some(old) => old.absorb(&smear, widening),
+            None => {
+                self.smears.push(smear);
+                true
+            }
+        }
+    }
+}
+
+/// What joining two objects needs to know of their values.
+pub(crate) trait Pairing<V> {
+    /// The value that stands for `left` on one side and `right` on the other.
+    fn pair(&mut self, left: &V, right: &V) -> V;
+    fn left_set(&self, value: &V) -> Set;
+    fn right_set(&self, value: &V) -> Set;
+    fn widening(&self) -> Option<Widening<'_>>;
+}
+
+impl<V: Clone> Object<V> {
+    /// Contents that cover both, and whether the cells and smears of `self` alone did not.
+    pub fn join(&self, other: &Self, pairing: &mut impl Pairing<V>) -> (Self, bool) {
+        let mut joined = Self { cells: Vec::new(), smears: self.smears.clone() };
+        let mut grew = false;
+        let mut lone: Vec<Smear> = other.smears.clone();
+        let mut matched = vec![false; other.cells.len()];
+        for cell in &self.cells {
+            let index = other.cells.binary_search_by_key(&cell.offset, |twin| twin.offset).ok();
+            let twin = index.map(|index| &other.cells[index]).filter(|twin| twin.size == cell.size);
+            let content = twin.and_then(|twin| match (&cell.content, &twin.content) {
+                (Content::Scalar(ty, a), Content::Scalar(twin_ty, b)) if ty == twin_ty => {
+                    Some(Content::Scalar(*ty, pairing.pair(a, b)))
+                }
+                (Content::Filled(a), Content::Filled(b)) => {
+                    Some(Content::Filled(if a == b { *a } else { Fill::Any }))
+                }
+                _ => None,
+            });
+            if let (Some(content), Some(twin), Some(index)) = (content, twin, index) {
+                matched[index] = true;
+                let refilled = matches!((&content, &cell.content), (Content::Filled(a), Content::Filled(b)) if a != b);
+                grew |= refilled || twin.written && !cell.written;
+                joined.cells.push(Cell { content, written: cell.written || twin.written, ..*cell });
+            } else {
+                grew = true;
+                lone.extend(cell.written.then(|| cell.map(|value| pairing.left_set(value)).into()));
+            }
+        }
+        let unmatched =
+            other.cells.iter().zip(matched).filter(|(cell, matched)| cell.written && !matched);
+        lone.extend(unmatched.map(|(cell, _)| cell.map(|value| pairing.right_set(value)).into()));
+        for smear in lone {
+            grew |= joined.add_smear(smear, pairing.widening());
+        }
+        (joined, grew)
+    }
+}

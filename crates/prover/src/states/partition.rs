@@ -1,0 +1,43 @@
+//! The states that are kept apart at one point.
+
+use crate::states::state::State;
+use crate::values::graph::Graph;
+
+/// States that have reached one point, of which only so many are kept apart.
+#[derive(Default)]
+pub(crate) struct Partition(Vec<(Option<u64>, State)>);
+
+impl Partition {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Adds a state. Beyond `width` of them, the last two that are alike are joined.
+    pub fn add(&mut self, state: State, width: usize, graph: &mut Graph) {
+        self.0.push((None, state));
+        if self.0.len() <= width {
+            return;
+        }
+        let last = self.0.len() - 1;
+        if width > 1 {
+            for (signature, state) in &mut self.0 {
+                signature.get_or_insert_with(|| state.signature(graph));
+            }
+        }
+        let mut pairs = (1..=last)
+            .rev()
+            .flat_map(|later| (0..later).rev().map(move |earlier| (earlier, later)));
+        let (earlier, later) =
+            pairs.find(|&(a, b)| self.0[a].0 == self.0[b].0).unwrap_or((last - 1, last));
+        let (second, first) = (self.0.remove(later).1, self.0.remove(earlier).1);
+        self.0.insert(earlier, (None, first.join(second, graph)));
+    }
+
+    pub fn take(&mut self) -> Vec<State> {
+        self.0.drain(..).map(|(_, state)| state).collect()
+    }
+
+    pub fn take_joined(&mut self, graph: &mut Graph) -> Option<State> {
+        self.take().into_iter().reduce(|a, b| a.join(b, graph))
+    }
+}
