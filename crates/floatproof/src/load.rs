@@ -117,6 +117,7 @@ fn request(
         functions: code.functions.clone(),
         setup: code.setup.clone(),
         stop: INTERRUPTED.clone(),
+        deadline: None,
         options: Options {
             integer_sites: kinds.contains(Kind::Integer),
             probes: probes == Probes::With,

@@ -1,12 +1,14 @@
 //! Choosing the entries and the setup functions by name.
 
+use std::path::PathBuf;
+
 use glob::Pattern;
 use rustc_hash::FxHashSet;
 
 use crate::compile::Build;
 use crate::error::most_similar;
-use crate::llvm::{Item, ItemKind, Linkage};
-use crate::lower::{is_in_library, readable_name};
+use crate::llvm::{Item, ItemKind, Lexer, Linkage, Token};
+use crate::lower::{file_path, is_in_library, readable_name};
 use crate::{Error, Unit, UnitId};
 
 /// A function with a body.
@@ -16,20 +18,45 @@ pub(crate) struct Candidate<'a> {
     pub name: String,
     /// Whether it is an entry when the user names none.
     public: bool,
-    /// The file and line of its definition, which its copies in other units share.
-    place: (Vec<u8>, Option<u32>),
+}
+
+#[derive(PartialEq, Eq, Hash)]
+enum Identity<'a> {
+    /// The symbol of an inline function, whose copies the language requires to be the same.
+    Inline(&'a str),
+    /// The file and the code of a static function.
+    Static(PathBuf, Vec<Token<'a>>),
 }
 
 impl<'a> Candidate<'a> {
     fn new(id: UnitId, unit: &'a Unit, item: &'a Item) -> Self {
-        let debug =
-            unit.module.header(item).and_then(|header| unit.module.node(header.subprogram?));
-        let file = debug.and_then(|node| node.link("file")).map(|file| file.bytes("filename"));
-        let place = (file.unwrap_or_default(), debug.and_then(|node| node.number("line")));
+        let debug = unit.module.subprogram(item);
         // Compilers also export some instances of the standard library's generic functions.
         let foreign = debug.is_some_and(is_in_library);
-        let public = item.linkage >= Linkage::Weak && !foreign;
-        Self { unit: id, item, name: readable_name(unit, item, debug), public, place }
+        let exported = item.linkage >= Linkage::Weak || unit.module.has_external_alias(item);
+        Self {
+            unit: id,
+            item,
+            name: readable_name(unit, item, debug),
+            public: exported && !foreign,
+        }
+    }
+
+    /// What its copies in other units share, as those from one header do; `None` if they may behave
+    /// differently. Macros can change a static function, and so can the statics that it uses.
+    fn identity(&self, build: &'a Build) -> Option<Identity<'a>> {
+        if self.item.linkage == Linkage::Shared {
+            return Some(Identity::Inline(&self.item.name));
+        }
+        let unit = &build.units[self.unit];
+        let (module, text) = (&unit.module, unit.module.item_text(self.item));
+        let is_static = |name| module.item(name).is_some_and(|it| it.linkage == Linkage::Internal);
+        if Lexer::new(text).globals().any(|name| name != self.item.name && is_static(name)) {
+            return None;
+        }
+        let file = module.subprogram(self.item)?.link("file")?;
+        let code = Lexer::new(text).filter(|it| !matches!(it, Token::Metadata(_) | Token::Hash(_)));
+        Some(Identity::Static(file_path(unit, file), code.collect()))
     }
 
     fn matches(&self, pattern: &Pattern) -> bool {
@@ -87,9 +114,7 @@ pub(crate) fn entries<'a>(build: &'a Build, globs: &[String]) -> Result<Vec<Cand
         .collect();
     all.retain(|candidate| candidate.public || !exact.contains(&candidate.name));
     let mut seen = FxHashSet::default();
-    all.retain(|found| {
-        found.public || seen.insert((found.item.name.as_str(), found.place.clone()))
-    });
+    all.retain(|found| found.public || found.identity(build).is_none_or(|it| seen.insert(it)));
     if all.is_empty() { Err(Error::NoEntries) } else { Ok(all) }
 }
 
@@ -111,6 +136,6 @@ fn no_such_function<'n>(
     Error::NoSuchFunction {
         option,
         pattern: pattern.to_owned(),
-        similar: most_similar(pattern, names),
+        similar: most_similar(pattern, names).map(str::to_owned),
     }
 }

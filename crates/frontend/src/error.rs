@@ -12,6 +12,9 @@ pub enum Error {
     /// The caller gave up.
     #[error("interrupted while compiling, so there is no report")]
     Stopped,
+    /// The caller's deadline has long passed.
+    #[error("the time ran out while {} was compiled, so there is no report; give more --time", .0.display())]
+    OutOfTime(PathBuf),
     /// A file cannot be read.
     #[error("cannot read {}: {cause}", path.display())]
     Unreadable {
@@ -51,8 +54,10 @@ pub enum Error {
         remedy: &'static str,
     },
     /// A compiler could not be run to its end.
-    #[error("cannot run {}: {cause}", compiler.display())]
+    #[error("cannot run {} on {}: {cause}", compiler.display(), path.display())]
     CompilerFailed {
+        /// The source.
+        path: PathBuf,
         /// The compiler.
         compiler: PathBuf,
         /// The system's reason.
@@ -75,6 +80,12 @@ pub enum Error {
         "the target {0} is big-endian; compile for a little-endian one, with `-- --target=...`"
     )]
     BigEndian(String),
+    /// Two sources are for different machines.
+    #[error(
+        "{} and {} are compiled for different machines; check them in separate runs",
+        .0.display(), .1.display()
+    )]
+    MixedTargets(PathBuf, PathBuf),
     /// Coverage is asked of a language whose compiler does not say where the conditions are.
     #[error(
         "cannot cover {}: coverage needs clang's map of the source's conditions, so it is for \
@@ -128,13 +139,11 @@ pub enum Error {
 }
 
 /// The name that a misspelt one most likely means.
-pub(crate) fn most_similar<'n>(
-    given: &str,
-    names: impl Iterator<Item = &'n str>,
-) -> Option<String> {
-    let scored = names.map(|name| (strsim::jaro_winkler(given, name), name));
-    let best = scored.filter(|&(score, _)| score > 0.8).max_by(|a, b| a.0.total_cmp(&b.0));
-    best.map(|(_, name)| name.to_owned())
+pub fn most_similar<'n>(given: &str, names: impl IntoIterator<Item = &'n str>) -> Option<&'n str> {
+    const LEAST_SIMILARITY: f64 = 0.8;
+    let scored = names.into_iter().map(|name| (strsim::jaro_winkler(given, name), name));
+    let similar = scored.filter(|&(score, _)| score > LEAST_SIMILARITY);
+    similar.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name)
 }
 
 fn hint(similar: &Option<String>) -> String {

@@ -101,7 +101,8 @@ pub enum Mark {
     Site(SiteId),
     /// Do not run it; it passes this probe, with its second argument as the truth value.
     Probe(ProbeId),
-    /// It is a power, and the site before this mark multiplies these: the base is 0, and its products follow.
+    /// It is a power, and the site before this mark multiplies the two values with these numbers.
+    /// The base is number 0, and each product gets the next.
     Factors(usize, usize),
     /// It calls this copy of a library function.
     Copy(FunctionId),
@@ -113,6 +114,8 @@ pub enum Mark {
     Draw(u64),
     /// Do not run it; its result is this integer, if it has one.
     Skip(u64),
+    /// It calls `lgamma`; afterwards, copy the library's `signgam` to this global.
+    SignOfGamma(GlobalId),
     /// It reads volatile memory.
     Volatile,
     /// It sets the rounding mode; any other argument than this is not modelled.

@@ -1,21 +1,18 @@
 //! The steps of loading, in order.
 
-use std::sync::atomic::Ordering;
-
 use crate::compile::Build;
 use crate::lower::{Assumptions, Linker};
 use crate::{Error, Listing, Options, Project, Request, Warning, entries};
 
 /// Compiles, links and lowers what a request names.
 pub fn load(request: &Request) -> Result<Project, Error> {
-    let build = |keep_unused| {
-        let build = Build::new(request, keep_unused);
-        // Files may be missing now, or their compilers may have got the same signal.
-        if request.stop.load(Ordering::Relaxed) { Err(Error::Stopped) } else { build }
-    };
-    match link(build(false)?, request) {
+    match link(Build::new(request, false)?, request) {
         // Compilers leave out static functions that nothing calls.
-        Err(error @ Error::NoSuchFunction { .. }) => link(build(true).map_err(|_| error)?, request),
+        Err(error @ Error::NoSuchFunction { .. }) => match Build::new(request, true) {
+            Ok(build) => link(build, request),
+            Err(cut @ (Error::Stopped | Error::OutOfTime(_))) => Err(cut),
+            Err(_) => Err(error),
+        },
         result => result,
     }
 }
@@ -35,9 +32,9 @@ fn link(build: Build, request: &Request) -> Result<Project, Error> {
         }
         own_setup.push(id);
     }
-    build.units.ids().take(build.source_count).for_each(|unit| linker.keep_visible_globals(unit));
     let mut setup = linker.lower_all(build.units.ids().take(build.source_count));
     setup.extend(own_setup);
+    linker.follow_environment_changes(&setup, &entries);
     let unused_assumptions = promised.apply(&mut linker, &build, &setup, &mut entries)?;
     if request.options.fma {
         linker.allow_fusion();

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+use std::time::Instant;
 
 use floatproof_float::Rounding;
 
@@ -24,6 +25,9 @@ pub struct Request {
     pub options: Options,
     /// Set it to give up, with [`crate::Error::Stopped`].
     pub stop: Arc<AtomicBool>,
+    /// The end of the user's time. Compilers that run long past it are ended, with
+    /// [`crate::Error::OutOfTime`].
+    pub deadline: Option<Instant>,
 }
 
 /// Choices that change the program.

@@ -38,7 +38,7 @@ pub enum Ending {
     Unsupported,
     /// It used up its time, or the room for its record.
     OverLimit,
-    /// A signal killed it.
+    /// A signal killed it, or it went on past an integer division that traps.
     Crashed,
 }
 

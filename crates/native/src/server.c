@@ -56,7 +56,7 @@ void fp_set_up(void);
 static struct { word length, ending, events[]; } *record;
 static char *stack;
 static word *unread;
-static int in_setup = 1;
+static int in_setup = 1, trapped;
 static char **objects;
 static word object_count, stub_call_count, draws_left, arguments_left, probes_left;
 static StubCall *stub_calls, answering;
@@ -65,9 +65,13 @@ static word *next_stub_call;
 static Datum *draws, *arguments;
 
 _Noreturn void fp_end(int ending) {
-    record->ending = ending;
+    record->ending = trapped ? ENDING_CRASHED : ending;
     _exit(0);
 }
+
+/* An integer division would trap here. Its result may be any value, so the run goes on and may
+ * still raise exceptions. But the real code crashes, so it ends as a crash and covers nothing more. */
+void fp_trap(void) { trapped = 1; }
 
 static void note(word event) {
     if (record->length >= RECORD_WORDS) fp_end(ENDING_OVERLIMIT);
@@ -97,7 +101,7 @@ void fp_read_flags(uint32_t id, uint32_t kinds) {
 
 void fp_probe(uint32_t id, uint32_t truth) {
     if (in_setup) return;
-    if (!probes_left--) fp_end(ENDING_OVERLIMIT);
+    if (trapped || !probes_left--) fp_end(ENDING_OVERLIMIT);
     note(EVENT_PROBE | truth << 8 | (word)id << 32);
 }
 

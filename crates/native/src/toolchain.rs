@@ -1,14 +1,12 @@
 //! Compiling and linking the instrumented code with its server.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Seek};
-use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
+use std::process::Command;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
 
 use floatproof_frontend::Language;
+use floatproof_frontend::process::Job;
 use floatproof_program::Rules;
 use rustc_hash::FxHashSet;
 
@@ -17,7 +15,6 @@ use crate::{BuildError, wire};
 
 pub(crate) const SERVER: &str = include_str!("server.c");
 const COMPILE_FLAGS: [&str; 5] = ["-O0", "-fPIE", "-w", "-fno-crash-diagnostics", "-c"];
-const POLL: Duration = Duration::from_millis(2);
 
 /// The executable, which is open but has no name.
 pub(crate) fn build(
@@ -37,21 +34,20 @@ pub(crate) fn build(
     };
     let compile = |source, object, flags: &[String]| {
         let mut command = command();
-        Job::start(
-            command.args(COMPILE_FLAGS).args(flags).arg(path(source)).arg("-o").arg(path(object)),
-        )
+        command.args(COMPILE_FLAGS).args(flags).arg(path(source)).arg("-o").arg(path(object));
+        Job::start(&mut command, b"")
     };
     fs::write(path("server.c"), SERVER)?;
     fs::write(path("code.ll"), &code.text)?;
     let server = compile("server.c", "server.o", &definitions)?;
-    if let Some(said) = compile("code.ll", "code.o", &[])?.finish(stop)? {
+    if let Some(said) = complaints(compile("code.ll", "code.o", &[])?, stop)? {
         // Clang 14 reads `ptr` only when asked to, and later versions refuse the flag.
         let flags = ["-mllvm", "-opaque-pointers"].map(String::from);
-        if compile("code.ll", "code.o", &flags)?.finish(stop)?.is_some() {
+        if complaints(compile("code.ll", "code.o", &flags)?, stop)?.is_some() {
             return Err(BuildError::Compile(first_complaint(&said)));
         }
     }
-    if let Some(said) = server.finish(stop)? {
+    if let Some(said) = complaints(server, stop)? {
         return Err(BuildError::Compile(first_complaint(&said)));
     }
     // Stubs are weak references, which take nothing from an archive unless they are asked for.
@@ -64,7 +60,7 @@ pub(crate) fn build(
             .arg("-Wl,--no-as-needed,--no-demangle")
             .args(wanted.iter().map(|name| format!("-Wl,-u,{name}")));
         linker.args(link.iter().flat_map(|flag| independent_of_folder(flag))).args(["-lm", "-ldl"]);
-        let Some(said) = Job::start(&mut linker)?.finish(stop)? else {
+        let Some(said) = complaints(Job::start(&mut linker, b"")?, stop)? else {
             return Ok(File::open(path("program"))?);
         };
         let count = wanted.len();
@@ -96,46 +92,8 @@ fn independent_of_folder(flag: &str) -> Vec<std::ffi::OsString> {
     }
 }
 
-/// A tool at work. Dropping it ends the tool, and whatever that has started.
-struct Job {
-    process: Child,
-    errors: File,
-}
-
-impl Job {
-    fn start(command: &mut Command) -> io::Result<Self> {
-        let errors = tempfile::tempfile()?;
-        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(errors.try_clone()?);
-        Ok(Self { process: command.process_group(0).spawn()?, errors })
-    }
-
-    /// Waits for the tool. If it fails, gives what it said.
-    fn finish(mut self, stop: &AtomicBool) -> Result<Option<String>, BuildError> {
-        let status = loop {
-            match self.process.try_wait()? {
-                _ if stop.load(Ordering::Relaxed) => return Err(BuildError::Stopped),
-                Some(status) => break status,
-                None => std::thread::sleep(POLL),
-            }
-        };
-        if status.success() {
-            return Ok(None);
-        }
-        let mut said = Vec::new();
-        self.errors.rewind()?;
-        self.errors.read_to_end(&mut said)?;
-        Ok(Some(String::from_utf8_lossy(&said).into_owned()))
-    }
-}
-
-impl Drop for Job {
-    #[allow(unsafe_code)]
-    fn drop(&mut self) {
-        if let Ok(None) = self.process.try_wait() {
-            // SAFETY: `killpg` touches no memory. The child leads its group and has not been
-            // waited for, so the number is still its own.
-            unsafe { libc::killpg(self.process.id() as libc::pid_t, libc::SIGKILL) };
-            _ = self.process.wait();
-        }
-    }
+/// Waits for a tool. If it fails, gives what it said.
+fn complaints(job: Job, stop: &AtomicBool) -> Result<Option<String>, BuildError> {
+    let finished = job.finish(|| stop.load(Ordering::Relaxed))?.ok_or(BuildError::Stopped)?;
+    Ok((!finished.success).then_some(finished.diagnostics))
 }

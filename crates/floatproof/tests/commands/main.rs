@@ -4,6 +4,7 @@ mod bad_input;
 mod cache;
 mod check;
 mod configuration;
+mod constructs;
 mod cover;
 mod examples;
 mod explain;

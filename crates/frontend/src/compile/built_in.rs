@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::Build;
 use crate::llvm::Module;
-use crate::lower::is_math;
+use crate::lower::acts_on_floats;
 use crate::{Language, Recipe, Unit, UnitId};
 
 const FORTRAN_RUNTIME: &str = include_str!("fortran.c");
@@ -30,7 +30,7 @@ impl Build {
             missing.iter().any(|it| it.starts_with("_FortranA") && !it.starts_with("_FortranAio"));
         let runtime = needs_runtime.then(|| self.driver.compile_text(&recipe, FORTRAN_RUNTIME));
         let mut text = format!("target datalayout = \"{}\"\n", first.module.layout_text);
-        for name in missing.into_iter().filter(|name| is_math(name)) {
+        for name in missing.into_iter().filter(|name| acts_on_floats(name)) {
             text.extend(self.units.iter().find_map(|unit| forwarder(&unit.module, name)));
         }
         for module in runtime.flatten().into_iter().chain([Module::new(text)]) {
@@ -40,7 +40,7 @@ impl Build {
 }
 
 /// A function that only calls this one. Called through a pointer, the library's function would
-/// otherwise be a stub, whose results are all finite.
+/// otherwise be a stub, which raises nothing and whose results are all finite.
 fn forwarder(module: &Module, name: &str) -> Option<String> {
     let header = module.header(module.item(name)?)?;
     let types: Vec<&str> = header.parameters.iter().map(|it| it.type_text).collect();

@@ -112,9 +112,13 @@ fn expand(
             continue;
         };
         let depth = depth.checked_sub(1).ok_or("has response files that include each other")?;
-        // CMake names module maps that exist only after a build.
-        match read_text(&directory.join(name)) {
+        let path = directory.join(name);
+        if path.exists() && !path.is_file() {
+            return Err(format!("names the response file {name}, which is no regular file"));
+        }
+        match read_text(&path) {
             Ok(text) => expanded.extend(expand(split(&text)?, directory, depth)?),
+            // CMake names module maps that exist only after a build.
             Err(_) if name.ends_with(".modmap") => {}
             Err(error) => return Err(format!("names a response file, but {error}")),
         }

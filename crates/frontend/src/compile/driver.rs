@@ -4,14 +4,16 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashSet;
 
-use super::{ChildOutput, macros, run_to_end};
+use super::macros;
 use crate::llvm::Module;
-use crate::{Error, Language, Options, Recipe, SymbolicMacro, Unit, probes};
+use crate::process::{Finished, Job};
+use crate::{Error, Language, Recipe, Request, SymbolicMacro, Unit, probes};
 
 /// Optimisation would move operations past their guards, and without `strict` clang folds
 /// `DBL_MAX * 2`. Without built-ins, the user's own `floor` is called as such.
@@ -25,6 +27,8 @@ const RUSTC_FLAGS: &str = "--crate-type=lib --emit=llvm-ir=- -g -Copt-level=0 -C
 /// How compilers say that they do not know a flag.
 const REFUSALS: [&str; 5] =
     ["unknown argument", "unsupported option", "unsupported argument", "unknown target", "invalid"];
+/// How long compilers may run past the deadline. A late report is worth more than none.
+const GRACE: Duration = Duration::from_secs(10);
 const MACRO_HEADER: &str = "macros.h";
 
 /// The compilers of one load, and what they share.
@@ -35,18 +39,22 @@ pub(super) struct Driver {
     macros: Vec<SymbolicMacro>,
     /// Whether static functions that nothing calls are translated too.
     pub keep_unused: bool,
-    /// Once it is set, no further file is compiled.
-    pub stop: Arc<AtomicBool>,
     /// Whether C and C++ get probes.
-    pub probes: bool,
+    probes: bool,
+    /// Compilers are ended once this is set, or once `cutoff` has come.
+    stop: Arc<AtomicBool>,
+    cutoff: Option<Instant>,
+    /// The first file whose compiler was ended so.
+    cut_short: OnceLock<PathBuf>,
 }
 
 impl Driver {
     /// Finds the compilers that these recipes need. A missing one is reported when it is used.
     pub fn new<'r>(
         recipes: impl Iterator<Item = &'r Recipe> + Clone,
-        options: &Options,
+        request: &Request,
     ) -> Result<Self, Error> {
+        let options = &request.options;
         let used = |language| recipes.clone().any(|recipe| recipe.language == language);
         let languages = [Language::C, Language::Cpp, Language::Fortran, Language::Rust];
         let found = languages.into_iter().filter(|&language| used(language));
@@ -60,15 +68,27 @@ impl Driver {
             compilers: found.filter_map(|l| Some((l, l.compiler().ok()?))).collect(),
             macros: options.symbolic_macros.clone(),
             keep_unused: false,
-            stop: Arc::default(),
             probes: options.probes,
+            stop: request.stop.clone(),
+            cutoff: request.deadline.and_then(|deadline| deadline.checked_add(GRACE)),
+            cut_short: OnceLock::new(),
         })
     }
 
-    pub fn compile(&self, recipe: &Recipe) -> Result<Unit, Error> {
-        if self.stop.load(Ordering::Relaxed) {
-            return Err(Error::Stopped);
+    fn must_end(&self) -> bool {
+        self.stop.load(Ordering::Relaxed) || self.cutoff.is_some_and(|it| Instant::now() >= it)
+    }
+
+    /// An error if any compiler was cut short. What it would have supplied is then missing.
+    pub fn ran_to_the_end(&self) -> Result<(), Error> {
+        match self.cut_short.get() {
+            _ if self.stop.load(Ordering::Relaxed) => Err(Error::Stopped),
+            Some(path) => Err(Error::OutOfTime(path.clone())),
+            None => Ok(()),
         }
+    }
+
+    pub fn compile(&self, recipe: &Recipe) -> Result<Unit, Error> {
         let mut flags = self.macro_flags(recipe)?;
         if recipe.language.is_clangs() {
             flags.extend(probes::CLANG_FLAGS.split(' ').filter(|_| self.probes).map(Into::into));
@@ -145,7 +165,7 @@ impl Driver {
         recipe: &Recipe,
         finish: impl Fn(&mut Command),
         input: &[u8],
-    ) -> Result<ChildOutput, Error> {
+    ) -> Result<Finished, Error> {
         let compiler = match self.compilers.iter().find(|row| row.0 == recipe.language) {
             Some((_, path)) => path.clone(),
             None => recipe.language.compiler()?,
@@ -154,8 +174,16 @@ impl Driver {
         loop {
             let mut command = self.command(&compiler, recipe, &flags);
             finish(&mut command);
-            let said = run_to_end(&mut command, input)
-                .map_err(|cause| Error::CompilerFailed { compiler: compiler.clone(), cause })?;
+            let start = (!self.must_end()).then(|| Job::start(&mut command, input));
+            let said = start.map_or(Ok(None), |job| job?.finish(|| self.must_end()));
+            let path = recipe.path.clone();
+            let said = match said {
+                Ok(Some(said)) => said,
+                Ok(None) => {
+                    return Err(Error::OutOfTime(self.cut_short.get_or_init(|| path).clone()));
+                }
+                Err(cause) => return Err(Error::CompilerFailed { path, compiler, cause }),
+            };
             let count = flags.len();
             if !said.success && !recipe.compiler.is_empty() {
                 flags.retain(|flag| !is_refused(flag, &said.diagnostics));
@@ -173,7 +201,10 @@ impl Driver {
         }
         match recipe.language {
             Language::C | Language::Cpp => {
-                command.args(recipe.target_flags()).args(flags).args(CLANG_FLAGS.split(' '));
+                command
+                    .args(recipe.target_flags(|| self.must_end()))
+                    .args(flags)
+                    .args(CLANG_FLAGS.split(' '));
                 command.args(self.keep_unused.then_some("-femit-all-decls"));
                 command.arg(if recipe.language == Language::C { "-xc" } else { "-xc++" });
             }

@@ -5,7 +5,9 @@ use std::process::Command;
 use std::sync::Mutex;
 
 use super::language::locate;
-use super::run_to_end;
+use crate::llvm::Module;
+use crate::process::Job;
+use crate::processor::Processor;
 use crate::{Language, Recipe, Warning};
 
 /// Flags that are dropped with the word after them.
@@ -24,7 +26,9 @@ const DROPPED_PREFIXES: &str = "-O -o -g -M -W -J -L -l -x -pedantic -save-temps
 /// Flags under which the user's compiler may compute something else than the source says.
 const UNSAFE_MATH: &str = "-ffast-math -Ofast -funsafe-math-optimizations -ffinite-math-only \
     -fassociative-math -freciprocal-math -fno-signed-zeros -fno-honor-nans -fno-honor-infinities \
-    -fapprox-func -ffp-model=fast -ffp-model=aggressive -fcx-limited-range -mfpmath=387 -mdaz-ftz";
+    -fapprox-func -ffp-model=fast -ffp-model=aggressive -fcx-limited-range -mfpmath=387 -mdaz-ftz \
+    -mrecip -fcx-fortran-rules -fdenormal-fp-math=preserve-sign -fdenormal-fp-math=positive-zero \
+    -freal-4-real-8 -freal-4-real-10 -freal-4-real-16 -freal-8-real-4 -freal-8-real-10 -freal-8-real-16";
 /// The beginnings of flags that give a target fused multiply-add.
 const FUSING_FLAGS: &str = "-mfma -march=native -march=haswell -march=broadwell -march=skylake \
     -march=cascadelake -march=icelake -march=alderlake -march=sapphirerapids -march=znver \
@@ -71,15 +75,27 @@ impl Recipe {
         kept
     }
 
+    /// Takes the language from the last `-x` among the flags, if that names C or C++.
+    pub(super) fn obey_language_flag(&mut self) {
+        let mut words = self.flags.iter().map(String::as_str);
+        while let Some(word) = words.next().filter(|_| self.language.is_clangs()) {
+            match if word == "-x" { words.next() } else { word.strip_prefix("-x") } {
+                Some("c" | "c-header") => self.language = Language::C,
+                Some("c++" | "c++-header") => self.language = Language::Cpp,
+                _ => {}
+            }
+        }
+    }
+
     /// The flags that make clang stand in for a cross compiler such as `arm-none-eabi-gcc`.
-    pub(super) fn target_flags(&self) -> Vec<String> {
+    pub(super) fn target_flags(&self, give_up: impl Fn() -> bool) -> Vec<String> {
         let Some(triple) = self.cross_triple() else { return Vec::new() };
         let mut flags = vec![format!("--target={triple}")];
         // GCC makes enums as small as it can on bare-metal Arm; clang does not.
         if triple.starts_with("arm") && triple.ends_with("none-eabi") {
             flags.push("-fshort-enums".to_owned());
         }
-        let folders = system_headers(&self.compiler, self.language);
+        let folders = system_headers(&self.compiler, self.language, give_up);
         flags.extend(folders.into_iter().flat_map(|folder| ["-idirafter".to_owned(), folder]));
         flags
     }
@@ -92,18 +108,22 @@ impl Recipe {
         (!is_host && (triple.contains('-') || triple == "avr")).then_some(triple)
     }
 
-    /// What in the user's build voids a proof, given the target that it is for.
-    pub(super) fn warnings(&self, triple: &str, fma: bool) -> Vec<Warning> {
+    /// What in the user's build voids a proof, given what it was translated to.
+    pub(super) fn warnings(&self, module: &Module, fma: bool) -> Vec<Warning> {
+        let triple = module.triple.as_str();
         let flags = || self.flags.iter().map(String::as_str);
         let in_force = flags().rev().take_while(|&flag| flag != "-fno-fast-math");
         let unsafe_math = in_force.filter(|flag| listed(UNSAFE_MATH, flag));
         let mut warnings: Vec<_> = unsafe_math.map(|f| Warning::UnsafeMath(f.into())).collect();
         // 32-bit x86 computes in the x87's wider registers unless it is told otherwise.
-        if triple.get(2..5) == Some("86-") && flags().all(|flag| flag != "-mfpmath=sse") {
+        if Processor::of(triple) == Processor::X86_32 && flags().all(|flag| flag != "-mfpmath=sse")
+        {
             warnings.push(Warning::UnsafeMath("the x87's excess precision".to_owned()));
         }
         let contraction = flags().rev().find_map(|flag| flag.strip_prefix("-ffp-contract="));
-        if !fma && contraction != Some("off") && self.language != Language::Rust {
+        // `#pragma STDC FP_CONTRACT ON` overrides the flag.
+        let by_pragma = || module.items.iter().any(|item| item.name.contains(".fmuladd."));
+        if !fma && (contraction != Some("off") || by_pragma()) && self.language != Language::Rust {
             let cause = flags().find(|flag| begins_as(FUSING_FLAGS, flag));
             let cause = cause.or(begins_as(FUSING_TARGETS, triple).then_some(triple));
             warnings.extend(cause.map(|cause| Warning::Contraction(cause.to_owned())));
@@ -113,24 +133,29 @@ impl Recipe {
 }
 
 /// The folders that an installed cross compiler searches for its library's headers.
-fn system_headers(compiler: &str, language: Language) -> Vec<String> {
+fn system_headers(compiler: &str, language: Language, give_up: impl Fn() -> bool) -> Vec<String> {
     type Answer = (String, Language, Vec<String>);
     static ANSWERS: Mutex<Vec<Answer>> = Mutex::new(Vec::new());
     let mut answers = ANSWERS.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
     if let Some(known) = answers.iter().find(|row| row.0 == compiler && row.1 == language) {
         return known.2.clone();
     }
-    let folders = ask_for_headers(compiler, language).unwrap_or_default();
+    let Some(folders) = ask_for_headers(compiler, language, give_up) else { return Vec::new() };
     answers.push((compiler.to_owned(), language, folders.clone()));
     folders
 }
 
-fn ask_for_headers(compiler: &str, language: Language) -> Option<Vec<String>> {
+fn ask_for_headers(
+    compiler: &str,
+    language: Language,
+    give_up: impl Fn() -> bool,
+) -> Option<Vec<String>> {
     let path = Path::new(compiler);
     let program = locate(path).or_else(|| locate(Path::new(path.file_name()?)))?;
     let dialect = if language == Language::Cpp { "-xc++" } else { "-xc" };
     let mut command = Command::new(program);
-    let said = run_to_end(command.args([dialect, "-E", "-v", "-"]).env("LC_ALL", "C"), b"").ok()?;
+    command.args([dialect, "-E", "-v", "-"]).env("LC_ALL", "C");
+    let said = Job::start(&mut command, b"").ok()?.finish(give_up).ok()??;
     let (_, list) = said.diagnostics.split_once("<...> search starts here:\n")?;
     Some(list.lines().map_while(|line| line.strip_prefix(' ')).map(Into::into).collect())
 }

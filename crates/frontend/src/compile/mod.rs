@@ -6,7 +6,6 @@ mod driver;
 mod flags;
 mod language;
 mod macros;
-mod process;
 mod questions;
 mod units;
 
@@ -14,6 +13,5 @@ pub(crate) use built_in::pointer_target;
 pub(crate) use database::resolved;
 pub use language::Language;
 pub use macros::MACRO_PREFIX;
-use process::{ChildOutput, run_to_end};
 pub(crate) use questions::{Constants, answer_type};
 pub(crate) use units::Build;

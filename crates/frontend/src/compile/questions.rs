@@ -9,8 +9,9 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Build;
+use crate::constants::integer;
 use crate::llvm::{Item, ItemKind, Linkage, Module, Node, Term, Ty};
-use crate::lower::{demangled, integer, is_modelled, is_unsigned};
+use crate::lower::{demangled, is_modelled, is_unsigned};
 use crate::{Language, Unit, UnitId};
 
 /// The values of names in one unit.

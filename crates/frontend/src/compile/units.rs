@@ -1,8 +1,8 @@
 //! Choosing the files to compile: the sources, and those that define what they lack.
 
-use std::fs;
 use std::hash::BuildHasher;
 use std::path::Path;
+use std::{fs, io};
 
 use floatproof_program::IdVec;
 use rayon::prelude::*;
@@ -14,6 +14,7 @@ use super::{database, resolved};
 use crate::llvm::Linkage;
 use crate::lower::{demangled, is_modelled};
 use crate::probes::PROBE_SYMBOL;
+use crate::processor::Processor;
 use crate::{Error, Language, Recipe, Request, Unit, UnitId, Warning};
 
 /// The compiled files of one load.
@@ -30,11 +31,11 @@ pub(crate) struct Build {
 impl Build {
     pub fn new(request: &Request, keep_unused: bool) -> Result<Self, Error> {
         let (sources, others) = recipes(request)?;
-        let mut driver = Driver::new(sources.iter().chain(&others), &request.options)?;
+        let mut driver = Driver::new(sources.iter().chain(&others), request)?;
         driver.keep_unused = keep_unused;
-        driver.stop = request.stop.clone();
-        if let Some(other) = sources.iter().find(|it| driver.probes && !it.language.is_clangs()) {
-            return Err(Error::NoProbes(other.path.clone()));
+        let lacks_probes = |it: &&Recipe| request.options.probes && !it.language.is_clangs();
+        if let Some(source) = sources.iter().find(lacks_probes) {
+            return Err(Error::NoProbes(source.path.clone()));
         }
         let mut compiled = compile_all(&driver, &sources);
         // A Fortran file needs the files of its modules to be compiled first.
@@ -44,6 +45,7 @@ impl Build {
             compiled = compile_all(&driver, &sources);
         }
         driver.keep_unused = false;
+        driver.ran_to_the_end()?;
         let mut build = Self {
             units: compiled.into_iter().collect::<Result<_, _>>()?,
             source_count: sources.len(),
@@ -51,29 +53,48 @@ impl Build {
             declarations: Vec::new(),
             driver,
         };
+        build.check_targets()?;
         build.add_callees(others, &request.setup);
         build.declarations = build.declarations(&build.missing_names(&[]));
         for unit in build.units.iter() {
-            if unit.module.layout.big_endian {
-                return Err(Error::BigEndian(unit.module.triple.clone()));
-            }
-            build.warnings.extend(unit.recipe.warnings(&unit.module.triple, request.options.fma));
+            build.warnings.extend(unit.recipe.warnings(&unit.module, request.options.fma));
         }
         build.add_built_in_units();
+        build.driver.ran_to_the_end()?;
         build.warnings.sort();
         build.warnings.dedup();
         Ok(build)
     }
 
-    /// Compiles the files that mention a missing name. Since macros and mangling can hide a
-    /// definition, all the rest follow if something other than the C library is still missing.
+    /// Refuses sources that are not all for one machine that is modelled.
+    fn check_targets(&self) -> Result<(), Error> {
+        for unit in self.units.iter() {
+            if unit.module.layout.big_endian {
+                return Err(Error::BigEndian(unit.module.triple.clone()));
+            } else if !self.is_for_the_same_machine(unit) {
+                let first = &self.units[UnitId(0)].recipe;
+                return Err(Error::MixedTargets(first.path.clone(), unit.recipe.path.clone()));
+            }
+        }
+        Ok(())
+    }
+
+    fn is_for_the_same_machine(&self, unit: &Unit) -> bool {
+        let machine = |Unit { module, .. }: &Unit| {
+            (Processor::of(&module.triple), module.layout.pointer_bytes, module.layout.big_endian)
+        };
+        machine(unit) == machine(&self.units[UnitId(0)])
+    }
+
+    /// Compiles the files that mention a missing name, or a weak one that they may override. Since
+    /// macros and mangling can hide a definition, all the rest follow if something other than the C
+    /// library is still missing.
     fn add_callees(&mut self, others: Vec<Recipe>, setup: &[String]) {
         let mut others: Vec<_> =
             others.into_par_iter().map(|it| (words_in(&it.path), it)).collect();
         while !others.is_empty() {
             let missing = self.missing_names(setup);
-            let wanted: Vec<u64> = missing
-                .iter()
+            let wanted: Vec<u64> = (missing.iter().copied().chain(self.weak_names()))
                 .filter_map(|name| word_hash(demangled(name).rsplit("::").next()?.as_bytes()))
                 .collect();
             let mentions =
@@ -87,9 +108,8 @@ impl Build {
             }
             for (recipe, unit) in next.iter().zip(compile_all(&self.driver, &next)) {
                 match unit {
-                    Ok(unit) if unit.module.layout_text == self.layout_text() => {
-                        self.units.push(unit);
-                    }
+                    Ok(unit) if self.is_for_the_same_machine(&unit) => _ = self.units.push(unit),
+                    // A database may also hold the tools that the build runs on its host.
                     Ok(_) => {}
                     Err(error) => self.warnings.push(skipped(recipe, &error)),
                 }
@@ -97,8 +117,9 @@ impl Build {
         }
     }
 
-    fn layout_text(&self) -> &str {
-        &self.units[UnitId(0)].module.layout_text
+    fn weak_names(&self) -> impl Iterator<Item = &str> {
+        let items = self.units.iter().flat_map(|unit| &unit.module.items);
+        items.filter(|item| item.linkage == Linkage::Weak).map(|item| item.name.as_str())
     }
 
     pub(super) fn missing_names<'a>(&'a self, setup: &'a [String]) -> FxHashSet<&'a str> {
@@ -137,11 +158,13 @@ fn recipes(request: &Request) -> Result<(Vec<Recipe>, Vec<Recipe>), Error> {
             if sources.len() == count {
                 return Err(Error::Folder(given.clone()));
             }
+        } else if !path.is_file() {
+            return Err(unreadable(io::Error::other("it is no regular file")));
         } else if let Some(&recipe) = rows.get(path.as_path()) {
             sources.push(recipe.clone());
         } else {
-            let language = Language::of(given).filter(|_| path.is_file());
-            let language = language.ok_or_else(|| Error::UnknownLanguage(given.clone()))?;
+            let language =
+                Language::of(given).ok_or_else(|| Error::UnknownLanguage(given.clone()))?;
             let neighbour = neighbours.get(&(path.parent(), language)).copied();
             sources.push(unlisted(&path, language, neighbour, request));
         }
@@ -149,6 +172,7 @@ fn recipes(request: &Request) -> Result<(Vec<Recipe>, Vec<Recipe>), Error> {
     let mut chosen = FxHashSet::default();
     sources.retain(|recipe| chosen.insert(recipe.path.clone()));
     others.retain(|recipe| !chosen.contains(&recipe.path));
+    sources.iter_mut().chain(&mut others).for_each(Recipe::obey_language_flag);
     if request.sources.is_empty() {
         sources = std::mem::take(&mut others);
     }
@@ -196,7 +220,8 @@ fn word_hash(word: &[u8]) -> Option<u64> {
 }
 
 fn words_in(path: &Path) -> FxHashSet<u64> {
-    let text = fs::read(path).unwrap_or_default();
+    // Reading a pipe or a device might never end.
+    let text = path.is_file().then(|| fs::read(path).ok()).flatten().unwrap_or_default();
     text.split(|&byte| !(byte.is_ascii_alphanumeric() || byte == b'_'))
         .filter_map(word_hash)
         .collect()

@@ -1,7 +1,7 @@
 //! The header and the blocks of a function.
 
 use super::parser::Parser;
-use super::{Item, Lexer, Module, NodeId, Operation, Token, Ty};
+use super::{Item, Lexer, Module, Node, NodeId, Operation, Token, Ty};
 
 /// The first line of a function.
 #[derive(Clone, Debug)]
@@ -16,8 +16,13 @@ pub struct Header<'a> {
     pub parameters: Vec<Parameter<'a>>,
     /// Whether it takes more.
     pub variadic: bool,
-    /// Its debug information.
-    pub subprogram: Option<NodeId>,
+}
+
+impl Header<'_> {
+    /// What an entry block without a label is known by: the first number that no parameter has.
+    pub fn implied_label(&self) -> String {
+        self.parameters.iter().filter(|it| it.name.parse::<u32>().is_ok()).count().to_string()
+    }
 }
 
 /// A parameter in a header.
@@ -73,6 +78,25 @@ impl<'a> Statement<'a> {
         }
         labels
     }
+
+    /// The symbol that it calls.
+    pub fn callee(&self) -> Option<&'a str> {
+        if let Operation::Call(call) = &self.operation { call.symbol() } else { None }
+    }
+
+    /// The local names in it other than its result: values, labels and types.
+    pub fn locals(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        Lexer::new(self.code()).filter_map(|token| match token {
+            Token::Local(name) => Some(name),
+            _ => None,
+        })
+    }
+
+    /// How it is written, without the name of its result.
+    pub fn code(&self) -> &'a str {
+        let assigned = self.text.split_once(" = ").filter(|_| self.result.is_some());
+        assigned.map_or(self.text, |(_, code)| code)
+    }
 }
 
 impl Module {
@@ -96,8 +120,12 @@ impl Module {
         })?;
         let variadic = listed.last().is_some_and(Option::is_none);
         let parameters = listed.into_iter().flatten().collect();
-        let subprogram = debug_attachment(line);
-        Some(Header { result, result_text, prefix, parameters, variadic, subprogram })
+        Some(Header { result, result_text, prefix, parameters, variadic })
+    }
+
+    /// The debug information of a function.
+    pub fn subprogram(&self, item: &Item) -> Option<Node<'_>> {
+        self.node(debug_attachment(self.item_text(item).lines().next()?)?)
     }
 
     /// The blocks of a function, the entry first; none for a declaration.

@@ -1,7 +1,7 @@
 //! The tokens of LLVM's text.
 
 /// One token. Names and strings keep their escapes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Token<'a> {
     /// A keyword or a number.
     Word(&'a str),
@@ -111,6 +111,11 @@ impl<'a> Lexer<'a> {
                 return;
             }
         }
+    }
+
+    /// The global names in the rest of the text.
+    pub fn globals(self) -> impl Iterator<Item = &'a str> {
+        self.filter_map(|token| if let Token::Global(name) = token { Some(name) } else { None })
     }
 
     fn name(&mut self) -> &'a str {

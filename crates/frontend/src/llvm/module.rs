@@ -3,11 +3,14 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::function::debug_attachment;
 use super::parser::Parser;
 use super::{Layout, Lexer, Node, NodeId, Operand, Token, Ty};
+
+/// A chain of aliases that is longer than this is taken to be a loop.
+const MAX_ALIASES: usize = 16;
 
 /// One translation unit.
 #[derive(Debug)]
@@ -24,6 +27,7 @@ pub struct Module {
     by_name: FxHashMap<String, usize>,
     types: FxHashMap<String, (Range<usize>, OnceLock<Ty>)>,
     nodes: FxHashMap<NodeId, Range<usize>>,
+    alias_targets: OnceLock<FxHashSet<String>>,
 }
 
 /// Something with a global name.
@@ -91,6 +95,7 @@ impl Module {
             by_name: FxHashMap::default(),
             types: FxHashMap::default(),
             nodes: FxHashMap::default(),
+            alias_targets: OnceLock::new(),
         };
         let mut start = 0;
         while start < text.len() {
@@ -171,6 +176,27 @@ impl Module {
             _ => parser.operand_of(ty.clone(), type_text),
         };
         Some(Variable { ty, type_text, constant, initial, debug: debug_attachment(text) })
+    }
+
+    /// The item that an alias finally names, or any other item itself.
+    pub fn behind_aliases<'m>(&'m self, mut item: &'m Item) -> Option<&'m Item> {
+        for _ in 0..MAX_ALIASES {
+            if item.kind != ItemKind::Alias {
+                return Some(item);
+            }
+            item = self.item(self.variable(item)?.initial?.term.symbol()?)?;
+        }
+        None
+    }
+
+    /// Whether other modules can name an item by an alias.
+    pub fn has_external_alias(&self, item: &Item) -> bool {
+        let targets = self.alias_targets.get_or_init(|| {
+            let aliases = self.items.iter().filter(|it| it.kind == ItemKind::Alias);
+            let external = aliases.filter(|it| it.linkage >= Linkage::Weak);
+            external.filter_map(|it| Some(self.behind_aliases(it)?.name.clone())).collect()
+        });
+        targets.contains(&item.name)
     }
 
     /// What follows `type` in the definition of a named type.

@@ -7,7 +7,8 @@ use floatproof_program::{
 };
 use smallvec::smallvec;
 
-use super::{Scalars, integer};
+use super::Scalars;
+use crate::constants::{integer, zero};
 use crate::tidy::Draft;
 
 /// A body, and the place in it where code is added.
@@ -138,12 +139,12 @@ impl Builder {
     }
 
     pub fn is_negative(&mut self, value: ValueId) -> ValueId {
-        let zero = self.constant(super::zero(self.ty(value)));
+        let zero = self.constant(zero(self.ty(value)));
         self.compare(IntPredicate::Less(Signedness::Signed), value, zero)
     }
 
     pub fn absolute(&mut self, value: ValueId) -> ValueId {
-        let zero = self.constant(super::zero(self.ty(value)));
+        let zero = self.constant(zero(self.ty(value)));
         let negated = self.arithmetic(IntOp::Sub, zero, value);
         let negative = self.is_negative(value);
         self.select(negative, negated, value)

@@ -1,37 +1,29 @@
 //! From LLVM's modules to one program.
+//!
+//! - `link` resolves names across units, and asks for each function and global that is reachable.
+//! - `body` lowers one function, statement by statement, with a `builder`.
+//! - `models` stands in for the library, LLVM's intrinsics and some assembly.
+//! - `types` finds the source's types and parameters, which name and shape the inputs.
+//! - `assume`, `fusion` and `environment` then add to the finished bodies.
+//!
+//! What is not modelled becomes `Op::Unsupported`. It is never left out.
 
-mod aggregates;
-mod assembly;
 mod assume;
+mod body;
 mod builder;
-mod calls;
-mod complex;
-mod control;
-mod debug_types;
-mod declared;
-mod foreign;
-mod function;
+mod environment;
 mod fusion;
-mod globals;
-mod instructions;
-mod intrinsics;
-mod library;
-mod linker;
-mod math;
-mod names;
-mod parameters;
-mod powers;
-mod probes;
-mod sites;
+mod link;
+mod models;
+mod types;
 
 pub(crate) use assume::Assumptions;
-pub(crate) use debug_types::is_unsigned;
-pub(crate) use foreign::is_in_library;
-pub(crate) use globals::{integer, zero};
-pub use library::is_modelled;
-pub(crate) use linker::Linker;
-pub(crate) use math::is_math;
-pub(crate) use names::{demangled, readable_name};
+pub(crate) use link::Linker;
+pub(crate) use link::foreign::is_in_library;
+pub(crate) use link::names::{demangled, file_path, readable_name};
+pub(crate) use models::library::acts_on_floats;
+pub use models::library::is_modelled;
+pub(crate) use types::is_unsigned;
 
 /// The scalars of one LLVM value.
 type Scalars = smallvec::SmallVec<[floatproof_program::ValueId; 2]>;

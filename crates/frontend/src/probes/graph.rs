@@ -46,8 +46,7 @@ pub(super) struct Graph<'a> {
 
 /// Whether a statement increments a counter.
 pub(super) fn is_increment(statement: &Statement<'_>) -> bool {
-    matches!(&statement.operation, Operation::Call(call)
-        if call.symbol().is_some_and(|name| name.starts_with("llvm.instrprof.increment")))
+    statement.callee().is_some_and(|name| name.starts_with("llvm.instrprof.increment"))
 }
 
 fn arbitrary(key: impl Hash) -> Flow {

@@ -6,7 +6,7 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
-use crate::llvm::{Lexer, Module, Token, unescape};
+use crate::llvm::{Lexer, Module, unescape};
 
 /// The top bit of a region's last column marks the space between two statements.
 const GAP: u32 = 1 << 31;
@@ -90,10 +90,7 @@ pub(super) fn files(module: &Module) -> Option<Vec<PathBuf>> {
 
 /// The encoded mapping of the function that this increment of a counter belongs to.
 pub(super) fn record(module: &Module, increment: &str) -> Option<Vec<u8>> {
-    let variable = Lexer::new(increment).find_map(|token| match token {
-        Token::Global(name) if name.starts_with("__profn_") => Some(name),
-        _ => None,
-    })?;
+    let variable = Lexer::new(increment).globals().find(|name| name.starts_with("__profn_"))?;
     let digest = md5::compute(string_in(module, variable)?);
     let hash = u64::from_le_bytes(*digest.first_chunk()?);
     string_in(module, &format!("__covrec_{hash:X}u"))

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use smallvec::smallvec;
 
 use super::Draft;
-use crate::lower::zero;
+use crate::constants::zero;
 
 /// A copy of more scalars than this stays a copy.
 const MAX_PIECES: usize = 16;

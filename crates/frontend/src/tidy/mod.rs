@@ -15,6 +15,9 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use flow::reverse_postorder;
 
+/// Promoting a pointer to a local can free that local for the next round.
+const PROMOTION_ROUNDS: usize = 3;
+
 /// A body that is not finished.
 #[derive(Default)]
 pub(crate) struct Draft {
@@ -67,8 +70,7 @@ impl Draft {
         self.thread_jumps();
         self.order_blocks();
         self.simplify();
-        // Promoting a pointer to a local can free that local for the next round.
-        for _ in 0..3 {
+        for _ in 0..PROMOTION_ROUNDS {
             self.split_transfers(pointer_bytes);
             self.simplify();
             if !self.promote(pointer_bytes) {

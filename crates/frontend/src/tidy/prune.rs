@@ -1,21 +1,21 @@
 //! Removing the parameters, instructions, values and slots that nothing needs.
 
-use floatproof_program::{Body, IdVec, Instruction, Op, SlotId, ValueId};
+use floatproof_program::{Body, IdVec, Instruction, IntOp, Op, SlotId, ValueId};
 use smallvec::SmallVec;
 
 use super::Draft;
 
 /// Whether an instruction does nothing but give its results.
 fn is_pure(step: &Instruction) -> bool {
-    use Op::{
-        Bits, Cast, FloatCompare, Int, IntCompare, Math, Negate, Offset, Select, SlotAddress,
-    };
-    step.site.is_none()
-        && (matches!(step.op, Negate(_) | Math(..) | Int(..) | Bits(..) | Cast(..) | Select(..))
-            || matches!(
-                step.op,
-                FloatCompare(..) | IntCompare(..) | SlotAddress(_) | Offset { .. }
-            ))
+    match step.op {
+        _ if step.site.is_some() => false,
+        // It may trap, and a witness that passes it must say so.
+        Op::Int(IntOp::Div(_) | IntOp::Rem(_), ..) => false,
+        Op::Negate(_) | Op::Math(..) | Op::Int(..) | Op::Bits(..) | Op::Cast(..) => true,
+        Op::FloatCompare(..) | Op::IntCompare(..) | Op::Select(..) => true,
+        Op::SlotAddress(_) | Op::Offset { .. } => true,
+        _ => false,
+    }
 }
 
 impl Draft {

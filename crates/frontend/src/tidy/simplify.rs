@@ -7,7 +7,7 @@ use floatproof_program::{
 };
 
 use super::Draft;
-use crate::lower::integer;
+use crate::constants::integer;
 
 /// Chains of conversions and choices are followed this far.
 const MAX_DEPTH: u32 = 6;
@@ -133,31 +133,7 @@ impl Draft {
                 Constant::Float(value) => Some(Simpler::Constant(Constant::Float(-value))),
                 _ => None,
             },
-            Op::Cast(cast, value) => match (self.known(value), definition(definitions, value)) {
-                (Some(constant), _) => converted(cast, constant, ty).map(Simpler::Constant),
-                // Rust tells an `Option`'s variants apart by a number that it then narrows.
-                (_, Some(&Op::Select(condition, a, b)))
-                    if cast == Cast::Truncate && ty == Type::BOOL =>
-                {
-                    match (self.known_int(a)?, self.known_int(b)?) {
-                        (1, 0) => Some(Simpler::Value(condition)),
-                        (0, 1) => Some(Simpler::Op(Op::Int(
-                            IntOp::Xor,
-                            condition,
-                            self.constant(integer(1, 1)),
-                        ))),
-                        _ => None,
-                    }
-                }
-                (_, Some(&Op::Cast(first, original))) if self.body.values[original].ty == ty => {
-                    let undone = matches!(
-                        (first, cast),
-                        (Cast::Extend(_), Cast::Truncate) | (Cast::Reinterpret, Cast::Reinterpret)
-                    );
-                    undone.then_some(Simpler::Value(original))
-                }
-                _ => None,
-            },
+            Op::Cast(cast, value) => self.simpler_cast(cast, value, ty, definitions),
             Op::Int(IntOp::Xor, value, ones)
                 if ty == Type::BOOL && self.known_int(ones) == Some(-1) =>
             {
@@ -167,32 +143,67 @@ impl Draft {
                 }
             }
             Op::IntCompare(predicate, value, zero) if self.known_int(zero) == Some(0) => {
-                if let (
-                    Some(&Op::Cast(Cast::PointerToInt, pointer)),
-                    IntPredicate::Equal | IntPredicate::NotEqual,
-                    Type::Int(64),
-                ) = (definition(definitions, value), predicate, self.body.values[value].ty)
-                {
-                    return Some(Simpler::Op(Op::IntCompare(
-                        predicate,
-                        pointer,
-                        self.constant(Constant::Null),
-                    )));
-                }
-                let truth = self.truth_of(value, definitions, MAX_DEPTH)?;
-                match predicate {
-                    IntPredicate::NotEqual => Some(Simpler::Value(truth)),
-                    IntPredicate::Equal => {
-                        Some(Simpler::Op(Op::Int(IntOp::Xor, truth, self.constant(integer(1, 1)))))
-                    }
-                    _ => None,
-                }
+                self.simpler_test_for_zero(predicate, value, definitions)
             }
             Op::Offset { base, index, scale, constant } => {
                 self.simpler_offset(base, index, scale, constant, definitions)
             }
             _ => None,
         }
+    }
+
+    fn negation(&mut self, truth: ValueId) -> Simpler {
+        Simpler::Op(Op::Int(IntOp::Xor, truth, self.constant(integer(1, 1))))
+    }
+
+    fn simpler_cast(
+        &mut self,
+        cast: Cast,
+        value: ValueId,
+        ty: Type,
+        definitions: &Definitions,
+    ) -> Option<Simpler> {
+        if let Some(constant) = self.known(value) {
+            return converted(cast, constant, ty).map(Simpler::Constant);
+        }
+        match (definition(definitions, value)?, cast) {
+            // Rust tells an `Option`'s variants apart by a number that it then narrows.
+            (&Op::Select(condition, a, b), Cast::Truncate) if ty == Type::BOOL => {
+                match (self.known_int(a)?, self.known_int(b)?) {
+                    (1, 0) => Some(Simpler::Value(condition)),
+                    (0, 1) => Some(self.negation(condition)),
+                    _ => None,
+                }
+            }
+            (&Op::Cast(Cast::Extend(_), original), Cast::Truncate)
+            | (&Op::Cast(Cast::Reinterpret, original), Cast::Reinterpret) => {
+                (self.body.values[original].ty == ty).then_some(Simpler::Value(original))
+            }
+            _ => None,
+        }
+    }
+
+    /// `value == 0` or `value != 0`, where the value is an address or stands for a truth.
+    fn simpler_test_for_zero(
+        &mut self,
+        predicate: IntPredicate,
+        value: ValueId,
+        definitions: &Definitions,
+    ) -> Option<Simpler> {
+        matches!(predicate, IntPredicate::Equal | IntPredicate::NotEqual).then_some(())?;
+        // A narrower number may have lost the address's upper bits.
+        if let Some(&Op::Cast(Cast::PointerToInt, pointer)) = definition(definitions, value)
+            && self.body.values[value].ty == Type::Int(64)
+        {
+            let null = self.constant(Constant::Null);
+            return Some(Simpler::Op(Op::IntCompare(predicate, pointer, null)));
+        }
+        let truth = self.truth_of(value, definitions, MAX_DEPTH)?;
+        Some(if predicate == IntPredicate::Equal {
+            self.negation(truth)
+        } else {
+            Simpler::Value(truth)
+        })
     }
 
     fn simpler_offset(

@@ -1,6 +1,8 @@
 //! Compilation databases and source files, as builds and people write them.
 
 use std::path::Path;
+use std::process::Command;
+use std::time::{Duration, Instant};
 
 use floatproof_frontend::{Error, Project, Request, Warning, load};
 use floatproof_program::{Kind, Type};
@@ -72,6 +74,7 @@ fn broken_builds_are_refused_with_the_cause() {
         (row("cc @loop a.c"), "", "include each other"),
         (row("cc @wide a.c"), "", "limit of 100000 words"),
         (row("cc @absent a.c"), "", "names a response file"),
+        (row("cc @/dev/zero a.c"), "", "no regular file"),
         (row("cc a.c"), "#include \"absent.h\"", "'absent.h' file not found"),
         (
             row("cc a.c"),
@@ -91,4 +94,74 @@ fn broken_builds_are_refused_with_the_cause() {
         let error = from_database(home.path(), &["a.c"]).unwrap_err().to_string();
         assert!(error.contains(message) && error.len() < 10_000, "{message}: {error:.500}");
     }
+}
+
+/// A folder with these sources, and a database that compiles each with its flags.
+fn build_of(sources: &[(&str, &str, &str)]) -> tempfile::TempDir {
+    let rows = sources.iter().map(|(name, flags, _)| {
+        format!(r#"{{"directory": "..", "file": "{name}", "command": "cc {flags} {name}"}}"#)
+    });
+    let database = format!("[{}]", rows.collect::<Vec<_>>().join(","));
+    let mut files: Vec<_> =
+        sources.iter().map(|(name, _, text)| (*name, text.as_bytes())).collect();
+    files.push(("build/compile_commands.json", database.as_bytes()));
+    folder(&files)
+}
+
+#[test]
+fn another_file_overrides_a_weak_function() {
+    let weak =
+        "__attribute__((weak)) double gain(void) { return 1; } double f(void) { return gain(); }";
+    let home = build_of(&[("a.c", "", weak), ("b.c", "", "double gain(void) { return 2; }")]);
+    let project = from_database(home.path(), &["a.c"]).unwrap();
+    assert_eq!(result(&project, &call(&project, "f", &[])), 2.0);
+}
+
+#[test]
+fn the_builds_choice_of_language_counts() {
+    let home = build_of(&[("a.c", "-x c++", "int f() { return sizeof 'a'; }")]);
+    let project = from_database(home.path(), &[]).unwrap();
+    assert_eq!(result(&project, &call(&project, "f", &[])), 1.0);
+}
+
+#[test]
+fn sources_for_different_machines_are_refused() {
+    let home = build_of(&[
+        ("a.c", "--target=x86_64-linux-gnu", "void a(void) {}"),
+        ("b.c", "--target=thumbv7em-none-eabi", "void b(void) {}"),
+    ]);
+    assert!(matches!(from_database(home.path(), &[]), Err(Error::MixedTargets(..))));
+}
+
+#[test]
+fn copies_of_a_static_function_are_entries_of_their_own_if_they_differ() {
+    let with = |gain| format!("#define GAIN {gain}\n#include \"scale.h\"\n");
+    let home = build_of(&[("a.c", "", &with(1)), ("b.c", "", &with(1)), ("c.c", "", &with(0))]);
+    let header = "static double scale(void) { return 1.0 / GAIN; }";
+    std::fs::write(home.path().join("scale.h"), header).unwrap();
+    let (database, functions) = (Some(home.path().join("build")), vec!["scale".to_owned()]);
+    let project = load(&Request { database, functions, ..Request::default() }).unwrap();
+    assert_eq!(project.entries.len(), 2);
+}
+
+#[test]
+fn a_compiler_that_never_ends_is_ended() {
+    let home = folder(&[("a.c", b"#include \"pipe\"\n")]);
+    assert!(Command::new("mkfifo").arg(home.path().join("pipe")).status().unwrap().success());
+    let request = crate::request(home.path().join("a.c"), <_>::default());
+    // All but a moment of the grace is used up.
+    let deadline = Instant::now().checked_sub(Duration::from_millis(9_800));
+    let late = load(&Request { deadline, ..request }).unwrap_err();
+    assert!(matches!(late, Error::OutOfTime(path) if path.ends_with("a.c")));
+}
+
+#[test]
+fn a_pragma_that_allows_fusion_is_warned_of_in_spite_of_the_flag() {
+    let warnings = |pragma: &str| {
+        let text = format!("{pragma}\ndouble f(double x) {{ return x * x - 1; }}");
+        let home = build_of(&[("a.c", "--target=aarch64-none-elf -ffp-contract=off", &text)]);
+        from_database(home.path(), &[]).unwrap().warnings
+    };
+    assert_eq!(warnings(""), []);
+    assert!(matches!(warnings("#pragma STDC FP_CONTRACT ON")[..], [Warning::Contraction(_)]));
 }

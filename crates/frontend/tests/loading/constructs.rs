@@ -62,7 +62,7 @@ fn what_is_not_modelled_is_never_guessed() {
         ),
         (
             "void hook(void) __attribute__((weak)); double f(void) { return hook ? 1 : 2; }",
-            "LLVM's",
+            "weak symbol",
         ),
         (
             "#include <stdarg.h>\ndouble f(int n, ...) { va_list a; va_start(a, n); return va_arg(a, double); }",

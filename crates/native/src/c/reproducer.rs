@@ -3,13 +3,54 @@
 use std::path::Path;
 
 use floatproof_frontend::Project;
-use floatproof_program::interpreter::Scalar;
-use floatproof_program::{Check, Input, Kind, Rules};
+use floatproof_program::interpreter::{Interpreter, Marks, Scalar};
+use floatproof_program::{Check, Goal, Input, Kind, Position, Rules};
 
-use super::{Harness, Unwritable, comment_text};
+use super::{Harness, Scenario, Unwritable, comment_text};
 
 /// The most outputs that the program prints.
 const MAX_PRINTED: usize = 12;
+
+const UNDEFINED: &str = "it reads undefined bits, or goes on past an integer division that traps";
+
+/// How a C program shows an exception.
+enum Sign {
+    /// This flag is raised.
+    Flag(&'static str),
+    /// The trap of this flag fires. An exact subnormal raises no flag, but it traps.
+    Trap(&'static str),
+    /// The test that this option of the compiler adds fails.
+    Sanitizer(&'static str),
+    /// The program aborts by itself.
+    Abort,
+}
+
+impl Sign {
+    fn of(kind: Kind) -> Self {
+        match kind {
+            Kind::Invalid => Self::Flag("FE_INVALID"),
+            Kind::DivideByZero => Self::Flag("FE_DIVBYZERO"),
+            Kind::Overflow => Self::Flag("FE_OVERFLOW"),
+            Kind::Underflow => Self::Flag("FE_UNDERFLOW"),
+            Kind::Subnormal => Self::Trap("FE_UNDERFLOW"),
+            Kind::Conversion => Self::Sanitizer("-fsanitize=float-cast-overflow"),
+            Kind::Integer => {
+                Self::Sanitizer("-fsanitize=signed-integer-overflow,integer-divide-by-zero")
+            }
+            Kind::Assert => Self::Abort,
+        }
+    }
+
+    fn description(&self) -> &'static str {
+        match self {
+            Self::Flag(_) => {
+                "It exits with status 1 for as long as the flag is raised; \
+                 -DTRAP stops it at the operation."
+            }
+            _ => "It stops at the operation for as long as the fault is there.",
+        }
+    }
+}
 
 /// The text of a C program, to be saved as the absolute `path`, that runs `input`. It fails if the
 /// exception of `check` occurs. Its first comment gives the command that builds it.
@@ -25,50 +66,52 @@ pub fn reproducer(
         (path.parent().unwrap_or(path), path.file_name().unwrap_or_default().to_string_lossy());
     let mut harness = Harness::new(project, rules, entry);
     let scenario = harness.scenario(input)?;
-    let (flag, sanitizer) = match check.kind {
-        Kind::Invalid => (Some("FE_INVALID"), None),
-        Kind::DivideByZero => (Some("FE_DIVBYZERO"), None),
-        Kind::Overflow => (Some("FE_OVERFLOW"), None),
-        Kind::Underflow | Kind::Subnormal => (Some("FE_UNDERFLOW"), None),
-        Kind::Conversion => (None, Some("-fsanitize=float-cast-overflow")),
-        Kind::Integer => (None, Some("-fsanitize=signed-integer-overflow,integer-divide-by-zero")),
-        Kind::Assert => (None, None),
+    let flags = match Sign::of(check.kind) {
+        Sign::Sanitizer(flag) => vec![flag, "-fsanitize-undefined-trap-on-error"],
+        _ => Vec::new(),
     };
-    let flags: Vec<&str> =
-        sanitizer.into_iter().flat_map(|it| [it, "-fsanitize-undefined-trap-on-error"]).collect();
     let stem = file.strip_suffix(".c").map_or(format!("{file}.out"), str::to_owned);
     let position = project.program.sites[check.site].position;
     let source =
         project.program.files[position.file].file_name().unwrap_or_default().to_string_lossy();
-    let kind = check.kind.name();
+    let (kind, Position { line, column, .. }) = (check.kind.name(), position);
     let mut comment = vec![
-        format!("Raises `{kind}` at {source}:{}:{}. Written by floatproof. Build it with", position.line, position.column),
+        format!(
+            "Raises `{kind}` at {source}:{line}:{column}. Written by floatproof. Build it with"
+        ),
         format!("    {}", harness.command(folder, &file, &stem, &flags)),
-        match (flag, check.kind) {
-            (Some(_), Kind::Subnormal) | (None, _) => "It stops at the operation for as long as the fault is there.",
-            _ => "It exits with status 1 for as long as the flag is raised; -DTRAP stops it at the operation.",
-        }
-        .to_owned(),
+        Sign::of(check.kind).description().to_owned(),
     ];
-    comment.extend(
-        scenario.caveats.iter().map(|it| format!("It may not show the fault, since {it}.")),
-    );
+    let goal = Goal::Raise(check);
+    let basis = Interpreter::new(&project.program, rules).run_to(input, goal).basis(goal);
+    let undefined = basis.is_some_and(|marks| marks.contains(Marks::UNDEFINED));
+    let caveats = scenario.caveats.iter().map(String::as_str).chain(undefined.then_some(UNDEFINED));
+    comment.extend(caveats.map(|it| format!("It may not show the fault, since {it}.")));
     let comment: Vec<String> = comment.iter().map(|line| comment_text(line)).collect();
+    let indented =
+        |line: &String| format!("{}{line}\n", if line.starts_with('#') { "" } else { "    " });
+    let body: String = statements(scenario, check.kind).iter().map(indented).collect();
+    Ok(format!(
+        "/* {}\n */\n{}\nint main(void) {{\n{body}}}\n",
+        comment.join("\n * "),
+        harness.prelude(folder)?
+    ))
+}
+
+/// The body of `main`.
+fn statements(scenario: Scenario, kind: Kind) -> Vec<String> {
+    let (flag, trap_condition) = match Sign::of(kind) {
+        Sign::Flag(flag) => (Some(flag), "#ifdef TRAP"),
+        Sign::Trap(flag) => (Some(flag), "#if 1"),
+        Sign::Sanitizer(_) | Sign::Abort => (None, ""),
+    };
     let mut body = vec!["floatproof_environment();".to_owned()];
     body.extend(scenario.preparation);
     if let Some(flag) = flag {
-        // An exact subnormal raises no flag, but it traps.
-        let condition = if check.kind == Kind::Subnormal { "#if 1" } else { "#ifdef TRAP" };
-        body.push("feclearexcept(FE_ALL_EXCEPT);".to_owned());
-        body.extend(
-            [
-                condition,
-                "extern int feenableexcept(int);",
-                &format!("feenableexcept({flag});"),
-                "#endif",
-            ]
-            .map(String::from),
-        );
+        let (declare, enable) =
+            ("extern int feenableexcept(int);", format!("feenableexcept({flag});"));
+        let lines = ["feclearexcept(FE_ALL_EXCEPT);", trap_condition, declare, &enable, "#endif"];
+        body.extend(lines.map(String::from));
     }
     body.extend(scenario.calls);
     body.extend(flag.map(|flag| format!("int floatproof_raised = fetestexcept({flag}) != 0;")));
@@ -79,6 +122,7 @@ pub fn reproducer(
         };
         body.push(format!("printf(\"{0} = {format}\\n\", ({ty})({0}));", output.expression));
     }
+    let kind = kind.name();
     body.extend(match flag {
         Some(_) => [
             format!("puts(floatproof_raised ? \"{kind} was raised\" : \"{kind} was not raised\");"),
@@ -86,12 +130,5 @@ pub fn reproducer(
         ],
         None => [format!("puts(\"{kind} was not raised\");"), "return 0;".to_owned()],
     });
-    let indented =
-        |line: &String| format!("{}{line}\n", if line.starts_with('#') { "" } else { "    " });
-    let body: String = body.iter().map(indented).collect();
-    Ok(format!(
-        "/* {}\n */\n{}\nint main(void) {{\n{body}}}\n",
-        comment.join("\n * "),
-        harness.prelude(folder)?
-    ))
+    body
 }

@@ -2,7 +2,7 @@
 
 use floatproof_frontend::llvm::{Call, Header, Term, Ty};
 use floatproof_frontend::{Mark, UnitId};
-use floatproof_program::{FunctionId, Type};
+use floatproof_program::{FunctionId, GlobalId, Type};
 
 use super::function::end;
 use super::{Writer, put};
@@ -116,6 +116,15 @@ impl<'p> Writer<'p> {
     fn first_argument(&mut self, unit: UnitId, call: &Call<'p>) -> String {
         let given = call.arguments.first().filter(|_| call.result != Ty::Void);
         given.map(|value| format!("freeze {}", self.typed(unit, value))).unwrap_or_default()
+    }
+
+    /// Copies the library's `signgam` to the program's.
+    pub fn copy_sign_of_gamma(&mut self, global: GlobalId, out: &mut String) {
+        if self.declared.insert("signgam".to_owned()) {
+            put!(self.items, "@signgam = external global i32");
+        }
+        let sign = self.temporary();
+        put!(out, "{sign} = load i32, ptr @signgam\nstore i32 {sign}, ptr @g.{}", global.0);
     }
 
     fn give_up_if(&mut self, condition: &str, out: &mut String) {

@@ -1,10 +1,13 @@
 //! Copying a function, statement by statement.
 
-use floatproof_frontend::llvm::{BasicBlock, Header, Item, Operand, Operation, Statement, Term};
+use floatproof_frontend::llvm::{
+    BasicBlock, Header, Item, Operand, Operation, Statement, Term, Ty,
+};
 use floatproof_frontend::{Mark, UnitId};
 use floatproof_program::{FunctionId, Kind, Kinds, Stop, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::sites::is_division;
 use super::text::{local, type_name};
 use super::{Writer, put};
 use crate::Ending;
@@ -103,8 +106,7 @@ impl<'p> Writer<'p> {
         let edges = self.edges(blocks);
         let reached: FxHashSet<&str> =
             edges.iter().map(|edge| edge.1).chain([first.label]).collect();
-        let numbered = header.parameters.iter().filter(|it| it.name.parse::<u32>().is_ok());
-        let implied = numbered.count().to_string();
+        let implied = header.implied_label();
         let mut out = String::new();
         for block in blocks.iter().filter(|block| reached.contains(block.label)) {
             let label = if block.label.is_empty() { &implied } else { block.label };
@@ -159,6 +161,12 @@ impl<'p> Writer<'p> {
         match &statement.operation {
             Operation::Declare(..) | Operation::Nothing => String::new(),
             Operation::Call(call) => self.call(unit, call, marks, out),
+            Operation::Binary(opcode, _, a @ Operand { ty: Ty::Int(width), .. }, b)
+                if is_division(opcode) =>
+            {
+                let divide = self.division(opcode, *width as u8);
+                format!("call i{width} {divide}({}, {})", self.typed(unit, a), self.typed(unit, b))
+            }
             // These three may have been written as calls of constrained intrinsics.
             Operation::Binary(opcode, _, a, b) => {
                 format!("{opcode} {}, {}", self.typed(unit, a), self.copy(unit, b.text))
@@ -182,16 +190,16 @@ impl<'p> Writer<'p> {
                 put!(out, "{target} = call ptr @fp_volatile_target({address})");
                 format!("store {}, ptr {target}, align 1", self.typed(unit, value))
             }
-            _ => {
-                let code = statement.text.split_once(" = ").filter(|_| statement.result.is_some());
-                self.copy(unit, code.map_or(statement.text, |(_, code)| code))
-            }
+            _ => self.copy(unit, statement.code()),
         }
     }
 
     fn follow_up(&mut self, unit: UnitId, statement: &Statement<'p>, out: &mut String) {
         match (&statement.operation, statement.result) {
             (Operation::Call(call), _) => {
+                if let Some(Mark::SignOfGamma(global)) = self.marks(statement).last() {
+                    self.copy_sign_of_gamma(*global, out);
+                }
                 if let Some((label, _)) = call.labels {
                     put!(out, "br label {}", local(unit, label));
                 }

@@ -32,6 +32,7 @@ use put;
 const SERVER_DECLARATIONS: &str = "\
 declare void @fp_end(i32)
 declare void @fp_raise(i32, i32)
+declare void @fp_trap()
 declare void @fp_clear_flags()
 declare void @fp_read_flags(i32, i32)
 declare void @fp_probe(i32, i32)

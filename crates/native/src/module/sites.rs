@@ -4,9 +4,10 @@
 //! the compiler can neither fold it nor move it.
 
 use floatproof_float::{Float, Format, Rounding};
-use floatproof_frontend::llvm::{self, Operand, Ty};
+use floatproof_frontend::llvm::{self, Call, Operand, Ty};
 use floatproof_frontend::{Mark, UnitId};
-use floatproof_program::{IntOp, Kind, Kinds, Operation, Signedness, SiteId, Type};
+use floatproof_program::Signedness::Signed;
+use floatproof_program::{IntOp, Kind, Kinds, Operation, SiteId, Type};
 
 use super::text::{bits_type, float_text, type_name};
 use super::{Writer, put};
@@ -19,7 +20,7 @@ struct Watched {
     operands: Vec<(String, String)>,
     /// Code that sets `%bad` if the operation raises this kind, which has no flag of its own.
     test: Option<(String, Kind)>,
-    /// Whether the test needs `%result`; otherwise it comes first, since the operation may trap.
+    /// Whether the test needs `%result`; otherwise it reads only the operands, and no flag counts.
     tests_result: bool,
 }
 
@@ -36,84 +37,133 @@ impl<'p> Writer<'p> {
             .iter()
             .filter_map(|mark| if let Mark::Site(id) = mark { Some(*id) } else { None });
         let sites: Vec<SiteId> = sites.collect();
-        let &first = sites.first()?;
-        let (opcode, operands, result) = match operation {
-            llvm::Operation::Binary(opcode, _, a, b) => (*opcode, vec![a, b], a.type_text),
-            llvm::Operation::Cast(opcode, value, _, ty) => (*opcode, vec![value], *ty),
-            llvm::Operation::Call(call) => {
-                let operands: Vec<_> =
-                    call.arguments.iter().map(|it| self.pair(unit, it)).collect();
-                if let ([a, b, c], &[product, sum]) = (&operands[..], &sites[..])
-                    && call.symbol()?.contains(".fmuladd.")
-                {
-                    let (value, from) = (self.temporary(), call.result.scalar()?);
-                    let code =
-                        self.maybe_fused(product, "fmul", from, &[a.1.clone(), b.1.clone()], out);
-                    put!(out, "{value} = {code}");
-                    return Some(self.maybe_fused(sum, "fadd", from, &[value, c.1.clone()], out));
-                }
-                if marks.iter().any(|mark| matches!(mark, Mark::Factors(..))) {
-                    return self.power(
-                        call.result.scalar()?,
-                        operands.first()?.1.clone(),
-                        marks,
-                        out,
-                    );
-                }
-                if self.program.sites[first].operation == Operation::ToInteger {
-                    let (from, rounded) = (call.arguments.first()?.ty.scalar()?, self.temporary());
-                    let (ty, function) = (
-                        type_name(from),
-                        if call.symbol()?.contains("round") { "round" } else { "rint" },
-                    );
-                    let callee =
-                        self.declare(&format!("llvm.{function}.f{}", from.bytes(0) * 8), &ty, &ty);
-                    put!(out, "{rounded} = call {ty} {callee}({ty} {})", operands[0].1);
-                    return Some(self.scalar(first, "fptosi", from, &[rounded]));
-                }
-                let (callee, result) =
-                    (self.library_function(unit, call), self.copy(unit, call.result_text));
-                let instruction = format!("call {result} {callee}({})", parameters(&operands));
-                let test = match (&call.result, self.program.sites[first].ty) {
-                    (&Ty::Float(format), _) => Some(subnormal_test(format)),
-                    // `sincos` leaves the sine behind its second argument.
-                    (Ty::Void, ty @ Type::Float(format)) => {
-                        let (test, kind) = subnormal_test(format);
-                        Some((format!("%result = load {}, ptr %a1\n{test}", type_name(ty)), kind))
-                    }
-                    _ => None,
-                };
-                return Some(self.watch(
-                    &sites,
-                    Watched { instruction, result, operands, test, tests_result: true },
-                ));
+        sites.first()?;
+        match operation {
+            llvm::Operation::Binary(opcode, _, a, b) => {
+                self.lane_by_lane(unit, &sites, opcode, &[a, b], a.type_text, out)
             }
-            _ => return None,
-        };
+            llvm::Operation::Cast(opcode, value, _, result) => {
+                self.lane_by_lane(unit, &sites, opcode, &[value], result, out)
+            }
+            llvm::Operation::Call(call) => self.watched_call(unit, &sites, call, marks, out),
+            _ => None,
+        }
+    }
+
+    /// An operation on scalars, or on vectors with a site for each lane.
+    fn lane_by_lane(
+        &mut self,
+        unit: UnitId,
+        sites: &[SiteId],
+        opcode: &str,
+        operands: &[&Operand<'p>],
+        result: &'p str,
+        out: &mut String,
+    ) -> Option<String> {
         let Ty::Vector(_, element) = &operands[0].ty else {
             let values: Vec<String> = operands.iter().map(|it| self.copy(unit, it.text)).collect();
-            return Some(self.maybe_fused(first, opcode, operands[0].ty.scalar()?, &values, out));
+            return Some(self.maybe_fused(
+                sites[0],
+                opcode,
+                operands[0].ty.scalar()?,
+                &values,
+                out,
+            ));
         };
         let (vector, mut whole) = (self.copy(unit, result), "undef".to_owned());
         for (lane, &site) in sites.iter().enumerate() {
             let mut values = Vec::new();
-            for operand in &operands {
+            for operand in operands {
                 let value = self.temporary();
                 put!(out, "{value} = extractelement {}, i32 {lane}", self.typed(unit, operand));
                 values.push(value);
             }
-            let (value, next, ty) =
-                (self.temporary(), self.temporary(), self.program.sites[site].ty);
+            let (value, next) = (self.temporary(), self.temporary());
+            let ty = type_name(self.program.sites[site].ty);
             let code = self.maybe_fused(site, opcode, element.scalar()?, &values, out);
             put!(out, "{value} = {code}");
-            put!(
-                out,
-                "{next} = insertelement {vector} {whole}, {} {value}, i32 {lane}",
-                type_name(ty)
-            );
+            put!(out, "{next} = insertelement {vector} {whole}, {ty} {value}, i32 {lane}");
             whole = next;
         }
         Some(format!("freeze {vector} {whole}"))
+    }
+
+    /// A call of the library or of an intrinsic.
+    fn watched_call(
+        &mut self,
+        unit: UnitId,
+        sites: &[SiteId],
+        call: &Call<'p>,
+        marks: &[Mark],
+        out: &mut String,
+    ) -> Option<String> {
+        let (name, first) = (call.symbol()?, &self.program.sites[sites[0]]);
+        if let (Ty::Vector(..), Operation::Math(function)) = (&call.result, first.operation) {
+            let operands: Vec<_> = call.arguments.iter().collect();
+            return self.lane_by_lane(
+                unit,
+                sites,
+                function.name(),
+                &operands,
+                call.result_text,
+                out,
+            );
+        }
+        let operands: Vec<_> = call.arguments.iter().map(|it| self.pair(unit, it)).collect();
+        let value = |index: usize| Some(operands.get(index)?.1.clone());
+        if let &[product, sum] = sites
+            && name.contains(".fmuladd.")
+        {
+            let rounded = self.temporary();
+            let code = self.maybe_fused(product, "fmul", first.ty, &[value(0)?, value(1)?], out);
+            put!(out, "{rounded} = {code}");
+            return Some(self.maybe_fused(sum, "fadd", first.ty, &[rounded, value(2)?], out));
+        }
+        if marks.iter().any(|mark| matches!(mark, Mark::Factors(..))) {
+            return self.power(first.ty, value(0)?, marks, out);
+        }
+        // `lround` or `lrint` with a narrow result is a rounding and then a conversion.
+        if first.operation == Operation::ToInteger {
+            let (from, rounded) = (call.arguments.first()?.ty.scalar()?, self.temporary());
+            let function = if name.contains("round") { "round" } else { "rint" };
+            put!(out, "{rounded} = {}", self.intrinsic(function, from, &[value(0)?]));
+            return Some(self.scalar(sites[0], "fptosi", from, &[rounded]));
+        }
+        let (callee, result) =
+            (self.library_function(unit, call), self.copy(unit, call.result_text));
+        let instruction = format!("call {result} {callee}({})", parameters(&operands));
+        let test = match (&call.result, first.ty) {
+            (&Ty::Float(format), _) => Some(subnormal_test(format)),
+            // `sincos` leaves the sine behind its second argument.
+            (Ty::Void, ty @ Type::Float(format)) => {
+                let (test, kind) = subnormal_test(format);
+                Some((format!("%result = load {}, ptr %a1\n{test}", type_name(ty)), kind))
+            }
+            _ => None,
+        };
+        Some(self.watch(sites, Watched { instruction, result, operands, test, tests_result: true }))
+    }
+
+    /// The call of one of LLVM's intrinsics whose operands and result are floats of one type.
+    fn intrinsic(&mut self, name: &str, ty: Type, values: &[impl AsRef<str>]) -> String {
+        let (bits, ty) = (ty.bytes(0) * 8, type_name(ty));
+        let types = vec![ty.as_str(); values.len()].join(", ");
+        let callee = self.declare(&format!("llvm.{name}.f{bits}"), &ty, &types);
+        let arguments: Vec<_> = values.iter().map(|it| format!("{ty} {}", it.as_ref())).collect();
+        format!("call {ty} {callee}({})", arguments.join(", "))
+    }
+
+    /// A function that divides integers. Where the processor would trap, it tells the server and
+    /// goes on as the interpreter does: with zero, or with the least number for that over -1.
+    pub fn division(&mut self, opcode: &str, width: u8) -> String {
+        let (ty, test) = (format!("i{width}"), trap_test(width, opcode.starts_with('s')));
+        let wrapped = if opcode == "sdiv" { "%a0" } else { "0" };
+        let body = format!(
+            "{test}\nbr i1 %bad, label %trap, label %plain\n\
+             trap:\ncall void @fp_trap()\n%any = select i1 %zero, {ty} 0, {ty} {wrapped}\nret {ty} %any\n\
+             plain:\n%result = {opcode} {ty} %a0, %a1\nret {ty} %result\n"
+        );
+        self.helper(&ty, &format!("{ty} %a0, {ty} %a1"), &body)
     }
 
     /// A power with a constant exponent, product by product.
@@ -151,14 +201,15 @@ impl<'p> Writer<'p> {
     ) -> String {
         let site = &self.program.sites[id];
         let (name, result) = (type_name(from), type_name(site.ty));
-        let instruction = match values.len() {
-            1 => format!("{opcode} {name} %a0 to {result}"),
-            2 => format!("{opcode} {name} %a0, %a1"),
-            _ => {
-                let (three, bits) = ([name.as_str(); 3].join(", "), from.bytes(0) * 8);
-                let callee = self.declare(&format!("llvm.{opcode}.f{bits}"), &name, &three);
-                format!("call {name} {callee}({name} %a0, {name} %a1, {name} %a2)")
+        let instruction = match (site.operation, from, values.len()) {
+            (_, Type::Int(width), _) if is_division(opcode) => {
+                format!("call {name} {}({name} %a0, {name} %a1)", self.division(opcode, width))
             }
+            (Operation::Narrow | Operation::ToInteger, ..) => {
+                format!("{opcode} {name} %a0 to {result}")
+            }
+            (.., 2) => format!("{opcode} {name} %a0, %a1"),
+            (.., count) => self.intrinsic(opcode, from, &["%a0", "%a1", "%a2"][..count]),
         };
         let test = match (site.operation, from, site.ty) {
             (Operation::Int(op), Type::Int(width), _) => Some(self.integer_test(op, width)),
@@ -218,21 +269,29 @@ impl<'p> Writer<'p> {
             IntOp::Add => overflow("sadd"),
             IntOp::Sub => overflow("ssub"),
             IntOp::Mul => overflow("smul"),
-            IntOp::Div(Signedness::Signed) | IntOp::Rem(Signedness::Signed) => format!(
-                "%zero = icmp eq {ty} %a1, 0\n%minus = icmp eq {ty} %a1, -1\n\
-                 %least = icmp eq {ty} %a0, {}\n%wraps = and i1 %minus, %least\n\
-                 %bad = or i1 %zero, %wraps",
-                i128::MIN >> (128 - width)
-            ),
-            _ => format!("%bad = icmp eq {ty} %a1, 0"),
+            _ => trap_test(width, matches!(op, IntOp::Div(Signed) | IntOp::Rem(Signed))),
         };
         (code, Kind::Integer)
     }
 }
 
+pub(super) fn is_division(opcode: &str) -> bool {
+    matches!(opcode, "sdiv" | "udiv" | "srem" | "urem")
+}
+
 fn parameters(operands: &[(String, String)]) -> String {
     let named = operands.iter().enumerate().map(|(index, (ty, _))| format!("{ty} %a{index}"));
     named.collect::<Vec<_>>().join(", ")
+}
+
+/// Sets `%zero` if a division is by zero, and `%bad` if that or its overflow makes it trap.
+fn trap_test(width: u8, signed: bool) -> String {
+    let (ty, least) = (format!("i{width}"), i128::MIN >> (128 - width));
+    format!(
+        "%zero = icmp eq {ty} %a1, 0\n%minus = icmp eq {ty} %a1, -1\n\
+         %least = icmp eq {ty} %a0, {least}\n%both = and i1 %minus, %least\n\
+         %wraps = and i1 %both, {signed}\n%bad = or i1 %zero, %wraps"
+    )
 }
 
 /// It looks at bits, since a comparison could raise a flag or flush its operand.

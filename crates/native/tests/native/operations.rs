@@ -2,7 +2,8 @@
 
 use floatproof_float::{Float, Format, Rounding};
 use floatproof_frontend::{Options, from_c_with};
-use floatproof_program::{Datum, Kind};
+use floatproof_native::Ending;
+use floatproof_program::{Datum, Kind, Kinds};
 
 use crate::{Subject, double, int};
 
@@ -89,4 +90,42 @@ fn products_are_fused_as_the_draws_say() {
         raising += subject.raised(&input).len();
     }
     assert!((1..16).contains(&raising));
+}
+
+#[test]
+fn a_run_goes_on_past_an_integer_division_but_counts_as_a_crash() {
+    let text = "double f(int a, int b) { return 1.0 / (a / b + a % b); }";
+    for integer_sites in [false, true] {
+        let project = from_c_with(text, Options { integer_sites, ..Options::default() });
+        let subject = Subject::of(project, &[], |_, rules| rules.kinds = Kinds::DEFAULT);
+        let ending = |a, b| subject.run(&subject.input("f", &[int(a), int(b)])).ending;
+        assert_eq!(subject.raised_by("f", &[int(7), int(0)]), [Kind::DivideByZero]);
+        assert_eq!(subject.raised_by("f", &[int(i32::MIN), int(-1)]), []);
+        assert_eq!([ending(7, 0), ending(i32::MIN, -1)], [Ending::Crashed; 2]);
+        assert_eq!(ending(7, -1), Ending::Returned);
+    }
+}
+
+#[test]
+fn lgamma_sets_the_global_sign() {
+    let subject = Subject::new(
+        "#include <math.h>\ndouble f(double x) { signgam = 1; lgamma(x); return 1.0 / (signgam + 1); }",
+    );
+    assert_eq!(subject.raised_by("f", &[double(-0.5)]), [Kind::DivideByZero]);
+    assert_eq!(subject.raised_by("f", &[double(0.5)]), []);
+}
+
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn sse_roots_and_extrema_work_lane_by_lane() {
+    let subject = Subject::new(
+        "#include <emmintrin.h>
+        double root(double a, double b) { return _mm_sqrt_pd((__m128d){a, b})[0]; }
+        double least(double a, double b) { return 1 / _mm_min_pd((__m128d){9, a}, (__m128d){9, b})[1]; }
+        double first(double a, double b) { return 1 / _mm_max_sd((__m128d){9, a}, (__m128d){9, b})[1]; }",
+    );
+    let with = |name, a, b| subject.raised_by(name, &[double(a), double(b)]);
+    assert_eq!([with("root", 4.0, -1.0), with("root", 4.0, 1.0)], [vec![Kind::Invalid], vec![]]);
+    assert_eq!([with("least", 1.0, 0.0), with("first", 0.0, 1.0)], [[Kind::DivideByZero]; 2]);
+    assert_eq!(with("least", 0.0, -1.0), []);
 }

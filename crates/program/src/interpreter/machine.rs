@@ -11,8 +11,8 @@ use super::{
 };
 use crate::{
     BlockId, Body, Cast, Check, Constant, Datum, Edge, FunctionId, GlobalId, GlobalRole, Id, Input,
-    Instruction, Kind, Kinds, Op, Position, ProbeId, Program, Rules, Signedness, SiteId, Stop,
-    Terminator, Type, ValueId,
+    Instruction, IntOp, Kind, Kinds, Op, Position, ProbeId, Program, Rules, Signedness, SiteId,
+    Stop, Terminator, Type, ValueId,
 };
 
 /// The size of a global array that is declared without a length.
@@ -329,6 +329,10 @@ impl<'a> Machine<'a> {
             if self.followed.is_some_and(|it| it.site == site && outcome.raised.contains(it.kind)) {
                 marks |= Marks::BAD;
             }
+        }
+        // Most processors trap here, so all that follows rests on the freedom to go on.
+        if matches!(op, Op::Int(IntOp::Div(_) | IntOp::Rem(_), ..)) && !outcome.raised.is_empty() {
+            self.path |= Marks::UNDEFINED;
         }
         if outcome.arbitrary {
             marks |= Marks::UNDEFINED;

@@ -3,18 +3,19 @@
 use std::collections::BTreeSet;
 
 use floatproof_program::Signedness::{Signed, Unsigned};
+use floatproof_program::interpreter::Scalar;
 use floatproof_program::{
-    BlockId, Constant, Field, GlobalId, IntOp, Op, Program, Shape, Slot, SourceTypeId, Terminator,
-    Type, ValueId,
+    BlockId, Constant, Field, GlobalId, IntOp, Op, Passing, Program, Shape, Slot, SourceTypeId,
+    Terminator, Type, ValueId,
 };
 use rustc_hash::FxHashMap;
 
 use super::numbers::Number;
 use super::scope::{Meaning, Scope, Variable};
 use super::syntax::Expression;
+use crate::constants::integer;
 use crate::error::most_similar;
 use crate::lower::builder::{Builder, edge};
-use crate::lower::integer;
 
 /// Unnamed members and wrappers that nest deeper than this are not searched.
 const MAX_DEPTH: u32 = 16;
@@ -153,7 +154,10 @@ impl Checker<'_> {
                         self.code.ty(it.value).bytes(self.program.target.pointer_bytes)
                     }
                 };
-                self.constant((integer(64, bytes.into()), Unsigned))
+                self.constant((
+                    integer(self.program.target.pointer_bytes * 8, bytes.into()),
+                    Unsigned,
+                ))
             }
             Expression::Unary("!", operand) => {
                 self.number(operand).and_then(|it| self.against_zero("==", it))?
@@ -248,7 +252,7 @@ impl Checker<'_> {
                 Value::Number(self.constant((constant, signedness)))
             }
             None => {
-                let similar = most_similar(name, self.scope.names(self.program));
+                let similar = most_similar(name, self.scope.names(self.program)).map(str::to_owned);
                 let unknown = Fault::Misfit(
                     format!("`{name}` is no {}, global or constant", self.scope.noun),
                     similar,
@@ -268,10 +272,10 @@ impl Checker<'_> {
         self.uses.variables = true;
         let ty = variable.source_type;
         let pieces = match &variable.passing {
-            floatproof_program::Passing::Indirect(index) => {
+            Passing::Indirect(index) => {
                 return Value::Place(Place { address: self.scalars[*index], ty, bits: None });
             }
-            floatproof_program::Passing::Direct(pieces) => pieces,
+            Passing::Direct(pieces) => pieces,
         };
         // The last scalar may reach past the end of the value.
         let size = self.program.source_types[ty].size + 16;
@@ -293,11 +297,16 @@ impl Checker<'_> {
         &self.program.source_types[place.ty].shape
     }
 
-    fn misused(&self, place: Place, what: &str) -> Fault {
+    /// What a message calls the type of a place.
+    fn type_phrase(&self, place: Place) -> String {
         match self.program.source_types[place.ty].name.as_str() {
-            "" => Fault::misfit(format!("a value of an unnamed type {what}")),
-            name => Fault::misfit(format!("`{name}` {what}")),
+            "" => "a value of an unnamed type".to_owned(),
+            name => format!("`{name}`"),
         }
+    }
+
+    fn misused(&self, place: Place, what: &str) -> Fault {
+        Fault::misfit(format!("{} {what}", self.type_phrase(place)))
     }
 
     fn read(&mut self, place: Place) -> Result<Number, Fault> {
@@ -369,21 +378,17 @@ impl Checker<'_> {
         let fields = all_fields(self.program, whole.ty, MAX_DEPTH);
         match fields.iter().find(|field| field.name == name) {
             Some(field) => Ok(self.field(whole, field)),
-            None => Err(match self.misused(whole, &format!("has no field `{name}`")) {
-                Fault::Misfit(reason, _) => Fault::Misfit(
-                    reason,
-                    most_similar(name, fields.iter().map(|it| it.name.as_str())),
-                ),
-                fault => fault,
-            }),
+            None => {
+                let similar = most_similar(name, fields.iter().map(|it| it.name.as_str()));
+                let reason = format!("{} has no field `{name}`", self.type_phrase(whole));
+                Err(Fault::Misfit(reason, similar.map(str::to_owned)))
+            }
         }
     }
 
     fn element(&mut self, array: Place, index: Number, depth: u32) -> Result<Place, Fault> {
         let program = self.program;
-        let known = self
-            .known(index.value)
-            .map(|it| floatproof_program::interpreter::Scalar::from(it).extended(index.signedness));
+        let known = self.known(index.value).map(|it| Scalar::from(it).extended(index.signedness));
         let first = match &program.source_types[array.ty].shape {
             &Shape::Array(_, Some(length))
                 if known.is_some_and(|at| at < 0 || at >= length.into()) =>

@@ -12,6 +12,7 @@ use super::check::{Checker, Fault, Uses};
 use super::scope::Scope;
 use super::syntax::Expression;
 use crate::lower::builder::Builder;
+use crate::lower::link::addresses_taken;
 
 /// Conditions that must hold at one point.
 pub(super) struct Test<'a> {
@@ -98,17 +99,12 @@ pub(super) fn insert_everywhere<'a>(
 
 /// The functions that any code calls, or whose address it takes.
 pub(super) fn used_functions(program: &Program) -> FxHashSet<FunctionId> {
-    let bodies = || program.functions.iter().filter_map(|function| function.body.as_ref());
-    let called = bodies().flat_map(Body::instructions).filter_map(|step| match step.op {
+    let bodies = program.functions.iter().filter_map(|function| function.body.as_ref());
+    let called = bodies.flat_map(Body::instructions).filter_map(|step| match step.op {
         Op::Call(Callee::Direct(id), _) => Some(id),
         _ => None,
     });
-    let initial = program.globals.iter().flat_map(|global| global.initial.iter().flatten());
-    let constants = bodies().flat_map(|body| body.values.iter().filter_map(|value| value.constant));
-    let taken = constants.chain(initial.map(|&(_, constant)| constant));
-    called
-        .chain(taken.filter_map(|it| if let Constant::Function(id) = it { Some(id) } else { None }))
-        .collect()
+    called.chain(addresses_taken(program)).collect()
 }
 
 /// The globals that any code reads as volatile, at a fixed address.

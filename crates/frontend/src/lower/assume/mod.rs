@@ -163,7 +163,10 @@ impl<'a> Assumptions<'a> {
             Subject::Stub(name) => {
                 let stubs = program.functions.iter().filter(|it| it.body.is_none());
                 let similar = most_similar(name, stubs.map(|it| it.name.as_str()));
-                (format!("no function without a body is called `{name}`"), similar)
+                (
+                    format!("no function without a body is called `{name}`"),
+                    similar.map(str::to_owned),
+                )
             }
             Subject::Entries(name) => {
                 let name = name.as_deref().unwrap_or_default();
@@ -171,7 +174,7 @@ impl<'a> Assumptions<'a> {
                     name,
                     entries.iter().map(|&id| program.functions[id].name.as_str()),
                 );
-                (format!("no entry is called `{name}`"), similar)
+                (format!("no entry is called `{name}`"), similar.map(str::to_owned))
             }
         }
     }

@@ -6,8 +6,9 @@ use floatproof_program::interpreter::{Scalar, evaluate};
 use floatproof_program::{Cast, Constant, IntOp, IntPredicate, Op, Rules, Type, ValueId};
 
 use super::check::{Checker, Fault};
+use crate::constants::{integer, zero};
 use crate::lower::builder::relations;
-use crate::lower::{integer, zero};
+use crate::processor::Processor;
 
 /// A scalar, and whether C reads it as signed.
 #[derive(Clone, Copy)]
@@ -76,7 +77,7 @@ impl Checker<'_> {
         if lower.contains(['.', if hex { 'p' } else { 'e' }]) {
             let format = match lower.chars().last() {
                 Some('f') => Format::BINARY32,
-                Some('l') => self.long_double(),
+                Some('l') => self.processor().long_double(),
                 _ => Format::BINARY64,
             };
             let digits = lower.strip_suffix(['f', 'l']).unwrap_or(&lower);
@@ -87,15 +88,21 @@ impl Checker<'_> {
         let (start, radix) =
             if hex { (2, 16) } else { (0, if lower.starts_with('0') { 8 } else { 10 }) };
         let value = u64::from_str_radix(&digits[start..], radix).map_err(|_| malformed())?;
-        let (unsigned, long) = (lower.contains('u'), lower.contains('l'));
+        let unsigned = lower.contains('u');
+        let long = lower.contains("ll") || lower.contains('l') && self.long_bits() == 64;
         let small = if unsigned || radix != 10 { u32::MAX } else { i32::MAX as u32 };
         let width = if long || value > small.into() { 64 } else { 32 };
         let signedness = if unsigned || value >> (width - 1) != 0 { Unsigned } else { Signed };
         Ok(self.constant((integer(width, value.into()), signedness)))
     }
 
-    fn long_double(&self) -> Format {
-        if self.program.target.triple.starts_with("x86") { Format::X87 } else { Format::BINARY64 }
+    fn processor(&self) -> Processor {
+        Processor::of(&self.program.target.triple)
+    }
+
+    /// The number of bits of a `long`.
+    fn long_bits(&self) -> u8 {
+        (self.program.target.pointer_bytes * 8).max(32)
     }
 
     /// A cast to the type that these keywords name.
@@ -104,14 +111,19 @@ impl Checker<'_> {
         let ty = match ["float", "double", "char", "short", "long"].map(count) {
             [1, ..] => Type::Float(Format::BINARY32),
             [_, 1, .., 0] => Type::Float(Format::BINARY64),
-            [_, 1, ..] => Type::Float(self.long_double()),
+            [_, 1, ..] => Type::Float(self.processor().long_double()),
             [_, _, 1, ..] => Type::Int(8),
             [.., 1, _] => Type::Int(16),
             [.., 0] => INT.0,
-            [.., 1] => Type::Int((self.program.target.pointer_bytes * 8).max(32)),
+            [.., 1] => Type::Int(self.long_bits()),
             _ => Type::Int(64),
         };
-        self.convert(number, (ty, if count("unsigned") > 0 { Unsigned } else { Signed }))
+        let signedness = match words {
+            ["char"] => self.processor().plain_char(),
+            _ if count("unsigned") > 0 => Unsigned,
+            _ => Signed,
+        };
+        self.convert(number, (ty, signedness))
     }
 
     pub fn convert(&mut self, number: Number, to: CType) -> Result<Number, Fault> {
@@ -148,11 +160,6 @@ impl Checker<'_> {
             .fold(INT, |best, ty| if rank(ty) > rank(best) { ty } else { best })
     }
 
-    fn balance(&mut self, a: Number, b: Number) -> Result<(Number, Number), Fault> {
-        let common = self.common_type(a, b);
-        Ok((self.convert(a, common)?, self.convert(b, common)?))
-    }
-
     /// A comparison of a widened value with a constant, in the narrow type where that is the same.
     /// Engines then narrow the input's own range.
     fn narrowed(&mut self, wide: Number, bound: Number) -> Option<(Number, Number)> {
@@ -180,7 +187,10 @@ impl Checker<'_> {
         if let ">" | ">=" = sign {
             return self.binary(if sign == ">" { "<" } else { "<=" }, b, a);
         }
-        let (a, b) = self.balance(a, b)?;
+        // A shift has the type of its left operand alone.
+        let is_shift = matches!((sign, self.code.ty(b.value)), ("<<" | ">>", Type::Int(_)));
+        let common = self.common_type(a, if is_shift { a } else { b });
+        let (a, b) = (self.convert(a, common)?, self.convert(b, common)?);
         if let "<" | "<=" | "==" | "!=" = sign {
             let narrow = self.narrowed(a, b).or_else(|| self.narrowed(b, a).map(|(b, a)| (a, b)));
             let (a, b) = narrow.unwrap_or((a, b));
@@ -241,7 +251,7 @@ impl Checker<'_> {
         let first = arguments[0];
         match (name, self.code.ty(first.value), arguments.len()) {
             ("abs" | "labs" | "llabs", Type::Int(_), 1) => {
-                let (wide, _) = self.balance(first, first)?;
+                let wide = self.convert(first, self.common_type(first, first))?;
                 let value = if wide.signedness == Signed {
                     self.code.absolute(wide.value)
                 } else {

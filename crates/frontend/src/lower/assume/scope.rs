@@ -5,7 +5,7 @@ use floatproof_program::{Constant, Global, GlobalId, Program, Shape, Signedness}
 
 use super::numbers::standard_constant;
 use crate::compile::Constants;
-use crate::lower::integer;
+use crate::constants::integer;
 use crate::{Links, UnitId};
 
 /// The names that can be used at the start of an entry, or after a call of a stub.

@@ -1,17 +1,34 @@
-//! The inline assembly that is modelled: x86's bit scans, which portable code uses to count zeros.
+//! The inline assembly that is modelled: barriers, and x86's bit scans, which count zeros.
 
 use floatproof_program::{BitsOp, Constant, IntOp, IntPredicate, Op, Type, ValueId};
+use smallvec::smallvec;
 
-use super::calls::Flat;
-use super::function::Lowering;
+use crate::Mark;
+use crate::lower::Scalars;
+use crate::lower::body::Lowering;
+use crate::lower::body::calls::Flat;
 
 /// What the compiler takes any assembly on x86 to change.
 const FLAGS: [&str; 4] = ["~{dirflag}", "~{fpsr}", "~{flags}", "~{cc}"];
 
 impl Lowering<'_, '_> {
+    /// The results of some assembly; `None` if it is not modelled.
+    pub fn assembly(&mut self, text: &str, constraints: &str, call: &Flat<'_>) -> Option<Scalars> {
+        // An empty text is a barrier for the optimiser: it gives back the operand that is tied to it.
+        match (text, call.arguments, call.results) {
+            ("", _, []) => Some(smallvec![]),
+            ("", &[operand], [_]) if constraints.contains(",0") => Some(smallvec![operand]),
+            _ => {
+                let found = self.bit_scan(text, constraints, call)?;
+                self.mark(Mark::Library);
+                Some(smallvec![found])
+            }
+        }
+    }
+
     /// The result of a `bsr` or `bsf` from one register to another, and of any `xor` of that with
     /// a number. `None` for all other assembly.
-    pub fn bit_scan(&mut self, text: &str, constraints: &str, call: &Flat<'_>) -> Option<ValueId> {
+    fn bit_scan(&mut self, text: &str, constraints: &str, call: &Flat<'_>) -> Option<ValueId> {
         let (&[operand], &[ty @ Type::Int(width @ (32 | 64))]) = (call.arguments, call.results)
         else {
             return None;

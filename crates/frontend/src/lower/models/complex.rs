@@ -5,9 +5,9 @@ use floatproof_float::{Float, MathFunction};
 use floatproof_program::{Kind, Kinds, Op, Operation, SiteId, Stop, Type, ValueId};
 use smallvec::smallvec;
 
-use super::Scalars;
-use super::calls::Flat;
-use super::function::Lowering;
+use crate::lower::Scalars;
+use crate::lower::body::Lowering;
+use crate::lower::body::calls::Flat;
 
 const SMITH: &str = "complex division raises no more than Smith's method does";
 const FLAGS: Kinds = Kinds::of(&[
@@ -28,43 +28,63 @@ fn transcendental(name: &str) -> Option<MathFunction> {
     (inverses.contains(&function) || others.contains(&function)).then_some(function)
 }
 
-fn simple(name: &str) -> Option<&'static str> {
-    let names = ["creal", "cimag", "conj", "cabs", "carg"];
-    let found =
-        names.into_iter().find(|base| matches!(name.strip_prefix(base), Some("" | "f" | "l")));
-    match name {
-        "__mulsc3" | "__muldc3" => Some("multiply"),
-        "__divsc3" | "__divdc3" => Some("divide"),
-        _ => found,
-    }
+/// The complex functions that real arithmetic can express.
+#[derive(Clone, Copy)]
+enum Simple {
+    Real,
+    Imaginary,
+    Conjugate,
+    Magnitude,
+    Angle,
+    Product,
+    Quotient,
 }
 
-pub(super) fn is_complex(name: &str) -> bool {
+fn simple(name: &str) -> Option<Simple> {
+    Some(match name {
+        "creal" | "crealf" | "creall" => Simple::Real,
+        "cimag" | "cimagf" | "cimagl" => Simple::Imaginary,
+        "conj" | "conjf" | "conjl" => Simple::Conjugate,
+        "cabs" | "cabsf" | "cabsl" => Simple::Magnitude,
+        "carg" | "cargf" | "cargl" => Simple::Angle,
+        "__mulsc3" | "__muldc3" => Simple::Product,
+        "__divsc3" | "__divdc3" => Simple::Quotient,
+        _ => return None,
+    })
+}
+
+pub(crate) fn is_complex(name: &str) -> bool {
     simple(name).is_some() || transcendental(name).is_some()
 }
 
 impl Lowering<'_, '_> {
     /// A call of a function for which [`is_complex`] holds.
     pub fn complex_call(&mut self, name: &str, call: &Flat<'_>) -> Option<Scalars> {
-        let ty = Type::Float(self.format(*call.arguments.first()?)?);
+        // A `long double` one is passed in memory, and only its result shows the type.
+        let types = call.arguments.iter().map(|&it| self.code.ty(it));
+        let ty =
+            types.chain(call.results.iter().copied()).find(|ty| matches!(ty, Type::Float(_)))?;
         if let Some(function) = transcendental(name) {
             let site = self.site_with(Operation::Math(function), FLAGS, ty, true);
             let op = Op::Unsupported(format!("`{name}`").into());
             return Some(self.code.push(op, call.results, Some(site)));
         }
+        call.arguments.iter().all(|&it| self.code.ty(it) == ty).then_some(())?;
         Some(match (simple(name)?, call.arguments) {
-            ("creal", &[real, _]) => smallvec![real],
-            ("cimag", &[_, imaginary]) => smallvec![imaginary],
-            ("conj", &[real, imaginary]) => {
+            (Simple::Real, &[real, _]) => smallvec![real],
+            (Simple::Imaginary, &[_, imaginary]) => smallvec![imaginary],
+            (Simple::Conjugate, &[real, imaginary]) => {
                 smallvec![real, self.compute(Op::Negate(imaginary), ty)]
             }
-            ("cabs", parts) => smallvec![self.math(MathFunction::Hypot, parts)?],
-            ("carg", &[real, imaginary]) => {
+            (Simple::Magnitude, parts) => smallvec![self.math(MathFunction::Hypot, parts)?],
+            (Simple::Angle, &[real, imaginary]) => {
                 smallvec![self.math(MathFunction::Atan2, &[imaginary, real])?]
             }
             // Compilers call this only when both parts of the plain product are NaN.
-            ("multiply", _) => self.unsupported("a complex product of NaN parts", call.results),
-            ("divide", &[a, b, c, d]) => self.quotient([a, b, c, d], ty)?,
+            (Simple::Product, _) => {
+                self.unsupported("a complex product of NaN parts", call.results)
+            }
+            (Simple::Quotient, &[a, b, c, d]) => self.quotient([a, b, c, d], ty)?,
             _ => return None,
         })
     }

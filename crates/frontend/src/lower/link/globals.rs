@@ -1,30 +1,16 @@
 //! Variables with static storage, and constants.
 
-use floatproof_float::Float;
 use floatproof_program::{Constant, Global, GlobalId, Type};
 
-use super::linker::{Linker, Placed};
-use super::readable_name;
+use super::{Linker, Placed};
 use crate::UnitId;
 use crate::compile::MACRO_PREFIX;
+use crate::constants::{integer, zero};
 use crate::llvm::{Layout, Linkage, Operand, Operation, Term, Ty};
-
-/// The integer constant with the low bits of `value`.
-pub(crate) fn integer(width: u8, value: i128) -> Constant {
-    Constant::Int { width, bits: value as u128 & (u128::MAX >> (128 - width)) }
-}
-
-/// The constant whose bits are all zero.
-pub(crate) fn zero(ty: Type) -> Constant {
-    match ty {
-        Type::Int(width) => integer(width, 0),
-        Type::Float(format) => Constant::Float(Float::zero(format, false)),
-        Type::Pointer => Constant::Null,
-    }
-}
+use crate::lower::readable_name;
 
 /// The byte offset that constant indices add, and each other index with its stride.
-pub(super) fn address_terms<'o, 'a>(
+pub(crate) fn address_terms<'o, 'a>(
     layout: &Layout,
     element: &Ty,
     indices: &'o [Operand<'a>],
@@ -52,8 +38,17 @@ pub(super) fn address_terms<'o, 'a>(
     Some((constant, scaled))
 }
 
+/// flang writes the size of a type as the address after one such value at null.
+fn size_of_type(layout: &Layout, expression: &Operation<'_>) -> Option<i64> {
+    let Operation::Cast("ptrtoint", address, ..) = expression else { return None };
+    let Term::Expression(address) = &address.term else { return None };
+    let Operation::Address(element, base, indices) = &**address else { return None };
+    let (bytes, scaled) = address_terms(layout, element, indices)?;
+    (matches!(base.term, Term::Zero) && scaled.is_empty() && bytes >= 0).then_some(bytes)
+}
+
 impl<'u> Linker<'u> {
-    pub(super) fn declare_global(&mut self, (unit, item): Placed<'u>) -> GlobalId {
+    pub fn declare_global(&mut self, (unit, item): Placed<'u>) -> GlobalId {
         let module = self.module(unit);
         let variable = module.variable(item);
         let debug =
@@ -65,7 +60,7 @@ impl<'u> Linker<'u> {
             name: readable_name(self.units[unit], item, debug),
             symbol: item.name.clone(),
             size: size.filter(|&size| size > 0 || item.linkage != Linkage::Declared),
-            external: item.linkage != Linkage::Internal,
+            external: item.linkage != Linkage::Internal || module.has_external_alias(item),
             constant: variable.as_ref().is_some_and(|variable| variable.constant),
             initial: None,
             source_type: match own_type.or_else(|| self.declared_type(&item.name)) {
@@ -79,7 +74,7 @@ impl<'u> Linker<'u> {
     }
 
     /// Gives a global its initial value. If that is not understood, the global stays an input.
-    pub(super) fn initialise(&mut self, id: GlobalId, (unit, item): Placed<'u>) {
+    pub fn initialise(&mut self, id: GlobalId, (unit, item): Placed<'u>) {
         let global = &mut self.program.globals[id];
         // A symbolic macro is an input that nothing can change.
         if let Some(name) = item.name.strip_prefix(MACRO_PREFIX) {
@@ -143,30 +138,15 @@ impl<'u> Linker<'u> {
     }
 
     /// The value of a scalar operand, if it is a literal or an address.
-    pub(super) fn constant(&mut self, unit: UnitId, value: &Operand<'u>) -> Option<Constant> {
+    pub fn constant(&mut self, unit: UnitId, value: &Operand<'u>) -> Option<Constant> {
         Some(match (&value.term, value.ty.scalar()?) {
             (&Term::Int(number), Type::Int(width)) => integer(width, number),
             (&Term::Float(number), _) => Constant::Float(number),
             (Term::Zero, ty) => zero(ty),
             (Term::Undefined, ty) => Constant::Undefined(ty),
             (Term::Global(name), Type::Pointer) => self.address_of(unit, name)?,
-            // flang writes the size of a type as the address after one such value at null.
             (Term::Expression(operation), Type::Int(width)) => {
-                let Operation::Cast(
-                    "ptrtoint",
-                    Operand { term: Term::Expression(address), .. },
-                    ..,
-                ) = &**operation
-                else {
-                    return None;
-                };
-                let Operation::Address(element, Operand { term: Term::Zero, .. }, indices) =
-                    &**address
-                else {
-                    return None;
-                };
-                let (bytes, scaled) = address_terms(&self.module(unit).layout, element, indices)?;
-                (scaled.is_empty() && bytes >= 0).then(|| integer(width, bytes.into()))?
+                integer(width, size_of_type(&self.module(unit).layout, operation)?.into())
             }
             (Term::Expression(operation), Type::Pointer) => match &**operation {
                 Operation::Cast("bitcast" | "addrspacecast", inner, Ty::Pointer, _) => {
@@ -188,22 +168,27 @@ impl<'u> Linker<'u> {
         })
     }
 
-    /// The global that stands for `errno`.
-    pub(super) fn errno(&mut self) -> GlobalId {
-        if let Some(id) = self.errno {
+    /// A static integer that a model needs, and that no unit holds. It starts as zero.
+    pub fn made_up_variable(&mut self, name: &'static str, bits: u32) -> GlobalId {
+        if let Some(&id) = self.made_up.get(name) {
             return id;
         }
-        let source_type = Some(self.inferred_type(&Ty::Int(32)));
-        self.links.global_units.push(None);
-        *self.errno.insert(self.program.globals.push(Global {
-            name: "errno".to_owned(),
-            symbol: "errno".to_owned(),
-            size: Some(4),
+        let source_type = Some(self.inferred_type(&Ty::Int(bits)));
+        let id = self.add_made_up(Global {
+            name: name.to_owned(),
+            symbol: name.to_owned(),
+            size: Some((bits / 8).into()),
             external: false,
             constant: false,
             initial: Some(Vec::new()),
             source_type,
             position: None,
-        }))
+        });
+        *self.made_up.entry(name).or_insert(id)
+    }
+
+    pub(super) fn add_made_up(&mut self, global: Global) -> GlobalId {
+        self.links.global_units.push(None);
+        self.program.globals.push(global)
     }
 }

@@ -6,17 +6,17 @@
 
 use floatproof_program::{FunctionId, Position};
 
-use super::is_math;
-use super::linker::{Linker, Placed};
+use super::{Linker, Placed};
 use crate::UnitId;
-use crate::llvm::{ItemKind, Linkage, Node, Operation, Statement};
+use crate::llvm::{ItemKind, Linkage, Node, Operation, Statement, Ty};
+use crate::lower::{acts_on_floats, is_modelled};
 
 /// Calls within a library are followed this far in search of a floating-point operation.
 const MAX_DEPTH: u32 = 32;
 
 /// The user's call that a copy of a library function serves.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Origin {
+pub(crate) struct Origin {
     pub caller: FunctionId,
     pub position: Position,
 }
@@ -33,7 +33,7 @@ pub(crate) fn is_in_library(scope: Node<'_>) -> bool {
 }
 
 /// The user's location for one in library code that was inlined there.
-pub(super) fn outside_library(location: Node<'_>) -> Node<'_> {
+pub(crate) fn outside_library(location: Node<'_>) -> Node<'_> {
     let outwards = std::iter::successors(Some(location), |inner| inner.link("inlinedAt"));
     let is_users = |it: &Node<'_>| {
         it.link("inlinedAt").is_none() || !it.link("scope").is_some_and(is_in_library)
@@ -41,17 +41,29 @@ pub(super) fn outside_library(location: Node<'_>) -> Node<'_> {
     outwards.take(MAX_DEPTH as usize).find(is_users).unwrap_or(location)
 }
 
+/// Whether a statement may itself raise a floating-point exception.
+pub(super) fn may_raise(statement: &Statement<'_>) -> bool {
+    match &statement.operation {
+        Operation::Binary(opcode, ..) => opcode.starts_with('f'),
+        Operation::Cast(opcode, ..) => opcode.starts_with("fpt"),
+        Operation::Call(call) => call.symbol().is_some_and(|name| {
+            let on_floats = call.arguments.iter().any(|it| matches!(it.ty, Ty::Float(_)));
+            acts_on_floats(name) || on_floats && is_modelled(name)
+        }),
+        _ => false,
+    }
+}
+
 impl<'u> Linker<'u> {
-    pub(super) fn is_foreign(&self, (unit, item): Placed<'u>) -> bool {
-        let module = self.module(unit);
-        let debug = || module.node(module.header(item)?.subprogram?);
+    pub fn is_foreign(&self, (unit, item): Placed<'u>) -> bool {
+        let debug = || self.module(unit).subprogram(item);
         item.kind == ItemKind::Function
             && item.linkage != Linkage::Declared
             && (self.units[unit].is_built_in() || debug().is_some_and(is_in_library))
     }
 
     /// Whether each call of a function gets a copy of its own.
-    pub(super) fn is_copied(&mut self, placed: Placed<'u>) -> bool {
+    pub fn is_copied(&mut self, placed: Placed<'u>) -> bool {
         self.computes(placed, MAX_DEPTH)
     }
 
@@ -67,26 +79,14 @@ impl<'u> Linker<'u> {
                 blocks
                     .iter()
                     .flat_map(|block| &block.statements)
-                    .any(|it| self.may_raise(unit, it, depth))
+                    .any(|it| self.leads_to_site(unit, it, depth))
             });
         self.copied.insert((unit, &item.name), found);
         found
     }
 
-    fn may_raise(&mut self, unit: UnitId, statement: &Statement<'u>, depth: u32) -> bool {
-        match &statement.operation {
-            Operation::Binary(opcode, ..) => opcode.starts_with('f'),
-            Operation::Cast(opcode, ..) => opcode.starts_with("fpt"),
-            Operation::Call(call) => call.symbol().is_some_and(|name| {
-                let on_floats =
-                    call.arguments.iter().any(|it| matches!(it.ty, crate::llvm::Ty::Float(_)));
-                is_math(name)
-                    || on_floats && super::is_modelled(name)
-                    || self
-                        .resolve(unit, name)
-                        .is_some_and(|callee| self.computes(callee, depth - 1))
-            }),
-            _ => false,
-        }
+    fn leads_to_site(&mut self, unit: UnitId, statement: &Statement<'u>, depth: u32) -> bool {
+        let callee = statement.callee().and_then(|name| self.resolve(unit, name));
+        may_raise(statement) || callee.is_some_and(|callee| self.computes(callee, depth - 1))
     }
 }

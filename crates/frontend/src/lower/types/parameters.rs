@@ -2,8 +2,8 @@
 
 use floatproof_program::{FunctionId, Passing, Shape, SourceParameter, SourceTypeId, Type};
 
-use super::Linker;
 use crate::llvm::{BasicBlock, Header, Node, Operand, Operation, Parameter, Term, Ty};
+use crate::lower::link::{Linker, Placed};
 use crate::{Language, UnitId};
 
 /// The parameters in a header that one source parameter became.
@@ -22,14 +22,14 @@ struct Declared<'u> {
 }
 
 impl<'u> Linker<'u> {
-    pub(super) fn describe_parameters(
+    pub fn describe_parameters(
         &mut self,
         id: FunctionId,
-        unit: UnitId,
+        (unit, item): Placed<'u>,
         header: &Header<'u>,
         blocks: &[BasicBlock<'u>],
     ) {
-        let subprogram = header.subprogram.and_then(|id| self.module(unit).node(id));
+        let subprogram = self.module(unit).subprogram(item);
         let types = subprogram.and_then(|node| node.link("type")).map(|ty| ty.list("types"));
         let result = types.and_then(|types| *types.first()?);
         let result = result.filter(|node| node.name() != "void");

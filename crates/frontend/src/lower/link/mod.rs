@@ -1,5 +1,12 @@
 //! Resolving names across units, and lowering whatever becomes reachable.
 
+pub(super) mod foreign;
+pub(super) mod globals;
+pub(super) mod names;
+mod probes;
+mod startup;
+mod unwinding;
+
 use std::collections::{BTreeSet, VecDeque};
 use std::path::PathBuf;
 
@@ -7,21 +14,20 @@ use floatproof_program::{
     Constant, FileId, Function, FunctionId, GlobalId, IdVec, Position, ProbeId, Program, Site,
     SiteId, Target, Type,
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::debug_types::TypeTable;
-use super::foreign::Origin;
-use super::function::lower_body;
-use super::readable_name;
+use self::foreign::Origin;
 use crate::compile::{Build, answer_type, pointer_target};
-use crate::llvm::{Item, ItemKind, Linkage, Module, Node, NodeId, Term, Ty};
+use crate::llvm::{Item, ItemKind, Linkage, Module, Node, NodeId, Ty};
+use crate::lower::body::lower_body;
+use crate::lower::readable_name;
+use crate::lower::types::TypeTable;
 use crate::{Links, Options, Symbol, Unit, UnitId};
 
-/// A chain of aliases that is longer than this is taken to be a loop.
-const MAX_ALIASES: usize = 16;
+const WEAK_SYMBOLS: &str = "a weak symbol whose address is stored or passed on is defined";
 
 /// An item, and the unit that holds it.
-pub(super) type Placed<'u> = (UnitId, &'u Item);
+pub(crate) type Placed<'u> = (UnitId, &'u Item);
 
 /// A program while it is built.
 pub(crate) struct Linker<'u> {
@@ -29,25 +35,32 @@ pub(crate) struct Linker<'u> {
     pub links: Links,
     pub assumptions: BTreeSet<&'static str>,
     /// The build's units, and after them those that only hold declarations.
-    pub(super) units: IdVec<UnitId, &'u Unit>,
+    pub units: IdVec<UnitId, &'u Unit>,
     /// For each name without a definition, a pointer to its declared type.
-    pub(super) declared_types: FxHashMap<&'u str, (UnitId, Node<'u>)>,
-    pub(super) options: &'u Options,
-    pub(super) types: TypeTable,
-    pub(super) sites: FxHashMap<Site, SiteId>,
-    pub(super) files: FxHashMap<(UnitId, NodeId), FileId>,
+    pub declared_types: FxHashMap<&'u str, (UnitId, Node<'u>)>,
+    pub options: &'u Options,
+    pub types: TypeTable,
+    pub sites: FxHashMap<Site, SiteId>,
+    pub files: FxHashMap<(UnitId, NodeId), FileId>,
     /// By the symbol of a function and the spans of its probes.
-    pub(super) first_probes: FxHashMap<(String, Vec<(Position, Position)>), ProbeId>,
-    pub(super) file_ids: FxHashMap<PathBuf, FileId>,
-    pub(super) errno: Option<GlobalId>,
+    pub first_probes: FxHashMap<(String, Vec<(Position, Position)>), ProbeId>,
+    pub file_ids: FxHashMap<PathBuf, FileId>,
+    /// The variables that models have made up, by name.
+    pub made_up: FxHashMap<&'static str, GlobalId>,
+    /// The functions that themselves may change the floating-point environment.
+    pub environment_setters: BTreeSet<FunctionId>,
     /// Whether each call of a function gets a copy, for those that were asked about.
-    pub(super) copied: FxHashMap<(UnitId, &'u str), bool>,
+    pub copied: FxHashMap<(UnitId, &'u str), bool>,
     /// The call that each copy serves.
-    pub(super) origins: FxHashMap<FunctionId, Origin>,
+    pub origins: FxHashMap<FunctionId, Origin>,
     /// The number of sites so far at each position of each function.
-    pub(super) ordinals: FxHashMap<(FunctionId, Position), u32>,
+    pub ordinals: FxHashMap<(FunctionId, Position), u32>,
     /// The position of what is being lowered.
-    pub(super) position: Option<Position>,
+    pub position: Option<Position>,
+    /// Whether the user's code has a `catch`, once that has been asked.
+    user_catches: Option<bool>,
+    /// Functions that are known to lead to no site and no probe.
+    without_goals: FxHashSet<(UnitId, &'u str)>,
     copies: FxHashMap<(UnitId, &'u str, Origin), FunctionId>,
     /// The winning definition of each external name, or else its first declaration.
     exported: FxHashMap<&'u str, Placed<'u>>,
@@ -57,6 +70,15 @@ pub(crate) struct Linker<'u> {
     pending: VecDeque<(Symbol, Placed<'u>)>,
 }
 
+/// Of the copies of a common block, the largest is the one that the program gets.
+fn is_larger_common(first: (&Module, &Item), second: (&Module, &Item)) -> bool {
+    let size = |(module, item): (&Module, &Item)| {
+        let is_common = item.kind == ItemKind::Variable && item.linkage == Linkage::Weak;
+        Some(module.layout.size(&is_common.then(|| module.variable(item))??.ty))
+    };
+    size(first).zip(size(second)).is_some_and(|(first, second)| first > second)
+}
+
 impl<'u> Linker<'u> {
     pub fn new(build: &'u Build, options: &'u Options) -> Self {
         let mut units: IdVec<UnitId, &Unit> = build.units.iter().collect();
@@ -64,7 +86,9 @@ impl<'u> Linker<'u> {
         for (id, unit) in build.units.enumerated() {
             for item in unit.module.items.iter().filter(|item| item.linkage != Linkage::Internal) {
                 let best = exported.entry(&item.name).or_insert((id, item));
-                if item.linkage > best.1.linkage {
+                if item.linkage > best.1.linkage
+                    || is_larger_common((&unit.module, item), (&units[best.0].module, best.1))
+                {
                     *best = (id, item);
                 }
             }
@@ -92,7 +116,10 @@ impl<'u> Linker<'u> {
             files: FxHashMap::default(),
             first_probes: FxHashMap::default(),
             file_ids: FxHashMap::default(),
-            errno: None,
+            made_up: FxHashMap::default(),
+            environment_setters: BTreeSet::new(),
+            user_catches: None,
+            without_goals: FxHashSet::default(),
             copied: FxHashMap::default(),
             origins: FxHashMap::default(),
             ordinals: FxHashMap::default(),
@@ -105,31 +132,39 @@ impl<'u> Linker<'u> {
         }
     }
 
-    pub(super) fn module(&self, unit: UnitId) -> &'u Module {
+    pub fn module(&self, unit: UnitId) -> &'u Module {
         &self.units[unit].module
     }
 
     /// What a name in a unit finally stands for. A unit's own strong definition always wins, since
     /// a database may hold several programs.
-    pub(super) fn resolve(&self, unit: UnitId, name: &str) -> Option<Placed<'u>> {
+    pub fn resolve(&self, unit: UnitId, name: &str) -> Option<Placed<'u>> {
         let own = self.module(unit).item(name)?;
-        let (unit, mut item) = match own.linkage {
+        let (unit, item) = match own.linkage {
             Linkage::Internal | Linkage::Strong => (unit, own),
             _ => *self.exported.get(name)?,
         };
-        let module = self.module(unit);
-        for _ in 0..MAX_ALIASES {
-            if item.kind != ItemKind::Alias {
-                return Some((unit, item));
-            }
-            item = module.item(module.variable(item)?.initial?.term.symbol()?)?;
-        }
-        None
+        Some((unit, self.module(unit).behind_aliases(item)?))
+    }
+
+    /// Whether an item is declared weak and nothing defines it, so that its address may be null.
+    pub fn may_be_missing(&self, (unit, item): Placed<'u>) -> bool {
+        item.linkage == Linkage::Declared
+            && self.module(unit).item_text(item).contains("extern_weak ")
+    }
+
+    /// The variable of the C library with this name, if any unit declares it.
+    pub fn library_variable(&mut self, name: &str) -> Option<GlobalId> {
+        let placed = *self.exported.get(name).filter(|it| it.1.linkage == Linkage::Declared)?;
+        if let Symbol::Global(id) = self.symbol(placed) { Some(id) } else { None }
     }
 
     /// The address that a name stands for.
-    pub(super) fn address_of(&mut self, unit: UnitId, name: &str) -> Option<Constant> {
+    pub fn address_of(&mut self, unit: UnitId, name: &str) -> Option<Constant> {
         let placed = self.resolve(unit, name)?;
+        if self.may_be_missing(placed) {
+            self.assumptions.insert(WEAK_SYMBOLS);
+        }
         let forwarder = (placed.1.linkage == Linkage::Declared)
             .then(|| self.exported.get(&*pointer_target(name)));
         let symbol = match forwarder.flatten() {
@@ -151,7 +186,7 @@ impl<'u> Linker<'u> {
     }
 
     /// The copy of a library function that serves one call of the user's.
-    pub(super) fn copy(&mut self, (unit, item): Placed<'u>, origin: Origin) -> FunctionId {
+    pub fn copy(&mut self, (unit, item): Placed<'u>, origin: Origin) -> FunctionId {
         if let Some(&id) = self.copies.get(&(unit, &item.name, origin)) {
             return id;
         }
@@ -188,7 +223,7 @@ impl<'u> Linker<'u> {
     }
 
     /// The types of the scalars in these values; one that cannot be split has none.
-    pub(super) fn flatten<'t>(&self, types: impl IntoIterator<Item = &'t Ty>) -> Vec<Type> {
+    pub fn flatten<'t>(&self, types: impl IntoIterator<Item = &'t Ty>) -> Vec<Type> {
         let layout = &self.module(UnitId(0)).layout;
         let scalars = types.into_iter().flat_map(|ty| layout.scalars(ty).unwrap_or_default());
         scalars.map(|(_, ty)| ty).collect()
@@ -205,7 +240,7 @@ impl<'u> Linker<'u> {
     }
 
     /// The function without a body that has this name and is called with these types.
-    pub(super) fn stub(
+    pub fn stub(
         &mut self,
         placed: Placed<'u>,
         parameters: Vec<Type>,
@@ -227,8 +262,7 @@ impl<'u> Linker<'u> {
         parameters: Vec<Type>,
         results: Vec<Type>,
     ) -> FunctionId {
-        let module = self.module(unit);
-        let debug = module.header(item).and_then(|header| module.node(header.subprogram?));
+        let debug = self.module(unit).subprogram(item);
         let function = Function {
             name: readable_name(self.units[unit], item, debug),
             symbol: item.name.clone(),
@@ -247,60 +281,27 @@ impl<'u> Linker<'u> {
         self.program.functions.push(function)
     }
 
-    /// Keeps the variables that code elsewhere can see, such as a table of interrupt handlers.
-    pub fn keep_visible_globals(&mut self, unit: UnitId) {
-        let variables = self.module(unit).items.iter().filter(|i| i.kind == ItemKind::Variable);
-        for item in variables.filter(|item| item.linkage >= Linkage::Weak) {
-            self.address_of(unit, &item.name);
-        }
-        for list in ["llvm.used", "llvm.compiler.used"] {
-            for member in self.members(unit, list) {
-                member.symbol().and_then(|name| self.address_of(unit, name));
+    /// Lowers the next function or global that has become reachable. Returns it, and its unit.
+    fn lower_next(&mut self) -> Option<(Symbol, UnitId)> {
+        let (symbol, placed) = self.pending.pop_front()?;
+        match symbol {
+            Symbol::Function(id) => lower_body(self, id, placed),
+            Symbol::Global(id) => {
+                self.position = self.program.globals[id].position;
+                self.initialise(id, placed);
             }
         }
+        Some((symbol, placed.0))
     }
+}
 
-    /// The elements of one of LLVM's special arrays.
-    fn members(&self, unit: UnitId, list: &str) -> Vec<Term<'u>> {
-        let module = self.module(unit);
-        match module.item(list).and_then(|item| Some(module.variable(item)?.initial?.term)) {
-            Some(Term::Aggregate(members)) => members.into_iter().map(|m| m.term).collect(),
-            _ => Vec::new(),
-        }
-    }
-
-    /// Lowers all that is reachable. Returns the constructors of the sources, which may write anywhere,
-    /// and of the other units whose variables are reachable.
-    pub fn lower_all(&mut self, sources: impl Iterator<Item = UnitId>) -> Vec<FunctionId> {
-        let mut constructed: BTreeSet<UnitId> = sources.collect();
-        let mut constructors: Vec<_> =
-            constructed.iter().flat_map(|&unit| self.constructors(unit)).collect();
-        while let Some((symbol, (unit, item))) = self.pending.pop_front() {
-            match symbol {
-                Symbol::Function(id) => lower_body(self, id, (unit, item)),
-                Symbol::Global(id) => {
-                    self.position = self.program.globals[id].position;
-                    self.initialise(id, (unit, item));
-                    if !self.program.globals[id].constant && constructed.insert(unit) {
-                        constructors.extend(self.constructors(unit));
-                    }
-                }
-            }
-        }
-        constructors
-    }
-
-    fn constructors(&mut self, unit: UnitId) -> Vec<FunctionId> {
-        let rows = self.members(unit, "llvm.global_ctors");
-        let functions = rows.iter().filter_map(|row| {
-            let Term::Aggregate(fields) = row else { return None };
-            match self.address_of(unit, fields.get(1)?.term.symbol()?)? {
-                Constant::Function(id) if self.program.functions[id].parameters.is_empty() => {
-                    Some(id)
-                }
-                _ => None,
-            }
-        });
-        functions.collect()
-    }
+/// The functions whose address is in any body, or in the initial value of any global.
+pub(crate) fn addresses_taken(program: &Program) -> FxHashSet<FunctionId> {
+    let bodies = program.functions.iter().filter_map(|function| function.body.as_ref());
+    let in_code = bodies.flat_map(|body| body.values.iter().filter_map(|value| value.constant));
+    let initial = program.globals.iter().flat_map(|global| global.initial.iter().flatten());
+    let constants = in_code.chain(initial.map(|&(_, constant)| constant));
+    constants
+        .filter_map(|it| if let Constant::Function(id) = it { Some(id) } else { None })
+        .collect()
 }

@@ -1,19 +1,20 @@
 //! Models of the common C library, and of the languages' run-time support.
 
-use floatproof_float::{Float, Rounding};
+use floatproof_float::Float;
 use floatproof_program::Signedness::Unsigned;
 use floatproof_program::{
     Constant, DrawReason, IntOp, IntPredicate, Op, Operation, Stop, Type, ValueId,
 };
 use smallvec::smallvec;
 
-use super::calls::Flat;
 use super::complex::is_complex;
-use super::function::Lowering;
 use super::intrinsics::class;
 use super::math::{is_math, is_other_arithmetic};
-use super::{Scalars, zero};
+use super::rounding::is_setter;
 use crate::Mark;
+use crate::lower::Scalars;
+use crate::lower::body::Lowering;
+use crate::lower::body::calls::Flat;
 
 #[derive(Clone, Copy)]
 enum Model {
@@ -41,9 +42,12 @@ enum Model {
     SetRounding,
     GuardAcquire,
     GuardRelease,
-    /// Its effect on control is not modelled.
+    /// It computes or jumps in a way that is not modelled, and that a stub would not cover.
     Unsupported,
 }
+
+/// The name of the variable that stands for `errno`.
+pub(crate) const ERRNO: &str = "errno";
 
 const ANY: u64 = u64::MAX;
 const NOT_NEGATIVE: u64 = i32::MAX as u64;
@@ -62,6 +66,7 @@ fn model(name: &str) -> Option<Model> {
         | "sleep" | "usleep" | "srand" | "srandom" | "toupper" | "tolower" | "fetestexcept" => {
             Model::Harmless(ANY)
         }
+        "pthread_mutex_lock" | "pthread_mutex_unlock" => Model::Harmless(ANY),
         "rand" | "random" | "lrand48" => Model::Harmless(NOT_NEGATIVE),
         "strlen" | "strnlen" => Model::Harmless(ANY >> 1),
         "feclearexcept"
@@ -73,8 +78,6 @@ fn model(name: &str) -> Option<Model> {
         | "atexit"
         | "__cxa_atexit"
         | "__cxa_guard_abort"
-        | "pthread_mutex_lock"
-        | "pthread_mutex_unlock"
         | "_ZNSt8ios_base4InitC1Ev" => Model::Ignored,
         "malloc" => Model::Allocate,
         "calloc" => Model::AllocateZeroed,
@@ -95,9 +98,8 @@ fn model(name: &str) -> Option<Model> {
         "fesetround" => Model::SetRounding,
         "__cxa_guard_acquire" => Model::GuardAcquire,
         "__cxa_guard_release" => Model::GuardRelease,
-        "setjmp" | "_setjmp" | "__sigsetjmp" | "longjmp" | "_longjmp" | "siglongjmp" => {
-            Model::Unsupported
-        }
+        "longjmp" | "_longjmp" | "siglongjmp" | "__longjmp_chk" => Model::Unsupported,
+        _ if returns_twice(name) || is_setter(name) => Model::Unsupported,
         _ if is_math(name) => Model::Math,
         _ if is_complex(name) => Model::Complex,
         _ if is_other_arithmetic(name) || name == "floatproof_unsupported" => Model::Unsupported,
@@ -138,35 +140,33 @@ pub fn is_modelled(name: &str) -> bool {
     name.starts_with("llvm.") || model(name).is_some()
 }
 
-/// The value of `FE_TONEAREST` and its like.
-fn rounding_code(rounding: Rounding, triple: &str) -> u64 {
-    let x86 = triple.starts_with("x86") || triple.get(2..4) == Some("86");
-    let [down, up, to_zero] = if x86 { [0x400, 0x800, 0xc00] } else { [2 << 22, 1 << 22, 3 << 22] };
-    match rounding {
-        Rounding::NearestEven | Rounding::NearestAway => 0,
-        Rounding::TowardNegative => down,
-        Rounding::TowardPositive => up,
-        Rounding::TowardZero => to_zero,
-    }
+/// Whether a modelled function computes with floats, or changes how that is done.
+pub(crate) fn acts_on_floats(name: &str) -> bool {
+    let sets_environment = name == "fesetround" || is_setter(name) && !name.starts_with("llvm.");
+    is_math(name) || is_complex(name) || is_other_arithmetic(name) || sets_environment
+}
+
+/// Whether a function may return a second time, as `setjmp` does.
+pub(crate) fn returns_twice(name: &str) -> bool {
+    let name = name.trim_start_matches('_');
+    matches!(name, "setjmp" | "sigsetjmp" | "getcontext" | "vfork" | "llvm.eh.sjlj.setjmp")
 }
 
 impl Lowering<'_, '_> {
     /// A call of a function for which [`is_modelled`] holds.
     pub fn library(&mut self, name: &str, call: &Flat<'_>) -> Option<Scalars> {
-        let rounding =
-            rounding_code(self.linker.options.rounding, &self.linker.program.target.triple);
         match model(name)? {
             Model::Exit => Some(self.end_run(Stop::Exit)),
             Model::FailedAssertion => {
                 let site = self.site(Operation::Assert, Type::BOOL, true);
                 Some(self.end_run(Stop::Assertion(site)))
             }
-
-            Model::Harmless(mask) if call.used => self.draw(name, mask, call.results),
+            Model::Harmless(mask) if call.uses.any() => self.draw(name, mask, call.results),
             Model::Harmless(_) | Model::Ignored => Some(self.skip(0, call.results)),
-            Model::GetRounding => Some(self.skip(rounding, call.results)),
+            Model::GetRounding => Some(self.skip(self.rounding_code()?, call.results)),
             Model::SetRounding => {
-                self.set_rounding(*call.arguments.first()?, rounding, call.results)
+                self.set_rounding(*call.arguments.first()?)?;
+                Some(self.skip(0, call.results))
             }
             Model::Unsupported => None,
             model => {
@@ -201,8 +201,9 @@ impl Lowering<'_, '_> {
                 target
             }
             (Model::Absolute, &[value], _) => self.code.absolute(value),
-            (Model::Errno, ..) => {
-                let errno = Constant::Global(self.linker.errno(), 0);
+            // A read through a copy of the address would miss what the library has set meanwhile.
+            (Model::Errno, ..) if !call.uses.as_value => {
+                let errno = Constant::Global(self.linker.made_up_variable(ERRNO, 32), 0);
                 self.code.constant(errno)
             }
             (Model::Class(mask), &[value], &[Type::Int(width)]) => {
@@ -231,11 +232,10 @@ impl Lowering<'_, '_> {
 
     fn skip(&mut self, result: u64, types: &[Type]) -> Scalars {
         self.mark(Mark::Skip(result));
-        let values = types.iter().map(|&ty| match ty {
-            Type::Int(width) => self.code.int(width, result.into()),
-            _ => self.code.constant(zero(ty)),
-        });
-        values.collect()
+        match *types {
+            [Type::Int(width)] => smallvec![self.code.int(width, result.into())],
+            _ => self.zeros(types),
+        }
     }
 
     fn draw(&mut self, name: &str, mask: u64, types: &[Type]) -> Option<Scalars> {
@@ -248,18 +248,6 @@ impl Lowering<'_, '_> {
         }
         let mask = self.code.int(width, mask.into());
         Some(smallvec![self.code.arithmetic(IntOp::And, drawn, mask)])
-    }
-
-    fn set_rounding(&mut self, mode: ValueId, current: u64, results: &[Type]) -> Option<Scalars> {
-        self.mark(Mark::SetRounding(current));
-        let current = self.code.int(self.code.width(mode)?, current.into());
-        let same = self.code.compare(IntPredicate::Equal, mode, current);
-        let (kept, changed) = self.code.fork(same);
-        self.code.block = changed;
-        self.code.effect(Op::Unsupported("a change of the rounding mode".into()));
-        self.code.jump(kept, &[]);
-        self.code.block = kept;
-        Some(self.skip(0, results))
     }
 
     fn heap_object(&mut self, size: ValueId, zeroed: bool, fallible: bool) -> ValueId {

@@ -5,11 +5,13 @@ use floatproof_program::Signedness::{Signed, Unsigned};
 use floatproof_program::{Cast, Constant, IntOp, IntPredicate, Op, Type, ValueId};
 use smallvec::smallvec;
 
-use super::Scalars;
-use super::function::Lowering;
-use super::globals::address_terms;
+use super::Lowering;
+use super::control::CATCHING;
 use crate::Mark;
-use crate::llvm::{Linkage, NodeId, Operand, Operation, Term, Ty};
+use crate::llvm::{NodeId, Operand, Operation, Term, Ty};
+use crate::lower::Scalars;
+use crate::lower::link::globals::address_terms;
+use crate::lower::models::library::ERRNO;
 
 fn float_op(opcode: &str) -> Option<BinaryOp> {
     Some(match opcode {
@@ -65,7 +67,9 @@ impl<'u> Lowering<'_, 'u> {
                 self.lanes(a, b, |this, a, b| this.binary(opcode, *signed, a, b))
             }
             // A weak symbol that nothing defines has the address null.
-            Operation::Compare(_, a, b) if self.may_be_missing(a) || self.may_be_missing(b) => None,
+            Operation::Compare(_, a, b) if self.may_be_missing(a) || self.may_be_missing(b) => {
+                Some(self.unsupported("a test of a weak symbol", &[Type::BOOL]))
+            }
             Operation::Compare(predicate, a, b) => {
                 self.lanes(a, b, |this, a, b| match this.code.ty(a) {
                     Type::Float(_) => this.code.compare_floats(predicate, a, b),
@@ -107,19 +111,14 @@ impl<'u> Lowering<'_, 'u> {
                 Some(smallvec![])
             }
             Operation::Nothing => Some(smallvec![]),
-            Operation::LandingPad(ty, _) => {
-                Some(self.unsupported("an exception", &self.types(ty)?))
-            }
+            Operation::LandingPad(ty, _) => Some(self.unsupported(CATCHING, &self.types(ty)?)),
             _ => None,
         }
     }
 
     fn may_be_missing(&self, operand: &Operand<'u>) -> bool {
         let placed = operand.term.symbol().and_then(|name| self.linker.resolve(self.unit, name));
-        placed.is_some_and(|(unit, item)| {
-            item.linkage == Linkage::Declared
-                && self.linker.module(unit).item_text(item).contains("extern_weak ")
-        })
+        placed.is_some_and(|placed| self.linker.may_be_missing(placed))
     }
 
     /// Applies an operation to each pair of scalars in two vectors, or in two scalars.
@@ -207,7 +206,7 @@ impl<'u> Lowering<'_, 'u> {
     fn load(&mut self, ty: &Ty, address: &Operand<'u>, volatile: bool) -> Option<Scalars> {
         let base = self.value(address)?;
         // Any call of the library may have set `errno`.
-        let errno = self.linker.errno.map(|id| Constant::Global(id, 0));
+        let errno = self.linker.made_up.get(ERRNO).map(|&id| Constant::Global(id, 0));
         let is_errno = errno.is_some() && self.code.draft.body.values[base].constant == errno;
         let volatile = is_errno || volatile && !self.slots.contains_key(&base);
         let scalars = self.layout.scalars(ty).filter(|scalars| !volatile || scalars.len() == 1)?;
@@ -221,7 +220,7 @@ impl<'u> Lowering<'_, 'u> {
         Some(values.collect())
     }
 
-    pub fn store(&mut self, value: &Operand<'u>, address: &Operand<'u>) -> Option<Scalars> {
+    fn store(&mut self, value: &Operand<'u>, address: &Operand<'u>) -> Option<Scalars> {
         let (values, base) = (self.values(value)?, self.value(address)?);
         for (value, (offset, _)) in values.into_iter().zip(self.layout.scalars(&value.ty)?) {
             let address = self.code.offset(base, offset as i64);

@@ -2,19 +2,15 @@
 
 use floatproof_program::{FunctionId, Id, Op, Position, Probe, ProbeId, ProbeRole, ValueId};
 
-use super::Scalars;
-use super::function::Lowering;
-use super::linker::{Linker, Placed};
+use super::{Linker, Placed};
 use crate::Mark;
+use crate::lower::Scalars;
+use crate::lower::body::Lowering;
 
 impl Linker<'_> {
     /// Adds the probes of a function, those in dead code too, and returns the first. Copies of one
     /// function, as from a header that many files include, share theirs.
-    pub(super) fn add_probes(
-        &mut self,
-        function: FunctionId,
-        placed: Placed<'_>,
-    ) -> Option<ProbeId> {
+    pub fn add_probes(&mut self, function: FunctionId, placed: Placed<'_>) -> Option<ProbeId> {
         let unit = &self.units[placed.0].probes;
         let Some(probes) = unit.functions.get(&placed.1.name)? else {
             self.links.unmapped.push(function);

@@ -7,8 +7,8 @@ use floatproof_float::{BinaryOp, Float};
 use floatproof_program::Signedness::Unsigned;
 use floatproof_program::{IntOp, IntPredicate, Op, Operation, Type, ValueId};
 
-use super::function::Lowering;
 use crate::Mark;
+use crate::lower::body::Lowering;
 
 impl Lowering<'_, '_> {
     pub fn integer_power(&mut self, base: ValueId, exponent: ValueId) -> Option<ValueId> {

@@ -1,12 +1,18 @@
-//! Source types, from debug information or, where there is none, from LLVM's types.
+//! Source types, from debug information.
+
+mod declared;
+mod inferred;
+mod parameters;
+mod spelling;
 
 use floatproof_float::Format;
 use floatproof_program::{Field, Shape, Signedness, SourceType, SourceTypeId};
 use rustc_hash::FxHashMap;
 
-use super::Linker;
-use super::names::qualified_name;
-use crate::llvm::{Node, NodeId, Ty};
+use self::spelling::spell;
+use crate::llvm::{Node, NodeId};
+use crate::lower::Linker;
+use crate::processor::Processor;
 use crate::{Language, UnitId};
 
 /// Aliases, qualifiers and declarators that nest deeper than this are taken to form a loop.
@@ -14,7 +20,7 @@ const MAX_DEPTH: usize = 32;
 
 /// The source types made so far.
 #[derive(Default)]
-pub(super) struct TypeTable {
+pub(crate) struct TypeTable {
     declared: FxHashMap<(UnitId, NodeId), SourceTypeId>,
     inferred: FxHashMap<SourceType, SourceTypeId>,
     /// Types whose shape is still to be found; a list, so that long chains need no recursion.
@@ -39,7 +45,7 @@ fn layers(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
 }
 
 /// The type under the aliases and qualifiers; `None` for `void`.
-pub(super) fn underlying(node: Node<'_>) -> Option<Node<'_>> {
+pub(crate) fn underlying(node: Node<'_>) -> Option<Node<'_>> {
     layers(node).find(|&layer| !is_wrapper(layer))
 }
 
@@ -56,61 +62,9 @@ fn dimensions(array: Node<'_>) -> Vec<Option<u64>> {
     array.list("elements").into_iter().flatten().map(length).collect()
 }
 
-/// How C declares `inner` with this type; with an empty `inner`, the type's name.
-fn spell(node: Option<Node<'_>>, inner: &str, language: Language, depth: usize) -> String {
-    let join = |name: &str| format!("{name} {inner}").trim_end().to_owned();
-    let Some(node) = node.filter(|_| depth < MAX_DEPTH) else { return join("void") };
-    let base = node.link("baseType");
-    let around = |base, inner: String| spell(base, &inner, language, depth + 1);
-    let grouped = if inner.starts_with(['*', '&']) { format!("({inner})") } else { inner.into() };
-    let name = if language == Language::C { node.name() } else { qualified_name(node) };
-    match tag(node) {
-        _ if language == Language::Rust && !name.is_empty() => join(&name),
-        "pointer_type" => around(base, format!("*{inner}")),
-        "reference_type" => around(base, format!("&{inner}")),
-        "rvalue_reference_type" => around(base, format!("&&{inner}")),
-        kind @ ("const_type" | "volatile_type") => {
-            let qualifier = kind.trim_end_matches("_type");
-            match base.map(tag) {
-                Some("pointer_type") => around(base, format!("{qualifier} {inner}")),
-                _ => format!("{qualifier} {}", around(base, inner.to_owned())),
-            }
-        }
-        "restrict_type" | "atomic_type" => around(base, inner.to_owned()),
-        "array_type" => {
-            let bracket = |length: Option<u64>| length.map_or("[]".into(), |n| format!("[{n}]"));
-            around(base, grouped + &dimensions(node).into_iter().map(bracket).collect::<String>())
-        }
-        _ if node.class == "DISubroutineType" => {
-            let types = node.list("types");
-            // A nested list gets half the depth that is left, which bounds the name's length.
-            let spell_one = |&ty: &Option<Node<'_>>| match ty {
-                Some(_) => spell(ty, "", language, (depth + MAX_DEPTH).div_ceil(2)),
-                None => "...".to_owned(),
-            };
-            let list = types.iter().skip(1).map(spell_one).collect::<Vec<_>>().join(", ");
-            let list = match list.as_str() {
-                "" => "void",
-                "..." => "",
-                list => list,
-            };
-            around(types.first().copied().flatten(), format!("{grouped}({list})"))
-        }
-        "structure_type" if language == Language::C => join(&format!("struct {name}")),
-        "union_type" if language == Language::C => join(&format!("union {name}")),
-        "enumeration_type" if language == Language::C => join(&format!("enum {name}")),
-        _ if name == "complex" && language != Language::Fortran => join(match node.word("size") {
-            "64" => "_Complex float",
-            "128" => "_Complex double",
-            _ => "_Complex long double",
-        }),
-        _ => join(&name),
-    }
-}
-
 impl<'u> Linker<'u> {
     /// The source type that a node of debug information describes.
-    pub(super) fn source_type(&mut self, unit: UnitId, node: Node<'u>) -> SourceTypeId {
+    pub fn source_type(&mut self, unit: UnitId, node: Node<'u>) -> SourceTypeId {
         let id = self.reserve_type(unit, node);
         while let Some((id, node)) = self.types.pending.pop() {
             if let Some(node) = self.module(unit).node(node).and_then(underlying) {
@@ -138,7 +92,7 @@ impl<'u> Linker<'u> {
         id
     }
 
-    pub(super) fn declared_size(&self, node: Node<'_>, depth: usize) -> Option<u64> {
+    pub fn declared_size(&self, node: Node<'_>, depth: usize) -> Option<u64> {
         let node = underlying(node).filter(|_| depth < MAX_DEPTH)?;
         match (node.number::<u64>("size"), tag(node)) {
             (Some(bits), _) => Some(bits / 8),
@@ -188,9 +142,8 @@ impl<'u> Linker<'u> {
 
     fn basic_shape(&self, node: Node<'_>) -> Option<Shape> {
         let bits: u32 = node.number("size")?;
-        let triple = &self.program.target.triple;
-        let x87 = (triple.starts_with("x86") || triple.get(2..4) == Some("86"))
-            && !node.name().contains("128");
+        let x87 =
+            Processor::of(&self.program.target.triple).is_x86() && !node.name().contains("128");
         let format = |bits| match bits {
             16 => Some(Format::BINARY16),
             32 => Some(Format::BINARY32),
@@ -249,59 +202,5 @@ impl<'u> Linker<'u> {
         let types = &mut self.program.source_types;
         let entry = self.types.inferred.entry(SourceType { name, size, shape });
         *entry.or_insert_with_key(|ty| types.push(ty.clone()))
-    }
-
-    /// The parts of Fortran's descriptor of an array that the array's user reads.
-    pub(super) fn descriptor_type(&mut self, element: SourceTypeId, rank: u64) -> SourceTypeId {
-        let word = u64::from(self.program.target.pointer_bytes);
-        let field = |name: &str, source_type, offset: u64| Field {
-            name: name.to_owned(),
-            source_type,
-            bit_offset: offset * 8,
-            bit_width: None,
-        };
-        let index = self.inferred_type(&Ty::Int(word as u32 * 8));
-        let bounds = ["lower_bound", "extent", "stride_in_bytes"].into_iter().zip(0..);
-        let bounds =
-            Shape::Struct(bounds.map(|(name, at)| field(name, index, at * word)).collect());
-        let dimension = self.intern_type(String::new(), 3 * word, bounds);
-        let dimensions =
-            self.intern_type(String::new(), 3 * word * rank, Shape::Array(dimension, Some(rank)));
-        let pointer = Shape::Pointer { target: Some(element), read_only: false, nullable: true };
-        let (elements, start) = (self.intern_type(String::new(), word, pointer), 2 * word + 8);
-        let fields = vec![field("elements", elements, 0), field("dimension", dimensions, start)];
-        self.intern_type(String::new(), start + 3 * word * rank, Shape::Struct(fields))
-    }
-
-    /// A source type for something without debug information.
-    pub(super) fn inferred_type(&mut self, ty: &Ty) -> SourceTypeId {
-        let mut budget = 10_000;
-        self.infer(ty, &mut budget)
-    }
-
-    /// The budget bounds the work on types that use one part many times over.
-    fn infer(&mut self, ty: &Ty, budget: &mut u32) -> SourceTypeId {
-        *budget = budget.saturating_sub(1);
-        let shape = match ty {
-            _ if *budget == 0 => Shape::Opaque,
-            Ty::Int(1) => Shape::Bool,
-            Ty::Int(_) => Shape::Int(Signedness::Signed),
-            Ty::Float(format) => Shape::Float(*format),
-            Ty::Pointer => Shape::Pointer { target: None, read_only: false, nullable: true },
-            Ty::Array(length, element) | Ty::Vector(length, element) => {
-                Shape::Array(self.infer(element, budget), Some(*length).filter(|&n| n > 0))
-            }
-            Ty::Record(record) => {
-                let fields = record.fields.iter().enumerate().map(|(index, (offset, ty))| Field {
-                    name: format!("field{index}"),
-                    source_type: self.infer(ty, budget),
-                    bit_offset: offset.saturating_mul(8),
-                    bit_width: None,
-                });
-                Shape::Struct(fields.collect())
-            }
-            _ => Shape::Opaque,
-        };
-        self.intern_type(String::new(), self.module(UnitId(0)).layout.size(ty), shape)
     }
 }

@@ -5,19 +5,34 @@ use floatproof_program::Signedness::{self, Signed, Unsigned};
 use floatproof_program::{BitsOp, Cast, IntOp, IntPredicate, Op, Stop, Type, ValueId};
 use smallvec::smallvec;
 
-use super::calls::Flat;
-use super::function::Lowering;
-use super::{Scalars, zero};
 use crate::Mark;
-use crate::llvm::Operation;
+use crate::lower::Scalars;
+use crate::lower::body::Lowering;
+use crate::lower::body::calls::Flat;
 
 /// The bits of `llvm.is.fpclass`'s mask.
-pub(super) mod class {
+pub(crate) mod class {
     pub const NAN: u32 = 0b11;
     pub const FINITE: u32 = 0b01_1111_1000;
     /// From −∞ to +∞: an infinity, the normal and subnormal numbers, a zero, and the reverse.
     pub const NUMBERS: std::ops::Range<u32> = 2..10;
 }
+
+/// The intrinsics on floats that are also modelled for vectors.
+const LANEWISE: [&str; 12] = [
+    "sqrt",
+    "fma",
+    "fabs",
+    "copysign",
+    "minnum",
+    "maxnum",
+    "floor",
+    "ceil",
+    "trunc",
+    "round",
+    "rint",
+    "nearbyint",
+];
 
 impl Lowering<'_, '_> {
     /// A call of `llvm.` followed by `name`.
@@ -43,9 +58,7 @@ impl Lowering<'_, '_> {
             }
             ("experimental", _) if name.contains("noalias") => smallvec![],
             ("va_start" | "va_copy", _) if self.only_prints_its_arguments() => smallvec![],
-            ("stacksave" | "invariant", _) => {
-                call.results.iter().map(|&ty| self.code.constant(zero(ty))).collect()
-            }
+            ("stacksave" | "invariant", _) => self.zeros(call.results),
             ("expect" | "threadlocal" | "launder" | "strip" | "arithmetic", &[value, ..]) => {
                 smallvec![value]
             }
@@ -62,6 +75,10 @@ impl Lowering<'_, '_> {
                 self.math(MathFunction::FrexpFraction, operands)?,
                 self.math(MathFunction::FrexpExponent, operands)?
             ],
+            ("x86", _) => self.sse_extremum(name, call)?,
+            _ if call.results.len() > 1 && LANEWISE.contains(&base) => {
+                self.lanewise(base, name, call)?
+            }
             _ if call.results.len() != 1 => return None,
             (_, &[first, ..]) if self.format(first).is_some() => {
                 smallvec![self.float_intrinsic(base, name, call)?]
@@ -70,13 +87,36 @@ impl Lowering<'_, '_> {
         })
     }
 
+    /// An intrinsic on vectors, as one on scalars for each lane.
+    fn lanewise(&mut self, base: &str, name: &str, call: &Flat<'_>) -> Option<Scalars> {
+        let lanes = (0..call.results.len()).map(|lane| {
+            let operands = call.arguments.iter().copied().skip(lane).step_by(call.results.len());
+            let (arguments, results) = (&Vec::from_iter(operands), &call.results[lane..=lane]);
+            self.float_intrinsic(base, name, &Flat { arguments, results, ..*call })
+        });
+        lanes.collect()
+    }
+
+    /// SSE's minimum and maximum, which give the second operand unless the first is beyond it.
+    fn sse_extremum(&mut self, name: &str, call: &Flat<'_>) -> Option<Scalars> {
+        let parts: Vec<&str> = name.split('.').collect();
+        let [_, "sse" | "sse2", end @ ("min" | "max"), lanes] = parts[..] else { return None };
+        let (first, second) = call.arguments.split_at_checked(call.results.len())?;
+        let mut results = Scalars::from_slice(first);
+        let count = if lanes.starts_with('p') { first.len() } else { 1 };
+        for (a, &b) in results.iter_mut().zip(second).take(count) {
+            let beyond =
+                self.code.compare_floats(if end == "min" { "olt" } else { "ogt" }, *a, b)?;
+            *a = self.code.select(beyond, *a, b);
+        }
+        Some(results)
+    }
+
     /// Whether a variadic function hands its arguments to `vprintf` or its like, and reads none.
     fn only_prints_its_arguments(&self) -> bool {
         let statements = || self.source.iter().flat_map(|block| &block.statements);
-        let prints = statements().any(|statement| {
-            matches!(&statement.operation, Operation::Call(call)
-                if call.symbol().is_some_and(|name| name.starts_with('v') && name.ends_with("printf")))
-        });
+        let is_printer = |name: &str| name.starts_with('v') && name.ends_with("printf");
+        let prints = statements().any(|statement| statement.callee().is_some_and(is_printer));
         let reads = ["va_arg", "vaarg", "argp.cur", "overflow_arg_area"];
         prints && !statements().any(|step| reads.iter().any(|word| step.text.contains(word)))
     }

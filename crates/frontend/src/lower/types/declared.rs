@@ -2,20 +2,20 @@
 
 use floatproof_program::{FunctionId, Passing, Shape, SourceParameter, Type};
 
-use super::debug_types::underlying;
-use super::linker::{Linker, Placed};
+use super::underlying;
 use crate::UnitId;
 use crate::llvm::{Node, Ty};
+use crate::lower::link::{Linker, Placed};
 
 impl<'u> Linker<'u> {
     /// The declared type of a symbol without a definition, and the unit that describes it.
-    pub(super) fn declared_type(&self, symbol: &str) -> Option<(UnitId, Node<'u>)> {
+    pub fn declared_type(&self, symbol: &str) -> Option<(UnitId, Node<'u>)> {
         let &(unit, pointer) = self.declared_types.get(symbol)?;
         Some((unit, pointer.link("baseType")?))
     }
 
     /// Gives a stub its declared result and, if each is one scalar, its parameters.
-    pub(super) fn describe_stub(&mut self, id: FunctionId, (home, item): Placed<'u>) -> Option<()> {
+    pub fn describe_stub(&mut self, id: FunctionId, (home, item): Placed<'u>) -> Option<()> {
         let (unit, node) = self.declared_type(&item.name)?;
         let types = underlying(node)?.list("types");
         let (result, declared) = types.split_first()?;
@@ -43,7 +43,7 @@ impl<'u> Linker<'u> {
     }
 
     /// A stub's parameters and its `result`. The indices count its parameters, then its results.
-    pub(super) fn stub_variables(&mut self, id: FunctionId) -> Vec<SourceParameter> {
+    pub fn stub_variables(&mut self, id: FunctionId) -> Vec<SourceParameter> {
         let stub = &self.program.functions[id];
         let (mut variables, first, declared) =
             (stub.source_parameters.clone(), stub.parameters.len(), stub.source_result);

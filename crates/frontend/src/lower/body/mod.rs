@@ -1,22 +1,29 @@
 //! Lowering one function: its values, and the walk over its statements.
 
+mod aggregates;
+pub(super) mod calls;
+mod control;
+mod instructions;
+mod sites;
+mod unsupported;
+
 use floatproof_program::{
-    BlockId, Body, Constant, FunctionId, Op, ProbeId, Slot, SlotId, Type, ValueId,
+    BlockId, Body, Constant, FunctionId, Op, Position, ProbeId, Slot, SlotId, Type, ValueId,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::smallvec;
 
-use super::builder::Builder;
-use super::foreign::{Origin, outside_library};
-use super::linker::{Linker, Placed};
-use super::{Scalars, zero};
-use crate::llvm::{
-    BasicBlock, Header, Layout, Lexer, Linkage, Operand, Statement, Term, Token, Ty,
-};
+use self::calls::Uses;
+use crate::constants::zero;
+use crate::llvm::{BasicBlock, Header, Layout, Operand, Statement, Term, Ty};
+use crate::lower::Scalars;
+use crate::lower::builder::Builder;
+use crate::lower::link::foreign::{Origin, outside_library};
+use crate::lower::link::{Linker, Placed};
 use crate::{Mark, UnitId};
 
 /// The state of lowering one function. Methods give `None` for what is not modelled.
-pub(super) struct Lowering<'l, 'u> {
+pub(crate) struct Lowering<'l, 'u> {
     pub linker: &'l mut Linker<'u>,
     pub id: FunctionId,
     pub unit: UnitId,
@@ -25,6 +32,8 @@ pub(super) struct Lowering<'l, 'u> {
     pub source: &'l [BasicBlock<'u>],
     /// Each label's index in `source`, and the block that it starts.
     pub labels: FxHashMap<&'u str, (usize, BlockId)>,
+    /// The landing pads that runs are followed into.
+    handlers: FxHashSet<&'u str>,
     pub locals: FxHashMap<&'u str, Scalars>,
     /// The slot that each address of one names.
     pub slots: FxHashMap<ValueId, SlotId>,
@@ -38,11 +47,13 @@ pub(super) struct Lowering<'l, 'u> {
     pub first_probe: Option<ProbeId>,
     /// The offset of the statement that is being lowered.
     pub statement: usize,
-    /// The number of times that each local is named, counted when first needed.
-    mentions: FxHashMap<&'u str, u32>,
+    /// How each local is used, found when first needed.
+    uses: Option<FxHashMap<&'u str, Uses>>,
+    /// The statements that are not modelled, by their results: what to call each, and its position.
+    given_up: FxHashMap<&'u str, (String, Option<Position>)>,
 }
 
-pub(super) fn lower_body<'u>(linker: &mut Linker<'u>, id: FunctionId, (unit, item): Placed<'u>) {
+pub(crate) fn lower_body<'u>(linker: &mut Linker<'u>, id: FunctionId, (unit, item): Placed<'u>) {
     let module = linker.module(unit);
     let (header, source) = (module.header(item), module.blocks(item));
     let first_probe = linker.add_probes(id, (unit, item));
@@ -55,6 +66,7 @@ pub(super) fn lower_body<'u>(linker: &mut Linker<'u>, id: FunctionId, (unit, ite
         code: Builder::new(),
         source: &source,
         labels: FxHashMap::default(),
+        handlers: FxHashSet::default(),
         locals: FxHashMap::default(),
         slots: FxHashMap::default(),
         literals: FxHashSet::default(),
@@ -62,14 +74,16 @@ pub(super) fn lower_body<'u>(linker: &mut Linker<'u>, id: FunctionId, (unit, ite
         foreign,
         first_probe,
         statement: 0,
-        mentions: FxHashMap::default(),
+        uses: None,
+        given_up: FxHashMap::default(),
     };
     lowering.code.position = lowering.linker.program.functions[id].position;
     match header.filter(|_| !source.is_empty()) {
         Some(header) => {
-            lowering.linker.describe_parameters(id, unit, &header, &source);
+            lowering.linker.describe_parameters(id, (unit, item), &header, &source);
             lowering.receive_parameters(&header);
             lowering.blocks(&header);
+            lowering.allow_second_returns();
         }
         None => {
             let parameters = lowering.linker.program.functions[id].parameters.clone();
@@ -134,59 +148,12 @@ impl<'u> Lowering<'_, 'u> {
         self.linker.position = self.code.position;
     }
 
-    /// Stands in for a statement that is not modelled. Its result is made up where it is used.
-    pub fn give_up(&mut self, statement: &Statement<'u>) {
-        for token in Lexer::new(statement.text) {
-            match token {
-                Token::Local(name) => {
-                    self.code.draft.escaped.extend(self.locals.get(name).into_iter().flatten());
-                }
-                Token::Global(name) if !self.is_library(name) => {
-                    // Whatever it names must count as exposed, and so as called with anything.
-                    if let Some(address) = self.linker.address_of(self.unit, name) {
-                        let (holder, address) = (
-                            self.new_slot("exposed", &Ty::Pointer, 1),
-                            self.code.constant(address),
-                        );
-                        self.code.store(holder, address);
-                        self.code.draft.escaped.push(holder);
-                    }
-                }
-                _ => {}
-            }
-        }
-        self.unsupported(&super::calls::describe(statement), &[]);
-    }
-
-    /// Whether a name is that of a modelled function, and no unit defines it.
-    fn is_library(&self, name: &str) -> bool {
-        super::is_modelled(name)
-            && self
-                .linker
-                .resolve(self.unit, name)
-                .is_some_and(|(_, it)| it.linkage == Linkage::Declared)
-    }
-
-    pub fn unsupported(&mut self, what: &str, results: &[Type]) -> Scalars {
-        self.mark(Mark::Unsupported);
-        self.code.push(Op::Unsupported(what.into()), results, None)
-    }
-
     pub fn mark(&mut self, mark: Mark) {
         self.linker.links.marks[self.id].entry(self.statement).or_default().push(mark);
     }
 
-    /// Whether any statement reads a result.
-    pub fn is_used(&mut self, result: Option<&'u str>) -> bool {
-        if self.mentions.is_empty() && result.is_some() {
-            let statements = self.source.iter().flat_map(|block| &block.statements);
-            for token in statements.flat_map(|statement| Lexer::new(statement.text)) {
-                if let Token::Local(name) = token {
-                    *self.mentions.entry(name).or_default() += 1;
-                }
-            }
-        }
-        result.and_then(|name| self.mentions.get(name)).is_some_and(|&count| count > 1)
+    pub fn zeros(&mut self, types: &[Type]) -> Scalars {
+        types.iter().map(|&ty| self.code.constant(zero(ty))).collect()
     }
 
     /// The types of a value's scalars.
@@ -201,15 +168,14 @@ impl<'u> Lowering<'_, 'u> {
     /// The scalars of an operand.
     pub fn values(&mut self, operand: &Operand<'u>) -> Option<Scalars> {
         let types = self.types(&operand.ty)?;
-        let mut all = |constant: fn(Type) -> Constant| -> Scalars {
-            types.iter().map(|&ty| self.code.constant(constant(ty))).collect()
-        };
         let values = match &operand.term {
-            Term::Zero => all(zero),
-            Term::Undefined => all(Constant::Undefined),
+            Term::Zero => self.zeros(&types),
+            Term::Undefined => {
+                types.iter().map(|&ty| self.code.constant(Constant::Undefined(ty))).collect()
+            }
             Term::Local(name) => match self.locals.get(name) {
                 Some(values) => values.clone(),
-                None => self.unsupported("the result of something unsupported", &types),
+                None => self.unsupported_result(name, &types),
             },
             Term::Aggregate(parts) => self.all_values(parts)?.into(),
             Term::Splat(part) => smallvec![self.value(part)?; types.len()],

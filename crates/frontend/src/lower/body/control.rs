@@ -2,11 +2,14 @@
 
 use floatproof_program::{DrawReason, Edge, Op, Stop, Terminator, Type};
 
-use super::builder::edge;
-use super::function::Lowering;
+use super::Lowering;
+use super::unsupported::describe;
 use crate::Mark;
-use crate::llvm::{Header, Operation, Statement};
+use crate::llvm::{Call, Header, Operation, Statement};
+use crate::lower::builder::edge;
 use crate::tidy::reverse_postorder;
+
+pub(super) const CATCHING: &str = "catching an exception";
 
 impl<'u> Lowering<'_, 'u> {
     /// Lowers the blocks that can be reached, each after those that dominate it.
@@ -25,9 +28,8 @@ impl<'u> Lowering<'_, 'u> {
                 }
             }
         }
-        // An entry without a label is known by the first number that no parameter has.
-        let numbered = header.parameters.iter().filter(|p| p.name.parse::<u32>().is_ok());
-        let implied_label = numbered.count().to_string();
+        let implied_label = header.implied_label();
+        self.handlers = self.linker.handlers(self.unit, source, self.foreign);
         self.code.terminate(Terminator::Jump(edge(self.labels[source[0].label].1)));
         for index in reverse_postorder(source.len(), |index| self.successors(index)) {
             let block = &source[index];
@@ -48,27 +50,10 @@ impl<'u> Lowering<'_, 'u> {
     fn successors(&self, index: usize) -> Vec<usize> {
         let Some(last) = self.source[index].statements.last() else { return Vec::new() };
         let mut labels = last.labels();
-        if matches!(last.operation, Operation::Call(_)) {
-            labels.retain(|label| !self.is_landing_pad(label) || self.catches(label));
+        if let Operation::Call(Call { labels: Some((_, unwind)), .. }) = &last.operation {
+            labels.retain(|label| label != unwind || self.handlers.contains(label));
         }
         labels.iter().filter_map(|label| Some(self.labels.get(label)?.0)).collect()
-    }
-
-    fn landing_pad(&self, label: &str) -> Option<bool> {
-        let statements = &self.source[self.labels.get(label)?.0].statements;
-        statements.iter().find_map(|statement| match statement.operation {
-            Operation::LandingPad(_, catches) => Some(catches),
-            _ => None,
-        })
-    }
-
-    fn is_landing_pad(&self, label: &str) -> bool {
-        self.landing_pad(label).is_some()
-    }
-
-    /// Whether a run can go on after an exception lands here. Otherwise throwing ends it.
-    fn catches(&self, label: &str) -> bool {
-        self.landing_pad(label) == Some(true) && !label.starts_with("terminate")
     }
 
     /// The edge from the block `from` to a label, with the values of that block's phis.
@@ -114,7 +99,7 @@ impl<'u> Lowering<'_, 'u> {
             }
             Operation::Call(call) => {
                 let (normal, unwind) = call.labels?;
-                if self.catches(unwind) {
+                if self.handlers.contains(unwind) {
                     self.may_catch(unwind, from)?;
                 }
                 self.statement(statement);
@@ -130,7 +115,7 @@ impl<'u> Lowering<'_, 'u> {
         let thrown = self.code.emit(Op::Draw(DrawReason::Library("throw".into())), Type::BOOL);
         let (caught, returned) = self.code.fork(thrown);
         self.code.block = caught;
-        self.code.effect(Op::Unsupported("catching an exception".into()));
+        self.code.effect(Op::Unsupported(CATCHING.into()));
         let jump = Terminator::Jump(self.edge_to(handler, from)?);
         self.code.terminate(jump);
         self.code.block = returned;
@@ -143,7 +128,7 @@ impl<'u> Lowering<'_, 'u> {
         let labels = statement.labels();
         let mut edges: Vec<Edge> = labels.iter().filter_map(|l| self.edge_to(l, from)).collect();
         let Some(default) = edges.pop() else { return Terminator::Stop(Stop::Exit) };
-        let value = self.unsupported("a computed jump", &[Type::Int(32)])[0];
+        let value = self.unsupported(&describe(statement), &[Type::Int(32)])[0];
         Terminator::Switch { value, cases: (0..).zip(edges).collect(), default }
     }
 }

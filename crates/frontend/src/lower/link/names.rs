@@ -2,13 +2,13 @@
 
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use floatproof_program::{FileId, Position};
 
-use super::Linker;
 use crate::compile::resolved;
 use crate::llvm::{Item, Node, unescape};
+use crate::lower::Linker;
 use crate::{Language, Unit, UnitId};
 
 /// Scopes that nest deeper than this are taken to form a loop.
@@ -27,7 +27,7 @@ pub(crate) fn readable_name(unit: &Unit, item: &Item, debug: Option<Node<'_>>) -
 }
 
 /// A name with the namespaces, modules and classes around it.
-pub(super) fn qualified_name(node: Node<'_>) -> String {
+pub(crate) fn qualified_name(node: Node<'_>) -> String {
     let scopes = std::iter::successors(node.link("scope"), |scope| scope.link("scope"));
     let named = scopes
         .take(MAX_SCOPES)
@@ -52,9 +52,18 @@ pub(crate) fn demangled(symbol: &str) -> String {
     name.and_then(|name| name.demangle(&options).ok()).unwrap_or_else(|| symbol.to_string())
 }
 
+/// The path of the file that a node of debug information describes.
+pub(crate) fn file_path(unit: &Unit, file: Node<'_>) -> PathBuf {
+    let mut path = unit.recipe.directory.clone();
+    path.extend(
+        ["directory", "filename"].map(|key| OsStr::from_bytes(&file.bytes(key)).to_owned()),
+    );
+    path
+}
+
 impl Linker<'_> {
     /// The place that a location, a subprogram or a variable gives.
-    pub(super) fn position(&mut self, unit: UnitId, node: Node<'_>) -> Option<Position> {
+    pub fn position(&mut self, unit: UnitId, node: Node<'_>) -> Option<Position> {
         let line = node.number("line").filter(|&line| line > 0)?;
         let scope = if node.class == "DILocation" { node.link("scope")? } else { node };
         let file = match self.files.get(&(unit, scope.id)) {
@@ -71,15 +80,11 @@ impl Linker<'_> {
         if let Some(&file) = self.files.get(&(unit, node.id)) {
             return file;
         }
-        let mut path = self.units[unit].recipe.directory.clone();
-        path.extend(
-            ["directory", "filename"].map(|key| OsStr::from_bytes(&node.bytes(key)).to_owned()),
-        );
-        let file = self.file_at(&path);
+        let file = self.file_at(&file_path(self.units[unit], node));
         *self.files.entry((unit, node.id)).or_insert(file)
     }
 
-    pub(super) fn file_at(&mut self, path: &Path) -> FileId {
+    pub fn file_at(&mut self, path: &Path) -> FileId {
         let files = &mut self.program.files;
         *self.file_ids.entry(resolved(path)).or_insert_with_key(|path| files.push(path.clone()))
     }

@@ -5,7 +5,7 @@ use floatproof_program::{
     Cast, IntOp, Kind, Kinds, Op, Operation, Position, Site, SiteId, Type, ValueId,
 };
 
-use super::function::Lowering;
+use super::Lowering;
 use crate::Mark;
 
 fn kinds_of(operation: Operation) -> Kinds {

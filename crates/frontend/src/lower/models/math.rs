@@ -1,13 +1,14 @@
 //! Calls of the math library.
 
 use floatproof_float::{Format, MathFunction, MathType};
-use floatproof_program::{Cast, Op, Signedness, Type, ValueId};
+use floatproof_program::{Cast, Constant, Op, Signedness, Type, ValueId};
 use smallvec::smallvec;
 
-use super::Scalars;
-use super::calls::Flat;
 use super::complex::is_complex;
-use super::function::Lowering;
+use crate::Mark;
+use crate::lower::Scalars;
+use crate::lower::body::Lowering;
+use crate::lower::body::calls::Flat;
 
 /// What a function that takes pointers returns, and what it stores through each.
 fn split(name: &str) -> Option<(Option<MathFunction>, &'static [MathFunction])> {
@@ -33,10 +34,11 @@ fn rounding_of(function: MathFunction) -> Option<MathFunction> {
 
 /// Whether a library function that is not modelled computes with floats. As a stub it would be
 /// taken to raise nothing, and to give only finite results.
-pub(super) fn is_other_arithmetic(name: &str) -> bool {
+pub(crate) fn is_other_arithmetic(name: &str) -> bool {
     const OTHERS: &str = "significand scalb nextup nextdown sinpi cospi tanpi asinpi acospi atanpi \
-  exp2m1 exp10m1 log2p1 log10p1 logp1 pown powr rootn rsqrt fmaxmag fminmag fmaximum fminimum \
-  cproj clog10 __powisf2 __powidf2 __powixf2 __powitf2 __mulxc3 __multc3 __mulhc3 __divxc3 __divtc3 __divhc3";
+        exp2m1 exp10m1 log2p1 log10p1 logp1 pown powr rootn rsqrt fmaxmag fminmag fmaximum fminimum \
+        atan2pi compoundn llogb fromfp ufromfp fromfpx ufromfpx cproj clog10 \
+        __powisf2 __powidf2 __powixf2 __powitf2 __mulxc3 __multc3 __mulhc3 __divxc3 __divtc3 __divhc3";
     let is_listed = |base: &str| OTHERS.split(' ').any(|other| other == base);
     let is_finite_variant =
         name.strip_prefix("__").and_then(|it| it.strip_suffix("_finite")).is_some_and(is_math);
@@ -84,7 +86,20 @@ impl Lowering<'_, '_> {
             let value = self.math(function, operands)?;
             self.code.store(address, value);
         }
+        if returned == Some(MathFunction::Lgamma) && stored.is_empty() {
+            self.set_sign_of_gamma(operands);
+        }
         Some(results)
+    }
+
+    /// `lgamma` leaves the sign of its result in the global `signgam`, if any unit declares that.
+    fn set_sign_of_gamma(&mut self, operands: &[ValueId]) -> Option<()> {
+        let global = self.linker.library_variable("signgam")?;
+        let sign = self.math(MathFunction::LgammaSign, operands)?;
+        let address = self.code.constant(Constant::Global(global, 0));
+        self.code.store(address, sign);
+        self.mark(Mark::SignOfGamma(global));
+        Some(())
     }
 
     /// A math function, in the format of its operands.

@@ -1,0 +1,98 @@
+//! Standing in for what is not modelled.
+//!
+//! A proof takes such code to change any memory, and to call any function whose address is taken.
+//! So whatever it can see must stay in memory, and each address that it gets must stay in the body.
+
+use floatproof_program::{Op, Type, ValueId};
+
+use super::Lowering;
+use crate::Mark;
+use crate::llvm::{Lexer, Operation, Statement, Term, Ty};
+use crate::lower::models::library::returns_twice;
+use crate::lower::{Scalars, demangled};
+
+/// What to call a statement that is not modelled.
+pub(super) fn describe(statement: &Statement<'_>) -> String {
+    let opcode = statement.code().split(' ').next().unwrap_or_default();
+    let phrase = match (&statement.operation, opcode) {
+        (Operation::Call(call), _) => match (&call.callee.term, call.symbol()) {
+            (Term::Assembly(..), _) => "inline assembly",
+            (_, Some(name)) => return describe_call(name),
+            (_, None) => "this call",
+        },
+        (_, "callbr") => "inline assembly",
+        (_, "indirectbr") => "a computed `goto`",
+        (_, "va_arg") => "reading variable arguments",
+        (_, "cmpxchg") => "compare-and-swap",
+        (_, "atomicrmw") => "this atomic update",
+        (_, "extractelement" | "insertelement") => "a variable index into a vector",
+        _ => return format!("LLVM's `{opcode}`"),
+    };
+    phrase.to_owned()
+}
+
+fn describe_call(name: &str) -> String {
+    match (name, name.strip_prefix("_FortranA")) {
+        ("floatproof_unsupported", _) => "this form of an array operation".to_owned(),
+        ("__errno_location" | "__errno" | "__error", _) => "a pointer to `errno`".to_owned(),
+        _ if name.starts_with("llvm.va_") => "reading variable arguments".to_owned(),
+        (_, Some(name)) => format!("`{name}` of flang's library"),
+        _ => format!("this call of `{}`", demangled(name)),
+    }
+}
+
+impl<'u> Lowering<'_, 'u> {
+    pub fn unsupported(&mut self, what: &str, results: &[Type]) -> Scalars {
+        self.mark(Mark::Unsupported);
+        self.code.push(Op::Unsupported(what.into()), results, None)
+    }
+
+    /// Stands in for a statement. Its result is made up where it is used, and its type is known.
+    pub fn give_up(&mut self, statement: &Statement<'u>) {
+        let locals = statement.locals().filter_map(|name| self.locals.get(name));
+        let mut seen: Vec<ValueId> = locals.flatten().copied().collect();
+        for name in Lexer::new(statement.text).globals() {
+            if !self.is_library(name) {
+                let address = self.linker.address_of(self.unit, name);
+                seen.extend(address.map(|address| self.code.constant(address)));
+            }
+        }
+        self.expose(seen);
+        let what = describe(statement);
+        self.unsupported(&what, &[]);
+        self.given_up.extend(statement.result.map(|name| (name, (what, self.code.position))));
+    }
+
+    /// The result of a statement that was given up. It counts as part of that statement.
+    pub fn unsupported_result(&mut self, name: &str, types: &[Type]) -> Scalars {
+        let here = self.code.position;
+        let unknown = || ("a value that cannot be read".to_owned(), here);
+        let (what, position) = self.given_up.get(name).cloned().unwrap_or_else(unknown);
+        self.code.position = position;
+        let values = self.unsupported(&what, types);
+        self.code.position = here;
+        values
+    }
+
+    /// Lets code that the body does not show have these values.
+    pub fn expose(&mut self, values: impl IntoIterator<Item = ValueId>) {
+        for value in values {
+            // It may turn out to be a constant address, which the body keeps only if it is used.
+            if self.code.ty(value) == Type::Pointer {
+                let holder = self.new_slot("exposed", &Ty::Pointer, 1);
+                self.code.store(holder, value);
+                self.code.draft.escaped.push(holder);
+            }
+            self.code.draft.escaped.push(value);
+        }
+    }
+
+    /// When `setjmp` returns again, the locals hold what was last written to them. So they stay in
+    /// memory, which that call is taken to change.
+    pub fn allow_second_returns(&mut self) {
+        let mut statements = self.source.iter().flat_map(|block| &block.statements);
+        if statements.any(|statement| statement.callee().is_some_and(returns_twice)) {
+            self.code.draft.escaped.extend(self.slots.keys());
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! What is reachable besides the entries: constructors, and whatever code elsewhere can see.
+
+use std::collections::BTreeSet;
+
+use floatproof_program::{Constant, FunctionId, Global};
+
+use super::Linker;
+use crate::llvm::{ItemKind, Linkage, Term};
+use crate::{Symbol, UnitId};
+
+/// A constructor's priority, of which the lowest runs first, and the function.
+type Constructor = (i128, FunctionId);
+
+impl<'u> Linker<'u> {
+    /// Lowers all that is reachable. Returns the constructors in the order in which they run: those
+    /// of the sources, which may write anywhere, and of the other units whose variables are reachable.
+    pub fn lower_all(&mut self, sources: impl Iterator<Item = UnitId>) -> Vec<FunctionId> {
+        let mut constructed: BTreeSet<UnitId> = sources.collect();
+        let (mut constructors, mut handlers) = (Vec::new(), Vec::new());
+        for &unit in &constructed {
+            handlers.extend(self.keep_visible(unit));
+        }
+        constructors.extend(constructed.iter().flat_map(|&unit| self.constructors(unit)));
+        while let Some((symbol, unit)) = self.lower_next() {
+            if matches!(symbol, Symbol::Global(id) if !self.program.globals[id].constant)
+                && constructed.insert(unit)
+            {
+                constructors.extend(self.constructors(unit));
+            }
+        }
+        constructors.sort_by_key(|&(priority, _)| priority);
+        // Setup takes no arguments. Running at any time, with any, covers what such a one does.
+        let (plain, with_arguments): (Vec<_>, Vec<_>) = (constructors.into_iter().map(|it| it.1))
+            .partition(|&id| self.program.functions[id].parameters.is_empty());
+        handlers.extend(with_arguments);
+        self.add_vector_table(&handlers);
+        plain
+    }
+
+    /// Keeps the variables that code elsewhere can see, such as a table of interrupt handlers.
+    /// Returns the functions that are marked `used`, since assembly or the hardware calls them.
+    fn keep_visible(&mut self, unit: UnitId) -> Vec<FunctionId> {
+        let module = self.module(unit);
+        for item in module.items.iter().filter(|item| item.kind == ItemKind::Variable) {
+            if item.linkage >= Linkage::Weak || module.has_external_alias(item) {
+                self.address_of(unit, &item.name);
+            }
+        }
+        let used =
+            ["llvm.used", "llvm.compiler.used"].map(|list| self.members(unit, list)).concat();
+        used.iter().filter_map(|member| self.function_named(unit, member)).collect()
+    }
+
+    /// Makes up a table of functions that no code refers to, so that they may be called with anything.
+    fn add_vector_table(&mut self, handlers: &[FunctionId]) {
+        if handlers.is_empty() {
+            return;
+        }
+        let step = self.program.target.pointer_bytes;
+        let offsets = (0..).step_by(step.into());
+        self.add_made_up(Global {
+            name: "(handlers)".to_owned(),
+            symbol: "(handlers)".to_owned(),
+            size: Some(handlers.len() as u64 * u64::from(step)),
+            external: false,
+            constant: true,
+            initial: Some(offsets.zip(handlers.iter().map(|&id| Constant::Function(id))).collect()),
+            source_type: None,
+            position: None,
+        });
+    }
+
+    fn constructors(&mut self, unit: UnitId) -> Vec<Constructor> {
+        let rows = self.members(unit, "llvm.global_ctors");
+        let constructors = rows.iter().filter_map(|row| {
+            let Term::Aggregate(fields) = row else { return None };
+            let Term::Int(priority) = fields.first()?.term else { return None };
+            Some((priority, self.function_named(unit, &fields.get(1)?.term)?))
+        });
+        constructors.collect()
+    }
+
+    /// Makes whatever a term names reachable, and returns it if it is a function.
+    fn function_named(&mut self, unit: UnitId, term: &Term<'u>) -> Option<FunctionId> {
+        let address = self.address_of(unit, term.symbol()?)?;
+        if let Constant::Function(id) = address { Some(id) } else { None }
+    }
+
+    /// The elements of one of LLVM's special arrays.
+    fn members(&self, unit: UnitId, list: &str) -> Vec<Term<'u>> {
+        let module = self.module(unit);
+        match module.item(list).and_then(|item| Some(module.variable(item)?.initial?.term)) {
+            Some(Term::Aggregate(members)) => members.into_iter().map(|it| it.term).collect(),
+            _ => Vec::new(),
+        }
+    }
+}
