@@ -9,6 +9,11 @@ use dashu::integer::UBig;
 use crate::round::Exact;
 use crate::{Flags, Float, Format, Rounding};
 
+/// Binades beyond a format's greatest exponent, either way, that lie well outside its subnormals.
+const FAR_OUTSIDE: f64 = 200.0;
+/// Written exponents are capped at this, far outside every format, so that their sums cannot wrap.
+const MAX_WRITTEN_EXPONENT: i64 = 1 << 48;
+
 /// The text is neither a decimal nor a hexadecimal number.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ParseFloatError(String);
@@ -59,6 +64,7 @@ impl Float {
         (digits.replace('.', ""), exponent.parse().expect("`{:e}` prints an integer exponent"))
     }
 
+    /// [`Self::shortest_digits`] in any format: tries ever finer decimal places.
     fn search_digits(self) -> (String, i64) {
         let Exact { significand, exponent, .. } = Exact::of(self);
         let mut place = (f64::from(self.highest_bit() + 1) * LOG10_2).ceil() as i64;
@@ -89,7 +95,7 @@ fn power_of_ten(exponent: i64) -> UBig {
 /// `±digits · 10^exponent`, precise enough to be rounded into `format`.
 fn decimal(format: Format, negative: bool, digits: UBig, exponent: i64) -> Exact {
     let scale = exponent as f64 * LOG2_10;
-    if (scale + digits.bit_len() as f64).abs() > f64::from(format.max_exponent()) + 200.0 {
+    if (scale + digits.bit_len() as f64).abs() > f64::from(format.max_exponent()) + FAR_OUTSIDE {
         // Far outside the format the power of ten need not be built: any value nearby rounds alike.
         return Exact { negative, significand: digits, exponent: scale as i64 };
     }
@@ -117,7 +123,7 @@ fn split_number(text: &str, radix: u32, marker: char) -> Option<(UBig, i64, i64)
     if !is_number(&digits, radix) || !is_number(exponent, 10) {
         return None;
     }
-    let exponent = exponent.parse().unwrap_or(i64::MAX).min(1 << 48);
+    let exponent = exponent.parse().unwrap_or(i64::MAX).min(MAX_WRITTEN_EXPONENT);
     Some((
         UBig::from_str_radix(&digits, radix).ok()?,
         fraction.len() as i64,

@@ -22,8 +22,6 @@ impl Flags {
     pub const INEXACT: Self = Self(16);
     /// Invalid, divide-by-zero and overflow: the flags that can end a run.
     pub const SEVERE: Self = Self(7);
-    /// Every flag.
-    pub const ALL: Self = Self(31);
 
     /// The set as a bit mask, with the bits in the order of the constants above.
     pub const fn bits(self) -> u8 {

@@ -73,12 +73,13 @@ impl Float {
         if significand == 0 {
             return (Self::zero(format, negative), Flags::NONE);
         }
-        // Beyond these limits every value rounds alike.
-        let limit = i64::from(format.max_exponent()) + 300;
+        // Beyond these limits every significand overflows, or lies below half the least subnormal.
+        let limit = i64::from(format.max_exponent()) + 2 * i64::from(u128::BITS);
         let spare = significand.leading_zeros();
         let top = exponent.clamp(-limit, limit) + 127 - i64::from(spare);
         let significand = significand << spare;
         let normal_shift = 128 - format.precision();
+        // How many bits of precision a subnormal result loses.
         let deficit = (i64::from(format.min_exponent()) - top).max(0) as u32;
         let (rounded, inexact) =
             rounding.shift_right(negative, significand, normal_shift + deficit);

@@ -46,7 +46,12 @@ impl Relation {
 
     /// The relation with its operands exchanged.
     pub const fn swapped(self) -> Self {
-        Self(self.0 & 9 | (self.0 & 2) << 1 | (self.0 & 4) >> 1)
+        Self::new(
+            self.intersects(Self::GREATER),
+            self.intersects(Self::EQUAL),
+            self.intersects(Self::LESS),
+            self.intersects(Self::UNORDERED),
+        )
     }
 
     /// Whether a comparison is sure to be true or false, given the cases that are `possible`.

@@ -5,6 +5,12 @@
 //! Both may keep too much, and never lose a value. One code path serves every format, so the
 //! exhaustive tests on small formats also test what serves binary64.
 //!
+//! - [`FloatSet`] and [`IntSet`] are the sets. The projections on integers are methods of the latter.
+//! - [`forward`], [`backward`] and [`compare`] project IEEE 754's operations, and [`math`] those of
+//!   C's math library.
+//! - They share `span` (intervals of encodings, and searching them), `kernel` (arithmetic on finite
+//!   magnitudes), `special` (on zeros, infinities and NaN) and `outcome` (gathering results).
+//!
 //! Internal to floatproof: this interface may change in any release.
 
 pub mod backward;

@@ -67,6 +67,7 @@ pub fn binary(
             if a.is_span() && b.is_span() {
                 search.finite_pair(op, [a, b], spans);
             } else if piece.is_span() {
+                // Adding a zero leaves the other operand as it is.
                 let unchanged =
                     spans[usize::from(b.is_span())].meet(result.span(piece.is_negative()));
                 search.keep([a, b], [unchanged; 2], !unchanged.is_empty());
@@ -86,6 +87,7 @@ pub fn binary(
     }
 }
 
+/// Gathers the operands that take part in a solution, one pair of pieces at a time.
 struct Search<'a> {
     result: &'a FloatSet,
     rounding: Rounding,
@@ -199,7 +201,7 @@ fn contract(kernel: Kernel, mut x: Span, mut y: Span, z: Span, rounds: u32) -> O
 }
 
 /// Narrows the operand of `result = x * x`.
-pub fn square(x: &FloatSet, result: &FloatSet, rounding: Rounding, forbidden: Flags) -> FloatSet {
+fn square(x: &FloatSet, result: &FloatSet, rounding: Rounding, forbidden: Flags) -> FloatSet {
     let format = x.format();
     let kernel = Kernel::new(BinaryOp::Mul, format, rounding, false);
     let root = |z| move || Float::from_bits(format, z).sqrt(Rounding::NearestEven).0.bits();

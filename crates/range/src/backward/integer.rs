@@ -3,7 +3,7 @@
 use floatproof_float::{Flags, Float, Format, Rounding};
 
 use super::Kept;
-use crate::forward::{self, convertible, magnitude_to_memory};
+use crate::forward::{self, convertible};
 use crate::outcome::{rounded_magnitude, wanted_magnitudes};
 use crate::span::Span;
 use crate::{FloatSet, IntSet, Piece};
@@ -98,7 +98,7 @@ pub fn to_bits(x: &FloatSet, bits: &IntSet) -> FloatSet {
 pub fn from_bits(bits: &IntSet, value: &FloatSet) -> IntSet {
     let format = value.format();
     // x87 has a second layout for its least normal binade, and many that read as NaN.
-    let least_binade = |negative| value.span(negative).lo <= magnitude_to_memory(format, 1 << 63);
+    let least_binade = |negative| value.span(negative).lo < 2 * Float::min_normal(format).bits();
     if format == Format::X87 && (value.has(Piece::Nan) || least_binade(false) || least_binade(true))
     {
         return *bits;

@@ -15,12 +15,12 @@ use crate::span::Span;
 pub(super) fn limits(kernel: Kernel, result: Span) -> Option<(u128, u128)> {
     let format = kernel.format;
     let roundest = roundest(result, format.fraction_bits());
-    // The greatest value whose ulp is the lowest set bit of `roundest`.
+    // The subtrahend is the greatest value whose ulp is the lowest set bit of `roundest`.
     let field = (grain::lowest_bit(format, roundest) - format.subnormal_exponent() + 1) as u128;
-    let subtrahend = ((field + 1) << format.fraction_bits()) - 1;
-    if subtrahend >= format.infinity_bits() {
+    if field >= format.infinity_bits() >> format.fraction_bits() {
         return None;
     }
+    let subtrahend = ((field + 1) << format.fraction_bits()) - 1;
     let minuend = kernel.with(BinaryOp::Add).eval(subtrahend, roundest);
     (minuend < format.infinity_bits()).then_some((minuend, subtrahend))
 }

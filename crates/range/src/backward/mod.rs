@@ -14,7 +14,7 @@ mod integer;
 mod max_ulp;
 mod unary;
 
-pub use arithmetic::{Narrowed, Options, binary, diagonal, square};
+pub use arithmetic::{Narrowed, Options, binary, diagonal};
 pub use fma::fma;
 pub use integer::{from_bits, from_int, to_bits, to_int};
 pub use unary::{abs, convert, copy_sign, max, min, round_to_integral, sqrt};

@@ -125,11 +125,6 @@ impl FloatSet {
         self.bounds().map(outward)
     }
 
-    /// [`FloatSet::piece`] as `f64`, rounded outward.
-    pub fn piece_f64_bounds(&self, piece: Piece) -> Option<(f64, f64)> {
-        self.piece(piece).map(outward)
-    }
-
     /// The least and greatest magnitudes among the finite non-zero members.
     pub fn nonzero_magnitudes(&self) -> Option<(Float, Float)> {
         let span = self.span(false).hull(self.span(true));

@@ -313,6 +313,7 @@ impl FloatSet {
 
     /// The negations of the members.
     pub fn negated(&self) -> Self {
+        // The six signed pieces are in rising order, so negation reverses their bits.
         let pieces = self.pieces.reverse_bits() >> 2 | self.pieces & NAN;
         Self { spans: [self.spans[1], self.spans[0]], pieces, ..*self }
     }

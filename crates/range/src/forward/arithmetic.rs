@@ -37,11 +37,6 @@ pub fn binary(op: BinaryOp, x: &FloatSet, y: &FloatSet, rounding: Rounding) -> O
     results.finish()
 }
 
-/// `x * x`.
-pub fn square(x: &FloatSet, rounding: Rounding) -> Outcome {
-    diagonal(BinaryOp::Mul, x, rounding)
-}
-
 /// `x op x`, where both operands are the same value.
 pub fn diagonal(op: BinaryOp, x: &FloatSet, rounding: Rounding) -> Outcome {
     let format = x.format();

@@ -76,7 +76,7 @@ pub fn from_int(x: &IntSet, signed: bool, format: Format, rounding: Rounding) ->
 }
 
 /// The bits in memory of the positive value with this encoding. It rises with the encoding.
-pub(crate) fn magnitude_to_memory(format: Format, magnitude: u128) -> u128 {
+fn magnitude_to_memory(format: Format, magnitude: u128) -> u128 {
     Float::from_bits(format, magnitude).to_memory()
 }
 

@@ -7,9 +7,9 @@ mod fma;
 mod integer;
 mod unary;
 
-pub use arithmetic::{binary, diagonal, square};
+pub use arithmetic::{binary, diagonal};
 pub(crate) use fma::FmaBox;
 pub use fma::fma;
+pub(crate) use integer::convertible;
 pub use integer::{Conversion, from_bits, from_int, to_bits, to_int};
-pub(crate) use integer::{convertible, magnitude_to_memory};
 pub use unary::{convert, copy_sign, max, min, round_to_integral, sqrt};

@@ -55,7 +55,7 @@ impl IntSet {
     }
 
     /// The members' complements.
-    pub fn complement(&self) -> Self {
+    pub(super) fn complement(&self) -> Self {
         self.logic(IntOp::Xor, &Self::singleton(self.width, u128::MAX))
     }
 

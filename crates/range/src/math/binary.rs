@@ -68,6 +68,7 @@ fn power(results: &mut Enclosure, negative: bool, base: Span, exponents: &FloatS
     let mut facts =
         if grows { Facts::within(results.one, u128::MAX) } else { Facts::within(0, results.one) };
     if first.is_infinite() {
+        // Even the least true result is over twice the greatest float, far beyond any error.
         let binades = results.host(F::Log2, [near[0]]).to_f64() * near[1].to_f64();
         facts.overflows = binades > f64::from(results.format.max_exponent()) + 1.01;
     }

@@ -9,7 +9,7 @@ use crate::{FloatSet, Outcome, Piece};
 
 /// How many floats a library's result may lie from the correctly rounded one, at nearest-even.
 /// The other rounding directions are allowed four times as many.
-pub fn error_bound(function: MathFunction) -> u32 {
+fn error_bound(function: MathFunction) -> u32 {
     use MathFunction as F;
     match function {
         _ if function.is_exact() => 0,
@@ -47,6 +47,7 @@ impl Facts {
     }
 }
 
+/// The results and flags of one approximate function, gathered stretch by stretch.
 pub(super) struct Enclosure {
     pub function: MathFunction,
     pub format: Format,
@@ -88,7 +89,7 @@ impl Enclosure {
     pub fn host<const N: usize>(&self, function: MathFunction, operands: [Float; N]) -> Float {
         function
             .approximate(self.format, &operands.map(MathValue::Float))
-            .expect("the host has every C99 function in this format")
+            .expect("the host has the function being enclosed, and so the rest of C99")
     }
 
     /// The host's value of the function being enclosed.
@@ -128,7 +129,9 @@ impl Enclosure {
     /// Adds the results of a stretch on which the true magnitude lies between those at two
     /// corners, where the host gave the magnitudes `a` and `b`.
     pub fn between(&mut self, negative: bool, a: u128, b: u128, facts: Facts) {
-        let padding = u128::from(error_bound(self.function)) * if self.nearest { 2 } else { 5 };
+        // The host's error at nearest-even, and the analysed library's in its own direction.
+        let padding =
+            u128::from(error_bound(self.function)) * (1 + if self.nearest { 1 } else { 4 });
         let mut span =
             Span::new(a.min(b).saturating_sub(padding), (a.max(b) + padding).min(self.infinity));
         if self.nearest && facts.overflows {

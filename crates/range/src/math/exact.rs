@@ -249,6 +249,7 @@ fn scale(x: &FloatSet, n: &IntSet, rounding: Rounding) -> Outcome {
     let format = x.format();
     let mut results = Gatherer::new(format, rounding);
     let Some((least, greatest)) = n.signed_bounds() else { return results.finish() };
+    // Beyond these, every operand of every format overflows or vanishes.
     let [least, greatest] =
         [least, greatest].map(|n| n.clamp((2 * FINEST).into(), (2 * COARSEST).into()) as i32);
     for piece in x.pieces() {

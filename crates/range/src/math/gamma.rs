@@ -21,7 +21,7 @@ pub(super) fn enclose_negative(results: &mut Enclosure, x: &FloatSet) {
     let Some((lo, hi)) = x.f64_bounds().filter(|_| !x.is_integral()) else { return };
     let (nearest, farthest) = (-hi, (-lo).min(2f64.powi(results.format.precision() as i32)));
     // Off the integers, |sin πt| is at least twice the operands' grain. ln Γ(1 + t) is above -1/8,
-    // and rises from t = 1.
+    // and rises from t = 1. The factors and terms added to the bounds cover all rounding errors.
     let sine = f64::from(x.grain() + 1) * LN_2;
     let lower = PI.ln() - log_gamma(1.0 + farthest).max(0.0) * 1.001 - 0.01;
     let upper = PI.ln() - sine - log_gamma(1.0 + nearest.max(1.0)) * 0.999 + 0.2;

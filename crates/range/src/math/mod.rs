@@ -1,7 +1,7 @@
 //! Projections of the functions of C's math library.
 //!
 //! The exactly specified functions are projected exactly, in any format. For the others, the host's
-//! value at the ends of each monotone stretch is padded by twice the [error bound](error_bound):
+//! value at the ends of each monotone stretch is padded by twice the error bound:
 //! once for the host's error there, and once for the analysed library's error in between. A real
 //! library need not be monotone, but this enclosure is.
 
@@ -13,11 +13,10 @@ mod gamma;
 mod trigonometric;
 mod unary;
 
-use floatproof_float::{Flags, Float, Format, MathFunction, MathValue, Rounding};
+use floatproof_float::{Flags, Format, MathFunction, MathValue, Rounding};
 
 pub use backward::backward;
 use enclosure::Enclosure;
-pub use enclosure::error_bound;
 
 use crate::{FloatSet, IntSet, Outcome};
 
@@ -128,9 +127,8 @@ fn approximate(
     use MathFunction as F;
     if operands.iter().any(Value::is_empty) {
         return Outcome::quiet(FloatSet::empty(format));
-    } else if F::Exp.approximate(format, &[MathValue::Float(Float::zero(format, false))]).is_none()
-    {
-        // The host cannot compute in this format, so nothing is known.
+    } else if !function.is_on_host(format) {
+        // The host cannot compute it in this format, so nothing is known.
         return Outcome {
             flags: Flags::SEVERE | Flags::UNDERFLOW,
             ..Outcome::quiet(FloatSet::full(format))

@@ -15,6 +15,7 @@ fn closest_approach(format: Format) -> i64 {
     }
 }
 
+/// Operands of one sign. A stretch shorter than a period is halved until it is below π/2.
 pub(super) fn enclose(results: &mut Enclosure, negative: bool, span: Span) {
     let flip = negative && results.function != F::Cos;
     let (lo, hi) = (results.value(false, span.lo), results.value(false, span.hi));

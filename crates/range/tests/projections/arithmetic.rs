@@ -78,13 +78,7 @@ fn backward_keeps_every_solution_and_reaches_their_hull() {
 fn wide_formats_keep_sampled_solutions() {
     let mut sampler = Sampler::new(3);
     for _ in 0..30_000 {
-        let format = sampler.pick(&[
-            Format::BINARY32,
-            Format::BINARY64,
-            Format::BINARY64,
-            Format::X87,
-            Format::BINARY128,
-        ]);
+        let format = sampler.wide_format();
         let (rounding, op) = (
             sampler.pick(&[Rounding::NearestEven, Rounding::NearestEven, Rounding::TowardNegative]),
             sampler.pick(&BinaryOp::ALL),
@@ -143,7 +137,7 @@ fn fused_multiply_add() {
     let mut sampler = Sampler::new(5);
     for _ in 0..10_000 {
         let format =
-            if sampler.0.random_bool(0.2) { Format::BINARY64 } else { sampler.small_format() };
+            if sampler.0.random_bool(0.2) { sampler.wide_format() } else { sampler.small_format() };
         let (rounding, forbidden) = (sampler.rounding(), sampler.forbidden());
         let [x, y, z, wanted] = [(); 4].map(|()| sampler.set(format));
         let (outcome, kept) = (

@@ -94,7 +94,7 @@ fn conversions_to_and_from_integers() {
     for _ in 0..20_000 {
         let wide = sampler.0.random_bool(0.2);
         let (format, width) = if wide {
-            (Format::BINARY64, sampler.pick(&[32, 64, 128]))
+            (sampler.wide_format(), sampler.pick(&[32, 64, 128]))
         } else {
             (sampler.small_format(), sampler.0.random_range(1..8))
         };

@@ -40,36 +40,61 @@ fn only(value: MathValue, like: &Value) -> Value {
     }
 }
 
-/// The first concrete call that a projection loses.
-fn counterexample(function: F, sampler: &mut Sampler) -> Option<String> {
-    (0..trials()).find_map(|trial| {
+/// One call of a function on sets of operands.
+#[derive(Debug)]
+struct Call {
+    function: F,
+    format: Format,
+    rounding: Rounding,
+    sets: Vec<Value>,
+}
+
+impl Call {
+    fn sample(function: F, sampler: &mut Sampler) -> Self {
         let small = if function.is_exact() { format(4, 4) } else { Format::BINARY64 };
         let format = sampler.pick(&[small, Format::BINARY32, Format::BINARY64, Format::X87]);
-        let rounding = if sampler.0.random_bool(0.7) { Rounding::NearestEven } else { sampler.rounding() };
-        let sets: Vec<_> = function.signature().operands.iter().map(|&kind| operand(sampler, function, kind, format)).collect();
-        let outcome = math::forward(function, format, rounding, &sets);
-        (0..6).find_map(|point| {
-            let operands: Vec<_> = sets.iter().map(|set| member(sampler, set)).collect();
-            let (result, flags) = function.evaluate(format, rounding, &operands)?;
-            let allows = |outcome: &MathOutcome| outcome.flags.contains(flags.without(Flags::INEXACT)) && outcome.surviving(Flags::SEVERE.without(flags)).contains(result);
-            let points: Vec<_> = operands.iter().zip(&sets).map(|(&value, set)| only(value, set)).collect();
-            let mut kept = sets.clone();
-            if point == 0 && trial % 16 == 0 {
-                math::backward(function, format, rounding, &mut kept, &only(result, &outcome.all), Flags::SEVERE.without(flags));
-            }
-            let sound = allows(&outcome) && allows(&math::forward(function, format, rounding, &points)) && kept.iter().zip(&operands).all(|(set, &value)| set.contains(value));
-            (!sound).then(|| format!("{function}{operands:?} = {result:?} {flags:?} {rounding:?} in {sets:?}: {outcome:?}, kept {kept:?}"))
-        })
-    })
+        let nearest = sampler.0.random_bool(0.7);
+        let rounding = if nearest { Rounding::NearestEven } else { sampler.rounding() };
+        let kinds = function.signature().operands.iter();
+        let sets = kinds.map(|&kind| operand(sampler, function, kind, format)).collect();
+        Self { function, format, rounding, sets }
+    }
+
+    /// Checks that no projection loses the concrete call on `operands`.
+    fn check(&self, outcome: &MathOutcome, operands: &[MathValue], backward: bool) {
+        let &Self { function, format, rounding, ref sets } = self;
+        let Some((result, flags)) = function.evaluate(format, rounding, operands) else { return };
+        let not_raised = Flags::SEVERE.without(flags);
+        let points: Vec<_> = operands.iter().zip(sets).map(|(&x, set)| only(x, set)).collect();
+        for outcome in [outcome, &math::forward(function, format, rounding, &points)] {
+            let allowed = outcome.flags.contains(flags.without(Flags::INEXACT))
+                && outcome.surviving(not_raised).contains(result);
+            assert!(allowed, "{self:?} on {operands:?} gives {result:?} {flags:?}: {outcome:?}");
+        }
+        if backward {
+            let (mut kept, wanted) = (sets.clone(), only(result, &outcome.all));
+            math::backward(function, format, rounding, &mut kept, &wanted, not_raised);
+            let all_kept = kept.iter().zip(operands).all(|(set, &x)| set.contains(x));
+            assert!(all_kept, "{self:?} on {operands:?} gives {result:?}: kept {kept:?}");
+        }
+    }
 }
 
 #[test]
 fn every_function_encloses_its_evaluation() {
-    let failures: Vec<_> = F::ALL
-        .iter()
-        .filter_map(|&function| counterexample(function, &mut Sampler::new(function as u64)))
-        .collect();
-    assert!(failures.is_empty(), "{}", failures.join("\n"));
+    for &function in F::ALL {
+        let mut sampler = Sampler::new(function as u64);
+        for trial in 0..trials() {
+            let call = Call::sample(function, &mut sampler);
+            let outcome = math::forward(function, call.format, call.rounding, &call.sets);
+            for point in 0..6 {
+                let operands: Vec<_> =
+                    call.sets.iter().map(|set| member(&mut sampler, set)).collect();
+                // The backward projection costs a hundred forward ones.
+                call.check(&outcome, &operands, point == 0 && trial % 16 == 0);
+            }
+        }
+    }
 }
 
 fn between(lo: f64, hi: f64) -> Value {

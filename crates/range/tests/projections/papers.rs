@@ -48,3 +48,18 @@ fn an_absorbed_addend_is_bounded_by_half_an_ulp() {
     );
     assert_eq!(narrowed.left, between(-2f64.powi(-25), 2f64.powi(-24)));
 }
+
+#[test]
+fn no_ulp_of_a_format_with_few_exponents_is_too_large() {
+    let format = Format::new(5, 123).unwrap();
+    let (any, one) = (FloatSet::finite(format), FloatSet::singleton(Float::one(format)));
+    let narrowed = backward::binary(
+        BinaryOp::Sub,
+        &any,
+        &any,
+        &one,
+        Rounding::NearestEven,
+        Options::default(),
+    );
+    assert_eq!(narrowed.left.max(), Some(Float::max_finite(format)));
+}

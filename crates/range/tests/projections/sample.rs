@@ -32,6 +32,13 @@ impl Sampler {
         ])
     }
 
+    /// A format of real machines, or one at the limits of the field widths.
+    pub fn wide_format(&mut self) -> Format {
+        let real = [Format::BINARY32, Format::BINARY64, Format::X87, Format::BINARY128];
+        let extreme = [format(2, 126), format(5, 123), format(28, 100), format(28, 2)];
+        if self.0.random_bool(0.7) { self.pick(&real) } else { self.pick(&extreme) }
+    }
+
     pub fn rounding(&mut self) -> Rounding {
         self.pick(&Rounding::ALL)
     }
@@ -59,7 +66,8 @@ impl Sampler {
                 Float::from_u128(format, self.0.random_range(0..12), Rounding::NearestEven).0.bits()
             }
             2 | 3 => {
-                (one + self.0.random_range(0..16 * binade)).saturating_sub(5 * binade) % infinity
+                let offset = self.0.random_range(0..binade.saturating_mul(16));
+                one.wrapping_add(offset).saturating_sub(5 * binade) % infinity
             }
             _ => self.0.random_range(0..=infinity),
         };

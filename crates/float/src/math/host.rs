@@ -14,12 +14,29 @@ unsafe extern "C" {
     fn fesetround(mode: c_int) -> c_int;
 }
 
-/// The values of `fenv.h`: the flags in the order of [`FLAGS`], then upward, downward, toward zero.
+/// The target's values of the macros of `fenv.h`.
+struct Fenv {
+    /// In the order of [`FLAGS`].
+    flags: [c_int; 5],
+    upward: c_int,
+    downward: c_int,
+    toward_zero: c_int,
+}
+
 #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-const FENV: ([c_int; 5], [c_int; 3]) = ([0x01, 0x04, 0x08, 0x10, 0x20], [0x800, 0x400, 0xc00]);
+const FENV: Fenv = Fenv {
+    flags: [0x01, 0x04, 0x08, 0x10, 0x20],
+    upward: 0x800,
+    downward: 0x400,
+    toward_zero: 0xc00,
+};
 #[cfg(target_arch = "aarch64")]
-const FENV: ([c_int; 5], [c_int; 3]) =
-    ([0x01, 0x02, 0x04, 0x08, 0x10], [0x40_0000, 0x80_0000, 0xc0_0000]);
+const FENV: Fenv = Fenv {
+    flags: [0x01, 0x02, 0x04, 0x08, 0x10],
+    upward: 0x40_0000,
+    downward: 0x80_0000,
+    toward_zero: 0xc0_0000,
+};
 
 const FLAGS: [Flags; 5] =
     [Flags::INVALID, Flags::DIVIDE_BY_ZERO, Flags::OVERFLOW, Flags::UNDERFLOW, Flags::INEXACT];
@@ -45,7 +62,11 @@ static ADDRESSES: LazyLock<Vec<[usize; 3]>> = LazyLock::new(|| {
         .collect()
 });
 
-pub(crate) fn address(function: MathFunction, format: Format) -> Option<usize> {
+/// The address of the host's function, if it has one that [`call`] can reach.
+pub(super) fn address(function: MathFunction, format: Format) -> Option<usize> {
+    if format == Format::X87 && !cfg!(all(target_arch = "x86_64", unix)) {
+        return None;
+    }
     let column = FORMATS.iter().position(|&known| known == format)?;
     Some(ADDRESSES[function as usize][column]).filter(|&address| address != 0)
 }
@@ -118,7 +139,7 @@ impl Call<u128> {
 }
 
 /// Calls the host's function in the current floating-point environment.
-pub(crate) fn call(
+pub(super) fn call(
     function: MathFunction,
     format: Format,
     operands: &[MathValue],
@@ -147,11 +168,11 @@ pub(crate) fn call(
 }
 
 /// Runs `call`, which must do no floating-point arithmetic in Rust, under `rounding`.
-pub(crate) fn observe(
+pub(super) fn observe(
     rounding: Rounding,
     call: impl FnOnce() -> Option<Float>,
 ) -> Option<(Float, Flags)> {
-    let (masks, [upward, downward, toward_zero]) = FENV;
+    let Fenv { flags: masks, upward, downward, toward_zero } = FENV;
     let mode = match rounding {
         Rounding::NearestEven => TO_NEAREST,
         Rounding::NearestAway => return None,

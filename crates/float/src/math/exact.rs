@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use crate::arithmetic::propagate_nan;
 use crate::{Flags, Float, Format, MathFunction, MathValue, Rounding};
 
-pub(crate) fn evaluate(
+pub(super) fn evaluate(
     function: MathFunction,
     rounding: Rounding,
     operands: &[MathValue],

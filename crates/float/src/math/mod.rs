@@ -10,9 +10,12 @@
 //! | `lgamma_r` | `Lgamma` | `LgammaSign` |
 //! | `sincos` | | `Sin`, `Cos` |
 
+mod exact;
+mod host;
+
 use std::fmt;
 
-use crate::{Flags, Float, Format, Rounding, host, math_exact};
+use crate::{Flags, Float, Format, Rounding};
 
 /// The type of a math function's operand or result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -225,7 +228,7 @@ impl MathFunction {
         operands: &[MathValue],
     ) -> Option<(MathValue, Flags)> {
         if self.is_exact() {
-            math_exact::evaluate(self, rounding, operands)
+            exact::evaluate(self, rounding, operands)
         } else {
             let (result, flags) = host::observe(rounding, || host::call(self, format, operands))?;
             Some((MathValue::Float(result.canonical()), flags))
@@ -236,6 +239,11 @@ impl MathFunction {
     /// [`Self::evaluate`], because it does not read the flags.
     pub fn approximate(self, format: Format, operands: &[MathValue]) -> Option<Float> {
         host::call(self, format, operands).map(Float::canonical)
+    }
+
+    /// Whether the host's library has this function for `format`, and can be called with it.
+    pub fn is_on_host(self, format: Format) -> bool {
+        host::address(self, format).is_some()
     }
 
     /// The address of the host's C function for binary32 or binary64, whose type is
