@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use anyhow::Context;
 use floatproof_analysis::{Engines, Settings};
 use floatproof_report::Stopped;
+use floatproof_solver::MemoryWatch;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 use crate::cache::Cache;
@@ -134,8 +135,9 @@ impl Budget {
     fn watch_memory(&self, limit: NonZeroU64) {
         let (stop, out_of_memory) = (Arc::downgrade(&self.stop), self.out_of_memory.clone());
         thread::spawn(move || {
-            while let Some((stop, used)) = stop.upgrade().zip(resident_bytes()) {
-                if used > limit.get() - limit.get() / 8 {
+            let mut memory = MemoryWatch::new(limit);
+            while let Some(stop) = stop.upgrade() {
+                if memory.is_low() {
                     out_of_memory.store(true, Ordering::SeqCst);
                     stop.store(true, Ordering::SeqCst);
                     return;
@@ -144,10 +146,4 @@ impl Budget {
             }
         });
     }
-}
-
-fn resident_bytes() -> Option<u64> {
-    let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    let size = status.lines().find_map(|line| line.strip_prefix("VmRSS:"))?;
-    Some(size.trim().strip_suffix(" kB")?.parse::<u64>().ok()? * 1024)
 }

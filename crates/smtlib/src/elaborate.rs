@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::error::{Position, Result};
+use crate::limits::MAX_EXPANSION;
 use crate::scope::{Kind, Meaning, Scope, Symbol};
 use crate::sort;
 use crate::syntax::{Expression, Form, Name, Syntax, symbol_text};
@@ -39,6 +40,8 @@ pub(crate) struct Elaborator<'a> {
     locals: FxHashMap<Name, Vec<(usize, Meaning)>>,
     depth: usize,
     calls: FxHashMap<(Name, Vec<Meaning>), Meaning>,
+    /// Whether only the expression's sort is wanted, so that defined functions need not be expanded.
+    sorts_only: bool,
 }
 
 impl<'a> Elaborator<'a> {
@@ -52,21 +55,28 @@ impl<'a> Elaborator<'a> {
             locals: FxHashMap::default(),
             depth: 0,
             calls: FxHashMap::default(),
+            sorts_only: false,
         }
     }
 
-    /// Lets the expression see a parameter, for which any value of its kind stands in.
-    pub fn assume_parameter(&mut self, name: &Name, kind: Kind) {
-        let meaning = match kind {
-            Kind::Term(sort) => Meaning::Term(self.theory.terms.variable(&**name, sort)),
-            Kind::Real => Meaning::Real(1.into()),
-        };
-        self.locals.insert(name.clone(), vec![(0, meaning)]);
+    /// A stand-in that has the sort of a function's body.
+    pub fn check_body(mut self, parameters: &[(Name, Kind)], body: Expression) -> Result<Meaning> {
+        self.sorts_only = true;
+        for (name, kind) in parameters {
+            self.locals.insert(name.clone(), vec![(0, self.theory.stand_in(*kind))]);
+        }
+        self.elaborate(body)
     }
 
     pub fn elaborate(mut self, expression: Expression) -> Result<Meaning> {
+        let (earlier_terms, mut visits) = (self.theory.terms.len(), 0);
         self.tasks.push(Task::Visit(expression));
         while let Some(task) = self.tasks.pop() {
+            visits += usize::from(matches!(task, Task::Visit(_)));
+            if visits + self.theory.terms.len() - earlier_terms > MAX_EXPANSION {
+                let message = format!("this term expands to more than {MAX_EXPANSION} parts");
+                return self.syntax.at(expression).invalid(message);
+            }
             self.perform(task)?;
         }
         Ok(self.last().clone())
@@ -149,9 +159,11 @@ impl<'a> Elaborator<'a> {
             }
             ("as", &[term, kind]) => self.tasks.extend([Task::Ascribe(kind), Task::Visit(term)]),
             ("!", &[term, ref attributes @ ..]) => {
+                // Inside a function, a term has no one value to name.
+                let is_closed = self.depth == 0 && !self.sorts_only;
                 let labels = attributes
                     .windows(2)
-                    .filter(|pair| self.depth == 0 && syntax.word(pair[0]) == ":named");
+                    .filter(|pair| is_closed && syntax.word(pair[0]) == ":named");
                 self.tasks
                     .extend(labels.map(|pair| Task::Label(pair[1])).chain([Task::Visit(term)]));
             }
@@ -214,11 +226,14 @@ impl<'a> Elaborator<'a> {
                     args.len()
                 ));
             }
-            Symbol::Function { parameters, body } => {
+            Symbol::Function { parameters, result, body } => {
                 args.iter()
                     .zip(&parameters)
                     .try_for_each(|(arg, parameter)| self.theory.expect(arg, parameter.1, at))?;
-                if let Some(known) = self.calls.get(&(name.clone(), args.clone())) {
+                if self.sorts_only {
+                    self.results.push(self.theory.stand_in(result));
+                    return Ok(());
+                } else if let Some(known) = self.calls.get(&(name.clone(), args.clone())) {
                     self.results.push(known.clone());
                     return Ok(());
                 }

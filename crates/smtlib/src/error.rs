@@ -2,6 +2,9 @@
 
 use std::fmt;
 
+/// The most characters of a message, which may quote a name of any length.
+const MAX_MESSAGE: usize = 300;
+
 /// A place in the input, counted from 1.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Position {
@@ -23,6 +26,9 @@ pub(crate) enum Error {
     /// The command may be right, but it uses something that the solver lacks.
     #[error("{0}: {1} is not supported")]
     Unsupported(Position, String),
+    /// The command is too large to be read to its end, so nothing after it can be read either.
+    #[error("{0}: {1}")]
+    TooLarge(Position, String),
     #[error(transparent)]
     Io(#[from] std::io::Error),
 }
@@ -31,10 +37,17 @@ pub(crate) type Result<T> = std::result::Result<T, Error>;
 
 impl Position {
     pub fn invalid<T>(self, message: impl Into<String>) -> Result<T> {
-        Err(Error::Invalid(self, message.into()))
+        Err(Error::Invalid(self, one_line(&message.into())))
     }
 
     pub fn unsupported<T>(self, what: impl Into<String>) -> Result<T> {
-        Err(Error::Unsupported(self, what.into()))
+        Err(Error::Unsupported(self, one_line(&what.into())))
     }
+}
+
+/// The start of a message, without the control characters that it may quote.
+fn one_line(message: &str) -> String {
+    let mut characters = message.chars().map(|c| if c.is_control() { '?' } else { c });
+    let start: String = characters.by_ref().take(MAX_MESSAGE).collect();
+    if characters.next().is_some() { start + "..." } else { start }
 }

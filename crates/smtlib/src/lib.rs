@@ -1,5 +1,7 @@
 //! The SMT-LIB 2.6 language, for the theories of floats and bit-vectors, and its command loop.
 //!
+//! `reader` turns bytes into the expressions of `syntax`. `session` runs each command; for a term it
+//! calls `elaborate`, which looks names up in `scope` and built-in functions in `theory`.
 //! Nothing here recurses on the input, so no nesting can overflow the stack.
 //!
 //! ```
@@ -16,6 +18,7 @@
 
 mod elaborate;
 mod error;
+mod limits;
 mod reader;
 mod scope;
 mod session;

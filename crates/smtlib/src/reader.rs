@@ -4,13 +4,16 @@ use std::io::{self, BufRead, BufReader, Read};
 
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 
-use crate::error::{Position, Result};
+use crate::error::{Error, Position, Result};
+use crate::limits::{MAX_BYTES, MAX_ITEMS, MAX_NESTING};
 use crate::syntax::{Expression, Form, Syntax};
 
 pub(crate) struct Reader<R> {
     input: BufReader<DecodeReaderBytes<R, Vec<u8>>>,
     position: Position,
     previous: u8,
+    /// The bytes in the atoms of the current command.
+    kept: usize,
 }
 
 /// Bytes that are not UTF-8 are read as Latin-1: a replacement character would make different symbols equal.
@@ -28,14 +31,19 @@ impl<R: Read> Reader<R> {
             input: BufReader::new(decoded),
             position: Position { line: 1, column: 1 },
             previous: 0,
+            kept: 0,
         }
     }
 
     /// The next whole expression; `None` at the end of the input.
     pub fn read(&mut self, syntax: &mut Syntax) -> Result<Option<Expression>> {
         let mut open: Vec<(Position, Vec<Expression>)> = Vec::new();
+        let earlier = syntax.len();
+        self.kept = 0;
         loop {
-            self.take_while(|byte| byte.is_ascii_whitespace())?;
+            self.skip_while(|byte| byte.is_ascii_whitespace())?;
+            self.limit(open.len(), MAX_NESTING, "levels of parentheses")?;
+            self.limit(syntax.len() - earlier, MAX_ITEMS, "items")?;
             let start = self.position;
             let Some(first) = self.next_byte()? else {
                 return open.first().map_or(Ok(None), |(start, _)| {
@@ -44,7 +52,7 @@ impl<R: Read> Reader<R> {
             };
             let expression = match first {
                 b';' => {
-                    self.take_while(|byte| !matches!(byte, b'\n' | b'\r'))?;
+                    self.skip_while(|byte| !matches!(byte, b'\n' | b'\r'))?;
                     continue;
                 }
                 b'(' => {
@@ -70,8 +78,9 @@ impl<R: Read> Reader<R> {
         }
         if first == b'"' {
             let mut content = self.until(b'"', start)?;
-            while self.input.fill_buf()?.first() == Some(&b'"') {
-                self.next_byte()?;
+            // Two quotation marks stand for one.
+            while self.next_if(|byte| byte == b'"')?.is_some() {
+                self.kept += 1;
                 content = content + "\"" + &self.until(b'"', start)?;
             }
             return Ok(Form::Text(content));
@@ -104,12 +113,31 @@ impl<R: Read> Reader<R> {
         Ok(byte)
     }
 
-    fn take_while(&mut self, wanted: impl Fn(u8) -> bool) -> io::Result<Vec<u8>> {
+    fn next_if(&mut self, wanted: impl Fn(u8) -> bool) -> io::Result<Option<u8>> {
+        let fits = self.input.fill_buf()?.first().is_some_and(|&byte| wanted(byte));
+        if fits { self.next_byte() } else { Ok(None) }
+    }
+
+    fn skip_while(&mut self, wanted: impl Fn(u8) -> bool) -> io::Result<()> {
+        while self.next_if(&wanted)?.is_some() {}
+        Ok(())
+    }
+
+    fn take_while(&mut self, wanted: impl Fn(u8) -> bool) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        while self.input.fill_buf()?.first().is_some_and(|&byte| wanted(byte)) {
-            bytes.extend(self.next_byte()?);
+        loop {
+            self.limit(self.kept, MAX_BYTES, "bytes")?;
+            let Some(byte) = self.next_if(&wanted)? else { return Ok(bytes) };
+            bytes.push(byte);
+            self.kept += 1;
         }
-        Ok(bytes)
+    }
+
+    fn limit(&self, count: usize, limit: usize, unit: &str) -> Result<()> {
+        if count <= limit {
+            return Ok(());
+        }
+        Err(Error::TooLarge(self.position, format!("a command may have at most {limit} {unit}")))
     }
 
     fn advance(&mut self, byte: u8) {

@@ -27,6 +27,7 @@ pub(crate) enum Symbol {
     /// A `define-fun` with parameters, expanded at each use.
     Function {
         parameters: Vec<(Name, Kind)>,
+        result: Kind,
         body: Expression,
     },
     /// Known, but any use of it is unsupported for this reason.
@@ -110,11 +111,12 @@ impl Scope {
         self.entries.push((self.level, Entry::Assertion { term, text }));
     }
 
-    /// `None` if one of them is unsupported.
-    pub fn assertions(&self) -> Option<Vec<Term>> {
-        self.asserted().map(|(term, _)| term).collect()
+    /// Each is `None` if it is unsupported.
+    pub fn assertions(&self) -> impl Iterator<Item = Option<Term>> {
+        self.asserted().map(|(term, _)| term)
     }
 
+    /// `None` if the text of one was not kept.
     pub fn assertion_texts(&self) -> Option<Vec<&str>> {
         self.asserted().map(|(_, text)| text).collect()
     }
@@ -167,15 +169,34 @@ impl Scope {
         self.forget_from(0);
     }
 
+    /// A point to which [`Scope::undo`] can return.
+    pub fn mark(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// Takes back the names that a failed command has given.
+    pub fn undo(&mut self, mark: usize) {
+        for (_, entry) in self.entries.split_off(mark.min(self.entries.len())) {
+            self.forget(entry);
+        }
+    }
+
     fn forget_from(&mut self, first: usize) {
         for (_, entry) in self.entries.split_off(first) {
-            match entry {
-                Entry::Assertion { .. } | Entry::Label(_) => {}
-                _ if self.global_declarations => self.entries.push((self.level, entry)),
-                Entry::Symbol(name) => drop(self.symbols.remove(&name)),
-                Entry::Sort(name) => drop(self.sorts.remove(&name)),
-                Entry::Variable(..) => {}
+            let is_declaration = !matches!(entry, Entry::Assertion { .. } | Entry::Label(_));
+            if is_declaration && self.global_declarations {
+                self.entries.push((self.level, entry));
+            } else {
+                self.forget(entry);
             }
+        }
+    }
+
+    fn forget(&mut self, entry: Entry) {
+        match entry {
+            Entry::Symbol(name) => drop(self.symbols.remove(&name)),
+            Entry::Sort(name) => drop(self.sorts.remove(&name)),
+            Entry::Variable(..) | Entry::Assertion { .. } | Entry::Label(_) => {}
         }
     }
 }

@@ -34,9 +34,12 @@ pub(crate) fn bits_sort(width: u64, at: Position) -> Result<Sort> {
 pub(crate) fn format(exponent_bits: u32, precision: u32, at: Position) -> Result<Format> {
     match Format::new(exponent_bits, precision) {
         Some(format) => Ok(format),
-        None if exponent_bits < 2 || precision < 2 => at.invalid("a float needs at least 2 bits of exponent and 2 of significand"),
+        None if exponent_bits < 2 || precision < 2 => {
+            at.invalid("a float needs at least 2 bits of exponent and 2 of significand")
+        }
         None => at.unsupported(format!(
-            "(_ FloatingPoint {exponent_bits} {precision}) (the limits are 128 bits in all and {} in the exponent)",
+            "(_ FloatingPoint {exponent_bits} {precision}) \
+             (the limits are 128 bits in all and {} in the exponent)",
             Format::MAX_EXPONENT_BITS
         )),
     }

@@ -4,6 +4,9 @@ use std::rc::Rc;
 
 use crate::error::{Position, Result};
 
+/// The most characters of an expression that a message quotes.
+const EXCERPT: usize = 60;
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Expression(usize);
 
@@ -97,7 +100,7 @@ impl Syntax {
     /// The start of the expression's text, for a message.
     pub fn excerpt(&self, expression: Expression) -> String {
         let text = self.text(expression);
-        match text.char_indices().nth(60) {
+        match text.char_indices().nth(EXCERPT) {
             Some((end, _)) => format!("{}...", &text[..end]),
             None => text,
         }

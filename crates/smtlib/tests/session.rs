@@ -1,5 +1,7 @@
 //! Scripts in, responses out.
 
+use std::time::Duration;
+
 use floatproof_smtlib::{Settings, run};
 
 const X: &str = "(declare-const x Float32)";
@@ -266,4 +268,76 @@ fn damaged_scripts_get_responses_and_no_panic() {
             assert_ne!(run_with(damaged.join(" "), settings).0, "");
         }
     }
+}
+
+#[test]
+fn a_command_beyond_a_limit_is_refused() {
+    let squares = "(let ((a (* a a))) ".repeat(30);
+    let doubling = |level: usize| {
+        format!("(define-fun f{} ((a Real)) Real (f{level} (f{level} a)))", level + 1)
+    };
+    let doublings: String = (0..40).map(doubling).collect();
+    for (command, message) in [
+        ("(".repeat(500_001) + ")(check-sat)", "at most 500000 levels of parentheses"),
+        (format!("(assert (and {}))(check-sat)", "() ".repeat(4_000_001)), "at most 4000000 items"),
+        (format!("(echo \"{}\")(check-sat)", "a".repeat(65 << 20)), "at most 67108864 bytes"),
+        (format!("(define-const a Real {})", "9".repeat(40_001)), "at most 40000 digits"),
+        (
+            format!("(define-const a Real (let ((a 3)) {squares}a{}))", ")".repeat(30)),
+            "at most 40000 digits",
+        ),
+        (format!("(assert (distinct {}))", "true ".repeat(1001)), "at most 1000 operands"),
+        (
+            format!(
+                "(define-fun f0 ((a Real)) Real (+ a 1)) {doublings} (define-const b Real (f40 0))"
+            ),
+            "more than 8000000 parts",
+        ),
+    ] {
+        let output = responses(command);
+        assert!(output.ends_with(&format!("{message}\")\n")), "{output}");
+    }
+}
+
+#[test]
+fn a_message_is_one_short_line() {
+    let output = responses(format!("(assert |\x1b\n{}|)", "a".repeat(1000)));
+    assert_eq!(
+        output,
+        format!("(error \"line 1 column 9: unknown symbol |??{}...\")\n", "a".repeat(282))
+    );
+}
+
+#[test]
+fn a_failed_command_gives_no_names() {
+    let script = "(assert (and (! true :named a) b)) (assert (! false :named a)) (check-sat) (get-unsat-core)";
+    assert_eq!(responses(script), "(error \"line 1 column 32: unknown symbol b\")\nunsat\n(a)\n");
+}
+
+#[test]
+fn a_script_cannot_lift_the_time_limit() {
+    let script = format!(
+        "(set-option :timeout 0) {X} (assert (fp.lt (fp.mul RNE x x) x)) (check-sat) (get-info :reason-unknown)"
+    );
+    let (output, _) =
+        run_with(script, Settings { time: Some(Duration::ZERO), ..Settings::default() });
+    assert_eq!(output, "unknown\n(:reason-unknown timeout)\n");
+}
+
+#[test]
+fn reset_restores_the_options() {
+    let ask = "(get-option :random-seed) (get-option :timeout)";
+    let script =
+        format!("(set-option :random-seed 7) (set-option :timeout 90) {ask} (reset) {ask}");
+    assert_eq!(responses(script), "7\n90\n0\n0\n");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_script_that_does_not_fit_in_memory_gives_unknown() {
+    let script = format!("{X} (assert (fp.lt x x)) (check-sat) (get-info :reason-unknown)");
+    let (output, warnings) =
+        run_with(script, Settings { memory: 1.try_into().ok(), ..Settings::default() });
+    assert_eq!(output, "unknown\n(:reason-unknown memout)\n");
+    assert_eq!(warnings, "warning: line 1 column 1: the script does not fit in the memory limit\n");
 }

@@ -4,16 +4,22 @@
 //! its ranges are propagated, and then the [`Engine`]s take turns on it. Every model is checked
 //! against the original assertions by plain evaluation.
 //!
+//! | Module | Job |
+//! |---|---|
+//! | `term`, `value` | The store of terms: building, evaluating, inspecting and printing them |
+//! | `solver` | One check from end to end |
+//! | `simplify`, `problem` | Rewriting a query into a smaller one, in a store of its own |
+//! | `portfolio`, `limits`, `memory` | The engines' turns and threads, and what ends them |
+//! | `propagate`, `relax` | Deductions on ranges: constraint by constraint, by order, and by linear forms |
+//! | `search`, `tree`, `blast` | The engines: numeric search, labelling and bit-blasting |
+//!
 //! Internal to floatproof: this interface may change in any release.
 
 mod blast;
-mod builder;
-mod evaluate;
-mod inspect;
 mod limits;
+mod memory;
 mod options;
 mod portfolio;
-mod print;
 mod problem;
 mod propagate;
 mod relax;
@@ -25,11 +31,11 @@ mod term;
 mod tree;
 mod value;
 
-pub use inspect::Shape;
 pub use limits::Limits;
+pub use memory::MemoryWatch;
 pub use options::{Engine, Options, Order};
 pub use propagate::Assumptions;
 pub use solver::{Answer, Range, Reason, Solver};
 pub use statistics::Statistics;
-pub use term::{BitOp, Class, Term, Terms};
+pub use term::{BitOp, Class, Shape, Term, Terms};
 pub use value::{Model, Sort, Value};

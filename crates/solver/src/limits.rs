@@ -1,9 +1,11 @@
 //! Limits on a check, and the meter that enforces them.
 
+use std::num::NonZeroU64;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
+use crate::memory::MemoryWatch;
 use crate::solver::Reason;
 use crate::statistics::Statistics;
 
@@ -18,6 +20,8 @@ pub struct Limits {
     pub steps: Option<u64>,
     /// A bound on wall time.
     pub deadline: Option<Instant>,
+    /// A bound on the resident memory of the process, in bytes.
+    pub memory: Option<NonZeroU64>,
     /// A flag that another thread can set to end the check.
     pub stop: Option<Arc<AtomicBool>>,
 }
@@ -33,14 +37,17 @@ impl Limits {
 #[derive(Clone)]
 pub(crate) struct Alarm {
     limits: Limits,
+    memory: Option<MemoryWatch>,
     /// Set when some thread has the answer.
     finished: Arc<AtomicBool>,
 }
 
 impl Alarm {
-    pub fn reason(&self) -> Option<Reason> {
+    pub fn reason(&mut self) -> Option<Reason> {
         if self.limits.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
             return Some(Reason::Deadline);
+        } else if self.memory.as_mut().is_some_and(MemoryWatch::is_low) {
+            return Some(Reason::Memory);
         }
         self.limits
             .stop
@@ -66,7 +73,8 @@ pub(crate) struct Meter {
 
 impl Meter {
     pub fn new(limits: &Limits) -> Meter {
-        Meter::with_alarm(Alarm { limits: limits.clone(), finished: Arc::default() })
+        let memory = limits.memory.map(MemoryWatch::new);
+        Meter::with_alarm(Alarm { limits: limits.clone(), memory, finished: Arc::default() })
     }
 
     pub fn with_alarm(alarm: Alarm) -> Meter {
@@ -105,12 +113,8 @@ impl Meter {
             self.look_at = self.spent() + CLOCK_PERIOD;
             self.look_at_alarm();
         }
-        self.interrupted.or(self
-            .alarm
-            .limits
-            .steps
-            .filter(|&steps| self.spent() >= steps)
-            .map(|_| Reason::Steps))
+        let is_spent = self.alarm.limits.steps.is_some_and(|steps| self.spent() >= steps);
+        self.interrupted.or(is_spent.then_some(Reason::Steps))
     }
 
     pub fn look_at_alarm(&mut self) {

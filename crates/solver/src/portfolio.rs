@@ -12,6 +12,7 @@ use crate::problem::Problem;
 use crate::propagate::{Domains, Propagator};
 use crate::search::Search;
 use crate::solver::{Answer, Reason};
+use crate::statistics::Statistics;
 use crate::tree::{Diver, Tree};
 use crate::value::Model;
 
@@ -52,6 +53,7 @@ impl Shared<'_> {
     }
 }
 
+/// A kind of worker. An engine may have several.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Role {
     Search,
@@ -70,6 +72,15 @@ impl Role {
         }
     }
 
+    /// The counter of the queries that its engine has decided.
+    fn answers(self, statistics: &mut Statistics) -> &mut u64 {
+        match self.engine() {
+            Engine::Search => &mut statistics.search_answers,
+            Engine::Labelling => &mut statistics.labelling_answers,
+            Engine::BitBlasting => &mut statistics.bit_blasting_answers,
+        }
+    }
+
     fn start<'a>(self, shared: &'a Shared<'a>, seed: u64) -> Box<dyn Worker + 'a> {
         let random = Random::seed_from_u64(
             shared.options.seed ^ seed.rotate_left(32) ^ (self as u64).rotate_right(8),
@@ -83,6 +94,7 @@ impl Role {
         }
     }
 
+    /// Its steps in a round of this length.
     fn turn(self, length: u64) -> u64 {
         match self {
             Role::Tree => length.min(LONG_TURN),
@@ -141,6 +153,7 @@ fn take_turns<'a>(
 ) -> Option<Answer> {
     let mut seats: Vec<Seat> =
         roles.iter().map(|&role| Seat { role, worker: None, debt: 0 }).collect();
+    // The first round allows a few passes over the terms; each later one is half as long again.
     let mut length = 500 + 20 * shared.problem.terms.len() as u64;
     let mut reason = Reason::GaveUp;
     while !seats.is_empty() {
@@ -168,11 +181,7 @@ fn take_turns<'a>(
                     break;
                 }
                 Some(_) => {
-                    *match role.engine() {
-                        Engine::Search => &mut meter.statistics.search_answers,
-                        Engine::Labelling => &mut meter.statistics.labelling_answers,
-                        Engine::BitBlasting => &mut meter.statistics.bit_blasting_answers,
-                    } += 1;
+                    *role.answers(&mut meter.statistics) += 1;
                     return answer;
                 }
                 None => {}

@@ -46,6 +46,9 @@ pub enum Reason {
     /// See [`Limits::deadline`].
     #[error("the time limit was reached")]
     Deadline,
+    /// See [`Limits::memory`].
+    #[error("the memory limit was reached")]
+    Memory,
     /// See [`Limits::stop`].
     #[error("the check was stopped")]
     Stopped,

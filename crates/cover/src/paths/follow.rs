@@ -57,8 +57,12 @@ impl<'p> Follower<'p> {
         steps: Option<u64>,
     ) -> Attempt {
         let (letters, settings) = (&path.letters.0, self.settings);
-        let limits =
-            Limits { steps, deadline: settings.deadline, stop: Some(settings.stop.clone()) };
+        let limits = Limits {
+            steps,
+            deadline: settings.deadline,
+            stop: Some(settings.stop.clone()),
+            memory: None,
+        };
         let followed = with_route(self.project, letters, |route| {
             self.explorer.follow(path.entry, route, &self.options, &limits, hint)
         });

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::num::NonZeroUsize;
+use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -12,8 +12,13 @@ use floatproof_smtlib::Settings;
 use floatproof_solver::{Engine, Options, Order};
 
 use super::Status;
+use crate::options::{bytes, jobs, seconds};
 
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  floatproof solve query.smt2
+  floatproof solve --time 10 --memory 2G --jobs 4 query.smt2
+  floatproof solve --ranges query.smt2")]
 pub struct Arguments {
     /// An SMT-LIB 2.6 script; without one, or with `-`, commands are read from standard input
     file: Option<PathBuf>,
@@ -23,8 +28,11 @@ pub struct Arguments {
     /// Answer `unknown` to a check that takes more steps than this (10 to 20 ns each)
     #[arg(long, value_name = "N")]
     steps: Option<u64>,
+    /// Answer `unknown` rather than use more memory than this, as in 500M or 4G
+    #[arg(long, value_name = "SIZE", value_parser = bytes)]
+    memory: Option<NonZeroU64>,
     /// Threads for a hard check; with one, every run gives the same model
-    #[arg(short, long, value_name = "N", default_value = "1")]
+    #[arg(short, long, value_name = "N", value_parser = jobs, default_value = "1")]
     jobs: NonZeroUsize,
     /// The seed of all random choices
     #[arg(long, value_name = "N", default_value_t = 0)]
@@ -87,11 +95,6 @@ enum OrderName {
     Dynamic,
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let time = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    time.filter(|time| !time.is_zero()).ok_or("expected a positive number of seconds")
-}
-
 fn fraction(text: &str) -> Result<f64, &'static str> {
     text.parse()
         .ok()
@@ -136,6 +139,8 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Status> {
         options: arguments.options(),
         time: arguments.time,
         steps: arguments.steps,
+        memory: arguments.memory,
+        stop: None,
         ranges: arguments.ranges,
         stop_at_error: path.is_some(),
     };

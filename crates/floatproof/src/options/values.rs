@@ -14,12 +14,12 @@ pub(crate) fn seconds(text: &str) -> Result<Duration, &'static str> {
         .ok_or("expected a positive number of seconds, up to a year")
 }
 
-pub(super) fn jobs(text: &str) -> Result<NonZeroUsize, &'static str> {
+pub(crate) fn jobs(text: &str) -> Result<NonZeroUsize, &'static str> {
     let jobs = text.parse().ok().filter(|jobs: &NonZeroUsize| jobs.get() <= 1024);
     jobs.ok_or("expected a number from 1 to 1024")
 }
 
-pub(super) fn bytes(text: &str) -> Result<NonZeroU64, &'static str> {
+pub(crate) fn bytes(text: &str) -> Result<NonZeroU64, &'static str> {
     let upper = text.to_ascii_uppercase();
     let mut characters = upper.trim_end_matches('B').trim_end_matches('I').chars();
     let unit = characters.next_back().and_then(|unit| "MGT".find(unit));

@@ -131,7 +131,7 @@ fn each_command_has_examples_a_man_page_and_completions() {
     let sandbox = Sandbox::with(&[]);
     assert_eq!(sandbox.run("man pages").status, 0);
     let completions = sandbox.run("completions bash").output;
-    for command in ["check", "cover", "explain", "replay", "init", "merge"] {
+    for command in ["check", "cover", "explain", "replay", "init", "merge", "solve"] {
         assert_has(&sandbox.run(&format!("{command} --help")).output, "Examples:\n  floatproof");
         assert_has(&sandbox.read(&format!("pages/floatproof-{command}.1")), ".SH SYNOPSIS");
         assert_has(&completions, command);

@@ -14,3 +14,4 @@ mod replay;
 mod sandbox;
 mod shards;
 mod solve;
+mod solver_library;

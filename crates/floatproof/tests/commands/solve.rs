@@ -62,7 +62,9 @@ fn the_statistics_show_the_effect_of_a_switch() {
 
 #[test]
 fn bad_options_are_refused() {
-    for options in [["--time", "0"], ["--time", "nan"], ["--epsilon", "2"], ["--jobs", "0"]] {
+    for options in
+        [["--time", "0"], ["--time", "nan"], ["--epsilon", "2"], ["--jobs", "0"], ["--memory", "5"]]
+    {
         let (status, _, message) = solve("(check-sat)", &options);
         assert!(status == 2 && message.contains(options[0]), "{message}");
     }

@@ -1,21 +1,59 @@
 //! The command loop.
 
+mod check;
+mod define;
 mod inspect;
+mod options;
 
 use std::io::{self, Read, Write};
+use std::num::NonZeroU64;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
-use floatproof_solver::{
-    Answer, Limits, Model, Options, Reason, Solver, Sort, Statistics, Term, Value,
-};
+use floatproof_solver::{Limits, MemoryWatch, Options, Solver, Sort, Statistics, Term};
 
+use self::check::Checked;
+use self::options::ScriptOptions;
 use crate::elaborate::Elaborator;
 use crate::error::{Error, Position, Result};
 use crate::reader::Reader;
-use crate::scope::{Kind, Meaning, Scope, SortSymbol, Symbol};
-use crate::sort;
-use crate::syntax::{Expression, Form, Name, Syntax, string_text, symbol_text};
+use crate::scope::{Kind, Meaning, Scope};
+use crate::syntax::{Expression, Form, Syntax, string_text, symbol_text};
 use crate::theory::Theory;
+
+/// The commands that make the session hold more.
+const GROWING: [&str; 7] = [
+    "assert",
+    "declare-const",
+    "declare-fun",
+    "declare-sort",
+    "define-const",
+    "define-fun",
+    "define-sort",
+];
+const OTHER_COMMANDS: [&str; 18] = [
+    "check-sat",
+    "check-sat-assuming",
+    "echo",
+    "exit",
+    "get-assertions",
+    "get-info",
+    "get-model",
+    "get-option",
+    "get-unsat-assumptions",
+    "get-unsat-core",
+    "get-value",
+    "pop",
+    "push",
+    "reset",
+    "reset-assertions",
+    "set-info",
+    "set-logic",
+    "set-option",
+];
+const UNSUPPORTED_DECLARATIONS: [&str; 4] =
+    ["define-fun-rec", "define-funs-rec", "declare-datatype", "declare-datatypes"];
 
 /// How a script is run.
 #[derive(Clone, Debug, Default)]
@@ -26,10 +64,22 @@ pub struct Settings {
     pub time: Option<Duration>,
     /// The steps allowed to each check.
     pub steps: Option<u64>,
+    /// The resident memory allowed to the process, in bytes.
+    pub memory: Option<NonZeroU64>,
+    /// A flag that ends every check once it is set.
+    pub stop: Option<Arc<AtomicBool>>,
     /// Whether each answer is followed by the variables' ranges after propagation.
     pub ranges: bool,
     /// Whether the first error ends the script.
     pub stop_at_error: bool,
+}
+
+impl Settings {
+    /// The limits of a check that starts now.
+    pub fn limits_from_now(&self) -> Limits {
+        let deadline = self.time.and_then(|time| Instant::now().checked_add(time));
+        Limits { steps: self.steps, deadline, memory: self.memory, stop: self.stop.clone() }
+    }
 }
 
 /// What a script came to.
@@ -48,32 +98,40 @@ pub fn run(
     mut warnings: impl Write,
     settings: Settings,
 ) -> io::Result<Summary> {
-    let solver = Solver::new(settings.options.clone());
-    let mut session =
-        Session { settings, solver, state: State::default(), warnings: &mut warnings };
+    let mut session = Session {
+        solver: Solver::new(settings.options.clone()),
+        memory: settings.memory.map(MemoryWatch::new),
+        settings,
+        state: State::default(),
+        warnings: &mut warnings,
+    };
     let (mut reader, mut syntax, mut errors) = (Reader::new(input), Syntax::default(), 0);
     loop {
-        let earlier = syntax.len();
+        let (earlier_syntax, earlier_scope) = (syntax.len(), session.state.scope.mark());
         let Some(command) = reader.read(&mut syntax).transpose() else { break };
-        let response = match command.and_then(|command| session.execute(&syntax, command)) {
-            Ok(response) => response,
+        let result = command.and_then(|command| session.execute(&syntax, command));
+        let is_last = match &result {
+            Ok(Response::Exit) | Err(Error::TooLarge(..)) => true,
+            Ok(_) => false,
+            Err(_) => session.settings.stop_at_error,
+        };
+        if !matches!(result, Ok(Response::KeepsSyntax)) {
+            syntax.truncate(earlier_syntax);
+        }
+        match result {
+            Ok(Response::Text(text)) => writeln!(output, "{text}")?,
+            Ok(_) if session.state.options.print_success => writeln!(output, "success")?,
+            Ok(_) => {}
             Err(Error::Io(error)) => return Err(error),
             Err(error) => {
                 errors += 1;
-                Response::Text(format!("(error {})", string_text(&error.to_string())))
+                session.state.scope.undo(earlier_scope);
+                writeln!(output, "(error {})", string_text(&error.to_string()))?;
             }
-        };
-        match &response {
-            Response::Text(text) => writeln!(output, "{text}")?,
-            _ if session.state.print_success => writeln!(output, "success")?,
-            _ => {}
         }
         output.flush()?;
-        match response {
-            Response::Exit => break,
-            _ if errors > 0 && session.settings.stop_at_error => break,
-            Response::KeepsSyntax => {}
-            _ => syntax.truncate(earlier),
+        if is_last {
+            break;
         }
     }
     Ok(Summary { errors, statistics: session.solver.statistics })
@@ -93,43 +151,23 @@ impl From<&str> for Response {
     }
 }
 
-/// The result of the last check, while the assertions are unchanged.
-#[derive(Default)]
-enum Checked {
-    #[default]
-    Nothing,
-    Model(Model),
-    Refuted {
-        assumptions: Vec<String>,
-    },
-    Unknown {
-        reason: &'static str,
-    },
-}
-
 /// All that `reset` forgets.
 #[derive(Default)]
 struct State {
     scope: Scope,
     theory: Theory,
     checked: Checked,
-    print_success: bool,
-    produce_assertions: bool,
+    options: ScriptOptions,
+    /// Whether a command was skipped for lack of memory, so that no check can answer.
+    out_of_memory: bool,
 }
 
 struct Session<'a> {
     settings: Settings,
     solver: Solver,
+    memory: Option<MemoryWatch>,
     state: State,
     warnings: &'a mut dyn Write,
-}
-
-/// Turns the lack of support for a definition into a value, since only using the definition matters.
-fn deferred<T>(result: Result<T>, unsupported: impl FnOnce(String) -> T) -> Result<T> {
-    match result {
-        Err(Error::Unsupported(_, what)) => Ok(unsupported(what)),
-        other => other,
-    }
 }
 
 impl Session<'_> {
@@ -139,50 +177,73 @@ impl Session<'_> {
             return syntax.expected("a command", command);
         };
         let name = &**syntax.symbol(head)?;
-        let scope = &mut self.state.scope;
+        if GROWING.contains(&name) && self.is_out_of_memory(at)? {
+            return Ok(Response::Success);
+        }
+        let done = |()| Response::Success;
         match (name, args) {
-            ("set-logic", [_]) | ("set-info", [_, ..]) => {}
-            ("set-option", &[option, value]) => return self.set_option(syntax, option, value),
-            ("declare-const", &[name, kind]) => self.declare(syntax, name, &[], kind)?,
+            ("set-logic", [_]) | ("set-info", [_, ..]) => Ok(Response::Success),
+            ("set-option", &[option, value]) => self.set_option(syntax, option, value),
+            ("get-option", &[option]) => Ok(self.get_option(syntax.word(option))),
+
+            ("declare-const", &[name, kind]) => self.declare(syntax, name, &[], kind).map(done),
             ("declare-fun", &[name, parameters, kind]) => {
-                self.declare(syntax, name, syntax.list(parameters)?, kind)?
+                self.declare(syntax, name, syntax.list(parameters)?, kind).map(done)
             }
             ("define-const", &[name, kind, body]) => {
-                return self.define(syntax, name, Vec::new(), kind, body);
+                self.define(syntax, name, Vec::new(), kind, body)
             }
             ("define-fun", &[name, parameters, kind, body]) => {
-                return self.define(syntax, name, syntax.pairs(parameters)?, kind, body);
+                self.define(syntax, name, syntax.pairs(parameters)?, kind, body)
             }
-            ("declare-sort", &[name] | &[name, _]) => {
-                scope.define_sort(
-                    syntax.symbol(name)?,
-                    SortSymbol::Unsupported(format!("the declared sort {}", syntax.text(name))),
-                    at,
-                )?;
-            }
+            ("declare-sort", &[name] | &[name, _]) => self.declare_sort(syntax, name).map(done),
             ("define-sort", &[name, parameters, body]) => {
-                let alias = deferred(
-                    sort::read_alias(syntax, scope, syntax.list(parameters)?, body),
-                    SortSymbol::Unsupported,
-                )?;
-                scope.define_sort(syntax.symbol(name)?, alias, at)?;
+                self.define_sort(syntax, name, syntax.list(parameters)?, body).map(done)
             }
-            ("assert" | "push" | "pop" | "reset-assertions", _) => {
-                self.change_assertions(syntax, name, args, at)?;
-                self.state.checked = Checked::Nothing;
+
+            ("assert", [_]) | ("push" | "pop", [] | [_]) | ("reset-assertions", []) => {
+                self.change_assertions(syntax, name, args, at).map(done)
             }
+            ("check-sat", []) => self.check(syntax, &[]),
+            ("check-sat-assuming", &[assumptions]) => self.check(syntax, syntax.list(assumptions)?),
+
+            ("get-model", []) => self.get_model(at),
+            ("get-value", &[terms]) => self.get_value(syntax, syntax.list(terms)?, at),
+            ("get-assertions", []) => self.get_assertions(at),
+            ("get-unsat-assumptions", []) => self.get_unsat_assumptions(at),
+            ("get-unsat-core", []) => self.get_unsat_core(at),
+            ("get-info", &[key]) => self.get_info(syntax.word(key), at),
+            ("get-proof" | "get-assignment", _) => Ok("unsupported".into()),
+
+            ("echo", &[text]) => Ok(Response::Text(syntax.text(text))),
             ("reset", []) => {
-                let acknowledge = std::mem::take(&mut self.state).print_success;
-                return Ok(if acknowledge { "success".into() } else { Response::Success });
+                let acknowledge = std::mem::take(&mut self.state).options.print_success;
+                Ok(if acknowledge { "success".into() } else { Response::Success })
             }
-            ("exit", []) => return Ok(Response::Exit),
-            ("check-sat", []) => return self.check(syntax, &[]),
-            ("check-sat-assuming", &[assumptions]) => {
-                return self.check(syntax, syntax.list(assumptions)?);
-            }
-            _ => return self.inspect(syntax, name, args, at),
+            ("exit", []) => Ok(Response::Exit),
+            _ => self.refuse(name, at),
         }
-        Ok(Response::Success)
+    }
+
+    fn refuse(&mut self, name: &str, at: Position) -> Result<Response> {
+        if UNSUPPORTED_DECLARATIONS.contains(&name) {
+            // What these declare is not tracked, so no later answer at this level can be trusted.
+            writeln!(self.warnings, "warning: {}", Error::Unsupported(at, name.to_owned()))?;
+            self.state.scope.assert(None, None);
+            Ok("unsupported".into())
+        } else if GROWING.contains(&name) || OTHER_COMMANDS.contains(&name) {
+            at.invalid(format!("wrong number of arguments for {name}"))
+        } else {
+            at.invalid(format!("unknown command {}", symbol_text(name)))
+        }
+    }
+
+    fn is_out_of_memory(&mut self, at: Position) -> Result<bool> {
+        if !self.state.out_of_memory && self.memory.as_mut().is_some_and(MemoryWatch::is_low) {
+            (self.state.out_of_memory, self.state.checked) = (true, Checked::Nothing);
+            writeln!(self.warnings, "warning: {at}: the script does not fit in the memory limit")?;
+        }
+        Ok(self.state.out_of_memory)
     }
 
     fn change_assertions(
@@ -193,92 +254,27 @@ impl Session<'_> {
         at: Position,
     ) -> Result<()> {
         let levels = || args.first().map_or(Ok(1), |&levels| syntax.numeral(levels));
-        match (name, args) {
-            ("assert", &[assertion]) => {
-                let term = self.condition(syntax, assertion)?;
-                self.state
-                    .scope
-                    .assert(term, self.state.produce_assertions.then(|| syntax.text(assertion)));
-                if let Form::List(items) = syntax.form(assertion)
-                    && syntax.word(items[0]) == "!"
-                    && let Some(pair) =
-                        items.windows(2).find(|pair| syntax.word(pair[0]) == ":named")
-                {
-                    self.state.scope.label(syntax.symbol(pair[1])?.clone());
-                }
-            }
-            ("push", [] | [_]) => self.state.scope.push(levels()?),
-            ("pop", [] | [_]) => self.state.scope.pop(levels()?, at)?,
-            ("reset-assertions", []) => self.state.scope.clear(),
-            _ => return at.invalid(format!("wrong number of arguments for {name}")),
+        match name {
+            "assert" => self.assert(syntax, args[0])?,
+            "push" => self.state.scope.push(levels()?),
+            "pop" => self.state.scope.pop(levels()?, at)?,
+            _ => self.state.scope.clear(),
         }
+        self.state.checked = Checked::Nothing;
         Ok(())
     }
 
-    fn declare(
-        &mut self,
-        syntax: &Syntax,
-        symbol: Expression,
-        parameters: &[Expression],
-        kind: Expression,
-    ) -> Result<()> {
-        let (name, at, scope) = (syntax.symbol(symbol)?, syntax.at(symbol), &mut self.state.scope);
-        let unsupported = match sort::read(syntax, scope, kind) {
-            Ok(_) if !parameters.is_empty() => {
-                format!("the uninterpreted function {}", syntax.text(symbol))
-            }
-            Ok(Kind::Term(sort)) => {
-                return scope.declare(name, self.state.theory.terms.variable(&**name, sort), at);
-            }
-            Ok(Kind::Real) => {
-                format!("the {} variable {}", syntax.excerpt(kind), syntax.text(symbol))
-            }
-            Err(Error::Unsupported(_, what)) => what,
-            Err(error) => return Err(error),
-        };
-        scope.define(name, Symbol::Unsupported(unsupported), at)
-    }
-
-    fn define(
-        &mut self,
-        syntax: &Syntax,
-        name: Expression,
-        parameters: Vec<(Name, Expression)>,
-        kind: Expression,
-        body: Expression,
-    ) -> Result<Response> {
-        let symbol =
-            deferred(self.definition(syntax, parameters, kind, body), Symbol::Unsupported)?;
-        let response = if matches!(symbol, Symbol::Function { .. }) {
-            Response::KeepsSyntax
-        } else {
-            Response::Success
-        };
-        self.state.scope.define(syntax.symbol(name)?, symbol, syntax.at(name))?;
-        Ok(response)
-    }
-
-    fn definition(
-        &mut self,
-        syntax: &Syntax,
-        parameters: Vec<(Name, Expression)>,
-        kind: Expression,
-        body: Expression,
-    ) -> Result<Symbol> {
-        let State { scope, theory, .. } = &mut self.state;
-        let kind = sort::read(syntax, scope, kind)?;
-        let read = |(name, kind)| Ok((name, sort::read(syntax, scope, kind)?));
-        let parameters: Vec<(Name, Kind)> =
-            parameters.into_iter().map(read).collect::<Result<_>>()?;
-        let mut elaborator = Elaborator::new(syntax, scope, theory);
-        parameters.iter().for_each(|(name, kind)| elaborator.assume_parameter(name, *kind));
-        let meaning = elaborator.elaborate(body)?;
-        theory.expect(&meaning, kind, syntax.at(body))?;
-        Ok(if parameters.is_empty() {
-            Symbol::Constant(meaning)
-        } else {
-            Symbol::Function { parameters, body }
-        })
+    fn assert(&mut self, syntax: &Syntax, assertion: Expression) -> Result<()> {
+        let term = self.condition(syntax, assertion)?;
+        let text = self.state.options.produce_assertions.then(|| syntax.text(assertion));
+        self.state.scope.assert(term, text);
+        if let Form::List(items) = syntax.form(assertion)
+            && syntax.word(items[0]) == "!"
+            && let Some(pair) = items.windows(2).find(|pair| syntax.word(pair[0]) == ":named")
+        {
+            self.state.scope.label(syntax.symbol(pair[1])?.clone());
+        }
+        Ok(())
     }
 
     fn term(&mut self, syntax: &Syntax, expression: Expression) -> Result<Term> {
@@ -295,79 +291,16 @@ impl Session<'_> {
     /// A Boolean term; `None`, after a warning, if it is unsupported.
     fn condition(&mut self, syntax: &Syntax, expression: Expression) -> Result<Option<Term>> {
         match self.term(syntax, expression) {
-            Ok(term) => self
-                .state
-                .theory
-                .expect(&Meaning::Term(term), Kind::Term(Sort::Bool), syntax.at(expression))
-                .map(|()| Some(term)),
+            Ok(term) => {
+                let at = syntax.at(expression);
+                self.state.theory.expect(&Meaning::Term(term), Kind::Term(Sort::Bool), at)?;
+                Ok(Some(term))
+            }
             Err(error @ Error::Unsupported(..)) => {
-                Ok(writeln!(self.warnings, "warning: {error}").map(|()| None)?)
+                writeln!(self.warnings, "warning: {error}")?;
+                Ok(None)
             }
             Err(error) => Err(error),
-        }
-    }
-
-    fn values(&self, terms: &[Term], at: Position) -> Result<Vec<Value>> {
-        let Checked::Model(model) = &self.state.checked else {
-            return at.invalid("there is no model: the last check did not answer sat, or the assertions have changed since");
-        };
-        Ok(self
-            .state
-            .theory
-            .terms
-            .evaluate_all(terms, model)
-            .expect("scripts cannot call the math library"))
-    }
-
-    fn check(&mut self, syntax: &Syntax, assumptions: &[Expression]) -> Result<Response> {
-        let assumed: Vec<Option<Term>> = assumptions
-            .iter()
-            .map(|&assumption| self.condition(syntax, assumption))
-            .collect::<Result<_>>()?;
-        let Some((mut assertions, assumed)) =
-            self.state.scope.assertions().zip(assumed.into_iter().collect::<Option<Vec<Term>>>())
-        else {
-            self.state.checked = Checked::Unknown { reason: "incomplete" };
-            return Ok("unknown".into());
-        };
-        assertions.extend(assumed);
-        let deadline = self.settings.time.and_then(|time| Instant::now().checked_add(time));
-        let limits = Limits { steps: self.settings.steps, deadline, stop: None };
-        let answer = self.solver.check(&self.state.theory.terms, &assertions, &limits);
-        let mut text = answer.to_string();
-        self.state.checked = match answer {
-            Answer::Sat(model) => Checked::Model(model),
-            Answer::Unsat => Checked::Refuted {
-                assumptions: assumptions
-                    .iter()
-                    .map(|&assumption| syntax.text(assumption))
-                    .collect(),
-            },
-            Answer::Unknown(Reason::Deadline) => Checked::Unknown { reason: "timeout" },
-            Answer::Unknown(Reason::Steps) => Checked::Unknown { reason: "resourceout" },
-            Answer::Unknown(reason) => {
-                writeln!(self.warnings, "warning: {reason}")?;
-                Checked::Unknown { reason: "incomplete" }
-            }
-        };
-        if self.settings.ranges {
-            text += &self.range_lines(&assertions);
-        }
-        Ok(Response::Text(text))
-    }
-
-    /// Comments, so that the output is still SMT-LIB.
-    fn range_lines(&mut self, assertions: &[Term]) -> String {
-        let (names, variables): (Vec<&Name>, Vec<Term>) = self.state.scope.variables().unzip();
-        match self.solver.ranges(&self.state.theory.terms, assertions, &variables) {
-            Some(ranges) => names
-                .iter()
-                .zip(ranges)
-                .map(|(name, range)| {
-                    format!("\n; {}: {range}", symbol_text(name).replace(['\n', '\r'], " "))
-                })
-                .collect(),
-            None => "\n; propagation leaves no value".to_owned(),
         }
     }
 }

@@ -9,6 +9,7 @@ mod real;
 use floatproof_solver::{Sort, Term, Terms};
 
 use crate::error::{Position, Result};
+use crate::limits::{MAX_DIGITS, MAX_DISTINCT};
 use crate::scope::{Kind, Meaning};
 use crate::sort::bits_sort;
 use crate::syntax::symbol_text;
@@ -57,6 +58,22 @@ impl Theory {
         }
     }
 
+    /// Some value of this kind.
+    pub fn stand_in(&mut self, kind: Kind) -> Meaning {
+        match kind {
+            Kind::Term(sort) => Meaning::Term(self.terms.variable("", sort)),
+            Kind::Real => Meaning::Real(1.into()),
+        }
+    }
+
+    /// Builds terms that no assertion will use, so that later ones need not agree with them on unspecified results.
+    pub fn in_scratch<T>(&mut self, build: impl FnOnce(&mut Theory) -> T) -> T {
+        let kept = std::mem::take(&mut self.unspecified);
+        let built = build(self);
+        self.unspecified = kept;
+        built
+    }
+
     pub fn expect(&self, meaning: &Meaning, kind: Kind, at: Position) -> Result<()> {
         let found = self.kind(meaning);
         if found == kind {
@@ -70,6 +87,9 @@ impl Theory {
         let meaning = match text.split_at_checked(2) {
             Some(("#b", digits)) => self.bits_literal(digits, 1, at)?,
             Some(("#x", digits)) => self.bits_literal(digits, 4, at)?,
+            _ if text.len() > MAX_DIGITS => {
+                return at.invalid(format!("a number may have at most {MAX_DIGITS} digits"));
+            }
             _ => real::decimal(text).map(Meaning::Real),
         };
         meaning.map_or_else(|| at.invalid(format!("{text} is not a number")), Ok)
@@ -92,6 +112,9 @@ impl Theory {
     }
 
     pub fn apply(&mut self, call: &Call) -> Result<Meaning> {
+        if call.name == "distinct" && call.args.len() > MAX_DISTINCT {
+            return call.at.invalid(format!("distinct may have at most {MAX_DISTINCT} operands"));
+        }
         let as_term =
             |arg: &Meaning| if let Meaning::Term(term) = arg { Some(*term) } else { None };
         let found = match call.args.iter().map(as_term).collect::<Option<Vec<Term>>>() {

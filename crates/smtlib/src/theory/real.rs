@@ -8,14 +8,12 @@ use floatproof_solver::{Sort, Term, Value};
 
 use super::{Call, Theory};
 use crate::error::Result;
+use crate::limits::MAX_DIGITS;
 use crate::scope::{Kind, Meaning};
 use crate::sort::format;
 
 const FUNCTIONS: [&str; 14] =
     ["+", "-", "*", "/", "to_real", "<", "<=", ">", ">=", "div", "mod", "abs", "to_int", "is_int"];
-
-/// Repeated squaring through `let` could otherwise exhaust memory.
-const MAX_BITS: usize = 1 << 17;
 
 pub(super) fn owns(name: &str) -> bool {
     FUNCTIONS.contains(&name)
@@ -85,14 +83,19 @@ impl Theory {
     }
 }
 
+/// Repeated squaring through `let` could otherwise exhaust memory. A digit takes under 4 bits.
+fn is_long(value: &RBig) -> bool {
+    value.numerator().bit_len().max(value.denominator().bit_len()) > 4 * MAX_DIGITS
+}
+
 fn fold(call: &Call, values: Vec<RBig>) -> Result<RBig> {
     match (call.name, &values[..]) {
         ("-", [only]) => Ok(-only),
         ("to_real", [only]) => Ok(only.clone()),
         ("+" | "-" | "*" | "/", [first, rest @ ..]) => {
             rest.iter().try_fold(first.clone(), |a, b| match call.name {
-                _ if a.numerator().bit_len().max(a.denominator().bit_len()) > MAX_BITS => {
-                    call.at.unsupported("arithmetic on so long a real constant")
+                _ if is_long(&a) || is_long(b) => {
+                    call.at.invalid(format!("a number may have at most {MAX_DIGITS} digits"))
                 }
                 "+" => Ok(a + b),
                 "-" => Ok(a - b),

@@ -201,11 +201,9 @@ impl<'a> Blaster<'a> {
 
     /// Finds a wide box around the operands whose enclosure excludes the wrong result, or else settles for the host's `right` one.
     fn add_lemma(&mut self, term: Term, call: MathCall, values: &TermMap<u128>, right: &Domain) {
-        let args = self.terms.args(term);
+        let (terms, args) = (self.terms, self.terms.args(term));
         let boxed = |loose: u32| {
-            args.iter()
-                .map(move |&arg| (arg, loose))
-                .map(|(arg, loose)| neighbourhood(self.terms.sort(arg), values[arg], loose))
+            args.iter().map(move |&arg| neighbourhood(terms.sort(arg), values[arg], loose))
         };
         let excluding = |loose| {
             Some((loose, call.enclosure(boxed(loose))))
@@ -217,7 +215,7 @@ impl<'a> Blaster<'a> {
             .chain([0])
             .find_map(excluding)
             .unwrap_or_else(|| {
-                self.depends_on_library |= !call.function.is_exact();
+                self.depends_on_library |= !call.is_determined();
                 (0, *right)
             });
         let mut clause: Vec<Lit> = args

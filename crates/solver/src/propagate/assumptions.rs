@@ -130,11 +130,7 @@ impl Assumptions {
 
     /// Gives a domain to a term whose operands have theirs.
     fn start(&mut self, terms: &Terms, term: Term) {
-        let sort = terms.sort(term);
-        self.domains[term] = match terms.constant_bits(term) {
-            Some(bits) => Domain::singleton(sort, bits),
-            None => Domain::full(sort),
-        };
+        self.domains[term] = Domain::initial(terms, term);
         if !terms.args(term).is_empty() {
             // Projections are never given an empty set; a larger one is always sound.
             let image = self.image(terms, term).meet(&self.domains[term]);
@@ -163,6 +159,7 @@ impl Assumptions {
         }
         let mut backward = true;
         for _ in 0..self.effort {
+            // Each direction runs until its queue is empty.
             backward = if backward { !self.indirect.is_empty() } else { self.direct.is_empty() };
             let next = if backward { self.indirect.pop_last() } else { self.direct.pop_first() };
             let Some(term) = next else { break };

@@ -15,12 +15,19 @@ use crate::value::Sort;
 /// A term, and for a bit-vector whether it is read as signed.
 type Vertex = (Term, bool);
 
+/// That one number is at most another, or less if `strict`.
+pub(super) struct Fact<T> {
+    pub low: T,
+    pub high: T,
+    pub strict: bool,
+    pub cause: Cause,
+}
+
 #[derive(Default)]
 struct Graph {
     numbers: FxHashMap<Vertex, usize>,
     vertices: Vec<Term>,
-    /// From the lesser to the greater, and whether strictly so.
-    edges: Vec<(usize, usize, Cause, bool)>,
+    edges: Vec<Fact<usize>>,
     unequal: Vec<(usize, usize, Cause)>,
 }
 
@@ -32,15 +39,18 @@ impl Propagator<'_> {
             .map_or(Ok(()), Err)
     }
 
-    /// Each known `a ≤ b` between numbers, whether it is strict, and its cause.
+    /// Each known `a ≤ b` between numbers.
     pub(super) fn order_facts(
         &self,
         meter: &mut Meter,
-    ) -> impl Iterator<Item = (Term, Term, bool, Cause)> + use<> {
+    ) -> impl Iterator<Item = Fact<Term>> + use<> {
         let Graph { vertices, edges, .. } = self.graph(meter);
-        edges
-            .into_iter()
-            .map(move |(a, b, cause, strict)| (vertices[a], vertices[b], strict, cause))
+        edges.into_iter().map(move |Fact { low, high, strict, cause }| Fact {
+            low: vertices[low],
+            high: vertices[high],
+            strict,
+            cause,
+        })
     }
 
     fn graph(&self, meter: &mut Meter) -> Graph {
@@ -144,8 +154,8 @@ impl Graph {
                 self.vertices.len() - 1
             })
         });
-        self.edges.extend((!greater).then_some((a, b, cause, !equal)));
-        self.edges.extend((!less).then_some((b, a, cause, !equal)));
+        self.edges.extend((!greater).then_some(Fact { low: a, high: b, strict: !equal, cause }));
+        self.edges.extend((!less).then_some(Fact { low: b, high: a, strict: !equal, cause }));
         self.unequal.extend((!equal).then_some((a, b, cause)));
     }
 
@@ -156,32 +166,33 @@ impl Graph {
         let components = self.components();
         let &(vertex, _, cause) =
             self.unequal.iter().find(|&&(a, b, _)| components[a] == components[b])?;
-        let inside = self.edges.iter().filter(|&&(a, b, ..)| {
-            components[a] == components[vertex] && components[b] == components[vertex]
+        let inside = self.edges.iter().filter(|edge| {
+            components[edge.low] == components[vertex]
+                && components[edge.high] == components[vertex]
         });
-        Some(inside.fold(cause, |cause, edge| cause | edge.2))
+        Some(inside.fold(cause, |cause, edge| cause | edge.cause))
     }
 
     /// A representative of each vertex's strongly connected component, by Kosaraju's two searches.
     fn components(&mut self) -> Vec<usize> {
         let count = self.numbers.len();
-        self.edges.sort_unstable_by_key(|edge| edge.0);
+        self.edges.sort_unstable_by_key(|edge| edge.low);
         let mut next_edge: Vec<usize> =
-            (0..count).map(|vertex| self.edges.partition_point(|edge| edge.0 < vertex)).collect();
+            (0..count).map(|vertex| self.edges.partition_point(|edge| edge.low < vertex)).collect();
         let (mut seen, mut finished, mut stack) = (vec![false; count], Vec::new(), Vec::new());
         for root in 0..count {
             stack.extend((!std::mem::replace(&mut seen[root], true)).then_some(root));
             while let Some(&vertex) = stack.last() {
                 match self.edges.get(next_edge[vertex]) {
-                    Some(&(from, to, ..)) if from == vertex => {
+                    Some(&Fact { low, high, .. }) if low == vertex => {
                         next_edge[vertex] += 1;
-                        stack.extend((!std::mem::replace(&mut seen[to], true)).then_some(to));
+                        stack.extend((!std::mem::replace(&mut seen[high], true)).then_some(high));
                     }
                     _ => finished.extend(stack.pop()),
                 }
             }
         }
-        self.edges.sort_unstable_by_key(|edge| edge.1);
+        self.edges.sort_unstable_by_key(|edge| edge.high);
         let mut components = vec![usize::MAX; count];
         for &root in finished.iter().rev() {
             stack.push(root);
@@ -189,9 +200,9 @@ impl Graph {
                 if components[vertex] == usize::MAX {
                     components[vertex] = root;
                     let incoming =
-                        &self.edges[self.edges.partition_point(|edge| edge.1 < vertex)..];
+                        &self.edges[self.edges.partition_point(|edge| edge.high < vertex)..];
                     stack.extend(
-                        incoming.iter().take_while(|edge| edge.1 == vertex).map(|edge| edge.0),
+                        incoming.iter().take_while(|edge| edge.high == vertex).map(|edge| edge.low),
                     );
                 }
             }

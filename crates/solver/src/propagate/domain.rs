@@ -3,7 +3,7 @@
 use floatproof_float::{Float, Rounding};
 use floatproof_range::{FloatSet, IntSet};
 
-use crate::term::TermMap;
+use crate::term::{Term, TermMap, Terms};
 use crate::value::Sort;
 
 pub(crate) type Domains = TermMap<Domain>;
@@ -59,6 +59,14 @@ impl Domain {
             Sort::Bits(width) => IntSet::full(width).into(),
             Sort::Float(format) => FloatSet::full(format).into(),
         }
+    }
+
+    /// What is known of a term before any projection: a constant's value, or else nothing.
+    pub fn initial(terms: &Terms, term: Term) -> Domain {
+        let sort = terms.sort(term);
+        terms
+            .constant_bits(term)
+            .map_or_else(|| Domain::full(sort), |bits| Domain::singleton(sort, bits))
     }
 
     pub fn empty(sort: Sort) -> Domain {

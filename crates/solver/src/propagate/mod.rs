@@ -13,6 +13,8 @@ mod project;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use floatproof_range::FloatSet;
+
 pub use self::assumptions::Assumptions;
 pub(crate) use self::cause::Cause;
 pub(crate) use self::domain::{Domain, Domains, around};
@@ -55,16 +57,10 @@ impl<'a> Propagator<'a> {
         meter: &mut Meter,
     ) -> Result<Propagator<'a>, Conflict> {
         let terms = &problem.terms;
-        let initial = |term| {
-            terms.constant_bits(term).map_or_else(
-                || Domain::full(terms.sort(term)),
-                |bits| Domain::singleton(terms.sort(term), bits),
-            )
-        };
         let mut propagator = Propagator {
             problem,
             options,
-            domains: TermMap::new(terms, initial),
+            domains: TermMap::new(terms, |term| Domain::initial(terms, term)),
             causes: TermMap::new(terms, |_| Cause::NONE),
             trail: Vec::new(),
             queued: TermMap::new(terms, |_| Queued::default()),
@@ -245,9 +241,7 @@ impl<'a> Propagator<'a> {
 fn is_significant(before: &Domain, after: &Domain, epsilon: f64) -> bool {
     let shrank = |before: f64, after: f64| after < before * (1.0 - epsilon);
     if let (Domain::Float(before), Domain::Float(after)) = (before, after) {
-        let length = |set: &floatproof_range::FloatSet| {
-            set.f64_bounds().map_or(0.0, |(low, high)| high - low)
-        };
+        let length = |set: &FloatSet| set.f64_bounds().map_or(0.0, |(low, high)| high - low);
         if !before.pieces().eq(after.pieces()) || shrank(length(before), length(after)) {
             return true;
         }

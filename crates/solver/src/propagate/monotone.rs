@@ -9,6 +9,7 @@ use floatproof_range::{FloatSet, Relation as Cases, compare};
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
+use super::cycles::Fact;
 use super::{Cause, Conflict, Domain, Propagator};
 use crate::limits::Meter;
 use crate::term::{Op, Term, Terms};
@@ -88,7 +89,7 @@ impl<'a> Orderer<'a> {
         // The ranges already say all that a comparison with a constant does.
         let varies =
             |term| terms.sort(term).format().is_some() && terms.constant_bits(term).is_none();
-        for (low, high, strict, cause) in propagator.order_facts(meter) {
+        for Fact { low, high, strict, cause } in propagator.order_facts(meter) {
             if varies(low) && varies(high) {
                 above.entry(low).or_default().push((high, Proof { strict, cause }));
                 below.entry(high).or_default().push((low, Proof { strict, cause }));

@@ -23,6 +23,8 @@ use crate::value::{Sort, rounding_of};
 const MAX_SYMBOLS: usize = 48;
 /// The most cells of a simplex table.
 const MAX_CELLS: usize = 20_000;
+/// A row narrows a symbol only to less than this much of its width of 2.
+const MAX_REACH: f64 = 1.6;
 
 /// A term that the forms treat as an unknown: `centre + radius·symbol`.
 #[derive(Clone, Copy)]
@@ -32,6 +34,7 @@ struct Symbol {
     radius: f64,
 }
 
+/// What is known of a finite term's value.
 #[derive(Clone)]
 struct Enclosure {
     form: Form,
@@ -86,6 +89,7 @@ impl Relaxation {
         self.rows.iter().chain(&combined).try_for_each(|row| self.contract(row, propagator))
     }
 
+    /// The term's form, from its operands' if that says more than its range. `None` unless it is finite.
     fn enclose(
         &mut self,
         term: Term,
@@ -124,12 +128,7 @@ impl Relaxation {
             self.symbols.push(Symbol { term, centre, radius });
             return Ok(Some(Enclosure { form, bounds: (low, high), cause: own_cause }));
         };
-        let cause = propagator
-            .problem
-            .terms
-            .args(term)
-            .iter()
-            .fold(own_cause, |cause, &arg| cause | self.cause(arg, propagator));
+        let cause = self.cause_of_form(term, propagator);
         let range = form.range();
         let bounds = (range.0.max(low), range.1.min(high));
         if bounds.1 - bounds.0 < radius {
@@ -147,15 +146,20 @@ impl Relaxation {
         let Some(form) = self.derive(term, propagator, value.abs()) else { return };
         let difference = form.combine(1.0, &Form::constant(value), -1.0);
         if difference.spread() > 0.0 && difference.magnitude().is_finite() {
-            let args = propagator.problem.terms.args(term).iter();
-            let cause =
-                args.fold(propagator.causes[term], |all, &arg| all | self.cause(arg, propagator));
+            let cause = self.cause_of_form(term, propagator);
             self.rows.extend([1.0, -1.0].map(|sign| Row { form: difference.scaled(sign), cause }));
         }
     }
 
-    fn cause(&self, term: Term, propagator: &Propagator) -> Cause {
-        self.enclosures[term].as_ref().map_or(propagator.causes[term], |enclosure| enclosure.cause)
+    /// The cause of a term's range, and of all that its derived form rests on.
+    fn cause_of_form(&self, term: Term, propagator: &Propagator) -> Cause {
+        let of_operand = |&arg: &Term| {
+            self.enclosures[arg]
+                .as_ref()
+                .map_or(propagator.causes[arg], |enclosure| enclosure.cause)
+        };
+        let operands = propagator.problem.terms.args(term).iter();
+        operands.map(of_operand).fold(propagator.causes[term], |all, cause| all | cause)
     }
 
     /// The form of a finite result of at most this magnitude, from those of its operands.
@@ -282,7 +286,7 @@ impl Relaxation {
         for &(symbol, coefficient) in &row.form.coefficients {
             // The symbol is within this distance of the end that makes the row least.
             let reach = above(slack / coefficient.abs());
-            if reach < 1.6 {
+            if reach < MAX_REACH {
                 let Symbol { term, centre, radius } = self.symbols[symbol];
                 let limit = centre + coefficient.signum() * radius * (reach - 1.0);
                 let (low, high) = outward(limit, above(SLOP * (centre.abs() + radius)));
@@ -316,6 +320,12 @@ fn rounding_error(format: Format, mode: Option<Rounding>, rounded: f64, exact: f
     let exponent = Float::from_f64(rounded.min(exact).max(f64::MIN_POSITIVE)).highest_bit();
     let ulp =
         exponent.max(format.min_exponent()) - format.fraction_bits() as i32 - i32::from(nearest);
-    (nearest || exponent < format.max_exponent())
-        .then(|| f64::from_bits(((ulp.clamp(-1022, 1024) + 1023) as u64) << 52))
+    (nearest || exponent < format.max_exponent()).then(|| power_of_two_above(ulp))
+}
+
+/// `2^exponent`, rounded up to a normal `f64` or to infinity.
+fn power_of_two_above(exponent: i32) -> f64 {
+    let (least, bias) = (Format::BINARY64.min_exponent(), Format::BINARY64.max_exponent());
+    let field = exponent.clamp(least, bias + 1) + bias;
+    f64::from_bits((field as u64) << Format::BINARY64.fraction_bits())
 }

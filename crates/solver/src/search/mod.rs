@@ -12,13 +12,14 @@ mod tape;
 
 use std::sync::Arc;
 
+use floatproof_float::Float;
 use rand::Rng;
 use rand::seq::IndexedRandom;
 use smallvec::SmallVec;
 
 use self::invert::Inverter;
-use self::sample::stepped;
-pub(crate) use self::sample::{Style, from_f64, sample};
+pub(crate) use self::sample::from_f64;
+use self::sample::{Style, sample, stepped};
 use self::stages::{Cone, Stages, Variables};
 use self::tape::Metric;
 pub(crate) use self::tape::Tape;
@@ -36,6 +37,8 @@ const PROPOSALS: usize = 4;
 const MANY_VARIABLES: usize = 32;
 /// A staged search goes back once more assertions than this are false.
 const AVALANCHE: usize = 8;
+/// Keeps the weighted sum finite, and the other assertions visible in it.
+const MAX_WEIGHT: f64 = 1e12;
 
 pub(crate) struct Search<'a> {
     shared: &'a Shared<'a>,
@@ -199,8 +202,8 @@ impl<'a> Search<'a> {
                 return;
             }
         }
-        self.weights[assertion] = self.weights[assertion] * 1.25 + 0.5;
-        self.weights[assertion] = self.weights[assertion].min(1e12);
+        // A local minimum: the assertion gains weight, and now and then a worse move is taken.
+        self.weights[assertion] = (self.weights[assertion] * 1.25 + 0.5).min(MAX_WEIGHT);
         if let Some((variable, bits)) = last.filter(|_| self.random.random_ratio(1, 16)) {
             self.try_value(variable, bits, true, meter);
         }
@@ -272,9 +275,7 @@ impl<'a> Search<'a> {
 
     fn moved(&self, variable: Term, from: u128, steps: i128) -> u128 {
         self.domains[variable].nearest(match self.problem.terms.sort(variable) {
-            Sort::Float(format) => {
-                stepped(floatproof_float::Float::from_bits(format, from), steps).bits()
-            }
+            Sort::Float(format) => stepped(Float::from_bits(format, from), steps).bits(),
             sort => BitOp::Add.apply(from, steps as u128, sort.width()),
         })
     }

@@ -11,7 +11,7 @@ use crate::value::mask;
 
 /// A way of drawing floats.
 #[derive(Clone, Copy)]
-pub(crate) enum Style {
+pub(super) enum Style {
     /// Uniform over the range as real numbers, or over a modest part of an unbounded one.
     Uniform,
     /// Within a few binades of one.
@@ -45,7 +45,7 @@ pub(super) fn stepped(value: Float, steps: i128) -> Float {
 }
 
 /// A member of a domain that is not empty.
-pub(crate) fn sample(domain: &Domain, style: Style, random: &mut Random) -> u128 {
+pub(super) fn sample(domain: &Domain, style: Style, random: &mut Random) -> u128 {
     domain.nearest(match domain {
         Domain::Few(few) => *few.members().collect::<Vec<_>>().choose(random).unwrap_or(&0),
         Domain::Float(set) => sample_float(set, style, random).bits(),

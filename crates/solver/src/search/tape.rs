@@ -5,7 +5,7 @@
 use floatproof_float::{BinaryOp, Float, Format, Rounding};
 
 use crate::problem::Problem;
-use crate::term::{Op, Relation, Term, TermMap};
+use crate::term::{Class, Op, Relation, Term, TermMap};
 use crate::value::{Model, Sort, Value, rounding_bits, signed};
 
 /// The distance of a Boolean that gives no hint of how to change it.
@@ -20,6 +20,7 @@ pub(crate) enum Metric {
     Real,
 }
 
+/// How a term is computed. `Test` (for Booleans) and `General` go through plain evaluation.
 #[derive(Clone, Copy)]
 enum Kind {
     Leaf,
@@ -273,7 +274,7 @@ fn ulps(x: u64, y: u64, sign: u64) -> f64 {
     (if (x ^ y) & sign == 0 { a.abs_diff(b) } else { a + b }) as f64
 }
 
-impl crate::term::Class {
+impl Class {
     /// A nearby float on the other side of the class's border. `None` if no number is nearer than another.
     pub(super) fn nearest_change(self, value: Float) -> Option<Float> {
         let format = value.format();

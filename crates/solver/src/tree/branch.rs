@@ -5,7 +5,7 @@ use floatproof_range::{FloatSet, Piece};
 use rand::Rng;
 use smallvec::{SmallVec, smallvec};
 
-use super::{Cases, Tree};
+use super::{Alternatives, Tree};
 use crate::limits::Meter;
 use crate::options::Order;
 use crate::propagate::{Domain, around};
@@ -14,9 +14,9 @@ use crate::term::{Op, Term};
 
 /// A range that reaches further than this is cut by exponent rather than by length.
 const VAST: f64 = 1e12;
-/// Choices are decided before variables are split, among this many terms under an atom,
+/// Choices are decided before variables are split, among this many terms under an atom.
 const NEAR: usize = 16;
-/// and until there are this many Boolean decisions. Each can double the tree.
+/// With this many Boolean decisions, choices no longer come first. Each can double the tree.
 const MAX_CHOICES: usize = 6;
 
 /// The bounds of a set of finite floats that is not vast.
@@ -61,7 +61,11 @@ impl Tree<'_> {
     }
 
     /// The term to split and its cases. `None` if every variable under the false assertion is fixed.
-    pub(super) fn choose(&mut self, violated: Term, meter: &mut Meter) -> Option<(Term, Cases)> {
+    pub(super) fn choose(
+        &mut self,
+        violated: Term,
+        meter: &mut Meter,
+    ) -> Option<(Term, Alternatives)> {
         let (problem, order) = (self.shared.problem, self.shared.options.order);
         let (culprit, wanted) = self.culprit(violated, meter);
         let domains = &self.propagator.domains;
@@ -165,7 +169,8 @@ impl Tree<'_> {
         ((high - low) / scale).max(if spans_binades { fading } else { 0.0 })
     }
 
-    fn halves(&mut self, variable: Term) -> Option<Cases> {
+    /// Cuts a range in two, and puts first the half that seems likelier to hold a model.
+    fn halves(&mut self, variable: Term) -> Option<Alternatives> {
         let domain = self.propagator.domains[variable];
         if let Domain::Float(set) = domain {
             let special = set.only(&[Piece::NegativeInfinity, Piece::PositiveInfinity, Piece::Nan]);
@@ -204,7 +209,7 @@ impl Tree<'_> {
 }
 
 /// The float that has as many members below it as above, then those below, then those above with NaN.
-fn by_middle_float(set: &FloatSet) -> Cases {
+fn by_middle_float(set: &FloatSet) -> Alternatives {
     let middle = set.middle().expect("the set is not empty");
     [FloatSet::singleton(middle)]
         .into_iter()

@@ -11,6 +11,9 @@ use crate::portfolio::{Random, Shared, Worker};
 use crate::propagate::{Cause, Conflict, Domain};
 use crate::solver::Answer;
 
+/// The magnitudes to which a dive confines its variables. The first dives use the first of them.
+const REACHES: [f64; 5] = [1e4, 10.0, 1e9, 100.0, f64::INFINITY];
+
 pub(crate) struct Diver<'a> {
     tree: Tree<'a>,
     dives: u64,
@@ -54,8 +57,8 @@ impl<'a> Diver<'a> {
         tree.pruner.expect_relaxation();
         self.dives += 1;
         meter.spend(50 + 10 * variables.len() as u64);
-        let reach = [1e4, 10.0, 1e9, 100.0, f64::INFINITY]
-            [tree.random.random_range(0..self.dives.min(5)) as usize];
+        let reach =
+            REACHES[tree.random.random_range(0..self.dives.min(REACHES.len() as u64)) as usize];
         let bounds = tree.shared.bounds();
         for &variable in variables {
             let mut allowed = bounds[variable];
@@ -67,6 +70,7 @@ impl<'a> Diver<'a> {
             }
             tree.propagator.restrict(variable, &allowed, Cause::NONE)?;
         }
+        // Mostly short dives, and ever rarer long ones.
         self.visits_left = (40 + 20 * variables.len() as u64) << (self.dives.trailing_zeros() / 2);
         Ok(())
     }

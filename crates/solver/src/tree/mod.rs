@@ -26,13 +26,13 @@ use crate::value::Sort;
 const SWEEPS: u32 = 4;
 
 /// Sets that together hold every value left to a term, in the order in which to try them.
-type Cases = SmallVec<[Domain; 3]>;
+type Alternatives = SmallVec<[Domain; 3]>;
 
 /// A decision, and what is left of its alternatives.
 struct Frame {
     term: Term,
     /// The next one to try is last.
-    remaining: Cases,
+    remaining: Alternatives,
     mark: usize,
     /// The earlier decisions on which the failures of the cases tried so far rest.
     cause: Cause,

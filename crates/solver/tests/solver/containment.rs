@@ -101,3 +101,8 @@ fn arithmetic_on_windows_of_the_standard_formats() {
 fn parallel_operations_on_tiny_formats() {
     assert!(contain(Family::Twins, 1000).monotone > 500);
 }
+
+#[test]
+fn every_operation_on_windows_of_extreme_formats() {
+    assert!(contain(Family::Extreme, 200).indirect > 200);
+}

@@ -112,3 +112,8 @@ fn parallel_operations_on_tiny_formats() {
     let statistics = agree(Family::Twins, 100);
     assert!(statistics[2].monotone > 0);
 }
+
+#[test]
+fn every_operation_on_windows_of_extreme_formats() {
+    assert!(agree(Family::Extreme, 30)[3].gates > 0);
+}

@@ -19,6 +19,8 @@ pub enum Family {
     Arithmetic,
     /// Arithmetic on the standard formats, with each variable in a window of a few floats.
     Windows,
+    /// Every operation on such windows, in formats at the limits of the field widths.
+    Extreme,
     /// The same operations on different operands, and the means, quotients and norms that lie between them.
     Twins,
 }
@@ -51,6 +53,7 @@ impl Generator {
             Family::Arithmetic => [(3, 3), (2, 4), (3, 3), (4, 6), (5, 7)],
             Family::Twins => [(2, 2), (2, 3), (3, 3), (3, 2), (2, 4)],
             Family::Windows => [(5, 11), (8, 24), (8, 24), (11, 53), (11, 53)],
+            Family::Extreme => [(2, 126), (5, 123), (15, 64), (15, 113), (28, 3)],
         };
         let formats = [(); 2].map(|()| *choices.choose(&mut random).unwrap());
         let mut generator = Generator {
@@ -100,7 +103,8 @@ impl Generator {
                 3 if self.family == Family::Mixed => Sort::Bits(self.formats[0].width()),
                 _ => Sort::Float(self.format()),
             };
-            let windowed = self.family == Family::Windows && sort.format().is_some();
+            let windowed =
+                matches!(self.family, Family::Windows | Family::Extreme) && sort.format().is_some();
             let values = if windowed { self.window(sort) } else { all_values(sort) };
             if self.assignment_count() * values.len() > MAX_ASSIGNMENTS {
                 continue;
@@ -188,7 +192,7 @@ impl Generator {
     fn operation(&mut self) -> Term {
         let (mode, a, to) = (self.pick(Sort::Rounding), self.float(), self.format());
         let (b, c) = (self.like(a), self.like(a));
-        let kinds = if self.family == Family::Mixed { 30 } else { 18 };
+        let kinds = if matches!(self.family, Family::Mixed | Family::Extreme) { 30 } else { 18 };
         match self.random.random_range(0..kinds) {
             0..10 => {
                 self.terms.arithmetic(*OPERATORS.choose(&mut self.random).unwrap(), mode, a, b)

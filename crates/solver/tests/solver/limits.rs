@@ -30,6 +30,7 @@ fn each_limit_gives_its_reason() {
             (Limits::steps(2_000_000), Reason::Steps),
             (Limits { deadline: Some(Instant::now()), ..Limits::default() }, Reason::Deadline),
             (Limits { stop: stop.clone(), ..Limits::default() }, Reason::Stopped),
+            (Limits { memory: 1.try_into().ok(), ..Limits::default() }, Reason::Memory),
         ] {
             let mut solver = Solver::new(Options { jobs, ..Options::default() });
             assert_eq!(solver.check(&terms, &assertions, &limits), Answer::Unknown(reason));
@@ -117,4 +118,20 @@ fn work_grows_linearly_with_the_path() {
         let [short, long] = [600, 6000].map(|turns| steps_on_a_path(turns, threshold, expected));
         assert!(long < 15 * short, "{short} steps, then {long}");
     }
+}
+
+#[test]
+fn only_the_low_bits_of_a_remquo_quotient_are_the_same_in_every_library() {
+    let mut terms = Terms::new();
+    let operands = [9.0, 1.0].map(|value| terms.float(Float::from_f64(value)));
+    let quotient = terms.math(
+        MathFunction::RemquoQuotient,
+        Format::BINARY64,
+        Rounding::NearestEven,
+        &operands,
+    );
+    let nine = terms.bits(32, 9);
+    let assertion = terms.equal(quotient, nine);
+    let answer = Solver::default().check(&terms, &[assertion], &Limits::default());
+    assert_eq!(answer, Answer::Unknown(Reason::MathLibrary));
 }

@@ -63,7 +63,12 @@ impl<'e> Campaign<'e> {
             goals,
             met: GoalSet::default(),
             witnesses: Vec::new(),
-            meter: Meter::new(Limits { steps: Some(it.steps), deadline: it.deadline, stop }),
+            meter: Meter::new(Limits {
+                steps: Some(it.steps),
+                deadline: it.deadline,
+                stop,
+                memory: None,
+            }),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use floatproof_float::{BinaryOp, Float, Format, MathFunction, MathType, Rounding};
 
-use crate::term::{BitOp, Class, MathCall, Op, Operands, Relation, Term, Terms};
+use super::{BitOp, Class, MathCall, Op, Operands, Relation, Term, Terms};
 use crate::value::{Sort, Value};
 
 /// Booleans.
@@ -308,6 +308,8 @@ impl Terms {
     /// A call of the math library's function for `format`; an `int` is 32 bits and a `long` 64.
     ///
     /// A model holds with this machine's library. "Unsatisfiable" holds with every library that keeps the stated error bounds.
+    /// The zero that `fmin`, `fmax` or `remainder` returns, and the result of an invalid `lrint`, are
+    /// those of [`MathFunction::evaluate`]: a caller that allows others must say so in its own terms.
     pub fn math(
         &mut self,
         function: MathFunction,

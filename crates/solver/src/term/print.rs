@@ -5,7 +5,7 @@ use std::fmt::{self, Write};
 use floatproof_float::{BinaryOp, Float, Rounding};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::term::{BitOp, Class, Op, Relation, Term, Terms};
+use super::{BitOp, Class, Op, Relation, Term, Terms};
 use crate::value::{Sort, Value, mask};
 
 impl fmt::Display for Sort {
@@ -156,14 +156,14 @@ impl Printer<'_> {
         writeln!(self.text, "(check-sat)")
     }
 
-    /// A symbol that no other term and no theory function has: the former differ in their primes, the latter have no `$`.
+    /// A symbol that no other term and no theory function has: a repeated name gets a number, and the latter have no `$`.
     fn fresh_symbol(&mut self, wanted: &str) -> String {
         let mut name = format!(
             "${}",
             wanted.replace(|c: char| !c.is_ascii_graphic() || "|\\".contains(c), "_")
         );
         while !self.taken.insert(name.clone()) {
-            name.push('\'');
+            name += &format!(".{}", self.taken.len());
         }
         if name[1..].chars().all(|c| c.is_ascii_alphanumeric() || "_.".contains(c)) {
             name

@@ -1,11 +1,17 @@
 //! The store of terms. Equal terms are stored once, and every term comes after its operands.
 
-use std::ops::Index;
+mod builder;
+mod evaluate;
+mod inspect;
+mod print;
+
+use std::ops::{Index, IndexMut};
 
 use floatproof_float::{BinaryOp, Float, Format, MathFunction, Rounding};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
+pub use self::inspect::Shape;
 use crate::value::{Sort, Value};
 
 /// A term of one [`Terms`] store.
@@ -280,7 +286,16 @@ impl Terms {
 impl Op {
     /// Whether the operands fix the result, whichever math library is used.
     pub fn is_determined(self) -> bool {
-        !matches!(self, Op::Math(call) if !call.function.is_exact())
+        !matches!(self, Op::Math(call) if !call.is_determined())
+    }
+}
+
+impl MathCall {
+    /// Whether every math library gives the same result. C fixes only the lowest bits of `remquo`'s
+    /// quotient, and not what `ilogb` makes of zero and NaN.
+    pub fn is_determined(self) -> bool {
+        self.function.is_exact()
+            && !matches!(self.function, MathFunction::RemquoQuotient | MathFunction::Ilogb)
     }
 }
 
@@ -307,7 +322,7 @@ impl<T> Index<Term> for TermMap<T> {
     }
 }
 
-impl<T> std::ops::IndexMut<Term> for TermMap<T> {
+impl<T> IndexMut<Term> for TermMap<T> {
     fn index_mut(&mut self, term: Term) -> &mut T {
         &mut self.0[term.index()]
     }

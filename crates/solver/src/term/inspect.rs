@@ -3,7 +3,7 @@
 use floatproof_float::BinaryOp;
 use smallvec::SmallVec;
 
-use crate::term::{Op, Term, Terms};
+use super::{Op, Term, Terms};
 use crate::value::Value;
 
 /// What a term is, as far as that has a counterpart over the real numbers.

@@ -6,7 +6,7 @@ use floatproof_float::{Float, MathValue};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::term::{BitOp, Class, MathCall, Op, Relation, Term, Terms};
+use super::{BitOp, Class, MathCall, Op, Relation, Term, Terms};
 use crate::value::{Model, Sort, Value, mask, rounding_of, signed};
 
 impl Terms {

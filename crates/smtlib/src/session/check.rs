@@ -1,0 +1,108 @@
+//! Checks, and what the last one has left.
+
+use std::time::Duration;
+
+use floatproof_solver::{Answer, Model, Reason, Term, Value};
+
+use super::{Response, Session, Settings};
+use crate::error::{Position, Result};
+use crate::syntax::{Expression, Name, Syntax, symbol_text};
+
+/// The result of the last check, while the assertions are unchanged.
+#[derive(Default)]
+pub(super) enum Checked {
+    #[default]
+    Nothing,
+    Model(Model),
+    Refuted {
+        assumptions: Vec<String>,
+    },
+    /// With the value of `:reason-unknown`.
+    Unknown(&'static str),
+}
+
+impl Session<'_> {
+    pub(super) fn check(
+        &mut self,
+        syntax: &Syntax,
+        assumptions: &[Expression],
+    ) -> Result<Response> {
+        if self.state.out_of_memory {
+            return Ok(self.give_up("memout"));
+        }
+        let assumed: Vec<Option<Term>> = assumptions
+            .iter()
+            .map(|&assumption| self.condition(syntax, assumption))
+            .collect::<Result<_>>()?;
+        let Some(assertions) =
+            self.state.scope.assertions().chain(assumed).collect::<Option<Vec<Term>>>()
+        else {
+            return Ok(self.give_up("incomplete"));
+        };
+        let limits = Settings { time: self.time(), ..self.settings.clone() }.limits_from_now();
+        self.solver.options.seed = self.seed();
+        let answer = self.solver.check(&self.state.theory.terms, &assertions, &limits);
+        let mut text = answer.to_string();
+        self.state.checked = match answer {
+            Answer::Sat(model) => Checked::Model(model),
+            Answer::Unsat => Checked::Refuted {
+                assumptions: assumptions
+                    .iter()
+                    .map(|&assumption| syntax.text(assumption))
+                    .collect(),
+            },
+            Answer::Unknown(Reason::Deadline) => Checked::Unknown("timeout"),
+            Answer::Unknown(Reason::Steps) => Checked::Unknown("resourceout"),
+            Answer::Unknown(Reason::Memory) => Checked::Unknown("memout"),
+            Answer::Unknown(reason) => {
+                writeln!(self.warnings, "warning: {reason}")?;
+                Checked::Unknown("incomplete")
+            }
+        };
+        if self.settings.ranges {
+            text += &self.range_lines(&assertions);
+        }
+        Ok(Response::Text(text))
+    }
+
+    fn give_up(&mut self, reason: &'static str) -> Response {
+        self.state.checked = Checked::Unknown(reason);
+        "unknown".into()
+    }
+
+    /// A script can shorten the time that the settings allow, but not lengthen it.
+    fn time(&self) -> Option<Duration> {
+        self.settings.time.into_iter().chain(self.state.options.timeout).min()
+    }
+
+    /// The values in the last model.
+    pub(super) fn values(&self, terms: &[Term], at: Position) -> Result<Vec<Value>> {
+        let Checked::Model(model) = &self.state.checked else {
+            return at.invalid(
+                "there is no model: the last check did not answer sat, \
+                 or the assertions have changed since",
+            );
+        };
+        Ok(self
+            .state
+            .theory
+            .terms
+            .evaluate_all(terms, model)
+            .expect("scripts cannot call the math library"))
+    }
+
+    /// Comments, so that the output is still SMT-LIB.
+    fn range_lines(&mut self, assertions: &[Term]) -> String {
+        let (names, variables): (Vec<&Name>, Vec<Term>) = self.state.scope.variables().unzip();
+        match self.solver.ranges(&self.state.theory.terms, assertions, &variables) {
+            Some(ranges) => names
+                .iter()
+                .zip(ranges)
+                .map(|(name, range)| {
+                    format!("\n; {}: {range}", symbol_text(name).replace(['\n', '\r'], " "))
+                })
+                .collect(),
+            None => "\n; propagation leaves no value".to_owned(),
+        }
+    }
+}
