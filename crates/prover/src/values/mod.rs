@@ -3,6 +3,7 @@
 pub mod graph;
 pub mod knowledge;
 mod linear;
+mod magnitude;
 mod order;
 pub mod propagate;
 pub mod refute;

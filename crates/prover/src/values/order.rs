@@ -35,7 +35,7 @@ fn against(set: &FloatSet, bound: Float) -> Relation {
     compare::possible(set, &FloatSet::singleton(bound))
 }
 
-fn sign(set: &FloatSet) -> Relation {
+pub(super) fn sign(set: &FloatSet) -> Relation {
     against(set, Float::zero(set.format(), false))
 }
 
@@ -149,10 +149,13 @@ impl Knowledge {
                 *set = difference(set, self.relation(graph, left, right, depth));
             }
             (Operator::Float(BinaryOp::Div), Set::Float(set)) => {
-                if let Some((a, b)) = self.magnitude(graph, left).zip(self.magnitude(graph, right))
-                {
-                    *set = quotient(set, self.relation(graph, a, b, depth));
-                }
+                *set = quotient(set, self.magnitudes(graph, left, right, depth));
+            }
+            (Operator::Float(BinaryOp::Mul), Set::Float(set))
+                if self.is_fraction(graph, left, right, depth)
+                    || self.is_fraction(graph, right, left, depth) =>
+            {
+                *set = quotient(set, LESS);
             }
             (Operator::Int(IntOp::Sub), Set::Int(set)) if set.contains(0) => {
                 let relation = self.relation(graph, left, right, depth);
@@ -173,15 +176,6 @@ impl Knowledge {
         {
             *set = set.meet(&bounds);
         }
-    }
-
-    /// A node that equals the absolute value of `node`.
-    fn magnitude(&self, graph: &Graph, node: NodeId) -> Option<NodeId> {
-        let set = self.set(graph, node);
-        if !sign(set.float()).intersects(LESS) {
-            return Some(node);
-        }
-        graph.find(&Expression::new(Operator::Math(MathFunction::Fabs), set.ty(), &[node]))
     }
 }
 

@@ -1,7 +1,7 @@
 //! One instruction on one state.
 
 use floatproof_program::{
-    Cast, Check, Goal, Instruction, Kind, Kinds, Op, Position, ProbeId, SiteId, Type,
+    Cast, Check, Goal, Instruction, Kind, Kinds, Op, Position, ProbeId, Signedness, SiteId, Type,
 };
 use smallvec::SmallVec;
 
@@ -179,6 +179,7 @@ impl Walk<'_, '_> {
         mut expression: Expression,
         operands: &[NodeId],
     ) -> Result<(), Infeasible> {
+        expression = self.promoted(state, expression)?;
         let flushes = self.rules.flush_to_zero && expression.operator.flushes();
         if flushes {
             let flushed =
@@ -215,6 +216,30 @@ impl Walk<'_, '_> {
         let mut propagation = state.knowledge.propagation(&mut self.graph);
         propagation.conclude(&expression, node, &surviving.meet(&effect.all), fatal)?;
         propagation.settle(1)
+    }
+
+    /// C converts a narrow integer to a float both directly and by way of `int`, as in
+    /// `(float)x * x`. Taking the second way for both gives them one node.
+    fn promoted(
+        &mut self,
+        state: &mut State,
+        expression: Expression,
+    ) -> Result<Expression, Infeasible> {
+        let (Operator::Cast(Cast::IntToFloat(sign)), &[integer]) =
+            (expression.operator, expression.operands())
+        else {
+            return Ok(expression);
+        };
+        if self.set(state, integer).int().width() >= 32 {
+            return Ok(expression);
+        }
+        let wide =
+            self.derive(state, Operator::Cast(Cast::Extend(sign)), Type::Int(32), &[integer])?;
+        Ok(Expression::new(
+            Operator::Cast(Cast::IntToFloat(Signedness::Signed)),
+            expression.ty,
+            &[wide],
+        ))
     }
 
     fn flush(
