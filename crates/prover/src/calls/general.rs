@@ -17,9 +17,10 @@ use crate::proof::precision::Precision;
 use crate::sets::pointer::ObjectId;
 use crate::sets::set::Set;
 
-struct General {
-    summary: Result<Arc<Summary>, Halt>,
-    notes: Notes,
+/// The outcome of the job that analysed one context.
+pub(super) struct General {
+    pub summary: Result<Arc<Summary>, Halt>,
+    pub notes: Notes,
     ranges: Option<Ranges>,
 }
 
@@ -28,7 +29,7 @@ type Key = (Context, bool);
 
 /// The general summaries that have been asked for.
 #[derive(Default)]
-pub(crate) struct Generals(Mutex<FxHashMap<Key, Arc<OnceLock<General>>>>);
+pub(crate) struct Generals(Mutex<FxHashMap<Key, Arc<OnceLock<Arc<General>>>>>);
 
 impl Generals {
     /// Forgets those that have read something that has `changed` since.
@@ -42,7 +43,7 @@ impl Generals {
         self.all().clear();
     }
 
-    fn all(&self) -> std::sync::MutexGuard<'_, FxHashMap<Key, Arc<OnceLock<General>>>> {
+    fn all(&self) -> std::sync::MutexGuard<'_, FxHashMap<Key, Arc<OnceLock<Arc<General>>>>> {
         self.0.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
     }
 }
@@ -56,10 +57,15 @@ impl Job<'_> {
     }
 
     /// The summary for a [general](Context::general) context.
-    pub fn shared_summary(&mut self, context: Context) -> Result<Arc<Summary>, Halt> {
-        let key = (context, self.ranges.is_some());
+    pub fn shared_summary(&mut self, context: &Context) -> Result<Arc<Summary>, Halt> {
+        self.shared(context)?.summary.clone()
+    }
+
+    /// The analysis of a context, which is made now unless some job has made it.
+    pub(super) fn shared(&mut self, context: &Context) -> Result<Arc<General>, Halt> {
+        let key = (context.clone(), self.ranges.is_some());
         let cell = self.prover.generals.all().entry(key.clone()).or_default().clone();
-        let general = cell.get_or_init(|| self.analyse_apart(&key.0));
+        let general = cell.get_or_init(|| Arc::new(self.analyse_apart(context)));
         if self.must_stop() {
             self.prover.generals.all().remove(&key);
             return Err(Halt::Budget);
@@ -68,12 +74,15 @@ impl Job<'_> {
             self.notes.absorb(&general.notes);
             self.ranges.iter_mut().zip(&general.ranges).for_each(|(own, other)| own.absorb(other));
         }
-
-        general.summary.clone()
+        Ok(general.clone())
     }
 
     /// A summary that holds for any code: it meets every goal in reach, and writes anywhere.
-    pub fn worst_case(&mut self, context: &Context) -> Arc<Summary> {
+    pub fn worst_case(&mut self, context: &Context) -> Result<Arc<Summary>, Halt> {
+        // It says nothing of the values inside the call.
+        if self.ranges.is_some() {
+            return Err(Halt::Budget);
+        }
         let (prover, function) = (self.prover, context.function);
         let summary = self.worst_cases.entry(function).or_insert_with(|| {
             let (goals, function) =
@@ -91,7 +100,7 @@ impl Job<'_> {
             Arc::new(Summary { alarms, exits: vec![exit], calls_stub: true })
         });
         self.notes.got_going = true;
-        summary.clone()
+        Ok(summary.clone())
     }
 
     fn analyse_apart(&self, context: &Context) -> General {

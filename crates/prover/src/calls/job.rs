@@ -53,6 +53,8 @@ pub(crate) struct Notes {
     pub read_statics: BTreeSet<ObjectId>,
     pub writes: Writes,
     pub stub_calls: u64,
+    /// The functions that blind contexts may call through a lost pointer.
+    pub blind_calls: BTreeSet<FunctionId>,
     pub broke_assumption: bool,
     /// Whether some run got anywhere that a broken assumption does not lead to.
     pub got_going: bool,
@@ -63,6 +65,7 @@ impl Notes {
         self.reached.extend(&other.reached);
         self.unsupported.extend(other.unsupported.iter().cloned());
         self.read_statics.extend(&other.read_statics);
+        self.blind_calls.extend(&other.blind_calls);
         self.writes.absorb(&other.writes);
         self.broke_assumption |= other.broke_assumption;
         self.got_going |= other.got_going;
@@ -94,8 +97,10 @@ pub(crate) struct Job<'a> {
     pub limit: u64,
     /// For each function, how many calls in a row have overrun their allowance.
     pub overruns: FxHashMap<FunctionId, u32>,
+    /// The shared summaries whose notes it has taken in.
     pub generals_used: FxHashSet<Context>,
     pub worst_cases: FxHashMap<FunctionId, Arc<Summary>>,
+    pub blind_goals: FxHashMap<Vec<FunctionId>, Arc<BTreeSet<Goal>>>,
     pub stop: Stop<'a>,
     next_look: u64,
     /// `None` where the function needs its caller.
@@ -128,6 +133,7 @@ impl<'a> Job<'a> {
             overruns: FxHashMap::default(),
             generals_used: FxHashSet::default(),
             worst_cases: FxHashMap::default(),
+            blind_goals: FxHashMap::default(),
             stop,
             next_look: 0,
             summaries: FxHashMap::default(),

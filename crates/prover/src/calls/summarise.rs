@@ -17,11 +17,13 @@ use crate::sets::widen::{Thresholds, Widening};
 /// Nested calls of one function that keep their exact arguments, and that keep their pointers.
 const EXACT_RECURSION: usize = 2;
 const DEEPEST_RECURSION: usize = 6;
+/// A deeper chain of calls is given up, before the analysis runs out of stack.
 const DEEPEST_CALL: usize = 400;
 /// The summaries are dropped when there are more than this.
 const MOST_SUMMARIES: usize = 20_000;
 /// A general summary has more alarms, so a call whose alarms count is allowed more steps.
 const ALARM_FACTOR: u64 = 8;
+/// How often the allowance of one function can be halved.
 const MOST_HALVINGS: u32 = 3;
 
 impl Job<'_> {
@@ -50,74 +52,75 @@ impl Job<'_> {
         self.stack.clear();
     }
 
+    /// A summary that covers `context`: a known one, its own, or a general one if that costs less.
     pub(super) fn summary(&mut self, mut context: Context) -> Result<Arc<Summary>, Halt> {
         self.charge(4)?;
         self.widen_recursive(&mut context);
-        if let Some(index) =
-            self.active.iter().rposition(|active| active.context.includes(&context))
+        if let Some(known) = self.known_summary(&context) {
+            return known;
+        }
+        let may_share = self.may_share(context.function);
+        if self.is_desperate() && !may_share {
+            return self.worst_case(&context);
+        }
+        if self.silent || !context.quiet && self.watched.is_some() {
+            return self.own_summary(&context);
+        }
+        let general = context.general();
+        if general == context && !may_share {
+            return self.own_summary(&context);
+        }
+        if general == context && self.precision.call_steps <= Precision::GENERAL.call_steps {
+            return self.shared_summary(&general);
+        }
+        if let Some(own) = self.affordable_summary(&context)? {
+            return Ok(own);
+        }
+        if !may_share {
+            return self.summary(general);
+        }
+        let summary = self.shared_summary(&general)?;
+        self.summaries.insert(context, Some(summary.clone()));
+        Ok(summary)
+    }
+
+    /// What a call in progress is assumed to do, or what an earlier call was found to do.
+    fn known_summary(&mut self, context: &Context) -> Option<Result<Arc<Summary>, Halt>> {
+        if let Some(index) = self.active.iter().rposition(|active| active.context.includes(context))
         {
             self.outermost_assumed = self.outermost_assumed.min(index);
             let active = &mut self.active[index];
             active.assumption_used = true;
             let exits = active.assumed.iter().cloned().collect();
-            return Ok(Arc::new(Summary {
-                exits,
-                calls_stub: self.prover.world.calls_stub,
-                ..Summary::default()
-            }));
+            let calls_stub = self.prover.world.calls_stub;
+            return Some(Ok(Arc::new(Summary { alarms: Vec::new(), exits, calls_stub })));
         }
-        if let Some(known) = self.summaries.get(&context) {
-            return known.clone().ok_or(Halt::NeedsCaller);
+        if let Some(known) = self.summaries.get(context) {
+            return Some(known.clone().ok_or(Halt::NeedsCaller));
         }
-        if let Some(known) = self.provisional.iter().rfind(|known| known.context == context) {
-            self.outermost_assumed = self.outermost_assumed.min(known.outermost_assumed);
-            return Ok(known.summary.clone());
-        }
-        if self.is_desperate() && !self.may_share(context.function) {
-            // It says nothing of the values inside the call.
-            return if self.ranges.is_some() {
-                Err(Halt::Budget)
-            } else {
-                Ok(self.worst_case(&context))
-            };
-        }
-        if self.silent || !context.quiet && self.watched.is_some() {
-            return self.own_summary(&context);
-        }
-        let (general, may_share) = (context.general(), self.may_share(context.function));
-        if general == context
-            && (!may_share || self.precision.call_steps <= Precision::GENERAL.call_steps)
-        {
-            return if may_share {
-                self.shared_summary(general)
-            } else {
-                self.own_summary(&context)
-            };
-        }
-        // A function that keeps overrunning its allowance gets less, so that little is wasted on it.
+        let known = self.provisional.iter().rfind(|known| known.context == *context)?;
+        self.outermost_assumed = self.outermost_assumed.min(known.outermost_assumed);
+        Some(Ok(known.summary.clone()))
+    }
+
+    /// The summary for just this context, unless that takes more than a call is allowed. A function
+    /// that keeps overrunning its allowance gets less, so that little is wasted on it.
+    fn affordable_summary(&mut self, context: &Context) -> Result<Option<Arc<Summary>>, Halt> {
         let overruns =
             self.overruns.get(&context.function).map_or(0, |&count| count.min(MOST_HALVINGS));
-        let allowance = if context.quiet {
-            self.precision.call_steps
-        } else {
-            self.precision.call_steps * ALARM_FACTOR
-        };
+        let allowance = self.precision.call_steps * if context.quiet { 1 } else { ALARM_FACTOR };
         let outer = self.limit;
         self.limit = outer.min(self.steps + (allowance >> overruns));
-        let own = self.own_summary(&context);
+        let own = self.own_summary(context);
         self.limit = outer;
         if !matches!(own, Err(Halt::Budget)) {
             self.overruns.remove(&context.function);
-            return own;
+            return own.map(Some);
         }
+        // The caller's own steps may have run out too.
         self.charge(0)?;
         *self.overruns.entry(context.function).or_default() += 1;
-        if !may_share {
-            return self.summary(general);
-        }
-        let summary = self.shared_summary(general)?;
-        self.summaries.insert(context, Some(summary.clone()));
-        Ok(summary)
+        Ok(None)
     }
 
     /// The summary for just this context.

@@ -36,12 +36,28 @@ pub(crate) struct Context {
     pub aliased: bool,
     /// Whether only what it does is wanted, and no alarm.
     pub quiet: bool,
+    /// Whether its [blind](crate::calls::blind) calls are only listed, and give no alarm.
+    pub blind: bool,
 }
 
 impl Context {
+    /// Calls of whose memory the callers know no more than the world does.
+    pub fn new(function: FunctionId, arguments: Vec<Set>, unseen: Unseen) -> Self {
+        Self {
+            function,
+            arguments,
+            unseen,
+            hidden: Vec::new(),
+            all_hidden: false,
+            aliased: false,
+            quiet: false,
+            blind: false,
+        }
+    }
+
     /// Whether a summary for this context holds for the other too.
     pub fn includes(&self, other: &Self) -> bool {
-        (self.function, self.unseen) == (other.function, other.unseen)
+        (self.function, self.unseen, self.blind) == (other.function, other.unseen, other.blind)
             && (other.quiet || !self.quiet)
             && self.arguments.iter().zip(&other.arguments).all(|(own, other)| own.includes(other))
             && (self.all_hidden, self.aliased, &self.hidden)

@@ -185,16 +185,7 @@ impl<'p> Prover<'p> {
     }
 
     pub(crate) fn root_context(&self, function: FunctionId) -> Context {
-        let arguments = self.arguments(function);
-        Context {
-            function,
-            arguments,
-            unseen: Unseen::Input,
-            hidden: Vec::new(),
-            all_hidden: false,
-            aliased: false,
-            quiet: false,
-        }
+        Context::new(function, self.arguments(function), Unseen::Input)
     }
 
     pub(crate) fn layout(&self, function: FunctionId, body: &Body) -> &Layout {

@@ -37,7 +37,10 @@ pub(crate) enum ObjectId {
 pub(crate) enum Root {
     Argument(u32),
     Global(GlobalId),
+    /// A stub returned or wrote them.
     Stub,
+    /// A callback wrote them. The numbers behind them are any bits.
+    Callback,
 }
 
 impl ObjectId {
@@ -45,7 +48,9 @@ impl ObjectId {
     pub fn is_static(self) -> bool {
         matches!(
             self,
-            Self::Global(_) | Self::Integers | Self::Behind(Root::Global(_) | Root::Stub, _)
+            Self::Global(_)
+                | Self::Integers
+                | Self::Behind(Root::Global(_) | Root::Stub | Root::Callback, _)
         )
     }
 

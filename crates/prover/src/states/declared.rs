@@ -54,7 +54,7 @@ impl<'p> Declarations<'p> {
         let of_root = |root| match root {
             Root::Argument(index) => program.parameter_pointee(entry?, index as usize),
             Root::Global(global) => program.global_type(global),
-            Root::Stub => None,
+            Root::Stub | Root::Callback => None,
         };
         let types = match id {
             ObjectId::Slot { source_type, .. } => vec![source_type],

@@ -20,6 +20,8 @@ pub(crate) struct Exposure {
     pub reached: BTreeSet<GlobalId>,
     /// Those whose value can differ from the initial one.
     pub mutable: BTreeSet<GlobalId>,
+    /// Those whose address may be in memory that the code wrote, or in the hands of a stub.
+    pub stored: BTreeSet<GlobalId>,
     /// Those whose address is turned into a number, which any stub may be given.
     pub numbered: BTreeSet<GlobalId>,
     /// The functions whose address a stub can see.
@@ -46,6 +48,8 @@ enum Place {
     Exposed,
     /// It is exposed as one of the [`numbered_addresses`].
     Numbered,
+    /// Other files can write it, so what it points to is exposed.
+    External,
     /// Other files can read it. A stub may call such a function, but does not write such a static.
     Visible,
 }
@@ -75,10 +79,11 @@ impl Exposure {
             }
         }
         for &id in reach.globals.iter().filter(|&&id| program.globals[id].external) {
-            let place = if program.globals[id].constant { Place::Visible } else { Place::Exposed };
+            let place = if program.globals[id].constant { Place::Visible } else { Place::External };
             flows.pending.push((place, Address::Global(id)));
         }
         flows.load(Place::Exposed, Place::Exposed);
+        flows.load(Place::External, Place::Exposed);
         flows.load(Place::Visible, Place::Visible);
         let found = flows.solve(program);
 
@@ -88,8 +93,9 @@ impl Exposure {
             GlobalRole::Input => true,
             GlobalRole::Evolving => {
                 flows.has_unsupported
-                    || is_at(Place::Written, Address::Global(id))
-                    || is_at(Place::Exposed, Address::Global(id))
+                    || [Place::Written, Place::Exposed, Place::External]
+                        .into_iter()
+                        .any(|place| is_at(place, Address::Global(id)))
             }
         };
         let visible = |&id: &FunctionId| {
@@ -98,11 +104,13 @@ impl Exposure {
                     .into_iter()
                     .any(|place| is_at(place, Address::Function(id)))
         };
+        let globals_at = |place| {
+            reach.globals.iter().copied().filter(|&id| is_at(place, Address::Global(id))).collect()
+        };
         Self {
             mutable: reach.globals.iter().copied().filter(|&id| writable(id)).collect(),
-            numbered: (reach.globals.iter().copied())
-                .filter(|&id| is_at(Place::Numbered, Address::Global(id)))
-                .collect(),
+            stored: globals_at(Place::Exposed),
+            numbered: globals_at(Place::Numbered),
             callbacks: reach.address_taken.iter().copied().filter(visible).collect(),
             handlers,
             reached: reach.globals,

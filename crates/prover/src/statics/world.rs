@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use floatproof_program::{Constant, GlobalId, GlobalRole, Op, Program, Rules};
+use floatproof_program::{Body, Constant, GlobalId, GlobalRole, Op, Program, Rules};
 
 use crate::calls::summary::Exit;
 use crate::sets::offsets::Offsets;
@@ -78,6 +78,8 @@ pub(crate) struct World<'p> {
     pub calls_stub: bool,
     /// Whether a stub may call back into code that writes memory.
     pub reentrant: bool,
+    /// What a stub may leave in memory.
+    stub_fill: Fill,
 }
 
 impl<'p> World<'p> {
@@ -90,17 +92,7 @@ impl<'p> World<'p> {
             };
             Some((ObjectId::Global(id), object))
         });
-        let called_back = program.reach(exposure.callbacks.iter().copied()).functions;
-        let mut steps = called_back
-            .iter()
-            .flat_map(|&id| &program.functions[id].body)
-            .flat_map(|body| body.instructions());
-        let reentrant = steps.any(|step| {
-            matches!(
-                step.op,
-                Op::Store { .. } | Op::Copy { .. } | Op::Fill { .. } | Op::Unsupported(_)
-            )
-        });
+        let stub_fill = stub_fill(program, &exposure);
         let (objects, calls_stub) = (objects.collect(), exposure.calls_stub);
         let roots = rules.entries.iter().chain(&exposure.handlers).chain(&exposure.callbacks);
         let declarations = Declarations::new(program, roots.copied());
@@ -112,7 +104,8 @@ impl<'p> World<'p> {
             objects,
             seen_by_stubs: BTreeSet::new(),
             calls_stub,
-            reentrant,
+            reentrant: stub_fill != Fill::Input(STUB_MEMORY),
+            stub_fill,
         }
     }
 
@@ -148,6 +141,7 @@ impl<'p> World<'p> {
                 Fill::Zero
             }
             ObjectId::Integers => Fill::Uninitialised,
+            ObjectId::Behind(Root::Callback, _) => Fill::Bytes(id.behind()),
             _ => Fill::Input(id.behind()),
         }
     }
@@ -176,9 +170,9 @@ impl<'p> World<'p> {
         self.object(id).map_or(base.clone(), |object| object.addresses(Set::clone).join(&base))
     }
 
-    /// What a stub may leave in memory. Through a callback that is any bits.
+    /// What a stub may do to an object that it can reach.
     pub fn stub_write(&self) -> Smear {
-        Smear::everywhere(if self.reentrant { Fill::Any } else { Fill::Input(STUB_MEMORY) })
+        Smear::everywhere(self.stub_fill)
     }
 
     /// Takes in what a setup function is certain to have written.
@@ -263,6 +257,24 @@ impl<'p> World<'p> {
             old.grown(new, widening)
         });
         *object != before
+    }
+}
+
+/// A stub writes input. Through a callback that writes, numbers are any bits. Its pointers lead to
+/// separate objects, as a stub's do, unless it may store the address of a writable global.
+fn stub_fill(program: &Program, exposure: &Exposure) -> Fill {
+    let called_back = program.reach(exposure.callbacks.iter().copied());
+    let bodies = called_back.functions.iter().flat_map(|&id| &program.functions[id].body);
+    let writes = bodies.flat_map(Body::instructions).any(|step| {
+        matches!(step.op, Op::Store { .. } | Op::Copy { .. } | Op::Fill { .. } | Op::Unsupported(_))
+    });
+    let mut stored = called_back.globals.intersection(&exposure.stored);
+    if !writes {
+        Fill::Input(STUB_MEMORY)
+    } else if stored.any(|id| exposure.mutable.contains(id) && !program.globals[*id].constant) {
+        Fill::Any
+    } else {
+        Fill::Bytes(ObjectId::Behind(Root::Callback, 0))
     }
 }
 

@@ -17,6 +17,9 @@ use crate::values::refute::Claim;
 /// Calls are analysed in place to this depth.
 const DEEPEST_INLINING: usize = 40;
 
+/// A call through a lost pointer is [blind](crate::calls::blind) if more functions fit it.
+const MOST_FOLLOWED_TARGETS: usize = 4;
+
 /// One call from one state.
 struct Call<'c> {
     step: &'c Instruction,
@@ -36,16 +39,39 @@ impl<'a> Walk<'_, 'a> {
         let mut after = Partition::default();
         for mut state in states {
             let arguments = self.nodes(frame, &mut state, arguments);
-            let targets = self.callees(frame, &mut state, step, callee, &arguments);
+            let (targets, is_lost) = self.callees(frame, &mut state, step, callee, &arguments);
+            if is_lost && targets.iter().flatten().count() > MOST_FOLLOWED_TARGETS {
+                self.call_blindly(frame, &mut state, step, &targets)?;
+                after.add(state, frame.width, &mut self.graph);
+                continue;
+            }
             for (&target, state) in with_copies(&targets, state) {
-                let returned = self.call_target(frame, state, step, target, &arguments)?;
-                returned
-                    .into_iter()
-                    .for_each(|state| after.add(state, frame.width, &mut self.graph));
+                for state in self.call_target(frame, state, step, target, &arguments)? {
+                    after.add(state, frame.width, &mut self.graph);
+                }
                 self.charge()?;
             }
         }
         Ok(after.take())
+    }
+
+    fn call_blindly(
+        &mut self,
+        frame: &Frame,
+        state: &mut State,
+        step: &Instruction,
+        targets: &[Option<FunctionId>],
+    ) -> Result<(), Halt> {
+        let callees: Vec<FunctionId> = targets.iter().flatten().copied().collect();
+        if self.context.blind {
+            self.job.notes.blind_calls.extend(callees);
+        } else if !self.guessing {
+            let goals = self.job.blind_goals(&callees)?;
+            self.graph.steps += goals.len() as u64 / 4;
+            goals.iter().for_each(|&goal| self.alarm(state, goal, None));
+        }
+        self.do_anything(frame, state, step);
+        self.charge()
     }
 
     fn call_target(
@@ -70,7 +96,7 @@ impl<'a> Walk<'_, 'a> {
         Ok(vec![state])
     }
 
-    /// The functions that may be called, with `None` for a stub.
+    /// The functions that may be called, with `None` for a stub, and whether the pointer is lost.
     fn callees(
         &mut self,
         frame: &Frame,
@@ -78,10 +104,10 @@ impl<'a> Walk<'_, 'a> {
         step: &Instruction,
         callee: Callee,
         arguments: &[NodeId],
-    ) -> Vec<Option<FunctionId>> {
+    ) -> (Vec<Option<FunctionId>>, bool) {
         let with_body = |id: FunctionId| self.program.functions[id].body.as_ref().map(|_| id);
         let pointer = match callee {
-            Callee::Direct(id) => return vec![with_body(id)],
+            Callee::Direct(id) => return (vec![with_body(id)], false),
             Callee::Indirect(value) => value,
         };
         let pointer = self.node(frame, state, pointer);
@@ -106,7 +132,7 @@ impl<'a> Walk<'_, 'a> {
         }
         callees.sort_unstable();
         callees.dedup();
-        callees
+        (callees, self.set(state, pointer).pointers().has(Target::Lost))
     }
 
     fn fits(
@@ -219,6 +245,7 @@ impl<'a> Walk<'_, 'a> {
                 all_hidden,
                 aliased,
                 quiet: self.context.quiet,
+                blind: self.context.blind,
             },
             pointees,
         )

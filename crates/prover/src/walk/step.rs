@@ -1,7 +1,7 @@
 //! One instruction on one state.
 
 use floatproof_program::{
-    Cast, Check, Goal, Instruction, Kind, Kinds, Op, Position, ProbeId, Signedness, SiteId, Type,
+    Cast, Check, Goal, Instruction, Kind, Kinds, Op, ProbeId, Signedness, SiteId, Type,
 };
 use smallvec::SmallVec;
 
@@ -90,12 +90,8 @@ impl Walk<'_, '_> {
         step: &Instruction,
         construct: &str,
     ) {
-        self.note_unsupported(step.position, construct);
-        self.go_wild(state);
-        for &value in &step.results {
-            let node = self.leaf(state, Set::any(frame.body.values[value].ty));
-            self.define(frame, state, value, node);
-        }
+        self.job.notes.unsupported.insert((step.position, construct.into()));
+        self.do_anything(frame, state, step);
         if let Some(site) = step.site {
             self.reach(site);
             self.checked(site)
@@ -104,12 +100,15 @@ impl Walk<'_, '_> {
         }
     }
 
-    fn note_unsupported(&mut self, position: Option<Position>, construct: &str) {
-        let notes = &mut self.job.notes;
-        notes.unsupported.insert((position, construct.into()));
-        notes.got_going = true;
-        // It may call back into the program, as a stub may.
-        notes.stub_calls += 1;
+    /// Lets an instruction write anywhere, give any results, and call back as a stub may.
+    pub(super) fn do_anything(&mut self, frame: &Frame, state: &mut State, step: &Instruction) {
+        self.job.notes.got_going = true;
+        self.job.notes.stub_calls += 1;
+        self.go_wild(state);
+        for &value in &step.results {
+            let node = self.leaf(state, Set::any(frame.body.values[value].ty));
+            self.define(frame, state, value, node);
+        }
     }
 
     pub(super) fn reach(&mut self, site: SiteId) {

@@ -114,3 +114,20 @@ fn setup_leaves_all_that_it_may_have_written() {
     double g(void) { return 1 / gain; }",
     );
 }
+
+#[test]
+fn a_callback_may_leave_any_number_and_the_address_of_a_static() {
+    assert_marked(
+        "struct job { double value, *out; }; void run(void (*)(struct job *), struct job *);
+    static double gain = 1;
+    static void fail(struct job *job) { job->value = *job->out = INFINITY; }
+    double value(struct job *job) { run(fail, job); return job->value * 0; } // open
+    double out(struct job *job) { run(fail, job); return *job->out * 0; } // open
+    double other(struct job *job) { gain = 2; run(fail, job); *job->out = 0; return 1 / gain; }",
+    );
+    assert_marked(
+        "static double gain = 1; void run(void (*)(double **), double **);
+    static void point(double **out) { *out = &gain; }
+    double f(double **out) { run(point, out); gain = 2; **out = 0; return 1 / gain; } // open",
+    );
+}
