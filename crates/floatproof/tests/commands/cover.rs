@@ -94,6 +94,25 @@ fn the_c_program_passes_until_the_code_changes() {
 }
 
 #[test]
+fn the_c_program_builds_by_its_own_command_with_cpp_and_other_files() {
+    let sandbox = Sandbox::with(&[
+        ("a.c", "double half(double); double f(double x) { return x > 1 ? half(x) : 0; }"),
+        ("b.c", "double half(double x) { return x < 7 ? x / 2 : 2; } int main(void) { return 9; }"),
+        (
+            "c.cpp",
+            "struct Sum { float total; float add(float); };
+            float Sum::add(float x) { return x > total ? total += x : 0; }",
+        ),
+    ]);
+    assert_eq!(sandbox.run("cover a.c b.c c.cpp --emit-c tests.c").status, 0);
+    let program = sandbox.read("tests.c");
+    let command = program.lines().nth(1).unwrap().trim_start_matches([' ', '*']);
+    let script = format!("{command} && ./tests");
+    let ran = Ran::of(Command::new("sh").args(["-c", &script]).current_dir(sandbox.path("")));
+    assert_has(&ran.output, " tests, 0 failed");
+}
+
+#[test]
 fn every_path_of_the_collision_example_gets_a_test_that_runs() {
     let sandbox = Sandbox::with_example("collision.c");
     let (status, found) =

@@ -57,6 +57,9 @@ impl Harness<'_> {
                 && !it.symbol.starts_with("_Fortran")
         });
         stubs.for_each(|(id, _)| _ = self.stub(id));
+        if self.links_a_main() {
+            out += "#undef main /* the build command renames that of another file */\n";
+        }
         if let Some(unit) = self.included {
             out += &self.weak_names(unit);
             out += &self.inclusion(&self.project.listing.units[unit].recipe, folder)?;
@@ -90,6 +93,12 @@ impl Harness<'_> {
             out += &(stub.text(number, symbol) + "\n");
         }
         Ok(out + &self.environment())
+    }
+
+    /// Whether a source that is linked, rather than included, has a `main` of its own.
+    fn links_a_main(&self) -> bool {
+        let mut linked = self.reached.iter().filter(|&&unit| Some(unit) != self.included);
+        linked.any(|&unit| self.project.listing.units[unit].module.item("main").is_some())
     }
 
     /// Code that the scenarios do not reach may use names that nothing defines.
@@ -214,6 +223,7 @@ impl Harness<'_> {
                 words.extend((!words.contains(&word)).then_some(word));
             }
         }
+        words.extend(self.links_a_main().then(|| format!("-Dmain={SOURCE_MAIN}")));
         let sources = shell_words::join(others.iter().map(|recipe| shown(&recipe.path)));
         let (flags, [file, program]) =
             (shell_words::join(&words), [file, program].map(shell_words::quote));
