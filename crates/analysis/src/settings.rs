@@ -51,7 +51,7 @@ impl Default for Settings {
 
 impl Settings {
     /// The moment at which this part of the time that is left will have passed.
-    pub(crate) fn after_share(&self, share: f64) -> Option<Instant> {
+    pub fn after_share(&self, share: f64) -> Option<Instant> {
         let now = Instant::now();
         self.deadline.map(|end| now + end.saturating_duration_since(now).mul_f64(share))
     }

@@ -1,26 +1,18 @@
 //! One run of coverage from start to end.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::atomic::Ordering;
-use std::time::Instant;
 
-use floatproof_analysis::{self as analysis, InternalError, OpenReason, Outcome, Settings};
+use floatproof_analysis::{self as analysis, Settings};
 use floatproof_frontend::Project;
-use floatproof_program::{Goal, Input, ProbeId, ProbeRole, Rules};
-use rayon::prelude::*;
+use floatproof_program::{Goal, ProbeId, ProbeRole, Rules};
 
-use crate::decisions::{Decisions, links};
+use crate::decisions::Decisions;
 use crate::lab::Lab;
 use crate::probes::{self, note, outcomes};
-use crate::suite::{Fact, Suite};
-use crate::vectors::{self, VectorGoals};
-use crate::{
-    Coverage, Criterion, Objective, PathError, Progress, Reason, Request, Verdict, boundary,
-    conflict, paths,
-};
-
-/// From how many tests a boundary is looked for.
-const BOUNDARY_STARTS: usize = 8;
+use crate::suite::Suite;
+use crate::time::part_of;
+use crate::work::Work;
+use crate::{Coverage, Criterion, PathError, Progress, Request, paths, vectors};
 
 /// Finds a small suite of confirmed tests, and a verdict on each objective. The project must have
 /// probes, and is the same afterwards; the rules must select no kind of exception.
@@ -42,6 +34,7 @@ pub fn cover(
     let mut goals = goals(project, rules, &probes, request);
     goals.extend(vector_goals.values());
 
+    // The engines leave time for the native runs, and for the paths or boundaries that follow.
     let share = match request.criterion {
         Criterion::Paths | Criterion::Path(_) => 0.25,
         _ if request.boundary => 0.75,
@@ -51,6 +44,7 @@ pub fn cover(
     let show = |analysis::Progress { checks, raising, safe, .. }| {
         progress(Progress { decided: raising + safe, total: checks });
     };
+    // Only the engines see the instrumented program.
     std::mem::swap(&mut project.program, &mut program);
     let outcome = analysis::decide(project, rules, &goals, &first_part, &show);
     project.program = program;
@@ -71,18 +65,6 @@ pub fn cover(
         }
         work.finish(&probes)
     }))
-}
-
-/// The same settings for a share of the time that is left.
-pub(crate) fn part_of(settings: &Settings, share: f64) -> Settings {
-    let now = Instant::now();
-    let shorten = |end: Instant| now + end.saturating_duration_since(now).mul_f64(share);
-    Settings { deadline: settings.deadline.map(shorten), ..settings.clone() }
-}
-
-pub(crate) fn must_stop(settings: &Settings) -> bool {
-    settings.stop.load(Ordering::Relaxed)
-        || settings.deadline.is_some_and(|end| Instant::now() >= end)
 }
 
 /// The goals for the engines. Those of branches also give paths and boundaries their first tests,
@@ -108,203 +90,4 @@ fn goals(
     wanted
         .flat_map(|&it| outcomes(program, it).iter().map(move |&truth| Goal::Pass(it, truth)))
         .collect()
-}
-
-/// What is known so far.
-pub(crate) struct Work<'a> {
-    pub project: &'a Project,
-    pub rules: &'a Rules,
-    pub settings: &'a Settings,
-    pub lab: Lab<'a>,
-    pub outcome: Outcome<Goal>,
-    pub suite: Suite,
-    /// The objectives that no test meets.
-    pub open: BTreeMap<Objective, Verdict>,
-}
-
-impl Work<'_> {
-    /// Makes tests of what the engines found.
-    fn run_witnesses(&mut self, decisions: &Decisions) {
-        let program = &self.project.program;
-        let mut seen = std::collections::HashSet::new();
-        let found = self.outcome.verdicts.values().filter_map(|verdict| match verdict {
-            analysis::Verdict::Raises(finding) => Some(&finding.input),
-            _ => None,
-        });
-        let inputs: Vec<Input> = found.filter(|&input| seen.insert(input)).cloned().collect();
-        let trials = inputs.into_par_iter().filter_map(|input| {
-            let trial = self.lab.run(input)?;
-            let traces = [&self.lab.setup_trace, &trial.trace];
-            Some((trial.test, traces.map(|trace| decisions.evaluations(program, trace)).concat()))
-        });
-        for (test, facts) in trials.collect::<Vec<_>>() {
-            self.suite.add(test, facts);
-        }
-    }
-
-    /// The verdict on a goal that no test meets.
-    fn unmet(&self, goal: Goal) -> Verdict {
-        match self.outcome.verdicts.get(&goal) {
-            None => Verdict::Unknown(Reason::Lost),
-            Some(analysis::Verdict::Safe { .. }) => Verdict::Infeasible(Vec::new()),
-            Some(&analysis::Verdict::Bounded(bound)) => Verdict::Bounded(bound),
-            Some(analysis::Verdict::Unknown(reason)) => {
-                Verdict::Unknown(Reason::Open(reason.clone()))
-            }
-            Some(analysis::Verdict::Raises(_)) => {
-                Verdict::Unknown(Reason::Open(OpenReason::Unconfirmed))
-            }
-        }
-    }
-
-    fn is_infeasible(&self, (probe, truth): (ProbeId, bool)) -> bool {
-        matches!(self.unmet(Goal::Pass(probe, truth)), Verdict::Infeasible(_))
-            && self.suite.showing(Fact::Passes(probe, truth)).is_empty()
-    }
-
-    fn judge(
-        &mut self,
-        probes: &[ProbeId],
-        criterion: &Criterion,
-        decisions: &Decisions,
-        goals: &VectorGoals,
-    ) {
-        let program = &self.project.program;
-        for &probe in probes {
-            let is_statement = program.probes[probe].role == ProbeRole::Statement;
-            if is_statement != (*criterion == Criterion::Statement) {
-                continue;
-            }
-            if *criterion == Criterion::Mcdc
-                && let Some((first, _)) = links(program, probe)
-            {
-                self.judge_independence(probe, first, decisions, goals);
-                continue;
-            }
-            for &truth in outcomes(program, probe) {
-                let objective = if is_statement {
-                    Objective::Statement(probe)
-                } else {
-                    Objective::Branch(probe, truth)
-                };
-                if !self.suite.claim(objective.clone(), vec![vec![Fact::Passes(probe, truth)]]) {
-                    self.open.insert(objective, self.unmet(Goal::Pass(probe, truth)));
-                }
-            }
-        }
-    }
-
-    fn judge_independence(
-        &mut self,
-        probe: ProbeId,
-        first: ProbeId,
-        decisions: &Decisions,
-        goals: &VectorGoals,
-    ) {
-        let (objective, decision) = (Objective::Independence(probe), &decisions.0[&first]);
-        let pairs = decision.pairs(probe);
-        let ways =
-            pairs.iter().map(|pair| pair.map(|index| Fact::Evaluates(first, index)).to_vec());
-        if self.suite.claim(objective.clone(), ways.collect()) {
-            return;
-        }
-        // A pair is as far out of reach as its hardest vector, and the condition as its easiest pair.
-        let certainty = |verdict: &Verdict| match verdict {
-            Verdict::Infeasible(_) => 2,
-            Verdict::Bounded(_) => 1,
-            _ => 0,
-        };
-        let of_pairs = pairs.iter().filter_map(|pair| {
-            let unmet = pair
-                .iter()
-                .filter(|&&it| self.suite.showing(Fact::Evaluates(first, it)).is_empty());
-            unmet.map(|&index| self.unmet(goals[&(first, index)])).max_by_key(certainty)
-        });
-        let is_lost = decision.vectors.iter().flatten().any(|it| note(self.project, it.0).lost);
-        let verdict = if is_lost || note(self.project, probe).lost {
-            Verdict::Unknown(Reason::Lost)
-        } else if self.is_infeasible((probe, true)) || self.is_infeasible((probe, false)) {
-            Verdict::Infeasible(Vec::new())
-        } else if decision.vectors.is_empty() {
-            Verdict::Unknown(Reason::TooManyVectors)
-        } else {
-            of_pairs.min_by_key(certainty).unwrap_or(Verdict::Infeasible(Vec::new()))
-        };
-        self.open.insert(objective, verdict);
-    }
-
-    /// A comparison that the tests never reach, or that cannot flip, has no boundary to stand on.
-    fn add_boundaries(&mut self, probes: &[ProbeId]) {
-        let comparisons = boundary::comparisons(&self.project.program);
-        let candidates = probes.par_iter().filter(|probe| comparisons.contains(probe));
-        let flips = candidates.filter_map(|&probe| {
-            let sides = [true, false].map(|truth| self.suite.showing(Fact::Passes(probe, truth)));
-            let starts: BTreeSet<usize> = sides
-                .iter()
-                .flat_map(|side| side.iter().take(BOUNDARY_STARTS / 2))
-                .copied()
-                .collect();
-            let mut starts: Vec<&Input> =
-                starts.iter().map(|&it| &self.suite.tests[it].input).collect();
-            starts.sort_by_key(|input| !input.is_ordinary());
-            if starts.is_empty() || [true, false].iter().any(|&it| self.is_infeasible((probe, it)))
-            {
-                return None;
-            }
-            let mut starts = starts.into_iter().take_while(|_| !must_stop(self.settings));
-            let pair = starts.find_map(|start| boundary::flip(&self.lab, probe, start));
-            Some((probe, pair.map(|pair| pair.map(|trial| trial.test))))
-        });
-        for (probe, pair) in flips.collect::<Vec<_>>() {
-            let objective = Objective::Boundary(probe);
-            match pair {
-                Some(pair) => {
-                    let way = pair.map(|test| Fact::Is(self.suite.add(test, []))).to_vec();
-                    self.suite.claim(objective, vec![way]);
-                }
-                None => drop(self.open.insert(objective, Verdict::Unknown(Reason::NoFlip))),
-            }
-        }
-    }
-
-    fn finish(mut self, probes: &[ProbeId]) -> Coverage {
-        let program = &self.project.program;
-        let mut open = std::mem::take(&mut self.open);
-        open.par_iter_mut().for_each(|(objective, verdict)| {
-            let outcome = match *objective {
-                Objective::Statement(probe) => Some((probe, true)),
-                Objective::Branch(probe, truth) => Some((probe, truth)),
-                Objective::Independence(probe) => {
-                    [(probe, true), (probe, false)].into_iter().find(|&it| self.is_infeasible(it))
-                }
-                Objective::Boundary(_) | Objective::Path(_) => None,
-            };
-            if let (Verdict::Infeasible(conflict), Some(outcome)) = (verdict, outcome) {
-                let stop = || must_stop(self.settings);
-                *conflict = conflict::explain(program, self.rules, outcome, &stop);
-            }
-        });
-        let mut internal_errors = std::mem::take(&mut self.outcome.internal_errors);
-        for (&goal, verdict) in &self.outcome.verdicts {
-            if let (Goal::Pass(probe, truth), analysis::Verdict::Safe { .. }) = (goal, verdict)
-                && !self.lab.setup_trace.contains(&(probe, truth))
-                && !self.suite.showing(Fact::Passes(probe, truth)).is_empty()
-            {
-                internal_errors.push(InternalError::RefutedProof(goal));
-            }
-        }
-        let (tests, mut verdicts) = self.suite.minimise();
-        verdicts.extend(open);
-        let passed: BTreeSet<_> = tests.iter().flat_map(|test| &test.passes).collect();
-        let statements =
-            probes.iter().filter(|&&it| program.probes[it].role == ProbeRole::Statement);
-        Coverage {
-            verdicts,
-            statements: statements.map(|&it| (it, passed.contains(&(it, true)))).collect(),
-            tests,
-            entries: self.outcome.entries,
-            no_native_run: self.lab.runner.err(),
-            internal_errors,
-        }
-    }
 }

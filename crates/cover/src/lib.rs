@@ -4,6 +4,15 @@
 //! are enumerated by running each test and solving for the turns that it did not take. Whatever
 //! finds a test, only a native run of it counts towards an objective.
 //!
+//! | Modules | Job |
+//! |---|---|
+//! | `request`, `outcome` | what is asked, and the answer |
+//! | `cover`, `work`, `time` | the order of a run, the verdicts, and the time for each part |
+//! | `probes`, `decisions`, `vectors` | the source's conditions, and the goals that MC/DC makes of them |
+//! | `paths`, `boundary` | the objectives that are no goals of the engines |
+//! | `lab`, `mend`, `suite` | running tests, completing their memory, and keeping few |
+//! | `conflict` | naming the conditions that make code dead |
+//!
 //! Internal to floatproof: this interface may change in any release.
 
 mod boundary;
@@ -17,7 +26,9 @@ mod paths;
 mod probes;
 mod request;
 mod suite;
+mod time;
 mod vectors;
+mod work;
 
 pub use cover::cover;
 pub use outcome::*;

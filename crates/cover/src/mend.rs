@@ -58,7 +58,7 @@ impl Mender<'_> {
                     Passing::Direct(parts) => parts
                         .iter()
                         .any(|part| part.0 == index)
-                        .then(|| self.target(it.source_type)),
+                        .then(|| self.program.source_types[it.source_type].pointee()),
                 });
                 // A pointer that the source does not name is to room for the result.
                 let target = declared.unwrap_or(function.source_result);
@@ -69,13 +69,7 @@ impl Mender<'_> {
         }
     }
 
-    fn target(&self, pointer: SourceTypeId) -> Option<SourceTypeId> {
-        match self.program.source_types[pointer].shape {
-            Shape::Pointer { target, .. } => target,
-            _ => None,
-        }
-    }
-
+    /// A pointer to enough of `target`, in place of the given one.
     fn mend(&mut self, pointer: Datum, target: Option<SourceTypeId>, depth: u32) -> Datum {
         let declared = target.map(|id| &self.program.source_types[id]);
         let id = match pointer {
@@ -109,8 +103,11 @@ impl Mender<'_> {
         for leaf in &pointers {
             let given = self.input.objects[id].cells.iter().find(|cell| cell.offset == leaf.offset);
             let given = given.map_or(Datum::Null, |cell| cell.value);
-            let value =
-                self.mend(given, leaf.source_type.and_then(|it| self.target(it)), depth + 1);
+            let value = self.mend(
+                given,
+                leaf.source_type.and_then(|it| program.source_types[it].pointee()),
+                depth + 1,
+            );
             if value != given {
                 let cells = &mut self.input.objects[id].cells;
                 cells.retain(|cell| cell.offset != leaf.offset);

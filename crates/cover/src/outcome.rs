@@ -72,7 +72,7 @@ pub enum Reason {
     Open(OpenReason),
     /// The path passes code that is not modelled.
     Unmodelled,
-    /// The path is not ruled out, but no first call was found to follow it.
+    /// The path is not ruled out, but no run was found to follow it.
     NoWitness,
     /// The budget ran out before this prefix and its extensions were looked at.
     Unexplored,

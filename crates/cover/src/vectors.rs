@@ -7,8 +7,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use floatproof_program::{
-    Block, BlockId, Body, Constant, Edge, Goal, Id, IdVec, Instruction, IntOp, Op, ProbeId,
-    Program, Terminator, Type, Value, ValueId,
+    Block, BlockId, Body, Constant, Edge, Goal, IdVec, Instruction, IntOp, Op, ProbeId, Program,
+    Terminator, Type, Value, ValueId,
 };
 
 use crate::decisions::{Decision, Decisions};
@@ -54,7 +54,7 @@ pub(crate) fn instrument(original: &Program, decisions: &Decisions) -> (Program,
         for (&first, numbering) in fired.iter().filter_map(|it| numberings.get_key_value(it)) {
             let numbers = add_variable(body, first, numbering);
             add_stand_ins(body, &numbers, numbering);
-            sort_blocks(body);
+            body.order_blocks();
         }
     }
     (program, goals)
@@ -107,10 +107,7 @@ fn add_variable(
     let leading = body.blocks.map(|block| {
         block.instructions.iter().find_map(|step| probe_of(step, numbering)).map(|it| it.0)
     });
-    let mut sources = body.blocks.map(|_| Vec::new());
-    for (id, block) in body.blocks.enumerated() {
-        block.terminator.edges().iter().for_each(|edge| sources[edge.target].push(id));
-    }
+    let sources = body.predecessors();
     // The blocks in the middle of the decision get the number as a parameter.
     let mut open: Vec<BlockId> = leading.ids().filter(|&id| leading[id].is_some()).collect();
     let mut inside = BTreeSet::new();
@@ -172,32 +169,5 @@ fn add_stand_ins(body: &mut Body, numbers: &[(BlockId, usize, ValueId)], numberi
         });
         let cases = cases.collect();
         body.blocks[id].terminator = Terminator::Switch { value, cases, default: edge(rest) };
-    }
-}
-
-/// Restores reverse postorder, in which the frontend leaves blocks.
-fn sort_blocks(body: &mut Body) {
-    let targets = |id: BlockId| -> Vec<BlockId> {
-        body.blocks[id].terminator.edges().iter().map(|edge| edge.target).collect()
-    };
-    let (mut seen, mut order) = (body.blocks.map(|_| false), Vec::new());
-    let mut stack = vec![(Body::ENTRY, targets(Body::ENTRY))];
-    while let Some((id, open)) = stack.last_mut() {
-        match open.pop() {
-            Some(next) if !std::mem::replace(&mut seen[next], true) => {
-                stack.push((next, targets(next)));
-            }
-            Some(_) => {}
-            None => {
-                order.push(*id);
-                stack.pop();
-            }
-        }
-    }
-    let mut renamed = body.blocks.map(|_| Body::ENTRY);
-    order.iter().rev().enumerate().for_each(|(new, &old)| renamed[old] = BlockId::new(new));
-    body.blocks = order.iter().rev().map(|&old| body.blocks[old].clone()).collect();
-    for edge in body.blocks.iter_mut().flat_map(|block| block.terminator.edges_mut()) {
-        edge.target = renamed[edge.target];
     }
 }

@@ -41,6 +41,12 @@ impl Default for Target {
     }
 }
 
+/// The lowest address without an object that a run may use. Those below it are null plus the offset
+/// of a field, but a processor with 16-bit pointers has its devices there.
+pub fn first_device_address(pointer_bytes: u8) -> u32 {
+    if pointer_bytes <= 2 { 1 } else { 256 }
+}
+
 /// A place in the source, as the compiler's debug information gives it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Position {
@@ -116,4 +122,11 @@ pub struct Global {
     pub source_type: Option<SourceTypeId>,
     /// Where it is defined.
     pub position: Option<Position>,
+}
+
+impl Global {
+    /// The bytes that a run gives it: its size, or plenty if that is not known.
+    pub fn room(&self) -> u64 {
+        self.size.unwrap_or(1 << 24)
+    }
 }

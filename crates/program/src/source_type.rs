@@ -61,3 +61,10 @@ pub struct Field {
     /// Its number of bits, if it is a bit-field.
     pub bit_width: Option<u8>,
 }
+
+impl SourceType {
+    /// What it points to, if it is a pointer to a known type.
+    pub fn pointee(&self) -> Option<SourceTypeId> {
+        if let Shape::Pointer { target, .. } = self.shape { target } else { None }
+    }
+}

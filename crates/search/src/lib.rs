@@ -16,6 +16,16 @@
 //! assert!(found.hits.iter().any(|hit| hit.ordinary));
 //! ```
 //!
+//! | Modules | Job |
+//! |---|---|
+//! | `compiled`, `searcher` | the interface |
+//! | `code` | translates functions with Cranelift |
+//! | `points`, `measure` | the places where compiled code reports, and the distances measured there |
+//! | `board`, `run` | the memory that code and Rust share, and Rust's side of a run |
+//! | `genome`, `transcribe` | inputs as search holds them, and their conversion |
+//! | `hunt`, `survey` | the strategy, and the facts of the program that steer it |
+//! | `simplify` | makes a witness plain |
+//!
 //! Internal to floatproof: this interface may change in any release.
 
 mod board;

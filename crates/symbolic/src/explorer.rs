@@ -7,7 +7,7 @@ use floatproof_program::interpreter::Interpreter;
 use floatproof_program::{
     Body, FunctionId, GlobalId, GlobalRole, Goal, IdVec, Input, Program, Rules,
 };
-use floatproof_prover::{Prover, Statics};
+use floatproof_prover::{Prover, Statics, Stop};
 
 use crate::budget::Budget;
 use crate::hunt::{Campaign, Hunt};
@@ -48,9 +48,9 @@ pub struct Exploration {
 }
 
 impl<'p> Explorer<'p> {
-    /// Surveys the program for what its static memory can hold.
-    pub fn new(program: &'p Program, rules: &'p Rules) -> Self {
-        Self::with_statics(Prover::survey(program, rules, &|| false).statics())
+    /// Surveys the program for what its static memory can hold, until `stop` says so.
+    pub fn new(program: &'p Program, rules: &'p Rules, stop: Stop<'_>) -> Self {
+        Self::with_statics(Prover::survey(program, rules, stop).statics())
     }
 
     /// The same, with the result of a survey that has been made.
@@ -133,6 +133,11 @@ impl<'p> Explorer<'p> {
             };
             self.statics.rules.entries.iter().copied().filter(shares).take(MOST_PARTNERS).collect()
         })
+    }
+
+    /// Whether earlier calls can change what a call of an entry does.
+    pub(crate) fn has_state(&self, entry: FunctionId) -> bool {
+        !self.state_of(entry).is_empty()
     }
 
     fn state_of(&self, entry: FunctionId) -> &BTreeSet<GlobalId> {

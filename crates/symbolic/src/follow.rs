@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::rc::Rc;
 
+use floatproof_program::interpreter::{Limits as RunLimits, Run};
 use floatproof_program::{FunctionId, Input, ProbeId};
 use floatproof_solver::{Assumptions, Limits, Options, Term};
 
@@ -19,6 +20,8 @@ use crate::witness;
 const MOST_BYTES: usize = 64 << 20;
 /// The solver's first steps for each of several paths; each round has four times as many.
 const FIRST_STEPS: u64 = 50_000;
+/// The most calls in a witness. Each earlier one multiplies the paths.
+const MOST_CALLS: usize = 4;
 
 /// A way through the probes of one call, as an automaton that starts at position 0.
 #[derive(Clone, Copy)]
@@ -46,7 +49,7 @@ impl Route<'_> {
 /// Whether a run follows a route.
 #[derive(Clone, Debug)]
 pub enum Followed {
-    /// With this input, the interpreter does.
+    /// With this input, the last call does in the interpreter.
     Feasible(Input),
     /// No call of the entry does, after any earlier calls.
     Infeasible,
@@ -63,9 +66,23 @@ pub enum Obstacle {
     /// It passes a construct that is not modelled, or is too large.
     #[error("the path passes code that is not modelled")]
     Unmodelled,
-    /// It cannot be ruled out, but no first call on this machine was found to follow it.
+    /// It cannot be ruled out, but no run on this machine was found to follow it.
     #[error("it depends on earlier calls, on undefined values or on the math library")]
     Unconfirmed,
+}
+
+/// The probes that the last call of an input has passed in its run.
+fn of_last_call<'r>(machine: &Machine, input: &Input, run: &'r Run) -> &'r [(ProbeId, bool)] {
+    if input.calls.len() < 2 {
+        return &run.probes;
+    }
+    let mut earlier = input.clone();
+    earlier.calls.pop();
+    let before = machine
+        .explorer
+        .interpreter
+        .run_within(&earlier, RunLimits { steps: run.steps, ..RunLimits::default() });
+    run.probes.get(before.probes.len()..).unwrap_or_default()
 }
 
 /// The paths of the machine that follow a route. Branches without probes can make several.
@@ -87,16 +104,20 @@ impl Explorer<'_> {
         hint: Option<&Input>,
     ) -> Followed {
         let meter = &mut Meter::new(limits.clone());
-        let attempt = |mode, meter: &mut Meter| {
+        let mut attempt = |mode, calls| {
             let ranges = Assumptions::new(options, PROPAGATION);
-            let mut walk = Walk::new(self, entry, mode, ranges, route, meter);
+            let mut walk = Walk::new(self, entry, (mode, calls), ranges, route, meter);
             (walk.solve(route, options, hint, meter), walk.machine.widened)
         };
-        match attempt(Mode::Proof, meter) {
-            (Followed::Unknown(obstacle), true) => match attempt(Mode::Witness, meter).0 {
-                found @ Followed::Feasible(_) => found,
-                _ => Followed::Unknown(obstacle),
-            },
+        match attempt(Mode::Proof, 1) {
+            (Followed::Unknown(obstacle), true) => {
+                let needs_state = obstacle == Obstacle::Unconfirmed && self.has_state(entry);
+                let most = if needs_state { MOST_CALLS } else { 1 };
+                let mut answers = (1..=most).map(|calls| attempt(Mode::Witness, calls).0);
+                answers
+                    .find(|it| matches!(it, Followed::Feasible(_)))
+                    .unwrap_or(Followed::Unknown(obstacle))
+            }
             (followed, _) => followed,
         }
     }
@@ -112,7 +133,7 @@ impl Explorer<'_> {
         let ranges = Assumptions::new(&Options::default(), 0);
         let meter = &mut Meter::new(limits.clone());
         let Walk { mut machine, arrived, obstacle } =
-            Walk::new(self, entry, Mode::Proof, ranges, route, meter);
+            Walk::new(self, entry, (Mode::Proof, 1), ranges, route, meter);
         obstacle.map_or(Ok(()), Err)?;
         let terms = &mut machine.terms;
         let assertions = match &arrived[..] {
@@ -127,15 +148,16 @@ impl Explorer<'_> {
 }
 
 impl<'e> Walk<'e> {
+    /// The route is that of the last of so many calls.
     fn new(
         explorer: &'e Explorer<'e>,
         entry: FunctionId,
-        mode: Mode,
+        (mode, calls): (Mode, usize),
         ranges: Assumptions,
         route: &Route,
         meter: &mut Meter,
     ) -> Self {
-        let bounds = Bounds { turns: u32::MAX, calls: 1 };
+        let bounds = Bounds { turns: u32::MAX, calls };
         let machine = Machine::new(explorer, entry, mode, bounds, ranges);
         let mut waiting = VecDeque::from([(machine.state.clone(), 0)]);
         let mut walk = Self { machine, arrived: Vec::new(), obstacle: None };
@@ -165,8 +187,13 @@ impl<'e> Walk<'e> {
         waiting: &mut VecDeque<(State<'e>, usize)>,
     ) -> Step {
         let machine = &mut self.machine;
-        let (condition, next) = match machine.run() {
+        let event = machine.run();
+        let is_preparing =
+            machine.bounds.calls > 1 && machine.state.inputs.calls.len() < machine.bounds.calls;
+        let (condition, next) = match event {
             Event::Fork(condition) => (condition, [Some(*position); 2]),
+            Event::Probe(..) if is_preparing => return Ok(()),
+            Event::End if is_preparing => return Err(Event::End),
             Event::Probe(..) | Event::End if route.length == 0 => return self.arrive(),
             Event::Probe(probe, holds) => {
                 match [false, true].map(|truth| (route.step)(*position, probe, truth)) {
@@ -232,7 +259,7 @@ impl<'e> Walk<'e> {
                     Verdict::Possible(ref model)
                         if let Some((input, run)) =
                             witness::replay(machine, &state, model.clone(), meter)
-                            && route.admits(&run.probes) =>
+                            && route.admits(of_last_call(machine, &input, &run)) =>
                     {
                         return Followed::Feasible(input);
                     }

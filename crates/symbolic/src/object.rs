@@ -57,8 +57,6 @@ pub(crate) struct Object {
     pub source_type: Option<SourceTypeId>,
     /// Whether its address has been stored, turned into a number or given to a stub.
     pub escaped: bool,
-    /// Whether it has been freed, so that another object may have its address.
-    pub freed: bool,
     /// The end of the last byte that has been written or copied.
     pub extent: i64,
     /// How many calls of stubs a read may have to look through.

@@ -156,7 +156,8 @@ pub(crate) fn model_of(machine: &Machine, state: &State, input: &Input) -> Model
         }
     };
     let inputs = &state.inputs;
-    let arguments = inputs.calls.iter().zip(&input.calls);
+    let arguments = inputs.calls.iter().rev().zip(input.calls.iter().rev());
+    let arguments = arguments.filter(|((function, _), given)| *function == given.function);
     let results = inputs.stub_calls.iter().zip(&input.stub_calls);
     let lists = (arguments.map(|((_, own), given)| (&own[..], &given.arguments)))
         .chain(results.map(|((_, own), given)| (&own[..], &given.results)))

@@ -12,8 +12,9 @@ use rayon::prelude::*;
 
 use super::follow::{Attempt, Follower, Spelt};
 use super::walk::{Place, Walker};
-use crate::cover::{Work, must_stop, part_of};
 use crate::suite::Fact;
+use crate::time::{must_stop, part_of};
+use crate::work::Work;
 use crate::{Objective, Path, Progress, Reason, Request, TestEnding, Verdict};
 
 /// The solver's steps for a prefix at each try. A step takes about 10 ns.
@@ -36,6 +37,9 @@ struct Open {
 /// The number of tries so far, the length, the entry and the letters: the order of work.
 type Key = (usize, usize, FunctionId, Vec<bool>);
 
+/// A prefix to work on, after so many tries.
+type Task = (usize, Path, Open);
+
 struct Tree<'w, 'p> {
     work: &'w mut Work<'p>,
     walker: Walker<'p>,
@@ -43,6 +47,9 @@ struct Tree<'w, 'p> {
     /// The letters of the tests that the engines found for branches, and the best test for each.
     seeds: BTreeMap<(FunctionId, Vec<bool>), usize>,
     decided: usize,
+    /// How many prefixes have been tried, and the steps of all tries that have failed.
+    prefixes: usize,
+    failed_steps: u64,
 }
 
 pub(crate) fn cover_all(
@@ -50,31 +57,27 @@ pub(crate) fn cover_all(
     request: &Request,
     progress: &(dyn Fn(Progress) + Sync),
 ) {
+    // The rest of the time is for boundaries, and for choosing among the tests.
     let settings = part_of(work.settings, if request.boundary { 0.85 } else { 0.97 });
     let follower = Follower::new(work.project, work.rules, &settings, request);
     let walker = Walker::new(work.project, settings.loop_bound);
     let seeds = seeds(work);
-    let mut tree = Tree { work, walker, open: BTreeMap::new(), seeds, decided: 0 };
+    let mut tree = Tree {
+        work,
+        walker,
+        open: BTreeMap::new(),
+        seeds,
+        decided: 0,
+        prefixes: 0,
+        failed_steps: 0,
+    };
     for &entry in &tree.work.rules.entries {
         let place = tree.walker.start(entry);
         tree.open.insert((0, 0, entry, Vec::new()), Open { place, hint: None });
     }
-    let (mut prefixes, mut failed_steps) = (0, 0);
     while !must_stop(&settings) && tree.decided + tree.open.len() < MAX_OBJECTIVES {
         progress(Progress { decided: tree.decided, total: tree.decided + tree.open.len() });
-        let mut batch = Vec::new();
-        let mut at_stake = failed_steps;
-        while let Some(next) = tree.open.first_entry().filter(|_| batch.len() < BATCH) {
-            let tries = next.key().0;
-            at_stake += STEPS.get(tries).unwrap_or(&0);
-            let is_spent = prefixes >= MAX_PREFIXES || at_stake > MAX_FAILED_STEPS;
-            if tries == STEPS.len() || settings.deadline.is_none() && is_spent {
-                break;
-            }
-            prefixes += usize::from(tries == 0);
-            let ((_, _, entry, letters), open) = next.remove_entry();
-            batch.push((tries, open.place.path(entry, letters), open));
-        }
+        let batch = tree.next_batch();
         if batch.is_empty() {
             break;
         }
@@ -86,23 +89,8 @@ pub(crate) fn cover_all(
             let hint = open.hint.map(|test| &work.suite.tests[test].input);
             Some(follower.attempt(&work.lab, path, hint, Some(STEPS[*tries])))
         });
-        for (attempt, (tries, path, open)) in attempts.collect::<Vec<_>>().into_iter().zip(batch) {
-            let key = |tries| (tries, path.letters.0.len(), path.entry, path.letters.0.clone());
-            match attempt {
-                Some(Attempt::Met(Spelt { test, letters })) => {
-                    let test = tree.work.suite.add(test, []);
-                    tree.descend(&path, open.place, test, &letters);
-                }
-                Some(Attempt::Unmet(Verdict::Unknown(Reason::Open(OpenReason::Budget)))) => {
-                    failed_steps += STEPS[tries];
-                    tree.open.insert(key(tries + 1), open);
-                }
-                Some(Attempt::Unmet(verdict)) => tree.settle(path, verdict),
-                None => match tree.seed_for(&path) {
-                    Some((letters, test)) => tree.descend(&path, open.place, test, &letters),
-                    None => drop(tree.open.insert(key(tries), open)),
-                },
-            }
+        for (attempt, task) in attempts.collect::<Vec<_>>().into_iter().zip(batch) {
+            tree.record(task, attempt);
         }
     }
     for ((tries, _, entry, letters), open) in std::mem::take(&mut tree.open) {
@@ -122,6 +110,44 @@ fn seeds(work: &Work<'_>) -> BTreeMap<(FunctionId, Vec<bool>), usize> {
 }
 
 impl Tree<'_, '_> {
+    /// Takes the next open prefixes, as far as the budget goes.
+    fn next_batch(&mut self) -> Vec<Task> {
+        let mut batch = Vec::new();
+        let mut at_stake = self.failed_steps;
+        while let Some(next) = self.open.first_entry().filter(|_| batch.len() < BATCH) {
+            let tries = next.key().0;
+            at_stake += STEPS.get(tries).unwrap_or(&0);
+            let is_spent = self.prefixes >= MAX_PREFIXES || at_stake > MAX_FAILED_STEPS;
+            if tries == STEPS.len() || self.work.settings.deadline.is_none() && is_spent {
+                break;
+            }
+            self.prefixes += usize::from(tries == 0);
+            let ((_, _, entry, letters), open) = next.remove_entry();
+            batch.push((tries, open.place.path(entry, letters), open));
+        }
+        batch
+    }
+
+    /// Takes in what became of a prefix; `None` if the solver was not asked.
+    fn record(&mut self, (tries, path, open): Task, attempt: Option<Attempt>) {
+        let key = |tries| (tries, path.letters.0.len(), path.entry, path.letters.0.clone());
+        match attempt {
+            Some(Attempt::Met(Spelt { test, letters })) => {
+                let test = self.work.suite.add(test, []);
+                self.descend(&path, open.place, test, &letters);
+            }
+            Some(Attempt::Unmet(Verdict::Unknown(Reason::Open(OpenReason::Budget)))) => {
+                self.failed_steps += STEPS[tries];
+                self.open.insert(key(tries + 1), open);
+            }
+            Some(Attempt::Unmet(verdict)) => self.settle(path, verdict),
+            None => match self.seed_for(&path) {
+                Some((letters, test)) => self.descend(&path, open.place, test, &letters),
+                None => drop(self.open.insert(key(tries), open)),
+            },
+        }
+    }
+
     fn seed_for(&self, path: &Path) -> Option<(Vec<bool>, usize)> {
         let ((entry, letters), &test) =
             self.seeds.range((path.entry, path.letters.0.clone())..).next()?;

@@ -3,11 +3,12 @@
 use floatproof_analysis::{OpenReason, Settings};
 use floatproof_frontend::Project;
 use floatproof_program::{Input, Rules};
-use floatproof_solver::{Limits, Options};
+use floatproof_solver::Options;
 use floatproof_symbolic::{Explorer, Followed, Obstacle};
 
 use super::letters::{spelling, with_route};
 use crate::lab::Lab;
+use crate::time::{limits, must_stop};
 use crate::{Path, Reason, Request, Test, Verdict};
 
 /// A test, and the letters of its last call.
@@ -45,7 +46,12 @@ impl<'p> Follower<'p> {
     ) -> Self {
         let options =
             Options { max_ulp: request.max_ulp, seed: settings.seed, ..Options::default() };
-        Self { project, settings, explorer: Explorer::new(&project.program, rules), options }
+        Self {
+            project,
+            settings,
+            explorer: Explorer::new(&project.program, rules, &|| must_stop(settings)),
+            options,
+        }
     }
 
     /// `hint` follows all of the path but its last letter.
@@ -56,13 +62,7 @@ impl<'p> Follower<'p> {
         hint: Option<&Input>,
         steps: Option<u64>,
     ) -> Attempt {
-        let (letters, settings) = (&path.letters.0, self.settings);
-        let limits = Limits {
-            steps,
-            deadline: settings.deadline,
-            stop: Some(settings.stop.clone()),
-            memory: None,
-        };
+        let (letters, limits) = (&path.letters.0, limits(self.settings, steps));
         let followed = with_route(self.project, letters, |route| {
             self.explorer.follow(path.entry, route, &self.options, &limits, hint)
         });

@@ -6,13 +6,14 @@ mod letters;
 mod loops;
 mod walk;
 
+use floatproof_analysis::Settings;
 use floatproof_frontend::Project;
 use floatproof_program::{FunctionId, Rules};
-use floatproof_solver::Limits;
 use floatproof_symbolic::Explorer;
 
-use crate::cover::Work;
 use crate::suite::Fact;
+use crate::time::{limits, must_stop};
+use crate::work::Work;
 use crate::{Letters, Objective, Path, PathError, Request};
 pub(crate) use enumerate::cover_all;
 use follow::{Attempt, Follower};
@@ -59,11 +60,12 @@ pub fn path_condition(
     project: &Project,
     rules: &Rules,
     letters: &Letters,
+    settings: &Settings,
 ) -> Result<String, PathError> {
     let entry = fit(project, rules, letters)?.entry;
-    let explorer = Explorer::new(&project.program, rules);
+    let explorer = Explorer::new(&project.program, rules, &|| must_stop(settings));
     letters::with_route(project, &letters.0, |route| {
-        explorer.path_condition(entry, route, &Limits::steps(CHOSEN_STEPS))
+        explorer.path_condition(entry, route, &limits(settings, Some(CHOSEN_STEPS)))
     })
     .map_err(|obstacle| PathError::NoCondition(obstacle.to_string()))
 }

@@ -76,8 +76,8 @@ impl Place {
 pub(super) struct Walker<'p> {
     project: &'p Project,
     bound: u32,
-    /// The functions whose calls can spell letters, with their bodies and loops.
-    speaking: IdVec<FunctionId, Option<(&'p Body, Loops)>>,
+    /// The functions whose calls can spell letters, with their loops.
+    speaking: IdVec<FunctionId, Option<Loops<'p>>>,
     address_taken: Vec<FunctionId>,
 }
 
@@ -96,7 +96,7 @@ impl<'p> Walker<'p> {
             let bodies = reached.iter().flat_map(|&id| &program.functions[id].body);
             let may_speak = !reached.is_disjoint(&direct)
                 || bodies.flat_map(Body::instructions).any(|step| is_indirect(&step.op));
-            may_speak.then(|| (body, Loops::of(body)))
+            may_speak.then(|| Loops::of(body))
         });
         let address_taken =
             program.reach(program.functions.ids()).address_taken.into_iter().collect();
@@ -113,7 +113,7 @@ impl<'p> Walker<'p> {
         let moved = place.waiting.iter().filter_map(|state| {
             let mut state = state.clone();
             let frame = state.frames.last_mut()?;
-            let (body, _) = self.speaking[frame.function].as_ref()?;
+            let body = self.speaking[frame.function].as_ref()?.body;
             let Op::Probe(probe, value) = body.blocks[frame.block].instructions[frame.next].op
             else {
                 return None;
@@ -174,8 +174,8 @@ impl<'p> Walker<'p> {
                 place.can_end = true;
                 continue;
             };
-            let Some((body, loops)) = &self.speaking[frame.function] else { continue };
-            let block = &body.blocks[frame.block];
+            let Some(loops) = &self.speaking[frame.function] else { continue };
+            let block = &loops.body.blocks[frame.block];
             let matters = |op: &Op| match *op {
                 Op::Probe(probe, _) => spelling(self.project, (probe, true)).next().is_some(),
                 Op::Call(Callee::Direct(callee), _) => self.speaking[callee].is_some(),
@@ -201,13 +201,14 @@ impl<'p> Walker<'p> {
                     state.frames.pop();
                     open.push(state);
                 }
-                (None, _) => self.leave_block(&state, body, loops, &mut open),
+                (None, _) => self.leave_block(&state, loops, &mut open),
             }
         }
         place
     }
 
-    fn leave_block(&self, state: &State, body: &Body, loops: &Loops, open: &mut Vec<State>) {
+    fn leave_block(&self, state: &State, loops: &Loops, open: &mut Vec<State>) {
+        let body = loops.body;
         let Some((frame, callers)) = state.frames.split_last() else { return };
         let terminator = &body.blocks[frame.block].terminator;
         let truth = |value| {
@@ -228,15 +229,15 @@ impl<'p> Walker<'p> {
             let passed = passed.filter(|(parameter, _)| is_truth(**parameter));
             next.known = passed.filter_map(|(&to, &from)| Some((to, truth(from)?))).collect();
             next.turns.retain(|&head, _| loops.contains(head, edge.target));
-            if edge.target <= frame.block {
+            if loops.is_back_edge(frame.block, edge.target) {
                 *next.turns.entry(edge.target).or_default() += 1;
             }
             // A loop that has had all its turns may still be left, but not be stayed in.
             let overstays = loops.around(edge.target).iter().any(|&head| {
                 let turns = next.turns.get(&head).copied().unwrap_or(0);
-                let could_leave = edges.iter().any(|other| !loops.contains(head, other.target));
-                let stays = could_leave && !frame.undecided && loops.contains(head, frame.block);
-                turns > self.bound || turns == self.bound && stays
+                let stays = loops.can_leave(head, frame.block) && !frame.undecided;
+                let finished = turns + u32::from(loops.starts_over(head, frame.block, edge.target));
+                turns > self.bound || finished >= self.bound && stays
             });
             let frames = callers.iter().cloned().chain([next]).collect();
             open.push(State { frames, spelt: 0, beyond_bound: state.beyond_bound || overstays });

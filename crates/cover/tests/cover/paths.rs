@@ -40,6 +40,31 @@ fn a_path_past_the_loop_bound_is_cut_to_a_prefix() {
 }
 
 #[test]
+fn a_loop_that_is_tested_at_its_end_has_as_many_turns() {
+    for (body, expected) in [
+        ("while (k < n) k++;", "F TF TTF TTT..."),
+        ("do k++; while (k < n);", "F TF TT..."),
+        ("for (;;) if (++k > n) break;", "FF... FT T"),
+    ] {
+        let (covered, _) = paths(&format!("int f(int n) {{ int k = 0; {body} return k; }}"), 2);
+        assert_eq!(covered.join(" "), expected, "{body}");
+    }
+}
+
+#[test]
+fn earlier_calls_prepare_a_path() {
+    let source = "static int key, level;
+        void set_key(int n) { key = n; }
+        void set_level(int n) { level = n; }
+        int f(void) { return (key * 7 == 91 ? 1 : 0) + (level * 3 == 57 ? 2 : 0); }";
+    let (covered, _) = paths(source, 8);
+    assert_eq!(
+        covered.into_iter().filter(|it| !it.is_empty()).collect::<Vec<_>>(),
+        ["FF", "FT", "TF", "TT"]
+    );
+}
+
+#[test]
 fn a_switch_is_spelt_like_a_chain_of_ifs() {
     let source = "int f(int k) {
         switch (k & 3) { case 0: return 5; case 7: return 6; case 1: return k > 9 ? 1 : 2; }

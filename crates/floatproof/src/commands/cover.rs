@@ -115,9 +115,10 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Status> {
     let bar = progress_bar();
     let mut loaded = Loaded::for_covering(&arguments.code)?;
     arguments.files().try_for_each(|file| ensure_no_source(&loaded, file))?;
+    let settings = budget.settings(&loaded);
     let chosen = arguments.path.clone().unwrap_or_default();
     if let Some(file) = &arguments.emit_smt2 {
-        let script = cover::path_condition(&loaded.project, &loaded.rules, &chosen);
+        let script = cover::path_condition(&loaded.project, &loaded.rules, &chosen, &settings);
         write_file(file, &script.map_err(|error| covering::misfit(&loaded, &chosen, error))?)?;
     }
 
@@ -128,7 +129,6 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Status> {
         bar.set_message(format!("{decided} of {total} goals decided"));
     };
     let request = Request { criterion, boundary: arguments.boundary, max_ulp: arguments.max_ulp };
-    let settings = budget.settings(&loaded);
     let coverage = cover::cover(&mut loaded.project, &loaded.rules, &request, &settings, &show)
         .map_err(|error| covering::misfit(&loaded, &chosen, error))?;
     let report = covering::report(&loaded, &budget, name, &coverage)?;

@@ -15,9 +15,6 @@ use crate::{
     Stop, Terminator, Type, ValueId,
 };
 
-/// The size of a global array that is declared without a length.
-const UNSIZED_GLOBAL_BYTES: u64 = 1 << 24;
-
 /// What a draw costs, so that the limit on steps bounds the record of draws too.
 const STEPS_PER_DRAW: u64 = 16;
 
@@ -439,7 +436,7 @@ impl<'a> Machine<'a> {
     }
 
     fn size_of(&self, id: GlobalId) -> u64 {
-        self.program.globals[id].size.unwrap_or(UNSIZED_GLOBAL_BYTES)
+        self.program.globals[id].room()
     }
 
     /// Creates a global when it is first used.

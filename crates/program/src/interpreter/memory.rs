@@ -6,10 +6,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::{Base, Crash, Ending, Escape, Marked, Marks, Pointer, Resource, Scalar};
-use crate::{GlobalId, Type};
+use crate::{GlobalId, Type, first_device_address};
 
-/// Addresses below this are null plus a field's offset. Others without an object are devices'.
-const NULL_PAGE: i64 = 256;
 /// Objects get addresses from here on, clear of the usual places of devices.
 const FIRST_ADDRESS: u64 = 0x7000_0000;
 /// The gap between objects, so that a pointer just outside one still belongs to it.
@@ -141,7 +139,7 @@ impl Memory {
         from: Pointer,
         length: u64,
     ) -> Result<impl DoubleEndedIterator<Item = (u8, Marks)>, Ending> {
-        check_access(from)?;
+        check_access(from, self.pointer_bytes)?;
         let object = self.objects.get(&from.base);
         Ok((0..length).map(move |index| {
             let offset = from.offset.wrapping_add(index as i64);
@@ -155,7 +153,7 @@ impl Memory {
         length: u64,
         bytes: impl Iterator<Item = (u8, Marks)>,
     ) -> Result<(), Ending> {
-        check_access(to)?;
+        check_access(to, self.pointer_bytes)?;
         if to.base == Base::Null {
             return Ok(());
         }
@@ -220,9 +218,9 @@ impl Memory {
     }
 }
 
-fn check_access(pointer: Pointer) -> Result<(), Ending> {
+fn check_access(pointer: Pointer, pointer_bytes: u8) -> Result<(), Ending> {
     match pointer.base {
-        Base::Null if pointer.offset >= NULL_PAGE => Ok(()),
+        Base::Null if pointer.offset >= first_device_address(pointer_bytes).into() => Ok(()),
         Base::Null | Base::Function(_) | Base::UnknownFunction => {
             Err(Ending::Crashed(Crash::BadPointer))
         }

@@ -73,40 +73,15 @@ pub(super) fn translate(
         builder,
     };
     translator.prologue();
-    let (order, heads) = block_order(body);
-    for block in order {
-        translator.block(block, heads[block]);
+    // Every cycle and every recursion passes a check of the fuel.
+    let loops = body.loops();
+    for block in body.reverse_postorder() {
+        translator.block(block, block == Body::ENTRY || loops.contains_key(&block));
     }
     translator.builder.switch_to_block(translator.exhausted);
     translator.builder.set_cold_block(translator.exhausted);
     translator.request(Request::Exhaust, None);
     translator.builder.ins().return_(&[]);
-}
-
-/// The blocks in reverse postorder, and for each whether it starts the function or a loop.
-fn block_order(body: &Body) -> (Vec<BlockId>, IdVec<BlockId, bool>) {
-    let (mut seen, mut done) = (body.blocks.map(|_| false), body.blocks.map(|_| false));
-    let mut heads = body.blocks.map(|_| false);
-    let mut order = Vec::new();
-    let leaving = |block: BlockId| (block, body.blocks[block].terminator.edges());
-    let mut path = vec![leaving(Body::ENTRY)];
-    (seen[Body::ENTRY], heads[Body::ENTRY]) = (true, true);
-    while let Some((block, edges)) = path.last_mut() {
-        match edges.pop().map(|edge| edge.target) {
-            Some(next) if seen[next] => heads[next] |= !done[next],
-            Some(next) => {
-                seen[next] = true;
-                path.push(leaving(next));
-            }
-            None => {
-                done[*block] = true;
-                order.push(*block);
-                path.pop();
-            }
-        }
-    }
-    order.reverse();
-    (order, heads)
 }
 
 impl Translator<'_, '_> {
@@ -145,6 +120,7 @@ impl Translator<'_, '_> {
             _ => 1,
         });
         let cost = costs.sum::<usize>() + block.terminator.edges().len();
+        // A block that does next to nothing is not worth the update.
         if checks_fuel || cost > 2 {
             let fuel = self.board_word(FUEL);
             let fuel = self.builder.ins().iadd_imm_s(fuel, -(cost as i64 + 1));
@@ -233,6 +209,10 @@ impl Translator<'_, '_> {
     }
 
     /// The host address for an access. A pointer is an object's row above 32 bits of offset.
+    ///
+    /// Whatever its bits are, the access stays in a buffer of the run: the row is masked to the
+    /// table, and bytes beyond the row's limit are Rust's to find, which answers with scratch
+    /// memory if there are none.
     fn access(&mut self, pointer: ValueId, ty: Type, writes: bool) -> Value {
         let (layout, length) = (self.code.layout, ty.bytes(8));
         let pointer = self.value(pointer);

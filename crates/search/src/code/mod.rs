@@ -104,7 +104,8 @@ impl<'p> Code<'p> {
     ///
     /// # Safety
     /// `board` must have this code's layout, its object table must name only live memory, and its
-    /// `EXECUTION` word must hold the address of the run, which nothing else uses meanwhile.
+    /// `EXECUTION` word must hold the address of the run, which nothing else uses meanwhile. The
+    /// thread's stack must reach well below its `STACK_LIMIT` word.
     pub unsafe fn call(&self, function: FunctionId, board: &Board) {
         let address = self.address(function);
         // SAFETY: every address in the table is that of a function of this type, and lives as

@@ -34,6 +34,8 @@ const USUAL_FUEL: u64 = 8_000;
 const AWKWARD_FUEL: u64 = 100_000;
 /// What a step of the interpreter costs, in fuel.
 const INTERPRETER_COST: u64 = 40;
+/// The fuel for search without an aim before the first aim is pursued.
+const FIRST_EXPLORATION: u64 = 300_000;
 const MOST_SPECIMENS: usize = 300;
 const MOST_HINTS: usize = 64;
 
@@ -167,7 +169,8 @@ impl<'a> Hunt<'a> {
             }
             let track = &mut *self.lookout.track;
             track.spent += 20 * std::mem::take(&mut self.prospects.work);
-            let has_explored = track.explored > 300_000 + track.spent / 3;
+            // A third of the effort goes into search without an aim.
+            let has_explored = track.explored > FIRST_EXPLORATION + track.spent / 3;
             match has_explored.then(|| track.next_aim()).flatten() {
                 Some(aim) => self.attempt(aim),
                 None => self.explore(),

@@ -3,13 +3,13 @@
 use std::ops::Range;
 
 use floatproof_program::interpreter::Scalar;
-use floatproof_program::{FunctionId, Type};
+use floatproof_program::{FunctionId, Type, first_device_address};
 
 use super::memory::{NarrowRange, Nature, address, constant_bits, global_address, split};
 use super::{Ending, Execution};
 
-/// Addresses below this are null plus a field's offset. Others without an object are devices'.
-const NULL_PAGE: u64 = 256;
+/// With narrow pointers, an address this far outside an object still belongs to it.
+const MARGIN: u64 = 256;
 /// What the buffers of one run may grow by.
 const MOST_BYTES: u64 = 1 << 25;
 /// The bytes that one unit of fuel moves.
@@ -37,9 +37,10 @@ impl Execution<'_> {
         let object = self.memory.object(self.image, index);
         let (nature, size, read_only) =
             object.map_or((Nature::Absent, 0, false), |it| (it.nature, it.size, it.read_only));
-        let writes = access == Access::Write;
+        let (writes, pointer_bytes) =
+            (access == Access::Write, self.code.program.target.pointer_bytes);
         match nature {
-            Nature::Null if start >= NULL_PAGE => {}
+            Nature::Null if start >= first_device_address(pointer_bytes).into() => {}
             Nature::Null | Nature::Function => self.stop(Ending::Failed),
             Nature::Input(_) if end > size => self.stop(Ending::Exhausted),
             _ if writes && (end > size || read_only) => self.stop(Ending::Failed),
@@ -180,7 +181,7 @@ impl Execution<'_> {
     pub fn narrow(&mut self, pointer: u64) -> u64 {
         let bits = 8 * u32::from(self.code.program.target.pointer_bytes);
         // The nearest start, so that a pointer just before an object belongs to it.
-        let index = split(pointer.wrapping_add(NULL_PAGE)).0;
+        let index = split(pointer.wrapping_add(MARGIN)).0;
         if bits == 64 || index == 0 {
             return pointer;
         }
@@ -193,7 +194,7 @@ impl Execution<'_> {
             let object = self.memory.object(self.image, index);
             // A local's row serves other locals later, and an input object grows.
             let size = object.map_or(0, |it| it.size).clamp(1 << (bits / 2), 1 << (bits - 8));
-            let start = (free + 2 * NULL_PAGE).next_multiple_of(64);
+            let start = (free + 2 * MARGIN).next_multiple_of(64);
             if (start + size) >> bits != 0 {
                 self.stop(Ending::Exhausted);
             }
@@ -206,9 +207,9 @@ impl Execution<'_> {
     /// The reverse of [`Execution::narrow`].
     pub fn widen(&self, number: u64) -> u64 {
         let ranges = &self.memory.narrow_ranges;
-        let after = ranges.partition_point(|range| range.start - NULL_PAGE <= number);
+        let after = ranges.partition_point(|range| range.start - MARGIN <= number);
         match after.checked_sub(1).map(|index| ranges[index]) {
-            Some(range) if number < range.start + range.size + NULL_PAGE => {
+            Some(range) if number < range.start + range.size + MARGIN => {
                 address(range.index).wrapping_add(number.wrapping_sub(range.start))
             }
             _ => number,

@@ -70,10 +70,7 @@ fn parts(program: &Program, function: &Function, index: usize) -> Vec<Part> {
         offset: offset as u32,
         ty,
         domain: Domain::of(program, ty, declared),
-        target: declared.and_then(|id| match program.source_types[id].shape {
-            Shape::Pointer { target, .. } => target,
-            _ => None,
-        }),
+        target: declared.and_then(|id| program.source_types[id].pointee()),
     };
     let address_of =
         |target| vec![Part { offset: 0, ty, domain: Domain::Pointer { nullable: false }, target }];

@@ -20,8 +20,6 @@ pub const DYNAMIC_OBJECTS: usize = 12_000;
 pub const LOCAL_STRIDE: u64 = 2 << 32;
 pub const UNKNOWN_FUNCTION: u64 = 1 << 32;
 const FIRST_FUNCTION: usize = 2;
-/// The size of a global array that is declared without a length, as in the interpreter.
-const UNSIZED_GLOBAL_BYTES: u64 = 1 << 24;
 /// An object gets a buffer for this much at once, and for the rest when it is used.
 const EAGER_BYTES: u64 = 256;
 /// A larger buffer is not kept for the next run.
@@ -135,7 +133,7 @@ impl Image {
         let mut objects = vec![plain(Nature::Null)];
         objects.resize(FIRST_FUNCTION + program.functions.len(), plain(Nature::Function));
         objects.extend(program.globals.iter().map(|global| Object {
-            size: global.size.unwrap_or(UNSIZED_GLOBAL_BYTES).min(u32::MAX.into()),
+            size: global.room().min(u32::MAX.into()),
             source_type: global.source_type,
             ..plain(Nature::Global)
         }));

@@ -286,7 +286,8 @@ impl Execution<'_> {
         board.set(STACK_LIMIT, (&raw const code as u64).saturating_sub(STACK_BYTES));
         board.set(EXECUTION, std::ptr::from_mut(self) as u64);
         // SAFETY: the board was made for this code; `Memory` keeps its object table pointing at
-        // live buffers; and `self` is not used again until the call is over.
+        // live buffers; `STACK_BYTES` leaves most of a thread's stack free; and `self` is not used
+        // again until the call is over.
         unsafe { code.call(function, board) };
         // A short function can use up its fuel without coming to a check.
         self.spend(0);

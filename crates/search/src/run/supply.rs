@@ -161,10 +161,7 @@ impl Execution<'_> {
         declared: Option<SourceTypeId>,
     ) -> Need {
         let program = self.code.program;
-        let target = declared.and_then(|id| match program.source_types[id].shape {
-            Shape::Pointer { target, .. } => target,
-            _ => None,
-        });
+        let target = declared.and_then(|id| program.source_types[id].pointee());
         Need { place, origin, ty, domain: Domain::of(program, ty, declared), target }
     }
 

@@ -22,6 +22,8 @@ use crate::transcribe::{to_genes, to_input};
 const BUDGET: u64 = 10_000_000;
 /// An input with up to this many scalars is simplified one by one, and shown whole.
 const SMALL_INPUT: usize = 8;
+/// How often all steps are tried, since one may make room for another.
+const MOST_ROUNDS: usize = 4;
 
 /// A plainer input that meets a goal; `None` if compiled code does not meet it with `input`.
 pub fn simplify(
@@ -71,6 +73,10 @@ pub fn simplify(
     }
     let basis = compiled.replay(input, fuel).basis(goal);
     undefined.filter(|_| basis.is_none_or(|marks| marks.contains(Marks::UNDEFINED)))
+}
+
+fn is_repetition(gene: &Gene) -> bool {
+    gene.place == Place::repetitions(gene.place.call)
 }
 
 /// A pilot that waits for one goal, and makes up the plainest values.
@@ -172,8 +178,7 @@ impl Simplifier<'_> {
     }
 
     fn improve(&mut self) {
-        let is_repetition = |gene: &Gene| gene.place == Place::repetitions(gene.place.call);
-        for _ in 0..4 {
+        for _ in 0..MOST_ROUNDS {
             let before = self.genes.clone();
             // Plainer calls may need some more repetitions, so those are settled last.
             let padded =
@@ -184,31 +189,37 @@ impl Simplifier<'_> {
             if self.genes.len() > SMALL_INPUT {
                 self.flatten();
             }
-            let mut index = 0;
-            while let Some(&gene) = self.genes.get(index).filter(|_| self.spent <= BUDGET) {
-                // Values that are equal may have to stay so.
-                let is_twin = |it: &Gene| it.domain == gene.domain && it.bits == gene.bits;
-                let twins: Vec<Place> =
-                    self.genes.iter().filter(|it| is_twin(it)).map(|it| it.place).collect();
-                self.spent += self.genes.len() as u64;
-                if (2..=64).contains(&twins.len())
-                    && twins[0] == gene.place
-                    && gene.float().is_some()
-                {
-                    self.shrink(gene, &twins);
-                }
-                if let Some(&gene) = self.genes.get(index).filter(|it| !is_repetition(it)) {
-                    self.shrink(gene, &[gene.place]);
-                }
-                index += 1;
-            }
+            self.shrink_each();
             let repetitions: Vec<Gene> = self.genes.iter().copied().filter(is_repetition).collect();
+            // They get a budget of their own, so that the padding is always taken back.
             let spent = std::mem::take(&mut self.spent);
             repetitions.into_iter().for_each(|gene| self.shrink(gene, &[gene.place]));
             self.spent += spent;
             if self.genes == before || self.genes.len() == 1 {
                 return;
             }
+        }
+    }
+
+    /// Makes one gene after another plainer.
+    fn shrink_each(&mut self) {
+        let mut index = 0;
+        while let Some(&gene) = self.genes.get(index).filter(|_| self.spent <= BUDGET) {
+            // Values that are equal may have to stay so.
+            let is_twin = |it: &Gene| it.domain == gene.domain && it.bits == gene.bits;
+            let twins: Vec<Place> =
+                self.genes.iter().filter(|it| is_twin(it)).map(|it| it.place).collect();
+            self.spent += self.genes.len() as u64;
+            if (2..=64).contains(&twins.len())
+                && twins[0] == gene.place
+                && matches!(gene.domain, Domain::Float(_) | Domain::Int(..))
+            {
+                self.shrink(gene, &twins);
+            }
+            if let Some(&gene) = self.genes.get(index).filter(|it| !is_repetition(it)) {
+                self.shrink(gene, &[gene.place]);
+            }
+            index += 1;
         }
     }
 

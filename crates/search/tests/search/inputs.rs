@@ -111,6 +111,12 @@ fn fields_that_do_not_matter_are_left_out() {
 }
 
 #[test]
+fn integers_that_must_be_equal_shrink_together() {
+    let case = Case::new("double f(int n, int m) { return n > 100 ? 1.0 / (n ^ m) : 0; } // here");
+    assert_eq!(case.numbers(Kind::DivideByZero), "101 101");
+}
+
+#[test]
 fn repeated_calls_share_their_objects() {
     let case = Case::new(
         "static int count;

@@ -403,9 +403,7 @@ impl Machine<'_> {
         let pointer = self.pointer(pointer)?;
         match pointer.base {
             Base::Object(id @ (ObjectId::Heap(_) | ObjectId::Pointee(_))) => {
-                let object = self.object_mut(id);
-                object.replace(Source::Undefined);
-                object.freed = true;
+                self.object_mut(id).replace(Source::Undefined)
             }
             _ => self.write_unless_empty(pointer)?,
         }

@@ -4,7 +4,7 @@ use floatproof_program::{IntPredicate, Signedness, ValueId};
 use floatproof_solver::{BitOp, Sort, Term};
 
 use super::{Machine, Step};
-use crate::value::{Base, Pointer, Value};
+use crate::value::{Base, ObjectId, Pointer, Value};
 
 fn gcd(a: i64, b: i64) -> i64 {
     if b == 0 { a } else { gcd(b, a % b) }
@@ -110,12 +110,14 @@ impl Machine<'_> {
     fn surely_differ(&mut self, a: Pointer, b: Pointer) -> bool {
         let is_null_and_not =
             |null, other: Pointer| null == Pointer::NULL && other.base != Base::Address;
+        // A new allocation may lie where an old one was.
+        let in_heap = |pointer: Pointer| matches!(pointer.base, Base::Object(ObjectId::Heap(_)));
         is_null_and_not(a, b)
             || is_null_and_not(b, a)
-            || self.owns_address(a) && self.owns_address(b)
+            || !(in_heap(a) && in_heap(b)) && self.owns_address(a) && self.owns_address(b)
     }
 
-    /// Whether a pointer leads to a function, or into a live object that the program lays out.
+    /// Whether a pointer leads to a function, or into an object that the program lays out.
     fn owns_address(&mut self, pointer: Pointer) -> bool {
         match pointer.base {
             Base::Address => false,
@@ -123,7 +125,6 @@ impl Machine<'_> {
             Base::Object(id) => {
                 let object = self.object(id);
                 self.is_defined_here(id)
-                    && !object.freed
                     && pointer.index.is_none()
                     && object.holds(pointer.offset, 1)
             }

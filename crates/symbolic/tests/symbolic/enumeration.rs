@@ -21,7 +21,7 @@ fn agree(text: &str, inputs: &[Datum], adjust: impl Fn(&mut Rules)) -> (usize, u
     let (program, mut rules) = (&project.program, project.rules());
     adjust(&mut rules);
     let (explorer, interpreter) =
-        (Explorer::new(program, &rules), Interpreter::new(program, &rules));
+        (Explorer::new(program, &rules, &|| false), Interpreter::new(program, &rules));
     let budget = Budget { loop_bound: LOOP_BOUND.into(), ..budget(3_000_000) };
     let (mut decided, mut all) = (0, 0);
     for &entry in &rules.entries {

@@ -219,7 +219,7 @@ fn addresses_that_the_program_does_not_lay_out_may_be_equal() {
         ("void *p", "if (p != (void *)-1) return 0"),
         ("double (*g)(double)", "if (g != sin) return 0"),
         ("int *p", "for (p = &start; p != &end; p++) {}"),
-        ("int *p", "p = malloc(4); if (!p) return 0; free(p); if (p != malloc(4)) return 0"),
+        ("int *p", "p = malloc(4); if (!p) return 0; if (p != realloc(p, 4)) return 0"),
     ] {
         assert!(!cuts_off(parameters, code), "{code}");
     }

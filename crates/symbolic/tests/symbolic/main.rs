@@ -47,7 +47,7 @@ impl Case {
     }
 
     fn explore(&self, budget: &Budget) -> Exploration {
-        let explorer = Explorer::new(&self.project.program, &self.rules);
+        let explorer = Explorer::new(&self.project.program, &self.rules, &|| false);
         explorer.explore(self.project.function("f").unwrap(), &self.goals, budget)
     }
 

@@ -59,7 +59,7 @@ fn real_roots_find_needles_alone() {
         return fabs(p) < 1e-12 ? log(-y) : 0; // here
     }";
     for case in [Case::new(DISCRIMINANT, DivideByZero), Case::new(cubic, Invalid)] {
-        let explorer = Explorer::new(&case.project.program, &case.rules);
+        let explorer = Explorer::new(&case.project.program, &case.rules, &|| false);
         let found = explorer.try_roots(case.rules.entries[0], &case.goals, &budget(5_000_000));
         assert_eq!(case.judge(&found), Raises);
     }

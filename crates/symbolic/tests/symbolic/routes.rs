@@ -28,7 +28,10 @@ impl Paths {
             }
             _ => Some(at),
         };
-        ask(&Explorer::new(program, &self.rules), &Route { length: letters.len(), step: &step })
+        ask(
+            &Explorer::new(program, &self.rules, &|| false),
+            &Route { length: letters.len(), step: &step },
+        )
     }
 
     /// Whether a run takes the path; `None` if that is not known.
