@@ -124,12 +124,14 @@ impl<'p> Explorer<'p> {
         Exploration { witnesses, steps: meter.spent, complete: !busy, ..Exploration::default() }
     }
 
-    /// Other entries that share state with this one. Only witnesses use them, so some may be missing.
+    /// Other entries that may write state of this one. Only witnesses use them, so some may be missing.
     pub(crate) fn partners(&self, entry: FunctionId) -> &[FunctionId] {
         self.partners[entry].get_or_init(|| {
             let own = self.state_of(entry);
             let shares = |&other: &FunctionId| {
-                other != entry && !own.is_empty() && !own.is_disjoint(self.state_of(other))
+                other != entry
+                    && self.statics.writers().contains(&other)
+                    && !own.is_disjoint(self.state_of(other))
             };
             self.statics.rules.entries.iter().copied().filter(shares).take(MOST_PARTNERS).collect()
         })
@@ -137,7 +139,7 @@ impl<'p> Explorer<'p> {
 
     /// Whether earlier calls can change what a call of an entry does.
     pub(crate) fn has_state(&self, entry: FunctionId) -> bool {
-        !self.state_of(entry).is_empty()
+        self.statics.writers().contains(&entry) || !self.partners(entry).is_empty()
     }
 
     fn state_of(&self, entry: FunctionId) -> &BTreeSet<GlobalId> {

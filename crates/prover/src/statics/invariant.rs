@@ -19,6 +19,7 @@ pub struct Statics<'p> {
     /// How it is run.
     pub rules: &'p Rules,
     world: World<'p>,
+    writers: BTreeSet<FunctionId>,
 }
 
 /// A global, or all the input memory at some number of pointers from one.
@@ -45,7 +46,13 @@ pub enum Held {
 impl<'p> Prover<'p> {
     /// A copy of the invariant that the survey found.
     pub fn statics(&self) -> Statics<'p> {
-        Statics { program: self.program, rules: self.rules, world: self.world.clone() }
+        let writers = self.roots().iter().filter(|(_, it)| it.writes_statics).map(|(&id, _)| id);
+        Statics {
+            program: self.program,
+            rules: self.rules,
+            world: self.world.clone(),
+            writers: writers.collect(),
+        }
     }
 }
 
@@ -53,6 +60,11 @@ impl Statics<'_> {
     /// Whether a global can differ from its initial value.
     pub fn is_mutable(&self, id: GlobalId) -> bool {
         self.world.is_mutable(ObjectId::Global(id))
+    }
+
+    /// The functions at which a run can start and then write static memory.
+    pub fn writers(&self) -> &BTreeSet<FunctionId> {
+        &self.writers
     }
 
     /// Every function that a pointer can hold.

@@ -9,7 +9,7 @@ use crate::span::Span;
 use crate::{FloatSet, IntSet, Outcome, Piece, Relation, compare, forward};
 
 /// The direction in which `function` rounds to an integer, if it does.
-pub(super) fn integral_direction(function: F, rounding: Rounding) -> Option<Rounding> {
+pub fn integral_direction(function: F, rounding: Rounding) -> Option<Rounding> {
     Some(match function {
         F::Ceil => Rounding::TowardPositive,
         F::Floor => Rounding::TowardNegative,

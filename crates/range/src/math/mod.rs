@@ -17,6 +17,7 @@ use floatproof_float::{Flags, Format, MathFunction, MathValue, Rounding};
 
 pub use backward::backward;
 use enclosure::Enclosure;
+pub use exact::integral_direction;
 
 use crate::{FloatSet, IntSet, Outcome};
 

@@ -60,6 +60,14 @@ fn globals_and_volatile_reads() {
 }
 
 #[test]
+fn a_small_processor_has_devices_just_above_null() {
+    let mut case =
+        Case::new("double f(double x) { *(volatile char *)0x25 = 1; return 1 / x; } // here");
+    case.project.program.target.pointer_bytes = 2;
+    assert_eq!(case.numbers(Kind::DivideByZero), "0");
+}
+
+#[test]
 fn stubs_return_and_write() {
     let case = Case::new(
         "int read_sensor(double *value);

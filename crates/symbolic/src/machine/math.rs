@@ -3,7 +3,7 @@
 //! The solver knows what a call can return. What it raises follows from that and from its operands,
 //! by the rules that `docs/assumptions.md` asks of a library.
 
-use floatproof_float::{Flags, Float, Format, MathFunction as F, MathType, MathValue, Rounding};
+use floatproof_float::{Flags, Float, Format, MathFunction as F, MathType, Rounding};
 use floatproof_program::{Kind, Type, ValueId};
 use floatproof_range::math;
 use floatproof_solver::{Class, Sort, Term};
@@ -43,7 +43,8 @@ impl Machine<'_> {
             });
         }
         let format = self.format_of(reals.first().ok_or(Event::Stuck)?.term);
-        let real = match (function, &reals[..], self.direction(function), ty) {
+        let direction = math::integral_direction(function, self.rules.rounding);
+        let real = match (function, &reals[..], direction, ty) {
             (F::Fabs, &[x], ..) => self.magnitude(x),
             (F::Copysign, &[x, sign], ..) => {
                 let (negative, magnitude) = (self.sign_bit(sign), self.magnitude(x));
@@ -67,19 +68,6 @@ impl Machine<'_> {
             _ => return self.library_call(function, format, operands, &reals, ty, raises),
         };
         Ok(Value::Float(real))
-    }
-
-    /// How a function rounds to an integer, if that is what it does.
-    fn direction(&self, function: F) -> Option<Rounding> {
-        Some(match function {
-            F::Ceil => Rounding::TowardPositive,
-            F::Floor => Rounding::TowardNegative,
-            F::Trunc => Rounding::TowardZero,
-            F::Round | F::Lround | F::Llround => Rounding::NearestAway,
-            F::Roundeven => Rounding::NearestEven,
-            F::Nearbyint | F::Rint | F::Lrint | F::Llrint => self.rules.rounding,
-            _ => return None,
-        })
     }
 
     fn extremum(&mut self, function: F, x: Real, y: Real) -> Real {
@@ -239,8 +227,7 @@ impl Machine<'_> {
 
 /// Whether a library may raise a flag whatever the function returns.
 fn is_erratic(function: F, format: Format, flag: Flags) -> bool {
-    let zero = [MathValue::Float(Float::zero(format, false))];
-    let unknown = !function.is_exact() && F::Exp.approximate(format, &zero).is_none();
+    let unknown = !function.is_exact() && !F::Exp.is_on_host(format);
     let recurs = matches!(function, F::Jn | F::Yn) || function == F::Pow && format == Format::X87;
     unknown || recurs && flag.intersects(Flags::OVERFLOW | Flags::UNDERFLOW)
 }
