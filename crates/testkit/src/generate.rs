@@ -136,26 +136,53 @@ const STATEMENTS: &[&str] = &[
     "{ float *p = C ? &cells[1] : &both.second; *p = F; }",
 ];
 
-struct Generator {
+/// The forms of each kind of code.
+pub(crate) struct Grammar {
+    pub floats: &'static [&'static str],
+    pub integers: &'static [&'static str],
+    pub pointers: &'static [&'static str],
+    /// The first [`SIMPLE_STATEMENTS`] hold no other statement.
+    pub statements: &'static [&'static str],
+}
+
+const SIMPLE_STATEMENTS: usize = 5;
+
+const GRAMMAR: Grammar =
+    Grammar { floats: FLOAT_FORMS, integers: INTEGER_FORMS, pointers: &[], statements: STATEMENTS };
+
+pub(crate) struct Generator {
     random: Xoshiro256PlusPlus,
+    grammar: &'static Grammar,
 }
 
 impl Generator {
-    /// Replaces each lone `F`, `I`, `C` or `S` by a float, an integer, a condition or a statement.
+    pub fn new(seed: u64, grammar: &'static Grammar) -> Self {
+        Self { random: Xoshiro256PlusPlus::seed_from_u64(seed), grammar }
+    }
+
+    pub fn statement(&mut self) -> String {
+        self.expand(self.grammar.statements, 2)
+    }
+
+    /// Replaces each lone `F`, `I`, `P`, `C` or `S` by a float, an integer, a pointer, a condition
+    /// or a statement.
     fn expand(&mut self, forms: &[&str], depth: u32) -> String {
         let form = *forms.choose(&mut self.random).unwrap();
+        let &Grammar { floats, integers, pointers, statements } = self.grammar;
         let is_word = |at: usize| form.as_bytes().get(at).is_some_and(u8::is_ascii_alphanumeric);
         let piece = |(at, letter): (usize, char)| {
             let deeper = depth > 0 && self.random.random_bool(0.4);
             let (variable, rest) = (self.random.random_bool(0.7), depth.saturating_sub(1));
             match letter {
                 _ if is_word(at + 1) || is_word(at.wrapping_sub(1)) => letter.to_string(),
-                'F' if deeper || form.ends_with(';') => self.expand(FLOAT_FORMS, rest),
+                'F' if deeper || form.ends_with(';') => self.expand(floats, rest),
                 'F' => self.expand(if variable { &["x", "y"] } else { FLOATS }, 0),
-                'I' if deeper => self.expand(INTEGER_FORMS, rest),
+                'I' if deeper => self.expand(integers, rest),
                 'I' => self.expand(if variable { &["n", "turns"] } else { INTEGERS }, 0),
+                'P' => self.expand(pointers, 0),
                 'C' => self.expand(CONDITIONS, rest),
-                'S' => self.expand(if depth > 1 { STATEMENTS } else { &STATEMENTS[..5] }, rest),
+                'S' if depth > 1 => self.expand(statements, rest),
+                'S' => self.expand(&statements[..SIMPLE_STATEMENTS], rest),
                 _ => letter.to_string(),
             }
         };
@@ -165,7 +192,7 @@ impl Generator {
 
 /// `count` functions of `(input, unsigned char turns)`, where the input has this C type.
 pub fn functions(seed: u64, count: usize, input: &str) -> String {
-    let mut generator = Generator { random: Xoshiro256PlusPlus::seed_from_u64(seed) };
+    let mut generator = Generator::new(seed, &GRAMMAR);
     let mut text = PRELUDE.to_owned();
     for index in 0..count {
         let scale = generator.expand(&["1", "0.25f", "1e36f", "1e-40f", "1e18f"], 0);
@@ -173,7 +200,7 @@ pub fn functions(seed: u64, count: usize, input: &str) -> String {
         text += &format!("if (turns >= {TURNS}) return 0;\n");
         text += &format!("float x = input * {scale}, y = turns - 2, cells[4] = {{ x, 1, y }};\n");
         text += "struct pair both = { y, 2 };\nint n = input < 127 && input > -127 ? input : 0;\n";
-        (0..4).for_each(|_| text += &(generator.expand(STATEMENTS, 2) + "\n"));
+        (0..4).for_each(|_| text += &(generator.statement() + "\n"));
         text += "return x / y;\n}\n";
     }
     text

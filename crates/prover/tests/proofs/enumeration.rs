@@ -6,7 +6,7 @@ use floatproof_frontend::{Options, from_c_with};
 use floatproof_program::interpreter::Interpreter;
 use floatproof_program::{FunctionId, Kinds, Program, Rules, SiteId};
 use floatproof_prover::{Precision, Prover};
-use floatproof_testkit::{bytes, functions, goals_of, inputs_of, met, seeds};
+use floatproof_testkit::{bytes, calling_functions, functions, goals_of, inputs_of, met, seeds};
 
 use crate::open_after;
 
@@ -19,8 +19,12 @@ fn assert_contained(
 ) {
     let precisions = [Precision::COARSE, Precision::SURVEY].into_iter().chain(Precision::DEEP);
     let all: Vec<_> =
-        precisions.map(|precision| prover.ranges(entry, precision, &|| false).unwrap()).collect();
-    for (_, input) in inputs_of(entry, &bytes()).step_by(5) {
+        precisions.filter_map(|precision| prover.ranges(entry, precision, &|| false)).collect();
+    assert!(all.len() >= 2, "the analysis does not end:\n{text}");
+    let (values, mut earlier) = (bytes(), Vec::new());
+    for (_, mut input) in inputs_of(entry, &values).step_by(5) {
+        // The call before it leaves other values in the statics.
+        input.calls.extend(std::mem::replace(&mut earlier, input.calls.clone()));
         interpreter.observe(&input, &mut |function, value, scalar| {
             for (level, ranges) in all.iter().enumerate() {
                 let set = ranges.values.get(&(function, value));
@@ -90,4 +94,19 @@ fn in_directed_rounding() {
 #[test]
 fn when_flushing_to_zero() {
     agree(22, |rules| (rules.kinds, rules.flush_to_zero) = (Kinds::ALL, true));
+}
+
+#[test]
+fn across_calls_that_share_memory() {
+    for seed in seeds() {
+        let text = calling_functions(seed, 4);
+        let project = from_c_with(&text, Options::default());
+        // No exception ends a run, so that runs get far.
+        let (program, rules) = (&project.program, Rules { kinds: Kinds::NONE, ..project.rules() });
+        let (prover, interpreter) =
+            (Prover::survey(program, &rules, &|| false), Interpreter::new(program, &rules));
+        for &entry in &rules.entries {
+            assert_contained(&prover, program, &interpreter, entry, &text);
+        }
+    }
 }
