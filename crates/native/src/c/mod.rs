@@ -108,7 +108,10 @@ impl<'p> Harness<'p> {
                     .iter()
                     .all(|it| it.ty.scalar().is_some() && it.by_value.is_none())
         });
-        if !in_scalars || !function.external || unit.recipe.language == Language::Rust {
+        // The build command renames a linked `main`, which in C++ gets it a symbol of another form.
+        let is_main = function.symbol == "main";
+        let is_hidden = !function.external || is_main && unit.recipe.language == Language::Cpp;
+        if !in_scalars || is_hidden || unit.recipe.language == Language::Rust {
             return Err(Unwritable::Call(function.name.clone()));
         }
         let name = format!("{}_{}", identifier(&function.name), id.0);
@@ -118,7 +121,7 @@ impl<'p> Harness<'p> {
         self.share(format!(
             "{} __asm__({:?});",
             declare(result, &format!("{name}({list})")),
-            function.symbol
+            if is_main { prelude::SOURCE_MAIN } else { &function.symbol }
         ));
         Ok(name)
     }
