@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
-use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::os::unix::process::CommandExt;
 use std::process::{Child, Command};
 use std::time::{Duration, Instant};
 
@@ -62,7 +62,7 @@ impl Job {
         if self.output.metadata()?.len() >= MAX_OUTPUT_BYTES {
             return Err(past_limit(&format!("{} GiB of output", MAX_OUTPUT_BYTES >> 30)));
         }
-        if status.signal().is_some() && diagnostics.contains("out of memory") {
+        if !status.success() && diagnostics.lines().any(is_out_of_memory) {
             return Err(past_limit(&format!("{} GiB of memory", MAX_MEMORY_BYTES >> 30)));
         }
         let output = contents(&mut self.output, MAX_OUTPUT_BYTES)?;
@@ -80,6 +80,11 @@ impl Drop for Job {
             _ = self.process.wait();
         }
     }
+}
+
+/// Whether a line is the one by which LLVM or rustc says that it got no more memory.
+fn is_out_of_memory(line: &str) -> bool {
+    ["LLVM ERROR: out of memory", "memory allocation of "].iter().any(|it| line.starts_with(it))
 }
 
 fn past_limit(limit: &str) -> io::Error {

@@ -26,6 +26,7 @@ fn expressions_mean_what_they_mean_in_c() {
         "y <= 0.1 || y == 0.1f && n != 0",
         "y <= (sizeof(y) == 4 ? 0.1f : 0.1) && !(x < -0x1p-1)",
         "n < u",
+        "n >> 1u < 0 && (char)(n + 129) < 127 + (n < -1) || u == 2",
         "n >= -1.0 && u < 2.5 && u > -1.0",
         "(n > 0 ? x : y) * 2 + 1 < LIMIT - fabsf(y)",
         "(n & 3) == FAST || (unsigned char)n > 010 || ~n >> 1 == 0",

@@ -81,6 +81,7 @@ fn broken_builds_are_refused_with_the_cause() {
             &format!("int f(void) {{ return {}1; }}", "(".repeat(100_000)),
             "does not compile",
         ),
+        (row("cc a.c"), "int a[] = {[700000000] = 1};", "limit of 4 GiB of memory"),
         (row("cc a.c"), "static int f;", "no external function"),
         (row("cc --target=powerpc-eabi a.c"), "void f(void) {}", "big-endian"),
     ] {

@@ -33,6 +33,7 @@ fn structs_unions_bit_fields_and_complex_numbers() {
     assert_eq!(with("exponent", &[double(40.0)]), 5.0);
     assert_eq!(with("bits", &[int(31)]), 699.0);
     assert_eq!(with("quotient", &[double(3.0)]), 28.0);
+    assert_eq!(unsupported(&project), [""; 0]);
     assert_eq!(with("forced", &[double(1.0)]), 1.0);
     assert_eq!(with("aliased", &[double(1.0)]), 0.25);
     if project.program.target.triple.starts_with("x86_64") {

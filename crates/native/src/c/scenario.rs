@@ -92,21 +92,7 @@ impl Writer<'_, '_> {
             }
         }
         let mut filling = Vec::new();
-        let runs: Vec<&[Call]> = input.calls.chunk_by(|a, b| a == b).collect();
-        for (index, same) in runs.iter().enumerate() {
-            let call = self.call(&same[0], &mut filling)?;
-            let last = index + 1 == runs.len();
-            match same.len() - usize::from(last) {
-                0 => {}
-                1 => scenario.calls.push(format!("{call};")),
-                count => scenario
-                    .calls
-                    .push(format!("for (int turn = 0; turn < {count}; turn++) {call};")),
-            }
-            if last {
-                self.last_call(same[0].function, &call, run, &mut scenario);
-            }
-        }
+        self.calls(run, &mut scenario, &mut filling)?;
         let reached =
             program.reach(input.calls.iter().map(|call| call.function).chain(rules.setup.clone()));
         self.harness.reached.extend(
@@ -133,10 +119,43 @@ impl Writer<'_, '_> {
         scenario
             .preparation
             .extend(std::mem::take(&mut self.declarations).into_iter().chain(filling));
+        scenario.outputs.extend(self.written_memory(run, &reached.globals));
+        scenario.caveats = std::mem::take(&mut self.caveats).into_iter().collect();
+        Ok(scenario)
+    }
+
+    /// Writes the calls; equal ones in a row become a loop.
+    fn calls(
+        &mut self,
+        run: &Run,
+        scenario: &mut Scenario,
+        filling: &mut Vec<String>,
+    ) -> Result<(), Unwritable> {
+        let runs: Vec<&[Call]> = self.input.calls.chunk_by(|a, b| a == b).collect();
+        for (index, same) in runs.iter().enumerate() {
+            let call = self.call(&same[0], filling)?;
+            let last = index + 1 == runs.len();
+            match same.len() - usize::from(last) {
+                0 => {}
+                1 => scenario.calls.push(format!("{call};")),
+                count => scenario
+                    .calls
+                    .push(format!("for (int turn = 0; turn < {count}; turn++) {call};")),
+            }
+            if last {
+                self.last_call(same[0].function, &call, run, scenario);
+            }
+        }
+        Ok(())
+    }
+
+    /// The numbers in those objects and globals that the run writes, and that C can name.
+    fn written_memory(&self, run: &Run, globals: &BTreeSet<GlobalId>) -> Vec<Output> {
+        let (program, input, mut outputs) = (self.harness.program, self.input, Vec::new());
         let objects = input.objects.enumerated().filter_map(|(id, it)| {
             Some((Base::Input(id), self.objects[id.index()].clone()?, it.size))
         });
-        let named = reached.globals.iter().filter(|&&id| self.harness.names_global(id));
+        let named = globals.iter().filter(|&&id| self.harness.names_global(id));
         let globals = named.map(|&id| {
             (Base::Global(id), self.harness.global(id), program.globals[id].size.unwrap_or(0))
         });
@@ -144,10 +163,9 @@ impl Writer<'_, '_> {
             objects.chain(globals).filter(|(base, ..)| run.wrote(Pointer::to(*base)))
         {
             let read = |offset, ty| run.load(Pointer { base, offset: offset as i64 }, ty);
-            scenario.outputs.extend(self.outputs(&root, size, read));
+            outputs.extend(self.outputs(&root, size, read));
         }
-        scenario.caveats = std::mem::take(&mut self.caveats).into_iter().collect();
-        Ok(scenario)
+        outputs
     }
 
     /// A name for a variable that hides nothing.

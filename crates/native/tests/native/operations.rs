@@ -129,3 +129,12 @@ fn sse_roots_and_extrema_work_lane_by_lane() {
     assert_eq!([with("least", 1.0, 0.0), with("first", 0.0, 1.0)], [[Kind::DivideByZero]; 2]);
     assert_eq!(with("least", 0.0, -1.0), []);
 }
+
+#[test]
+fn a_complex_quotient_by_zero_is_invalid() {
+    let subject = Subject::new(
+        "#include <complex.h>\ndouble f(double a, double b) { return creal(1 / (double complex){a, b}); }",
+    );
+    assert_eq!(subject.raised_by("f", &[double(0.0), double(0.0)]), [Kind::Invalid]);
+    assert_eq!(subject.raised_by("f", &[double(0.0), double(2.0)]), []);
+}

@@ -6,6 +6,7 @@
 mod check;
 mod insert;
 mod numbers;
+mod places;
 mod scope;
 mod syntax;
 
@@ -14,7 +15,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use floatproof_program::{Body, Callee, Constant, FunctionId, GlobalId, Op, Program, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::check::{Fault, Uses};
+use self::check::{Fault, Misfit, Uses};
 use self::insert::{
     Test, dry_run, insert_everywhere, used_functions, volatile_globals, with_tests,
 };
@@ -23,7 +24,6 @@ use self::syntax::Expression;
 use super::Linker;
 use crate::compile::{Build, Constants};
 use crate::entries::{name_matches, pattern};
-use crate::error::most_similar;
 use crate::{Assumption, Error, Links, Subject, UnitId, UnusedAssumption};
 
 /// For each address, the conjuncts that read nothing else: the index of the assumption and the
@@ -34,10 +34,19 @@ type OnReads = FxHashMap<Constant, BTreeMap<(usize, usize), UnitId>>;
 pub(crate) struct Assumptions<'a> {
     given: &'a [Assumption],
     parsed: Vec<Expression<'a>>,
-    /// `None` once it has a meaning somewhere; until then the best reason why not.
-    unused: Vec<Option<(String, Option<String>)>>,
+    fates: Vec<Fate>,
     /// The globals that the program reads as volatile.
     volatile: BTreeSet<GlobalId>,
+}
+
+/// What has become of an assumption so far.
+#[derive(Clone)]
+enum Fate {
+    /// No function that it is about has been met.
+    Untried,
+    /// It has had no meaning anywhere; this is the most helpful reason.
+    Unfit(Misfit),
+    Used,
 }
 
 fn malformed(assumption: &Assumption, reason: String) -> Error {
@@ -53,7 +62,7 @@ impl<'a> Assumptions<'a> {
         Ok(Self {
             given,
             parsed,
-            unused: vec![Some(Default::default()); given.len()],
+            fates: vec![Fate::Untried; given.len()],
             volatile: BTreeSet::new(),
         })
     }
@@ -98,10 +107,12 @@ impl<'a> Assumptions<'a> {
             program.functions[*entry].body = Some(body);
         }
         self.after_volatile_reads(program, links, &constants, &on_reads);
-        let unused = self.unused.iter().enumerate().filter_map(|(index, why)| {
-            let tried = Some(why.clone()?).filter(|(reason, _)| !reason.is_empty());
-            let (reason, similar) =
-                tried.unwrap_or_else(|| self.no_subject(index, program, entries));
+        let unused = self.fates.iter().enumerate().filter_map(|(index, fate)| {
+            let Misfit { reason, similar } = match fate {
+                Fate::Untried => self.no_subject(index, program, entries),
+                Fate::Unfit(misfit) => misfit.clone(),
+                Fate::Used => return None,
+            };
             Some(UnusedAssumption { index, reason, similar })
         });
         Ok(unused.collect())
@@ -136,45 +147,34 @@ impl<'a> Assumptions<'a> {
         scope: &Scope<'_>,
         types: &[Type],
     ) -> Result<Option<Uses>, Error> {
-        match (dry_run(program, scope, types, &self.parsed[index]), &mut self.unused[index]) {
-            (Ok(uses), unused) => {
-                *unused = None;
+        let fate = &mut self.fates[index];
+        match dry_run(program, scope, types, &self.parsed[index]) {
+            Ok(uses) => {
+                *fate = Fate::Used;
                 return Ok(Some(uses));
             }
-            (Err(Fault::Malformed(reason)), _) => {
-                return Err(malformed(&self.given[index], reason));
+            Err(Fault::Malformed(reason)) => return Err(malformed(&self.given[index], reason)),
+            Err(Fault::Misfit(misfit)) => {
+                if let Fate::Untried | Fate::Unfit(Misfit { similar: None, .. }) = fate {
+                    *fate = Fate::Unfit(misfit);
+                }
             }
-            (Err(Fault::Misfit(reason, similar)), Some(best)) if best.1.is_none() => {
-                *best = (reason, similar)
-            }
-            _ => {}
         }
         Ok(None)
     }
 
     /// Why an assumption was never tried.
-    fn no_subject(
-        &self,
-        index: usize,
-        program: &Program,
-        entries: &[FunctionId],
-    ) -> (String, Option<String>) {
+    fn no_subject(&self, index: usize, program: &Program, entries: &[FunctionId]) -> Misfit {
         match &self.given[index].subject {
             Subject::Stub(name) => {
                 let stubs = program.functions.iter().filter(|it| it.body.is_none());
-                let similar = most_similar(name, stubs.map(|it| it.name.as_str()));
-                (
-                    format!("no function without a body is called `{name}`"),
-                    similar.map(str::to_owned),
-                )
+                let reason = format!("no function without a body is called `{name}`");
+                Misfit::unknown_name(reason, name, stubs.map(|it| it.name.as_str()))
             }
             Subject::Entries(name) => {
                 let name = name.as_deref().unwrap_or_default();
-                let similar = most_similar(
-                    name,
-                    entries.iter().map(|&id| program.functions[id].name.as_str()),
-                );
-                (format!("no entry is called `{name}`"), similar.map(str::to_owned))
+                let names = entries.iter().map(|&id| program.functions[id].name.as_str());
+                Misfit::unknown_name(format!("no entry is called `{name}`"), name, names)
             }
         }
     }

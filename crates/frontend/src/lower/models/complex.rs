@@ -1,15 +1,15 @@
 //! `complex.h`, and the compiler's routines for complex products and quotients.
 
 use floatproof_float::BinaryOp::{self, Add, Div, Mul, Sub};
-use floatproof_float::{Float, MathFunction};
-use floatproof_program::{Kind, Kinds, Op, Operation, SiteId, Stop, Type, ValueId};
+use floatproof_float::MathFunction;
+use floatproof_program::{Constant, Kind, Kinds, Op, Operation, SiteId, Type, ValueId};
 use smallvec::smallvec;
 
 use crate::lower::Scalars;
 use crate::lower::body::Lowering;
 use crate::lower::body::calls::Flat;
 
-const SMITH: &str = "complex division raises no more than Smith's method does";
+const SMITH: &str = "complex division gives and raises what Smith's method does";
 const FLAGS: Kinds = Kinds::of(&[
     Kind::Invalid,
     Kind::DivideByZero,
@@ -80,10 +80,9 @@ impl Lowering<'_, '_> {
             (Simple::Angle, &[real, imaginary]) => {
                 smallvec![self.math(MathFunction::Atan2, &[imaginary, real])?]
             }
-            // Compilers call this only when both parts of the plain product are NaN.
-            (Simple::Product, _) => {
-                self.unsupported("a complex product of NaN parts", call.results)
-            }
+            // Compilers call this only when both parts of the plain product are NaN. It tries to
+            // recover an infinity, so the result may be anything.
+            (Simple::Product, _) => smallvec![self.anything(ty), self.anything(ty)],
             (Simple::Quotient, &[a, b, c, d]) => self.quotient([a, b, c, d], ty)?,
             _ => return None,
         })
@@ -93,20 +92,12 @@ impl Lowering<'_, '_> {
     fn quotient(&mut self, [a, b, c, d]: [ValueId; 4], ty: Type) -> Option<Scalars> {
         self.linker.assumptions.insert(SMITH);
         let site = self.site(Operation::Float(Div), ty, true);
-        let zero = self.code.float(Float::zero(self.format(a)?, false));
         let (size_c, size_d) =
             (self.math(MathFunction::Fabs, &[c])?, self.math(MathFunction::Fabs, &[d])?);
         let swap = self.code.compare_floats("olt", size_c, size_d)?;
         let mut ordered = |x, y| (self.code.select(swap, y, x), self.code.select(swap, x, y));
         let ((large, small), (first, second)) = (ordered(c, d), ordered(a, b));
-        // The library divides each part by a zero divisor directly, and then recovers infinities.
-        let by_zero = self.code.compare_floats("oeq", large, zero)?;
-        let (pole, regular) = self.code.fork(by_zero);
-        self.code.block = pole;
-        self.step(site, Div, a, large);
-        self.code.effect(Op::Unsupported("a complex quotient by zero".into()));
-        self.code.stop(Stop::Exit);
-        self.code.block = regular;
+        // For a divisor of zero this is 0 / 0. The library too raises `invalid` then.
         let ratio = self.step(site, Div, small, large);
         let mut combine = |op, x, y| {
             let product = self.step(site, Mul, y, ratio);
@@ -116,9 +107,18 @@ impl Lowering<'_, '_> {
         let (real, imaginary) = (combine(Add, first, second), combine(Sub, second, first));
         let negated = self.code.emit(Op::Negate(imaginary), ty);
         let imaginary = self.code.select(swap, negated, imaginary);
-        Some(
-            [real, imaginary].into_iter().map(|part| self.step(site, Div, part, divisor)).collect(),
-        )
+        let parts = [real, imaginary].map(|part| self.step(site, Div, part, divisor));
+        // From NaN parts the library tries to recover an infinity or a zero.
+        let lost = self.code.compare_floats("uno", parts[0], parts[1])?;
+        let recovered = parts.map(|part| {
+            let anything = self.anything(ty);
+            self.code.select(lost, anything, part)
+        });
+        Some(recovered.into())
+    }
+
+    fn anything(&mut self, ty: Type) -> ValueId {
+        self.code.constant(Constant::Undefined(ty))
     }
 
     fn step(&mut self, site: SiteId, op: BinaryOp, a: ValueId, b: ValueId) -> ValueId {
