@@ -4,6 +4,13 @@
 //! processor's flags around it, and links that with a small server, which forks once for each
 //! input. It shares no arithmetic with the interpreter, so it is a second opinion on a witness.
 //!
+//! | Module | Its job |
+//! |---|---|
+//! | `module` | writes all reachable code as one instrumented LLVM module |
+//! | `toolchain` | compiles that, and links it with `server.c` |
+//! | `runner`, `wire`, `run` | send inputs to the servers, and read what happened |
+//! | `c` | writes inputs as C programs that stand alone: reproducers and tests |
+//!
 //! Internal to floatproof: this interface may change in any release.
 
 mod c;

@@ -15,6 +15,29 @@ pub struct Loop {
     pub has_side_entry: bool,
 }
 
+/// The nodes that node 0 reaches, each before its successors but for the back edges of loops.
+pub fn reverse_postorder<Nodes>(count: usize, successors: impl Fn(usize) -> Nodes) -> Vec<usize>
+where
+    Nodes: IntoIterator<Item = usize, IntoIter: DoubleEndedIterator>,
+{
+    let leaving = |node| (node, successors(node).into_iter());
+    let (mut seen, mut order) = (vec![false; count], Vec::new());
+    let mut path = vec![leaving(0)];
+    seen[0] = true;
+    while let Some((node, open)) = path.last_mut() {
+        match open.next_back() {
+            Some(next) if !std::mem::replace(&mut seen[next], true) => path.push(leaving(next)),
+            Some(_) => {}
+            None => {
+                order.push(*node);
+                path.pop();
+            }
+        }
+    }
+    order.reverse();
+    order
+}
+
 impl Body {
     /// The source of each edge into each block.
     pub fn predecessors(&self) -> IdVec<BlockId, Vec<BlockId>> {
@@ -27,21 +50,11 @@ impl Body {
 
     /// The blocks that can be reached, each before its successors but for the back edges of loops.
     pub fn reverse_postorder(&self) -> Vec<BlockId> {
-        let leaving = |id: BlockId| (id, self.blocks[id].terminator.edges());
-        let (mut seen, mut order) = (self.blocks.map(|_| false), Vec::new());
-        let mut path = vec![leaving(Body::ENTRY)];
-        while let Some((id, edges)) = path.last_mut() {
-            match edges.pop().map(|edge| edge.target) {
-                Some(next) if !std::mem::replace(&mut seen[next], true) => path.push(leaving(next)),
-                Some(_) => {}
-                None => {
-                    order.push(*id);
-                    path.pop();
-                }
-            }
-        }
-        order.reverse();
-        order
+        let targets = |index| {
+            let edges = self.blocks[BlockId::new(index)].terminator.edges();
+            edges.into_iter().map(|edge| edge.target.index())
+        };
+        reverse_postorder(self.blocks.len(), targets).into_iter().map(BlockId::new).collect()
     }
 
     /// Drops the blocks that cannot be reached, and numbers the rest in reverse postorder.

@@ -69,6 +69,15 @@ struct Placer<'a> {
     unevaluated: BTreeSet<usize>,
 }
 
+/// The counter that one outcome of a condition has to itself, and which outcome that is.
+fn own_counter(counts: [Count; 2]) -> Option<(usize, bool)> {
+    match counts {
+        [_, Count::Counter(counter)] => Some((counter, true)),
+        [Count::Counter(counter), _] => Some((counter, false)),
+        _ => None,
+    }
+}
+
 impl Placer<'_> {
     fn add(&mut self, region: &Region, spelling: Span, role: ProbeRole) -> usize {
         let expansion = region.expansion.map(|span| self.texts.with_arguments(span));
@@ -98,6 +107,7 @@ impl Placer<'_> {
         edges.filter_map(|&edge| Some((flow(edge), (edge, self.switch_of(edge)?)))).collect()
     }
 
+    /// Adds the probe for a region that branches: an implicit default, a case, or a condition.
     fn branch(
         &mut self,
         region: &Region,
@@ -113,12 +123,9 @@ impl Placer<'_> {
             self.edits.on_exits(probe, &[(edge, true)]);
             return self.switches.entry(switch).or_default().push((true, probe));
         }
-        let own = match counts {
-            [_, Count::Counter(counter)] => Some((counter, true)),
-            [Count::Counter(counter), _] => Some((counter, false)),
-            _ => None,
-        };
+        let own = own_counter(counts);
         let increment = own.and_then(|(counter, _)| graph.increments.get(&counter));
+        // Only the first counter of a block counts the edges into it.
         let leading = increment.filter(|increment| {
             let first = graph.blocks[increment.block].statements.iter().find(|it| is_increment(it));
             first.is_some_and(|first| first.offset == increment.statement.offset)
@@ -161,6 +168,7 @@ impl Placer<'_> {
         }
     }
 
+    /// Fires the conditions' probes, and groups them into decisions by what follows each outcome.
     fn link_conditions(&mut self) {
         self.conditions.sort_by_key(|condition| condition.counter);
         let conditions = &self.conditions;
@@ -200,6 +208,7 @@ impl Placer<'_> {
         }
     }
 
+    /// Adds a probe for each run of statements, at the first block that runs as often as it does.
     fn statements(&mut self, regions: &[Region]) {
         let graph = self.graph;
         let mut blocks: HashMap<Flow, Vec<usize>> = HashMap::new();

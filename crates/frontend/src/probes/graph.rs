@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 
 use super::mapping::{Count, Mapping};
 use crate::llvm::{BasicBlock, Operation, Statement, Term};
-use crate::tidy::reverse_postorder;
+use floatproof_program::reverse_postorder;
 
 /// How often something runs in the generic flow.
 pub(super) type Flow = Wrapping<u64>;

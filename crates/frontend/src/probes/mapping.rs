@@ -11,6 +11,12 @@ use crate::llvm::{Lexer, Module, unescape};
 /// The top bit of a region's last column marks the space between two statements.
 const GAP: u32 = 1 << 31;
 
+/// A region's header is a count, unless its low two bits are zero. Then this bit marks the use of a
+/// macro, and the bits above it hold that macro's file number or else the kind of the region.
+const EXPANSION: usize = 4;
+const SKIPPED_KIND: usize = 2;
+const BRANCH_KIND: usize = 4;
+
 /// A line and a column.
 pub(crate) type Point = (u32, u32);
 
@@ -138,8 +144,8 @@ impl Reader<'_> {
                 let head = self.number()?;
                 let kind = match head {
                     _ if head == 0 || head & 3 != 0 => Some(RegionKind::Code(decode_count(head))),
-                    _ if head & 4 != 0 || head >> 3 == 2 => None,
-                    _ if head >> 3 == 4 => {
+                    _ if head & EXPANSION != 0 || head >> 3 == SKIPPED_KIND => None,
+                    _ if head >> 3 == BRANCH_KIND => {
                         let (taken, not_taken) = (self.count()?, self.count()?);
                         Some(RegionKind::Branch([not_taken, taken]))
                     }
@@ -149,7 +155,7 @@ impl Reader<'_> {
                 let start = (line, self.small()?);
                 let end = (line.checked_add(self.small()?)?, self.small()?);
                 let span = Span { file, start, end };
-                if head & 7 == 4 {
+                if head & 7 == EXPANSION {
                     *uses.get_mut(head >> 3)? = Some((number, span));
                 }
                 found.extend(kind.filter(|_| end.1 & GAP == 0).map(|kind| (number, kind, span)));

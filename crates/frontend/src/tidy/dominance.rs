@@ -4,8 +4,6 @@ use std::collections::BTreeSet;
 
 use floatproof_program::{BlockId, Body, IdVec};
 
-use super::flow::predecessors;
-
 pub(super) struct Dominance {
     /// The blocks that each is the immediate dominator of.
     pub children: IdVec<BlockId, Vec<BlockId>>,
@@ -16,7 +14,7 @@ pub(super) struct Dominance {
 impl Dominance {
     /// The blocks must be in reverse postorder, so that a dominator has the lower id.
     pub fn of(body: &Body) -> Self {
-        let sources = predecessors(body);
+        let sources = body.predecessors();
         let mut parents: IdVec<BlockId, Option<BlockId>> = body.blocks.map(|_| None);
         parents[Body::ENTRY] = Some(Body::ENTRY);
         let mut changed = true;

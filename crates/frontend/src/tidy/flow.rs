@@ -1,62 +1,10 @@
-//! The shape of the control-flow graph.
+//! Passes that straighten the control-flow graph.
 
-use floatproof_program::{BlockId, Body, Constant, Id, IdVec, Terminator, ValueId};
+use floatproof_program::{BlockId, Constant, IdVec, Terminator, ValueId};
 
 use super::Draft;
 
-/// The nodes that node 0 reaches, each before its successors but for the back edges of loops.
-pub(crate) fn reverse_postorder(
-    count: usize,
-    successors: impl Fn(usize) -> Vec<usize>,
-) -> Vec<usize> {
-    let (mut seen, mut order) = (vec![false; count], Vec::new());
-    let mut stack = vec![(0, successors(0))];
-    seen[0] = true;
-    while let Some((node, open)) = stack.last_mut() {
-        match open.pop() {
-            Some(next) if !std::mem::replace(&mut seen[next], true) => {
-                stack.push((next, successors(next)));
-            }
-            Some(_) => {}
-            None => {
-                order.push(*node);
-                stack.pop();
-            }
-        }
-    }
-    order.reverse();
-    order
-}
-
-/// The source of each edge into each block.
-pub(super) fn predecessors(body: &Body) -> IdVec<BlockId, Vec<BlockId>> {
-    let mut sources = body.blocks.map(|_| Vec::new());
-    for (id, block) in body.blocks.enumerated() {
-        block.terminator.edges().iter().for_each(|edge| sources[edge.target].push(id));
-    }
-    sources
-}
-
 impl Draft {
-    /// Drops the blocks that cannot be reached, and puts the rest in reverse postorder.
-    pub(super) fn order_blocks(&mut self) {
-        let blocks = std::mem::take(&mut self.body.blocks);
-        let targets = |index: usize| {
-            let edges = blocks[BlockId::new(index)].terminator.edges();
-            edges.iter().map(|edge| edge.target.index()).collect()
-        };
-        let order = reverse_postorder(blocks.len(), targets);
-        let mut renamed = blocks.map(|_| Body::ENTRY);
-        for (new, &old) in order.iter().enumerate() {
-            renamed[BlockId::new(old)] = BlockId::new(new);
-        }
-        for old in order {
-            let mut block = blocks[BlockId::new(old)].clone();
-            block.terminator.edges_mut().into_iter().for_each(|e| e.target = renamed[e.target]);
-            self.body.blocks.push(block);
-        }
-    }
-
     /// Where a block only branches on its parameter, as after `a && b` in a loop's condition, its
     /// predecessors branch themselves. What each comparison showed then holds on the edge.
     pub(super) fn thread_jumps(&mut self) {
@@ -96,7 +44,7 @@ impl Draft {
 
     /// Appends each block that only a jump leads to onto the block that jumps.
     pub(super) fn merge_blocks(&mut self) {
-        let sources = predecessors(&self.body);
+        let sources = self.body.predecessors();
         let mut merged = self.body.blocks.map(|_| false);
         for id in self.body.blocks.ids() {
             while let Terminator::Jump(edge) = self.body.blocks[id].terminator.clone()

@@ -13,8 +13,6 @@ mod simplify;
 use floatproof_program::{Body, Constant, IdVec, Op, Slot, SlotId, Type, Value, ValueId};
 use rustc_hash::FxHashMap;
 
-pub(crate) use flow::reverse_postorder;
-
 /// Promoting a pointer to a local can free that local for the next round.
 const PROMOTION_ROUNDS: usize = 3;
 
@@ -68,7 +66,7 @@ impl Draft {
 
     pub fn finish(mut self, pointer_bytes: u8) -> Body {
         self.thread_jumps();
-        self.order_blocks();
+        self.body.order_blocks();
         self.simplify();
         for _ in 0..PROMOTION_ROUNDS {
             self.split_transfers(pointer_bytes);
@@ -81,7 +79,7 @@ impl Draft {
             self.remove_dead_values();
         }
         self.merge_blocks();
-        self.order_blocks();
+        self.body.order_blocks();
         self.simplify();
         self.remove_dead_values();
         self.compact()

@@ -12,8 +12,6 @@ use super::{Harness, Unwritable};
 
 /// What the source's own `main` is called.
 pub(super) const SOURCE_MAIN: &str = "main_of_the_source";
-/// The room for an array that is declared without a length.
-const UNSIZED_BYTES: u64 = 1 << 20;
 
 /// A path as seen from a folder: relative, unless the two share nothing but the root.
 fn seen_from(folder: &Path, path: &Path) -> PathBuf {
@@ -73,7 +71,7 @@ impl Harness<'_> {
                 &global.symbol,
                 self.rules.role(program, id) == GlobalRole::Input,
             );
-            let size = global.size.unwrap_or(UNSIZED_BYTES);
+            let size = global.room();
             // The C library's own variables and C++'s tables stay the real ones.
             let of_the_system = symbol.starts_with("_Z") && global.initial.is_none()
                 || symbol.starts_with("__")

@@ -2,7 +2,7 @@
 
 use floatproof_frontend::Symbol;
 use floatproof_frontend::llvm::Ty;
-use floatproof_program::{FunctionId, Global, GlobalId, GlobalRole, Rules};
+use floatproof_program::{FunctionId, GlobalId, GlobalRole, Rules};
 
 use super::calls::numbered;
 use super::function::end;
@@ -10,13 +10,6 @@ use super::text::symbol_name;
 use super::{Writer, put};
 use crate::Ending;
 use crate::toolchain::SERVER;
-
-/// The size of a global array that is declared without a length.
-const UNSIZED_GLOBAL_BYTES: u64 = 1 << 24;
-
-fn size(global: &Global) -> u64 {
-    global.size.unwrap_or(UNSIZED_GLOBAL_BYTES)
-}
 
 impl Writer<'_> {
     pub fn global(&mut self, id: GlobalId) {
@@ -29,7 +22,7 @@ impl Writer<'_> {
             (!initial.text.contains("blockaddress(")).then(|| self.typed(unit, &initial))
         });
         let kind = if global.constant && value.is_some() { "constant" } else { "global" };
-        let value = value.unwrap_or_else(|| format!("[{} x i8] zeroinitializer", size(global)));
+        let value = value.unwrap_or_else(|| format!("[{} x i8] zeroinitializer", global.room()));
         put!(self.items, "@g.{} = internal {kind} {value}, align 16", id.0);
     }
 
@@ -47,7 +40,7 @@ impl Writer<'_> {
             let dirty = global.initial.as_ref().is_some_and(|scalars| !scalars.is_empty())
                 || !rules.setup.is_empty() && global.size.is_some();
             let cleared = u8::from(dirty && rules.role(program, id) == GlobalRole::Input);
-            format!("{{ptr @g.{}, i64 {}, i64 {cleared}}}", id.0, size(global))
+            format!("{{ptr @g.{}, i64 {}, i64 {cleared}}}", id.0, global.room())
         });
         self.table("fp_globals", "{ptr, i64, i64}", globals.collect());
         let sites = program.sites.ids().map(|id| {

@@ -131,10 +131,13 @@ fn sse_roots_and_extrema_work_lane_by_lane() {
 }
 
 #[test]
-fn a_complex_quotient_by_zero_is_invalid() {
+fn a_complex_quotient_by_zero_raises_two_kinds() {
     let subject = Subject::new(
         "#include <complex.h>\ndouble f(double a, double b) { return creal(1 / (double complex){a, b}); }",
     );
-    assert_eq!(subject.raised_by("f", &[double(0.0), double(0.0)]), [Kind::Invalid]);
+    assert_eq!(
+        subject.raised_by("f", &[double(0.0), double(0.0)]),
+        [Kind::DivideByZero, Kind::Invalid]
+    );
     assert_eq!(subject.raised_by("f", &[double(0.0), double(2.0)]), []);
 }

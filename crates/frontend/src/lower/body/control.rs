@@ -7,7 +7,7 @@ use super::unsupported::describe;
 use crate::Mark;
 use crate::llvm::{Call, Header, Operation, Statement};
 use crate::lower::builder::edge;
-use crate::tidy::reverse_postorder;
+use floatproof_program::reverse_postorder;
 
 pub(super) const CATCHING: &str = "catching an exception";
 

@@ -1,7 +1,7 @@
 //! `complex.h`, and the compiler's routines for complex products and quotients.
 
 use floatproof_float::BinaryOp::{self, Add, Div, Mul, Sub};
-use floatproof_float::MathFunction;
+use floatproof_float::{Float, MathFunction};
 use floatproof_program::{Constant, Kind, Kinds, Op, Operation, SiteId, Type, ValueId};
 use smallvec::smallvec;
 
@@ -88,16 +88,22 @@ impl Lowering<'_, '_> {
         })
     }
 
-    /// (a + bi) / (c + di) by Smith's method, as one site.
+    /// (a + bi) / (c + di) by Smith's method.
+    ///
+    /// For a divisor of zero the library raises `invalid`, and may raise `divide-by-zero` as well. So
+    /// that neither hides the other, the latter has a site of its own, which does not end the run.
     fn quotient(&mut self, [a, b, c, d]: [ValueId; 4], ty: Type) -> Option<Scalars> {
         self.linker.assumptions.insert(SMITH);
-        let site = self.site(Operation::Float(Div), ty, true);
+        let pole = Kinds::from(Kind::DivideByZero);
+        let pole_site = self.site_with(Operation::Float(Div), pole, ty, false);
+        let site = self.site_with(Operation::Float(Div), FLAGS.without(pole), ty, true);
         let (size_c, size_d) =
             (self.math(MathFunction::Fabs, &[c])?, self.math(MathFunction::Fabs, &[d])?);
         let swap = self.code.compare_floats("olt", size_c, size_d)?;
         let mut ordered = |x, y| (self.code.select(swap, y, x), self.code.select(swap, x, y));
         let ((large, small), (first, second)) = (ordered(c, d), ordered(a, b));
-        // For a divisor of zero this is 0 / 0. The library too raises `invalid` then.
+        let one = self.code.float(Float::one(self.format(large)?));
+        self.step(pole_site, Div, one, large);
         let ratio = self.step(site, Div, small, large);
         let mut combine = |op, x, y| {
             let product = self.step(site, Mul, y, ratio);
