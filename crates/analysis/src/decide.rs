@@ -10,10 +10,7 @@ use floatproof_prover::Prover;
 use crate::clock::Clock;
 use crate::engines::Workshop;
 use crate::ledger::Ledger;
-use crate::{Outcome, Progress, Settings, schedule, verdicts};
-
-/// The range analysis recurses with the calls of the program. Untouched stack costs no memory.
-const STACK_BYTES: usize = 256 << 20;
+use crate::{Outcome, Progress, Settings, on_threads, schedule, verdicts};
 
 /// The survey is given up after this part of the time, so that search has some too.
 const SURVEY_SHARE: f64 = 0.7;
@@ -79,11 +76,4 @@ pub(crate) fn decide_with(
     workshop.confirm(&mut ledger, known.collect());
     schedule::run(&workshop, prover, &mut ledger, progress);
     verdicts::outcome(ledger, prover, rules, settings, workshop.native.failure())
-}
-
-/// Runs `work` in a pool of `jobs` threads whose stacks are deep enough for the engines.
-pub fn on_threads<T: Send>(jobs: usize, work: impl FnOnce() -> T + Send) -> T {
-    let pool =
-        rayon::ThreadPoolBuilder::new().num_threads(jobs.max(1)).stack_size(STACK_BYTES).build();
-    pool.expect("the system can start threads").install(work)
 }

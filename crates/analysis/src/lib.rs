@@ -19,9 +19,11 @@ mod ledger;
 mod outcome;
 mod schedule;
 mod settings;
+mod threads;
 mod verdicts;
 
-pub use decide::{check, decide, on_threads};
+pub use decide::{check, decide};
 pub use explain::{Explanation, SafeInputs, explain};
 pub use outcome::*;
 pub use settings::*;
+pub use threads::{on_threads, start_threads};

@@ -7,9 +7,9 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
-use floatproof_analysis::{Engines, Settings};
+use floatproof_analysis::{Engines, Settings, start_threads};
 use floatproof_report::Stopped;
-use floatproof_solver::MemoryWatch;
+use floatproof_solver::{MemoryWatch, address_space_limit};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 use crate::cache::Cache;
@@ -35,23 +35,34 @@ pub(crate) struct Budget {
 pub(crate) static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
 impl Effort {
-    /// Starts the clock of a command. A signal now ends it with a partial report.
-    pub(crate) fn start(&self) -> anyhow::Result<Budget> {
-        let budget = self.start_without_signals();
-        for signal in [SIGINT, SIGTERM, SIGHUP] {
-            for flag in [&budget.stop, &*INTERRUPTED] {
-                signal_hook::flag::register(signal, flag.clone())
-                    .context("cannot handle signals")?;
+    /// Runs a command within these limits. A signal ends it with a partial report.
+    pub(crate) fn run_command<T: Send>(
+        &self,
+        work: impl FnOnce(&Budget) -> anyhow::Result<T> + Send,
+    ) -> anyhow::Result<T> {
+        self.run(|budget| {
+            for signal in [SIGINT, SIGTERM, SIGHUP] {
+                for flag in [&budget.stop, &*INTERRUPTED] {
+                    signal_hook::flag::register(signal, flag.clone())
+                        .context("cannot handle signals")?;
+                }
             }
-        }
-        // The compilers are started from the global pool.
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(budget.jobs());
-        pool.build_global().context("cannot start threads")?;
-        Ok(budget)
+            work(budget)
+        })
     }
 
-    /// Starts the clock, and leaves signals to the program that uses the library.
-    pub(crate) fn start_without_signals(&self) -> Budget {
+    /// Starts the clock and the threads, and runs `work` in them. Signals are left to the caller.
+    pub(crate) fn run<T: Send>(
+        &self,
+        work: impl FnOnce(&Budget) -> anyhow::Result<T> + Send,
+    ) -> anyhow::Result<T> {
+        let budget = self.start();
+        let threads = start_threads(budget.jobs(), address_space_limit());
+        let threads = threads.context("cannot start threads; ask for fewer with --jobs")?;
+        threads.install(|| work(&budget))
+    }
+
+    fn start(&self) -> Budget {
         let budget = Budget {
             effort: self.clone(),
             deadline: self.time.and_then(|time| Instant::now().checked_add(time)),
@@ -67,7 +78,7 @@ impl Effort {
 
 impl Budget {
     /// The number of threads.
-    pub fn jobs(&self) -> usize {
+    fn jobs(&self) -> usize {
         self.effort.jobs.or(thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
     }
 

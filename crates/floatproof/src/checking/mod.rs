@@ -46,10 +46,11 @@ pub fn check(options: &CheckOptions) -> Result<Report, Error> {
     if let Some(shard) = options.shard.filter(|shard| !shard.exists()) {
         return Err(Error(anyhow!("there is no shard {shard}; count them from 1")));
     }
-    let budget = options.effort.start_without_signals();
     let kinds = options.kinds.iter().map(|&kind| program_kind(kind)).collect();
-    let loaded = Loaded::for_checking(&options.code, kinds).map_err(Error)?;
-    run(&loaded, &budget, options.shard, &|_| ()).map_err(Error)
+    let work = |budget: &Budget| {
+        run(&Loaded::for_checking(&options.code, kinds)?, budget, options.shard, &|_| ())
+    };
+    options.effort.run(work).map_err(Error)
 }
 
 /// Runs the engines and describes what they found, unless the cache has the answer.

@@ -34,13 +34,9 @@ impl<'a> Reporter<'a> {
     /// The report on the entries that were worked on.
     pub fn report(&self, entries: &[FunctionId], outcome: &Outcome) -> anyhow::Result<Report> {
         self.loaded.ensure_consistent(&outcome.entries)?;
-        let checks = analysis::on_threads(self.budget.jobs(), || {
-            let verdicts: Vec<_> = outcome.verdicts.iter().collect();
-            let describe = |&(&check, verdict): &(&Check, &_)| self.check(check, verdict);
-            let mut checks: Vec<report::Check> = verdicts.par_iter().map(describe).collect();
-            self.classify(checks.iter_mut().zip(outcome.verdicts.values()));
-            checks
-        });
+        let verdicts = outcome.verdicts.par_iter();
+        let mut checks: Vec<_> = verdicts.map(|(&check, it)| self.check(check, it)).collect();
+        self.classify(checks.iter_mut().zip(outcome.verdicts.values()));
         Ok(Report::new(self.header(entries, outcome), checks))
     }
 

@@ -12,6 +12,7 @@ use super::files::ensure_no_source;
 use super::output::Format;
 use super::terminal::progress_bar;
 use super::verdicts::Presentation;
+use crate::budget::Budget;
 use crate::checking;
 use crate::load::Loaded;
 use crate::options::{self, Code, Effort};
@@ -31,7 +32,7 @@ pub struct Arguments {
     #[command(flatten)]
     kinds: KindList,
     #[command(flatten)]
-    effort: Effort,
+    pub effort: Effort,
     /// Work on the Kth of N shares of the entries; `floatproof merge` joins the reports
     #[arg(long, value_name = "K/N", help_heading = "Effort")]
     shard: Option<Shard>,
@@ -57,8 +58,8 @@ impl KindList {
     }
 }
 
-pub fn run(arguments: Arguments) -> anyhow::Result<Status> {
-    let (start, budget) = (Instant::now(), arguments.effort.start()?);
+pub fn run(arguments: &Arguments, budget: &Budget) -> anyhow::Result<Status> {
+    let start = Instant::now();
     let baseline = arguments.presentation.prepare()?;
     let bar = progress_bar();
     let loaded = Loaded::for_checking(&arguments.code, arguments.kinds.kinds())?;
@@ -76,9 +77,9 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Status> {
         bar.set_position((raising + safe) as u64);
         bar.set_message(format!("{checks} checks: {raising} raise, {safe} proved safe"));
     };
-    let report = checking::run(&loaded, &budget, arguments.shard, &show)?;
+    let report = checking::run(&loaded, budget, arguments.shard, &show)?;
     let pictures = match output.format() {
-        Format::Html => loaded.pictures(&report, &budget),
+        Format::Html => loaded.pictures(&report, budget),
         Format::Text | Format::Json | Format::Sarif => Vec::new(),
     };
     bar.finish_and_clear();

@@ -12,6 +12,7 @@ use super::Status;
 use super::files::{ensure_no_source, ensure_writable, write_file};
 use super::output::{Format, Output};
 use super::terminal::progress_bar;
+use crate::budget::Budget;
 use crate::covering;
 use crate::load::Loaded;
 use crate::options::{Code, Effort};
@@ -38,7 +39,7 @@ pub struct Arguments {
     #[arg(long)]
     boundary: bool,
     #[command(flatten)]
-    effort: Effort,
+    pub effort: Effort,
     /// Solve paths without filtering by maximum ULP, to measure what it adds
     #[arg(long = "no-max-ulp", action = ArgAction::SetFalse)]
     #[arg(hide_short_help = true, help_heading = "Effort")]
@@ -108,8 +109,7 @@ impl Arguments {
     }
 }
 
-pub fn run(arguments: Arguments) -> anyhow::Result<Status> {
-    let budget = arguments.effort.start()?;
+pub fn run(arguments: &Arguments, budget: &Budget) -> anyhow::Result<Status> {
     let (criterion, name) = arguments.criteria()?;
     arguments.prepare()?;
     let bar = progress_bar();
@@ -131,7 +131,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Status> {
     let request = Request { criterion, boundary: arguments.boundary, max_ulp: arguments.max_ulp };
     let coverage = cover::cover(&mut loaded.project, &loaded.rules, &request, &settings, &show)
         .map_err(|error| covering::misfit(&loaded, &chosen, error))?;
-    let report = covering::report(&loaded, &budget, name, &coverage)?;
+    let report = covering::report(&loaded, budget, name, &coverage)?;
     bar.finish_and_clear();
 
     let sources = Sources::default();

@@ -12,6 +12,7 @@ use floatproof_report::listed;
 use super::Status;
 use super::check::KindList;
 use super::terminal::{print, progress_bar};
+use crate::budget::Budget;
 use crate::checking::Reporter;
 use crate::config::Config;
 use crate::describe::render_explanation;
@@ -34,7 +35,7 @@ pub struct Arguments {
     #[command(flatten)]
     kinds: KindList,
     #[command(flatten)]
-    effort: Effort,
+    pub effort: Effort,
 }
 
 #[derive(Clone)]
@@ -60,8 +61,8 @@ impl FromStr for Spot {
     }
 }
 
-pub fn run(Arguments { spot, mut code, kinds, effort }: Arguments) -> anyhow::Result<Status> {
-    let budget = effort.start()?;
+pub fn run(arguments: &Arguments, budget: &Budget) -> anyhow::Result<Status> {
+    let (spot, mut code) = (&arguments.spot, arguments.code.clone());
     let file =
         spot.file.canonicalize().with_context(|| format!("cannot read {}", spot.file.display()))?;
     let is_header = spot.file.extension().is_some_and(|it| it.as_encoded_bytes().starts_with(b"h"));
@@ -70,14 +71,14 @@ pub fn run(Arguments { spot, mut code, kinds, effort }: Arguments) -> anyhow::Re
         code.sources.push(spot.file.clone());
     }
     let bar = progress_bar();
-    let loaded = Loaded::for_checking(&code, kinds.kinds())?;
-    let sites = sites_at(&loaded, &spot, &file)?;
+    let loaded = Loaded::for_checking(&code, arguments.kinds.kinds())?;
+    let sites = sites_at(&loaded, spot, &file)?;
     bar.set_message("analysing");
     let settings = budget.settings(&loaded);
     let explanation =
         floatproof_analysis::explain(&loaded.project, &loaded.rules, &sites, &settings);
     let report =
-        Reporter::new(&loaded, &budget).report(&loaded.rules.entries, &explanation.outcome)?;
+        Reporter::new(&loaded, budget).report(&loaded.rules.entries, &explanation.outcome)?;
     bar.finish_and_clear();
 
     print(&render_explanation(&loaded, &explanation, &report))?;

@@ -19,6 +19,8 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
+use crate::options::Effort;
+
 /// Finds or rules out floating-point exceptions in C, C++, Fortran and Rust
 #[derive(Parser)]
 #[command(name = "floatproof", version)]
@@ -59,11 +61,19 @@ impl Cli {
     /// Runs the subcommand, and prints its error if it has one.
     pub fn run(self) -> Status {
         let result = match self.command {
-            Command::Check(arguments) => check::run(*arguments),
-            Command::Cover(arguments) => cover::run(*arguments),
-            Command::Explain(arguments) => explain::run(*arguments),
-            Command::Replay(arguments) => replay::run(arguments),
-            Command::Init(arguments) => init::run(*arguments),
+            Command::Check(arguments) => {
+                arguments.effort.run_command(|budget| check::run(&arguments, budget))
+            }
+            Command::Cover(arguments) => {
+                arguments.effort.run_command(|budget| cover::run(&arguments, budget))
+            }
+            Command::Explain(arguments) => {
+                arguments.effort.run_command(|budget| explain::run(&arguments, budget))
+            }
+            Command::Replay(arguments) => {
+                Effort::default().run_command(|budget| replay::run(&arguments, budget))
+            }
+            Command::Init(arguments) => Effort::default().run_command(|_| init::run(*arguments)),
             Command::Merge(arguments) => merge::run(arguments),
             Command::Solve(arguments) => solve::run(arguments),
             Command::Completions(arguments) => completions::run(arguments),

@@ -10,8 +10,8 @@ use floatproof_report::{Check, Finding, Report, Sources, counted, listed};
 use super::Status;
 use super::files::{ensure_no_source, write_file};
 use super::terminal::print;
+use crate::budget::Budget;
 use crate::checking::{Replayed, Replayer, load_again, reproducer};
-use crate::options::Effort;
 
 #[derive(Args)]
 #[command(after_help = "Examples:
@@ -30,8 +30,7 @@ pub struct Arguments {
     emit_c: Option<PathBuf>,
 }
 
-pub fn run(arguments: Arguments) -> anyhow::Result<Status> {
-    let budget = Effort::default().start()?;
+pub fn run(arguments: &Arguments, budget: &Budget) -> anyhow::Result<Status> {
     let report = Report::read(&arguments.report)?;
     let findings = chosen(&report, arguments.id.as_deref())?;
     let loaded = load_again(&report.header).with_context(|| {
@@ -43,12 +42,12 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Status> {
         };
         ensure_no_source(&loaded, path)?;
         let text =
-            reproducer(&loaded, &budget, check, &finding.witness, &std::path::absolute(path)?)?;
+            reproducer(&loaded, budget, check, &finding.witness, &std::path::absolute(path)?)?;
         write_file(path, &text)?;
         eprintln!("wrote {}; its first comment says how to build it", path.display());
         return Ok(Status::Success);
     }
-    let replayer = Replayer::new(&loaded, &budget);
+    let replayer = Replayer::new(&loaded, budget);
     if let Err(reason) = &replayer.runner {
         eprintln!("warning: only the interpreter runs the inputs: {reason}");
     }

@@ -1,6 +1,5 @@
 //! Sampling a small function on a grid, to show where it fails.
 
-use floatproof_analysis::on_threads;
 use floatproof_float::{Float, Format, Rounding};
 use floatproof_program::interpreter::{Ending, Interpreter, Limits};
 use floatproof_program::{Datum, Input, Passing, Shape, Signedness, Type};
@@ -34,18 +33,13 @@ impl Loaded {
             if pictures.len() == MOST_PICTURES || !pictures.is_empty() && budget.is_spent() {
                 break;
             } else if pictures.iter().all(|picture| picture.function != witness.function) {
-                pictures.extend(self.picture(&interpreter, witness, budget.jobs()));
+                pictures.extend(self.picture(&interpreter, witness));
             }
         }
         pictures
     }
 
-    fn picture(
-        &self,
-        interpreter: &Interpreter,
-        witness: &Witness,
-        jobs: usize,
-    ) -> Option<Picture> {
+    fn picture(&self, interpreter: &Interpreter, witness: &Witness) -> Option<Picture> {
         let is_plain = witness.memory.is_empty() && witness.calls.is_empty();
         let half = *HALF_AXIS.get(witness.inputs.len().checked_sub(1)?).filter(|_| is_plain)?;
         let base = self.input(witness).ok()?;
@@ -67,7 +61,7 @@ impl Loaded {
             across.values.iter().map(sample).collect()
         };
         let height = up.as_ref().map_or(1, |up| up.values.len());
-        let rows = on_threads(jobs, || (0..height).into_par_iter().map(row).collect());
+        let rows = (0..height).into_par_iter().map(row).collect();
         let function = witness.function.clone();
         Some(Picture { function, across: across.axis, up: up.map(|up| up.axis), rows })
     }
@@ -120,7 +114,8 @@ impl Loaded {
     }
 }
 
-/// Zero, and magnitudes of both signs over the whole format. They lie densest around 1.
+/// Zero, and magnitudes of both signs over the whole format. The exponent grows with the fourth
+/// power of the distance from 1, which gives everyday numbers most of the axis.
 fn floats(format: Format, half: usize) -> Vec<Float> {
     let largest = f64::from(format.max_exponent().min(1023)) + 0.9;
     let smallest = f64::from(format.subnormal_exponent().max(-1074));

@@ -34,6 +34,7 @@ fn each_refusal_names_its_cause() {
         ("check f.c --assume 'x > 1 && x < 0'", "no input of `half` meets the assumptions"),
         ("check f.c --config absent.toml", "cannot read absent.toml"),
         ("check f.c -o absent/report.json", "its folder does not exist"),
+        ("check broken.c -o /proc/report.json", "cannot write /proc/report.json"),
         ("check f.c -o db", "it is a folder"),
         ("check broken.c -o f.c", "named like a source file"),
         ("check includer.c -o body.inc", "part of the code under test"),

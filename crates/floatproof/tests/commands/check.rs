@@ -206,6 +206,15 @@ fn a_limit_on_memory_gives_a_partial_report() {
     assert_has(&unproved(&ran.report()).concat(), "1 overflow unknown");
 }
 
+#[test]
+fn many_jobs_fit_a_limit_on_address_space() {
+    let sandbox = Sandbox::with(&[("f.c", INVERSE)]);
+    let script = r#"ulimit -v 1500000 && exec "$0" check f.c --jobs 64 --no-cache --format json"#;
+    let mut shell = Command::new("sh");
+    shell.args(["-c", script, env!("CARGO_BIN_EXE_floatproof")]).current_dir(sandbox.path(""));
+    assert_eq!(unproved(&Ran::of(&mut shell).report()), ["1 divide-by-zero raises"]);
+}
+
 /// Runs `check`, which gets Ctrl-C when it starts a compiler with this flag.
 fn interrupted_at(sandbox: &Sandbox, flag: &str) -> Ran {
     let clang = floatproof_frontend::Language::C.compiler().unwrap();
