@@ -1,8 +1,8 @@
 //! What ends a run early: the clock, a signal, or the limit on memory.
 
 use std::num::{NonZeroU64, NonZeroUsize};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, LazyLock};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -26,13 +26,13 @@ const OVERDRAFT: Duration = Duration::from_secs(2);
 /// The limits of a run that has begun.
 pub(crate) struct Budget {
     effort: Effort,
-    deadline: Option<Instant>,
+    pub deadline: Option<Instant>,
+    /// Set by a signal alone. It ends the compilers too.
+    pub interrupted: Arc<AtomicBool>,
+    /// Set by a signal or by the watch on memory.
     stop: Arc<AtomicBool>,
     out_of_memory: Arc<AtomicBool>,
 }
-
-/// Whether a signal has asked the command to end.
-pub(crate) static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
 impl Effort {
     /// Runs a command within these limits. A signal ends it with a partial report.
@@ -42,7 +42,7 @@ impl Effort {
     ) -> anyhow::Result<T> {
         self.run(|budget| {
             for signal in [SIGINT, SIGTERM, SIGHUP] {
-                for flag in [&budget.stop, &*INTERRUPTED] {
+                for flag in [&budget.stop, &budget.interrupted] {
                     signal_hook::flag::register(signal, flag.clone())
                         .context("cannot handle signals")?;
                 }
@@ -66,6 +66,7 @@ impl Effort {
         let budget = Budget {
             effort: self.clone(),
             deadline: self.time.and_then(|time| Instant::now().checked_add(time)),
+            interrupted: Arc::default(),
             stop: Arc::default(),
             out_of_memory: Arc::default(),
         };

@@ -8,7 +8,7 @@ use floatproof_frontend::{Options, Project, Request, SymbolicMacro};
 use floatproof_program::{Check, FileId, FunctionId, IdVec, Kind, Kinds, Position, Rules, SiteId};
 use floatproof_report::{Place, Sources};
 
-use crate::budget::INTERRUPTED;
+use crate::budget::Budget;
 use crate::config::{Config, Promise, Suppressions, Unmatched, suppressions};
 use crate::describe::site_ids;
 use crate::options::Code;
@@ -40,22 +40,29 @@ enum Probes {
 impl Loaded {
     /// Compiles the code for checking `kinds`, or if there are none those of the configuration, or
     /// else the default.
-    pub fn for_checking(given: &Code, kinds: Kinds) -> anyhow::Result<Self> {
+    pub fn for_checking(given: &Code, kinds: Kinds, budget: &Budget) -> anyhow::Result<Self> {
         let config = Config::find(given)?;
         let chosen = [kinds, config.kinds()].into_iter().find(|kinds| !kinds.is_empty());
-        Self::new(given, &config, chosen.unwrap_or(Kinds::DEFAULT), Probes::Without)
+        Self::new(given, &config, chosen.unwrap_or(Kinds::DEFAULT), Probes::Without, budget)
     }
 
     /// Compiles the code with the probes of coverage. No exception ends a run of it.
-    pub fn for_covering(given: &Code) -> anyhow::Result<Self> {
-        Self::new(given, &Config::find(given)?, Kinds::NONE, Probes::With)
+    pub fn for_covering(given: &Code, budget: &Budget) -> anyhow::Result<Self> {
+        Self::new(given, &Config::find(given)?, Kinds::NONE, Probes::With, budget)
     }
 
-    fn new(given: &Code, config: &Config, kinds: Kinds, probes: Probes) -> anyhow::Result<Self> {
+    fn new(
+        given: &Code,
+        config: &Config,
+        kinds: Kinds,
+        probes: Probes,
+        budget: &Budget,
+    ) -> anyhow::Result<Self> {
         let code = config.apply(given)?;
         let mut promises = config.promises()?;
         promises.extend(code.assume.iter().map(|expression| Promise::at_each_entry(expression)));
-        let project = floatproof_frontend::load(&request(&code, kinds, probes, &promises)?)?;
+        let project =
+            floatproof_frontend::load(&request(&code, kinds, probes, &promises, budget)?)?;
         let mut unmatched = Unmatched::new(config, given);
         unmatched.check(&project, &promises)?;
 
@@ -108,6 +115,7 @@ fn request(
     kinds: Kinds,
     probes: Probes,
     promises: &[Promise],
+    budget: &Budget,
 ) -> anyhow::Result<Request> {
     let macros = code.symbolic_macros.iter().map(|text| symbolic_macro(text));
     Ok(Request {
@@ -116,8 +124,8 @@ fn request(
         flags: code.flags.clone(),
         functions: code.functions.clone(),
         setup: code.setup.clone(),
-        stop: INTERRUPTED.clone(),
-        deadline: None,
+        stop: budget.interrupted.clone(),
+        deadline: budget.deadline,
         options: Options {
             integer_sites: kinds.contains(Kind::Integer),
             probes: probes == Probes::With,

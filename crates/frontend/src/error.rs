@@ -10,10 +10,10 @@ pub enum Error {
     #[error("no source file was given, and no compile_commands.json lists any; name a source file")]
     NoSources,
     /// The caller gave up.
-    #[error("interrupted while compiling, so there is no report")]
+    #[error("interrupted while compiling")]
     Stopped,
     /// The caller's deadline has long passed.
-    #[error("the time ran out while {} was compiled, so there is no report; give more --time", .0.display())]
+    #[error("the time ran out while {} was compiled; allow more --time", .0.display())]
     OutOfTime(PathBuf),
     /// A file cannot be read.
     #[error("cannot read {}: {cause}", path.display())]

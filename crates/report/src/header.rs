@@ -61,7 +61,8 @@ impl Header {
         caveats.extend(self.stopped.map(|stopped| {
             let cause = match stopped {
                 Stopped::Interrupt => "was interrupted",
-                Stopped::Memory => "reached the limit of --memory",
+                Stopped::Memory => "reached its limit on memory",
+                Stopped::Time => "reached the limit of --time",
             };
             format!("this report is partial: the run {cause}")
         }));
@@ -79,8 +80,10 @@ impl Header {
 pub enum Stopped {
     /// A signal, as from Ctrl-C.
     Interrupt,
-    /// The limit of `--memory`.
+    /// The limit of `--memory`, or that of the system.
     Memory,
+    /// The end of `--time`, while the code was still compiled. Later, that only leaves checks open.
+    Time,
 }
 
 /// A function that runs start from.

@@ -18,6 +18,9 @@ pub enum MergeError {
     /// One was not made with `--shard`.
     #[error("{0} is not the report of a shard; write it with --shard K/N")]
     NotAShard(String),
+    /// One was stopped before its code was compiled, so it does not say what its entries reach.
+    #[error("{0} was stopped while its code was compiled; run that shard again")]
+    NotStarted(String),
     /// Two divide the entries differently.
     #[error("{0} is shard {1}, but {2} is shard {3}; all must have the same N")]
     Count(String, Shard, String, Shard),
@@ -86,6 +89,9 @@ fn validate(shards: &[(String, Report)]) -> Result<(), MergeError> {
         if shard.count != expected.count {
             return Err(MergeError::Count(first.0.clone(), expected, name.clone(), shard));
         }
+        if report.header.fingerprint.is_empty() && report.header.stopped.is_some() {
+            return Err(MergeError::NotStarted(name.clone()));
+        }
         if report.header.fingerprint != first.1.header.fingerprint {
             return Err(MergeError::Mismatch(first.0.clone(), name.clone()));
         }
@@ -103,7 +109,7 @@ fn validate(shards: &[(String, Report)]) -> Result<(), MergeError> {
 mod tests {
     use super::*;
     use crate::samples::*;
-    use crate::{Earlier, Kind, OpenReason, Verdict};
+    use crate::{Earlier, Kind, OpenReason, Stopped, Verdict};
 
     fn shard(name: &str, verdict: Verdict) -> (String, Report) {
         let mut shared = check(1, Kind::Invalid, Verdict::Unknown(OpenReason::OtherShards.into()));
@@ -139,6 +145,9 @@ mod tests {
         assert!(error(&["1/2", "2/3"]).contains("same N"));
         assert!(error(&["whole"]).contains("not the report of a shard"));
         let mut other = shard("2/2", SAFE);
+        other.1.header.stopped = Some(Stopped::Time);
+        let not_started = merge(vec![shard("1/2", SAFE), other.clone()]);
+        assert_eq!(not_started, Err(MergeError::NotStarted("2/2".into())));
         other.1.header.fingerprint = "other".into();
         assert!(matches!(merge(vec![shard("1/2", SAFE), other]), Err(MergeError::Mismatch(..))));
     }

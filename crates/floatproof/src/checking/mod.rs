@@ -13,6 +13,7 @@ use self::recall::Incremental;
 pub(crate) use self::replay::{Replayed, Replayer, load_again, reproducer};
 pub(crate) use self::reporter::Reporter;
 use crate::budget::Budget;
+use crate::describe::header_without_code;
 use crate::digest::digest;
 use crate::load::{Loaded, name_from_here};
 use crate::options::{Code, Effort};
@@ -47,10 +48,22 @@ pub fn check(options: &CheckOptions) -> Result<Report, Error> {
         return Err(Error(anyhow!("there is no shard {shard}; count them from 1")));
     }
     let kinds = options.kinds.iter().map(|&kind| program_kind(kind)).collect();
-    let work = |budget: &Budget| {
-        run(&Loaded::for_checking(&options.code, kinds)?, budget, options.shard, &|_| ())
+    let work = |budget: &Budget| match Loaded::for_checking(&options.code, kinds, budget) {
+        Ok(loaded) => run(&loaded, budget, options.shard, &|_| ()),
+        Err(error) => report_without_code(&options.code, options.shard, error),
     };
     options.effort.run(work).map_err(Error)
+}
+
+/// An empty, partial report if the run ended while the code was compiled; else the error.
+pub(crate) fn report_without_code(
+    code: &Code,
+    shard: Option<Shard>,
+    error: anyhow::Error,
+) -> anyhow::Result<Report> {
+    let mut header = header_without_code(code, error)?;
+    header.shard = shard;
+    Ok(Report::new(header, Vec::new()))
 }
 
 /// Runs the engines and describes what they found, unless the cache has the answer.

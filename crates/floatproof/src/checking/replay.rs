@@ -17,7 +17,7 @@ use crate::load::Loaded;
 use crate::options::Code;
 
 /// Loads the code with the options that a report was made with.
-pub(crate) fn load_again(header: &Header) -> anyhow::Result<Loaded> {
+pub(crate) fn load_again(header: &Header, budget: &Budget) -> anyhow::Result<Loaded> {
     #[derive(Deserialize)]
     struct Options {
         #[serde(flatten)]
@@ -27,7 +27,7 @@ pub(crate) fn load_again(header: &Header) -> anyhow::Result<Loaded> {
 
     let Options { code, kinds } =
         Options::deserialize(&header.options).context("the report's `options` are damaged")?;
-    Loaded::for_checking(&code, kinds.into_iter().map(program_kind).collect())
+    Loaded::for_checking(&code, kinds.into_iter().map(program_kind).collect(), budget)
 }
 
 /// What an old input does now.

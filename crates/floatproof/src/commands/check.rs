@@ -62,7 +62,14 @@ pub fn run(arguments: &Arguments, budget: &Budget) -> anyhow::Result<Status> {
     let start = Instant::now();
     let baseline = arguments.presentation.prepare()?;
     let bar = progress_bar();
-    let loaded = Loaded::for_checking(&arguments.code, arguments.kinds.kinds())?;
+    let loaded = match Loaded::for_checking(&arguments.code, arguments.kinds.kinds(), budget) {
+        Ok(loaded) => loaded,
+        Err(error) => {
+            bar.finish_and_clear();
+            let report = checking::report_without_code(&arguments.code, arguments.shard, error)?;
+            return arguments.presentation.present(report, &[], baseline);
+        }
+    };
     let output = &arguments.presentation.output;
     output.file().map_or(Ok(()), |file| ensure_no_source(&loaded, file))?;
     bar.set_message("analysing");

@@ -6,7 +6,7 @@ use anyhow::{bail, ensure};
 use clap::{ArgAction, Args, ValueEnum};
 use floatproof_cover::{self as cover, Letters, Progress, Request};
 use floatproof_report::text::Detail;
-use floatproof_report::{self as report, Sources, html, lcov, text, to_json};
+use floatproof_report::{self as report, CoverReport, Sources, html, lcov, text, to_json};
 
 use super::Status;
 use super::files::{ensure_no_source, ensure_writable, write_file};
@@ -14,6 +14,7 @@ use super::output::{Format, Output};
 use super::terminal::progress_bar;
 use crate::budget::Budget;
 use crate::covering;
+use crate::describe::header_without_code;
 use crate::load::Loaded;
 use crate::options::{Code, Effort};
 
@@ -93,6 +94,20 @@ impl Arguments {
         extras.into_iter().chain([self.output.file()]).flatten()
     }
 
+    fn present(&self, report: &CoverReport) -> anyhow::Result<()> {
+        let sources = Sources::default();
+        let detail = Detail { all: self.all, unproved: false, assumptions: self.assumptions };
+        self.output.write(&match self.output.format() {
+            Format::Json => to_json(report),
+            Format::Html => html::render_coverage(report, &sources),
+            Format::Text | Format::Sarif => text::render_coverage(report, &sources, detail),
+        })?;
+        if self.output.file().is_some() {
+            anstream::eprint!("{}", text::render_coverage_summary(report));
+        }
+        Ok(())
+    }
+
     /// Refuses outputs that cannot be written, before the work is done.
     fn prepare(&self) -> anyhow::Result<()> {
         ensure!(
@@ -113,7 +128,22 @@ pub fn run(arguments: &Arguments, budget: &Budget) -> anyhow::Result<Status> {
     let (criterion, name) = arguments.criteria()?;
     arguments.prepare()?;
     let bar = progress_bar();
-    let mut loaded = Loaded::for_covering(&arguments.code)?;
+    let mut loaded = match Loaded::for_covering(&arguments.code, budget) {
+        Ok(loaded) => loaded,
+        Err(error) => {
+            bar.finish_and_clear();
+            let header = header_without_code(&arguments.code, error)?;
+            let (objectives, tests, files) = Default::default();
+            arguments.present(&CoverReport {
+                header,
+                criterion: name,
+                objectives,
+                tests,
+                files,
+            })?;
+            return Ok(Status::Incomplete);
+        }
+    };
     arguments.files().try_for_each(|file| ensure_no_source(&loaded, file))?;
     let settings = budget.settings(&loaded);
     let chosen = arguments.path.clone().unwrap_or_default();
@@ -134,16 +164,7 @@ pub fn run(arguments: &Arguments, budget: &Budget) -> anyhow::Result<Status> {
     let report = covering::report(&loaded, budget, name, &coverage)?;
     bar.finish_and_clear();
 
-    let sources = Sources::default();
-    let detail = Detail { all: arguments.all, unproved: false, assumptions: arguments.assumptions };
-    arguments.output.write(&match arguments.output.format() {
-        Format::Json => to_json(&report),
-        Format::Html => html::render_coverage(&report, &sources),
-        Format::Text | Format::Sarif => text::render_coverage(&report, &sources, detail),
-    })?;
-    if arguments.output.file().is_some() {
-        anstream::eprint!("{}", text::render_coverage_summary(&report));
-    }
+    arguments.present(&report)?;
     if let Some(file) = &arguments.emit_c {
         let program = covering::test_program(&loaded, &report, &coverage.tests, file)?;
         program.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));

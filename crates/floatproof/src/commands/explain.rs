@@ -71,7 +71,7 @@ pub fn run(arguments: &Arguments, budget: &Budget) -> anyhow::Result<Status> {
         code.sources.push(spot.file.clone());
     }
     let bar = progress_bar();
-    let loaded = Loaded::for_checking(&code, arguments.kinds.kinds())?;
+    let loaded = Loaded::for_checking(&code, arguments.kinds.kinds(), budget)?;
     let sites = sites_at(&loaded, spot, &file)?;
     bar.set_message("analysing");
     let settings = budget.settings(&loaded);

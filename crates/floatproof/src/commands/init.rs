@@ -9,6 +9,7 @@ use super::Status;
 use super::check::KindList;
 use super::files::write_file;
 use super::terminal::print;
+use crate::budget::Budget;
 use crate::config::{FILE_NAME, draft};
 use crate::load::Loaded;
 use crate::options::Code;
@@ -27,14 +28,14 @@ pub struct Arguments {
     print: bool,
 }
 
-pub fn run(arguments: Arguments) -> anyhow::Result<Status> {
+pub fn run(arguments: Arguments, budget: &Budget) -> anyhow::Result<Status> {
     let path = Path::new(FILE_NAME);
     ensure!(
         arguments.print || !path.exists(),
         "{FILE_NAME} exists already; edit it, or see a new draft with --print"
     );
     let code = Code { no_config: true, ..arguments.code };
-    let text = draft(&Loaded::for_checking(&code, arguments.kinds.kinds())?);
+    let text = draft(&Loaded::for_checking(&code, arguments.kinds.kinds(), budget)?);
     if arguments.print {
         print(&text)?;
     } else {

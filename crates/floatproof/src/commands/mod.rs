@@ -73,7 +73,9 @@ impl Cli {
             Command::Replay(arguments) => {
                 Effort::default().run_command(|budget| replay::run(&arguments, budget))
             }
-            Command::Init(arguments) => Effort::default().run_command(|_| init::run(*arguments)),
+            Command::Init(arguments) => {
+                Effort::default().run_command(|budget| init::run(*arguments, budget))
+            }
             Command::Merge(arguments) => merge::run(arguments),
             Command::Solve(arguments) => solve::run(arguments),
             Command::Completions(arguments) => completions::run(arguments),

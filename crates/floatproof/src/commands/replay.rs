@@ -33,7 +33,7 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments, budget: &Budget) -> anyhow::Result<Status> {
     let report = Report::read(&arguments.report)?;
     let findings = chosen(&report, arguments.id.as_deref())?;
-    let loaded = load_again(&report.header).with_context(|| {
+    let loaded = load_again(&report.header, budget).with_context(|| {
         format!("cannot load the code of {} from this folder", arguments.report.display())
     })?;
     if let Some(path) = &arguments.emit_c {

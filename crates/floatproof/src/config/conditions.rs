@@ -3,11 +3,10 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use floatproof_frontend::{Assumption, Subject};
+use floatproof_frontend::{Assumption, Subject, most_similar};
 use toml::{Spanned, Value};
 
 use super::Config;
-use crate::options::most_similar;
 
 /// A table of `PATH = [LOW, HIGH]`, `PATH = VALUE` and `assume = ["EXPRESSION"]`.
 pub(super) type Conditions = BTreeMap<Spanned<String>, Value>;

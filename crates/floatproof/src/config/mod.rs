@@ -12,6 +12,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow};
+use floatproof_frontend::most_similar;
 use floatproof_program::Kinds;
 use floatproof_report::read_text;
 use serde::{Deserialize, Deserializer};
@@ -24,7 +25,7 @@ pub(crate) use self::names::Unmatched;
 use self::suppress::Suppression;
 pub(crate) use self::suppress::{Suppressions, suppressions};
 use crate::load::name_from_here;
-use crate::options::{self, Code, Rounding, most_similar};
+use crate::options::{self, Code, Rounding};
 
 pub(crate) const FILE_NAME: &str = "floatproof.toml";
 /// The newest version of the format. Files without one are of version 1.

@@ -4,6 +4,7 @@ use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, HashMap};
 
 use anyhow::anyhow;
+use floatproof_frontend::most_similar;
 use floatproof_program::{Check, Kind, Program, Site};
 use floatproof_report::Sources;
 use serde::Deserialize;
@@ -13,7 +14,6 @@ use super::comments::read_comments;
 use super::names::{NamePattern, Unmatched};
 use super::{Config, KindNames};
 use crate::load::Loaded;
-use crate::options::most_similar;
 
 /// The reason for each suppressed check.
 pub(crate) type Suppressions = BTreeMap<Check, String>;

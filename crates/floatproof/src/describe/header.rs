@@ -1,27 +1,44 @@
 //! What a report says about its run, and what its proofs assume.
 
 use floatproof_frontend::Subject;
-use floatproof_report::{Header, SCHEMA};
+use floatproof_report::{Header, SCHEMA, Stopped};
 
 use crate::budget::Budget;
 use crate::config::Promise;
 use crate::digest::Digests;
 use crate::load::Loaded;
-use crate::options::Rounding;
+use crate::options::{Code, Rounding};
 
 /// A longer condition is only counted in the summary's last line.
 const LONGEST_QUOTED: usize = 40;
 
+/// The header of an empty, partial report, if `error` says only that the run ended while the code
+/// was compiled. Any other error is given back.
+pub(crate) fn header_without_code(given: &Code, error: anyhow::Error) -> anyhow::Result<Header> {
+    let stopped = match error.downcast_ref() {
+        Some(floatproof_frontend::Error::Stopped) => Stopped::Interrupt,
+        Some(floatproof_frontend::Error::OutOfTime(_)) => Stopped::Time,
+        _ => return Err(error),
+    };
+    let mut header = bare_header(given, Some(stopped));
+    header.warnings.push(error.to_string());
+    Ok(header)
+}
+
+fn bare_header(given: &Code, stopped: Option<Stopped>) -> Header {
+    let mut header = Header::default();
+    header.schema = SCHEMA;
+    header.version = env!("CARGO_PKG_VERSION").into();
+    header.options = serde_json::to_value(given).unwrap_or_default();
+    (header.partial, header.stopped) = (stopped.is_some(), stopped);
+    header
+}
+
 impl Loaded {
     /// The header of a report on this code, so far without entries.
     pub fn header(&self, budget: &Budget, digests: &Digests) -> Header {
-        let mut header = Header::default();
-        header.schema = SCHEMA;
-        header.version = env!("CARGO_PKG_VERSION").into();
+        let mut header = bare_header(&self.given, budget.stopped());
         header.fingerprint = format!("{:032x}", digests.fingerprint());
-        header.options = serde_json::to_value(&self.given).unwrap_or_default();
-        header.stopped = budget.stopped();
-        header.partial = header.stopped.is_some();
         header.assuming = self.main_assumptions().join(", ");
         header.assumptions = self.all_assumptions();
         header.warnings.clone_from(&self.warnings);

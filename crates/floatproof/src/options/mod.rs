@@ -9,7 +9,7 @@ use std::time::Duration;
 use clap::{Args, ValueEnum};
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::values::{bytes, jobs, kinds, most_similar, seconds};
+pub(crate) use self::values::{bytes, jobs, kinds, seconds};
 
 /// The code, its inputs and its arithmetic: all that gives a verdict its meaning.
 #[derive(Args, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

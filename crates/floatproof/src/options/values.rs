@@ -3,6 +3,7 @@
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::time::Duration;
 
+use floatproof_frontend::most_similar;
 use floatproof_program::{Kind, Kinds};
 
 /// Reads a positive number of seconds.
@@ -41,16 +42,6 @@ pub(crate) fn kinds(text: &str) -> Result<Kinds, String> {
             None => format!("`{text}` is no kind; use all, default, {}", names.join(", ")),
         }),
     }
-}
-
-/// The name that `text` most likely misspells.
-pub(crate) fn most_similar<'n>(
-    text: &str,
-    names: impl IntoIterator<Item = &'n str>,
-) -> Option<&'n str> {
-    let scored = names.into_iter().map(|name| (strsim::jaro_winkler(text, name), name));
-    let best = scored.filter(|&(score, _)| score > 0.8).max_by(|a, b| a.0.total_cmp(&b.0));
-    best.map(|(_, name)| name)
 }
 
 #[cfg(test)]

@@ -232,8 +232,9 @@ fn interrupted_at(sandbox: &Sandbox, flag: &str) -> Ran {
 fn an_interrupt_gives_a_partial_report_and_leaves_nothing_behind() {
     let sandbox = Sandbox::with(&[("f.c", SQUARE)]);
     let compiling = interrupted_at(&sandbox, "-emit-llvm");
-    assert_eq!((compiling.status, compiling.output.as_str()), (2, ""));
-    assert_has(&compiling.errors, "interrupted while compiling");
+    let empty = compiling.report();
+    assert_eq!((compiling.status, empty.header.partial, empty.checks.len()), (3, true, 0));
+    assert_eq!(empty.header.warnings, ["interrupted while compiling"]);
 
     let confirming = interrupted_at(&sandbox, "-DROUNDING");
     assert_ne!(confirming.status, 0);

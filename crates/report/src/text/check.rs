@@ -128,7 +128,10 @@ fn push_open_checks(out: &mut String, report: &Report, detail: Detail) {
 
 fn push_summary(out: &mut String, report: &Report, detail: Detail) {
     let summary = report.summary();
-    if report.checks.is_empty() {
+    if report.checks.is_empty() && report.header.stopped.is_some() {
+        out.push_str("nothing was checked\n");
+        return;
+    } else if report.checks.is_empty() {
         let entries = counted(report.header.entries.len(), "entry");
         let _ = writeln!(out, "no operation in {entries} can raise the selected kinds");
         return;

@@ -106,6 +106,9 @@ fn push_caveats(out: &mut String, header: &Header) {
 }
 
 fn push_assumptions(out: &mut String, header: &Header, detail: Detail) {
+    if header.assumptions.is_empty() && header.assuming.is_empty() {
+        return;
+    }
     if detail.assumptions {
         out.push_str("the proofs assume:\n");
         for assumption in &header.assumptions {

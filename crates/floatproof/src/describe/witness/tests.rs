@@ -5,14 +5,14 @@ use floatproof_program::interpreter::{Ending, Interpreter};
 use floatproof_report::{Assignment, EarlierCall, Witness};
 
 use crate::load::Loaded;
-use crate::options::Code;
+use crate::options::{Code, Effort};
 
 fn load(source: &str) -> Loaded {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("f.c");
     std::fs::write(&path, source).unwrap();
     let code = Code { sources: vec![path], no_config: true, ..Code::default() };
-    Loaded::for_checking(&code, Kinds::NONE).unwrap()
+    Effort::default().run(|budget| Loaded::for_checking(&code, Kinds::NONE, budget)).unwrap()
 }
 
 /// Reads `a = 1; b = 2`.
