@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use anyhow::Context;
 use floatproof_analysis::{Engines, Settings, start_threads};
 use floatproof_report::Stopped;
-use floatproof_solver::{MemoryWatch, address_space_limit};
+use floatproof_solver::{MemoryWatch, address_space_limit, system_memory};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 use crate::cache::Cache;
@@ -70,7 +70,7 @@ impl Effort {
             stop: Arc::default(),
             out_of_memory: Arc::default(),
         };
-        if let Some(limit) = self.memory {
+        if let Some(limit) = self.memory.or_else(system_memory) {
             budget.watch_memory(limit);
         }
         budget

@@ -1,6 +1,5 @@
 //! Hashes of code that ignore where it stands in its files.
 
-use std::collections::HashMap;
 use std::hash::Hash;
 
 use floatproof_program::{
@@ -8,6 +7,7 @@ use floatproof_program::{
     Instruction, Op, Passing, Program, Rules, Shape, Site, SiteId, Slot, SourceParameter,
     SourceType, SourceTypeId, Stop, Terminator, Value,
 };
+use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::load::Loaded;
@@ -85,7 +85,7 @@ impl Digests {
 
     fn of_items(&self, roots: impl Iterator<Item = Item>) -> u128 {
         let mut hasher = Xxh3Default::new();
-        let (mut order, mut numbers) = (Vec::new(), HashMap::new());
+        let (mut order, mut numbers) = (Vec::new(), FxHashMap::default());
         let mut number = |item: Item, order: &mut Vec<Item>| {
             *numbers.entry(item).or_insert_with(|| {
                 order.push(item);

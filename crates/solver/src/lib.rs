@@ -32,7 +32,7 @@ mod tree;
 mod value;
 
 pub use limits::Limits;
-pub use memory::MemoryWatch;
+pub use memory::{MemoryWatch, address_space_limit, system_memory};
 pub use options::{Engine, Options, Order};
 pub use propagate::Assumptions;
 pub use solver::{Answer, Range, Reason, Solver};

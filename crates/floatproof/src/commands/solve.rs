@@ -139,7 +139,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Status> {
         options: arguments.options(),
         time: arguments.time,
         steps: arguments.steps,
-        memory: arguments.memory,
+        memory: arguments.memory.or_else(floatproof_solver::system_memory),
         stop: None,
         ranges: arguments.ranges,
         stop_at_error: path.is_some(),

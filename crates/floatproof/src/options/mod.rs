@@ -102,6 +102,7 @@ pub struct Effort {
     #[arg(short, long, value_name = "N", value_parser = jobs, help_heading = "Effort")]
     pub jobs: Option<NonZeroUsize>,
     /// End with a partial report rather than use more memory than this, as in 500M or 4G
+    /// [default: what the system allows]
     #[arg(long, value_name = "SIZE", value_parser = bytes, help_heading = "Effort")]
     pub memory: Option<NonZeroU64>,
     /// The seed of all random choices
