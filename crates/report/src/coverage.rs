@@ -116,6 +116,15 @@ pub struct Objective {
     pub verdict: Coverage,
 }
 
+impl Objective {
+    /// What is missing of one that is not covered, in words.
+    pub(crate) fn lack(&self) -> String {
+        let is_proved = matches!(self.verdict, Coverage::Infeasible { .. });
+        let lead = if is_proved { "no input" } else { "no test was found" };
+        format!("{lead} for which {}", self.description)
+    }
+}
+
 /// The answer to one objective.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "verdict", rename_all = "kebab-case")]

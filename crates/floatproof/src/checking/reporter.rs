@@ -1,8 +1,11 @@
 //! From the outcome of an analysis to a report.
 
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
 use floatproof_analysis::{self as analysis, InternalError, Outcome};
-use floatproof_program::{Check, FunctionId, Program};
-use floatproof_report::{self as report, Header, OpenReason, Report, Verdict};
+use floatproof_program::{Check, FunctionId, Input, Program};
+use floatproof_report::{self as report, Finding, Header, OpenReason, Report, Verdict};
 use rayon::prelude::*;
 
 use super::report_kind;
@@ -46,16 +49,20 @@ impl<'a> Reporter<'a> {
         &self,
         checks: impl Iterator<Item = (&'c mut report::Check, &'c analysis::Verdict)>,
     ) {
-        let findings = checks.filter_map(|(check, verdict)| match (&mut check.verdict, verdict) {
-            (Verdict::Raises(finding), analysis::Verdict::Raises(found)) => {
-                Some((finding, &found.input))
+        // Underflows do not end a run, so many findings share an input.
+        let mut by_input: HashMap<&Input, Vec<&mut Finding>> = HashMap::new();
+        for (check, verdict) in checks {
+            if let (Verdict::Raises(finding), analysis::Verdict::Raises(found)) =
+                (&mut check.verdict, verdict)
+                && finding.avoidable.is_some()
+            {
+                by_input.entry(&found.input).or_default().push(finding);
             }
-            _ => None,
-        });
-        let mut findings: Vec<_> = findings.collect();
-        findings.sort_by_key(|(finding, _)| !finding.ordinary);
-        let in_time = findings.into_iter().take_while(|_| !self.budget.is_overdrawn());
-        in_time.par_bridge().for_each(|(finding, input)| self.narrator.classify(finding, input));
+        }
+        let mut groups = Vec::from_iter(by_input);
+        groups.sort_by_key(|(_, findings)| (!findings[0].ordinary, Reverse(findings.len())));
+        let in_time = groups.into_iter().take_while(|_| !self.budget.is_overdrawn());
+        in_time.par_bridge().for_each(|(input, findings)| self.narrator.classify(input, findings));
     }
 
     fn header(&self, entries: &[FunctionId], outcome: &Outcome) -> Header {

@@ -6,7 +6,7 @@ use anyhow::{bail, ensure};
 use clap::{ArgAction, Args, ValueEnum};
 use floatproof_cover::{self as cover, Letters, Progress, Request};
 use floatproof_report::text::Detail;
-use floatproof_report::{self as report, CoverReport, Sources, html, lcov, text, to_json};
+use floatproof_report::{self as report, CoverReport, Sources, html, lcov, sarif, text, to_json};
 
 use super::Status;
 use super::files::{ensure_no_source, ensure_writable, write_file};
@@ -100,7 +100,8 @@ impl Arguments {
         self.output.write(&match self.output.format() {
             Format::Json => to_json(report),
             Format::Html => html::render_coverage(report, &sources),
-            Format::Text | Format::Sarif => text::render_coverage(report, &sources, detail),
+            Format::Sarif => sarif::render_coverage(report, &sources),
+            Format::Text => text::render_coverage(report, &sources, detail),
         })?;
         if self.output.file().is_some() {
             anstream::eprint!("{}", text::render_coverage_summary(report));
@@ -110,10 +111,6 @@ impl Arguments {
 
     /// Refuses outputs that cannot be written, before the work is done.
     fn prepare(&self) -> anyhow::Result<()> {
-        ensure!(
-            self.output.format() != Format::Sarif,
-            "SARIF is for findings; `cover` writes text, json or html, and lcov with --lcov FILE"
-        );
         self.output.prepare()?;
         for (index, file) in self.files().enumerate() {
             ensure_writable(file)?;

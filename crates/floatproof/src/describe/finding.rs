@@ -62,18 +62,19 @@ impl<'a> Narrator<'a> {
         Some(finding)
     }
 
-    /// Tells of an overflow or an underflow whether the true result is in the normal range.
-    pub fn classify(&self, finding: &mut Finding, input: &Input) {
-        let Some(avoidable) = &mut finding.avoidable else { return };
+    /// Tells of the overflows and underflows of an input whether its true result is in the normal
+    /// range.
+    pub fn classify(&self, input: &Input, findings: Vec<&mut Finding>) {
         let Some(result) = true_result(&self.interpreter, input) else { return };
-        *avoidable = Some(result.in_range);
         let verdict = match result.in_range {
             true => "so another way to compute it may stay in range",
             false => "which is itself out of range",
         };
-        finding
-            .notes
-            .push(format!("in arbitrary precision the result is {}, {verdict}", result.text));
+        let note = format!("in arbitrary precision the result is {}, {verdict}", result.text);
+        for finding in findings {
+            finding.avoidable = Some(Some(result.in_range));
+            finding.notes.push(note.clone());
+        }
     }
 
     /// The calls that lead from the entry to the operation; of a long chain, its ends.

@@ -156,7 +156,6 @@ fn bad_requests_are_refused_with_their_cause() {
         ("grade.c --emit-smt2 a.smt2", "--path"),
         ("grade.c --emit-c ./grade.c", "part of the code under test"),
         ("grade.c --lcov a.txt -o a.txt", "two outputs"),
-        ("grade.c --format sarif", "--lcov"),
         ("lib.rs", "C and C++ only"),
     ] {
         assert_has(&sandbox.refusal(&format!("cover {arguments}")), cause);

@@ -81,6 +81,17 @@ fn sarif_has_a_result_for_each_finding() {
     assert_eq!(location["region"], json!({"startLine": 1, "startColumn": 36, "endColumn": 37}));
 }
 
+#[test]
+fn sarif_of_cover_has_a_result_for_each_objective_without_a_test() {
+    let source = "int f(double x) {\n  return x > 10 && x < 5;\n}";
+    let ran = Sandbox::with(&[("f.c", source)]).run("cover f.c --format sarif");
+    let log: Value = serde_json::from_str(&ran.output).unwrap();
+    let [result] = &log["runs"][0]["results"].as_array().unwrap()[..] else { panic!("{log}") };
+    assert_eq!([&result["ruleId"], &result["level"]], ["infeasible", "note"]);
+    assert_has(result["message"]["text"].as_str().unwrap(), "no input for which `x < 5` is true");
+    assert_eq!(result["locations"][0]["physicalLocation"]["region"]["startLine"], 2);
+}
+
 /// Uses the page as a reader would, and leaves what it saw in the title.
 const READER: &str = r#"<script>
 const seen = [];

@@ -67,17 +67,17 @@ fn line(objective: &Objective) -> String {
 }
 
 fn snippet(objective: &Objective, sources: &Sources) -> String {
-    let (severity, lead, label) = match objective.verdict {
+    let (severity, label) = match objective.verdict {
         Coverage::Infeasible { .. } if objective.kind == Criterion::Statement => {
-            (Severity::Note, "no input", "dead code")
+            (Severity::Note, "dead code")
         }
-        Coverage::Infeasible { .. } => (Severity::Note, "no input", "proved impossible"),
-        _ => (Severity::Warning, "no test was found", "not decided"),
+        Coverage::Infeasible { .. } => (Severity::Note, "proved impossible"),
+        _ => (Severity::Warning, "not decided"),
     };
     let diagnostic = Diagnostic {
         severity,
         code: objective.verdict.name().into(),
-        title: &format!("{lead} for which {}", objective.description),
+        title: &objective.lack(),
         place: &objective.place,
         label,
         notes: objective.verdict.evidence(),
