@@ -35,6 +35,7 @@ const GRAMMAR: Grammar = Grammar {
         "held = n & 2 ? p : kept;",
         "if (C) { S } else { S }",
         "if (C) return x;",
+        "if (!count) { count = I; kept[1] = F; } y = kept[1];",
         "if (*P > F) { S S }",
         "for (int i = 0; i < turns; i++) { P[i & 3] = F; S }",
         "if (turns) x = HELPER(P, P, F, I, turns / 2);",

@@ -22,6 +22,8 @@ pub struct Precision {
     pub(crate) call_steps: u64,
     /// Into how many cases the arguments of a call may be split.
     pub(crate) pieces: usize,
+    /// Into how many states a read of a constant table may split those at a block.
+    pub(crate) table_cases: usize,
     /// How many links a chain of order facts may have.
     pub(crate) order_depth: u8,
     /// How many cases may be tried to refute one alarm.
@@ -42,6 +44,7 @@ impl Precision {
         careful_steps: 10_000,
         call_steps: 0,
         pieces: 1,
+        table_cases: 1,
         order_depth: 0,
         cases: 0,
         run_steps: 20_000_000,
@@ -58,6 +61,7 @@ impl Precision {
         careful_steps: 100_000,
         call_steps: 2_000,
         pieces: 1,
+        table_cases: 1,
         order_depth: 1,
         cases: 0,
         run_steps: 20_000_000,
@@ -80,6 +84,7 @@ impl Precision {
             careful_steps: 1_500_000,
             call_steps: 30_000,
             pieces: 1,
+            table_cases: 64,
             order_depth: 2,
             cases: 200,
             run_steps: 10_000_000,
@@ -94,6 +99,7 @@ impl Precision {
             careful_steps: 5_000_000,
             call_steps: 400_000,
             pieces: 32,
+            table_cases: 512,
             order_depth: 2,
             cases: 3_000,
             run_steps: 10_000_000,

@@ -7,7 +7,7 @@ use floatproof_program::{FunctionId, Goal};
 use rayon::prelude::*;
 
 use crate::calls::job::{Job, Notes};
-use crate::calls::summary::Summary;
+use crate::calls::summary::{Exit, Summary};
 use crate::proof::deepen::Progress;
 use crate::proof::precision::Precision;
 use crate::proof::prover::{Failure, Prover, RootFacts, Stop};
@@ -23,6 +23,7 @@ struct Surveyed {
     facts: RootFacts,
     regions: Regions,
     notes: Notes,
+    exits: Vec<Exit>,
 }
 
 /// Runs `work`, and turns a panic into its message.
@@ -38,6 +39,7 @@ impl Prover<'_> {
         for &function in &self.rules.setup {
             self.run_setup(function, stop);
         }
+        self.world.end_setup();
         let thresholds =
             Thresholds::of(self.program.functions.iter().flat_map(|function| &function.body));
         let mut regions: BTreeMap<FunctionId, Regions> = BTreeMap::new();
@@ -66,9 +68,10 @@ impl Prover<'_> {
             let mut surveyed: Vec<_> =
                 queue.map(|(place, root)| (place, root, self.survey_root(root, stop))).collect();
             surveyed.sort_unstable_by_key(|&(place, ..)| place);
-            for (_, root, Surveyed { facts, regions: own, notes }) in surveyed {
+            for (_, root, Surveyed { facts, regions: own, notes, exits }) in surveyed {
                 self.world.calls_stub |= notes.stub_calls > 0;
                 changed.append(&mut self.world.absorb(&notes.writes, widening));
+                changed.extend(exits.iter().flat_map(|exit| self.world.history.add_exit(exit)));
                 self.reached.extend(notes.reached);
                 self.facts.insert(root, facts);
                 regions.insert(root, own);
@@ -155,7 +158,7 @@ impl Prover<'_> {
         };
         let mut regions = Regions::default();
         regions.add(&self.arguments(root), summary.alarms, 0);
-        Surveyed { facts, regions, notes }
+        Surveyed { facts, regions, notes, exits: summary.exits }
     }
 
     /// A root that was not analysed may meet every goal and write anything.
@@ -180,6 +183,7 @@ impl Prover<'_> {
                 depth: 0,
             }]),
             notes,
+            exits: Vec::new(),
         }
     }
 }

@@ -153,6 +153,15 @@ impl State {
         let is_special =
             |node| matches!(self.knowledge.set(graph, node), Set::Float(set) if !set.is_finite());
         self.memory.scalars().take(WINDOW).any(is_special).hash(&mut hasher);
+        // Which statics are written together is worth knowing in later calls.
+        for (id, object) in self.memory.objects.iter().filter(|(id, _)| id.is_static()) {
+            object
+                .cells
+                .iter()
+                .take(WINDOW)
+                .filter(|cell| cell.written)
+                .for_each(|cell| (id, cell.offset).hash(&mut hasher));
+        }
         hasher.finish()
     }
 }

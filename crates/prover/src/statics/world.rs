@@ -13,6 +13,7 @@ use crate::states::declared::Declarations;
 use crate::states::fill::{Access, Fill};
 use crate::states::object::{Cell, Content, Object, Smear};
 use crate::statics::exposure::Exposure;
+use crate::statics::history::History;
 
 /// Initial values beyond this many in one global are merged.
 const MOST_CELLS: usize = 1 << 14;
@@ -72,6 +73,8 @@ pub(crate) struct World<'p> {
     pub exposure: Exposure,
     pub declarations: Declarations<'p>,
     objects: BTreeMap<ObjectId, Object<Set>>,
+    /// Empty until setup has ended.
+    pub history: History,
     /// The objects that a stub can write without being given their address.
     seen_by_stubs: BTreeSet<ObjectId>,
     /// Whether some run may call a stub.
@@ -102,6 +105,7 @@ impl<'p> World<'p> {
             declarations,
             exposure,
             objects,
+            history: History::default(),
             seen_by_stubs: BTreeSet::new(),
             calls_stub,
             reentrant: stub_fill != Fill::Input(STUB_MEMORY),
@@ -190,6 +194,15 @@ impl<'p> World<'p> {
         }
     }
 
+    /// Takes what the globals hold now for their initial values. A callback runs between the
+    /// writes of one call, so where there is one, they say nothing of each other.
+    pub fn end_setup(&mut self) {
+        let is_followed =
+            |id: ObjectId| !self.calls_back() && self.is_mutable(id) && self.base(id) == Fill::Zero;
+        let followed = self.objects.iter().filter(|(id, _)| is_followed(**id));
+        self.history = History::new(followed.map(|(id, object)| (*id, object.clone())).collect());
+    }
+
     fn set_up_cell(&mut self, id: ObjectId, cell: &Cell<Set>) {
         let cell = cell.map(|set| set.losing(|id| !id.is_static()));
         if self.base(id) == Fill::Zero {
@@ -251,12 +264,13 @@ impl<'p> World<'p> {
     }
 
     fn write(&mut self, id: ObjectId, smear: Smear, widening: Option<Widening>) -> bool {
+        let is_news = self.history.add_write(id, smear.clone(), widening);
         let object = self.objects.entry(id).or_default();
         let before = object.clone();
         object.write_weakly(smear, self.rules.non_finite, widening, |old, new| {
             old.grown(new, widening)
         });
-        *object != before
+        is_news || *object != before
     }
 }
 

@@ -42,6 +42,35 @@ impl Knowledge {
             && !self.magnitudes(graph, part, whole, depth).intersects(Relation::GREATER)
     }
 
+    /// A set that holds `dividend / divisor`, if that is `scale * part / divisor` for a `part` that
+    /// does not exceed the divisor. Rounding a normal product moves it by less than one part in
+    /// 2^(p-1), which is less than two floats of the scale, and not at all for a power of two.
+    pub fn scaled_fraction(
+        &self,
+        graph: &Graph,
+        dividend: NodeId,
+        divisor: NodeId,
+        depth: u8,
+    ) -> Option<FloatSet> {
+        let &[a, b] = operands_of(graph, dividend, Operator::Float(BinaryOp::Mul))? else {
+            return None;
+        };
+        let products = self.set(graph, dividend).float();
+        let format = products.format();
+        if depth == 0 || !products.is_finite() || !exceeds(products, Float::min_normal(format)) {
+            return None;
+        }
+        let (scale, _) = [(a, b), (b, a)].into_iter().find(|&(_, part)| {
+            !self.magnitudes(graph, part, divisor, depth).intersects(Relation::GREATER)
+        })?;
+        let (least, greatest) = self.get(graph, scale)?.float().nonzero_magnitudes()?;
+        let is_exact =
+            least == greatest && greatest.bits().trailing_zeros() >= format.fraction_bits();
+        let bound = if is_exact { greatest } else { greatest.succ().succ() };
+        let bounded = FloatSet::between(Float::zero(format, false), bound).symmetric();
+        Some(bounded.join(&FloatSet::nan(format)))
+    }
+
     /// A node that equals the absolute value of `node`.
     fn absolute(&self, graph: &Graph, node: NodeId) -> Option<NodeId> {
         if self.is_never_negative(graph, node) {

@@ -111,6 +111,7 @@ impl Knowledge {
         }
         let pair =
             |i: usize, j: usize| self.relation(graph, a.operands()[i], b.operands()[j], depth);
+        let unsigned = || self.unsigned_relation(graph, a.operands()[0], b.operands()[0], depth);
         let signs = |i: usize, j: usize| sign(a_sets[i].float()) | sign(b_sets[j].float());
         // The operands are changed one at a time, and neither step may go the other way.
         let product = |i, j| times(pair(0, i), signs(1, j)) | times(pair(1, j), signs(0, i));
@@ -126,11 +127,34 @@ impl Knowledge {
             }
             Operator::Negate => pair(0, 0).swapped(),
             Operator::Cast(Cast::Extend(Signedness::Signed)) => pair(0, 0),
+            Operator::Cast(Cast::Extend(Signedness::Unsigned)) => unsigned(),
+            Operator::Cast(Cast::IntToFloat(Signedness::Unsigned)) => weakened(unsigned()),
             Operator::Cast(Cast::FloatToFloat | Cast::IntToFloat(Signedness::Signed))
             | Operator::Math(MathFunction::Sqrt | MathFunction::Floor | MathFunction::Ceil) => {
                 weakened(pair(0, 0))
             }
             _ => return None,
+        })
+    }
+
+    /// How two integers compare as unsigned. Facts read them as signed, so where that differs
+    /// only the outcomes of their comparisons tell.
+    fn unsigned_relation(&self, graph: &Graph, left: NodeId, right: NodeId, depth: u8) -> Relation {
+        if self.signs_agree(graph, left, right) {
+            return self.relation(graph, left, right, depth);
+        }
+        let tested = |wanted: Relation, operands: [NodeId; 2]| {
+            let test = Expression::new(
+                Operator::Compare(wanted, Signedness::Unsigned),
+                Type::BOOL,
+                &operands,
+            );
+            let truth =
+                graph.find(&test).and_then(|node| self.get(graph, node)?.int().as_singleton());
+            truth.map_or(Relation::ANY, |truth| if truth == 0 { !wanted } else { wanted })
+        };
+        [LESS, LESS | EQUAL].into_iter().fold(Relation::ANY, |possible, wanted| {
+            possible & tested(wanted, [left, right]) & tested(wanted, [right, left]).swapped()
         })
     }
 
@@ -150,6 +174,9 @@ impl Knowledge {
             }
             (Operator::Float(BinaryOp::Div), Set::Float(set)) => {
                 *set = quotient(set, self.magnitudes(graph, left, right, depth));
+                if let Some(bounds) = self.scaled_fraction(graph, left, right, depth) {
+                    *set = set.meet(&bounds);
+                }
             }
             (Operator::Float(BinaryOp::Mul), Set::Float(set))
                 if self.is_fraction(graph, left, right, depth)

@@ -148,6 +148,9 @@ impl<'a> Walk<'_, 'a> {
                 states = self.call(frame, states, step, *callee, arguments)?;
                 continue;
             }
+            if let Op::Load { address, .. } = step.op {
+                self.split_on_table(frame, &mut states, address);
+            }
             let mut index = 0;
             while let Some(state) = states.get_mut(index) {
                 if goes_on(self.step(frame, state, step))? {
@@ -268,8 +271,7 @@ impl<'a> Walk<'_, 'a> {
             state.memory.numbered.retain(|id| !is_own(id));
             state.memory.recent.clear();
         }
-        let width = if frame.base == 0 { self.job.precision.callee_states } else { frame.width };
-        frame.returned.add(state, width, &mut self.graph);
+        frame.returned.add(state, frame.width, &mut self.graph);
     }
 }
 

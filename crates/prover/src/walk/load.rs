@@ -236,7 +236,7 @@ impl Walk<'_, '_> {
         let mut found = found.join(&match self.base(state, id)? {
             Base::Filled(Fill::Input(_)) if is_punned(self) => Set::any(access.ty),
             Base::Filled(fill) => fill.read(access),
-            Base::World => self.world.read(id, access),
+            Base::World => self.read_world(state, id, access),
         });
         if access.ty == Type::Pointer
             && found.pointers().has(Target::Object(id.behind()))
@@ -246,6 +246,36 @@ impl Walk<'_, '_> {
         }
         let in_bounds = self.is_in_bounds(state, id, access.offsets, access.size);
         Ok(if in_bounds { found } else { found.join(&Set::undefined(access.ty)) })
+    }
+
+    /// What earlier calls can have left at a place, given the statics that were found changed.
+    fn read_world(&self, state: &State, id: ObjectId, access: Access) -> Set {
+        let history = &self.world.history;
+        let mut found = self.world.read(id, access);
+        if !self.world.is_mutable(id) {
+            return found;
+        }
+        for (flag_id, object) in &state.memory.objects {
+            // What has been read there must be what this call of the entry began with.
+            if self.is_hidden(*flag_id)
+                || self.world.is_seen_by_stubs(*flag_id)
+                || !object.smears.is_empty()
+            {
+                continue;
+            }
+            for cell in object.cells.iter().filter(|cell| flag_id.is_static() && !cell.written) {
+                let Content::Scalar(ty, node) = cell.content else { continue };
+                let flag =
+                    Access { offsets: Offsets::at(cell.offset), ty, size: cell.size, ..access };
+                if ty != Type::Pointer
+                    && history.has_changed(*flag_id, flag, self.set(state, node))
+                    && let Some(written) = history.read_after((*flag_id, flag), id, access)
+                {
+                    found = found.meet(&written);
+                }
+            }
+        }
+        found
     }
 
     /// The node of a read that lies wholly on scalar cells, put together from their bits.

@@ -9,6 +9,7 @@ mod load;
 mod step;
 mod store;
 mod stub;
+mod table;
 
 use floatproof_program::{BlockId, Body, FunctionId, Goal, IdVec, Program, Rules, ValueId};
 use rustc_hash::FxHashMap;

@@ -49,3 +49,24 @@ fn a_part_of_a_vector_is_at_most_its_length() {
 fn a_short_integer_times_itself_is_a_square() {
     assert_marked("float f(const short *p, int i) { return sqrtf((float)p[i] * p[i]); }");
 }
+
+#[test]
+fn a_counter_over_its_bound_is_a_fraction() {
+    assert_marked(
+        "void arc(double *w, size_t n) { for (size_t i = 0; i < n; i++) w[i] = acos((double)i / n); }
+    void ramp(unsigned char *w, int n) { for (int i = 0; i < n; i++) w[i] = 255.0f * i / n; }
+    void both(double *w, int n) { for (int i = 0; i < n; i++) w[i] = acos(2.0 * i / n - 1); }
+    void steep(unsigned char *w, int n) { for (int i = 0; i < n; i++) w[i] = 256.0f * i / n; } // open
+    double beyond(unsigned i, unsigned n) { return n && i >= n ? acos((double)i / n) : 0; } // open
+    double as_signed(int i, int n) { return n && i < n ? acos((double)(unsigned)i / (unsigned)n) : 0; } // open",
+    );
+}
+
+#[test]
+fn neighbours_in_a_table_differ() {
+    assert_marked(
+        "static const float rising[5] = { 0, 10, 25, 60, 100 }, flat[5] = { 0, 10, 25, 25, 100 };
+    void f(float *p, const char *s, int n) { for (int k = 0; k < n; k++) { int i = s[k] & 3; p[k] = 1 / (rising[i + 1] - rising[i]); } }
+    void g(float *p, const char *s, int n) { for (int k = 0; k < n; k++) { int i = s[k] & 3; p[k] = 1 / (flat[i + 1] - flat[i]); } } // open",
+    );
+}

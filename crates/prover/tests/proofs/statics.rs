@@ -131,3 +131,36 @@ fn a_callback_may_leave_any_number_and_the_address_of_a_static() {
     double f(double **out) { run(point, out); gain = 2; **out = 0; return 1 / gain; } // open",
     );
 }
+
+#[test]
+fn a_flag_vouches_for_what_is_always_written_with_it() {
+    assert_marked(
+        "static int ready, begun; static float scale, offset, table[4];
+    void calibrate(float s) { if (s > 0.1f && s < 10) { ready = 1; scale = s; if (s > 1) offset = s; } }
+    void reset(void) { ready = 0; }
+    float scaled(short x) { return ready ? x / scale : 0; }
+    float lazy(int i) { if (!begun) { begun = 1; for (int k = 0; k < 4; k++) table[k] = k + 1; } return 1 / table[i & 3]; }
+    float unguarded(short x) { return x / scale; } // open
+    float sometimes(short x) { return ready ? x / offset : 0; } // open
+    float other_flag(short x) { return begun ? x / scale : 0; } // open",
+    );
+}
+
+#[test]
+fn a_flag_that_can_change_alone_vouches_for_nothing() {
+    let changers = [
+        "static int ready; void force(int n) { if (n) ready = n; }",
+        "static int ready; void fill(int *); void force(void) { fill(&ready); }",
+        "static int ready; void poll(void); int *shared; void force(void) { shared = &ready; poll(); }",
+        "static int ready; void force(int n) { memset(&ready, n, 1); }",
+        "int ready;",
+    ];
+    for changer in changers {
+        assert_marked(&format!(
+            "{changer}
+    static float scale;
+    void calibrate(void) {{ ready = 1; scale = 2; }}
+    float scaled(short x) {{ return ready ? x / scale : 0; }} // open"
+        ));
+    }
+}
