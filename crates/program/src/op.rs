@@ -90,7 +90,8 @@ pub enum Op {
     /// Tells coverage that a statement ran, or what a decision or a condition came to.
     Probe(ProbeId, Option<ValueId>),
     /// Something that is not modelled, by name. A run cannot pass it, and a proof must take it
-    /// to give any result and to do anything to memory.
+    /// to give any result and to do anything to memory. Directly before [`crate::Stop::Exit`] it may
+    /// also go on anywhere in the function and its callees, and return anything.
     Unsupported(Box<str>),
 }
 

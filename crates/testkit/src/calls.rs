@@ -6,7 +6,7 @@ use crate::generate::{Generator, Grammar};
 /// How many helpers each entry has.
 const HELPERS: usize = 3;
 
-/// Every `P` points to four floats that outlive the call. `HELPER` is replaced by a function.
+/// Every `P` points to four floats that are alive. `HELPER` is replaced by a function.
 const GRAMMAR: Grammar = Grammar {
     floats: &[
         "P[I & 3]",
@@ -34,7 +34,7 @@ const GRAMMAR: Grammar = Grammar {
         "memmove(P + 1, P, I & 7);",
         "held = n & 2 ? p : kept;",
         "if (C) { S } else { S }",
-        "if (C) return x;",
+        "if (C) goto end;",
         "if (!count) { count = I; kept[1] = F; } y = kept[1];",
         "if (*P > F) { S S }",
         "for (int i = 0; i < turns; i++) { P[i & 3] = F; S }",
@@ -62,7 +62,7 @@ pub fn calling_functions(seed: u64, count: usize) -> String {
             for place in 0..4 {
                 own += &(generator.statement().replace("HELPER", &name(helper + place + 1)) + "\n");
             }
-            own += "return x;\n}\n";
+            own += "end: if (held == own) held = kept;\nreturn x;\n}\n";
         }
         own += &format!(
             "float f{entry}(signed char input, unsigned char turns) {{

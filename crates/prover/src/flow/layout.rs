@@ -42,12 +42,8 @@ impl Layout {
     pub fn of(body: &Body) -> Self {
         let successors: IdVec<BlockId, Vec<BlockId>> =
             body.blocks.map(|block| block.terminator.edges().iter().map(|e| e.target).collect());
-        let mut predecessors = body.blocks.map(|_| Vec::new());
-        for (block, targets) in successors.enumerated() {
-            targets.iter().for_each(|&target| predecessors[target].push(block));
-        }
-        let blocks = reverse_postorder(&successors);
-        let order = order(&blocks, &successors, &predecessors);
+        let predecessors = body.predecessors();
+        let order = order(&body.reverse_postorder(), &successors, &predecessors);
         let is_leaf = order.iter().all(|element| matches!(element, Element::Block(_)))
             && !body.instructions().any(|step| matches!(step.op, Op::Call(..)));
         Self {
@@ -74,27 +70,6 @@ impl Layout {
 }
 
 type Edges = IdVec<BlockId, Vec<BlockId>>;
-
-fn reverse_postorder(successors: &Edges) -> Vec<BlockId> {
-    let mut seen = successors.map(|_| false);
-    seen[Body::ENTRY] = true;
-    let mut stack = vec![(Body::ENTRY, successors[Body::ENTRY].iter().rev())];
-    let mut finished = Vec::new();
-    while let Some((block, targets)) = stack.last_mut() {
-        match targets.next() {
-            Some(&next) if !std::mem::replace(&mut seen[next], true) => {
-                stack.push((next, successors[next].iter().rev()));
-            }
-            Some(_) => {}
-            None => {
-                finished.push(*block);
-                stack.pop();
-            }
-        }
-    }
-    finished.reverse();
-    finished
-}
 
 /// Orders `blocks`, given in reverse postorder, by Kosaraju's second pass; each component with a
 /// cycle is ordered again without its first block.

@@ -3,11 +3,12 @@
 use floatproof_float::Rounding;
 use floatproof_program::{Cast, Kind, Signedness};
 use floatproof_range::backward::{self, Options};
-use floatproof_range::{FloatSet, IntOp, Relation, compare};
+use floatproof_range::{FloatSet, IntOp, IntSet, Relation, compare};
 use smallvec::{SmallVec, smallvec};
 
 use crate::operators::math;
 use crate::operators::operator::{Application, Operator, comparable_offsets, flags_of};
+use crate::sets::offsets::Offsets;
 use crate::sets::pointer::{Pointers, Target};
 use crate::sets::set::Set;
 
@@ -116,7 +117,7 @@ pub(crate) fn related(left: &Set, relation: Relation, right: &Set, sign: Signedn
 fn related_pointers(own: &Pointers, relation: Relation, other: &Pointers) -> Pointers {
     if let Some([a, b]) = comparable_offsets(own, other) {
         let bounds = a.narrow_comparison(relation, &b, true).0.signed_bounds();
-        let kept = |(target, offsets): (Target, crate::sets::offsets::Offsets)| {
+        let kept = |(target, offsets): (Target, Offsets)| {
             let (low, high) = bounds?;
             Some((target, offsets.within(low as i64, high as i64)?))
         };
@@ -132,9 +133,8 @@ fn related_pointers(own: &Pointers, relation: Relation, other: &Pointers) -> Poi
 
 fn unselect(operands: &[&Set], result: &Set) -> Narrowed {
     let [then, otherwise] = [operands[1], operands[2]].map(|arm| arm.meet(result));
-    let condition = operands[0]
-        .int()
-        .meet(&floatproof_range::IntSet::boolean(!otherwise.is_empty(), !then.is_empty()));
+    let condition =
+        operands[0].int().meet(&IntSet::boolean(!otherwise.is_empty(), !then.is_empty()));
     match condition.as_singleton() {
         Some(0) => smallvec![condition.into(), operands[1].clone(), otherwise],
         Some(_) => smallvec![condition.into(), then],

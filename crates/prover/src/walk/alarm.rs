@@ -3,6 +3,7 @@
 use floatproof_program::{FunctionId, Goal};
 
 use super::Walk;
+use crate::sets::set::Set;
 use crate::states::state::State;
 use crate::values::refute::{Claim, Refutation};
 
@@ -35,12 +36,7 @@ impl Walk<'_, '_> {
     }
 
     /// The arguments with which `state` may meet `goal`; `None` if it cannot.
-    fn suspects(
-        &mut self,
-        state: &State,
-        goal: Goal,
-        claim: Option<&Claim>,
-    ) -> Option<Vec<crate::sets::set::Set>> {
+    fn suspects(&mut self, state: &State, goal: Goal, claim: Option<&Claim>) -> Option<Vec<Set>> {
         let reaching = self.sets(state, &self.parameters);
         let earlier = self.alarms.get(&goal);
         let is_known = earlier.is_some_and(|alarm| {

@@ -49,8 +49,9 @@ impl<'a> Walk<'_, 'a> {
         self.run_elements(frame, &cycle.rest)
     }
 
-    /// The first turn is always unrolled, which takes in any jump into the middle of the loop.
-    fn run_loop(&mut self, frame: &mut Frame<'a>, cycle: &'a Loop) -> Result<(), Halt> {
+    /// Runs turns one by one for as long as the precision allows. The first is always run, which
+    /// takes in any jump into the middle of the loop.
+    fn unroll(&mut self, frame: &mut Frame<'a>, cycle: &'a Loop) -> Result<(), Halt> {
         let (precision, start) = (self.job.precision, self.job.steps);
         let departures =
             |frame: &Frame| cycle.exits.iter().map(|&exit| frame.arrivals[exit]).sum::<u64>();
@@ -65,15 +66,19 @@ impl<'a> Walk<'_, 'a> {
                 break;
             }
         }
+        Ok(())
+    }
+
+    fn run_loop(&mut self, frame: &mut Frame<'a>, cycle: &'a Loop) -> Result<(), Halt> {
+        self.unroll(frame, cycle)?;
         let Some(start) = frame.pending[cycle.head].take_joined(&mut self.graph) else {
             return Ok(());
         };
-
         let departed: Vec<Partition> =
             cycle.exits.iter().map(|&exit| std::mem::take(&mut frame.pending[exit])).collect();
         let was_guessing = std::mem::replace(&mut self.guessing, true);
         let width = frame.width;
-        frame.width = width.min(precision.callee_states);
+        frame.width = width.min(self.job.precision.callee_states);
         let invariant = self.invariant(frame, cycle, start)?;
         self.guessing = was_guessing;
         frame.width = width;
@@ -204,30 +209,25 @@ impl<'a> Walk<'_, 'a> {
                 self.finish(frame, state, results);
             }
             Terminator::Stop(Stop::Assumption) => self.job.notes.broke_assumption = true,
-            Terminator::Stop(Stop::Assertion(site)) => {
-                self.reach(*site);
-                if self.checked(*site).contains(Kind::Assert) {
-                    self.alarm(
-                        &state,
-                        Goal::Raise(Check { site: *site, kind: Kind::Assert }),
-                        None,
-                    );
+            &Terminator::Stop(Stop::Assertion(site)) => {
+                self.reach(site);
+                if self.checked(site).contains(Kind::Assert) {
+                    self.alarm(&state, Goal::Raise(Check { site, kind: Kind::Assert }), None);
                 }
             }
-            // This is a jump that is not modelled: it may lead anywhere in the function.
-            Terminator::Stop(Stop::Exit)
-                if block
-                    .instructions
-                    .last()
-                    .is_some_and(|last| matches!(last.op, Op::Unsupported(_))) =>
-            {
-                self.alarm_all(&state, frame.function);
-                let types = &self.program.functions[frame.function].results;
-                let results = types.iter().map(|&ty| self.leaf(&mut state, Set::any(ty))).collect();
-                self.finish(frame, state, results);
-            }
-            Terminator::Stop(Stop::Exit) => self.job.notes.got_going = true,
+            Terminator::Stop(Stop::Exit) => match block.instructions.last().map(|last| &last.op) {
+                Some(Op::Unsupported(_)) => self.go_anywhere(frame, state),
+                _ => self.job.notes.got_going = true,
+            },
         }
+    }
+
+    /// Control that is not modelled may lead anywhere in the function, and return anything.
+    fn go_anywhere(&mut self, frame: &mut Frame<'a>, mut state: State) {
+        self.alarm_all(&state, frame.function);
+        let types = &self.program.functions[frame.function].results;
+        let results = types.iter().map(|&ty| self.leaf(&mut state, Set::any(ty))).collect();
+        self.finish(frame, state, results);
     }
 
     fn follow_if(

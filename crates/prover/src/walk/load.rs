@@ -158,7 +158,6 @@ impl Walk<'_, '_> {
 
     pub(super) fn base(&mut self, state: &State, id: ObjectId) -> Result<Base, Halt> {
         let is_argument = matches!(id, ObjectId::Argument(_));
-
         Ok(Base::Filled(match id {
             _ if state.memory.wild && self.world.is_mutable(id) => Fill::Any,
             ObjectId::Slot { .. } | ObjectId::Heap { zeroed: false, .. } => Fill::Uninitialised,
