@@ -147,7 +147,7 @@ impl Budget {
     fn watch_memory(&self, limit: NonZeroU64) {
         let (stop, out_of_memory) = (Arc::downgrade(&self.stop), self.out_of_memory.clone());
         thread::spawn(move || {
-            let mut memory = MemoryWatch::new(limit);
+            let mut memory = MemoryWatch::new(Some(limit));
             while let Some(stop) = stop.upgrade() {
                 if memory.is_low() {
                     out_of_memory.store(true, Ordering::SeqCst);

@@ -1,9 +1,10 @@
 //! Turns an expression into a term: names, `let`, annotations and defined functions.
 
+use floatproof_solver::MemoryWatch;
 use rustc_hash::FxHashMap;
 
-use crate::error::{Position, Result};
-use crate::limits::MAX_EXPANSION;
+use crate::error::{Error, Position, Result};
+use crate::limits::{MAX_EXPANSION, MEMORY_PERIOD};
 use crate::scope::{Kind, Meaning, Scope, Symbol};
 use crate::sort;
 use crate::syntax::{Expression, Form, Name, Syntax, symbol_text};
@@ -34,6 +35,7 @@ pub(crate) struct Elaborator<'a> {
     syntax: &'a Syntax,
     scope: &'a mut Scope,
     theory: &'a mut Theory,
+    memory: MemoryWatch,
     tasks: Vec<Task>,
     results: Vec<Meaning>,
     /// Each binding has the call depth at which it was made: a function's body cannot see its caller's.
@@ -45,11 +47,17 @@ pub(crate) struct Elaborator<'a> {
 }
 
 impl<'a> Elaborator<'a> {
-    pub fn new(syntax: &'a Syntax, scope: &'a mut Scope, theory: &'a mut Theory) -> Elaborator<'a> {
+    pub fn new(
+        syntax: &'a Syntax,
+        scope: &'a mut Scope,
+        theory: &'a mut Theory,
+        memory: MemoryWatch,
+    ) -> Elaborator<'a> {
         Elaborator {
             syntax,
             scope,
             theory,
+            memory,
             tasks: Vec::new(),
             results: Vec::new(),
             locals: FxHashMap::default(),
@@ -69,13 +77,15 @@ impl<'a> Elaborator<'a> {
     }
 
     pub fn elaborate(mut self, expression: Expression) -> Result<Meaning> {
-        let (earlier_terms, mut visits) = (self.theory.terms.len(), 0);
+        let (earlier_terms, mut visits) = (self.theory.terms.len(), 0usize);
         self.tasks.push(Task::Visit(expression));
         while let Some(task) = self.tasks.pop() {
             visits += usize::from(matches!(task, Task::Visit(_)));
             if visits + self.theory.terms.len() - earlier_terms > MAX_EXPANSION {
                 let message = format!("this term expands to more than {MAX_EXPANSION} parts");
                 return self.syntax.at(expression).invalid(message);
+            } else if visits.is_multiple_of(MEMORY_PERIOD) && self.memory.is_low() {
+                return Err(Error::OutOfMemory(self.syntax.at(expression)));
             }
             self.perform(task)?;
         }

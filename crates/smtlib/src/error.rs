@@ -29,6 +29,8 @@ pub(crate) enum Error {
     /// The command is too large to be read to its end, so nothing after it can be read either.
     #[error("{0}: {1}")]
     TooLarge(Position, String),
+    #[error("{0}: the script does not fit in the memory limit")]
+    OutOfMemory(Position),
     #[error(transparent)]
     Io(#[from] std::io::Error),
 }

@@ -12,3 +12,5 @@ pub(crate) const MAX_EXPANSION: usize = 8_000_000;
 pub(crate) const MAX_DISTINCT: usize = 1000;
 /// Digits of a real constant, as written or as computed. The least binary128 number needs 16,495.
 pub(crate) const MAX_DIGITS: usize = 40_000;
+/// Items read or expanded between two looks at the memory. A smaller command is always read.
+pub(crate) const MEMORY_PERIOD: usize = 4096;

@@ -3,17 +3,30 @@
 use std::io::{self, BufRead, BufReader, Read};
 
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
+use floatproof_solver::MemoryWatch;
 
 use crate::error::{Error, Position, Result};
-use crate::limits::{MAX_BYTES, MAX_ITEMS, MAX_NESTING};
+use crate::limits::{MAX_BYTES, MAX_ITEMS, MAX_NESTING, MEMORY_PERIOD};
 use crate::syntax::{Expression, Form, Syntax};
 
 pub(crate) struct Reader<R> {
     input: BufReader<DecodeReaderBytes<R, Vec<u8>>>,
-    position: Position,
-    previous: u8,
+    cursor: Cursor,
     /// The bytes in the atoms of the current command.
     kept: usize,
+    memory: MemoryWatch,
+}
+
+struct Cursor {
+    position: Position,
+    /// The last byte read.
+    previous: u8,
+}
+
+enum Token {
+    Open,
+    Close,
+    Atom(Form),
 }
 
 /// Bytes that are not UTF-8 are read as Latin-1: a replacement character would make different symbols equal.
@@ -24,14 +37,14 @@ fn text(bytes: Vec<u8>) -> String {
 
 impl<R: Read> Reader<R> {
     /// A byte order mark selects UTF-8 or UTF-16.
-    pub fn new(input: R) -> Reader<R> {
+    pub fn new(input: R, memory: MemoryWatch) -> Reader<R> {
         let decoded =
             DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input);
         Reader {
             input: BufReader::new(decoded),
-            position: Position { line: 1, column: 1 },
-            previous: 0,
+            cursor: Cursor { position: Position { line: 1, column: 1 }, previous: 0 },
             kept: 0,
+            memory,
         }
     }
 
@@ -41,34 +54,66 @@ impl<R: Read> Reader<R> {
         let earlier = syntax.len();
         self.kept = 0;
         loop {
-            self.skip_while(|byte| byte.is_ascii_whitespace())?;
-            self.limit(open.len(), MAX_NESTING, "levels of parentheses")?;
-            self.limit(syntax.len() - earlier, MAX_ITEMS, "items")?;
-            let start = self.position;
-            let Some(first) = self.next_byte()? else {
-                return open.first().map_or(Ok(None), |(start, _)| {
-                    start.invalid("this parenthesis is never closed")
-                });
+            let expression = match self.token()? {
+                Some((start, Token::Open)) => {
+                    open.push((start, Vec::new()));
+                    self.limit(open.len(), MAX_NESTING, "levels of parentheses")?;
+                    continue;
+                }
+                Some((end, Token::Close)) => match open.pop() {
+                    Some((start, items)) => syntax.push(Form::List(items), start),
+                    None => return end.invalid("this parenthesis closes nothing"),
+                },
+                Some((start, Token::Atom(form))) => syntax.push(form, start),
+                None => {
+                    return open.first().map_or(Ok(None), |(start, _)| {
+                        start.invalid("this parenthesis is never closed")
+                    });
+                }
             };
-            let expression = match first {
-                b';' => {
+            let Some((_, items)) = open.last_mut() else { return Ok(Some(expression)) };
+            items.push(expression);
+            let count = syntax.len() - earlier;
+            self.limit(count, MAX_ITEMS, "items")?;
+            // Only these can be skipped: a client waits for the response to any other command.
+            let is_silent =
+                |&head| ["assert", "define-const", "define-fun"].contains(&syntax.word(head));
+            if count.is_multiple_of(MEMORY_PERIOD)
+                && open[0].1.first().is_some_and(is_silent)
+                && self.memory.is_low()
+            {
+                self.skip_lists(open.len())?;
+                return Err(Error::OutOfMemory(open[0].0));
+            }
+        }
+    }
+
+    /// Reads to the end of the lists that are open, and keeps nothing.
+    fn skip_lists(&mut self, mut open: usize) -> Result<()> {
+        while open > 0
+            && let Some((_, token)) = self.token()?
+        {
+            open = open + usize::from(matches!(token, Token::Open))
+                - usize::from(matches!(token, Token::Close));
+        }
+        Ok(())
+    }
+
+    fn token(&mut self) -> Result<Option<(Position, Token)>> {
+        loop {
+            self.skip_while(|byte| byte.is_ascii_whitespace())?;
+            let start = self.cursor.position;
+            let token = match self.next_if(|_| true)? {
+                None => return Ok(None),
+                Some(b';') => {
                     self.skip_while(|byte| !matches!(byte, b'\n' | b'\r'))?;
                     continue;
                 }
-                b'(' => {
-                    open.push((start, Vec::new()));
-                    continue;
-                }
-                b')' => match open.pop() {
-                    Some((start, items)) => syntax.push(Form::List(items), start),
-                    None => return start.invalid("this parenthesis closes nothing"),
-                },
-                _ => syntax.push(self.atom(first, start)?, start),
+                Some(b'(') => Token::Open,
+                Some(b')') => Token::Close,
+                Some(first) => Token::Atom(self.atom(first, start)?),
             };
-            match open.last_mut() {
-                Some((_, items)) => items.push(expression),
-                None => return Ok(Some(expression)),
-            }
+            return Ok(Some((start, token)));
         }
     }
 
@@ -98,48 +143,59 @@ impl<R: Read> Reader<R> {
 
     fn until(&mut self, end: u8, start: Position) -> Result<String> {
         let bytes = self.take_while(|byte| byte != end)?;
-        match self.next_byte()? {
+        match self.next_if(|_| true)? {
             Some(_) => Ok(text(bytes)),
             None => start.invalid(format!("this {} is never closed", char::from(end))),
         }
     }
 
-    fn next_byte(&mut self) -> io::Result<Option<u8>> {
-        let byte = self.input.fill_buf()?.first().copied();
+    fn next_if(&mut self, wanted: impl Fn(u8) -> bool) -> io::Result<Option<u8>> {
+        let byte = self.input.fill_buf()?.first().copied().filter(|&byte| wanted(byte));
         if let Some(byte) = byte {
             self.input.consume(1);
-            self.advance(byte);
+            self.cursor.advance(byte);
         }
         Ok(byte)
     }
 
-    fn next_if(&mut self, wanted: impl Fn(u8) -> bool) -> io::Result<Option<u8>> {
-        let fits = self.input.fill_buf()?.first().is_some_and(|&byte| wanted(byte));
-        if fits { self.next_byte() } else { Ok(None) }
+    /// Hands the wanted bytes at the start of the buffer to `keep`. Says whether more may follow.
+    fn scan(&mut self, wanted: impl Fn(u8) -> bool, keep: impl FnOnce(&[u8])) -> io::Result<bool> {
+        let buffer = self.input.fill_buf()?;
+        let length = buffer.iter().take_while(|&&byte| wanted(byte)).count();
+        let goes_on = length > 0 && length == buffer.len();
+        buffer[..length].iter().for_each(|&byte| self.cursor.advance(byte));
+        keep(&buffer[..length]);
+        self.input.consume(length);
+        Ok(goes_on)
     }
 
     fn skip_while(&mut self, wanted: impl Fn(u8) -> bool) -> io::Result<()> {
-        while self.next_if(&wanted)?.is_some() {}
+        while self.scan(&wanted, |_| {})? {}
         Ok(())
     }
 
     fn take_while(&mut self, wanted: impl Fn(u8) -> bool) -> Result<Vec<u8>> {
-        let mut bytes = Vec::new();
-        loop {
-            self.limit(self.kept, MAX_BYTES, "bytes")?;
-            let Some(byte) = self.next_if(&wanted)? else { return Ok(bytes) };
-            bytes.push(byte);
-            self.kept += 1;
+        let (mut bytes, mut goes_on) = (Vec::new(), true);
+        while goes_on {
+            goes_on = self.scan(&wanted, |part| bytes.extend_from_slice(part))?;
+            self.limit(self.kept + bytes.len(), MAX_BYTES, "bytes")?;
         }
+        self.kept += bytes.len();
+        Ok(bytes)
     }
 
     fn limit(&self, count: usize, limit: usize, unit: &str) -> Result<()> {
         if count <= limit {
             return Ok(());
         }
-        Err(Error::TooLarge(self.position, format!("a command may have at most {limit} {unit}")))
+        Err(Error::TooLarge(
+            self.cursor.position,
+            format!("a command may have at most {limit} {unit}"),
+        ))
     }
+}
 
+impl Cursor {
     fn advance(&mut self, byte: u8) {
         match (std::mem::replace(&mut self.previous, byte), byte) {
             // The rest of a line break, or of a character.

@@ -82,6 +82,43 @@ fn unspecified_results_are_free_but_functional() {
 }
 
 #[test]
+fn conversions_out_of_range_agree_when_their_operands_only_happen_to() {
+    let script = |rest: &str| {
+        responses(format!(
+            "{X} (declare-const y Float32) (define-fun f ((a Float32)) (_ BitVec 8) ((_ fp.to_ubv 8) RTZ a))
+            (assert (fp.lt x (_ -zero 8 24))) (assert (fp.leq x y x)) (assert (fp.isInfinite x))
+            (assert (= (f x) #x2a)) {rest}"
+        ))
+    };
+    assert_eq!(script("(assert (bvugt (f y) #x2a)) (check-sat)"), "unsat\n");
+    let values = "sat\n(((f y) #b00101010) ((f (fp.abs y)) #b00000000))\n";
+    for reached in ["", "(assert (bvugt (f y) #x01))"] {
+        assert_eq!(
+            script(&format!("{reached} (check-sat) (get-value ((f y) (f (fp.abs y))))")),
+            values
+        );
+    }
+}
+
+#[test]
+fn the_work_on_conversions_grows_linearly() {
+    let steps = |count: u32| {
+        let one = |n| {
+            format!(
+                "(declare-const x{n} Float64) (assert (= ((_ fp.to_sbv 32) RTZ x{n}) (_ bv{n} 32))) (assert (fp.lt (fp.abs x{n}) ((_ to_fp 11 53) RNE 9999)))"
+            )
+        };
+        let (script, mut output) =
+            ((0..count).map(one).collect::<String>() + "(check-sat)", Vec::new());
+        let summary =
+            run(script.as_bytes(), &mut output, std::io::sink(), Settings::default()).unwrap();
+        assert_eq!(output, b"sat\n");
+        summary.statistics.steps
+    };
+    assert!(steps(1000) < 15 * steps(100));
+}
+
+#[test]
 fn pop_takes_back_assertions_and_names() {
     let script = format!(
         "{X} (assert (fp.isNaN x)) (push 2) (declare-const y Bool) (assert (fp.isZero x)) (check-sat)
@@ -335,9 +372,15 @@ fn reset_restores_the_options() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_script_that_does_not_fit_in_memory_gives_unknown() {
-    let script = format!("{X} (assert (fp.lt x x)) (check-sat) (get-info :reason-unknown)");
-    let (output, warnings) =
-        run_with(script, Settings { memory: 1.try_into().ok(), ..Settings::default() });
-    assert_eq!(output, "unknown\n(:reason-unknown memout)\n");
-    assert_eq!(warnings, "warning: line 1 column 1: the script does not fit in the memory limit\n");
+    let long = format!("(assert (and {} |)| false))", "(not false) ".repeat(5000));
+    for assertion in ["(assert false)", &long] {
+        let script = format!("{assertion} (check-sat) (get-info :reason-unknown)");
+        let settings = Settings { memory: 1.try_into().ok(), ..Settings::default() };
+        let (output, warnings) = run_with(script, settings);
+        assert_eq!(output, "unknown\n(:reason-unknown memout)\n");
+        assert_eq!(
+            warnings,
+            "warning: line 1 column 1: the script does not fit in the memory limit\n"
+        );
+    }
 }

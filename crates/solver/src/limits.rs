@@ -11,6 +11,10 @@ use crate::statistics::Statistics;
 
 /// How many steps pass between two looks at the clock.
 const CLOCK_PERIOD: u64 = 20_000;
+/// About the most that a pass over a problem, or a new worker, allocates for one term.
+const BYTES_PER_TERM: u64 = 640;
+/// So few take too little memory to be worth a look.
+const FEW_TERMS: usize = 1000;
 
 /// When a check gives up. The default is never.
 #[derive(Clone, Debug, Default)]
@@ -37,7 +41,7 @@ impl Limits {
 #[derive(Clone)]
 pub(crate) struct Alarm {
     limits: Limits,
-    memory: Option<MemoryWatch>,
+    memory: MemoryWatch,
     /// Set when some thread has the answer.
     finished: Arc<AtomicBool>,
 }
@@ -46,7 +50,7 @@ impl Alarm {
     pub fn reason(&mut self) -> Option<Reason> {
         if self.limits.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
             return Some(Reason::Deadline);
-        } else if self.memory.as_mut().is_some_and(MemoryWatch::is_low) {
+        } else if self.memory.is_low() {
             return Some(Reason::Memory);
         }
         self.limits
@@ -73,7 +77,7 @@ pub(crate) struct Meter {
 
 impl Meter {
     pub fn new(limits: &Limits) -> Meter {
-        let memory = limits.memory.map(MemoryWatch::new);
+        let memory = MemoryWatch::new(limits.memory);
         Meter::with_alarm(Alarm { limits: limits.clone(), memory, finished: Arc::default() })
     }
 
@@ -93,6 +97,13 @@ impl Meter {
 
     pub fn spent(&self) -> u64 {
         self.statistics.steps
+    }
+
+    /// Asks for the memory of a pass over so many terms, which takes it all at once.
+    pub fn reserve(&self, terms: usize) -> Result<(), Reason> {
+        let has_room =
+            terms < FEW_TERMS || self.alarm.memory.has_room_for(terms as u64 * BYTES_PER_TERM);
+        if has_room { Ok(()) } else { Err(Reason::Memory) }
     }
 
     pub fn start_turn(&mut self, steps: u64) {

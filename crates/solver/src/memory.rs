@@ -11,31 +11,36 @@ const PERIOD: Duration = Duration::from_millis(2);
 
 /// Tells when the process nears a limit on its resident memory, or that of `ulimit` on its address
 /// space. It never does without Linux's `/proc`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct MemoryWatch {
-    limit: NonZeroU64,
-    next_look: Instant,
+    limit: Option<NonZeroU64>,
+    last_look: Option<Instant>,
 }
 
 impl MemoryWatch {
-    /// A watch for a limit in bytes.
-    pub fn new(limit: NonZeroU64) -> MemoryWatch {
-        MemoryWatch { limit, next_look: Instant::now() }
+    /// A watch for a limit in bytes. Without one it watches nothing.
+    pub fn new(limit: Option<NonZeroU64>) -> MemoryWatch {
+        MemoryWatch { limit, last_look: None }
     }
 
-    /// Whether less than an eighth of the limit is left: work takes a moment to stop.
+    /// Whether a limit is near. It is cheap enough to be asked often.
     pub fn is_low(&mut self) -> bool {
-        let (now, limit) = (Instant::now(), self.limit.get());
-        if now < self.next_look {
+        if self.limit.is_none() || self.last_look.is_some_and(|last| last.elapsed() < PERIOD) {
             return false;
         }
+        let has_room = self.has_room_for(0);
+        self.last_look = has_room.then(Instant::now);
+        !has_room
+    }
+
+    /// Whether so many more bytes would leave an eighth of each limit: work takes a moment to stop.
+    pub fn has_room_for(&self, bytes: u64) -> bool {
+        let Some(limit) = self.limit else { return true };
         let status = read("/proc/self/status");
-        let nears =
-            |name, limit: u64| kibibytes(&status, name).is_some_and(|it| it > limit / 8 * 7);
-        let is_low =
-            nears("VmRSS:", limit) || address_space_limit().is_some_and(|it| nears("VmSize:", it));
-        self.next_look = if is_low { now } else { now + PERIOD };
-        is_low
+        let fits = |name, limit: u64| {
+            kibibytes(&status, name).is_none_or(|used| used.saturating_add(bytes) <= limit / 8 * 7)
+        };
+        fits("VmRSS:", limit.get()) && address_space_limit().is_none_or(|it| fits("VmSize:", it))
     }
 }
 

@@ -26,6 +26,13 @@ const MAX_THREADS: usize = 64;
 const SHORTEST_SAT_TURN: u64 = 100_000;
 /// From turns of this length on, only bit-blasting, which wins the long runs, gets more time.
 const LONG_TURN: u64 = 50_000_000;
+/// A query with at most so many terms, and so many gates built for them, is within reach of the SAT solver.
+const SMALL_QUERY: usize = 500;
+const SMALL_CIRCUIT: u64 = 60_000;
+/// Once turns are this long, the other engines seldom decide such a query.
+const SAT_PREFERRED_TURN: u64 = 500_000;
+/// From then on, the SAT solver's turns are this many times as long.
+const SMALL_CIRCUIT_SHARE: u64 = 8;
 
 /// An engine that can be paused.
 pub(crate) trait Worker {
@@ -95,12 +102,15 @@ impl Role {
     }
 
     /// Its steps in a round of this length.
-    fn turn(self, length: u64) -> u64 {
+    fn turn(self, length: u64, is_small: bool) -> u64 {
         match self {
             Role::Tree => length.min(LONG_TURN),
             Role::Search => length.min(LONG_TURN) / 4 * 3,
             Role::StagedSearch | Role::Dive => length.min(LONG_TURN) / 2,
             Role::Blast if length < SHORTEST_SAT_TURN => 0,
+            Role::Blast if length >= SAT_PREFERRED_TURN && is_small => {
+                length.min(LONG_TURN) * SMALL_CIRCUIT_SHARE
+            }
             Role::Blast => length.min(4 * LONG_TURN),
         }
     }
@@ -159,11 +169,19 @@ fn take_turns<'a>(
     while !seats.is_empty() {
         for index in 0..seats.len() {
             let Seat { role, worker, debt } = &mut seats[index];
-            let (turn, start) = (role.turn(length), meter.spent());
+            let is_small = shared.problem.terms.len() <= SMALL_QUERY
+                && meter.statistics.gates <= SMALL_CIRCUIT;
+            let (turn, start) = (role.turn(length, is_small), meter.spent());
             if let Some(limit) = meter.limit_reached() {
                 return Some(Answer::Unknown(limit));
             } else if start >= until {
                 return None;
+            }
+            if worker.is_none()
+                && turn > *debt
+                && let Err(limit) = meter.reserve(shared.problem.terms.len())
+            {
+                return Some(Answer::Unknown(limit));
             }
             meter.start_turn(turn.saturating_sub(*debt));
             let answer = if turn > *debt {

@@ -13,9 +13,6 @@ use crate::term::{Term, Terms};
 use crate::tree::Pruner;
 use crate::value::{Model, Sort, Value};
 
-/// The steps that it takes to copy and rewrite one term.
-const STEPS_PER_TERM: u64 = 25;
-
 /// The result of a check. It prints as in SMT-LIB.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Answer {
@@ -142,29 +139,29 @@ impl Solver {
             "assertions must be Boolean"
         );
         let mut meter = Meter::new(limits);
-        let simplified = Simplified::new(terms, assertions, self.options.simplify);
-        meter.spend(simplified.work * STEPS_PER_TERM);
-        let answer = match portfolio::solve(
-            &simplified.problem,
-            &self.options,
-            &simplified.translate(hint),
-            &mut meter,
-        ) {
-            Answer::Sat(model) => match simplified.restore(model) {
-                Some(model) if terms.satisfies(assertions, &model) => Answer::Sat(model),
-                Some(model) if terms.evaluate_all(assertions, &model).is_some() => {
-                    Answer::Unknown(Reason::ModelRejected)
-                }
-                _ => Answer::Unknown(Reason::MathLibrary),
-            },
-            other => other,
-        };
-        self.statistics.absorb(&Statistics {
-            checks: 1,
-            eliminated: simplified.eliminated,
-            ..meter.statistics
-        });
+        let answer =
+            self.decide(terms, assertions, hint, &mut meter).unwrap_or_else(Answer::Unknown);
+        self.statistics.absorb(&Statistics { checks: 1, ..meter.statistics });
         answer
+    }
+
+    fn decide(
+        &self,
+        terms: &Terms,
+        assertions: &[Term],
+        hint: &Model,
+        meter: &mut Meter,
+    ) -> Result<Answer, Reason> {
+        let simplified = Simplified::new(terms, assertions, self.options.simplify, meter)?;
+        meter.reserve(simplified.problem.terms.len())?;
+        let hint = simplified.translate(hint);
+        let model = match portfolio::solve(&simplified.problem, &self.options, &hint, meter) {
+            Answer::Sat(model) => simplified.restore(model).ok_or(Reason::MathLibrary)?,
+            other => return Ok(other),
+        };
+        let truths = terms.evaluate_all(assertions, &model).ok_or(Reason::MathLibrary)?;
+        let holds = truths.iter().all(|&truth| truth == Value::Bool(true));
+        if holds { Ok(Answer::Sat(model)) } else { Err(Reason::ModelRejected) }
     }
 
     /// The range of each of the `wanted` terms after propagation and the relaxation, without branching. `None` if those refute the assertions.

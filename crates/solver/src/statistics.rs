@@ -24,7 +24,7 @@ macro_rules! statistics {
 statistics! {
     checks "checks" "Queries.",
     steps "steps" "Work, in the unit of the step limit.",
-    eliminated "simplify.eliminated" "Variables and idle sums replaced by their definitions.",
+    eliminated "simplify.eliminated" "Variables and sums replaced by their definitions.",
     direct "propagate.direct" "Projections from operands to a result.",
     indirect "propagate.indirect" "Projections from a result to its operands.",
     max_ulp_prunings "propagate.max-ulp-prunings" "Indirect projections in which filtering by maximum ULP moved a bound.",

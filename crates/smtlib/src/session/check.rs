@@ -5,7 +5,7 @@ use std::time::Duration;
 use floatproof_solver::{Answer, Model, Reason, Term, Value};
 
 use super::{Response, Session, Settings};
-use crate::error::{Position, Result};
+use crate::error::{Error, Position, Result};
 use crate::syntax::{Expression, Name, Syntax, symbol_text};
 
 /// The result of the last check, while the assertions are unchanged.
@@ -30,18 +30,17 @@ impl Session<'_> {
         if self.state.out_of_memory {
             return Ok(self.give_up("memout"));
         }
-        let assumed: Vec<Option<Term>> = assumptions
-            .iter()
-            .map(|&assumption| self.condition(syntax, assumption))
-            .collect::<Result<_>>()?;
+        let conditions = assumptions.iter().map(|&assumption| self.condition(syntax, assumption));
+        let assumed: Vec<Option<Term>> = match conditions.collect() {
+            Err(Error::OutOfMemory(_)) => return Ok(self.give_up("memout")),
+            assumed => assumed?,
+        };
         let Some(assertions) =
             self.state.scope.assertions().chain(assumed).collect::<Option<Vec<Term>>>()
         else {
             return Ok(self.give_up("incomplete"));
         };
-        let limits = Settings { time: self.time(), ..self.settings.clone() }.limits_from_now();
-        self.solver.options.seed = self.seed();
-        let answer = self.solver.check(&self.state.theory.terms, &assertions, &limits);
+        let answer = self.solve(assertions.clone());
         let mut text = answer.to_string();
         self.state.checked = match answer {
             Answer::Sat(model) => Checked::Model(model),
@@ -65,6 +64,27 @@ impl Session<'_> {
         Ok(Response::Text(text))
     }
 
+    /// Solves again for as long as a model has unspecified results that are not a function of their operands.
+    fn solve(&mut self, mut assertions: Vec<Term>) -> Answer {
+        let mut limits = Settings { time: self.time(), ..self.settings.clone() }.limits_from_now();
+        self.solver.options.seed = self.seed();
+        let (theory, mut hint) = (&mut self.state.theory, Model::default());
+        loop {
+            let before = self.solver.statistics.steps;
+            hint = match self.solver.check_from(&theory.terms, &assertions, &limits, &hint) {
+                Answer::Sat(model) => model,
+                other => return other,
+            };
+            let ties = theory.broken_ties(&hint);
+            if ties.is_empty() {
+                return Answer::Sat(hint);
+            }
+            assertions.extend(ties);
+            let spent = self.solver.statistics.steps - before;
+            limits.steps = limits.steps.map(|steps| steps.saturating_sub(spent));
+        }
+    }
+
     fn give_up(&mut self, reason: &'static str) -> Response {
         self.state.checked = Checked::Unknown(reason);
         "unknown".into()
@@ -83,12 +103,7 @@ impl Session<'_> {
                  or the assertions have changed since",
             );
         };
-        Ok(self
-            .state
-            .theory
-            .terms
-            .evaluate_all(terms, model)
-            .expect("scripts cannot call the math library"))
+        Ok(self.state.theory.values(terms, model))
     }
 
     /// Comments, so that the output is still SMT-LIB.

@@ -72,12 +72,12 @@ impl Session<'_> {
         let parameters: Vec<(Name, Kind)> =
             parameters.into_iter().map(read).collect::<Result<_>>()?;
         if parameters.is_empty() {
-            let meaning = Elaborator::new(syntax, scope, theory).elaborate(body)?;
+            let meaning = Elaborator::new(syntax, scope, theory, self.memory).elaborate(body)?;
             theory.expect(&meaning, kind, syntax.at(body))?;
             return Ok(Symbol::Constant(meaning));
         }
         let stand_in = theory.in_scratch(|theory| {
-            Elaborator::new(syntax, scope, theory).check_body(&parameters, body)
+            Elaborator::new(syntax, scope, theory, self.memory).check_body(&parameters, body)
         })?;
         theory.expect(&stand_in, kind, syntax.at(body))?;
         Ok(Symbol::Function { parameters, result: kind, body })

@@ -4,7 +4,7 @@ use floatproof_solver::{Term, Value};
 
 use super::check::Checked;
 use super::{Response, Session};
-use crate::error::{Position, Result};
+use crate::error::{Error, Position, Result};
 use crate::syntax::{Expression, Name, Syntax, string_text, symbol_text};
 
 fn list(items: impl IntoIterator<Item = impl AsRef<str>>) -> Response {
@@ -29,10 +29,13 @@ impl Session<'_> {
         expressions: &[Expression],
         at: Position,
     ) -> Result<Response> {
-        let terms: Vec<Term> = expressions
-            .iter()
-            .map(|&expression| self.term(syntax, expression))
-            .collect::<Result<_>>()?;
+        let terms = expressions.iter().map(|&expression| self.term(syntax, expression));
+        let terms: Vec<Term> = match terms.collect() {
+            Err(Error::OutOfMemory(at)) => {
+                return at.invalid("this term does not fit in the memory limit");
+            }
+            terms => terms?,
+        };
         let pairs = expressions.iter().zip(self.values(&terms, at)?);
         Ok(list(pairs.map(|(&term, value)| format!("({} {value})", syntax.text(term)))))
     }

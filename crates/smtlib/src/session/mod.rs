@@ -100,16 +100,20 @@ pub fn run(
 ) -> io::Result<Summary> {
     let mut session = Session {
         solver: Solver::new(settings.options.clone()),
-        memory: settings.memory.map(MemoryWatch::new),
+        memory: MemoryWatch::new(settings.memory),
         settings,
         state: State::default(),
         warnings: &mut warnings,
     };
-    let (mut reader, mut syntax, mut errors) = (Reader::new(input), Syntax::default(), 0);
+    let (mut reader, mut syntax, mut errors) =
+        (Reader::new(input, session.memory), Syntax::default(), 0);
     loop {
         let (earlier_syntax, earlier_scope) = (syntax.len(), session.state.scope.mark());
         let Some(command) = reader.read(&mut syntax).transpose() else { break };
-        let result = command.and_then(|command| session.execute(&syntax, command));
+        let result = match command.and_then(|command| session.execute(&syntax, command)) {
+            Err(cause @ Error::OutOfMemory(_)) => session.skip(&cause),
+            result => result,
+        };
         let is_last = match &result {
             Ok(Response::Exit) | Err(Error::TooLarge(..)) => true,
             Ok(_) => false,
@@ -165,7 +169,7 @@ struct State {
 struct Session<'a> {
     settings: Settings,
     solver: Solver,
-    memory: Option<MemoryWatch>,
+    memory: MemoryWatch,
     state: State,
     warnings: &'a mut dyn Write,
 }
@@ -177,8 +181,8 @@ impl Session<'_> {
             return syntax.expected("a command", command);
         };
         let name = &**syntax.symbol(head)?;
-        if GROWING.contains(&name) && self.is_out_of_memory(at)? {
-            return Ok(Response::Success);
+        if GROWING.contains(&name) && (self.state.out_of_memory || self.memory.is_low()) {
+            return Err(Error::OutOfMemory(at));
         }
         let done = |()| Response::Success;
         match (name, args) {
@@ -238,12 +242,13 @@ impl Session<'_> {
         }
     }
 
-    fn is_out_of_memory(&mut self, at: Position) -> Result<bool> {
-        if !self.state.out_of_memory && self.memory.as_mut().is_some_and(MemoryWatch::is_low) {
-            (self.state.out_of_memory, self.state.checked) = (true, Checked::Nothing);
-            writeln!(self.warnings, "warning: {at}: the script does not fit in the memory limit")?;
+    /// Skips a command for which there is no memory. Until a `reset`, no check can answer.
+    fn skip(&mut self, cause: &Error) -> Result<Response> {
+        if !std::mem::replace(&mut self.state.out_of_memory, true) {
+            writeln!(self.warnings, "warning: {cause}")?;
         }
-        Ok(self.state.out_of_memory)
+        self.state.checked = Checked::Nothing;
+        Ok(Response::Success)
     }
 
     fn change_assertions(
@@ -278,7 +283,7 @@ impl Session<'_> {
     }
 
     fn term(&mut self, syntax: &Syntax, expression: Expression) -> Result<Term> {
-        match Elaborator::new(syntax, &mut self.state.scope, &mut self.state.theory)
+        match Elaborator::new(syntax, &mut self.state.scope, &mut self.state.theory, self.memory)
             .elaborate(expression)?
         {
             Meaning::Term(term) => Ok(term),

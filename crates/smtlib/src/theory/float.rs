@@ -2,8 +2,8 @@
 
 use floatproof_float::{BinaryOp, Float, Format, Rounding};
 use floatproof_solver::{Class, Sort, Term, Terms};
-use rustc_hash::FxHashMap;
 
+use super::unspecified::{Choice, Conversion};
 use super::{Call, Theory};
 use crate::error::Result;
 use crate::sort::{bits_sort, format};
@@ -39,23 +39,6 @@ const FUNCTIONS: [&str; 28] = [
     "fp.to_ieee_bv",
 ];
 
-/// The results that the standard leaves open. Each is some function of the operands, the same at every use.
-#[derive(Default)]
-pub(super) struct Unspecified {
-    /// By function, format and case.
-    choices: FxHashMap<(String, Format, bool), Term>,
-    /// By signedness, format and width.
-    conversions: FxHashMap<(bool, Format, u32), Vec<Conversion>>,
-}
-
-/// One use of a conversion to an integer, and a variable for its result if that is out of range.
-#[derive(Clone, Copy)]
-struct Conversion {
-    mode: Term,
-    operand: Term,
-    result: Term,
-}
-
 fn rounding_mode(name: &str) -> Option<Rounding> {
     Some(match name {
         "RNE" | "roundNearestTiesToEven" => Rounding::NearestEven,
@@ -85,13 +68,10 @@ impl Theory {
                 let bits = args.iter().copied().reduce(|high, low| self.terms.concat(high, low));
                 bits.map(|bits| self.terms.bits_to_float(bits, format))
             }
-            ("fp.to_ubv" | "fp.to_sbv", &[width], &[Sort::Rounding, Sort::Float(from)]) => {
+            ("fp.to_ubv" | "fp.to_sbv", &[width], &[Sort::Rounding, Sort::Float(_)]) => {
                 bits_sort(width.into(), call.at)?;
-                Some(self.convert_to_integer(
-                    args[0],
-                    args[1],
-                    (call.name == "fp.to_sbv", from, width),
-                ))
+                let (signed, mode, operand) = (call.name == "fp.to_sbv", args[0], args[1]);
+                Some(self.convert_to_integer(Conversion { signed, width, mode, operand }))
             }
             (name, &[exponent, precision], sorts) => {
                 self.make_float(name, format(exponent, precision, call.at)?, args, sorts)
@@ -151,18 +131,20 @@ impl Theory {
             ("fp.neg", &[a]) => self.terms.neg(a),
             ("fp.rem", &[a, b]) => self.terms.remainder(a, b),
             ("fp.min" | "fp.max", &[a, b]) => {
-                let [positive, negative] =
-                    [false, true].map(|case| self.choice(name, format, case, Sort::Bool));
+                let is_min = name == "fp.min";
+                let [positive, negative] = [false, true].map(|first_is_negative| {
+                    self.choice(Choice::Tie { is_min, first_is_negative }, format)
+                });
                 let first_is_negative = self.terms.is(Class::Negative, a);
                 let first_on_tie = self.terms.ite(first_is_negative, negative, positive);
-                if name == "fp.min" {
+                if is_min {
                     self.terms.min(a, b, first_on_tie)
                 } else {
                     self.terms.max(a, b, first_on_tie)
                 }
             }
             ("fp.to_ieee_bv", &[a]) => {
-                let nan_bits = self.choice(name, format, false, Sort::Bits(format.width()));
+                let nan_bits = self.choice(Choice::NanBits, format);
                 self.terms.float_to_bits(a, nan_bits)
             }
             ("fp.lt", [_, _, ..]) => self.chain(args, Terms::less),
@@ -173,37 +155,5 @@ impl Theory {
             (_, &[a]) => self.terms.is(class(name)?, a),
             _ => return None,
         })
-    }
-
-    fn choice(&mut self, name: &str, format: Format, case: bool, sort: Sort) -> Term {
-        *self
-            .unspecified
-            .choices
-            .entry((name.to_owned(), format, case))
-            .or_insert_with(|| self.terms.variable(name, sort))
-    }
-
-    /// Out of range, the result is that of the first use with equal operands.
-    fn convert_to_integer(&mut self, mode: Term, operand: Term, key: (bool, Format, u32)) -> Term {
-        let (terms, (signed, _, width)) = (&mut self.terms, key);
-        let uses = self.unspecified.conversions.entry(key).or_default();
-        let position = uses
-            .iter()
-            .position(|earlier| (earlier.mode, earlier.operand) == (mode, operand))
-            .unwrap_or_else(|| {
-                uses.push(Conversion {
-                    mode,
-                    operand,
-                    result: terms.variable("out of range", Sort::Bits(width)),
-                });
-                uses.len() - 1
-            });
-        let otherwise =
-            uses[..position].iter().rev().fold(uses[position].result, |later, earlier| {
-                let same = [terms.equal(mode, earlier.mode), terms.equal(operand, earlier.operand)];
-                let same = terms.and(&same);
-                terms.ite(same, earlier.result, later)
-            });
-        terms.float_to_int(mode, operand, signed, otherwise)
     }
 }

@@ -5,6 +5,7 @@
 mod bits;
 mod float;
 mod real;
+mod unspecified;
 
 use floatproof_solver::{Sort, Term, Terms};
 
@@ -47,7 +48,7 @@ pub(crate) struct Call<'a> {
 #[derive(Default)]
 pub(crate) struct Theory {
     pub terms: Terms,
-    unspecified: float::Unspecified,
+    unspecified: unspecified::Unspecified,
 }
 
 impl Theory {
@@ -64,14 +65,6 @@ impl Theory {
             Kind::Term(sort) => Meaning::Term(self.terms.variable("", sort)),
             Kind::Real => Meaning::Real(1.into()),
         }
-    }
-
-    /// Builds terms that no assertion will use, so that later ones need not agree with them on unspecified results.
-    pub fn in_scratch<T>(&mut self, build: impl FnOnce(&mut Theory) -> T) -> T {
-        let kept = std::mem::take(&mut self.unspecified);
-        let built = build(self);
-        self.unspecified = kept;
-        built
     }
 
     pub fn expect(&self, meaning: &Meaning, kind: Kind, at: Position) -> Result<()> {

@@ -3,7 +3,7 @@
 //! Known facts `a ≤ b` between numbers form a graph. All terms in a strongly connected component
 //! are numerically equal, so no strict comparison and no disequality can hold between two of them.
 
-use floatproof_float::{BinaryOp, Float};
+use floatproof_float::{BinaryOp, Float, Rounding};
 use floatproof_range::{FloatSet, Relation as Cases, compare};
 use rustc_hash::FxHashMap;
 
@@ -98,6 +98,11 @@ impl Propagator<'_> {
                 {
                     relate(term, Cases::EQUAL, if truth { a } else { b }, false);
                 }
+                (Op::RoundToIntegral, &[mode, a], _)
+                    if let Some(mode) = terms.constant_mode(mode) =>
+                {
+                    relate(term, rounding_direction(mode, floats(a)), a, false)
+                }
                 (Op::Arithmetic(op), &[_, a, b], _) => {
                     relate(term, direction(op, floats(a), floats(b)), a, false);
                     match op {
@@ -117,6 +122,17 @@ impl Propagator<'_> {
 
 fn sign(set: &FloatSet) -> Cases {
     compare::possible(set, &FloatSet::singleton(Float::zero(set.format(), false)))
+}
+
+/// How the integer that a number rounds to can compare with it.
+fn rounding_direction(mode: Rounding, a: &FloatSet) -> Cases {
+    Cases::EQUAL
+        | match mode {
+            Rounding::TowardPositive => Cases::GREATER,
+            Rounding::TowardNegative => Cases::LESS,
+            Rounding::TowardZero => sign(a).swapped(),
+            Rounding::NearestEven | Rounding::NearestAway => Cases::ANY,
+        }
 }
 
 /// How `a op b`, when it is a number, can compare with `a`. Rounding is monotone and `a` is a float,

@@ -13,7 +13,7 @@ use super::cycles::Fact;
 use super::{Cause, Conflict, Domain, Propagator};
 use crate::limits::Meter;
 use crate::term::{Op, Term, Terms};
-use crate::value::{Sort, rounding_of};
+use crate::value::Sort;
 
 /// How many pairs of terms one question may look into, which also bounds the depth of recursion.
 const FUEL: u32 = 48;
@@ -73,8 +73,11 @@ fn reach(neighbours: &Neighbours, start: Term) -> SmallVec<[(Term, Proof); REACH
     let mut next = 0;
     while let Some(&(term, path)) = reached.get(next) {
         for &(neighbour, step) in neighbours.get(&term).into_iter().flatten().take(REACH) {
-            if reached.len() < REACH && reached.iter().all(|entry| entry.0 != neighbour) {
-                reached.push((neighbour, path.then(step)));
+            let (proof, has_room) = (path.then(step), reached.len() < REACH);
+            match reached.iter_mut().find(|entry| entry.0 == neighbour) {
+                Some(known) if proof.strict && !known.1.strict => known.1 = proof,
+                None if has_room => reached.push((neighbour, proof)),
+                _ => {}
             }
         }
         next += 1;
@@ -131,6 +134,9 @@ impl<'a> Orderer<'a> {
                 let allowed = compare::narrow_left(cases | Cases::UNORDERED, self.set(term), &zero);
                 Some((allowed.into(), cause))
             }
+            Op::Arithmetic(BinaryOp::Div) if let Some(found) = self.strict_quotient(term) => {
+                Some(found)
+            }
             Op::Arithmetic(BinaryOp::Div) => {
                 let one = Float::one(format);
                 [(a, b, FloatSet::at_most(one)), (b, a, FloatSet::at_least(one))]
@@ -145,6 +151,28 @@ impl<'a> Orderer<'a> {
             }
             _ => None,
         }
+    }
+
+    /// Keeps 1 from the quotient of two different numbers that are not negative.
+    ///
+    /// Two floats of precision p differ by at least 2^−p of the larger. So the lesser over the greater
+    /// is at most 1 − 2^−p, a float if it is normal, and the inverse is past the tie above 1.
+    fn strict_quotient(&mut self, quotient: Term) -> Option<(Domain, Cause)> {
+        let &[mode, a, b] = self.terms.args(quotient) else { return None };
+        let one = Float::one(self.terms.format(quotient));
+        (self.set(quotient).contains(one) && one.pred().is_normal()).then_some(())?;
+        let signs = self.has_sign(a, false)? | self.has_sign(b, false)?;
+        let (cases, cause) = self.order(a, b)?;
+        let magnitudes = match cases & !Cases::UNORDERED {
+            Cases::LESS => FloatSet::below(one),
+            Cases::GREATER if !self.terms.constant_mode(mode)?.truncates(false) => {
+                FloatSet::above(one)
+            }
+            _ => return None,
+        };
+        // A zero may be negative.
+        let allowed = magnitudes.with_sign(false).symmetric().join(&FloatSet::nan(one.format()));
+        Some((allowed.into(), signs | cause))
     }
 
     /// The ways in which two terms can compare, if those are fewer than their ranges allow.
@@ -310,8 +338,7 @@ impl<'a> Orderer<'a> {
         };
         let base = if self.terms.op(a) == Op::Abs { self.terms.args(a)[0] } else { a };
         let square = self.user(Op::Arithmetic(BinaryOp::Mul), base)?;
-        let nearest =
-            |mode| self.terms.constant_bits(mode).map(rounding_of) == Some(Rounding::NearestEven);
+        let nearest = |mode| self.terms.constant_mode(mode) == Some(Rounding::NearestEven);
         let set = self.set(radicand);
         (nearest(mode)
             && nearest(self.terms.args(square)[0])

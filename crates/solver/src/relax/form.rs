@@ -74,7 +74,7 @@ impl Form {
     }
 
     /// `self + offset ± error`.
-    fn shifted(mut self, offset: f64, error: f64) -> Form {
+    pub fn shifted(mut self, offset: f64, error: f64) -> Form {
         self.error =
             above(self.error + error + f64::EPSILON * (self.centre.abs() + 2.0 * offset.abs()));
         self.centre += offset;

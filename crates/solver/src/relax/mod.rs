@@ -181,6 +181,16 @@ impl Relaxation {
             Op::Convert if terms.format(term).includes(terms.format(args[1])) => {
                 return form(1).cloned();
             }
+            Op::RoundToIntegral => {
+                // The middle and the radius of the distance to the integer.
+                let (offset, error) = match terms.constant_mode(args[0])? {
+                    Rounding::NearestEven | Rounding::NearestAway => (0.0, 0.5),
+                    Rounding::TowardPositive => (0.5, 0.5),
+                    Rounding::TowardNegative => (-0.5, 0.5),
+                    Rounding::TowardZero => (0.0, 1.0),
+                };
+                return Some(form(1)?.clone().shifted(offset, error));
+            }
             Op::Convert => form(1)?.clone(),
             Op::Arithmetic(BinaryOp::Add) => form(1)?.combine(1.0, form(2)?, 1.0),
             Op::Arithmetic(BinaryOp::Sub) => form(1)?.combine(1.0, form(2)?, -1.0),

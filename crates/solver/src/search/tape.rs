@@ -6,7 +6,7 @@ use floatproof_float::{BinaryOp, Float, Format, Rounding};
 
 use crate::problem::Problem;
 use crate::term::{Class, Op, Relation, Term, TermMap};
-use crate::value::{Model, Sort, Value, rounding_bits, signed};
+use crate::value::{Model, Sort, Value, signed};
 
 /// The distance of a Boolean that gives no hint of how to change it.
 const OPAQUE: f64 = 8.0;
@@ -83,8 +83,7 @@ impl<'a> Tape<'a> {
             let args = terms.args(term);
             let b = args.last().copied().unwrap_or(term);
             let a = args.len().checked_sub(2).map_or(b, |index| args[index]);
-            let nearest =
-                || terms.constant_bits(args[0]) == Some(rounding_bits(Rounding::NearestEven));
+            let nearest = || terms.constant_mode(args[0]) == Some(Rounding::NearestEven);
             let kind = match (terms.op(term), terms.sort(b).format(), terms.sort(term)) {
                 (Op::Constant(_) | Op::Variable(_), ..) => Kind::Leaf,
                 (Op::Arithmetic(op), Some(Format::BINARY32), _) if nearest() => Kind::Single(op),

@@ -1,16 +1,17 @@
-//! Finds the variables that the assertions define, and the sums that change nothing, so that they can be replaced.
+//! Finds the variables that the assertions define, and the sums that others make needless, so that they can be replaced.
 
-use floatproof_float::{BinaryOp, Float, Format};
+use floatproof_float::{BinaryOp, Format};
 use rustc_hash::FxHashMap;
 
 use crate::problem::Problem;
-use crate::term::{Class, Op, Relation, Term, TermMap};
+use crate::term::{Class, Op, Relation, Term, TermMap, Terms};
 
 /// What to put in a variable's place. The assertions stay, so each replacement only has to keep some solution, if there is one.
 #[derive(Clone, Copy)]
 pub(super) enum Definition {
     Truth(bool),
     Term(Term),
+    Negated(Term),
     /// The term's value, but for a zero, which may have either sign.
     UpToSignOfZero(Term),
     /// The encoding of a new float variable: the bits are only ever read as that float.
@@ -20,7 +21,9 @@ pub(super) enum Definition {
 impl Definition {
     pub fn term(self) -> Option<Term> {
         match self {
-            Definition::Term(term) | Definition::UpToSignOfZero(term) => Some(term),
+            Definition::Term(term)
+            | Definition::Negated(term)
+            | Definition::UpToSignOfZero(term) => Some(term),
             Definition::Truth(_) | Definition::Encoding(_) => None,
         }
     }
@@ -59,17 +62,29 @@ pub(super) fn find(problem: &Problem) -> FxHashMap<Term, Definition> {
             found.insert(variable, Definition::Encoding(terms.format(reader)));
         }
     }
-    // Adding a zero changes nothing but perhaps the sign of a zero.
     for term in terms.all() {
-        if let (Op::Arithmetic(BinaryOp::Add), &[_, operand, addend]) =
-            (terms.op(term), terms.args(term))
-            && terms.constant_float(addend).is_some_and(Float::is_zero)
+        if let Some(definition) = equal_but_for_zero(terms, term)
             && !sign_matters.get_or_insert_with(|| signs_of_zero_that_matter(problem))[term]
         {
-            found.insert(term, Definition::Term(operand));
+            found.insert(term, definition);
         }
     }
     found
+}
+
+/// An earlier term that has the value of this one, but perhaps for the sign of a zero:
+/// `a` for `a + 0`, and `−(b − a)` for `a − b`.
+fn equal_but_for_zero(terms: &Terms, term: Term) -> Option<Definition> {
+    match (terms.op(term), terms.args(term)) {
+        (Op::Arithmetic(BinaryOp::Add), &[_, a, b]) => {
+            terms.constant_float(b)?.is_zero().then_some(Definition::Term(a))
+        }
+        (op @ Op::Arithmetic(BinaryOp::Sub), &[mode, a, b]) if terms.rounds_symmetrically(mode) => {
+            let mirrored = terms.find(op, terms.sort(term), &[mode, b, a])?;
+            (mirrored < term).then_some(Definition::Negated(mirrored))
+        }
+        _ => None,
+    }
 }
 
 /// For each term, whether flipping the sign of its zero could change anything but the signs of other such zeros.

@@ -7,20 +7,20 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::definitions::Definition;
 use self::rewrite::Rewriter;
+use crate::limits::Meter;
 use crate::problem::{Problem, conjuncts};
+use crate::solver::Reason;
 use crate::term::{Class, Op, Operands, Term, Terms};
 use crate::value::{Model, Sort, Value};
 
 /// A replacement can uncover further definitions, but seldom for long.
 const MAX_ROUNDS: usize = 8;
+/// The steps that it takes to copy and rewrite one term.
+const STEPS_PER_TERM: u64 = 25;
 
 /// A problem that is satisfiable exactly if the query is.
 pub(crate) struct Simplified {
     pub problem: Problem,
-    /// How many terms were replaced by their definitions.
-    pub eliminated: u64,
-    /// How many terms were built on the way.
-    pub work: u64,
     stages: Vec<Stage>,
 }
 
@@ -35,29 +35,37 @@ struct Stage {
 
 impl Simplified {
     /// Copies the query, and simplifies it if `rewrite` is set.
-    pub fn new(terms: &Terms, assertions: &[Term], rewrite: bool) -> Simplified {
+    pub fn new(
+        terms: &Terms,
+        assertions: &[Term],
+        rewrite: bool,
+        meter: &mut Meter,
+    ) -> Result<Simplified, Reason> {
+        let mut variables = terms.reachable(assertions);
+        meter.reserve(variables.len())?;
+        variables.retain(|&term| terms.is_variable(term));
         let mut stages = Vec::new();
         let first = Substitution::new(terms, FxHashMap::default(), rewrite);
-        let (mut problem, mut eliminated) =
-            first.run(assertions, terms.variables(assertions), &mut stages);
+        let (mut problem, _) = first.run(assertions, variables, &mut stages);
         while rewrite && stages.len() < MAX_ROUNDS {
             let definitions = definitions::find(&problem);
             if definitions.is_empty() {
                 break;
             }
+            meter.reserve(problem.terms.len())?;
             let replaced;
             (problem, replaced) = Substitution::new(&problem.terms, definitions, true).run(
                 &problem.assertions,
                 problem.variables.clone(),
                 &mut stages,
             );
-            eliminated += replaced;
+            meter.statistics.eliminated += replaced;
             if replaced == 0 {
                 break;
             }
         }
-        let work = stages.iter().map(|stage| stage.terms.len() as u64).sum();
-        Simplified { problem, eliminated, work, stages }
+        meter.spend(stages.iter().map(|stage| stage.terms.len() as u64 * STEPS_PER_TERM).sum());
+        Ok(Simplified { problem, stages })
     }
 
     /// The query's model for a model of the problem. `None` if it needs a math function that this machine lacks.
@@ -198,6 +206,9 @@ impl<'a> Substitution<'a> {
         match self.definitions.get(&term) {
             Some(&Definition::Truth(truth)) => terms.boolean(truth),
             Some(Definition::Term(definition)) => self.images[definition],
+            Some(Definition::Negated(definition)) => {
+                self.target.make(Op::Neg, node.sort, &[self.images[definition]])
+            }
             Some(Definition::UpToSignOfZero(definition)) => {
                 let value = self.images[definition];
                 let flips = [terms.is(Class::Zero, value), terms.variable("", Sort::Bool)];

@@ -12,7 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 pub use self::inspect::Shape;
-use crate::value::{Sort, Value};
+use crate::value::{Sort, Value, rounding_of};
 
 /// A term of one [`Terms`] store.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -237,6 +237,20 @@ impl Terms {
 
     pub(crate) fn constant_float(&self, term: Term) -> Option<Float> {
         self.as_constant(term)?.float()
+    }
+
+    pub(crate) fn constant_mode(&self, term: Term) -> Option<Rounding> {
+        self.constant_bits(term).map(rounding_of)
+    }
+
+    /// Whether a rounding mode is a constant that treats both signs alike.
+    pub(crate) fn rounds_symmetrically(&self, mode: Term) -> bool {
+        self.constant_mode(mode).is_some_and(|mode| mode.truncates(false) == mode.truncates(true))
+    }
+
+    /// The term for this operation, if the store has it.
+    pub(crate) fn find(&self, op: Op, sort: Sort, args: &[Term]) -> Option<Term> {
+        self.shared.get(&Node { op, sort, args: args.into() }).copied()
     }
 
     pub(crate) fn width(&self, term: Term) -> u32 {

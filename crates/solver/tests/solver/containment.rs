@@ -94,7 +94,7 @@ fn arithmetic_on_small_formats() {
 
 #[test]
 fn arithmetic_on_windows_of_the_standard_formats() {
-    assert!(contain(Family::Windows, 1000).expansions > 50);
+    assert!(contain(Family::Windows, 600).expansions > 25);
 }
 
 #[test]

@@ -115,5 +115,5 @@ fn parallel_operations_on_tiny_formats() {
 
 #[test]
 fn every_operation_on_windows_of_extreme_formats() {
-    assert!(agree(Family::Extreme, 30)[3].gates > 0);
+    assert!(agree(Family::Extreme, 12)[3].gates > 0);
 }

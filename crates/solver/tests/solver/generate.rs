@@ -192,7 +192,7 @@ impl Generator {
     fn operation(&mut self) -> Term {
         let (mode, a, to) = (self.pick(Sort::Rounding), self.float(), self.format());
         let (b, c) = (self.like(a), self.like(a));
-        let kinds = if matches!(self.family, Family::Mixed | Family::Extreme) { 30 } else { 18 };
+        let kinds = if matches!(self.family, Family::Mixed | Family::Extreme) { 30 } else { 19 };
         match self.random.random_range(0..kinds) {
             0..10 => {
                 self.terms.arithmetic(*OPERATORS.choose(&mut self.random).unwrap(), mode, a, b)
@@ -215,8 +215,8 @@ impl Generator {
                     self.terms.max(a, b, tie)
                 }
             }
-            18 => self.terms.remainder(a, b),
-            19 => self.terms.round_to_integral(mode, a),
+            18 => self.terms.round_to_integral(mode, a),
+            19 => self.terms.remainder(a, b),
             20 => {
                 let otherwise = self.vector();
                 self.terms.float_to_int(mode, a, self.random.random(), otherwise)

@@ -6,4 +6,5 @@ mod generate;
 mod limits;
 mod monotone;
 mod papers;
+mod rewriting;
 mod tight;

@@ -11,6 +11,7 @@ use crate::generate::all_values;
 fn claims(terms: &mut Terms, mode: Term, [a, b, c]: [Term; 3], two: Term) -> Vec<Term> {
     let mut pairs = vec![(a, b), (terms.abs(a), terms.abs(b)), (terms.neg(a), terms.neg(b))];
     pairs.push((terms.sqrt(mode, a), terms.sqrt(mode, b)));
+    pairs.push((a, terms.round_to_integral(mode, a)));
     let mut apply = |op, x, y| terms.arithmetic(op, mode, x, y);
     for op in [Add, Sub, Mul, Div] {
         pairs.extend([(apply(op, a, c), apply(op, b, c)), (apply(op, c, a), apply(op, c, b))]);
@@ -111,7 +112,8 @@ fn check(format: Format, rounding: Rounding, three: bool) -> u64 {
 fn no_rule_loses_a_value() {
     for (exponent_bits, precision, three) in [(2, 3, true), (3, 4, false)] {
         let format = Format::new(exponent_bits, precision).unwrap();
-        for rounding in [Rounding::NearestEven, Rounding::TowardNegative] {
+        for rounding in [Rounding::NearestEven, Rounding::TowardNegative, Rounding::TowardPositive]
+        {
             assert!(check(format, rounding, three) > 1000);
         }
     }

@@ -93,3 +93,23 @@ fn adding_zero_matters_only_to_the_sign_of_zero() {
     let [of_sum, of_product] = [sum, product].map(|divisor| query.apply(one, Div, divisor));
     assert!(query.can_exceed(of_sum, of_product));
 }
+
+#[test]
+fn the_quotient_of_different_numbers_is_not_one() {
+    let (mut query, [a, b, _]) = Ordered::new(0.0, 1e300);
+    query.assertions.push(query.terms.less(a, b));
+    let (small, large) = (query.apply(a, Div, b), query.apply(b, Div, a));
+    let (below, above) = (query.number(1f64.next_down()), query.number(1f64.next_up()));
+    let size = query.terms.abs(large);
+    assert!(!query.can_exceed(small, below) && !query.can_exceed(above, size));
+}
+
+#[test]
+fn a_fractional_part_lies_between_zero_and_about_one() {
+    let (mut query, [a, ..]) = Ordered::new(-1e9, 1e9);
+    let down = query.terms.rounding(Rounding::TowardNegative);
+    let floor = query.terms.round_to_integral(down, a);
+    let (fraction, zero, most) =
+        (query.apply(a, Sub, floor), query.number(0.0), query.number(1.001));
+    assert!(!query.can_exceed(zero, fraction) && !query.can_exceed(fraction, most));
+}

@@ -3,8 +3,8 @@
 use floatproof_float::{BinaryOp, Float, Format, Rounding};
 
 use super::Rewriter;
-use crate::term::{Class, Op, Relation, Term};
-use crate::value::{Sort, rounding_of};
+use crate::term::{Class, Op, Operands, Relation, Term};
+use crate::value::Sort;
 
 impl Rewriter {
     /// The operand of a negation or an absolute value.
@@ -31,12 +31,8 @@ impl Rewriter {
         b: Term,
     ) -> Option<Term> {
         let sort = self.terms.sort(a);
-        let rounding = self.terms.constant_bits(mode).map(rounding_of);
         // A sign moves out of a product only if rounding treats both signs alike.
-        let symmetric = matches!(
-            rounding,
-            Some(Rounding::NearestEven | Rounding::NearestAway | Rounding::TowardZero)
-        );
+        let symmetric = self.terms.rounds_symmetrically(mode);
         match (op, self.under(Op::Neg, a), self.under(Op::Neg, b)) {
             (BinaryOp::Add, ..) if a == b => {
                 let one = Float::one(sort.format()?);
@@ -65,10 +61,8 @@ impl Rewriter {
     ) -> Option<Term> {
         let one = Float::one(constant.format());
         // Opposite zeros add up to −0 when rounding down, and to +0 otherwise; the other zero is neutral.
-        let neutral_sign = self
-            .terms
-            .constant_bits(mode)
-            .map(|bits| rounding_of(bits) != Rounding::TowardNegative);
+        let neutral_sign =
+            self.terms.constant_mode(mode).map(|mode| mode != Rounding::TowardNegative);
         match op {
             BinaryOp::Add if constant.is_zero() && Some(constant.is_negative()) == neutral_sign => {
                 Some(a)
@@ -97,6 +91,8 @@ impl Rewriter {
         let from = self.terms.format(a);
         if from == to {
             return Some(a);
+        } else if let Some(narrowed) = self.round_once(mode, a, to) {
+            return Some(narrowed);
         }
         // A widening is exact: its mode is idle, and a further conversion can skip it.
         let exact_mode =
@@ -104,6 +100,32 @@ impl Rewriter {
         let inner = self.narrow(a).unwrap_or(a);
         ((exact_mode, inner) != (mode, a))
             .then(|| self.make(Op::Convert, Sort::Float(to), &[exact_mode, inner]))
+    }
+
+    /// An operation on floats of `to` that is done in a wider format and then rounded back in the
+    /// same mode, as C does with `float` operands and `double` constants, is the operation in `to`.
+    ///
+    /// With twice the precision and two bits more, the first rounding never moves an inexact result
+    /// onto a tie of the second (Figueroa, 1995), provided that it cannot overflow or underflow.
+    fn round_once(&mut self, mode: Term, wide: Term, to: Format) -> Option<Term> {
+        let (op, from) = (self.terms.op(wide), self.terms.format(wide));
+        // Every product and quotient of two floats of `to` lies within so many binades of 1.
+        let binades = 2 * to.subnormal_exponent().abs() + 2;
+        let is_roomy =
+            from.precision() >= 2 * to.precision() + 2 && from.min_exponent() <= -binades;
+        let mut args = Operands::from(self.terms.args(wide));
+        (is_roomy && matches!(op, Op::Arithmetic(_) | Op::Sqrt) && args[0] == mode).then_some(())?;
+        for arg in &mut args[1..] {
+            *arg = match self
+                .terms
+                .constant_float(*arg)
+                .map(|it| it.convert(to, Rounding::NearestEven))
+            {
+                Some((constant, flags)) => flags.is_empty().then(|| self.terms.float(constant))?,
+                None => self.narrow(*arg).filter(|&inner| self.terms.format(inner) == to)?,
+            };
+        }
+        Some(self.make(op, Sort::Float(to), &args))
     }
 
     pub(super) fn compare(&mut self, relation: Relation, a: Term, b: Term) -> Option<Term> {

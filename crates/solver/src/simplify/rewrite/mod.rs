@@ -69,6 +69,7 @@ impl Rewriter {
             (Op::Abs, &[a]) => self.unsigned(a).map(|inner| self.make(op, sort, &[inner])),
             (Op::Arithmetic(op), &[mode, a, b]) => self.arithmetic(op, mode, a, b),
             (Op::Convert, &[mode, a]) => self.convert(mode, a, sort.format()?),
+            (Op::RoundToIntegral, &[_, a]) => self.under(op, a).map(|_| a),
             (Op::FromBits, &[a]) => {
                 self.under(Op::ToBits, a).filter(|&x| self.terms.sort(x) == sort)
             }
