@@ -283,6 +283,13 @@ impl Machine<'_> {
                 return Err(Event::End);
             }
             Target::Object(id) if !self.is_writable(id) => return Err(Event::Stuck),
+            // An input that leads just past its data is an end, such as a `std::vector` keeps,
+            // and some other input leads to the same data.
+            Target::Object(ObjectId::Pointee(_))
+                if self.mode == Mode::Proof && self.is_before_base(pointer) =>
+            {
+                self.forget_memory()
+            }
             Target::Object(id) => {
                 let length = pieces.into_iter().flatten().map(|piece| piece.length).sum();
                 let place = if pieces.is_some() { self.place(id, pointer, length)? } else { None };
@@ -308,6 +315,13 @@ impl Machine<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Whether a pointer is below its base, or is if its index counts from zero.
+    fn is_before_base(&mut self, pointer: Pointer) -> bool {
+        let distance = self.distance(pointer);
+        let bounds = self.integers(distance).signed_bounds();
+        bounds.is_some_and(|(low, high)| high < 0 || low < 0 && pointer.offset < 0)
     }
 
     /// The offset of an access; `None` if it has too many, or is out of bounds at an index.

@@ -211,6 +211,25 @@ fn a_run_goes_on_after_a_write_whose_bounds_are_not_known() {
 }
 
 #[test]
+fn a_write_before_an_input_may_change_other_inputs() {
+    let judge = |write: &str| {
+        let text = format!(
+            "struct span {{ double *begin, *end; }};
+            double f(struct span *s, unsigned char i) {{
+                if (s->begin[0] < 1) return 0;
+                {write} = 0;
+                return 1 / s->begin[0]; // here
+            }}"
+        );
+        verdict(&text, DivideByZero)
+    };
+    for write in ["s->end[-1]", "*(s->end - 1 - i)", "s->end[-1 - i % 4]"] {
+        assert_ne!(judge(write), Safe, "{write}");
+    }
+    assert_eq!(judge("s->end[i]"), Safe);
+}
+
+#[test]
 fn addresses_that_the_program_does_not_lay_out_may_be_equal() {
     for (parameters, code) in [
         ("int *p, int *q", "p[0] = 1; while (p != q) p++"),
