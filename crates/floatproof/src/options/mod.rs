@@ -55,7 +55,7 @@ pub struct Code {
     /// Subnormal operands and results are zero, as on many embedded processors
     #[arg(long, help_heading = "Arithmetic")]
     pub flush_to_zero: bool,
-    /// The compiler may fuse any product into a sum; proofs then hold either way
+    /// The compiler may fuse a product into a sum of the same function; proofs hold either way
     #[arg(long, help_heading = "Arithmetic")]
     pub fma: bool,
 }

@@ -14,7 +14,7 @@ use super::builder::Builder;
 use crate::Fusion;
 
 const SCOPE: &str =
-    "a product is fused only into a sum in the same function, and not through memory";
+    "only a `*` is fused, into a sum in the same function, and not through memory";
 
 /// A way to fuse a sum, and the factors of its product.
 type Choice = (Fusion, ValueId, ValueId);

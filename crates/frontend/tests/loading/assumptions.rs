@@ -26,6 +26,7 @@ fn expressions_mean_what_they_mean_in_c() {
         "y <= 0.1 || y == 0.1f && n != 0",
         "y <= (sizeof(y) == 4 ? 0.1f : 0.1) && !(x < -0x1p-1)",
         "n < u",
+        "u + 4 < sizeof(int) + 1 && sizeof (unsigned char) - 1 == 0 && sizeof(double) * 2 == 16",
         "n >> 1u < 0 && (char)(n + 129) < 127 + (n < -1) || u == 2",
         "n >= -1.0 && u < 2.5 && u > -1.0",
         "(n > 0 ? x : y) * 2 + 1 < LIMIT - fabsf(y)",
@@ -68,6 +69,14 @@ fn expressions_mean_what_they_mean_in_c() {
         }
         assert!(!outcomes.contains(&0), "{expression} is constant");
     }
+}
+
+#[test]
+fn a_parameter_of_an_old_style_definition_has_its_declared_type() {
+    let text = "void f(x, n) float x; short n; {}";
+    let project = loaded("a.c", text, options(&[anywhere("x == 0.1f && n == -2")]));
+    let accepts = |x, n| passes(&project, &call(&project, "f", &[double(x), int(n)]));
+    assert_eq!([accepts(0.1, -2), accepts(0.2, -2), accepts(0.1, 2)], [true, false, false]);
 }
 
 #[test]

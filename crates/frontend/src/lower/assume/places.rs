@@ -3,7 +3,7 @@
 use floatproof_program::Signedness::{Signed, Unsigned};
 use floatproof_program::interpreter::Scalar;
 use floatproof_program::{
-    Constant, Field, IntOp, Op, Passing, Program, Shape, Slot, SourceTypeId, Type, ValueId,
+    Cast, Constant, Field, IntOp, Op, Passing, Program, Shape, Slot, SourceTypeId, Type, ValueId,
 };
 
 use super::check::{Checker, Fault, Misfit};
@@ -40,8 +40,14 @@ impl Checker<'_> {
         let address = self.code.emit(Op::SlotAddress(slot), Type::Pointer);
         for &(index, offset) in pieces {
             let mut value = self.scalars[index];
-            if self.code.ty(value) == Type::BOOL {
-                value = self.code.resize(value, 8, Unsigned).unwrap_or(value);
+            match (self.code.ty(value), &self.program.source_types[ty].shape) {
+                (Type::BOOL, _) => value = self.code.resize(value, 8, Unsigned).unwrap_or(value),
+                // An old-style definition takes a `float` as a `double`.
+                (Type::Float(passed), &Shape::Float(declared)) if passed != declared => {
+                    let narrow = Op::Cast(Cast::FloatToFloat, value);
+                    value = self.code.emit(narrow, Type::Float(declared));
+                }
+                _ => {}
             }
             let target = self.code.offset(address, offset as i64);
             self.code.store(target, value);

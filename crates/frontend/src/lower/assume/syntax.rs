@@ -181,20 +181,32 @@ impl<'t> Parser<'t> {
 
     fn unary(&mut self) -> Parsed<'t> {
         let depth = self.depth;
-        let after = Parser { rest: self.rest.strip_prefix('(').unwrap_or("").trim_start(), depth };
         let whole = if let Some(sign) = self.accept(&["!", "-", "+", "~", "*", "sizeof"]) {
             self.descend()?;
-            Expression::Unary(sign, self.unary()?.into())
-        } else if TYPE_WORDS.contains(&after.peek()) {
-            self.rest = after.rest;
-            let words = std::iter::from_fn(|| self.accept(&TYPE_WORDS)).collect();
-            self.expect(")").and_then(|()| self.descend())?;
+            let operand = match if sign == "sizeof" { self.type_name()? } else { None } {
+                Some(words) => Expression::Cast(words, Expression::Number("0").into()),
+                None => self.unary()?,
+            };
+            Expression::Unary(sign, operand.into())
+        } else if let Some(words) = self.type_name()? {
+            self.descend()?;
             Expression::Cast(words, self.unary()?.into())
         } else {
             self.postfix()?
         };
         self.depth = depth;
         Ok(whole)
+    }
+
+    /// The words of an arithmetic type in brackets, if one is next.
+    fn type_name(&mut self) -> Result<Option<Vec<&'t str>>, String> {
+        let inside = self.rest.strip_prefix('(').unwrap_or("").trim_start();
+        if !TYPE_WORDS.contains(&Parser { rest: inside, depth: 0 }.peek()) {
+            return Ok(None);
+        }
+        self.rest = inside;
+        let words = std::iter::from_fn(|| self.accept(&TYPE_WORDS)).collect();
+        self.expect(")").map(|()| Some(words))
     }
 
     fn postfix(&mut self) -> Parsed<'t> {
@@ -220,6 +232,8 @@ impl<'t> Parser<'t> {
             return self.expect(")").map(|()| inner);
         } else if is_number(self.peek()) {
             return Ok(Expression::Number(self.take()));
+        } else if self.peek() == "'" {
+            return Err("write a character as its number".to_owned());
         } else if self.peek() == "|" {
             return Err("write `fabs(x)` for a magnitude".to_owned());
         } else if !self.peek().starts_with(is_name_start) {
