@@ -168,6 +168,27 @@ pub enum Warning {
     /// A symbolic macro plays no part.
     #[error("no analysed code uses the symbolic macro {0}")]
     UnusedMacro(String),
+    /// Two files define a name that a third uses.
+    #[error("`{name}` is taken from {}, though {} defines it too", used.display(), ignored.display())]
+    RivalDefinition {
+        /// The function or variable.
+        name: String,
+        /// The file whose definition counts.
+        used: PathBuf,
+        /// The other.
+        ignored: PathBuf,
+    },
+    /// A function that no entry reaches writes a static that one does.
+    #[error(
+        "`{function}` writes `{variable}`, but no entry calls it: proofs hold only if it never \
+         runs; make it or its caller an entry, or a setup function"
+    )]
+    UncalledWriter {
+        /// The function.
+        function: String,
+        /// One of the statics.
+        variable: String,
+    },
     /// A file that might have supplied callees was left out.
     #[error("{} does not compile, so its functions count as having no body: {reason}", path.display())]
     SkippedFile {

@@ -1,7 +1,7 @@
 //! The steps of loading, in order.
 
 use crate::compile::Build;
-use crate::lower::{Assumptions, Linker};
+use crate::lower::{Assumptions, Linker, library_contracts};
 use crate::{Error, Listing, Options, Project, Request, Warning, entries};
 
 /// Compiles, links and lowers what a request names.
@@ -36,11 +36,15 @@ fn link(build: Build, request: &Request) -> Result<Project, Error> {
     setup.extend(own_setup);
     linker.follow_environment_changes(&setup, &entries);
     let unused_assumptions = promised.apply(&mut linker, &build, &setup, &mut entries)?;
+    let contracts = library_contracts(&linker.program);
+    Assumptions::parse(&contracts)?.apply(&mut linker, &build, &setup, &mut entries)?;
     if request.options.fma {
         linker.allow_fusion();
     }
+    let omissions = linker.omissions();
     let Linker { program, links, assumptions, .. } = linker;
     let mut warnings = build.warnings;
+    warnings.extend(omissions);
     if !request.options.symbolic_macros.is_empty() {
         let used = program.reach(entries.iter().chain(&setup).copied()).globals;
         let names = request.options.symbolic_macros.iter().map(|it| &it.name);

@@ -144,3 +144,15 @@ fn a_witness_passes_an_integer_division_by_zero_only_if_it_must() {
     rows.sort_unstable();
     assert_eq!(rows, [(1, 1), (2, 0)]);
 }
+
+#[test]
+fn the_c_librarys_stubs_keep_their_promises() {
+    divisions(
+        "#include <stdio.h>
+        #include <stdlib.h>
+        double f(void) { return 1 / (1 - drand48()); }
+        double g(void) { return 1 / drand48(); } // fails
+        double h(FILE *file) { char b[4]; return 1.0 / (5 - fread(b, 1, 4, file)); }
+        double i(FILE *file) { char b[4]; return 1.0 / (4 - fread(b, 1, 4, file)); } // fails",
+    );
+}

@@ -21,8 +21,8 @@ pub(crate) use assume::Assumptions;
 pub(crate) use link::Linker;
 pub(crate) use link::foreign::is_in_library;
 pub(crate) use link::names::{demangled, file_path, readable_name};
-pub(crate) use models::library::acts_on_floats;
 pub use models::library::is_modelled;
+pub(crate) use models::library::{acts_on_floats, library_contracts};
 pub(crate) use types::is_unsigned;
 
 /// The scalars of one LLVM value.

@@ -166,3 +166,36 @@ fn a_pragma_that_allows_fusion_is_warned_of_in_spite_of_the_flag() {
     assert_eq!(warnings(""), []);
     assert!(matches!(warnings("#pragma STDC FP_CONTRACT ON")[..], [Warning::Contraction(_)]));
 }
+
+#[test]
+fn a_callee_that_two_files_define_is_warned_of() {
+    let home = build_of(&[
+        ("a.c", "", "double gain(void); double f(void) { return 1 / gain(); }"),
+        ("real.c", "", "double gain(void) { return 0; } int main(void) {}"),
+        ("mock.c", "", "double gain(void) { return 1; } int main(void) {}"),
+    ]);
+    let warnings = from_database(home.path(), &["a.c"]).unwrap().warnings;
+    let [Warning::RivalDefinition { name, used, ignored }] = &warnings[..] else {
+        panic!("{warnings:?}")
+    };
+    assert!(name == "gain" && used.ends_with("real.c") && ignored.ends_with("mock.c"));
+}
+
+#[test]
+fn the_writers_of_a_callees_static_are_kept_or_warned_of() {
+    let callee = "static double gains[2] = { 1, 1 }, other;
+        double gain(void) { return gains[1]; }
+        double peek(int at) { return other = gains[at]; }
+        void set(int at) { gains[at] = 0; }
+        void clear(void) { __builtin_memset(gains + 1, 0, 8); }
+        static void tick(void) { gains[1] = 2; }
+        __attribute__((used)) static void (*const vectors[])(void) = { tick };";
+    let caller = "double gain(void); double f(void) { return 1 / gain(); }";
+    let home = build_of(&[("a.c", "", caller), ("b.c", "", callee)]);
+    let project = from_database(home.path(), &["a.c"]).unwrap();
+    let writer =
+        |name: &str| Warning::UncalledWriter { function: name.into(), variable: "gains".into() };
+    assert_eq!(project.warnings, [writer("clear"), writer("set")]);
+    assert!(project.function("tick").is_some());
+    assert_eq!(from_database(home.path(), &[]).unwrap().warnings, []);
+}

@@ -3,6 +3,7 @@
 pub(super) mod foreign;
 pub(super) mod globals;
 pub(super) mod names;
+mod omissions;
 mod probes;
 mod startup;
 mod unwinding;

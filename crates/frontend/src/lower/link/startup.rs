@@ -14,11 +14,13 @@ type Constructor = (i128, FunctionId);
 impl<'u> Linker<'u> {
     /// Lowers all that is reachable. Returns the constructors in the order in which they run: those
     /// of the sources, which may write anywhere, and of the other units whose variables are reachable.
+    /// What these units mark as `used` is kept too, since it may write those variables.
     pub fn lower_all(&mut self, sources: impl Iterator<Item = UnitId>) -> Vec<FunctionId> {
         let mut constructed: BTreeSet<UnitId> = sources.collect();
         let (mut constructors, mut handlers) = (Vec::new(), Vec::new());
         for &unit in &constructed {
-            handlers.extend(self.keep_visible(unit));
+            self.keep_visible(unit);
+            handlers.extend(self.marked_as_used(unit));
         }
         constructors.extend(constructed.iter().flat_map(|&unit| self.constructors(unit)));
         while let Some((symbol, unit)) = self.lower_next() {
@@ -26,6 +28,7 @@ impl<'u> Linker<'u> {
                 && constructed.insert(unit)
             {
                 constructors.extend(self.constructors(unit));
+                handlers.extend(self.marked_as_used(unit));
             }
         }
         constructors.sort_by_key(|&(priority, _)| priority);
@@ -38,14 +41,17 @@ impl<'u> Linker<'u> {
     }
 
     /// Keeps the variables that code elsewhere can see, such as a table of interrupt handlers.
-    /// Returns the functions that are marked `used`, since assembly or the hardware calls them.
-    fn keep_visible(&mut self, unit: UnitId) -> Vec<FunctionId> {
+    fn keep_visible(&mut self, unit: UnitId) {
         let module = self.module(unit);
         for item in module.items.iter().filter(|item| item.kind == ItemKind::Variable) {
             if item.linkage >= Linkage::Weak || module.has_external_alias(item) {
                 self.address_of(unit, &item.name);
             }
         }
+    }
+
+    /// Keeps what is marked `used`. Returns its functions, since assembly or the hardware calls them.
+    fn marked_as_used(&mut self, unit: UnitId) -> Vec<FunctionId> {
         let used =
             ["llvm.used", "llvm.compiler.used"].map(|list| self.members(unit, list)).concat();
         used.iter().filter_map(|member| self.function_named(unit, member)).collect()

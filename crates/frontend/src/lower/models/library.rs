@@ -3,7 +3,7 @@
 use floatproof_float::Float;
 use floatproof_program::Signedness::Unsigned;
 use floatproof_program::{
-    Constant, DrawReason, IntOp, IntPredicate, Op, Operation, Stop, Type, ValueId,
+    Constant, DrawReason, IntOp, IntPredicate, Op, Operation, Program, Stop, Type, ValueId,
 };
 use smallvec::smallvec;
 
@@ -11,10 +11,10 @@ use super::complex::is_complex;
 use super::intrinsics::class;
 use super::math::{is_math, is_other_arithmetic};
 use super::rounding::is_setter;
-use crate::Mark;
 use crate::lower::Scalars;
 use crate::lower::body::Lowering;
 use crate::lower::body::calls::Flat;
+use crate::{Assumption, Mark, Subject};
 
 #[derive(Clone, Copy)]
 enum Model {
@@ -133,6 +133,21 @@ fn fortran_model(name: &str) -> Option<Model> {
         }
         _ => Model::Unsupported,
     })
+}
+
+/// What the standards promise of the results of those stubs of a program that are the C library's.
+pub(crate) fn library_contracts(program: &Program) -> Vec<Assumption> {
+    let stubs = program.functions.iter().filter(|function| function.body.is_none());
+    let contracts = stubs.filter_map(|stub| {
+        let expression = match stub.symbol.as_str() {
+            "drand48" | "erand48" => "result == 0 || result >= 0x1p-48 && result < 1",
+            "fread" => "result <= argument3",
+            _ => return None,
+        };
+        let subject = Subject::Stub(stub.symbol.clone());
+        Some(Assumption { subject, expression: expression.to_owned() })
+    });
+    contracts.collect()
 }
 
 /// Whether a function of this name needs no body and is no stub.

@@ -1,0 +1,115 @@
+//! Warnings of code in the build that is left out, though it could make a proof false.
+
+use floatproof_program::GlobalId;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Linker, Placed};
+use crate::llvm::{ItemKind, Linkage, Operation, Term};
+use crate::lower::{demangled, readable_name};
+use crate::{Symbol, UnitId, Warning};
+
+/// The variable that an address lies in, if it is spelt out or is one of the `derived` locals.
+fn variable_of<'u>(address: &Term<'u>, derived: &FxHashMap<&str, &'u str>) -> Option<&'u str> {
+    match address {
+        Term::Global(name) => Some(name),
+        Term::Local(name) => derived.get(name).copied(),
+        Term::Expression(operation) => variable_of(base_of(operation)?, derived),
+        _ => None,
+    }
+}
+
+/// The address that an operation makes another one from.
+fn base_of<'o, 'u>(operation: &'o Operation<'u>) -> Option<&'o Term<'u>> {
+    match operation {
+        Operation::Address(_, base, _) | Operation::Cast("bitcast", base, ..) => Some(&base.term),
+        _ => None,
+    }
+}
+
+/// The address that an operation writes to.
+fn target_of<'o, 'u>(operation: &'o Operation<'u>) -> Option<&'o Term<'u>> {
+    match operation {
+        Operation::Store(_, address, _) | Operation::Update(_, address, _) => Some(&address.term),
+        Operation::Call(call) => {
+            let name = call.symbol()?.trim_start_matches("llvm.").split('.').next()?;
+            let writes = matches!(name, "memcpy" | "memmove" | "memset");
+            call.arguments.first().filter(|_| writes).map(|target| &target.term)
+        }
+        _ => None,
+    }
+}
+
+impl<'u> Linker<'u> {
+    /// What the user should know was left out, once all that is reachable has been lowered.
+    pub fn omissions(&self) -> Vec<Warning> {
+        let mut warnings = self.rival_definitions();
+        warnings.extend(self.uncalled_writers());
+        warnings.sort();
+        warnings.dedup();
+        warnings
+    }
+
+    /// A database may hold several programs, or a test's mock beside the real function.
+    fn rival_definitions(&self) -> Vec<Warning> {
+        let imported: FxHashSet<&str> = (self.links.symbols.keys())
+            .filter(|(unit, name)| {
+                self.module(*unit).item(name).is_some_and(|it| it.linkage == Linkage::Declared)
+            })
+            .map(|(_, name)| name.as_str())
+            .collect();
+        let mut warnings = Vec::new();
+        for (id, unit) in self.units.enumerated().filter(|(_, unit)| !unit.is_built_in()) {
+            for item in unit.module.items.iter().filter(|item| item.linkage == Linkage::Strong) {
+                if let Some(&(winner, _)) = self.exported.get(item.name.as_str())
+                    && winner != id
+                    && imported.contains(item.name.as_str())
+                {
+                    warnings.push(Warning::RivalDefinition {
+                        name: demangled(&item.name),
+                        used: self.units[winner].recipe.path.clone(),
+                        ignored: unit.recipe.path.clone(),
+                    });
+                }
+            }
+        }
+        warnings
+    }
+
+    /// A static keeps its initial value in the proofs if its setter is no entry.
+    fn uncalled_writers(&self) -> Vec<Warning> {
+        let globals = self.program.globals.enumerated();
+        let statics = globals.filter(|(_, global)| !global.constant && !global.external);
+        let units: FxHashSet<UnitId> =
+            statics.filter_map(|(id, _)| self.links.global_units[id]).collect();
+        let items = units.into_iter().flat_map(|unit| {
+            self.module(unit).items.iter().map(move |item| (unit, item)).filter(|&(unit, item)| {
+                item.kind == ItemKind::Function
+                    && item.linkage != Linkage::Declared
+                    && !self.known.contains_key(&(unit, &item.name))
+                    && !self.is_foreign((unit, item))
+            })
+        });
+        let warnings = items.filter_map(|(unit, item)| {
+            let variable = self.program.globals[self.static_written_by((unit, item))?].name.clone();
+            let debug = self.module(unit).subprogram(item);
+            let function = readable_name(self.units[unit], item, debug);
+            Some(Warning::UncalledWriter { function, variable })
+        });
+        warnings.collect()
+    }
+
+    /// The first of the program's statics that a function writes by name.
+    fn static_written_by(&self, (unit, item): Placed<'u>) -> Option<GlobalId> {
+        let blocks = self.module(unit).blocks(item);
+        let mut derived = FxHashMap::default();
+        blocks.iter().flat_map(|block| &block.statements).find_map(|statement| {
+            let within = base_of(&statement.operation).and_then(|it| variable_of(it, &derived));
+            derived.extend(statement.result.zip(within));
+            let name = variable_of(target_of(&statement.operation)?, &derived)?;
+            match *self.known.get(&(unit, name))? {
+                Symbol::Global(id) if !self.program.globals[id].external => Some(id),
+                _ => None,
+            }
+        })
+    }
+}
