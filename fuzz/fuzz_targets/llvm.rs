@@ -27,8 +27,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         }
         if let Some(header) = module.header(item) {
             header.parameters.iter().for_each(|parameter| measure(&module, &parameter.ty));
-            describe(&module, header.subprogram);
         }
+        describe(&module, module.subprogram(item).map(|node| node.id));
         for statement in module.blocks(item).iter().flat_map(|block| &block.statements) {
             statement.labels();
             describe(&module, statement.location);

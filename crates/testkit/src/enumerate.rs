@@ -7,9 +7,9 @@ use floatproof_program::{Call, Datum, FunctionId, Goal, Input, Op, Program, Rule
 
 use crate::TURNS;
 
-/// The seeds to test with: one, or as many as `FLOATPROOF_SEEDS` says.
+/// The seeds to test with: one, or as many as `FLOATPROOF_TEST_SCALE` says.
 pub fn seeds() -> std::ops::Range<u64> {
-    0..std::env::var("FLOATPROOF_SEEDS")
+    0..std::env::var("FLOATPROOF_TEST_SCALE")
         .map_or(1, |count| count.parse().expect("a number of seeds"))
 }
 

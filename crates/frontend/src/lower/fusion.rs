@@ -13,8 +13,7 @@ use super::Linker;
 use super::builder::Builder;
 use crate::Fusion;
 
-const SCOPE: &str =
-    "only a `*` is fused, into a sum in the same function, and not through memory";
+const SCOPE: &str = "only a `*` is fused, into a sum in the same function, and not through memory";
 
 /// A way to fuse a sum, and the factors of its product.
 type Choice = (Fusion, ValueId, ValueId);

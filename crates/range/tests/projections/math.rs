@@ -7,9 +7,9 @@ use rand::Rng;
 
 use crate::sample::{Sampler, format};
 
-/// `FLOATPROOF_MATH_TRIALS` sets a longer run.
+/// `FLOATPROOF_TEST_SCALE=100` makes a hundred times as many.
 fn trials() -> usize {
-    std::env::var("FLOATPROOF_MATH_TRIALS").map_or(1500, |text| text.parse().unwrap())
+    1500 * std::env::var("FLOATPROOF_TEST_SCALE").map_or(1, |text| text.parse().unwrap())
 }
 
 fn operand(sampler: &mut Sampler, function: F, kind: MathType, format: Format) -> Value {

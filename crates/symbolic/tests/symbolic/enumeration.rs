@@ -1,6 +1,6 @@
 //! Every verdict on a generated program agrees with running all its inputs.
 //!
-//! `FLOATPROOF_SEEDS=100 cargo test --release -p floatproof-symbolic enumeration` goes on
+//! `FLOATPROOF_TEST_SCALE=100 cargo test --release -p floatproof-symbolic enumeration` goes on
 //! for longer.
 
 use floatproof_float::{Float, Format, Rounding};
