@@ -13,6 +13,9 @@ use super::float::Rounded;
 use super::{Event, Machine, Raises, Step};
 use crate::value::{Real, Value};
 
+/// The highest order of a Bessel function that is computed.
+const MOST_ORDER: i32 = 256;
+
 /// A call, and the term for its result.
 struct Call<'a> {
     function: F,
@@ -134,7 +137,10 @@ impl Machine<'_> {
                 _ => math::Value::Float(self.floats(*operand)),
             });
         }
-        let result = self.terms.math(function, format, rounding, &operands);
+        let result = match (function, &operands[..]) {
+            (F::Jn | F::Yn, &[order, x]) => self.bessel(function, format, order, x),
+            _ => self.terms.math(function, format, rounding, &operands),
+        };
         self.steps += 100;
         let flags = math::forward(function, format, rounding, &sets).flags;
         let call = Call { function, format, reals, result, flags };
@@ -152,6 +158,23 @@ impl Machine<'_> {
             }
             _ => return Err(Event::Stuck),
         })
+    }
+
+    /// `jn` or `yn`. The solver runs the host's function, which takes time in proportion to the
+    /// order and cannot be interrupted, so a high order gives any value.
+    fn bessel(&mut self, function: F, format: Format, order: Term, x: Term) -> Term {
+        let [zero, least, most] =
+            [0, -MOST_ORDER, MOST_ORDER].map(|bound| self.terms.bits(32, bound as u128));
+        let within = [(least, order), (order, most)];
+        let within = within.map(|(low, high)| self.terms.bits_less_equal(low, high, true));
+        let is_low = self.terms.and(&within);
+        let order = self.terms.ite(is_low, order, zero);
+        let computed = self.terms.math(function, format, self.rules.rounding, &[order, x]);
+        if self.truth(is_low) == Some(true) {
+            return computed;
+        }
+        let any = self.open(Sort::Float(format));
+        self.terms.ite(is_low, computed, any)
     }
 
     /// Adds the exceptions of a call that returns a float, and returns that.

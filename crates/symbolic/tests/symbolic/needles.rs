@@ -156,3 +156,16 @@ fn the_same_budget_gives_the_same_result() {
     let [first, second] = [(); 2].map(|()| case.explore(&budget(1_000_000)));
     assert_eq!((first.witnesses, first.steps), (second.witnesses, second.steps));
 }
+
+#[test]
+fn a_bessel_function_of_high_order_is_not_run() {
+    let judge = |order: &str| {
+        let text = format!("double f(int n, double x) {{\nreturn 1 / jn({order}, x); // here\n}}");
+        let case = Case::new(&text, DivideByZero);
+        case.judge(&case.explore(&budget(1_000_000)))
+    };
+    assert_eq!(judge("3"), Raises);
+    for order in ["n", "2147483647"] {
+        assert_ne!(judge(order), Safe, "{order}");
+    }
+}
