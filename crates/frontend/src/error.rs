@@ -189,6 +189,17 @@ pub enum Warning {
         /// One of the statics.
         variable: String,
     },
+    /// An entry returns a pointer through which its caller can write a static.
+    #[error(
+        "`{function}` returns the address of `{variable}`: proofs hold only if no code outside \
+         the sources writes through it"
+    )]
+    ExposedStatic {
+        /// The entry.
+        function: String,
+        /// One of the statics.
+        variable: String,
+    },
     /// A file that might have supplied callees was left out.
     #[error("{} does not compile, so its functions count as having no body: {reason}", path.display())]
     SkippedFile {

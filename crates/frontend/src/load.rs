@@ -41,7 +41,7 @@ fn link(build: Build, request: &Request) -> Result<Project, Error> {
     if request.options.fma {
         linker.allow_fusion();
     }
-    let omissions = linker.omissions();
+    let omissions = linker.omissions(&entries);
     let Linker { program, links, assumptions, .. } = linker;
     let mut warnings = build.warnings;
     warnings.extend(omissions);

@@ -199,3 +199,16 @@ fn the_writers_of_a_callees_static_are_kept_or_warned_of() {
     assert!(project.function("tick").is_some());
     assert_eq!(from_database(home.path(), &[]).unwrap().warnings, []);
 }
+
+#[test]
+fn an_entry_that_lets_its_caller_write_a_static_is_warned_of() {
+    let text = "static double gains[2] = { 1, 1 }; static char text[8]; double shared;
+        static double *find(int at) { if (at > 1) return 0; return gains + at; }
+        double *gain(int at) { return find(at); }
+        const double *view(void) { return gains; }
+        char *name(void) { return text; }
+        double *input(void) { return &shared; }";
+    let warnings = from_database(build_of(&[("a.c", "", text)]).path(), &[]).unwrap().warnings;
+    let (function, variable) = ("gain".into(), "gains".into());
+    assert_eq!(warnings, [Warning::ExposedStatic { function, variable }]);
+}

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use floatproof_program::{GlobalId, Starts, Type, ValueId};
-use floatproof_solver::{Sort, Term};
+use floatproof_solver::{Class, Sort, Term};
 use smallvec::SmallVec;
 
 use super::{Event, Machine, Mode, Owner, Step};
@@ -107,11 +107,32 @@ impl Machine<'_> {
         } else {
             self.target(pointer)?
         };
-        let id = match target {
-            Target::Object(id) if !volatile || matches!(id, ObjectId::Local(_)) => id,
-            Target::Object(_) | Target::Device if volatile => return self.draw(ty),
-            _ => return Ok(self.undefined(ty)),
+        match target {
+            Target::Object(id) if !volatile || matches!(id, ObjectId::Local(_)) => {
+                self.read_at(id, pointer, ty)
+            }
+            Target::Object(id) => self.read_volatile(id, pointer, ty),
+            Target::Device if volatile => self.draw(ty),
+            Target::Device | Target::Lost => Ok(self.undefined(ty)),
+        }
+    }
+
+    /// Any input, or what the program wrote. Only an infinity or a NaN is not among the inputs.
+    fn read_volatile(&mut self, id: ObjectId, pointer: Pointer, ty: Type) -> Step<Value> {
+        let drawn = self.draw(ty)?;
+        if self.mode != Mode::Proof || !matches!(ty, Type::Float(_)) {
+            return Ok(drawn);
+        }
+        let held @ Value::Float(real) = self.read_at(id, pointer, ty)? else {
+            return Err(Event::Stuck);
         };
+        let finite = self.none_is(&[Class::Nan, Class::Infinite], &[real]);
+        let either = [finite, self.open(Sort::Bool)];
+        let is_drawn = self.terms.or(&either);
+        self.select(is_drawn, drawn, held)
+    }
+
+    fn read_at(&mut self, id: ObjectId, pointer: Pointer, ty: Type) -> Step<Value> {
         let object = self.object(id);
         let Some((index, scale)) = pointer.index else {
             return self.read(&object, pointer.offset, ty);

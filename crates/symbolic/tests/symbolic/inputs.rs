@@ -146,6 +146,19 @@ fn nothing_is_proved_past_code_that_is_not_modelled() {
 }
 
 #[test]
+fn a_volatile_read_may_give_what_was_written() {
+    let judge = |code: &str| {
+        let text = format!(
+            "static volatile double v; void set(void) {{ {code}; }}
+            double f(void) {{\nreturn v * 0; // here\n}}"
+        );
+        [verdict(&text, Invalid), verdict(&text.replace("f(void) {", "f(void) { set();"), Invalid)]
+    };
+    assert!(!judge("v = INFINITY").contains(&Safe));
+    assert_eq!(judge("v = 1"), [Safe, Safe]);
+}
+
+#[test]
 fn infinities_are_inputs_on_request() {
     let mut case = Case::new("double f(double x) {\nreturn x * 0; // here\n}", Invalid);
     assert_eq!(case.judge(&case.explore(&budget(1_000_000))), Safe);

@@ -1,6 +1,8 @@
-//! Warnings of code in the build that is left out, though it could make a proof false.
+//! Warnings of code that is left out, though it could make a proof false.
 
-use floatproof_program::GlobalId;
+use floatproof_program::{
+    Callee, Constant, FunctionId, GlobalId, Op, Program, Shape, Terminator, ValueId,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Linker, Placed};
@@ -39,11 +41,66 @@ fn target_of<'o, 'u>(operation: &'o Operation<'u>) -> Option<&'o Term<'u>> {
     }
 }
 
+/// An entry's callers are left out, and may write through a pointer that it returns.
+fn exposed_static(program: &Program, entry: FunctionId) -> Option<Warning> {
+    let function = &program.functions[entry];
+    let result = &program.source_types[function.source_result?];
+    let Shape::Pointer { target, read_only: false, .. } = result.shape else { return None };
+    // Text in a static buffer is commonly returned as `char *`, to be read.
+    if target.is_some_and(|it| program.source_types[it].name == "char") {
+        return None;
+    }
+    let mut pending = returned(program, entry);
+    let mut seen = FxHashSet::default();
+    while let Some((owner, value)) = pending.pop() {
+        if let Some(Constant::Global(id, _)) =
+            program.functions[owner].body.as_ref()?.values[value].constant
+        {
+            let global = &program.globals[id];
+            if !global.constant && !global.external {
+                let (function, variable) = (function.name.clone(), global.name.clone());
+                return Some(Warning::ExposedStatic { function, variable });
+            }
+        } else if seen.insert((owner, value)) {
+            pending.extend(sources(program, owner, value));
+        }
+    }
+    None
+}
+
+/// The values that a function returns.
+fn returned(program: &Program, function: FunctionId) -> Vec<(FunctionId, ValueId)> {
+    let blocks = program.functions[function].body.iter().flat_map(|body| body.blocks.iter());
+    let values = blocks.flat_map(|block| match &block.terminator {
+        Terminator::Return(values) => &values[..],
+        _ => &[],
+    });
+    values.map(|&value| (function, value)).collect()
+}
+
+/// The addresses that one is made from, other than through memory or a parameter.
+fn sources(program: &Program, owner: FunctionId, value: ValueId) -> Vec<(FunctionId, ValueId)> {
+    let Some(body) = &program.functions[owner].body else { return Vec::new() };
+    let definition = body.instructions().find(|step| step.results.contains(&value));
+    match definition.map(|step| &step.op) {
+        Some(&Op::Offset { base, .. }) => vec![(owner, base)],
+        Some(&Op::Select(_, then, otherwise)) => vec![(owner, then), (owner, otherwise)],
+        Some(&Op::Call(Callee::Direct(callee), _)) => returned(program, callee),
+        Some(_) => Vec::new(),
+        None => (body.blocks.iter().flat_map(|block| block.terminator.edges()))
+            .flat_map(|edge| body.blocks[edge.target].parameters.iter().zip(&edge.arguments))
+            .filter(|&(&parameter, _)| parameter == value)
+            .map(|(_, &argument)| (owner, argument))
+            .collect(),
+    }
+}
+
 impl<'u> Linker<'u> {
     /// What the user should know was left out, once all that is reachable has been lowered.
-    pub fn omissions(&self) -> Vec<Warning> {
+    pub fn omissions(&self, entries: &[FunctionId]) -> Vec<Warning> {
         let mut warnings = self.rival_definitions();
         warnings.extend(self.uncalled_writers());
+        warnings.extend(entries.iter().filter_map(|&entry| exposed_static(&self.program, entry)));
         warnings.sort();
         warnings.dedup();
         warnings
