@@ -153,6 +153,16 @@ fn hint(similar: &Option<String>) -> String {
     }
 }
 
+/// The first few names, and how many are left.
+fn listed(names: &[String]) -> String {
+    const SHOWN: usize = 5;
+    let shown: Vec<String> = names.iter().take(SHOWN).map(|name| format!("`{name}`")).collect();
+    match names.len() - shown.len() {
+        0 => shown.join(", "),
+        rest => format!("{} and {rest} more", shown.join(", ")),
+    }
+}
+
 /// Something that the user should know, though the analysis can go on.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
 pub enum Warning {
@@ -168,26 +178,28 @@ pub enum Warning {
     /// A symbolic macro plays no part.
     #[error("no analysed code uses the symbolic macro {0}")]
     UnusedMacro(String),
-    /// Two files define a name that a third uses.
-    #[error("`{name}` is taken from {}, though {} defines it too", used.display(), ignored.display())]
-    RivalDefinition {
-        /// The function or variable.
-        name: String,
-        /// The file whose definition counts.
+    /// Two files define names that a third uses.
+    #[error("both {} and {} define {}; the first counts", used.display(), ignored.display(), listed(names))]
+    RivalDefinitions {
+        /// The functions and variables.
+        names: Vec<String>,
+        /// The file whose definitions count.
         used: PathBuf,
         /// The other.
         ignored: PathBuf,
     },
-    /// A function that no entry reaches writes a static that one does.
+    /// Functions that no entry reaches write statics that one does.
     #[error(
-        "`{function}` writes `{variable}`, but no entry calls it: proofs hold only if it never \
-         runs; make it or its caller an entry, or a setup function"
+        "the proofs leave out writes to {} by {}, which no entry calls; if such a function can \
+         run, make it or its caller an entry or a setup function",
+        listed(variables),
+        listed(functions)
     )]
-    UncalledWriter {
-        /// The function.
-        function: String,
-        /// One of the statics.
-        variable: String,
+    UncalledWriters {
+        /// The functions.
+        functions: Vec<String>,
+        /// Statics that they write.
+        variables: Vec<String>,
     },
     /// An entry returns a pointer through which its caller can write a static.
     #[error(

@@ -171,14 +171,18 @@ fn a_pragma_that_allows_fusion_is_warned_of_in_spite_of_the_flag() {
 fn a_callee_that_two_files_define_is_warned_of() {
     let home = build_of(&[
         ("a.c", "", "double gain(void); double f(void) { return 1 / gain(); }"),
-        ("real.c", "", "double gain(void) { return 0; } int main(void) {}"),
+        (
+            "real.c",
+            "",
+            "double sense(void); double gain(void) { return sense(); } int main(void) {}",
+        ),
         ("mock.c", "", "double gain(void) { return 1; } int main(void) {}"),
     ]);
     let warnings = from_database(home.path(), &["a.c"]).unwrap().warnings;
-    let [Warning::RivalDefinition { name, used, ignored }] = &warnings[..] else {
+    let [Warning::RivalDefinitions { names, used, ignored }] = &warnings[..] else {
         panic!("{warnings:?}")
     };
-    assert!(name == "gain" && used.ends_with("real.c") && ignored.ends_with("mock.c"));
+    assert!(names == &["gain"] && used.ends_with("real.c") && ignored.ends_with("mock.c"));
 }
 
 #[test]
@@ -193,9 +197,8 @@ fn the_writers_of_a_callees_static_are_kept_or_warned_of() {
     let caller = "double gain(void); double f(void) { return 1 / gain(); }";
     let home = build_of(&[("a.c", "", caller), ("b.c", "", callee)]);
     let project = from_database(home.path(), &["a.c"]).unwrap();
-    let writer =
-        |name: &str| Warning::UncalledWriter { function: name.into(), variable: "gains".into() };
-    assert_eq!(project.warnings, [writer("clear"), writer("set")]);
+    let (functions, variables) = (vec!["clear".into(), "set".into()], vec!["gains".into()]);
+    assert_eq!(project.warnings, [Warning::UncalledWriters { functions, variables }]);
     assert!(project.function("tick").is_some());
     assert_eq!(from_database(home.path(), &[]).unwrap().warnings, []);
 }

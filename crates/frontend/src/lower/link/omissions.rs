@@ -1,5 +1,7 @@
 //! Warnings of code that is left out, though it could make a proof false.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use floatproof_program::{
     Callee, Constant, FunctionId, GlobalId, Op, Program, Shape, Terminator, ValueId,
 };
@@ -114,26 +116,29 @@ impl<'u> Linker<'u> {
             })
             .map(|(_, name)| name.as_str())
             .collect();
-        let mut warnings = Vec::new();
-        for (id, unit) in self.units.enumerated().filter(|(_, unit)| !unit.is_built_in()) {
+        let mut pairs: BTreeMap<_, BTreeSet<String>> = BTreeMap::new();
+        for unit in self.units.iter().filter(|unit| !unit.is_built_in()) {
             for item in unit.module.items.iter().filter(|item| item.linkage == Linkage::Strong) {
-                if let Some(&(winner, _)) = self.exported.get(item.name.as_str())
-                    && winner != id
-                    && imported.contains(item.name.as_str())
-                {
-                    warnings.push(Warning::RivalDefinition {
-                        name: demangled(&item.name),
-                        used: self.units[winner].recipe.path.clone(),
-                        ignored: unit.recipe.path.clone(),
-                    });
+                let name = item.name.as_str();
+                let Some(&(winner, _)) = self.exported.get(name) else { continue };
+                let (used, ignored) = (&self.units[winner].recipe.path, &unit.recipe.path);
+                // A file is compiled a second time to learn the types that it declares.
+                if used != ignored && imported.contains(name) {
+                    pairs.entry((used, ignored)).or_default().insert(demangled(name));
                 }
             }
         }
-        warnings
+        let warnings =
+            pairs.into_iter().map(|((used, ignored), names)| Warning::RivalDefinitions {
+                names: names.into_iter().collect(),
+                used: used.clone(),
+                ignored: ignored.clone(),
+            });
+        warnings.collect()
     }
 
     /// A static keeps its initial value in the proofs if its setter is no entry.
-    fn uncalled_writers(&self) -> Vec<Warning> {
+    fn uncalled_writers(&self) -> Option<Warning> {
         let globals = self.program.globals.enumerated();
         let statics = globals.filter(|(_, global)| !global.constant && !global.external);
         let units: FxHashSet<UnitId> =
@@ -146,13 +151,16 @@ impl<'u> Linker<'u> {
                     && !self.is_foreign((unit, item))
             })
         });
-        let warnings = items.filter_map(|(unit, item)| {
-            let variable = self.program.globals[self.static_written_by((unit, item))?].name.clone();
-            let debug = self.module(unit).subprogram(item);
-            let function = readable_name(self.units[unit], item, debug);
-            Some(Warning::UncalledWriter { function, variable })
-        });
-        warnings.collect()
+        let (mut functions, mut variables) = (BTreeSet::new(), BTreeSet::new());
+        for (unit, item) in items {
+            if let Some(id) = self.static_written_by((unit, item)) {
+                let debug = self.module(unit).subprogram(item);
+                functions.insert(readable_name(self.units[unit], item, debug));
+                variables.insert(self.program.globals[id].name.clone());
+            }
+        }
+        let [functions, variables] = [functions, variables].map(Vec::from_iter);
+        (!functions.is_empty()).then_some(Warning::UncalledWriters { functions, variables })
     }
 
     /// The first of the program's statics that a function writes by name.
