@@ -102,8 +102,8 @@ impl From<OpenReason> for Open {
         let help = match reason {
             OpenReason::Unsupported => "it depends on code that is not modelled",
             OpenReason::Unconfirmed => {
-                "an input was found, but the compiled code did not confirm it; \
-                 check --link and the compiler flags"
+                "an input was found, but the compiled code did not confirm it; a function from \
+                 --link may not do what the input needs of it, or the compiler flags may differ"
             }
             OpenReason::Stopped => {
                 "the run ended before it got there; allow more --time or --memory"
