@@ -198,6 +198,26 @@ impl Program {
         self.leaf_at(id, within, wanted).filter(|leaf| leaf.offset == within)
     }
 
+    /// Adds the types that two pointers of one struct lead to, in a value of a type. Such pointers
+    /// often mark places in one array, as those of `std::vector` do.
+    pub fn add_twin_pointees(&self, id: SourceTypeId, found: &mut BTreeSet<SourceTypeId>) {
+        match &self.source_types[id].shape {
+            &Shape::Array(element, _) => self.add_twin_pointees(element, found),
+            Shape::Struct(fields) | Shape::Union(fields) => {
+                let mut seen = BTreeSet::new();
+                for field in fields {
+                    match self.source_types[field.source_type].shape {
+                        Shape::Pointer { target: Some(target), .. } if !seen.insert(target) => {
+                            found.insert(target);
+                        }
+                        _ => self.add_twin_pointees(field.source_type, found),
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+
     /// Adds what the pointers in a value of a type lead to; `None` stands for an unknown type.
     pub fn add_pointees(&self, id: SourceTypeId, found: &mut BTreeSet<Option<SourceTypeId>>) {
         let declared = &self.source_types[id];

@@ -20,6 +20,7 @@ pub(super) fn read_comments(file: &SourceFile) -> Result<Comments, (u32, String)
         let openers = ["//", "/*", "!"];
         if let Some((before, after)) = line.split_once(MARKER)
             && openers.iter().any(|opener| before.trim_end().ends_with(opener))
+            && !ends_in_string(before)
         {
             pending.push(read_comment(after).map_err(|message| (number, message))?);
         }
@@ -33,6 +34,12 @@ pub(super) fn read_comments(file: &SourceFile) -> Result<Comments, (u32, String)
         }
     }
     Ok(comments)
+}
+
+/// Whether a string literal is open at the end of the start of a line.
+fn ends_in_string(start: &str) -> bool {
+    let code = start.replace("\\\\", "").replace("\\\"", "").replace("'\"'", "");
+    code.matches('"').count() % 2 == 1
 }
 
 /// Reads what follows the marker: `(KINDS): REASON` or `: REASON`.
@@ -69,7 +76,8 @@ mod tests {
              /* floatproof-ignore: all of it */\n\
              // more words\n\
              b = 1 / x;\n\
-             puts(\"floatproof-ignore\");\n",
+             puts(\"floatproof-ignore\");\n\
+             puts(\"a \\\" // floatproof-ignore: text\");\n",
         );
         let expected = [
             (1, vec![(Kind::Overflow.into(), "clamped below".into())]),

@@ -156,3 +156,17 @@ fn the_c_librarys_stubs_keep_their_promises() {
         double i(FILE *file) { char b[4]; return 1.0 / (4 - fread(b, 1, 4, file)); } // fails",
     );
 }
+
+#[test]
+fn the_two_ends_of_an_input_vector_lie_in_one_array() {
+    let text = "#include <cmath>
+        #include <vector>
+        struct Point { double x, y; };
+        using Numbers = std::vector<double>;
+        double last(Numbers &v) { v[0] = INFINITY; return v.back() * 0; } // fails
+        double first(Numbers &v) { v.back() = INFINITY; return v[0] * 0; } // fails
+        double field(std::vector<Point> &v) { v[0].y = INFINITY; return v.back().y * 0; } // fails
+        double other(std::vector<Point> &v) { v[0].y = INFINITY; return v.back().x * 0; }
+        double untouched(Numbers &v) { return v.back() * 0; }";
+    assert_marked_lines_are_open("a.cpp", "invalid", "", text);
+}

@@ -17,6 +17,8 @@ type Types = Vec<Option<SourceTypeId>>;
 pub(crate) struct Declarations<'p> {
     program: &'p Program,
     behind: BTreeMap<SourceTypeId, Vec<Types>>,
+    /// For the same roots, the types that two pointers of one struct lead to, at any depth.
+    twins: BTreeMap<SourceTypeId, BTreeSet<SourceTypeId>>,
 }
 
 /// What is declared of one object.
@@ -45,17 +47,51 @@ impl<'p> Declarations<'p> {
         let levels = |ty| std::iter::successors(Some(vec![Some(ty)]), deeper).skip(1);
         let types: BTreeSet<SourceTypeId> = pointees.chain(globals).collect();
         let behind = types.into_iter().map(|ty| (ty, levels(ty).take(DEEPEST.into()).collect()));
-        Self { program, behind: behind.collect() }
+        let behind: BTreeMap<SourceTypeId, Vec<Types>> = behind.collect();
+        let twins = behind.iter().map(|(&root, levels)| {
+            let mut found = BTreeSet::new();
+            let holders = levels.iter().flatten().flatten().chain([&root]);
+            holders.for_each(|&ty| program.add_twin_pointees(ty, &mut found));
+            (root, found)
+        });
+        Self { program, twins: twins.collect(), behind }
+    }
+
+    fn root_type(&self, root: Root, entry: Option<FunctionId>) -> Option<SourceTypeId> {
+        match root {
+            Root::Argument(index) => self.program.parameter_pointee(entry?, index as usize),
+            Root::Global(global) => self.program.global_type(global),
+            Root::Stub | Root::Callback => None,
+        }
+    }
+
+    /// All the offsets at which a write at `offsets` of an object may be read back; `ty` is that of
+    /// the scalar written, if it is one.
+    ///
+    /// Offsets in input memory count from the pointer that led there. Twin pointers may lie any
+    /// number of elements apart in one array, so what one writes the other finds in any element.
+    pub fn as_seen_by_twins(
+        &self,
+        id: ObjectId,
+        entry: Option<FunctionId>,
+        offsets: Offsets,
+        ty: Option<Type>,
+    ) -> Offsets {
+        let ObjectId::Behind(root, _) = id else { return offsets };
+        let twins = self.root_type(root, entry).and_then(|root| self.twins.get(&root));
+        let may_hold_it = |&&element: &&SourceTypeId| {
+            let leaf = || self.program.repeated_leaf(element, offsets.low, ty);
+            ty.is_none() || offsets.single().is_none() || leaf().is_some_and(|it| Some(it.ty) == ty)
+        };
+        let sizes = twins.into_iter().flatten().filter(may_hold_it);
+        let sizes = sizes.map(|&element| self.program.source_types[element].size as i64);
+        sizes.fold(offsets, |all, size| all.plus(Offsets::scaled(i128::MIN, i128::MAX, size)))
     }
 
     /// `entry` is the function whose arguments are input, if the analysed one is such.
     pub fn of(&self, id: ObjectId, entry: Option<FunctionId>) -> Declared<'p> {
         let program = self.program;
-        let of_root = |root| match root {
-            Root::Argument(index) => program.parameter_pointee(entry?, index as usize),
-            Root::Global(global) => program.global_type(global),
-            Root::Stub | Root::Callback => None,
-        };
+        let of_root = |root| self.root_type(root, entry);
         let types = match id {
             ObjectId::Slot { source_type, .. } => vec![source_type],
             ObjectId::Global(global) => vec![of_root(Root::Global(global))],

@@ -1,6 +1,6 @@
 //! Reading memory.
 
-use floatproof_program::{Cast, Constant, Signedness, Type};
+use floatproof_program::{Cast, Constant, FunctionId, Signedness, Type};
 use floatproof_range::IntOp;
 
 use super::{End, Walk};
@@ -146,8 +146,12 @@ impl Walk<'_, '_> {
     }
 
     pub(super) fn declared(&self, id: ObjectId) -> Declared<'_> {
-        let entry = (self.context.unseen == Unseen::Input).then_some(self.context.function);
-        self.world.declarations.of(id, entry)
+        self.world.declarations.of(id, self.entry())
+    }
+
+    /// The analysed function, if its arguments are input.
+    pub(super) fn entry(&self) -> Option<FunctionId> {
+        (self.context.unseen == Unseen::Input).then_some(self.context.function)
     }
 
     pub(super) fn is_hidden(&self, id: ObjectId) -> bool {

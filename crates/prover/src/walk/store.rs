@@ -65,6 +65,8 @@ impl Walk<'_, '_> {
         }
         for (id, offsets) in pointers.objects().filter(|&(id, _)| self.world.is_mutable(id)) {
             let (offsets, size) = (offsets.plus(smear.offsets), smear.size);
+            let ty = if let Content::Scalar(ty, _) = smear.content { Some(ty) } else { None };
+            let offsets = self.world.declarations.as_seen_by_twins(id, self.entry(), offsets, ty);
             let smear =
                 Smear { offsets, size, content: smear.content.clone().placed(offsets, size) };
             // A callback may run, and read it, before the entry returns.
