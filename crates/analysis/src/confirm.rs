@@ -133,7 +133,7 @@ impl Workshop<'_> {
         if !self.interpreter().run_to(&input, goal).meets(goal) {
             return Trial::Missed;
         }
-        let confirmed = match runner.map(|runner| runner.run(&input)) {
+        let confirmed = match runner.map(|runner| runner.run_to(&input, goal)) {
             None => Confirmation::Interpreter,
             Some(Ok(run)) if run.meets(goal) => Confirmation::Native,
             Some(_) => return Trial::Rejected,

@@ -40,15 +40,18 @@ pub enum Ending {
     OverLimit,
     /// A signal killed it, or it went on past an integer division that traps.
     Crashed,
+    /// It met the goal that it was run for.
+    Met,
 }
 
 impl Ending {
-    pub(crate) const ALL: [Ending; 6] = [
+    pub(crate) const ALL: [Ending; 7] = [
         Ending::Returned,
         Ending::Exception,
         Ending::Exited,
         Ending::Unsupported,
         Ending::OverLimit,
         Ending::Crashed,
+        Ending::Met,
     ];
 }

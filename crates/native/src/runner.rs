@@ -11,7 +11,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use floatproof_frontend::Project;
-use floatproof_program::{Input, Rules};
+use floatproof_program::{Goal, Input, Rules};
 
 use crate::wire::Signatures;
 use crate::{BuildError, Ending, Run, module, toolchain};
@@ -63,10 +63,20 @@ impl Runner {
 
     /// The same, but the run ends as [`Ending::OverLimit`] rather than pass more probes than this.
     pub fn run_until(&self, input: &Input, max_probes: usize) -> io::Result<Run> {
+        self.ask(input, max_probes, None)
+    }
+
+    /// The same, but the run ends as [`Ending::Met`] at `goal`. What follows an underflow or a
+    /// branch may take long, and says nothing of the goal.
+    pub fn run_to(&self, input: &Input, goal: Goal) -> io::Result<Run> {
+        self.ask(input, usize::MAX, Some(goal))
+    }
+
+    fn ask(&self, input: &Input, max_probes: usize, goal: Option<Goal>) -> io::Result<Run> {
         let idle = self.idle().pop();
         let mut server = idle.map_or_else(|| Server::start(&self.executable), Ok)?;
         let reply =
-            server.exchange(&self.signatures.encode(input, max_probes)).map_err(|cause| {
+            server.exchange(&self.signatures.encode(input, max_probes, goal)).map_err(|cause| {
                 io::Error::new(
                     cause.kind(),
                     format!("the compiled program does not answer: {cause}"),

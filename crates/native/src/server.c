@@ -59,6 +59,8 @@ static word *unread;
 static int in_setup = 1, trapped;
 static char **objects;
 static word object_count, stub_call_count, draws_left, arguments_left, probes_left;
+/* The event that is all that the caller wants to see, if any. */
+static word goal;
 static StubCall *stub_calls, answering;
 /* For each stub, the first of stub_calls that it has not passed. The last is for unknown ones. */
 static word *next_stub_call;
@@ -83,6 +85,8 @@ void fp_raise(uint32_t id, uint32_t kinds) {
     kinds &= in_setup ? 0 : site->checked;
     if (kinds & ~site->seen) note(EVENT_RAISE | (kinds & ~site->seen) << 8 | (word)id << 32);
     site->seen |= kinds;
+    for (word kind = 1; kind <= kinds; kind <<= 1)
+        if ((kinds & kind) && goal == (EVENT_RAISE | kind << 8 | (word)id << 32)) fp_end(ENDING_MET);
     if (kinds & site->fatal) fp_end(ENDING_EXCEPTION);
 }
 
@@ -102,7 +106,9 @@ void fp_read_flags(uint32_t id, uint32_t kinds) {
 void fp_probe(uint32_t id, uint32_t truth) {
     if (in_setup) return;
     if (trapped || !probes_left--) fp_end(ENDING_OVERLIMIT);
-    note(EVENT_PROBE | truth << 8 | (word)id << 32);
+    word event = EVENT_PROBE | truth << 8 | (word)id << 32;
+    note(event);
+    if (event == goal) fp_end(ENDING_MET);
 }
 
 void fp_result(const void *from, word code) {
@@ -244,6 +250,7 @@ static _Noreturn void run(int has_libraries) {
     fp_set_up();
     in_setup = 0;
     probes_left = *unread++;
+    goal = *unread++;
     lay_out_input();
     for (word calls = *unread++; calls--;) {
         Entry *entry = fp_entries[*unread++];

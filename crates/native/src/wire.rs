@@ -2,8 +2,8 @@
 
 use floatproof_float::{Float, Rounding};
 use floatproof_program::{
-    Cell, Check, Datum, FunctionId, IdVec, Input, Kind, Kinds, ProbeId, Program, Rules, SiteId,
-    StubTarget, Type,
+    Cell, Check, Datum, FunctionId, Goal, IdVec, Input, Kind, Kinds, ProbeId, Program, Rules,
+    SiteId, StubTarget, Type,
 };
 
 use crate::{Ending, Run};
@@ -28,6 +28,15 @@ enum Event {
     Probe,
     Result,
     Return,
+}
+
+/// The first word of the event that meets a goal, and nothing else.
+fn event_of(goal: Goal) -> u64 {
+    let (event, detail, id) = match goal {
+        Goal::Raise(Check { site, kind }) => (Event::Raise, Kinds::from(kind).bits(), site.0),
+        Goal::Pass(probe, truth) => (Event::Probe, truth.into(), probe.0),
+    };
+    event as u64 | u64::from(detail) << 8 | u64::from(id) << 32
 }
 
 /// The numbers that both sides must agree on, as macros for `server.c`.
@@ -74,8 +83,8 @@ impl Signatures {
     }
 
     /// The request for one run. Each list is preceded by its length.
-    pub fn encode(&self, input: &Input, max_probes: usize) -> Vec<u64> {
-        let mut out = Writer(vec![max_probes as u64]);
+    pub fn encode(&self, input: &Input, max_probes: usize, goal: Option<Goal>) -> Vec<u64> {
+        let mut out = Writer(vec![max_probes as u64, goal.map_or(u64::MAX, event_of)]);
         out.list(&input.objects, |out, object| out.word(object.size));
         for object in input.objects.iter() {
             out.list(&object.cells, Writer::cell);

@@ -71,8 +71,9 @@ impl<'a> Replayer<'a> {
                 Ending::Unsupported(what) => Replayed::Undecided(format!("{what} is not modelled")),
             };
         };
-        let confirmed = match self.runner.as_ref().map(|runner| runner.run(&input)) {
-            Ok(Ok(native)) if native.meets(Goal::Raise(check)) => Confirmation::Native,
+        let goal = Goal::Raise(check);
+        let confirmed = match self.runner.as_ref().map(|runner| runner.run_to(&input, goal)) {
+            Ok(Ok(native)) if native.meets(goal) => Confirmation::Native,
             Ok(Ok(_)) => return Replayed::Undecided("only the interpreter raises it".into()),
             Ok(Err(error)) => {
                 return Replayed::Undecided(format!("the native run failed: {error}"));

@@ -4,7 +4,7 @@ use std::sync::atomic::AtomicBool;
 
 use floatproof_frontend::from_c;
 use floatproof_native::{BuildError, Ending, Runner};
-use floatproof_program::Datum;
+use floatproof_program::{Check, Datum, Goal, Kind, SiteId};
 
 use crate::{Subject, double};
 
@@ -31,6 +31,15 @@ fn crashes_exits_and_endless_loops_end_only_their_run() {
     assert_eq!(ending("assembly"), Ending::Unsupported);
     assert_eq!(ending("writes"), Ending::Returned);
     assert!(!trace.exists());
+}
+
+#[test]
+fn a_run_for_a_goal_ends_there() {
+    let subject = Subject::new("void f(double x) { x /= 3; x *= x; for (;;) {} }");
+    let input = subject.input("f", &[double(1e-200)]);
+    let check = Check { site: SiteId(1), kind: Kind::Underflow };
+    let run = subject.runner.run_to(&input, Goal::Raise(check)).unwrap();
+    assert_eq!((run.ending, run.raised), (Ending::Met, vec![check]));
 }
 
 #[test]
