@@ -70,7 +70,8 @@ fn spellings<'n>(name: &'n str, symbol: &'n str) -> impl Iterator<Item = &'n str
     [name, symbol].into_iter().chain(tails)
 }
 
-pub(crate) fn name_matches(pattern: &Pattern, name: &str, symbol: &str) -> bool {
+/// Whether a pattern matches any of the ways to name a function, as a glob or letter for letter.
+pub fn name_matches(pattern: &Pattern, name: &str, symbol: &str) -> bool {
     spellings(name, symbol).any(|name| name == pattern.as_str() || pattern.matches(name))
 }
 

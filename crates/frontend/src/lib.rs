@@ -37,6 +37,7 @@ mod request;
 mod tidy;
 
 pub use compile::{Language, MACRO_PREFIX};
+pub use entries::name_matches;
 pub use error::{Error, Warning, most_similar};
 pub use listing::{Fusion, Links, Listing, Mark, Recipe, Symbol, Unit, UnitId};
 pub use load::{from_c, from_c_with, load};

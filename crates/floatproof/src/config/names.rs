@@ -3,29 +3,25 @@
 use std::ops::Range;
 
 use anyhow::bail;
-use floatproof_frontend::{Project, Subject, UnusedAssumption};
+use floatproof_frontend::{Project, Subject, UnusedAssumption, name_matches};
 use glob::Pattern;
 
 use super::{Config, Promise};
 use crate::options::Code;
 
 /// A name, or a glob of names.
-pub(super) struct NamePattern<'a> {
-    text: &'a str,
-    glob: Option<Pattern>,
-}
+pub(super) struct NamePattern(Pattern);
 
-impl<'a> NamePattern<'a> {
-    pub fn new(text: &'a str) -> Self {
-        Self { text, glob: Pattern::new(text).ok() }
+impl NamePattern {
+    /// Text that is no glob, such as `operator[]`, stands for itself.
+    pub fn new(text: &str) -> Self {
+        let glob = Pattern::new(text).or_else(|_| Pattern::new(&Pattern::escape(text)));
+        Self(glob.expect("escaped text is a glob"))
     }
 
     /// Whether it matches a name, with or without that name's namespaces.
     pub fn matches(&self, name: &str) -> bool {
-        let tails = name.match_indices("::").map(|(at, _)| &name[at + 2..]);
-        let fits =
-            |name| name == self.text || self.glob.as_ref().is_some_and(|it| it.matches(name));
-        [name].into_iter().chain(tails).any(fits)
+        name_matches(&self.0, name, name)
     }
 }
 
@@ -99,4 +95,17 @@ impl<'a> Unmatched<'a> {
 
 fn suggesting(reason: &str, similar: Option<&str>) -> String {
     similar.map_or(reason.into(), |similar| format!("{reason}; did you mean `{similar}`?"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pattern_is_a_glob_or_else_plain_text() {
+        let matches = |text, name| NamePattern::new(text).matches(name);
+        assert!(matches("nav_*", "craft::nav_step") && !matches("nav_*", "step"));
+        assert!(matches("operator[]", "Row::operator[]") && !matches("operator[]", "operator"));
+        assert!(matches("a[1].c", "a[1].c") && matches("a**b", "a**b") && !matches("a**b", "axb"));
+    }
 }
