@@ -1,45 +1,54 @@
-//! Proofs over all paths by range analysis.
+//! Proofs over all paths by abstract interpretation (Cousot and Cousot, 1977).
 //!
 //! The analysis runs a function on sets of values. Equal expressions share a node, so that a test
 //! on one narrows the others, backwards and forwards; order facts and linear forms relate nodes.
 //! A few states are kept apart at each block, loops are unrolled and then widened, and calls are
 //! summarised for their arguments. An operation that may raise an exception gives an *alarm*. The
-//! survey does this once for each entry; goals that still have an alarm get case splits.
+//! first pass does this once for each *root*, a function at which runs can start. Goals that still
+//! have an alarm get higher [`Precision`] and case splits.
 //!
 //! The modules, from the top down:
 //!
 //! | Module | What it holds |
 //! |---|---|
-//! | `proof` | the [`Prover`]: the survey, and deeper work on open goals at a higher [`Precision`] |
-//! | `calls` | summaries of calls, recursion, and the budget of one job |
-//! | `walk` | one function in one context: its blocks, loops, loads, stores and calls |
-//! | `statics` | the invariant of static memory over any sequence of calls |
+//! | `proof` | the [`Prover`]: the first pass, and more work on open goals |
+//! | `analyser` | the transfer functions and the fixpoint iterator, on one function in one context |
+//! | `calls` | one job: its budget, its summaries of calls, and recursion |
+//! | `statics` | the global invariant: static memory over any sequence of calls |
+//! | `summary` | the context and the summary of a call |
 //! | `states` | memory and live values at one point, and their joins |
-//! | `values` | nodes, what is known of them, propagation, order facts and linear forms |
+//! | `env` | the abstract environment at work: evaluation, propagation and refuting alarms |
+//! | `domains` | the abstract domains, which say what is known of the nodes |
+//! | `graph` | one node for each value that is told apart |
 //! | `operators` | pure operations on sets |
 //! | `sets` | sets of floats, integers and addresses |
-//! | `flow` | the call graph, loops and liveness |
+//! | `flow` | the call graph, escape analysis, loops and liveness |
 //!
 //! Effort is counted in *steps*, each of about the time of one operation on sets.
 //!
 //! Internal to floatproof: this interface may change in any release.
 
+mod analyser;
 mod calls;
+mod domains;
+mod env;
 mod flow;
+mod graph;
 mod operators;
+mod precision;
 mod proof;
 mod sets;
 mod states;
 mod statics;
-mod values;
-mod walk;
+mod summary;
 
+pub use calls::budget::Stop;
 pub use calls::ranges::Ranges;
+pub use precision::Precision;
 pub use proof::deepen::Deepened;
+pub use proof::first_pass::guarded;
 pub use proof::lead::Lead;
-pub use proof::precision::Precision;
-pub use proof::prover::{Failure, Prover, RootFacts, Stop};
-pub use proof::survey::guarded;
+pub use proof::prover::{Failure, Prover, RootFacts};
+pub use proof::statics::{Held, StaticPlace, Statics};
 pub use sets::pointer::Pointers;
 pub use sets::set::Set;
-pub use statics::invariant::{Held, StaticPlace, Statics};

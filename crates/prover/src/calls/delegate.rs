@@ -9,36 +9,38 @@ use std::sync::Arc;
 use floatproof_program::Type;
 use floatproof_range::Piece;
 
-use crate::calls::job::{Halt, Job};
-use crate::calls::summary::{Context, Summary, Unseen};
+use crate::calls::budget::Halt;
+use crate::calls::job::Job;
 use crate::sets::pointer::{ObjectId, Pointers, Target};
 use crate::sets::set::Set;
+use crate::summary::{Context, Summary, Unseen};
 
 impl Job<'_> {
     /// Summaries that together cover a call, without the alarms that are of no use to this job.
     pub fn summaries_of(&mut self, mut context: Context) -> Result<Vec<Arc<Summary>>, Halt> {
-        context.quiet |= self
+        context.effects_only |= self
+            .reporting
             .watched
             .as_ref()
             .is_some_and(|watched| !watched.functions.contains(&context.function));
         if !self.may_delegate(&context) {
-            return Ok(vec![self.summary_in_pieces(context)?]);
+            return Ok(vec![self.split_summary(context)?]);
         }
         let mut summaries = Vec::new();
         for index in 0..context.arguments.len() {
             let Set::Float(set) = context.arguments[index] else { continue };
-            if set.is_finite() || self.prover.rules.non_finite && !set.has_signalling_nan() {
+            if set.is_finite() || self.shared.rules.non_finite && !set.has_signalling_nan() {
                 continue;
             }
             context.arguments[index] =
                 set.only(&[Piece::NegativeInfinity, Piece::PositiveInfinity, Piece::Nan]).into();
-            summaries.push(self.summary_in_pieces(context.clone())?);
+            summaries.push(self.split_summary(context.clone())?);
             if set.finite_part().is_empty() {
                 return Ok(summaries);
             }
             context.arguments[index] = set.finite_part().into();
         }
-        summaries.push(self.summary_in_pieces(Context { quiet: true, ..context })?);
+        summaries.push(self.split_summary(Context { effects_only: true, ..context })?);
         Ok(summaries)
     }
 
@@ -47,9 +49,9 @@ impl Job<'_> {
     fn may_delegate(&self, context: &Context) -> bool {
         let mut pointers =
             context.arguments.iter().zip(0..).filter(|(set, _)| set.ty() == Type::Pointer);
-        self.delegates
-            && !context.quiet
-            && self.prover.entries.contains(&context.function)
+        self.reporting.delegates
+            && !context.effects_only
+            && self.shared.entries.contains(&context.function)
             && context.unseen == Unseen::Refused
             && !(context.aliased || context.all_hidden)
             && context.hidden.is_empty()

@@ -1,10 +1,14 @@
 //! Summaries of calls, and the job that computes and keeps them within a budget.
 
-mod blind;
+pub mod budget;
+mod cache;
 mod delegate;
-pub mod general;
+mod insensitive;
 pub mod job;
-mod pieces;
+pub mod observations;
 pub mod ranges;
+mod recursion;
+pub mod shared;
+mod split;
 mod summarise;
-pub mod summary;
+mod unresolved;

@@ -8,23 +8,21 @@ use std::sync::Arc;
 
 use floatproof_program::BlockId;
 
-use crate::calls::job::{Active, Halt, Job, Provisional};
-use crate::calls::summary::{Context, Summary};
-use crate::proof::precision::Precision;
+use crate::calls::budget::Halt;
+use crate::calls::job::Job;
+use crate::calls::recursion::{Active, Provisional, Recursion};
+use crate::precision::Precision;
 use crate::sets::set::Set;
 use crate::sets::widen::{Thresholds, Widening};
+use crate::summary::{Context, Summary};
 
 /// Nested calls of one function that keep their exact arguments, and that keep their pointers.
 const EXACT_RECURSION: usize = 2;
 const DEEPEST_RECURSION: usize = 6;
 /// A deeper chain of calls is given up, before the analysis runs out of stack.
 const DEEPEST_CALL: usize = 400;
-/// The summaries are dropped when there are more than this.
-const MOST_SUMMARIES: usize = 20_000;
-/// A general summary has more alarms, so a call whose alarms count is allowed more steps.
+/// A context-insensitive summary has more alarms, so a call whose alarms count is allowed more steps.
 const ALARM_FACTOR: u64 = 8;
-/// How often the allowance of one function can be halved.
-const MOST_HALVINGS: u32 = 3;
 
 impl Job<'_> {
     /// Analyses an entry within `budget` steps, as far as is needed to reach `blocks` if given.
@@ -35,7 +33,7 @@ impl Job<'_> {
         budget: u64,
     ) -> Result<Summary, Halt> {
         self.begin(budget);
-        self.walk(context, self.precision.entry_states, blocks)
+        self.analyse(context, self.precision.entry_states, blocks)
     }
 
     /// Analyses a call that has no caller in this job.
@@ -45,116 +43,116 @@ impl Job<'_> {
     }
 
     fn begin(&mut self, budget: u64) {
-        self.run = self.steps..self.steps.saturating_add(budget);
-        self.limit = self.run.end;
-        self.active.clear();
-        self.provisional.clear();
-        self.stack.clear();
+        self.budget.begin(budget);
+        self.recursion = Recursion::default();
     }
 
-    /// A summary that covers `context`: a known one, its own, or a general one if that costs less.
+    /// A summary that covers `context`: a known one, its own, or a context-insensitive one if that costs less.
     pub(super) fn summary(&mut self, mut context: Context) -> Result<Arc<Summary>, Halt> {
-        self.charge(4)?;
+        self.budget.charge(4)?;
         self.widen_recursive(&mut context);
         if let Some(known) = self.known_summary(&context) {
             return known;
         }
         let may_share = self.may_share(context.function);
-        if self.is_desperate() && !may_share {
-            return self.worst_case(&context);
+        if self.budget.needs_top_summaries() && !may_share {
+            return self.top_summary(&context);
         }
-        if self.silent || !context.quiet && self.watched.is_some() {
+        if self.reporting.in_setup || !context.effects_only && self.reporting.watched.is_some() {
             return self.own_summary(&context);
         }
-        let general = context.general();
-        if general == context && !may_share {
+        let insensitive = context.insensitive();
+        if insensitive == context && !may_share {
             return self.own_summary(&context);
         }
-        if general == context && self.precision.call_steps <= Precision::GENERAL.call_steps {
-            return self.shared_summary(&general);
+        if insensitive == context && self.precision.call_steps <= Precision::INSENSITIVE.call_steps
+        {
+            return self.insensitive_summary(&insensitive);
         }
         if let Some(own) = self.affordable_summary(&context)? {
             return Ok(own);
         }
         if !may_share {
-            return self.summary(general);
+            return self.summary(insensitive);
         }
-        let summary = self.shared_summary(&general)?;
-        self.summaries.insert(context, Some(summary.clone()));
+        let summary = self.insensitive_summary(&insensitive)?;
+        self.cache.summaries.insert(context, Some(summary.clone()));
         Ok(summary)
     }
 
     /// What a call in progress is assumed to do, or what an earlier call was found to do.
     fn known_summary(&mut self, context: &Context) -> Option<Result<Arc<Summary>, Halt>> {
-        if let Some(index) = self.active.iter().rposition(|active| active.context.includes(context))
+        if let Some(index) =
+            self.recursion.active.iter().rposition(|active| active.context.includes(context))
         {
-            self.outermost_assumed = self.outermost_assumed.min(index);
-            let active = &mut self.active[index];
+            self.recursion.outermost_assumed = self.recursion.outermost_assumed.min(index);
+            let active = &mut self.recursion.active[index];
             active.assumption_used = true;
             let exits = active.assumed.iter().cloned().collect();
-            let calls_stub = self.prover.world.calls_stub;
+            let calls_stub = self.shared.global_invariant.calls_stub;
             return Some(Ok(Arc::new(Summary { alarms: Vec::new(), exits, calls_stub })));
         }
-        if let Some(known) = self.summaries.get(context) {
+        if let Some(known) = self.cache.summaries.get(context) {
             return Some(known.clone().ok_or(Halt::NeedsCaller));
         }
-        let known = self.provisional.iter().rfind(|known| known.context == *context)?;
-        self.outermost_assumed = self.outermost_assumed.min(known.outermost_assumed);
+        let known = self.recursion.provisional.iter().rfind(|known| known.context == *context)?;
+        self.recursion.outermost_assumed =
+            self.recursion.outermost_assumed.min(known.outermost_assumed);
         Some(Ok(known.summary.clone()))
     }
 
-    /// The summary for just this context, unless that takes more than a call is allowed. A function
-    /// that keeps overrunning its allowance gets less, so that little is wasted on it.
+    /// The summary for just this context, unless that takes more than a call is allowed.
     fn affordable_summary(&mut self, context: &Context) -> Result<Option<Arc<Summary>>, Halt> {
-        let overruns =
-            self.overruns.get(&context.function).map_or(0, |&count| count.min(MOST_HALVINGS));
-        let allowance = self.precision.call_steps * if context.quiet { 1 } else { ALARM_FACTOR };
-        let outer = self.limit;
-        self.limit = outer.min(self.steps + (allowance >> overruns));
+        let allowance =
+            self.precision.call_steps * if context.effects_only { 1 } else { ALARM_FACTOR };
+        let outer = self.budget.limit;
+        self.budget.limit =
+            outer.min(self.budget.steps + self.budget.allowance(context.function, allowance));
         let own = self.own_summary(context);
-        self.limit = outer;
+        self.budget.limit = outer;
         if !matches!(own, Err(Halt::Budget)) {
-            self.overruns.remove(&context.function);
+            self.budget.clear_overruns(context.function);
             return own.map(Some);
         }
         // The caller's own steps may have run out too.
-        self.charge(0)?;
-        *self.overruns.entry(context.function).or_default() += 1;
+        self.budget.charge(0)?;
+        self.budget.note_overrun(context.function);
         Ok(None)
     }
 
     /// The summary for just this context.
     fn own_summary(&mut self, context: &Context) -> Result<Arc<Summary>, Halt> {
-        if self.stack.len() >= DEEPEST_CALL {
+        if self.recursion.stack.len() >= DEEPEST_CALL {
             return Err(Halt::Budget);
         }
-        let depth = self.active.len();
-        let assumed_before = std::mem::replace(&mut self.outermost_assumed, usize::MAX);
-        self.active.push(Active {
+        let depth = self.recursion.active.len();
+        let assumed_before = std::mem::replace(&mut self.recursion.outermost_assumed, usize::MAX);
+        self.recursion.active.push(Active {
             context: context.clone(),
             assumed: None,
             assumption_used: false,
-            provisional_before: self.provisional.len(),
+            provisional_before: self.recursion.provisional.len(),
         });
         let outcome = self.fixpoint(context, depth).map(Arc::new);
-        if self.active[depth].assumption_used {
-            self.provisional.truncate(self.active[depth].provisional_before);
+        if self.recursion.active[depth].assumption_used {
+            self.recursion.provisional.truncate(self.recursion.active[depth].provisional_before);
         }
-        self.active.truncate(depth);
-        let outermost_assumed = self.outermost_assumed;
-        self.outermost_assumed = self.outermost_assumed.min(assumed_before);
-        if self.summaries.len() >= MOST_SUMMARIES {
-            self.summaries.clear();
-            self.pieced.clear();
-        }
+        self.recursion.active.truncate(depth);
+        let outermost_assumed = self.recursion.outermost_assumed;
+        self.recursion.outermost_assumed = self.recursion.outermost_assumed.min(assumed_before);
+        self.cache.make_room();
         match &outcome {
-            Ok(summary) if outermost_assumed < depth => self.provisional.push(Provisional {
-                context: context.clone(),
-                summary: summary.clone(),
-                outermost_assumed,
-            }),
-            Ok(summary) => drop(self.summaries.insert(context.clone(), Some(summary.clone()))),
-            Err(Halt::NeedsCaller) => drop(self.summaries.insert(context.clone(), None)),
+            Ok(summary) if outermost_assumed < depth => {
+                self.recursion.provisional.push(Provisional {
+                    context: context.clone(),
+                    summary: summary.clone(),
+                    outermost_assumed,
+                })
+            }
+            Ok(summary) => {
+                drop(self.cache.summaries.insert(context.clone(), Some(summary.clone())))
+            }
+            Err(Halt::NeedsCaller) => drop(self.cache.summaries.insert(context.clone(), None)),
             _ => {}
         }
         outcome
@@ -163,6 +161,7 @@ impl Job<'_> {
     /// Widens the context of a recursive call, so that some later one falls within it.
     fn widen_recursive(&self, context: &mut Context) {
         let earlier: Vec<&Context> = self
+            .recursion
             .active
             .iter()
             .map(|active| &active.context)
@@ -176,10 +175,11 @@ impl Job<'_> {
             (context.all_hidden, context.aliased) = (true, true);
             return;
         }
-        let widening = Widening { thresholds: &Thresholds::default(), turn: Widening::NO_STOPS };
+        let widening =
+            Widening { thresholds: &Thresholds::default(), iteration: Widening::NO_THRESHOLDS };
         for (set, last) in context.arguments.iter_mut().zip(&earlier[earlier.len() - 1].arguments) {
             if !matches!(set, Set::Pointer(_)) {
-                *set = last.grown(set, Some(widening));
+                *set = last.join_or_widen(set, Some(widening));
             }
         }
     }
@@ -187,13 +187,13 @@ impl Job<'_> {
     fn fixpoint(&mut self, context: &Context, depth: usize) -> Result<Summary, Halt> {
         let thresholds = Thresholds::default();
         loop {
-            let mut summary = self.walk(context, self.precision.callee_states, None)?;
-            let active = &mut self.active[depth];
+            let mut summary = self.analyse(context, self.precision.callee_states, None)?;
+            let active = &mut self.recursion.active[depth];
             let exits = active.assumed.iter().chain(&summary.exits).cloned();
             let widening = active
                 .assumed
                 .as_ref()
-                .map(|_| Widening { thresholds: &thresholds, turn: Widening::NO_STOPS });
+                .map(|_| Widening { thresholds: &thresholds, iteration: Widening::NO_THRESHOLDS });
             let wider =
                 active.assumption_used.then(|| exits.reduce(|a, b| a.join(&b, widening))).flatten();
             if wider == active.assumed {
@@ -204,7 +204,7 @@ impl Job<'_> {
                 return Ok(summary);
             }
             active.assumed = wider;
-            self.provisional.truncate(active.provisional_before);
+            self.recursion.provisional.truncate(active.provisional_before);
         }
     }
 }

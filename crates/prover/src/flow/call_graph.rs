@@ -5,7 +5,7 @@ use floatproof_program::{
 };
 use rustc_hash::FxHashSet;
 
-use crate::statics::exposure::Exposure;
+use crate::flow::escape::Escapes;
 
 type Edges = IdVec<FunctionId, Vec<FunctionId>>;
 
@@ -19,9 +19,9 @@ pub(crate) struct CallGraph {
 }
 
 impl CallGraph {
-    pub fn of(program: &Program, exposure: &Exposure) -> Self {
+    pub fn of(program: &Program, escapes: &Escapes) -> Self {
         let callees = program.functions.map(|function| {
-            function.body.as_ref().map_or(Vec::new(), |body| callees(body, exposure))
+            function.body.as_ref().map_or(Vec::new(), |body| callees(body, escapes))
         });
         let mut graph = Self {
             ranks: program.functions.map(|_| 0),
@@ -80,7 +80,7 @@ fn closure(edges: &Edges, mut pending: Vec<FunctionId>) -> FxHashSet<FunctionId>
 }
 
 /// Every function that `body` names, and all that a pointer can hold if it may call through one.
-fn callees(body: &Body, exposure: &Exposure) -> Vec<FunctionId> {
+fn callees(body: &Body, escapes: &Escapes) -> Vec<FunctionId> {
     let mut callees = Vec::new();
     let mut is_indirect = false;
     for step in body.instructions() {
@@ -94,7 +94,7 @@ fn callees(body: &Body, exposure: &Exposure) -> Vec<FunctionId> {
         Some(Constant::Function(id)) => Some(id),
         _ => None,
     }));
-    callees.extend(exposure.address_taken.iter().filter(|_| is_indirect));
+    callees.extend(escapes.address_taken.iter().filter(|_| is_indirect));
     callees.sort_unstable();
     callees.dedup();
     callees

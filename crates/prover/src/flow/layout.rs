@@ -3,8 +3,8 @@
 use floatproof_program::{BlockId, Body, Id, IdVec, Op, ValueId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::flow::escape::numbered_addresses;
 use crate::sets::widen::Thresholds;
-use crate::statics::exposure::numbered_addresses;
 
 /// One step of a weak topological order (Bourdoncle, 1993): every edge leads to a later
 /// element, or to the head of a loop that holds its source.

@@ -4,16 +4,14 @@ use floatproof_float::Rounding;
 use floatproof_program::{Cast, Kind, Signedness};
 use floatproof_range::backward::{self, Options};
 use floatproof_range::{FloatSet, IntOp, IntSet, Relation, compare};
-use smallvec::{SmallVec, smallvec};
+use smallvec::smallvec;
 
+use crate::operators::forward::comparable_offsets;
 use crate::operators::math;
-use crate::operators::operator::{Application, Operator, comparable_offsets, flags_of};
+use crate::operators::operator::{Application, Narrowed, Operator, flags_of};
 use crate::sets::offsets::Offsets;
 use crate::sets::pointer::{Pointers, Target};
 use crate::sets::set::Set;
-
-/// Narrowed sets for the first operands; the others are left as they are.
-pub(crate) type Narrowed = SmallVec<[Set; 3]>;
 
 impl Application {
     /// The operands that can give a value in `result` without raising a fatal kind.

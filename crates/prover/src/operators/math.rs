@@ -6,8 +6,7 @@ use floatproof_range::math::{self, Value};
 use floatproof_range::{IntSet, Outcome};
 use smallvec::SmallVec;
 
-use crate::operators::backward::Narrowed;
-use crate::operators::operator::{Application, Effect, flags_of, kinds_of};
+use crate::operators::operator::{Application, Effect, Narrowed, flags_of, kinds_of};
 use crate::sets::set::Set;
 
 /// The format of the call, and its operands in the widths that the library declares.

@@ -1,53 +1,29 @@
-//! Work on the goals that the survey left open: higher precision, and case splits on arguments.
+//! Work on the goals that the first pass left open: higher precision, and case splits on arguments.
 //!
 //! A region is replaced by the alarms of runs on parts that cover it, so the regions of a goal
 //! always hold every run that meets it. Everything else here only decides where effort goes.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use floatproof_program::{FunctionId, Goal};
 
-use crate::calls::job::{Halt, Job};
-use crate::calls::summary::{Alarm, Context};
+use crate::calls::budget::Halt;
+use crate::calls::budget::Stop;
+use crate::calls::job::Job;
+use crate::precision::Precision;
 use crate::proof::lead::Lead;
-use crate::proof::precision::Precision;
-use crate::proof::prover::{Prover, Stop};
-use crate::proof::regions::{Region, Regions};
+use crate::proof::progress::Progress;
+use crate::proof::prover::Prover;
+use crate::proof::regions::Region;
 use crate::sets::set::Set;
 use crate::sets::split::halves_of_box;
+use crate::summary::{Alarm, Context};
 
 const LEVELS: usize = Precision::DEEP.len();
 /// The steps that a goal may take in all before it moves up from each level.
-const PATIENCE: [u64; LEVELS] = [30_000, 1_500_000, u64::MAX];
+const STEPS_PER_LEVEL: [u64; LEVELS] = [30_000, 1_500_000, u64::MAX];
 /// Splits between two trials of a single point.
 const TRIAL_INTERVAL: u32 = 4;
-
-/// What has been spent on one goal of one root.
-#[derive(Clone, Copy, Debug, Default)]
-struct Effort {
-    steps: u64,
-    /// An index into [`Precision::DEEP`]; past its end, the goal is given up.
-    level: usize,
-    /// Whether all its regions have been tried at once at that level.
-    tried_whole: bool,
-}
-
-/// How far the work on one root has come.
-#[derive(Clone, Debug)]
-pub(crate) struct Progress {
-    pub regions: Regions,
-    efforts: BTreeMap<Goal, Effort>,
-}
-
-impl Progress {
-    pub fn new(regions: Regions) -> Self {
-        Self { regions, efforts: BTreeMap::new() }
-    }
-
-    fn effort(&self, goal: Goal) -> Effort {
-        self.efforts.get(&goal).copied().unwrap_or_default()
-    }
-}
 
 /// The result of [`Prover::deepen`], for [`Prover::accept`].
 pub struct Deepened {
@@ -84,7 +60,7 @@ impl Prover<'_> {
         steps: u64,
         stop: Stop,
     ) -> Deepened {
-        let jobs = Precision::DEEP.map(|precision| Job::new(self, precision, stop));
+        let jobs = Precision::DEEP.map(|precision| Job::new(&self.shared, precision, stop));
         let progress = self.progress[&root].clone();
         let mut work = Deepening {
             context: self.root_context(root),
@@ -108,10 +84,10 @@ impl Prover<'_> {
 
 impl Deepening<'_> {
     fn steps(&self) -> u64 {
-        self.jobs.iter().map(|job| job.steps).sum()
+        self.jobs.iter().map(|job| job.budget.steps).sum()
     }
 
-    /// Does one piece of work on `goal`, and on the goals that share it. False if none is left.
+    /// Does one run or one split on `goal`, and on the goals that share it. False if none is left.
     fn advance(&mut self, goal: Goal) -> bool {
         let effort = self.progress.effort(goal);
         let index = self.progress.regions.0.iter().rposition(|region| region.lists(goal));
@@ -134,7 +110,7 @@ impl Deepening<'_> {
             let effort = self.progress.efforts.entry(goal).or_default();
             effort.steps += share;
             if effort.tried_whole
-                && PATIENCE.get(effort.level).is_some_and(|&patience| effort.steps > patience)
+                && STEPS_PER_LEVEL.get(effort.level).is_some_and(|&most| effort.steps > most)
             {
                 (effort.level, effort.tried_whole) = (effort.level + 1, false);
             }
@@ -150,7 +126,7 @@ impl Deepening<'_> {
         level: usize,
     ) -> Result<Vec<(Goal, Alarm)>, Halt> {
         let job = &mut self.jobs[level];
-        job.turn_to(&region.goals);
+        job.watch(&region.goals);
         self.context.arguments = arguments.to_vec();
         let mut alarms =
             job.run_entry(&self.context, region.blocks.as_deref(), job.precision.run_steps)?.alarms;

@@ -1,8 +1,9 @@
-//! The work on a whole program: the survey of every root, then more effort on what is open.
+//! The work on a whole program: the first pass of every root, then more effort on what is open.
 
 pub mod deepen;
+pub mod first_pass;
 pub mod lead;
-pub mod precision;
+pub mod progress;
 pub mod prover;
 pub mod regions;
-pub mod survey;
+pub mod statics;

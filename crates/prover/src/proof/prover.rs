@@ -1,29 +1,21 @@
 //! The prover's state: the invariant of static memory, and what is left open for each entry.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::OnceLock;
 
-use floatproof_program::{
-    Body, Check, FunctionId, Goal, IdVec, Kind, Op, Position, Program, Rules, SiteId,
-};
+use floatproof_program::{Check, FunctionId, Goal, Kind, Position, SiteId};
 use rayon::prelude::*;
 
-use crate::calls::general::Generals;
+use crate::calls::budget::Stop;
 use crate::calls::job::Job;
 use crate::calls::ranges::Ranges;
-use crate::calls::summary::{Context, Unseen};
-use crate::flow::call_graph::CallGraph;
-use crate::flow::layout::Layout;
-use crate::proof::deepen::Progress;
-use crate::proof::precision::Precision;
+use crate::calls::shared::Shared;
+use crate::precision::Precision;
+use crate::proof::progress::Progress;
 use crate::sets::pointer::ObjectId;
 use crate::sets::set::Set;
-use crate::statics::world::World;
+use crate::summary::{Context, Unseen};
 
-/// Tells whether to give up now.
-pub type Stop<'a> = &'a (dyn Fn() -> bool + Sync);
-
-/// What the survey found of a function at which runs can start.
+/// What the first pass found of a function at which runs can start.
 #[derive(Clone, Debug, Default)]
 pub struct RootFacts {
     /// The constructs that its runs may reach and that are not modelled.
@@ -63,39 +55,14 @@ pub enum Failure {
 /// A goal is impossible once no root lists it as [open](Prover::open_goals). The roots are the
 /// entries, and the functions that code outside the program may call.
 pub struct Prover<'p> {
-    pub(crate) program: &'p Program,
-    pub(crate) rules: &'p Rules,
-    pub(crate) world: World<'p>,
-    pub(crate) calls: CallGraph,
-    pub(crate) entries: BTreeSet<FunctionId>,
-    pub(crate) generals: Generals,
-    layouts: IdVec<FunctionId, OnceLock<Layout>>,
+    pub(crate) shared: Shared<'p>,
     pub(crate) facts: BTreeMap<FunctionId, RootFacts>,
-    /// Empty until the survey has ended, since only then is the world an invariant.
+    /// Empty until the first pass has ended, since only then is the global invariant an invariant.
     pub(crate) progress: BTreeMap<FunctionId, Progress>,
     pub(crate) reached: BTreeSet<SiteId>,
 }
 
-impl<'p> Prover<'p> {
-    /// Analyses every root once, on the current thread pool.
-    pub fn survey(program: &'p Program, rules: &'p Rules, stop: Stop) -> Self {
-        let world = World::new(program, rules);
-        let mut prover = Self {
-            program,
-            rules,
-            calls: CallGraph::of(program, &world.exposure),
-            world,
-            entries: rules.entries.iter().copied().collect(),
-            generals: Generals::default(),
-            layouts: program.functions.map(|_| OnceLock::new()),
-            facts: BTreeMap::new(),
-            progress: BTreeMap::new(),
-            reached: BTreeSet::new(),
-        };
-        prover.survey_roots(stop);
-        prover
-    }
-
+impl Prover<'_> {
     /// The functions at which runs can start.
     pub fn roots(&self) -> &BTreeMap<FunctionId, RootFacts> {
         &self.facts
@@ -103,12 +70,17 @@ impl<'p> Prover<'p> {
 
     /// Whether any run may call a stub.
     pub fn calls_stub(&self) -> bool {
-        self.world.calls_stub
+        self.shared.global_invariant.calls_stub
     }
 
     /// The entries that `root` may call, directly or not.
     pub fn deputies(&self, root: FunctionId) -> BTreeSet<FunctionId> {
-        self.calls.called_by(root).into_iter().filter(|id| self.entries.contains(id)).collect()
+        self.shared
+            .calls
+            .called_by(root)
+            .into_iter()
+            .filter(|id| self.shared.entries.contains(id))
+            .collect()
     }
 
     /// The goals that runs from `root` are not proved to miss. One that they meet inside one of its
@@ -132,7 +104,7 @@ impl<'p> Prover<'p> {
         // Any kind will do: the goals only say which calls to look into.
         let goals: Vec<Goal> =
             sites.iter().map(|&site| Goal::Raise(Check { site, kind: Kind::Assert })).collect();
-        let leading = self.calls.leading_to(&goals);
+        let leading = self.shared.calls.leading_to(&goals);
         let roots: Vec<FunctionId> =
             self.facts.keys().copied().filter(|root| leading.contains(root)).collect();
         let parts = roots
@@ -152,8 +124,8 @@ impl<'p> Prover<'p> {
         precision: Precision,
         stop: Stop,
     ) -> Option<Ranges> {
-        let mut job = Job::new(self, precision, stop);
-        job.turn_to(goals);
+        let mut job = Job::new(&self.shared, precision, stop);
+        job.watch(goals);
         job.ranges = Some(Ranges::default());
         job.run_entry(&self.root_context(root), None, precision.run_steps).ok()?;
         job.ranges
@@ -168,9 +140,9 @@ impl<'p> Prover<'p> {
         precision: Precision,
         stop: Stop,
     ) -> bool {
-        let mut job = Job::new(self, precision, stop);
-        job.delegates = false;
-        job.turn_to(&[goal]);
+        let mut job = Job::new(&self.shared, precision, stop);
+        job.reporting.delegates = false;
+        job.watch(&[goal]);
         let context = Context { arguments, ..self.root_context(root) };
         job.run_entry(&context, None, precision.run_steps)
             .is_ok_and(|summary| summary.alarms.is_empty())
@@ -178,38 +150,15 @@ impl<'p> Prover<'p> {
 
     /// All that a root can be called with.
     pub fn arguments(&self, root: FunctionId) -> Vec<Set> {
-        let types = self.program.functions[root].parameters.iter().zip(0..);
+        let types = self.shared.program.functions[root].parameters.iter().zip(0..);
         types
-            .map(|(&ty, index)| Set::input(ty, self.rules.non_finite, ObjectId::Argument(index)))
+            .map(|(&ty, index)| {
+                Set::input(ty, self.shared.rules.non_finite, ObjectId::Argument(index))
+            })
             .collect()
     }
 
     pub(crate) fn root_context(&self, function: FunctionId) -> Context {
         Context::new(function, self.arguments(function), Unseen::Input)
-    }
-
-    pub(crate) fn layout(&self, function: FunctionId, body: &Body) -> &Layout {
-        self.layouts[function].get_or_init(|| Layout::of(body))
-    }
-
-    fn bodies_within(&self, function: FunctionId) -> impl Iterator<Item = &Body> {
-        let functions = self.calls.called_by(function).into_iter().chain([function]);
-        functions.flat_map(|id| &self.program.functions[id].body)
-    }
-
-    /// Every site in a function and in all that it may call.
-    pub(crate) fn sites_within(&self, function: FunctionId) -> impl Iterator<Item = SiteId> {
-        self.bodies_within(function).flat_map(Body::sites)
-    }
-
-    /// Every goal in a function and in all that it may call.
-    pub(crate) fn goals_within(&self, function: FunctionId) -> BTreeSet<Goal> {
-        let checks = self.rules.checks_at(self.program, self.sites_within(function));
-        let steps = self.bodies_within(function).flat_map(Body::instructions);
-        let outcomes = steps.filter_map(|step| match step.op {
-            Op::Probe(probe, _) => Some([false, true].map(|truth| Goal::Pass(probe, truth))),
-            _ => None,
-        });
-        checks.map(Goal::Raise).chain(outcomes.flatten()).collect()
     }
 }

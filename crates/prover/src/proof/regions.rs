@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use floatproof_program::{BlockId, Goal};
 
-use crate::calls::summary::Alarm;
 use crate::sets::set::Set;
+use crate::summary::Alarm;
 
 /// Some arguments, and the goals that runs with them may meet.
 #[derive(Clone, Debug)]

@@ -25,8 +25,8 @@ pub(crate) enum ObjectId {
     Global(GlobalId),
     /// What a pointer parameter of the analysed function points into; offset 0 is that pointer.
     Argument(u32),
-    /// All input memory at some number of pointers from a root.
-    Behind(Root, u8),
+    /// All input memory at some number of pointers from an origin.
+    Behind(Origin, u8),
     /// No memory, but a mark beside [`Self::Behind`] on a pointer that is declared to lead to
     /// integers: a float that is read through it is any bits.
     Integers,
@@ -34,7 +34,7 @@ pub(crate) enum ObjectId {
 
 /// Where input pointers are first found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Root {
+pub(crate) enum Origin {
     Argument(u32),
     Global(GlobalId),
     /// A stub returned or wrote them.
@@ -50,17 +50,17 @@ impl ObjectId {
             self,
             Self::Global(_)
                 | Self::Integers
-                | Self::Behind(Root::Global(_) | Root::Stub | Root::Callback, _)
+                | Self::Behind(Origin::Global(_) | Origin::Stub | Origin::Callback, _)
         )
     }
 
     /// What the input pointers in this object point to.
     pub fn behind(self) -> Self {
         match self {
-            Self::Argument(index) => Self::Behind(Root::Argument(index), 0),
-            Self::Global(id) => Self::Behind(Root::Global(id), 0),
-            Self::Behind(root, depth) => Self::Behind(root, DEEPEST.min(depth + 1)),
-            Self::Slot { .. } | Self::Heap { .. } | Self::Integers => Self::Behind(Root::Stub, 0),
+            Self::Argument(index) => Self::Behind(Origin::Argument(index), 0),
+            Self::Global(id) => Self::Behind(Origin::Global(id), 0),
+            Self::Behind(origin, depth) => Self::Behind(origin, DEEPEST.min(depth + 1)),
+            Self::Slot { .. } | Self::Heap { .. } | Self::Integers => Self::Behind(Origin::Stub, 0),
         }
     }
 }
@@ -71,8 +71,8 @@ pub(crate) enum Target {
     Null,
     /// Memory that holds no object of the program: reads give any bits, and writes change nothing.
     Device,
-    /// Anything at all; the analysis has lost track.
-    Lost,
+    /// Anything at all.
+    Top,
     Function(FunctionId),
     Object(ObjectId),
 }
@@ -126,7 +126,7 @@ impl Pointers {
     }
 
     pub(crate) fn may_be_null(&self) -> bool {
-        [Target::Null, Target::Device, Target::Lost].into_iter().any(|target| self.has(target))
+        [Target::Null, Target::Device, Target::Top].into_iter().any(|target| self.has(target))
     }
 
     pub(crate) fn without_null(&self) -> Self {
@@ -156,7 +156,7 @@ impl Pointers {
 
     /// A superset of the common addresses that is a subset of `self`.
     pub(crate) fn meet(&self, other: &Self) -> Self {
-        let vague = |set: &Self| set.has(Target::Lost) || set.has(Target::Device);
+        let vague = |set: &Self| set.has(Target::Top) || set.has(Target::Device);
         if vague(self) || vague(other) {
             return self.clone();
         }

@@ -9,7 +9,6 @@ use floatproof_range::{FloatSet, IntSet, forward};
 
 use crate::sets::offsets::Offsets;
 use crate::sets::pointer::{ObjectId, Pointers, Target};
-use crate::sets::widen::Widening;
 
 /// The values that something can have.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -78,7 +77,7 @@ impl Set {
         match ty {
             Type::Float(format) => FloatSet::any_bits(format).into(),
             Type::Int(width) => IntSet::full(width.into()).into(),
-            Type::Pointer => Pointers::to(Target::Lost).or_null().into(),
+            Type::Pointer => Pointers::to(Target::Top).or_null().into(),
         }
     }
 
@@ -173,15 +172,6 @@ impl Set {
         }
     }
 
-    /// The join, widened if a loop asks for that.
-    pub(crate) fn grown(&self, other: &Self, widening: Option<Widening>) -> Self {
-        match widening {
-            Some(_) if self.includes(other) => self.clone(),
-            Some(widening) => widening.apply(self, other),
-            None => self.join(other),
-        }
-    }
-
     pub(crate) fn meet(&self, other: &Self) -> Self {
         match self {
             Set::Float(set) => set.meet(other.float()).into(),
@@ -198,11 +188,11 @@ impl Set {
         }
     }
 
-    /// The set with its addresses in the objects that are `gone` replaced by lost ones.
-    pub(crate) fn losing(&self, gone: impl Fn(ObjectId) -> bool) -> Self {
+    /// The set with its addresses in the objects that are `gone` replaced by top.
+    pub(crate) fn with_top_for(&self, gone: impl Fn(ObjectId) -> bool) -> Self {
         let Set::Pointer(set) = self else { return self.clone() };
         let kept = set.iter().map(|(target, offsets)| match target {
-            Target::Object(id) if gone(id) => (Target::Lost, Offsets::ZERO),
+            Target::Object(id) if gone(id) => (Target::Top, Offsets::ZERO),
             _ => (target, offsets),
         });
         kept.collect::<Pointers>().into()

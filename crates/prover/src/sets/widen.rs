@@ -1,6 +1,7 @@
-//! Widening: how a bound that keeps moving in a loop is sent ahead to a likely resting place.
+//! Widening with thresholds (Blanchet and others, "A static analyzer for large safety-critical
+//! software", 2003): a bound that keeps moving in a loop jumps to the next threshold.
 //!
-//! The stops only affect precision. Whatever is guessed, the loop is analysed again until
+//! The thresholds only affect precision. Whichever are taken, the loop is analysed again until
 //! nothing moves.
 
 use floatproof_float::{Float, Format, Rounding};
@@ -11,9 +12,9 @@ use crate::sets::set::Set;
 /// A sum of bounded terms stops growing once they are absorbed, some 2^p above them, so widely
 /// spaced powers of two bound counters and series.
 const EXPONENTS: [i64; 8] = [0, 8, 32, 64, 100, 128, 256, 512];
-/// Turns of a loop after which its own constants are no longer tried, and after which no stop is.
-const LAST_TURN_WITH_CONSTANTS: u32 = 5;
-const LAST_TURN_WITH_STOPS: u32 = 14;
+/// The last iterations in which the code's own constants are thresholds, and in which any are.
+const LAST_WITH_CONSTANTS: u32 = 5;
+const LAST_WITH_THRESHOLDS: u32 = 14;
 
 /// The constants that some code compares with.
 #[derive(Debug, Default)]
@@ -59,23 +60,34 @@ impl Thresholds {
 #[derive(Clone, Copy)]
 pub(crate) struct Widening<'a> {
     pub thresholds: &'a Thresholds,
-    /// How many steps came before; later ones have fewer stops.
-    pub turn: u32,
+    /// How many steps came before; later ones have fewer thresholds.
+    pub iteration: u32,
+}
+
+impl Set {
+    /// The join, widened if a loop asks for that.
+    pub(crate) fn join_or_widen(&self, other: &Self, widening: Option<Widening>) -> Self {
+        match widening {
+            Some(_) if self.includes(other) => self.clone(),
+            Some(widening) => widening.apply(self, other),
+            None => self.join(other),
+        }
+    }
 }
 
 impl Widening<'_> {
-    /// A turn that is so late that no stop is left.
-    pub const NO_STOPS: u32 = LAST_TURN_WITH_STOPS + 1;
+    /// An iteration that is so late that no threshold is left.
+    pub const NO_THRESHOLDS: u32 = LAST_WITH_THRESHOLDS + 1;
 
     pub fn apply(self, old: &Set, new: &Set) -> Set {
         match old {
-            Set::Float(old) => old.widen(new.float(), &self.float_stops(old.format())).into(),
-            Set::Int(old) => old.widen(new.int(), &self.int_stops(old.width())).into(),
+            Set::Float(old) => old.widen(new.float(), &self.float_thresholds(old.format())).into(),
+            Set::Int(old) => old.widen(new.int(), &self.int_thresholds(old.width())).into(),
             Set::Pointer(old) => old.widen(new.pointers()).into(),
         }
     }
 
-    fn float_stops(self, format: Format) -> Vec<Float> {
+    fn float_thresholds(self, format: Format) -> Vec<Float> {
         let exponents = EXPONENTS.into_iter().flat_map(|exponent| [exponent, -exponent]);
         let powers =
             exponents.map(|exponent| Float::one(format).scale(exponent, Rounding::NearestEven).0);
@@ -84,16 +96,16 @@ impl Widening<'_> {
             .floats
             .iter()
             .copied()
-            .filter(|_| self.turn <= LAST_TURN_WITH_CONSTANTS);
-        powers.chain(own).filter(|_| self.turn <= LAST_TURN_WITH_STOPS).collect()
+            .filter(|_| self.iteration <= LAST_WITH_CONSTANTS);
+        powers.chain(own).filter(|_| self.iteration <= LAST_WITH_THRESHOLDS).collect()
     }
 
-    /// Stops just inside the type keep a counter from wrapping before its guard is seen.
-    fn int_stops(self, width: u32) -> Vec<i128> {
+    /// Thresholds just inside the type keep a counter from wrapping before its guard is seen.
+    fn int_thresholds(self, width: u32) -> Vec<i128> {
         let greatest = i128::MAX >> (128 - width);
-        let general = [0, 1, -1, greatest - 1, -greatest].into_iter();
+        let usual = [0, 1, -1, greatest - 1, -greatest].into_iter();
         let own =
-            self.thresholds.ints.iter().copied().filter(|_| self.turn <= LAST_TURN_WITH_CONSTANTS);
-        general.chain(own).collect()
+            self.thresholds.ints.iter().copied().filter(|_| self.iteration <= LAST_WITH_CONSTANTS);
+        usual.chain(own).collect()
     }
 }

@@ -6,19 +6,19 @@ use floatproof_float::Format;
 use floatproof_program::{FunctionId, Program, Shape, SourceTypeId, Starts, Type};
 
 use crate::sets::offsets::Offsets;
-use crate::sets::pointer::{DEEPEST, ObjectId, Root};
+use crate::sets::pointer::{DEEPEST, ObjectId, Origin};
 use crate::states::fill::{Fill, float_step};
 
 /// The types that the blocks of an object can have; `None` is one that is not known.
 type Types = Vec<Option<SourceTypeId>>;
 
-/// For the type of each root of input memory, the types at each depth behind it but the last.
+/// For the type of each origin of input memory, the types at each depth behind it but the last.
 #[derive(Clone)]
 pub(crate) struct Declarations<'p> {
     program: &'p Program,
     behind: BTreeMap<SourceTypeId, Vec<Types>>,
-    /// For the same roots, the types that two pointers of one struct lead to, at any depth.
-    twins: BTreeMap<SourceTypeId, BTreeSet<SourceTypeId>>,
+    /// For the same origins, the types that two pointers of one struct lead to, at any depth.
+    may_alias: BTreeMap<SourceTypeId, BTreeSet<SourceTypeId>>,
 }
 
 /// What is declared of one object.
@@ -48,42 +48,44 @@ impl<'p> Declarations<'p> {
         let types: BTreeSet<SourceTypeId> = pointees.chain(globals).collect();
         let behind = types.into_iter().map(|ty| (ty, levels(ty).take(DEEPEST.into()).collect()));
         let behind: BTreeMap<SourceTypeId, Vec<Types>> = behind.collect();
-        let twins = behind.iter().map(|(&root, levels)| {
+        let may_alias = behind.iter().map(|(&origin, levels)| {
             let mut found = BTreeSet::new();
-            let holders = levels.iter().flatten().flatten().chain([&root]);
+            let holders = levels.iter().flatten().flatten().chain([&origin]);
             holders.for_each(|&ty| program.add_twin_pointees(ty, &mut found));
-            (root, found)
+            (origin, found)
         });
-        Self { program, twins: twins.collect(), behind }
+        Self { program, may_alias: may_alias.collect(), behind }
     }
 
-    fn root_type(&self, root: Root, entry: Option<FunctionId>) -> Option<SourceTypeId> {
-        match root {
-            Root::Argument(index) => self.program.parameter_pointee(entry?, index as usize),
-            Root::Global(global) => self.program.global_type(global),
-            Root::Stub | Root::Callback => None,
+    fn origin_type(&self, origin: Origin, entry: Option<FunctionId>) -> Option<SourceTypeId> {
+        match origin {
+            Origin::Argument(index) => self.program.parameter_pointee(entry?, index as usize),
+            Origin::Global(global) => self.program.global_type(global),
+            Origin::Stub | Origin::Callback => None,
         }
     }
 
     /// All the offsets at which a write at `offsets` of an object may be read back; `ty` is that of
     /// the scalar written, if it is one.
     ///
-    /// Offsets in input memory count from the pointer that led there. Twin pointers may lie any
-    /// number of elements apart in one array, so what one writes the other finds in any element.
-    pub fn as_seen_by_twins(
+    /// Offsets in input memory count from the pointer that led there. Two pointers that may alias
+    /// can lie any number of elements apart in one array, so what one writes the other finds in
+    /// any element.
+    pub fn as_seen_by_aliases(
         &self,
         id: ObjectId,
         entry: Option<FunctionId>,
         offsets: Offsets,
         ty: Option<Type>,
     ) -> Offsets {
-        let ObjectId::Behind(root, _) = id else { return offsets };
-        let twins = self.root_type(root, entry).and_then(|root| self.twins.get(&root));
+        let ObjectId::Behind(origin, _) = id else { return offsets };
+        let may_alias =
+            self.origin_type(origin, entry).and_then(|origin| self.may_alias.get(&origin));
         let may_hold_it = |&&element: &&SourceTypeId| {
             let leaf = || self.program.repeated_leaf(element, offsets.low, ty);
             ty.is_none() || offsets.single().is_none() || leaf().is_some_and(|it| Some(it.ty) == ty)
         };
-        let sizes = twins.into_iter().flatten().filter(may_hold_it);
+        let sizes = may_alias.into_iter().flatten().filter(may_hold_it);
         let sizes = sizes.map(|&element| self.program.source_types[element].size as i64);
         sizes.fold(offsets, |all, size| all.plus(Offsets::scaled(i128::MIN, i128::MAX, size)))
     }
@@ -91,12 +93,12 @@ impl<'p> Declarations<'p> {
     /// `entry` is the function whose arguments are input, if the analysed one is such.
     pub fn of(&self, id: ObjectId, entry: Option<FunctionId>) -> Declared<'p> {
         let program = self.program;
-        let of_root = |root| self.root_type(root, entry);
+        let of_origin = |origin| self.origin_type(origin, entry);
         let types = match id {
             ObjectId::Slot { source_type, .. } => vec![source_type],
-            ObjectId::Global(global) => vec![of_root(Root::Global(global))],
-            ObjectId::Argument(index) => vec![of_root(Root::Argument(index))],
-            ObjectId::Behind(root, depth) => of_root(root)
+            ObjectId::Global(global) => vec![of_origin(Origin::Global(global))],
+            ObjectId::Argument(index) => vec![of_origin(Origin::Argument(index))],
+            ObjectId::Behind(origin, depth) => of_origin(origin)
                 .and_then(|ty| self.behind.get(&ty)?.get(usize::from(depth)).cloned())
                 .unwrap_or_default(),
             ObjectId::Heap { .. } | ObjectId::Integers => Vec::new(),

@@ -9,7 +9,9 @@ use floatproof_program::Signedness;
 use floatproof_range::Relation;
 use rustc_hash::FxHashMap;
 
-use crate::operators::operator::possible_relations;
+use crate::env::AbstractEnv;
+use crate::graph::{Definition, Graph, NodeId};
+use crate::operators::forward::possible_relations;
 use crate::sets::offsets::Offsets;
 use crate::sets::pointer::ObjectId;
 use crate::sets::set::Set;
@@ -17,15 +19,13 @@ use crate::sets::widen::Widening;
 use crate::states::fill::Access;
 use crate::states::object::{Cell, Content, Object, Pairing};
 use crate::states::state::{Allocation, Memory, State};
-use crate::values::graph::{Definition, Graph, NodeId};
-use crate::values::knowledge::Knowledge;
 
 /// Order facts are carried over for this many of the new leaves.
 const MOST_RELATED_LEAVES: usize = 24;
 
-/// A join at the head of a loop, of its state so far with the state after one more turn.
+/// A join at the head of a loop, of its state so far with the state after one more iteration.
 #[derive(Clone, Copy)]
-pub(crate) struct Turn<'a> {
+pub(crate) struct LoopHead<'a> {
     pub widening: Option<Widening<'a>>,
     /// The nodes from this one on, in the state so far, are the leaves that its own join made.
     /// Nothing there is computed from them, so each stands for any value in its set.
@@ -42,15 +42,15 @@ struct Link {
 
 struct Join<'a> {
     graph: &'a mut Graph,
-    left: &'a Knowledge,
-    right: &'a Knowledge,
-    turn: Option<Turn<'a>>,
+    left: &'a AbstractEnv,
+    right: &'a AbstractEnv,
+    iteration: Option<LoopHead<'a>>,
     /// The new leaves, in the order of their making.
     links: Vec<Link>,
     leaves: FxHashMap<(NodeId, NodeId), NodeId>,
     /// What each node of the left state first stood beside.
     partners: FxHashMap<NodeId, NodeId>,
-    joined: Knowledge,
+    joined: AbstractEnv,
     /// Whether the left state has been found to cover the right one so far.
     covers: bool,
 }
@@ -65,22 +65,22 @@ impl State {
         mut self,
         mut other: State,
         graph: &mut Graph,
-        turn: Option<Turn>,
+        iteration: Option<LoopHead>,
     ) -> (State, bool) {
         let first_new = NodeId(graph.nodes.len() as u32);
         mirror_cells(&self, &mut other, graph);
         let unchanged =
             !mirror_cells(&other, &mut self, graph) && self.values.len() == other.values.len();
-        graph.steps += 4 + (self.knowledge.sets.len() / 8 + self.values.len()) as u64;
+        graph.steps += 4 + (self.env.sets.len() / 8 + self.values.len()) as u64;
         let mut join = Join {
             graph,
-            left: &self.knowledge,
-            right: &other.knowledge,
-            turn,
+            left: &self.env,
+            right: &other.env,
+            iteration,
             links: Vec::new(),
             leaves: FxHashMap::default(),
             partners: FxHashMap::default(),
-            joined: Knowledge::default(),
+            joined: AbstractEnv::default(),
             covers: unchanged,
         };
         let pairs = self.values.iter().zip(&other.values);
@@ -89,7 +89,7 @@ impl State {
         let memory = join.memories(&self.memory, &other.memory);
         join.common_nodes(first_new);
         join.facts();
-        (State { knowledge: join.joined, values, memory, kept_nodes: self.kept_nodes }, join.covers)
+        (State { env: join.joined, values, memory, kept_nodes: self.kept_nodes }, join.covers)
     }
 }
 
@@ -102,11 +102,11 @@ fn mirror_cells(model: &State, state: &mut State, graph: &mut Graph) -> bool {
         // A block that was never allocated here cannot be read here, so it may hold anything.
         if matches!(id, ObjectId::Heap { .. }) && state.memory.allocation(*id).is_none() {
             let mut copy = |&node: &NodeId| {
-                let set = model.knowledge.set(graph, node).clone();
-                state.knowledge.leaf(graph, set)
+                let set = model.env.set(graph, node).clone();
+                state.env.leaf(graph, set)
             };
             let cells = object.cells.iter().map(|cell| cell.map(&mut copy)).collect();
-            *state.memory.object_mut(*id) = Object { cells, smears: Vec::new() };
+            *state.memory.object_mut(*id) = Object { cells, weak_updates: Vec::new() };
             added = true;
         } else if !Rc::ptr_eq(&own, object)
             && own.cells.iter().any(|cell| matches!(cell.content, Content::Filled(_)))
@@ -124,13 +124,11 @@ fn mirror_cells(model: &State, state: &mut State, graph: &mut Graph) -> bool {
                     size: cell.size,
                     non_finite: graph.non_finite,
                 };
-                if let (set, false) =
-                    own.read(access, |&node| state.knowledge.set(graph, node).clone())
-                {
+                if let (set, false) = own.read(access, |&node| state.env.set(graph, node).clone()) {
                     let is_any_bits = graph.punned.contains(&(*id, cell.offset, ty))
-                        && own.has_input_smear(access);
+                        && own.has_weak_input(access);
                     let set = if is_any_bits { Set::any(ty) } else { set };
-                    let content = Content::Scalar(ty, state.knowledge.leaf(graph, set));
+                    let content = Content::Scalar(ty, state.env.leaf(graph, set));
                     state.memory.object_mut(*id).overwrite(Cell {
                         content,
                         written: true,
@@ -158,7 +156,7 @@ impl Pairing<NodeId> for Join<'_> {
         }
         let (old, new) = (self.left.set(self.graph, left), self.right.set(self.graph, right));
         self.covers &= self.is_loop_leaf(left) && old.includes(new);
-        let set = old.grown(new, self.widening());
+        let set = old.join_or_widen(new, self.widening());
         let joined = self.graph.add(Definition::Leaf);
         self.joined.put(self.graph, joined, set);
         self.leaves.insert((left, right), joined);
@@ -175,17 +173,17 @@ impl Pairing<NodeId> for Join<'_> {
     }
 
     fn widening(&self) -> Option<Widening<'_>> {
-        self.turn.and_then(|turn| turn.widening)
+        self.iteration.and_then(|iteration| iteration.widening)
     }
 }
 
 impl Join<'_> {
     fn is_loop_leaf(&self, node: NodeId) -> bool {
-        self.turn.is_some_and(|turn| node >= turn.first_leaf)
+        self.iteration.is_some_and(|iteration| node >= iteration.first_leaf)
             && matches!(self.graph.nodes[node].definition, Definition::Leaf)
     }
 
-    /// Whether a node of the left state stands only for the value of the turn before.
+    /// Whether a node of the left state stands only for the value of the iteration before.
     fn is_outdated(&self, node: NodeId) -> bool {
         self.is_loop_leaf(node)
             && self.partners.contains_key(&node)
@@ -199,7 +197,7 @@ impl Join<'_> {
         ids.dedup();
         let objects = ids.into_iter().map(|id| {
             let [a, b] = [left, right].map(|memory| memory.object(id).cloned().unwrap_or_default());
-            if self.turn.is_none() && Rc::ptr_eq(&a, &b) {
+            if self.iteration.is_none() && Rc::ptr_eq(&a, &b) {
                 return (id, a);
             }
             let (object, grew) = a.join(&b, self);
@@ -221,11 +219,12 @@ impl Join<'_> {
         }
         let recent: Vec<_> =
             left.recent.iter().copied().filter(|recent| right.recent.contains(recent)).collect();
-        self.covers &=
-            allocations == left.allocations && recent == left.recent && (left.wild || !right.wild);
+        self.covers &= allocations == left.allocations
+            && recent == left.recent
+            && (left.havocked || !right.havocked);
         self.covers &= right.numbered.is_subset(&left.numbered);
         let numbered = &left.numbered | &right.numbered;
-        Memory { objects, allocations, recent, numbered, wild: left.wild || right.wild }
+        Memory { objects, allocations, recent, numbered, havocked: left.havocked || right.havocked }
     }
 
     /// Adds the nodes that both states know, which come before the new leaves.
@@ -245,7 +244,8 @@ impl Join<'_> {
                 }
                 Some(&(_, other)) => {
                     self.covers = false;
-                    let set = self.graph.set(own).grown(self.graph.set(other), self.widening());
+                    let set =
+                        self.graph.set(own).join_or_widen(self.graph.set(other), self.widening());
                     common.push((node, self.graph.store(set)));
                 }
                 None => self.covers = false,
@@ -282,16 +282,19 @@ impl Join<'_> {
             self.carry_over(right, |link| link.right);
             for index in 0..self.links.len().min(MOST_RELATED_LEAVES) {
                 let link = self.links[index];
-                let twins = [
+                let counterparts = [
                     self.images(link.left, |link| link.left),
                     self.images(link.right, |link| link.right),
                 ];
-                twins.into_iter().flatten().for_each(|twin| self.relate(link, twin));
+                counterparts
+                    .into_iter()
+                    .flatten()
+                    .for_each(|counterpart| self.relate(link, counterpart));
             }
         }
     }
 
-    fn carry_over(&mut self, from: &Knowledge, side: fn(&Link) -> NodeId) {
+    fn carry_over(&mut self, from: &AbstractEnv, side: fn(&Link) -> NodeId) {
         for fact in &from.facts {
             for a in self.images(fact.left, side) {
                 self.images(fact.right, side).into_iter().for_each(|b| self.relate(a, b));

@@ -1,7 +1,7 @@
 //! The contents of one object: what is known to be there, and what may have been written.
 //!
 //! Three layers decide a read. A scalar cell is certain and hides the rest. Elsewhere the value
-//! is that of a smear, or else of a filled cell, or where there is none, of the object's base.
+//! is that of a weak update, or else of a filled cell, or where there is none, of the object's base.
 
 use floatproof_program::Type;
 
@@ -10,8 +10,8 @@ use crate::sets::set::Set;
 use crate::sets::widen::Widening;
 use crate::states::fill::{Access, Fill};
 
-/// More smears than this are merged by type.
-const MOST_SMEARS: usize = 48;
+/// More weak updates than this are merged by type.
+const MOST_WEAK_UPDATES: usize = 48;
 
 /// What lies at some offset. `V` is a node in a state, and a set outside one.
 #[derive(Clone, Debug, PartialEq)]
@@ -20,7 +20,7 @@ pub(crate) enum Content<V> {
     Filled(Fill),
 }
 
-/// Bytes whose content is certain.
+/// Bytes whose content is certain, as after a strong update.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Cell<V> {
     pub offset: i64,
@@ -32,7 +32,7 @@ pub(crate) struct Cell<V> {
 
 /// A write of `size` bytes that may have happened at any of `offsets`.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Smear {
+pub(crate) struct WeakUpdate {
     pub offsets: Offsets,
     pub size: u64,
     pub content: Content<Set>,
@@ -43,12 +43,12 @@ pub(crate) struct Smear {
 pub(crate) struct Object<V> {
     /// Disjoint, by rising offset.
     pub cells: Vec<Cell<V>>,
-    pub smears: Vec<Smear>,
+    pub weak_updates: Vec<WeakUpdate>,
 }
 
 impl<V> Default for Object<V> {
     fn default() -> Self {
-        Self { cells: Vec::new(), smears: Vec::new() }
+        Self { cells: Vec::new(), weak_updates: Vec::new() }
     }
 }
 
@@ -76,13 +76,13 @@ impl<V> Cell<V> {
     }
 }
 
-impl From<Cell<Set>> for Smear {
+impl From<Cell<Set>> for WeakUpdate {
     fn from(cell: Cell<Set>) -> Self {
         Self { offsets: Offsets::at(cell.offset), size: cell.size, content: cell.content }
     }
 }
 
-impl Smear {
+impl WeakUpdate {
     /// A fill that may have reached any byte.
     pub fn everywhere(fill: Fill) -> Self {
         Self { offsets: Offsets::ALL, size: 1, content: Content::Filled(fill) }
@@ -132,7 +132,7 @@ impl Smear {
         if let (Content::Scalar(_, own), Content::Scalar(_, new)) =
             (&mut self.content, &other.content)
         {
-            *own = own.grown(new, widening);
+            *own = own.join_or_widen(new, widening);
         }
         *self != before
     }
@@ -172,9 +172,9 @@ impl<V: Clone> Object<V> {
         }
         if on_scalars < offsets.count() {
             found = self
-                .smears
+                .weak_updates
                 .iter()
-                .filter_map(|smear| smear.seen_by(access))
+                .filter_map(|update| update.seen_by(access))
                 .fold(found, |a, b| a.join(&b));
         }
         (found, on_scalars + on_fills < offsets.count())
@@ -198,9 +198,9 @@ impl<V: Clone> Object<V> {
         let before = cut.first().and_then(|old| remnant(old, old.offset, start));
         let after = cut.last().and_then(|old| remnant(old, end, old.end()));
         if cell.written {
-            self.smears.retain(|smear| {
-                smear.offsets.low < start
-                    || smear.offsets.high.saturating_add_unsigned(smear.size) > end
+            self.weak_updates.retain(|update| {
+                update.offsets.low < start
+                    || update.offsets.high.saturating_add_unsigned(update.size) > end
             });
         }
         self.cells.splice(range, before.into_iter().chain([cell]).chain(after));
@@ -209,13 +209,13 @@ impl<V: Clone> Object<V> {
     /// Makes a write that may or may not happen. `blend` adds a set to a scalar's values.
     pub fn write_weakly(
         &mut self,
-        smear: Smear,
+        update: WeakUpdate,
         non_finite: bool,
         widening: Option<Widening>,
         mut blend: impl FnMut(&V, &Set) -> V,
     ) {
         let range = self
-            .touching(smear.offsets.low, smear.offsets.high.saturating_add_unsigned(smear.size));
+            .touching(update.offsets.low, update.offsets.high.saturating_add_unsigned(update.size));
         for cell in &mut self.cells[range] {
             if let Content::Scalar(ty, value) = &mut cell.content {
                 let access = Access {
@@ -224,12 +224,12 @@ impl<V: Clone> Object<V> {
                     size: cell.size,
                     non_finite,
                 };
-                if let Some(set) = smear.seen_by(access) {
+                if let Some(set) = update.seen_by(access) {
                     *value = blend(value, &set);
                 }
             }
         }
-        self.add_smear(smear, widening);
+        self.add_weak_update(update, widening);
     }
 
     /// The one fill that describes `size` bytes at any of `offsets`, given the base's.
@@ -244,14 +244,14 @@ impl<V: Clone> Object<V> {
             Content::Scalar(..) if !cell.written => fill,
             _ => Fill::Any,
         });
-        let changes = |smear: &Smear| {
-            let is_included = matches!((&smear.content, fill),
+        let changes = |update: &WeakUpdate| {
+            let is_included = matches!((&update.content, fill),
                 (Content::Filled(Fill::Input(own)), Fill::Bytes(behind)) if *own == behind);
-            meets(smear.offsets, smear.size)
-                && smear.content != Content::Filled(fill)
+            meets(update.offsets, update.size)
+                && update.content != Content::Filled(fill)
                 && !is_included
         };
-        if self.smears.iter().any(changes) { Fill::Any } else { fill }
+        if self.weak_updates.iter().any(changes) { Fill::Any } else { fill }
     }
 
     /// The types of the scalars from `start` to `end`, by their distance from `start`.
@@ -261,17 +261,18 @@ impl<V: Clone> Object<V> {
                 Content::Scalar(ty, _) => Some((cell.offset, ty)),
                 Content::Filled(_) => None,
             });
-        let smears = self.smears.iter().filter_map(move |smear| match smear.content {
-            Content::Scalar(ty, _) => Some((smear.offsets.within(start, end - 1)?.low, ty)),
-            Content::Filled(_) => None,
-        });
-        cells.chain(smears).map(move |(offset, ty)| (offset - start, ty))
+        let weak_updates =
+            self.weak_updates.iter().filter_map(move |update| match update.content {
+                Content::Scalar(ty, _) => Some((update.offsets.within(start, end - 1)?.low, ty)),
+                Content::Filled(_) => None,
+            });
+        cells.chain(weak_updates).map(move |(offset, ty)| (offset - start, ty))
     }
 
     /// The addresses that it can hold.
     pub fn addresses(&self, set_of: impl Fn(&V) -> Set) -> Set {
         let cells = self.cells.iter().map(|cell| cell.map(&set_of).content);
-        let contents = cells.chain(self.smears.iter().map(|smear| smear.content.clone()));
+        let contents = cells.chain(self.weak_updates.iter().map(|update| update.content.clone()));
         contents.fold(Set::empty(Type::Pointer), |found, content| match content {
             Content::Scalar(Type::Pointer, set) => found.join(&set),
             Content::Scalar(..) => found,
@@ -280,42 +281,42 @@ impl<V: Clone> Object<V> {
     }
 
     /// Whether `access` can find input that a stub, or a copy of unknown length, has written.
-    pub fn has_input_smear(&self, access: Access) -> bool {
-        self.smears.iter().any(|smear| smear.is_input() && smear.seen_by(access).is_some())
+    pub fn has_weak_input(&self, access: Access) -> bool {
+        self.weak_updates.iter().any(|update| update.is_input() && update.seen_by(access).is_some())
     }
 
-    /// The cells that lie under the smears.
+    /// The cells that lie under the weak updates.
     pub fn filled_cells(&self) -> impl Iterator<Item = &Cell<V>> {
         self.cells.iter().filter(|cell| matches!(cell.content, Content::Filled(_)))
     }
 
-    /// The cells that hide the smears.
+    /// The cells that hide the weak updates.
     pub fn scalar_cells(&self) -> impl Iterator<Item = &Cell<V>> {
         self.cells.iter().filter(|cell| matches!(cell.content, Content::Scalar(..)))
     }
 
     pub fn is_written(&self) -> bool {
-        !self.smears.is_empty() || self.cells.iter().any(|cell| cell.written)
+        !self.weak_updates.is_empty() || self.cells.iter().any(|cell| cell.written)
     }
 
-    /// Adds a smear under the scalar cells, and tells whether that changed anything.
-    pub fn add_smear(&mut self, smear: Smear, widening: Option<Widening>) -> bool {
-        let crowded = self.smears.len() >= MOST_SMEARS;
+    /// Adds a weak update under the scalar cells, and tells whether that changed anything.
+    pub fn add_weak_update(&mut self, update: WeakUpdate, widening: Option<Widening>) -> bool {
+        let crowded = self.weak_updates.len() >= MOST_WEAK_UPDATES;
         let covering = self
-            .smears
+            .weak_updates
             .iter()
-            .position(|old| old.is_like(&smear) && !old.clone().absorb(&smear, None));
+            .position(|old| old.is_like(&update) && !old.clone().absorb(&update, None));
         if covering.is_some() {
             return false;
         }
-        let meets = |old: &Smear| {
-            old.offsets.overlap(old.size, smear.offsets, smear.size) == Overlap::Exact
+        let meets = |old: &WeakUpdate| {
+            old.offsets.overlap(old.size, update.offsets, update.size) == Overlap::Exact
         };
-        let alike = |old: &&mut Smear| old.is_like(&smear) && (crowded || meets(old));
-        match self.smears.iter_mut().find(alike) {
-            Some(old) => old.absorb(&smear, widening),
+        let alike = |old: &&mut WeakUpdate| old.is_like(&update) && (crowded || meets(old));
+        match self.weak_updates.iter_mut().find(alike) {
+            Some(old) => old.absorb(&update, widening),
             None => {
-                self.smears.push(smear);
+                self.weak_updates.push(update);
                 true
             }
         }
@@ -332,29 +333,39 @@ pub(crate) trait Pairing<V> {
 }
 
 impl<V: Clone> Object<V> {
-    /// Contents that cover both, and whether the cells and smears of `self` alone did not.
+    /// Contents that cover both, and whether the cells and weak updates of `self` alone did not.
     pub fn join(&self, other: &Self, pairing: &mut impl Pairing<V>) -> (Self, bool) {
-        let mut joined = Self { cells: Vec::new(), smears: self.smears.clone() };
+        let mut joined = Self { cells: Vec::new(), weak_updates: self.weak_updates.clone() };
         let mut grew = false;
-        let mut lone: Vec<Smear> = other.smears.clone();
+        let mut lone: Vec<WeakUpdate> = other.weak_updates.clone();
         let mut matched = vec![false; other.cells.len()];
         for cell in &self.cells {
-            let index = other.cells.binary_search_by_key(&cell.offset, |twin| twin.offset).ok();
-            let twin = index.map(|index| &other.cells[index]).filter(|twin| twin.size == cell.size);
-            let content = twin.and_then(|twin| match (&cell.content, &twin.content) {
-                (Content::Scalar(ty, a), Content::Scalar(twin_ty, b)) if ty == twin_ty => {
-                    Some(Content::Scalar(*ty, pairing.pair(a, b)))
-                }
-                (Content::Filled(a), Content::Filled(b)) => {
-                    Some(Content::Filled(if a == b { *a } else { Fill::Any }))
-                }
-                _ => None,
-            });
-            if let (Some(content), Some(twin), Some(index)) = (content, twin, index) {
+            let index = other
+                .cells
+                .binary_search_by_key(&cell.offset, |counterpart| counterpart.offset)
+                .ok();
+            let counterpart = index
+                .map(|index| &other.cells[index])
+                .filter(|counterpart| counterpart.size == cell.size);
+            let content =
+                counterpart.and_then(|counterpart| match (&cell.content, &counterpart.content) {
+                    (Content::Scalar(ty, a), Content::Scalar(other_ty, b)) if ty == other_ty => {
+                        Some(Content::Scalar(*ty, pairing.pair(a, b)))
+                    }
+                    (Content::Filled(a), Content::Filled(b)) => {
+                        Some(Content::Filled(if a == b { *a } else { Fill::Any }))
+                    }
+                    _ => None,
+                });
+            if let (Some(content), Some(counterpart), Some(index)) = (content, counterpart, index) {
                 matched[index] = true;
                 let refilled = matches!((&content, &cell.content), (Content::Filled(a), Content::Filled(b)) if a != b);
-                grew |= refilled || twin.written && !cell.written;
-                joined.cells.push(Cell { content, written: cell.written || twin.written, ..*cell });
+                grew |= refilled || counterpart.written && !cell.written;
+                joined.cells.push(Cell {
+                    content,
+                    written: cell.written || counterpart.written,
+                    ..*cell
+                });
             } else {
                 grew = true;
                 lone.extend(cell.written.then(|| cell.map(|value| pairing.left_set(value)).into()));
@@ -363,8 +374,8 @@ impl<V: Clone> Object<V> {
         let unmatched =
             other.cells.iter().zip(matched).filter(|(cell, matched)| cell.written && !matched);
         lone.extend(unmatched.map(|(cell, _)| cell.map(|value| pairing.right_set(value)).into()));
-        for smear in lone {
-            grew |= joined.add_smear(smear, pairing.widening());
+        for update in lone {
+            grew |= joined.add_weak_update(update, pairing.widening());
         }
         (joined, grew)
     }

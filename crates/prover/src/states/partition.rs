@@ -1,7 +1,7 @@
-//! The states that are kept apart at one point.
+//! Trace partitioning (Mauborgne and Rival, 2005): the states that are kept apart at one point.
 
+use crate::graph::Graph;
 use crate::states::state::State;
-use crate::values::graph::Graph;
 
 /// States that have reached one point, of which only so many are kept apart.
 #[derive(Default)]
@@ -12,14 +12,14 @@ impl Partition {
         self.0.is_empty()
     }
 
-    /// Adds a state. Beyond `width` of them, the last two that are alike are joined.
-    pub fn add(&mut self, state: State, width: usize, graph: &mut Graph) {
+    /// Adds a state. Beyond `most_states` of them, the last two that are alike are joined.
+    pub fn add(&mut self, state: State, most_states: usize, graph: &mut Graph) {
         self.0.push((None, state));
-        if self.0.len() <= width {
+        if self.0.len() <= most_states {
             return;
         }
         let last = self.0.len() - 1;
-        if width > 1 {
+        if most_states > 1 {
             for (signature, state) in &mut self.0 {
                 signature.get_or_insert_with(|| state.signature(graph));
             }

@@ -7,19 +7,19 @@ use std::rc::Rc;
 use floatproof_program::Type;
 use rustc_hash::{FxHashSet, FxHasher};
 
+use crate::env::AbstractEnv;
+use crate::env::propagate::WINDOW;
+use crate::graph::{Graph, NodeId};
 use crate::sets::pointer::{ObjectId, Pointers};
 use crate::sets::set::Set;
 use crate::states::object::{Content, Object};
-use crate::values::graph::{Graph, NodeId};
-use crate::values::knowledge::Knowledge;
-use crate::values::propagate::WINDOW;
 
 /// A value of a call in progress: its id, plus the base of the call's frame.
 pub(crate) type Key = u32;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct State {
-    pub knowledge: Knowledge,
+    pub env: AbstractEnv,
     /// The nodes of the live values, by rising key.
     pub values: Vec<(Key, NodeId)>,
     pub memory: Memory,
@@ -35,8 +35,8 @@ pub(crate) struct Memory {
     pub recent: Vec<Recent>,
     /// The objects whose address has been turned into a number, which any stub may have been given.
     pub numbered: BTreeSet<ObjectId>,
-    /// Whether a write through a lost pointer has made the base of every writable object any bits.
-    pub wild: bool,
+    /// Whether a write through the top pointer has made the base of every writable object any bits.
+    pub havocked: bool,
 }
 
 /// A heap object that may exist.
@@ -80,10 +80,10 @@ impl Memory {
         self.numbered.extend(pointers.objects().map(|(id, _)| id));
     }
 
-    pub fn go_wild(&mut self) {
+    pub fn havoc(&mut self) {
         self.objects.clear();
         self.recent.clear();
-        self.wild = true;
+        self.havocked = true;
     }
 
     fn scalars(&self) -> impl Iterator<Item = NodeId> {
@@ -116,7 +116,7 @@ impl State {
 
     /// Forgets old nodes once there are many, but never one that is in use or `pinned`.
     pub fn forget_old(&mut self, graph: &Graph, pinned: &[NodeId]) {
-        let count = self.knowledge.sets.len();
+        let count = self.env.sets.len();
         if count < self.kept_nodes + WINDOW / 2 {
             return;
         }
@@ -134,24 +134,24 @@ impl State {
         }
         // The first nodes are the tests on the parameters; the last are the likeliest to recur.
         let margin = WINDOW / 8;
-        self.knowledge.retain(graph, |index, node| {
+        self.env.retain(graph, |index, node| {
             index < margin || index + margin >= count || seen.contains(&node)
         });
-        self.kept_nodes = self.knowledge.sets.len();
+        self.kept_nodes = self.env.sets.len();
     }
 
     /// Equal for states that are cheap to join: alike in their flags, statuses and infinities.
     pub fn signature(&self, graph: &Graph) -> u64 {
         let mut hasher = FxHasher::default();
         for &(_, node) in &self.values {
-            match self.knowledge.set(graph, node) {
+            match self.env.set(graph, node) {
                 Set::Float(set) => set.is_finite().hash(&mut hasher),
                 Set::Int(set) => (set.as_singleton() == Some(0), set.contains(0)).hash(&mut hasher),
                 Set::Pointer(set) => set.is_null().hash(&mut hasher),
             }
         }
         let is_special =
-            |node| matches!(self.knowledge.set(graph, node), Set::Float(set) if !set.is_finite());
+            |node| matches!(self.env.set(graph, node), Set::Float(set) if !set.is_finite());
         self.memory.scalars().take(WINDOW).any(is_special).hash(&mut hasher);
         // Which statics are written together is worth knowing in later calls.
         for (id, object) in self.memory.objects.iter().filter(|(id, _)| id.is_static()) {

@@ -1,18 +1,18 @@
 //! What a changed static says of the others, as a flag does that is set together with a value.
 //!
 //! If a static no longer holds an initial value, some call of an entry has changed it. If every
-//! call that may do so is certain to write another place too, that place holds something that a
+//! call that may do so is certain to write another location too, that location holds something that a
 //! call wrote, and not its initial value. This speaks of the times between calls.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::calls::summary::Exit;
 use crate::sets::offsets::{Offsets, Overlap};
 use crate::sets::pointer::ObjectId;
 use crate::sets::set::Set;
 use crate::sets::widen::Widening;
 use crate::states::fill::{Access, Fill};
-use crate::states::object::{Cell, Content, Object, Smear};
+use crate::states::object::{Cell, Content, Object, WeakUpdate};
+use crate::summary::Exit;
 
 /// The bytes that a call is certain to write: each run of them, by object, start and end.
 type Certain = Vec<(ObjectId, i64, i64)>;
@@ -40,23 +40,28 @@ impl History {
     }
 
     /// Notes a write that may have happened, and tells whether that is news.
-    pub fn add_write(&mut self, id: ObjectId, smear: Smear, widening: Option<Widening>) -> bool {
+    pub fn add_write(
+        &mut self,
+        id: ObjectId,
+        update: WeakUpdate,
+        widening: Option<Widening>,
+    ) -> bool {
         self.initial.contains_key(&id)
-            && self.written.entry(id).or_default().add_smear(smear, widening)
+            && self.written.entry(id).or_default().add_weak_update(update, widening)
     }
 
     /// Notes which writes go together in one way to return, and gives the objects for which that
-    /// is news. A wild write needs no note, since it leaves any bits in every place.
+    /// is news. A havoc needs no note, since it leaves any bits in every location.
     pub fn add_exit(&mut self, exit: &Exit) -> BTreeSet<ObjectId> {
         let certain = self.certain_writes(exit);
         let mut changed = BTreeSet::new();
         for (id, object) in exit.writes.iter().filter(|(id, _)| self.initial.contains_key(id)) {
-            let cells = object.cells.iter().cloned().map(Smear::from);
-            for smear in cells.chain(object.smears.iter().cloned()) {
+            let cells = object.cells.iter().cloned().map(WeakUpdate::from);
+            for update in cells.chain(object.weak_updates.iter().cloned()) {
                 let change =
-                    Change { offsets: smear.offsets, size: smear.size, certain: certain.clone() };
+                    Change { offsets: update.offsets, size: update.size, certain: certain.clone() };
                 let is_known = self.changes.get(id).is_some_and(|known| known.contains(&change));
-                if !is_known && !self.restores(*id, &smear) {
+                if !is_known && !self.restores(*id, &update) {
                     self.changes.entry(*id).or_default().push(change);
                     changed.insert(*id);
                 }
@@ -65,7 +70,7 @@ impl History {
         changed
     }
 
-    /// Whether the place of `flag` has been changed if it holds one of `values`.
+    /// Whether the location of `flag` has been changed if it holds one of `values`.
     pub fn has_changed(&self, id: ObjectId, flag: Access, values: &Set) -> bool {
         self.initial_values(id, flag).is_some_and(|initial| initial.meet(values).is_empty())
     }
@@ -84,8 +89,8 @@ impl History {
         let mut changes = (self.changes.get(&flag_id)?.iter()).filter(|change| {
             flag.offsets.overlap(flag.size, change.offsets, change.size) != Overlap::None
         });
-        // Whether written input is finite depends on declarations, which the world knows.
-        let written = self.written.get(&id).filter(|object| !object.has_input_smear(access))?;
+        // Whether written input is finite depends on declarations, which the global invariant knows.
+        let written = self.written.get(&id).filter(|object| !object.has_weak_input(access))?;
         changes.all(covers).then(|| written.read(access, Set::clone).0)
     }
 
@@ -95,9 +100,10 @@ impl History {
     }
 
     /// Whether a write puts back the one number that was there at first.
-    fn restores(&self, id: ObjectId, smear: &Smear) -> bool {
-        let Content::Scalar(ty, set) = &smear.content else { return false };
-        let access = Access { offsets: smear.offsets, ty: *ty, size: smear.size, non_finite: true };
+    fn restores(&self, id: ObjectId, update: &WeakUpdate) -> bool {
+        let Content::Scalar(ty, set) = &update.content else { return false };
+        let access =
+            Access { offsets: update.offsets, ty: *ty, size: update.size, non_finite: true };
         set.as_number().is_some()
             && self
                 .initial_values(id, access)

@@ -1,6 +1,4 @@
-//! Static memory: who can write it, and what it can hold between calls of the entries.
+//! Static memory: what it can hold between calls of the entries.
 
-pub mod exposure;
+pub mod global_invariant;
 pub mod history;
-pub mod invariant;
-pub mod world;

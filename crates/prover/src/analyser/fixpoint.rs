@@ -1,0 +1,121 @@
+//! The fixpoint iterator for loops: unrolling, then widening, then one iteration that checks.
+//!
+//! Inner loops are solved within each iteration of outer ones. That is the recursive strategy of
+//! Bourdoncle, "Efficient chaotic iteration strategies with widenings" (1993).
+
+use super::{Analyser, Frame};
+use crate::calls::budget::Halt;
+use crate::flow::layout::Loop;
+use crate::graph::NodeId;
+use crate::sets::widen::Widening;
+use crate::states::join::LoopHead;
+use crate::states::partition::Partition;
+use crate::states::state::State;
+
+/// A loop whose state still grows after this many iterations is given up.
+const MOST_WIDENINGS: u32 = 300;
+
+impl<'a> Analyser<'_, 'a> {
+    fn run_iteration(&mut self, frame: &mut Frame<'a>, cycle: &'a Loop) -> Result<(), Halt> {
+        self.run_block(frame, cycle.head)?;
+        self.run_elements(frame, &cycle.rest)
+    }
+
+    /// Runs iterations one by one for as long as the precision allows. The first is always run, which
+    /// takes in any jump into the middle of the loop.
+    fn unroll(&mut self, frame: &mut Frame<'a>, cycle: &'a Loop) -> Result<(), Halt> {
+        let (precision, start) = (self.job.precision, self.job.budget.steps);
+        let departures =
+            |frame: &Frame| cycle.exits.iter().map(|&exit| frame.arrivals[exit]).sum::<u64>();
+        let mut unrolled_with_exit = 0;
+        for _ in 0..precision.unrolled {
+            let before = departures(frame);
+            self.run_iteration(frame, cycle)?;
+            unrolled_with_exit += u32::from(departures(frame) != before);
+            let costly = self.job.budget.steps - start > precision.unrolling_steps
+                || self.job.budget.is_precision_reduced();
+            if frame.pending[cycle.head].is_empty()
+                || unrolled_with_exit >= precision.unrolled_with_exit
+                || costly
+            {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn run_loop(&mut self, frame: &mut Frame<'a>, cycle: &'a Loop) -> Result<(), Halt> {
+        self.unroll(frame, cycle)?;
+        let Some(start) = frame.pending[cycle.head].take_joined(&mut self.graph) else {
+            return Ok(());
+        };
+        let departed: Vec<Partition> =
+            cycle.exits.iter().map(|&exit| std::mem::take(&mut frame.pending[exit])).collect();
+        let was_seeking = std::mem::replace(&mut self.seeking_invariant, true);
+        let most_states = frame.most_states;
+        frame.most_states = most_states.min(self.job.precision.callee_states);
+        let invariant = self.invariant(frame, cycle, start)?;
+        self.seeking_invariant = was_seeking;
+        frame.most_states = most_states;
+        // No alarms are wanted while an outer invariant is sought. The exits of the last iteration
+        // are sound, so at reduced precision the checking iteration is saved.
+        let reuses_exits = was_seeking && self.job.budget.is_precision_reduced();
+        if reuses_exits {
+            for (&exit, mut earlier) in cycle.exits.iter().zip(departed) {
+                earlier
+                    .take()
+                    .into_iter()
+                    .for_each(|state| frame.pending[exit].add(state, 1, &mut self.graph));
+            }
+            return Ok(());
+        }
+        for (&exit, states) in cycle.exits.iter().zip(departed) {
+            frame.pending[exit] = states;
+        }
+
+        // The invariant covers the start of every iteration, so one more iteration sees all that they do.
+        frame.pending[cycle.head].add(invariant, 1, &mut self.graph);
+        self.run_iteration(frame, cycle)?;
+        frame.pending[cycle.head].take();
+        Ok(())
+    }
+
+    /// A state that covers `start` and the start of every later iteration. The states that leave the
+    /// loop in an iteration from such a state are left pending at its exits.
+    fn invariant(
+        &mut self,
+        frame: &mut Frame<'a>,
+        cycle: &'a Loop,
+        start: State,
+    ) -> Result<State, Halt> {
+        let mut iterate = start.clone();
+        let mut first_leaf = NodeId(u32::MAX);
+        for iteration in 0..MOST_WIDENINGS {
+            cycle.exits.iter().for_each(|&exit| drop(frame.pending[exit].take()));
+            frame.pending[cycle.head].add(iterate.clone(), 1, &mut self.graph);
+            self.run_iteration(frame, cycle)?;
+            let Some(next) = frame.pending[cycle.head].take_joined(&mut self.graph) else {
+                return Ok(start);
+            };
+            let iteration = if self.job.budget.is_precision_reduced() {
+                Widening::NO_THRESHOLDS
+            } else {
+                iteration
+            };
+            let widening = (iteration > 0)
+                .then_some(Widening { thresholds: &frame.layout.thresholds, iteration });
+            let leaves = NodeId(self.graph.nodes.len() as u32);
+            let (wider, is_stable) = iterate.join_in_loop(
+                next.clone(),
+                &mut self.graph,
+                Some(LoopHead { widening, first_leaf }),
+            );
+            if is_stable {
+                // One step of narrowing: each iteration is the first or follows another.
+                return Ok(start.join(next, &mut self.graph));
+            }
+            (iterate, first_leaf) = (wider, leaves);
+        }
+        Err(Halt::Budget)
+    }
+}

@@ -1,0 +1,96 @@
+//! The analysis of one function, from a context to its summary.
+
+use floatproof_program::{BlockId, Body};
+
+use super::Analyser;
+use crate::calls::budget::Halt;
+use crate::calls::job::Job;
+use crate::graph::{Graph, NodeId};
+use crate::sets::pointer::ObjectId;
+use crate::sets::set::Set;
+use crate::states::object::{Content, Object};
+use crate::states::state::State;
+use crate::summary::{Context, Exit, Summary, Unseen};
+
+impl Job<'_> {
+    /// Analyses a function once, keeping `most_states` states apart, as far as is needed to reach `blocks`.
+    pub fn analyse(
+        &mut self,
+        context: &Context,
+        most_states: usize,
+        blocks: Option<&[BlockId]>,
+    ) -> Result<Summary, Halt> {
+        let (shared, stub_calls) = (self.shared, self.observations.stub_calls);
+        let mut graph = Graph::new(shared.rules, self.precision.order_depth);
+        let mut state = State::default();
+        let parameters: Vec<NodeId> =
+            context.arguments.iter().map(|set| state.env.leaf(&mut graph, set.clone())).collect();
+        let mut analyser = Analyser {
+            job: self,
+            program: shared.program,
+            rules: shared.rules,
+            global_invariant: &shared.global_invariant,
+            context,
+            graph,
+            parameters: parameters.clone(),
+            alarms: Default::default(),
+            seeking_invariant: false,
+            block: Body::ENTRY,
+        };
+        let mut frame = analyser.frame(context.function, 0, most_states);
+        frame.wanted = blocks.map(|blocks| frame.layout.leading_to(blocks.iter().copied()));
+        let returned = analyser.run(frame, state, &parameters)?;
+        let exits =
+            returned.into_iter().map(|state| analyser.exit(state)).collect::<Result<_, _>>()?;
+        analyser.charge()?;
+        let mut alarms: Vec<_> = analyser.alarms.into_iter().collect();
+        alarms.sort_unstable_by_key(|(goal, _)| *goal);
+        Ok(Summary { alarms, exits, calls_stub: self.observations.stub_calls != stub_calls })
+    }
+}
+
+impl Analyser<'_, '_> {
+    fn exit(&self, mut state: State) -> Result<Exit, Halt> {
+        let outlives_call = |id: ObjectId| id.is_static() || matches!(id, ObjectId::Argument(_));
+        let mut escapes = false;
+        let mut export = |set: &Set| {
+            let exported =
+                set.with_top_for(|id| matches!(id, ObjectId::Slot { .. } | ObjectId::Heap { .. }));
+            escapes |= exported != *set;
+            exported
+        };
+        let results =
+            state.pop_frame(0).into_iter().map(|node| export(self.set(&state, node))).collect();
+        let mut writes = Vec::new();
+        for (id, object) in &state.memory.objects {
+            if outlives_call(*id) && object.is_written() {
+                let written = object.cells.iter().filter(|cell| cell.written);
+                let cells =
+                    written.map(|cell| cell.map(|&node| export(self.set(&state, node)))).collect();
+                let mut weak_updates = object.weak_updates.clone();
+                for update in &mut weak_updates {
+                    if let Content::Scalar(_, set) = &mut update.content {
+                        *set = export(set);
+                    }
+                }
+                writes.push((*id, Object { cells, weak_updates }));
+            }
+        }
+        if escapes && self.context.unseen == Unseen::Refused {
+            return Err(Halt::NeedsCaller);
+        }
+        Ok(Exit {
+            arguments: self.sets(&state, &self.parameters),
+            results,
+            writes,
+            numbered: state
+                .memory
+                .numbered
+                .iter()
+                .copied()
+                .filter(|&id| outlives_call(id))
+                .collect(),
+            havocked: state.memory.havocked,
+        })
+    }
+}

@@ -1,0 +1,121 @@
+//! Context-insensitive summaries, which stand in for calls that cost too much in their own context.
+//!
+//! All jobs share them. Each depends only on its context and on the global invariant, and its steps
+//! are charged to nobody, so it makes no difference which job needs it first.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use floatproof_program::{FunctionId, Type};
+use floatproof_range::{FloatSet, Piece};
+
+use crate::calls::budget::Halt;
+use crate::calls::cache::Insensitive;
+use crate::calls::job::Job;
+use crate::calls::ranges::Ranges;
+use crate::precision::Precision;
+use crate::sets::set::Set;
+use crate::summary::{Alarm, Context, Exit, Summary};
+
+impl Job<'_> {
+    /// Whether a call may use a shared summary. One may only wait for those of functions of lower
+    /// rank in the call graph, which rules out deadlock.
+    pub fn may_share(&self, function: FunctionId) -> bool {
+        let ranks = &self.shared.calls.ranks;
+        self.recursion.stack.iter().all(|&caller| ranks[function] < ranks[caller])
+    }
+
+    /// The summary for a context that [`Context::insensitive`] gave.
+    pub fn insensitive_summary(&mut self, context: &Context) -> Result<Arc<Summary>, Halt> {
+        self.shared_analysis(context)?.summary.clone()
+    }
+
+    /// The analysis of a context, which is made now unless some job has made it.
+    pub(super) fn shared_analysis(&mut self, context: &Context) -> Result<Arc<Insensitive>, Halt> {
+        let key = (context.clone(), self.ranges.is_some());
+        let cell = self.shared.insensitive.all().entry(key.clone()).or_default().clone();
+        let insensitive = cell.get_or_init(|| Arc::new(self.analyse_apart(context)));
+        if self.budget.must_stop() {
+            self.shared.insensitive.all().remove(&key);
+            return Err(Halt::Budget);
+        }
+        if (self.reporting.watched.is_none() || self.ranges.is_some())
+            && self.cache.insensitive_used.insert(key.0)
+        {
+            self.observations.absorb(&insensitive.observations);
+            self.ranges
+                .iter_mut()
+                .zip(&insensitive.ranges)
+                .for_each(|(own, other)| own.absorb(other));
+        }
+        Ok(insensitive.clone())
+    }
+
+    /// A summary that holds for any code: it meets every goal in reach, and writes anywhere.
+    pub fn top_summary(&mut self, context: &Context) -> Result<Arc<Summary>, Halt> {
+        // It says nothing of the values inside the call.
+        if self.ranges.is_some() {
+            return Err(Halt::Budget);
+        }
+        let (shared, function) = (self.shared, context.function);
+        let summary = self.cache.top_summaries.entry(function).or_insert_with(|| {
+            let (goals, function) =
+                (shared.goals_within(function), &shared.program.functions[function]);
+            self.observations.reached.extend(shared.sites_within(context.function));
+            let any = |types: &[Type]| types.iter().map(|&ty| Set::any(ty)).collect();
+            let exit = Exit {
+                arguments: any(&function.parameters),
+                results: any(&function.results),
+                writes: Vec::new(),
+                numbered: BTreeSet::new(),
+                havocked: true,
+            };
+            let alarms = goals.into_iter().map(|goal| (goal, Alarm::default())).collect();
+            Arc::new(Summary { alarms, exits: vec![exit], calls_stub: true })
+        });
+        self.observations.reached_effect = true;
+        Ok(summary.clone())
+    }
+
+    fn analyse_apart(&self, context: &Context) -> Insensitive {
+        let attempt = |precision: Precision| {
+            let mut job = Job::new(self.shared, precision, self.budget.stop);
+            job.ranges = self.ranges.as_ref().map(|_| Ranges::default());
+            let summary = job.run_callee(context);
+            Insensitive { summary, observations: job.observations, ranges: job.ranges }
+        };
+        let insensitive = attempt(Precision::INSENSITIVE);
+        if matches!(insensitive.summary, Err(Halt::Budget)) {
+            attempt(Precision::COARSE)
+        } else {
+            insensitive
+        }
+    }
+}
+
+impl Context {
+    /// A context that includes this one, and that many calls have in common.
+    pub fn insensitive(&self) -> Context {
+        Context { arguments: self.arguments.iter().map(finiteness_of).collect(), ..self.clone() }
+    }
+}
+
+/// A superset that says only whether the members are finite.
+fn finiteness_of(set: &Set) -> Set {
+    match set {
+        Set::Float(floats) => {
+            let format = floats.format();
+            let special = FloatSet::of_pieces(
+                format,
+                &[Piece::NegativeInfinity, Piece::PositiveInfinity, Piece::Nan],
+            );
+            let candidates = [FloatSet::finite(format), special, FloatSet::full(format)];
+            candidates
+                .into_iter()
+                .find(|wider| floats.is_subset(wider))
+                .map_or_else(|| Set::any(set.ty()), Set::Float)
+        }
+        Set::Int(_) => Set::any(set.ty()),
+        Set::Pointer(_) => set.clone(),
+    }
+}

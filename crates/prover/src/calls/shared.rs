@@ -1,0 +1,61 @@
+//! What all jobs on one program share.
+
+use std::collections::BTreeSet;
+use std::sync::OnceLock;
+
+use floatproof_program::{Body, FunctionId, Goal, IdVec, Op, Program, Rules, SiteId};
+
+use crate::calls::cache::InsensitiveCache;
+use crate::flow::call_graph::CallGraph;
+use crate::flow::layout::Layout;
+use crate::statics::global_invariant::GlobalInvariant;
+
+pub(crate) struct Shared<'p> {
+    pub program: &'p Program,
+    pub rules: &'p Rules,
+    pub global_invariant: GlobalInvariant<'p>,
+    pub calls: CallGraph,
+    pub entries: BTreeSet<FunctionId>,
+    pub insensitive: InsensitiveCache,
+    layouts: IdVec<FunctionId, OnceLock<Layout>>,
+}
+
+impl<'p> Shared<'p> {
+    pub fn new(program: &'p Program, rules: &'p Rules) -> Self {
+        let global_invariant = GlobalInvariant::new(program, rules);
+        Self {
+            program,
+            rules,
+            calls: CallGraph::of(program, &global_invariant.escapes),
+            global_invariant,
+            entries: rules.entries.iter().copied().collect(),
+            insensitive: InsensitiveCache::default(),
+            layouts: program.functions.map(|_| OnceLock::new()),
+        }
+    }
+
+    pub fn layout(&self, function: FunctionId, body: &Body) -> &Layout {
+        self.layouts[function].get_or_init(|| Layout::of(body))
+    }
+
+    fn bodies_within(&self, function: FunctionId) -> impl Iterator<Item = &Body> {
+        let functions = self.calls.called_by(function).into_iter().chain([function]);
+        functions.flat_map(|id| &self.program.functions[id].body)
+    }
+
+    /// Every site in a function and in all that it may call.
+    pub fn sites_within(&self, function: FunctionId) -> impl Iterator<Item = SiteId> {
+        self.bodies_within(function).flat_map(Body::sites)
+    }
+
+    /// Every goal in a function and in all that it may call.
+    pub fn goals_within(&self, function: FunctionId) -> BTreeSet<Goal> {
+        let checks = self.rules.checks_at(self.program, self.sites_within(function));
+        let steps = self.bodies_within(function).flat_map(Body::instructions);
+        let outcomes = steps.filter_map(|step| match step.op {
+            Op::Probe(probe, _) => Some([false, true].map(|truth| Goal::Pass(probe, truth))),
+            _ => None,
+        });
+        checks.map(Goal::Raise).chain(outcomes.flatten()).collect()
+    }
+}

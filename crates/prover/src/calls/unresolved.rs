@@ -1,0 +1,55 @@
+//! Unresolved calls: those through the top pointer that many functions fit, as virtual calls are.
+//!
+//! Following each such function in its own context takes exponential time and tells next to
+//! nothing. So the call is a havoc, and each function is analysed once for any arguments and any
+//! memory. That analysis *defers* its own unresolved calls: it only lists their targets. The alarms
+//! of the first call are those of all functions so found.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use floatproof_program::{FunctionId, Goal};
+
+use crate::calls::budget::Halt;
+use crate::calls::job::Job;
+use crate::sets::set::Set;
+use crate::summary::{Context, Unseen};
+
+impl Job<'_> {
+    /// The goals that may be met in a call of any of `callees`, whatever it is given.
+    pub fn unresolved_goals(
+        &mut self,
+        callees: &[FunctionId],
+    ) -> Result<Arc<BTreeSet<Goal>>, Halt> {
+        if let Some(known) = self.cache.unresolved_goals.get(callees) {
+            return Ok(known.clone());
+        }
+        let (mut goals, mut seen, mut pending) =
+            (BTreeSet::new(), BTreeSet::new(), callees.to_vec());
+        while let Some(function) = pending.pop() {
+            if !seen.insert(function) {
+                continue;
+            }
+            let context = self.top_context(function);
+            let insensitive = self.shared_analysis(&context)?;
+            let summary = match &insensitive.summary {
+                Ok(summary) => summary.clone(),
+                Err(_) => self.top_summary(&context)?,
+            };
+            goals.extend(summary.alarms.iter().map(|&(goal, _)| goal));
+            pending.extend(&insensitive.observations.unresolved_targets);
+        }
+        Ok(self.cache.unresolved_goals.entry(callees.to_vec()).or_insert(Arc::new(goals)).clone())
+    }
+
+    fn top_context(&self, function: FunctionId) -> Context {
+        let parameters = &self.shared.program.functions[function].parameters;
+        let arguments = parameters.iter().map(|&ty| Set::any(ty)).collect();
+        Context {
+            all_hidden: true,
+            aliased: true,
+            defers_unresolved: true,
+            ..Context::new(function, arguments, Unseen::Any)
+        }
+    }
+}

@@ -1,0 +1,6 @@
+//! The abstract domains.
+
+pub mod domain;
+mod linear;
+mod magnitude;
+mod order;

@@ -1,0 +1,220 @@
+//! The first pass: every root once, and again until static memory has an invariant.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use floatproof_program::{FunctionId, Goal, Program, Rules};
+use rayon::prelude::*;
+
+use crate::calls::budget::Stop;
+use crate::calls::job::Job;
+use crate::calls::observations::Observations;
+use crate::calls::shared::Shared;
+use crate::precision::Precision;
+use crate::proof::progress::Progress;
+use crate::proof::prover::{Failure, Prover, RootFacts};
+use crate::proof::regions::{Region, Regions};
+use crate::sets::pointer::ObjectId;
+use crate::sets::widen::{Thresholds, Widening};
+use crate::statics::global_invariant::Writes;
+use crate::summary::{Exit, Summary};
+
+/// Rounds before the bounds of static memory are widened.
+const EXACT_ROUNDS: u32 = 3;
+
+struct RootResult {
+    facts: RootFacts,
+    regions: Regions,
+    observations: Observations,
+    exits: Vec<Exit>,
+}
+
+/// Runs `work`, and turns a panic into its message.
+pub fn guarded<T>(work: impl FnOnce() -> T) -> Result<T, String> {
+    catch_unwind(AssertUnwindSafe(work)).map_err(|payload| {
+        let text = payload.downcast_ref::<&str>().map(|text| (*text).to_owned());
+        text.or_else(|| payload.downcast_ref::<String>().cloned()).unwrap_or_default()
+    })
+}
+
+impl<'p> Prover<'p> {
+    /// Makes the first pass, on the current thread pool.
+    pub fn survey(program: &'p Program, rules: &'p Rules, stop: Stop) -> Self {
+        let mut prover = Self {
+            shared: Shared::new(program, rules),
+            facts: BTreeMap::new(),
+            progress: BTreeMap::new(),
+            reached: BTreeSet::new(),
+        };
+        prover.first_pass(stop);
+        prover
+    }
+
+    fn first_pass(&mut self, stop: Stop) {
+        for &function in &self.shared.rules.setup {
+            self.run_setup(function, stop);
+        }
+        self.shared.global_invariant.end_setup();
+        let thresholds = Thresholds::of(
+            self.shared.program.functions.iter().flat_map(|function| &function.body),
+        );
+        let mut regions: BTreeMap<FunctionId, Regions> = BTreeMap::new();
+        let (mut changed, mut earlier_stubs) = (BTreeSet::new(), None);
+        for round in 0u32.. {
+            if self.shared.global_invariant.calls_stub {
+                changed.append(&mut self.shared.global_invariant.escape_to_stubs());
+            }
+            // What a stub may overwrite matters even to a run that reads nothing from the global invariant.
+            let stubs = self
+                .shared
+                .global_invariant
+                .calls_stub
+                .then(|| self.shared.global_invariant.count_seen_by_stubs());
+            let stubs_changed = std::mem::replace(&mut earlier_stubs, stubs) != stubs;
+            if stubs_changed {
+                self.shared.insensitive.clear();
+            }
+            self.shared.insensitive.outdate(&changed);
+            let mut stale = self.stale_roots(&std::mem::take(&mut changed), stubs_changed);
+            // If time runs out, the small ones are done.
+            stale.sort_by_cached_key(|&root| self.shared.calls.called_by(root).len());
+            if stale.is_empty() {
+                break;
+            }
+            let widening = round
+                .checked_sub(EXACT_ROUNDS)
+                .map(|iteration| Widening { thresholds: &thresholds, iteration });
+            let queue = stale.into_iter().enumerate().par_bridge();
+            let mut results: Vec<_> =
+                queue.map(|(index, root)| (index, root, self.analyse_root(root, stop))).collect();
+            results.sort_unstable_by_key(|&(index, ..)| index);
+            for (_, root, RootResult { facts, regions: own, observations, exits }) in results {
+                self.shared.global_invariant.calls_stub |= observations.stub_calls > 0;
+                changed.append(
+                    &mut self.shared.global_invariant.absorb(&observations.writes, widening),
+                );
+                changed.extend(
+                    exits
+                        .iter()
+                        .flat_map(|exit| self.shared.global_invariant.history.add_exit(exit)),
+                );
+                self.reached.extend(observations.reached);
+                self.facts.insert(root, facts);
+                regions.insert(root, own);
+            }
+        }
+        self.progress =
+            regions.into_iter().map(|(root, regions)| (root, Progress::new(regions))).collect();
+    }
+
+    /// Takes what a setup function writes into the global invariant.
+    fn run_setup(&mut self, function: FunctionId, stop: Stop) {
+        let mut run = self.run_root(function, true, stop);
+        let calls_stub = run.as_ref().is_ok_and(|(_, observations, _)| observations.stub_calls > 0);
+        if calls_stub {
+            self.shared.global_invariant.calls_stub = true;
+            self.shared.global_invariant.escape_to_stubs();
+            run = self.run_root(function, true, stop);
+        }
+        let Ok((summary, mut observations, _)) = run else {
+            self.shared.global_invariant.absorb(&Writes::havoc(), None);
+            return;
+        };
+        if let Some(exit) = summary.exits.into_iter().reduce(|a, b| a.join(&b, None)) {
+            self.shared.global_invariant.set_up(&exit);
+        }
+        // The global invariant does not hold yet what callbacks write, so what setup read may be wrong.
+        observations.writes.havocked |= calls_stub
+            && self.shared.global_invariant.reentrant
+            && !observations.read_statics.is_empty();
+        self.shared.global_invariant.absorb(&observations.writes, None);
+    }
+
+    /// The roots that are new, or that rest on something that has changed since their analysis.
+    fn stale_roots(&self, changed: &BTreeSet<ObjectId>, stubs_changed: bool) -> Vec<FunctionId> {
+        let escapes = &self.shared.global_invariant.escapes;
+        let callbacks =
+            escapes.callbacks.iter().filter(|_| self.shared.global_invariant.calls_stub);
+        let roots: BTreeSet<&FunctionId> =
+            self.shared.rules.entries.iter().chain(&escapes.handlers).chain(callbacks).collect();
+        let is_stale = |root: &FunctionId| {
+            self.facts.get(root).is_none_or(|facts| {
+                stubs_changed && facts.calls_stub || !facts.read_statics.is_disjoint(changed)
+            })
+        };
+        roots
+            .into_iter()
+            .copied()
+            .filter(|&root| self.shared.program.functions[root].body.is_some())
+            .filter(is_stale)
+            .collect()
+    }
+
+    fn run_root(
+        &self,
+        root: FunctionId,
+        in_setup: bool,
+        stop: Stop,
+    ) -> Result<(Summary, Observations, u64), Failure> {
+        for precision in [Precision::FIRST_PASS, Precision::COARSE] {
+            let mut job = Job::new(&self.shared, precision, stop);
+            job.reporting.in_setup = in_setup;
+            match guarded(|| job.run_entry(&self.root_context(root), None, precision.run_steps))
+                .map_err(Failure::Panic)?
+            {
+                Ok(summary) => return Ok((summary, job.observations, job.budget.steps)),
+                Err(_) if stop() => return Err(Failure::Stopped),
+                Err(_) => {}
+            }
+        }
+        Err(Failure::TooLarge)
+    }
+
+    fn analyse_root(&self, root: FunctionId, stop: Stop) -> RootResult {
+        let (summary, mut observations, steps) = match self.run_root(root, false, stop) {
+            Ok(run) => run,
+            Err(failure) => return self.top_result(root, failure),
+        };
+        summary.exits.iter().for_each(|exit| observations.writes.add_exit(exit));
+        let facts = RootFacts {
+            unsupported: std::mem::take(&mut observations.unsupported),
+            contradictory: observations.broke_assumption
+                && !observations.reached_effect
+                && summary.exits.is_empty(),
+            failure: None,
+            steps,
+            writes_statics: observations.writes.havocked || !observations.writes.objects.is_empty(),
+            calls_stub: observations.stub_calls > 0,
+            read_statics: std::mem::take(&mut observations.read_statics),
+        };
+        let mut regions = Regions::default();
+        regions.add(&self.arguments(root), summary.alarms, 0);
+        RootResult { facts, regions, observations, exits: summary.exits }
+    }
+
+    /// A root that was not analysed may meet every goal and write anything.
+    fn top_result(&self, root: FunctionId, failure: Failure) -> RootResult {
+        let goals: Vec<Goal> = self.shared.goals_within(root).into_iter().collect();
+        let observations = Observations {
+            reached: self.shared.sites_within(root).collect(),
+            writes: Writes::havoc(),
+            stub_calls: 1,
+            ..Observations::default()
+        };
+        RootResult {
+            facts: RootFacts {
+                failure: Some(failure),
+                writes_statics: true,
+                ..RootFacts::default()
+            },
+            regions: Regions(vec![Region {
+                arguments: self.arguments(root),
+                goals,
+                blocks: None,
+                depth: 0,
+            }]),
+            observations,
+            exits: Vec::new(),
+        }
+    }
+}

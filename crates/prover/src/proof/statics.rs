@@ -1,0 +1,118 @@
+//! The invariant of static memory, for other engines to start from.
+
+use std::collections::BTreeSet;
+
+use floatproof_program::{Constant, FunctionId, GlobalId, Program, Rules, Type};
+
+use crate::proof::prover::Prover;
+use crate::sets::offsets::Offsets;
+use crate::sets::pointer::{ObjectId, Target};
+use crate::sets::set::Set;
+use crate::states::fill::{Access, Fill};
+use crate::statics::global_invariant::GlobalInvariant;
+
+/// What static memory can hold whenever an entry is called, after any sequence of calls.
+#[derive(Clone)]
+pub struct Statics<'p> {
+    /// The program.
+    pub program: &'p Program,
+    /// How it is run.
+    pub rules: &'p Rules,
+    global_invariant: GlobalInvariant<'p>,
+    writers: BTreeSet<FunctionId>,
+}
+
+/// A global, or all the input memory at some number of pointers from one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct StaticPlace(ObjectId);
+
+impl From<GlobalId> for StaticPlace {
+    fn from(id: GlobalId) -> Self {
+        Self(ObjectId::Global(id))
+    }
+}
+
+/// What a read of static memory can find.
+#[derive(Clone, Debug)]
+pub enum Held {
+    /// Whatever an input could be. A pointer is null, or leads to an object of its own at this location.
+    Input(StaticPlace),
+    /// Always this.
+    Constant(Constant),
+    /// A member of this set.
+    Within(Set),
+}
+
+impl<'p> Prover<'p> {
+    /// A copy of the invariant that the first pass found.
+    pub fn statics(&self) -> Statics<'p> {
+        let writers = self.roots().iter().filter(|(_, it)| it.writes_statics).map(|(&id, _)| id);
+        Statics {
+            program: self.shared.program,
+            rules: self.shared.rules,
+            global_invariant: self.shared.global_invariant.clone(),
+            writers: writers.collect(),
+        }
+    }
+}
+
+impl Statics<'_> {
+    /// Whether a global can differ from its initial value.
+    pub fn is_mutable(&self, id: GlobalId) -> bool {
+        self.global_invariant.is_mutable(ObjectId::Global(id))
+    }
+
+    /// The functions at which a run can start and then write static memory.
+    pub fn writers(&self) -> &BTreeSet<FunctionId> {
+        &self.writers
+    }
+
+    /// Every function that a pointer can hold.
+    pub fn address_taken(&self) -> &BTreeSet<FunctionId> {
+        &self.global_invariant.escapes.address_taken
+    }
+
+    /// The functions that a stub may call.
+    pub fn callbacks(&self) -> &BTreeSet<FunctionId> {
+        &self.global_invariant.escapes.callbacks
+    }
+
+    /// Whether a stub may call back into code that writes memory.
+    pub fn is_reentrant(&self) -> bool {
+        self.global_invariant.reentrant
+    }
+
+    /// Whether a stub can write a global without being given its address.
+    pub fn is_seen_by_stubs(&self, id: GlobalId) -> bool {
+        self.global_invariant.is_seen_by_stubs(ObjectId::Global(id))
+    }
+
+    /// What lies at a byte offset, or at any if none is given.
+    pub fn read(&self, StaticPlace(id): StaticPlace, offset: Option<i64>, ty: Type) -> Held {
+        let access = Access {
+            offsets: offset.map_or(Offsets::ALL, Offsets::at),
+            ty,
+            size: ty.bytes(self.program.target.pointer_bytes),
+            non_finite: self.rules.non_finite,
+        };
+        let untouched = (self.global_invariant.object(id))
+            .is_none_or(|object| object.read(access, Set::clone) == (Set::empty(ty), true));
+        if let (true, Fill::Input(behind)) = (untouched, self.global_invariant.base(id)) {
+            return Held::Input(StaticPlace(behind));
+        }
+        let set = self.global_invariant.read(id, access);
+        sole_address(&set).map_or(Held::Within(set), Held::Constant)
+    }
+}
+
+fn sole_address(set: &Set) -> Option<Constant> {
+    let Set::Pointer(pointers) = set else { return None };
+    let mut members = pointers.iter();
+    let (target, offsets) = members.next().filter(|_| members.next().is_none())?;
+    match (target, offsets.single()?) {
+        (Target::Null, 0) => Some(Constant::Null),
+        (Target::Function(id), 0) => Some(Constant::Function(id)),
+        (Target::Object(ObjectId::Global(id)), offset) => Some(Constant::Global(id, offset)),
+        _ => None,
+    }
+}

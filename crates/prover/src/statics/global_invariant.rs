@@ -1,0 +1,324 @@
+//! What static memory can hold whenever an entry is called, after any sequence of calls.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use floatproof_program::{Body, Constant, GlobalId, GlobalRole, Op, Program, Rules};
+
+use crate::flow::escape::Escapes;
+use crate::sets::offsets::Offsets;
+use crate::sets::pointer::{ObjectId, Origin, Target};
+use crate::sets::set::Set;
+use crate::sets::widen::Widening;
+use crate::states::declared::Declarations;
+use crate::states::fill::{Access, Fill};
+use crate::states::object::{Cell, Content, Object, WeakUpdate};
+use crate::statics::history::History;
+use crate::summary::Exit;
+
+/// Initial values beyond this many in one global are merged.
+const MOST_CELLS: usize = 1 << 14;
+
+/// What stubs write, and what the pointers that they return lead to.
+pub(crate) const STUB_MEMORY: ObjectId = ObjectId::Behind(Origin::Stub, 0);
+
+/// Writes to static memory that later calls may see.
+#[derive(Debug, Default)]
+pub(crate) struct Writes {
+    pub objects: BTreeMap<ObjectId, Object<Set>>,
+    pub havocked: bool,
+}
+
+impl Writes {
+    /// Anything, anywhere.
+    pub fn havoc() -> Self {
+        Self { havocked: true, ..Self::default() }
+    }
+
+    pub fn add(&mut self, id: ObjectId, mut update: WeakUpdate) {
+        // Other memory means nothing in a later call.
+        match &mut update.content {
+            Content::Scalar(_, set) => *set = set.with_top_for(|id| !id.is_static()),
+            Content::Filled(
+                fill @ (Fill::Input(ObjectId::Behind(Origin::Argument(_), _))
+                | Fill::Bytes(ObjectId::Behind(Origin::Argument(_), _))),
+            ) => *fill = Fill::Any,
+            Content::Filled(_) => {}
+        }
+        if id.is_static() {
+            self.objects.entry(id).or_default().add_weak_update(update, None);
+        }
+    }
+
+    pub fn absorb(&mut self, other: &Writes) {
+        self.havocked |= other.havocked;
+        for (id, object) in &other.objects {
+            object.weak_updates.iter().for_each(|update| self.add(*id, update.clone()));
+        }
+    }
+
+    pub fn add_exit(&mut self, exit: &Exit) {
+        self.havocked |= exit.havocked;
+        for (id, object) in &exit.writes {
+            let cells = object.cells.iter().cloned().map(WeakUpdate::from);
+            cells
+                .chain(object.weak_updates.iter().cloned())
+                .for_each(|update| self.add(*id, update));
+        }
+    }
+}
+
+/// An invariant of static memory. It only grows.
+#[derive(Clone)]
+pub(crate) struct GlobalInvariant<'p> {
+    program: &'p Program,
+    rules: &'p Rules,
+    pub escapes: Escapes,
+    pub declarations: Declarations<'p>,
+    objects: BTreeMap<ObjectId, Object<Set>>,
+    /// Empty until setup has ended.
+    pub history: History,
+    /// The objects that a stub can write without being given their address.
+    seen_by_stubs: BTreeSet<ObjectId>,
+    /// Whether some run may call a stub.
+    pub calls_stub: bool,
+    /// Whether a stub may call back into code that writes memory.
+    pub reentrant: bool,
+    /// What a stub may leave in memory.
+    stub_fill: Fill,
+}
+
+impl<'p> GlobalInvariant<'p> {
+    pub fn new(program: &'p Program, rules: &'p Rules) -> Self {
+        let escapes = Escapes::of(program, rules);
+        let objects = program.globals.ids().filter_map(|id| {
+            let object = match rules.role(program, id) {
+                GlobalRole::Input => initial_aliases(program, id, &escapes)?,
+                GlobalRole::Constant | GlobalRole::Evolving => initial_object(program, id),
+            };
+            Some((ObjectId::Global(id), object))
+        });
+        let stub_fill = stub_fill(program, &escapes);
+        let (objects, calls_stub) = (objects.collect(), escapes.calls_stub);
+        let roots = rules.entries.iter().chain(&escapes.handlers).chain(&escapes.callbacks);
+        let declarations = Declarations::new(program, roots.copied());
+        Self {
+            program,
+            rules,
+            declarations,
+            escapes,
+            objects,
+            history: History::default(),
+            seen_by_stubs: BTreeSet::new(),
+            calls_stub,
+            reentrant: stub_fill != Fill::Input(STUB_MEMORY),
+            stub_fill,
+        }
+    }
+
+    /// Whether a stub may call back into the program, which then sees static memory as it is.
+    pub fn calls_back(&self) -> bool {
+        !self.escapes.callbacks.is_empty()
+    }
+
+    pub fn is_mutable(&self, id: ObjectId) -> bool {
+        id != ObjectId::Integers
+            && !matches!(id, ObjectId::Global(global) if !self.escapes.mutable.contains(&global))
+    }
+
+    pub fn is_seen_by_stubs(&self, id: ObjectId) -> bool {
+        self.seen_by_stubs.contains(&id) || id.is_static() && matches!(id, ObjectId::Behind(..))
+    }
+
+    /// It only grows, and a run that calls a stub depends on it.
+    pub fn count_seen_by_stubs(&self) -> usize {
+        self.seen_by_stubs.len()
+    }
+
+    pub fn object(&self, id: ObjectId) -> Option<&Object<Set>> {
+        self.objects.get(&id)
+    }
+
+    /// What a static object holds where nothing else is known.
+    pub fn base(&self, id: ObjectId) -> Fill {
+        match id {
+            ObjectId::Global(global)
+                if self.rules.role(self.program, global) != GlobalRole::Input =>
+            {
+                Fill::Zero
+            }
+            ObjectId::Integers => Fill::Uninitialised,
+            ObjectId::Behind(Origin::Callback, _) => Fill::Bytes(id.behind()),
+            _ => Fill::Input(id.behind()),
+        }
+    }
+
+    pub fn read(&self, id: ObjectId, access: Access) -> Set {
+        let holds_input = matches!(self.base(id), Fill::Input(_))
+            || self.object(id).is_some_and(|object| object.has_weak_input(access));
+        if holds_input && self.declarations.of(id, None).is_punned(access.offsets, access.ty) {
+            return Set::any(access.ty);
+        }
+        let base = || self.base(id).read(access);
+        match self.object(id).map(|object| object.read(access, Set::clone)) {
+            Some((found, false)) => found,
+            Some((found, true)) => found.join(&base()),
+            None => base(),
+        }
+    }
+
+    pub fn fill_at(&self, id: ObjectId, offsets: Offsets, size: u64) -> Fill {
+        self.object(id).map_or(self.base(id), |object| object.fill_at(offsets, size, self.base(id)))
+    }
+
+    /// The addresses that a static object can hold.
+    pub fn addresses(&self, id: ObjectId) -> Set {
+        let base = self.base(id).addresses();
+        self.object(id).map_or(base.clone(), |object| object.addresses(Set::clone).join(&base))
+    }
+
+    /// What a stub may do to an object that it can reach.
+    pub fn stub_write(&self) -> WeakUpdate {
+        WeakUpdate::everywhere(self.stub_fill)
+    }
+
+    /// Takes in what a setup function is certain to have written.
+    pub fn set_up(&mut self, exit: &Exit) {
+        if exit.havocked {
+            self.absorb(&Writes::havoc(), None);
+        }
+        for (id, object) in exit.writes.iter().filter(|(id, _)| id.is_static()) {
+            // Layer by layer, from the bottom.
+            object.filled_cells().for_each(|cell| self.set_up_cell(*id, cell));
+            let mut uncertain = Writes::default();
+            object.weak_updates.iter().for_each(|update| uncertain.add(*id, update.clone()));
+            self.absorb(&uncertain, None);
+            object.scalar_cells().for_each(|cell| self.set_up_cell(*id, cell));
+        }
+    }
+
+    /// Takes what the globals hold now for their initial values. A callback runs between the
+    /// writes of one call, so where there is one, they say nothing of each other.
+    pub fn end_setup(&mut self) {
+        let is_followed =
+            |id: ObjectId| !self.calls_back() && self.is_mutable(id) && self.base(id) == Fill::Zero;
+        let followed = self.objects.iter().filter(|(id, _)| is_followed(**id));
+        self.history = History::new(followed.map(|(id, object)| (*id, object.clone())).collect());
+    }
+
+    fn set_up_cell(&mut self, id: ObjectId, cell: &Cell<Set>) {
+        let cell = cell.map(|set| set.with_top_for(|id| !id.is_static()));
+        if self.base(id) == Fill::Zero {
+            self.objects.entry(id).or_default().overwrite(cell);
+        } else {
+            self.write(id, cell.into(), None);
+        }
+    }
+
+    /// Takes in writes that may have happened, and returns the objects that this changed.
+    pub fn absorb(&mut self, writes: &Writes, widening: Option<Widening>) -> BTreeSet<ObjectId> {
+        let listed = writes.objects.iter().flat_map(|(id, object)| {
+            object.weak_updates.iter().map(|update| (*id, update.clone()))
+        });
+        let mut weak_updates: Vec<(ObjectId, WeakUpdate)> = listed.collect();
+        if writes.havocked {
+            weak_updates
+                .extend(self.mutable_objects().map(|id| (id, WeakUpdate::everywhere(Fill::Any))));
+        }
+        weak_updates
+            .into_iter()
+            .filter_map(|(id, update)| self.write(id, update, widening).then_some(id))
+            .collect()
+    }
+
+    /// Lets stubs write all that they can see, and returns the objects that this changed.
+    pub fn escape_to_stubs(&mut self) -> BTreeSet<ObjectId> {
+        let external = self.escapes.reached.iter().filter(|&&id| self.program.globals[id].external);
+        let mut pending: Vec<ObjectId> =
+            external.chain(&self.escapes.numbered).map(|&id| ObjectId::Global(id)).collect();
+        let mut seen = BTreeSet::new();
+        while let Some(id) = pending.pop() {
+            if seen.insert(id) {
+                let addresses = self.addresses(id);
+                pending.extend(addresses.pointers().objects().map(|(inner, _)| inner));
+                if addresses.pointers().has(Target::Top) {
+                    pending.extend(self.mutable_objects());
+                }
+            }
+        }
+        seen.retain(|&id| self.is_mutable(id));
+        let mut changed = &seen - &self.seen_by_stubs;
+        for &id in &seen {
+            // Input memory already holds whatever a stub could write.
+            if (self.reentrant || self.base(id) == Fill::Zero)
+                && self.write(id, self.stub_write(), None)
+            {
+                changed.insert(id);
+            }
+        }
+        self.seen_by_stubs = seen;
+        changed
+    }
+
+    /// Any other static object is found only through a pointer in one of these.
+    fn mutable_objects(&self) -> impl Iterator<Item = ObjectId> {
+        self.escapes.mutable.iter().map(|&id| ObjectId::Global(id))
+    }
+
+    fn write(&mut self, id: ObjectId, update: WeakUpdate, widening: Option<Widening>) -> bool {
+        let is_news = self.history.add_write(id, update.clone(), widening);
+        let object = self.objects.entry(id).or_default();
+        let before = object.clone();
+        object.write_weakly(update, self.rules.non_finite, widening, |old, new| {
+            old.join_or_widen(new, widening)
+        });
+        is_news || *object != before
+    }
+}
+
+/// A stub writes input. Through a callback that writes, numbers are any bits. Its pointers lead to
+/// separate objects, as a stub's do, unless it may store the address of a writable global.
+fn stub_fill(program: &Program, escapes: &Escapes) -> Fill {
+    let called_back = program.reach(escapes.callbacks.iter().copied());
+    let bodies = called_back.functions.iter().flat_map(|&id| &program.functions[id].body);
+    let writes = bodies.flat_map(Body::instructions).any(|step| {
+        matches!(step.op, Op::Store { .. } | Op::Copy { .. } | Op::Fill { .. } | Op::Unsupported(_))
+    });
+    let mut stored = called_back.globals.intersection(&escapes.stored);
+    if !writes {
+        Fill::Input(STUB_MEMORY)
+    } else if stored.any(|id| escapes.mutable.contains(id) && !program.globals[*id].constant) {
+        Fill::Any
+    } else {
+        Fill::Bytes(ObjectId::Behind(Origin::Callback, 0))
+    }
+}
+
+fn initial_cells(program: &Program, id: GlobalId) -> impl Iterator<Item = (Constant, Cell<Set>)> {
+    program.globals[id].initial.iter().flatten().map(|&(offset, constant)| {
+        let size = constant.ty().bytes(program.target.pointer_bytes);
+        let content = Content::Scalar(constant.ty(), constant.into());
+        (constant, Cell { offset: offset as i64, size, content, written: true })
+    })
+}
+
+fn initial_object(program: &Program, id: GlobalId) -> Object<Set> {
+    let (mut object, mut cells) =
+        (Object::default(), initial_cells(program, id).map(|(_, cell)| cell));
+    object.cells.extend(cells.by_ref().take(MOST_CELLS));
+    for cell in cells {
+        object.add_weak_update(cell.into(), None);
+    }
+    object
+}
+
+/// A global that is an input may still hold its initial pointers. Those to writable globals lead
+/// to no separate object, so they are not among its values as an input.
+fn initial_aliases(program: &Program, id: GlobalId, escapes: &Escapes) -> Option<Object<Set>> {
+    let mut object = Object::default();
+    for (constant, cell) in initial_cells(program, id) {
+        if matches!(constant, Constant::Global(target, _) if escapes.mutable.contains(&target)) {
+            object.add_weak_update(cell.into(), None);
+        }
+    }
+    object.is_written().then_some(object)
+}
