@@ -3,51 +3,38 @@
 use std::sync::{Mutex, PoisonError};
 
 use floatproof_program::interpreter::{Interpreter, Limits, Run};
-use floatproof_program::{Goal, Input, Program, Rules};
+use floatproof_program::{Input, Program, Rules};
 
-use crate::code::Code;
-use crate::run::{Machine, Runtime};
-use crate::simplify::simplify;
-use crate::survey::Survey;
-
-/// Why a program cannot be compiled for this machine.
-#[derive(Clone, Debug, thiserror::Error)]
-#[error("search cannot run here: {0}")]
-pub struct Unavailable(pub(crate) String);
+use crate::call_graph::CallGraph;
+use crate::jit::Unavailable;
+use crate::run::{Executor, Runtime};
 
 /// A program as machine code. Each function is compiled when a search first needs it.
 pub struct Compiled<'p> {
     pub(crate) runtime: Runtime<'p>,
-    pub(crate) survey: Survey,
+    pub(crate) call_graph: CallGraph,
     interpreter: Interpreter<'p>,
-    /// The machines that no thread is using.
-    idle: Mutex<Vec<Machine>>,
+    /// The executors that no thread is using.
+    idle: Mutex<Vec<Executor>>,
 }
 
 impl<'p> Compiled<'p> {
     /// Prepares a program, and runs its setup functions.
     pub fn new(program: &'p Program, rules: &'p Rules) -> Result<Self, Unavailable> {
-        let runtime = Runtime::new(Code::new(program, rules)?);
-        let survey = Survey::new(&runtime.code);
+        let runtime = Runtime::new(program, rules)?;
+        let call_graph = CallGraph::new(&runtime.code);
         let interpreter = Interpreter::new(program, rules);
-        Ok(Self { runtime, survey, interpreter, idle: Mutex::default() })
+        Ok(Self { runtime, call_graph, interpreter, idle: Mutex::default() })
     }
 
-    /// The plainest input that it can find that still meets `goal` in the interpreter: with few
-    /// calls, short arrays, ordinary numbers and few digits. It is `input` if there is no other.
-    pub fn simplify(&self, goal: Goal, input: &Input) -> Input {
-        self.with_machine(|machine| simplify(self, machine, goal, input))
-            .unwrap_or_else(|| input.clone())
-    }
-
-    /// Lends a machine whose windows are all closed.
-    pub(crate) fn with_machine<T>(&self, work: impl FnOnce(&mut Machine) -> T) -> T {
+    /// Lends an executor whose windows are all closed.
+    pub(crate) fn with_executor<T>(&self, work: impl FnOnce(&mut Executor) -> T) -> T {
         let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
-        let machine = idle().pop();
-        let mut machine = machine.unwrap_or_else(|| Machine::new(&self.runtime));
-        let result = work(&mut machine);
-        machine.gauges().clear();
-        idle().push(machine);
+        let executor = idle().pop();
+        let mut executor = executor.unwrap_or_else(|| Executor::new(&self.runtime));
+        let result = work(&mut executor);
+        executor.instrumentation().clear();
+        idle().push(executor);
         result
     }
 

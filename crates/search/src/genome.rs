@@ -1,7 +1,7 @@
-//! An input as search holds it: the scalars that a run has asked for, each with its place.
+//! An input as the fuzzer holds it: the scalars that a run has read, each with its locus.
 //!
-//! A run makes up whatever else it needs, so arrays, objects and calls come into being when they
-//! are first used, and the places stay the same when other values change.
+//! A run generates the genes that it lacks. So arrays, objects and calls are created on first use,
+//! and a locus keeps its meaning when other values change.
 
 use std::hash::{BuildHasher, Hash};
 
@@ -12,48 +12,48 @@ use rustc_hash::FxBuildHasher;
 /// One scalar of an input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Gene {
-    pub place: Place,
+    pub locus: Locus,
     pub domain: Domain,
     /// A number as it lies in memory.
     pub bits: u128,
 }
 
-/// What asks for a gene.
+/// Identifies a gene by what reads it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Place {
-    /// The call that it belongs to, counted back from the last one, or [`Place::SHARED`].
+pub struct Locus {
+    /// The call that it belongs to, counted back from the last one, or [`Locus::SHARED`].
     pub call: u16,
     pub offset: u32,
     /// What holds it: an argument, an object, a global, the call of a stub.
     pub owner: u64,
 }
 
-impl Place {
-    /// The call of the places that all calls share.
+impl Locus {
+    /// The `call` of a locus that all calls share.
     pub const SHARED: u16 = u16::MAX;
     /// The number of calls before the last one, repetitions aside.
-    pub const EARLIER_CALLS: Place = Place { call: Place::SHARED, offset: 0, owner: 0 };
+    pub const EARLIER_CALLS: Locus = Locus { call: Locus::SHARED, offset: 0, owner: 0 };
 
     /// The entry of an earlier call.
-    pub fn entry(call: u16) -> Place {
-        Place { call, offset: 0, owner: 1 }
+    pub fn entry(call: u16) -> Locus {
+        Locus { call, offset: 0, owner: 1 }
     }
 
     /// How many more times a call is made.
-    pub fn repetitions(call: u16) -> Place {
-        Place { call, offset: 0, owner: 2 }
+    pub fn repetitions(call: u16) -> Locus {
+        Locus { call, offset: 0, owner: 2 }
     }
 
     /// The scalar at a byte offset in an argument.
-    pub fn argument(call: u16, index: usize, offset: u32) -> Place {
-        Place { call, offset, owner: 3 + index as u64 }
+    pub fn argument(call: u16, index: usize, offset: u32) -> Locus {
+        Locus { call, offset, owner: 3 + index as u64 }
     }
 
     pub fn is_argument(self) -> bool {
         (3..1 << 63).contains(&self.owner)
     }
 
-    /// An owner that is told from all others by `identity`.
+    /// The owner that `identity` hashes to.
     pub fn owner(identity: impl Hash) -> u64 {
         FxBuildHasher.hash_one(identity) | 1 << 63
     }
@@ -68,7 +68,7 @@ pub enum Domain {
     Pointer {
         nullable: bool,
     },
-    /// A number from zero to a limit, which shapes the run.
+    /// A number of calls or repetitions, from zero to this limit.
     Count(u16),
     /// The id of an entry.
     Entry,

@@ -1,9 +1,9 @@
-//! Guided search for inputs, on compiled code.
+//! A directed fuzzer, on compiled code.
 //!
 //! [`Compiled`] turns a program into machine code that can neither crash nor hang. A [`Searcher`]
-//! runs one entry on it: it mutates inputs at random, and follows distances downhill to each
-//! exception and each branch that it has not seen. What it finds is replayed in the reference
-//! interpreter before it is reported, so a fault here can lose a finding but not invent one.
+//! runs one entry on it: it mutates inputs at random, and minimises the distance to each exception
+//! and each branch that it has not seen. What it finds is replayed in the reference interpreter
+//! before it is reported, so a fault here can lose a finding but not invent one.
 //!
 //! ```
 //! use floatproof_search::{Compiled, Interest, Searcher};
@@ -18,28 +18,35 @@
 //!
 //! | Modules | Job |
 //! |---|---|
-//! | `compiled`, `searcher` | the interface |
-//! | `code` | translates functions with Cranelift |
-//! | `points`, `measure` | the places where compiled code reports, and the distances measured there |
-//! | `board`, `run` | the memory that code and Rust share, and Rust's side of a run |
-//! | `genome`, `transcribe` | inputs as search holds them, and their conversion |
-//! | `hunt`, `survey` | the strategy, and the facts of the program that steer it |
-//! | `simplify` | makes a witness plain |
+//! | `compiled`, `searcher`, `goals` | the interface |
+//! | `jit` | translates functions with Cranelift |
+//! | `point`, `points`, `fitness` | the instrumentation points, and the distances measured there |
+//! | `context`, `request`, `address` | what compiled code and Rust share: memory, calls and pointers |
+//! | `run` | the executor: Rust's side of a run |
+//! | `genome`, `convert` | inputs as the fuzzer holds them, and their conversion |
+//! | `fuzz`, `call_graph` | the fuzzing loop, and the facts of the program that steer it |
+//! | `shrink` | shrinks a witness |
 //!
 //! Internal to floatproof: this interface may change in any release.
 
-mod board;
-mod code;
+mod address;
+mod call_graph;
 mod compiled;
+mod context;
+mod convert;
+mod fitness;
+mod fuzz;
 mod genome;
-mod hunt;
-mod measure;
+mod goals;
+mod jit;
+mod point;
 mod points;
+mod request;
 mod run;
 mod searcher;
-mod simplify;
-mod survey;
-mod transcribe;
+mod shrink;
 
-pub use compiled::{Compiled, Unavailable};
-pub use searcher::{Found, Hit, Interest, Searcher};
+pub use compiled::Compiled;
+pub use goals::{Hit, Interest};
+pub use jit::Unavailable;
+pub use searcher::{Found, Searcher};

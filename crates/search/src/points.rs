@@ -1,112 +1,28 @@
-//! The places where compiled code reports to Rust: to have work done, or to have a value noted.
-
-use std::ops::Range;
+//! Finds the instrumentation points of a program, and decides which instructions are compiled.
 
 use floatproof_float::{BinaryOp, Format, MathFunction, Rounding};
 use floatproof_program::{
-    BlockId, Body, Callee, Cast, Check, Constant, FunctionId, Goal, IdVec, Instruction, IntOp,
-    IntPredicate, Kind, Kinds, Op, Program, Rules, Signedness, SiteId, Stop, Terminator, Type,
-    ValueId, define_ids,
+    BlockId, Body, Callee, Cast, FunctionId, IdVec, Instruction, IntOp, IntPredicate, Kinds, Op,
+    Program, Rules, Signedness, SiteId, Stop, Terminator, Type, ValueId,
 };
 use rustc_hash::FxHashSet;
 
-use crate::measure::{Key, Target, operand_key, targets_of};
-
-define_ids! {
-    /// A place where compiled code reports to Rust.
-    PointId;
-}
-
-/// What happens at a point.
-#[derive(Clone, Copy, Debug)]
-pub enum Subject<'p> {
-    Instruction(&'p Instruction),
-    /// A branch on a truth value that no comparison gave.
-    Branch,
-    /// The test for the case of a switch that has this index.
-    Case(usize),
-    Assertion,
-}
-
-/// A place where compiled code reports to Rust.
-///
-/// What can happen there is numbered by *events*: the kinds of exception at a site, and else
-/// false and true.
-#[derive(Clone, Debug)]
-pub struct Point<'p> {
-    pub function: FunctionId,
-    pub body: &'p Body,
-    pub block: BlockId,
-    pub subject: Subject<'p>,
-    /// Its site, if any kind is checked there.
-    pub site: Option<SiteId>,
-    pub checked: Kinds,
-    pub fatal: Kinds,
-    /// The types of its first two operands.
-    pub operands: [Type; 2],
-    pub result: Type,
-    /// How its integers are read.
-    pub signedness: Signedness,
-    /// What its two windows are about.
-    pub keys: [Key; 2],
-    /// Its part of [`Points::targets`].
-    pub targets: Range<u32>,
-}
-
-impl Point<'_> {
-    pub fn op(&self) -> Option<&Op> {
-        if let Subject::Instruction(instruction) = self.subject {
-            Some(&instruction.op)
-        } else {
-            None
-        }
-    }
-
-    /// The constants among its operands.
-    pub fn constants(&self) -> impl Iterator<Item = Constant> {
-        let case = match (&self.body.blocks[self.block].terminator, self.subject, self.operands[0])
-        {
-            (Terminator::Switch { cases, .. }, Subject::Case(case), Type::Int(width)) => {
-                Some(Constant::Int { width, bits: cases[case].0 })
-            }
-            _ => None,
-        };
-        let operands = self.op().into_iter().flat_map(Op::operands);
-        operands.filter_map(|id| self.body.values[id].constant).chain(case)
-    }
-
-    /// The goal that an event meets; `None` for the outcome of a test.
-    pub fn goal(&self, event: u8) -> Option<Goal> {
-        match (self.site, self.op()) {
-            (Some(site), _) => {
-                let kind = Kind::ALL[usize::from(event)];
-                self.checked.contains(kind).then_some(Goal::Raise(Check { site, kind }))
-            }
-            (None, Some(&Op::Probe(probe, truth))) if event == 1 || truth.is_some() => {
-                (event < 2).then_some(Goal::Pass(probe, event == 1))
-            }
-            _ => None,
-        }
-    }
-
-    /// Its events that meet goals, with those goals.
-    pub fn goals(&self) -> impl Iterator<Item = (u8, Goal)> {
-        (0..8).filter_map(|event| Some((event, self.goal(event)?)))
-    }
-}
+use crate::fitness::{Fitness, fitness_functions, operand_key};
+use crate::point::{Key, Point, PointId, Subject};
 
 /// The points of a program, in the order of its code.
 pub struct Points<'p> {
     pub all: IdVec<PointId, Point<'p>>,
-    /// What a search can aim at.
-    pub targets: Vec<Target>,
+    /// The fitness functions of all points.
+    pub fitness_functions: Vec<Fitness>,
     /// For each function, the first point of each block, and then the end of its last block.
     starts: IdVec<FunctionId, Vec<u32>>,
 }
 
 impl<'p> Points<'p> {
     pub fn new(program: &'p Program, rules: &Rules) -> Self {
-        let mut points = Self { all: IdVec::new(), targets: Vec::new(), starts: IdVec::new() };
+        let mut points =
+            Self { all: IdVec::new(), fitness_functions: Vec::new(), starts: IdVec::new() };
         for (id, function) in program.functions.enumerated() {
             let mut starts = vec![points.all.len() as u32];
             if let Some(body) = &function.body {
@@ -157,13 +73,13 @@ impl<'p> Points<'p> {
                 result,
                 signedness: Signedness::Signed,
                 keys: [Key::Nothing; 2],
-                targets: 0..0,
+                fitness_functions: 0..0,
             };
             point.signedness = signedness(point.op());
             point.keys = keys(&point);
-            let first = self.targets.len() as u32;
-            self.targets.extend(targets_of(&point));
-            point.targets = first..self.targets.len() as u32;
+            let first = self.fitness_functions.len() as u32;
+            self.fitness_functions.extend(fitness_functions(&point));
+            point.fitness_functions = first..self.fitness_functions.len() as u32;
             self.all.push(point);
         };
         for instruction in &body.blocks[block].instructions {

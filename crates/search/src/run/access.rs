@@ -5,8 +5,9 @@ use std::ops::Range;
 use floatproof_program::interpreter::Scalar;
 use floatproof_program::{FunctionId, Type, first_device_address};
 
-use super::memory::{NarrowRange, Nature, address, constant_bits, global_address, split};
-use super::{Ending, Execution};
+use super::execution::{Ending, Execution};
+use super::memory::{NarrowRange, ObjectKind};
+use crate::address::{address, constant_bits, global_address, split};
 
 /// With narrow pointers, an address this far outside an object still belongs to it.
 const MARGIN: u64 = 256;
@@ -30,26 +31,26 @@ impl Execution<'_> {
     }
 
     /// The bytes at a pointer. `None` if the run has ended, or if reads there give zeros and writes
-    /// are lost.
+    /// are dropped.
     fn bytes(&mut self, pointer: u64, length: u64, access: Access) -> Option<&mut [u8]> {
         let (index, start) = split(pointer);
         let end = start.saturating_add(length);
-        let object = self.memory.object(self.image, index);
-        let (nature, size, read_only) =
-            object.map_or((Nature::Absent, 0, false), |it| (it.nature, it.size, it.read_only));
+        let object = self.memory.object(self.snapshot, index);
+        let (kind, size, read_only) =
+            object.map_or((ObjectKind::Absent, 0, false), |it| (it.kind, it.size, it.read_only));
         let (writes, pointer_bytes) =
             (access == Access::Write, self.code.program.target.pointer_bytes);
-        match nature {
-            Nature::Null if start >= first_device_address(pointer_bytes).into() => {}
-            Nature::Null | Nature::Function => self.stop(Ending::Failed),
-            Nature::Input(_) if end > size => self.stop(Ending::Exhausted),
+        match kind {
+            ObjectKind::Null if start >= first_device_address(pointer_bytes).into() => {}
+            ObjectKind::Null | ObjectKind::Function => self.stop(Ending::Failed),
+            ObjectKind::Input(_) if end > size => self.stop(Ending::Exhausted),
             _ if writes && (end > size || read_only) => self.stop(Ending::Failed),
             _ if end > size => {}
             _ => {
                 let range = start as usize..end as usize;
                 self.prepare(index, range.clone(), access)?;
-                self.memory.publish(index, self.board);
-                return Some(&mut self.memory.object_mut(self.image, index).bytes[range]);
+                self.memory.publish(index, self.context);
+                return Some(&mut self.memory.object_mut(self.snapshot, index).bytes[range]);
             }
         }
         None
@@ -57,26 +58,31 @@ impl Execution<'_> {
 
     /// Gives this run its own buffer for a range, and values for the bytes that it reads there.
     fn prepare(&mut self, index: usize, range: Range<usize>, access: Access) -> Option<()> {
-        let object = self.memory.object(self.image, index)?;
-        let (held, lazy) = (object.bytes.len(), !object.sources.is_empty());
+        let object = self.memory.object(self.snapshot, index)?;
+        let (held, lazy) = (object.bytes.len(), !object.regions.is_empty());
         // An input object is as long as its buffer, so that grows by no more than is needed.
         let length = match range.end {
             end if end <= held => held,
             end if lazy => end,
             end => end.max(2 * held).min(object.size as usize),
         };
-        self.pay_for_bytes((length - held) as u64 + self.memory.shared_bytes(self.image, index))?;
-        let object = self.memory.object_mut(self.image, index);
+        self.pay_for_bytes(
+            (length - held) as u64 + self.memory.shared_bytes(self.snapshot, index),
+        )?;
+        let object = self.memory.object_mut(self.snapshot, index);
         object.bytes.resize(length, 0);
         if lazy {
-            object.known.resize(object.known.len().max(range.end), false);
-            self.memory.publish(index, self.board);
+            object.initialised.resize(object.initialised.len().max(range.end), false);
+            self.memory.publish(index, self.context);
             if let Access::Read(ty) = access {
-                self.fill_from_sources(index, range.clone(), ty);
+                self.initialise_lazily(index, range.clone(), ty);
             }
-            let object = self.memory.object_mut(self.image, index);
-            object.known[range].fill(true);
-            object.settled += object.known[object.settled..].iter().take_while(|&&it| it).count();
+            let object = self.memory.object_mut(self.snapshot, index);
+            object.initialised[range].fill(true);
+            object.initialised_prefix += object.initialised[object.initialised_prefix..]
+                .iter()
+                .take_while(|&&it| it)
+                .count();
         }
         Some(())
     }
@@ -133,7 +139,7 @@ impl Execution<'_> {
     }
 
     pub fn allocate(&mut self, size: u64) -> u64 {
-        let index = self.memory.create(Nature::Heap, size, None, self.board);
+        let index = self.memory.create(ObjectKind::Heap, size, None, self.context);
         if index.is_none() || size > MOST_BYTES {
             self.stop(Ending::Exhausted);
         }
@@ -142,13 +148,13 @@ impl Execution<'_> {
 
     pub fn free(&mut self, pointer: u64) {
         let (index, offset) = split(pointer);
-        match self.memory.object(self.image, index).map(|object| object.nature) {
+        match self.memory.object(self.snapshot, index).map(|object| object.kind) {
             _ if pointer == 0 => {}
-            Some(nature @ (Nature::Heap | Nature::Input(_))) if offset == 0 => {
+            Some(kind @ (ObjectKind::Heap | ObjectKind::Input(_))) if offset == 0 => {
                 // An input object stays, since its size is read when the run is over.
-                if nature == Nature::Heap {
-                    self.memory.object_mut(self.image, index);
-                    self.memory.remove(index, self.board);
+                if kind == ObjectKind::Heap {
+                    self.memory.object_mut(self.snapshot, index);
+                    self.memory.remove(index, self.context);
                 }
             }
             _ => self.stop(Ending::Failed),
@@ -159,7 +165,10 @@ impl Execution<'_> {
         let first = self.memory.next_local();
         for slot in self.code.program.functions[function].body.as_ref()?.slots.iter() {
             self.overhead += 10;
-            if self.memory.create(Nature::Local, slot.size, slot.source_type, self.board).is_none()
+            if self
+                .memory
+                .create(ObjectKind::Local, slot.size, slot.source_type, self.context)
+                .is_none()
             {
                 self.stop(Ending::Exhausted);
             }
@@ -191,7 +200,7 @@ impl Execution<'_> {
         let start = start.unwrap_or_else(|| {
             let last = self.memory.narrow_ranges.last();
             let free = last.map_or(7 << (bits - 4), |range| range.start + range.size);
-            let object = self.memory.object(self.image, index);
+            let object = self.memory.object(self.snapshot, index);
             // A local's row serves other locals later, and an input object grows.
             let size = object.map_or(0, |it| it.size).clamp(1 << (bits / 2), 1 << (bits - 8));
             let start = (free + 2 * MARGIN).next_multiple_of(64);

@@ -1,109 +1,19 @@
 //! Calls of entries, calls through pointers, stubs and drawn values.
 
-use floatproof_program::{
-    Call, Function, FunctionId, GlobalId, IdVec, Passing, Program, Rules, Shape, SourceTypeId,
-    StubCall, StubTarget, Type, ValueId,
-};
+use floatproof_program::{Call, FunctionId, SourceTypeId, StubCall, StubTarget, Type, ValueId};
 
-use super::memory::{Nature, UNKNOWN_FUNCTION, function_at, global_address, split};
-use super::supply::{Need, Origin, Source, StubId, Supplier};
-use super::{Ending, Execution};
-use crate::genome::{Domain, Place};
-use crate::points::Point;
+use super::execution::{Ending, Execution, StubCount};
+use super::inputs::InputScalar;
+use super::memory::ObjectKind;
+use super::region::{InputField, LazyRegion, StubId, Supplier};
+use super::signatures::ArgumentPart;
+use crate::address::{UNKNOWN_FUNCTION, function_at, global_address, split};
+use crate::genome::{Domain, Locus};
+use crate::point::Point;
 
-/// The limits of a sequence that search makes up: its different calls, and their repetitions.
+/// The limits of a generated sequence of calls: its different calls, and their repetitions.
 const EARLIER_CALLS: Domain = Domain::Count(6);
 const REPETITIONS: Domain = Domain::Count(5000);
-
-/// How far a run has come.
-#[derive(Default)]
-pub struct Progress {
-    /// The call in progress, as places count it.
-    call: u16,
-    calls: usize,
-    draws: usize,
-    draws_in_call: u32,
-    stub_calls: u32,
-    pub objects: usize,
-}
-
-/// How often a stub has been called.
-#[derive(Clone, Copy, Default)]
-pub struct StubCount {
-    in_run: u32,
-    in_call: u32,
-}
-
-/// A scalar of the source within an argument. A small struct may be passed as one integer.
-#[derive(Clone, Copy, Debug)]
-struct Part {
-    offset: u32,
-    ty: Type,
-    domain: Domain,
-    target: Option<SourceTypeId>,
-}
-
-/// What calls from outside need to know of a program.
-pub struct Signatures {
-    /// For each entry, the parts of each argument.
-    parts: IdVec<FunctionId, Vec<Vec<Part>>>,
-    /// The globals that a stub may write.
-    exposed: Vec<GlobalId>,
-}
-
-impl Signatures {
-    pub fn new(program: &Program, rules: &Rules) -> Self {
-        let parts = program.functions.map(|function| {
-            (0..function.parameters.len()).map(|index| parts(program, function, index)).collect()
-        });
-        let exposed = program.globals.enumerated().filter(|(id, global)| {
-            // A library's own settings are not taken to change behind its back.
-            global.external && !global.constant && !rules.set_up_globals.contains(id)
-        });
-        Self { parts, exposed: exposed.map(|(id, _)| id).collect() }
-    }
-}
-
-fn parts(program: &Program, function: &Function, index: usize) -> Vec<Part> {
-    let ty = function.parameters[index];
-    let part = |offset: u64, ty, declared: Option<SourceTypeId>| Part {
-        offset: offset as u32,
-        ty,
-        domain: Domain::of(program, ty, declared),
-        target: declared.and_then(|id| program.source_types[id].pointee()),
-    };
-    let address_of =
-        |target| vec![Part { offset: 0, ty, domain: Domain::Pointer { nullable: false }, target }];
-    for parameter in &function.source_parameters {
-        let (id, scalars) = match &parameter.passing {
-            &Passing::Indirect(at) if at == index => {
-                return address_of(Some(parameter.source_type));
-            }
-            Passing::Indirect(_) => continue,
-            Passing::Direct(scalars) => (parameter.source_type, scalars),
-        };
-        let Some(&(_, start)) = scalars.iter().find(|(at, _)| *at == index) else { continue };
-        let is_aggregate = matches!(
-            program.source_types[id].shape,
-            Shape::Struct(_) | Shape::Union(_) | Shape::Array(..) | Shape::Complex(_)
-        );
-        if !is_aggregate || !matches!(ty, Type::Int(8..)) {
-            let leaf = program.leaf_at(id, start, Some(ty));
-            return vec![part(0, ty, leaf.and_then(|leaf| leaf.source_type))];
-        }
-        let end = start + ty.bytes(8);
-        let (mut parts, mut at) = (Vec::new(), start);
-        while at < end {
-            let leaf = program.leaf_at(id, at, None).filter(|leaf| leaf.offset == at);
-            let length = leaf.map_or(1, |leaf| leaf.ty.bytes(program.target.pointer_bytes));
-            let leaf = leaf.filter(|leaf| leaf.ty != Type::Pointer && at + length <= end);
-            parts.extend(leaf.map(|leaf| part(at - start, leaf.ty, leaf.source_type)));
-            at += length;
-        }
-        return parts;
-    }
-    if ty == Type::Pointer { address_of(function.source_result) } else { vec![part(0, ty, None)] }
-}
 
 /// Whether there is a value of the right type for each that is wanted. More do no harm.
 fn fits(mut wanted: impl Iterator<Item = Type>, mut given: impl Iterator<Item = Type>) -> bool {
@@ -115,16 +25,16 @@ impl Execution<'_> {
         if !sequence {
             return self.call_entry(entry);
         }
-        let earlier = self.gene(Place::EARLIER_CALLS, EARLIER_CALLS, Origin::Sequence);
-        for call in (0..=earlier.min(u128::from(Place::SHARED) - 1) as u16).rev() {
+        let earlier = self.gene(Locus::EARLIER_CALLS, EARLIER_CALLS, InputField::Sequence);
+        for call in (0..=earlier.min(u128::from(Locus::SHARED) - 1) as u16).rev() {
             self.progress.call = call;
             let function = match call {
                 0 => entry,
-                _ => {
-                    FunctionId(self.gene(Place::entry(call), Domain::Entry, Origin::Sequence) as u32)
-                }
+                _ => FunctionId(
+                    self.gene(Locus::entry(call), Domain::Entry, InputField::Sequence) as u32
+                ),
             };
-            for _ in 0..=self.gene(Place::repetitions(call), REPETITIONS, Origin::Sequence) {
+            for _ in 0..=self.gene(Locus::repetitions(call), REPETITIONS, InputField::Sequence) {
                 if self.ending.is_some() {
                     return;
                 }
@@ -140,12 +50,13 @@ impl Execution<'_> {
         let mut arguments = Vec::new();
         for (index, parts) in self.signatures.parts[function].iter().enumerate() {
             let mut bits = 0;
-            for &Part { offset, ty, domain, target } in parts {
-                let place = Place::argument(self.progress.call, index, offset);
-                let origin = Origin::Argument { call: self.progress.calls, index, offset };
-                bits |= self.supply(Need { place, origin, ty, domain, target }) << (8 * offset);
+            for &ArgumentPart { offset, ty, domain, pointee } in parts {
+                let locus = Locus::argument(self.progress.call, index, offset);
+                let field = InputField::Argument { call: self.progress.calls, index, offset };
+                bits |= self.materialise(InputScalar { locus, field, ty, domain, pointee })
+                    << (8 * offset);
             }
-            self.board.set_slot(index, bits);
+            self.context.set_slot(index, bits);
             if self.record.is_some() {
                 arguments.push(
                     self.datum(self.code.program.functions[function].parameters[index], bits),
@@ -166,10 +77,11 @@ impl Execution<'_> {
         arguments: &[ValueId],
         results: &[ValueId],
     ) -> Option<u64> {
-        let (program, pointer) = (self.code.program, self.board.slot(0) as u64);
-        (0..arguments.len()).for_each(|slot| self.board.set_slot(slot, self.board.slot(slot + 1)));
+        let (program, pointer) = (self.code.program, self.context.slot(0) as u64);
+        (0..arguments.len())
+            .for_each(|slot| self.context.set_slot(slot, self.context.slot(slot + 1)));
         let ty = |&id: &ValueId| point.body.values[id].ty;
-        let nature = self.memory.object(self.image, split(pointer).0).map(|object| object.nature);
+        let kind = self.memory.object(self.snapshot, split(pointer).0).map(|object| object.kind);
         match function_at(program, pointer).map(|id| (id, &program.functions[id])) {
             Some((id, function)) if function.body.is_none() => {
                 self.call_stub(Some(id), point, arguments, results)
@@ -181,7 +93,7 @@ impl Execution<'_> {
                 return Some(self.code.address(id) as u64);
             }
             None if pointer == UNKNOWN_FUNCTION
-                || matches!(nature, Some(Nature::Input(_))) && split(pointer).1 == 0 =>
+                || matches!(kind, Some(ObjectKind::Input(_))) && split(pointer).1 == 0 =>
             {
                 self.call_stub(None, point, arguments, results);
             }
@@ -206,39 +118,42 @@ impl Execution<'_> {
         if let Some(record) = &mut self.record {
             record.stub_calls.push(StubCall { function, results: Vec::new(), writes: Vec::new() });
         }
-        let place = |role: u8, offset: usize| Place {
+        let locus = |role: u8, offset: usize| Locus {
             call,
             offset: offset as u32,
-            owner: Place::owner((identity, role)),
+            owner: Locus::owner((identity, role)),
         };
-        let source = |target| {
+        let region = |target| {
             let (owner, supplier) =
-                (Place::owner((identity, target)), Supplier::Stub(stub, target));
-            Source { start: 0, call, owner, supplier, depth: 0 }
+                (Locus::owner((identity, target)), Supplier::Stub(stub, target));
+            LazyRegion { start: 0, call, owner, supplier, depth: 0 }
         };
         for (index, &id) in arguments.iter().enumerate() {
-            let pointer = self.board.slot(index) as u64;
+            let pointer = self.context.slot(index) as u64;
             if point.body.values[id].ty == Type::Pointer
                 && self.is_writable(pointer)
-                && self.gene(place(0, index), Domain::FLAG, Origin::StubWrites(stub, Some(index)))
-                    != 0
+                && self.gene(
+                    locus(0, index),
+                    Domain::FLAG,
+                    InputField::StubWrites(stub, Some(index)),
+                ) != 0
             {
-                self.forget(pointer, source(StubTarget::Argument(index)));
+                self.havoc(pointer, region(StubTarget::Argument(index)));
             }
         }
         if !self.signatures.exposed.is_empty()
-            && self.gene(place(1, 0), Domain::FLAG, Origin::StubWrites(stub, None)) != 0
+            && self.gene(locus(1, 0), Domain::FLAG, InputField::StubWrites(stub, None)) != 0
         {
             for &id in &self.signatures.exposed {
-                self.forget(global_address(self.code.program, id), source(StubTarget::Global(id)));
+                self.havoc(global_address(self.code.program, id), region(StubTarget::Global(id)));
             }
         }
         let declared = function.and_then(|id| self.code.program.functions[id].source_result);
         for (index, &id) in results.iter().enumerate() {
-            let (ty, origin) = (point.body.values[id].ty, Origin::StubResult(stub, index));
+            let (ty, field) = (point.body.values[id].ty, InputField::StubResult(stub, index));
             let declared = declared.filter(|_| results.len() == 1);
-            let bits = self.supply(self.need(place(2, index), origin, ty, declared));
-            self.board.set_slot(index, bits);
+            let bits = self.materialise(self.scalar(locus(2, index), field, ty, declared));
+            self.context.set_slot(index, bits);
             let datum = self.datum(ty, bits);
             if let Some(record) = &mut self.record {
                 record.stub_calls[stub.record as usize].results.push(datum);
@@ -248,28 +163,36 @@ impl Execution<'_> {
 
     fn is_writable(&self, pointer: u64) -> bool {
         let (index, offset) = split(pointer);
-        self.memory.object(self.image, index).is_some_and(|it| offset < it.size && !it.read_only)
+        self.memory.object(self.snapshot, index).is_some_and(|it| offset < it.size && !it.read_only)
     }
 
-    /// Has `source` supply the rest of an object, from a pointer on.
-    fn forget(&mut self, pointer: u64, source: Source) {
+    /// Havocs an object from a pointer on: `region` gives those bytes new values when they are
+    /// read.
+    fn havoc(&mut self, pointer: u64, region: LazyRegion) {
         let (index, start) = split(pointer);
-        if self.pay_for_bytes(64 + start + self.memory.shared_bytes(self.image, index)).is_none() {
+        if self.pay_for_bytes(64 + start + self.memory.shared_bytes(self.snapshot, index)).is_none()
+        {
             return;
         }
-        let object = self.memory.object_mut(self.image, index);
-        object.known.resize(start as usize, object.sources.is_empty());
-        object.settled = object.known.iter().take_while(|&&known| known).count();
-        object.sources.retain(|earlier| earlier.start < start);
-        object.sources.push(Source { start, ..source });
-        self.memory.publish(index, self.board);
+        let object = self.memory.object_mut(self.snapshot, index);
+        object.initialised.resize(start as usize, object.regions.is_empty());
+        object.initialised_prefix =
+            object.initialised.iter().take_while(|&&initialised| initialised).count();
+        object.regions.retain(|earlier| earlier.start < start);
+        object.regions.push(LazyRegion { start, ..region });
+        self.memory.publish(index, self.context);
     }
 
     /// A value that is drawn afresh. Repetitions of a call draw the same values.
     pub fn draw(&mut self, ty: Type, declared: Option<SourceTypeId>) -> u128 {
         let offset = self.progress.draws_in_call;
-        let place = Place { call: self.progress.call, offset, owner: Place::owner(()) };
-        let bits = self.supply(self.need(place, Origin::Draw(self.progress.draws), ty, declared));
+        let locus = Locus { call: self.progress.call, offset, owner: Locus::owner(()) };
+        let bits = self.materialise(self.scalar(
+            locus,
+            InputField::Draw(self.progress.draws),
+            ty,
+            declared,
+        ));
         self.progress.draws += 1;
         self.progress.draws_in_call += 1;
         let datum = self.datum(ty, bits);
@@ -281,8 +204,8 @@ impl Execution<'_> {
 
     pub fn load_volatile(&mut self, pointer: u64, ty: Type) -> u128 {
         let (program, (index, offset)) = (self.code.program, split(pointer));
-        let object = self.memory.object(self.image, index);
-        if pointer == 0 || object.is_some_and(|object| object.nature == Nature::Local) {
+        let object = self.memory.object(self.snapshot, index);
+        if pointer == 0 || object.is_some_and(|object| object.kind == ObjectKind::Local) {
             return self.load(pointer, ty);
         }
         let leaf = object.and_then(|object| object.source_type).and_then(|element| {

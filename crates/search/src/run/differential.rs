@@ -7,12 +7,12 @@ use floatproof_frontend::{Options, from_c_with};
 use floatproof_program::interpreter::{self, Interpreter, Marks, Scalar};
 use floatproof_program::{Goal, Kinds, Program, Rules, Shape};
 
-use super::{Ending, Gauges, Machine, Origin, Pilot, Record, Runtime, Trial};
-use crate::code::Code;
-use crate::genome::{Domain, Gene, Place};
-use crate::hunt::Values;
-use crate::measure::{Reading, widest_windows};
-use crate::points::{PointId, Points};
+use super::{Ending, Executor, InputField, Instrumentation, Observer, Record, Runtime, Trial};
+use crate::fitness::{Observation, widest_windows};
+use crate::fuzz::Generator;
+use crate::genome::{Domain, Gene, Locus};
+use crate::point::PointId;
+use crate::points::Points;
 
 const PRELUDE: &str = "
 #include <math.h>
@@ -29,7 +29,7 @@ const INTEGERS: [&str; 7] =
 const FLOATS: [&str; 4] = ["float", "double", "double", "long double"];
 
 /// A random C expression. It never looks at the sign or the payload of a NaN.
-fn expression(values: &mut Values, is_float: bool, depth: u32) -> String {
+fn expression(generator: &mut Generator, is_float: bool, depth: u32) -> String {
     let forms: &[&str] = match (is_float, depth) {
         (true, 0) => &[
             "a",
@@ -89,21 +89,21 @@ fn expression(values: &mut Values, is_float: bool, depth: u32) -> String {
             "(I && I)",
         ],
     };
-    let (form, depth) = (values.pick(forms), depth.saturating_sub(1));
+    let (form, depth) = (generator.pick(forms), depth.saturating_sub(1));
     let expand = |letter| match letter {
-        'F' => expression(values, true, depth),
-        'I' => expression(values, false, depth),
-        'T' if is_float => values.pick(&FLOATS).to_owned(),
-        'T' => values.pick(&INTEGERS).to_owned(),
+        'F' => expression(generator, true, depth),
+        'I' => expression(generator, false, depth),
+        'T' if is_float => generator.pick(&FLOATS).to_owned(),
+        'T' => generator.pick(&INTEGERS).to_owned(),
         other => String::from(other),
     };
     form.chars().map(expand).collect()
 }
 
-fn program(values: &mut Values) -> String {
+fn program(generator: &mut Generator) -> String {
     let functions = (0..30).map(|number| {
-        let [first, second, result] = [1, 2, 2].map(|depth| expression(values, true, depth));
-        let choice = expression(values, false, 3);
+        let [first, second, result] = [1, 2, 2].map(|depth| expression(generator, true, depth));
+        let choice = expression(generator, false, 3);
         format!(
             "double f{number}(double a, float b, int n, unsigned long m, struct item *p, double *q) {{
                 struct item c = *p;
@@ -120,48 +120,53 @@ fn program(values: &mut Values) -> String {
     functions.fold(PRELUDE.to_owned(), |text, function| text + &function)
 }
 
-/// Collects all goals through the widest windows, and makes up random values.
-struct Witness<'a> {
+/// Collects all goals through the widest windows, and generates random values.
+struct Collector<'a> {
     points: &'a Points<'a>,
-    values: &'a mut Values,
+    generator: &'a mut Generator,
     goals: BTreeSet<Goal>,
 }
 
-impl Pilot for Witness<'_> {
-    fn note(&mut self, id: PointId, reading: &Reading, gauges: &mut Gauges<'_>) {
+impl Observer for Collector<'_> {
+    fn observe(
+        &mut self,
+        id: PointId,
+        observation: &Observation,
+        instrumentation: &mut Instrumentation<'_>,
+    ) {
         let point = &self.points.all[id];
-        gauges.set_tag(id, 0);
-        gauges.set_windows(id, widest_windows(point, point.checked.bits()));
-        let met = point.goals().filter(|(event, _)| reading.events >> event & 1 == 1);
+        instrumentation.set_tag(id, 0);
+        instrumentation.set_windows(id, widest_windows(point, point.checked.bits()));
+        let met = point.goals().filter(|(event, _)| observation.events >> event & 1 == 1);
         self.goals.extend(met.map(|(_, goal)| goal));
     }
 
-    fn invent(&mut self, _: Place, domain: Domain, origin: Origin, earlier: &[Gene]) -> u128 {
+    fn generate(&mut self, _: Locus, domain: Domain, field: InputField, earlier: &[Gene]) -> u128 {
         match domain {
-            Domain::Count(_) => self.values.below(2) as u128,
-            _ => self.values.invent(domain, origin, earlier),
+            Domain::Count(_) => self.generator.below(2) as u128,
+            _ => self.generator.generate(domain, field, earlier),
         }
     }
 }
 
 /// The number of runs that returned, and of the exceptions that were raised.
 fn compare(program: &Program, rules: &Rules) -> (usize, usize) {
-    let runtime = Runtime::new(Code::new(program, rules).unwrap());
-    let (mut machine, interpreter) = (Machine::new(&runtime), Interpreter::new(program, rules));
-    let mut values = Values::new(7, rules.non_finite, rules.entries.clone());
+    let runtime = Runtime::new(program, rules).unwrap();
+    let (mut executor, interpreter) = (Executor::new(&runtime), Interpreter::new(program, rules));
+    let mut generator = Generator::new(7, rules.non_finite, rules.entries.clone());
     let (mut returned, mut raised) = (0, 0);
     for (round, &entry) in rules.entries.iter().cycle().take(6000).enumerate() {
-        values.ordinary = round % 7 < 3;
+        generator.ordinary = round % 7 < 3;
         let points = &runtime.code.points;
-        let mut pilot = Witness { points, values: &mut values, goals: BTreeSet::new() };
+        let mut observer = Collector { points, generator: &mut generator, goals: BTreeSet::new() };
         let trial = Trial { entry, sequence: round % 11 == 0, genes: &[], fuel: 1 << 20 };
         let mut record = Record::default();
-        let outcome = machine.run(&runtime, trial, &mut pilot, Some(&mut record));
+        let outcome = executor.run(&runtime, trial, &mut observer, Some(&mut record));
         let input = record.input;
         let run = interpreter.run(&input);
         let goals = run.raised.iter().map(|raised| Goal::Raise(raised.check)).collect();
         let name = &program.functions[entry].name;
-        assert_eq!(pilot.goals, goals, "{name} {input:?}");
+        assert_eq!(observer.goals, goals, "{name} {input:?}");
         let ending = match run.ending {
             interpreter::Ending::Returned => Ending::Finished,
             interpreter::Ending::Exception(_) => Ending::Exception,
@@ -171,7 +176,7 @@ fn compare(program: &Program, rules: &Rules) -> (usize, usize) {
         if ending == Ending::Finished && !run.rests_on.contains(Marks::UNDEFINED) {
             let expected = run.results.last().unwrap()[0];
             let [expected, result] =
-                [expected, Scalar::from_bits(expected.ty(), machine.board.slot(0))]
+                [expected, Scalar::from_bits(expected.ty(), executor.context.slot(0))]
                     .map(|value| value.float().unwrap().canonical());
             assert_eq!(result, expected, "{name} {input:?}");
             returned += 1;
@@ -183,7 +188,7 @@ fn compare(program: &Program, rules: &Rules) -> (usize, usize) {
 
 #[test]
 fn compiled_code_agrees_with_the_interpreter() {
-    let text = program(&mut Values::new(1, false, Vec::new()));
+    let text = program(&mut Generator::new(1, false, Vec::new()));
     let mut project = from_c_with(&text, Options { integer_sites: true, ..Options::default() });
     let usual = project.rules();
     for rules in [

@@ -45,12 +45,12 @@ impl Case {
         };
         for _ in 0..steps.div_ceil(100_000) {
             for hit in searcher.search(&interest, 100_000, &false.into()).hits {
-                let plain = compiled.simplify(hit.goal, &hit.input);
+                let shrunk = compiled.simplify(hit.goal, &hit.input);
                 assert!(interpreter.run(&hit.input).meets(hit.goal));
-                assert!(interpreter.run(&plain).meets(hit.goal));
-                assert!(plain.is_ordinary() || !hit.ordinary);
+                assert!(interpreter.run(&shrunk).meets(hit.goal));
+                assert!(shrunk.is_ordinary() || !hit.ordinary);
                 if !hit.undefined {
-                    found.borrow_mut().insert(hit.goal, plain);
+                    found.borrow_mut().insert(hit.goal, shrunk);
                 }
             }
         }

@@ -76,7 +76,7 @@ fn a_root_behind_tests_of_three_inputs() {
 }
 
 #[test]
-fn witnesses_are_plain() {
+fn witnesses_are_shrunk() {
     let numbers = |text, kind| Case::new(text).numbers(kind);
     assert_eq!(numbers("double f(double x) { return x * x; } // here", Kind::Overflow), "1e155");
     assert_eq!(numbers("float f(float x) { return expf(x); } // here", Kind::Overflow), "100");

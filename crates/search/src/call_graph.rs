@@ -1,5 +1,5 @@
-//! What search learns from a program without running it. All of it only steers, so none of it has
-//! to be sound.
+//! The call graph, and which entries write state that others read. These only steer the fuzzer, so
+//! they need not be sound.
 
 use std::collections::BTreeSet;
 
@@ -9,20 +9,20 @@ use floatproof_program::{
 };
 use rustc_hash::FxHashMap;
 
-use crate::code::Code;
+use crate::jit::Code;
 
 /// Facts about the functions of a program.
-pub struct Survey {
+pub struct CallGraph {
     /// The functions that each one may call, or whose address it holds.
     pub uses: IdVec<FunctionId, Vec<FunctionId>>,
     is_entry: IdVec<FunctionId, bool>,
     /// How many entries reach each function, and how many do so without another entry between.
     sharing: IdVec<FunctionId, (u32, u32)>,
     /// For each entry, the entries that write state that it can see.
-    pub preparers: IdVec<FunctionId, Vec<FunctionId>>,
+    pub state_writers: IdVec<FunctionId, Vec<FunctionId>>,
 }
 
-impl Survey {
+impl CallGraph {
     pub fn new(code: &Code<'_>) -> Self {
         let (program, rules) = (code.program, code.rules);
         let (mut uses, mut globals) = (code.callees.clone(), IdVec::<FunctionId, _>::new());
@@ -48,24 +48,24 @@ impl Survey {
                 .for_each(|id| sharing[id].1 += 1);
             for &function in reach {
                 sharing[function].0 += 1;
-                for root in &effects[function].writes {
-                    if let &Root::Global(id) = root {
+                for base in &effects[function].writes {
+                    if let &Base::Global(id) = base {
                         writers[id].insert(*entry);
                     }
                 }
             }
         }
-        let mut preparers = program.functions.map(|_| Vec::new());
+        let mut state_writers = program.functions.map(|_| Vec::new());
         for (entry, reach) in &reaches {
             let seen: BTreeSet<_> = reach.iter().flat_map(|&function| &globals[function]).collect();
             let all: BTreeSet<_> = seen.into_iter().flat_map(|&id| &writers[id]).copied().collect();
-            preparers[*entry] = all.into_iter().collect();
+            state_writers[*entry] = all.into_iter().collect();
         }
-        Self { uses, is_entry, sharing, preparers }
+        Self { uses, is_entry, sharing, state_writers }
     }
 
-    /// The part of the work on each function that falls to an entry. Other entries work on a
-    /// shared function too, and those that are nearest to it have the best chance.
+    /// An entry's share of the work on each function. Other entries work on a shared function too,
+    /// and those that are nearest to it have the best chance.
     pub fn shares(&self, entry: FunctionId) -> FxHashMap<FunctionId, f32> {
         let share = |entries: u32| 1.0 / entries.max(1) as f32;
         let all = reach(&self.uses, entry).into_iter().map(|id| (id, share(self.sharing[id].0)));
@@ -93,19 +93,19 @@ fn add_indirect_callees(
 }
 
 /// A function and all that it uses, directly or not.
-pub fn reach(uses: &IdVec<FunctionId, Vec<FunctionId>>, root: FunctionId) -> Vec<FunctionId> {
-    reach_before(uses, root, |_| false)
+pub fn reach(uses: &IdVec<FunctionId, Vec<FunctionId>>, start: FunctionId) -> Vec<FunctionId> {
+    reach_before(uses, start, |_| false)
 }
 
 /// The same, without the functions that are `barred` and what only they lead to.
 fn reach_before(
     uses: &IdVec<FunctionId, Vec<FunctionId>>,
-    root: FunctionId,
+    start: FunctionId,
     barred: impl Fn(FunctionId) -> bool,
 ) -> Vec<FunctionId> {
     let mut seen: IdVec<FunctionId, bool> = uses.ids().map(barred).collect();
-    let (mut found, mut next) = (vec![root], 0);
-    seen[root] = true;
+    let (mut found, mut next) = (vec![start], 0);
+    seen[start] = true;
     while let Some(&function) = found.get(next) {
         found.extend(uses[function].iter().filter(|&&id| !std::mem::replace(&mut seen[id], true)));
         next += 1;
@@ -132,15 +132,15 @@ fn mentions(program: &Program, body: Option<&Body>) -> (BTreeSet<FunctionId>, BT
 
 /// Where a pointer comes from, through any number of offsets and loads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Root {
+enum Base {
     Parameter(usize),
     Global(GlobalId),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 struct Effects {
-    writes: BTreeSet<Root>,
-    returns: Option<Root>,
+    writes: BTreeSet<Base>,
+    returns: Option<Base>,
 }
 
 /// What each function writes through. Chains of calls longer than the rounds are not followed.
@@ -162,30 +162,30 @@ fn effects(program: &Program) -> IdVec<FunctionId, Effects> {
 }
 
 fn effects_of(program: &Program, body: &Body, known: &IdVec<FunctionId, Effects>) -> Effects {
-    let mut roots: IdVec<ValueId, Option<Root>> = body.values.map(|value| match value.constant {
-        Some(Constant::Global(id, _)) => Some(Root::Global(id)),
+    let mut bases: IdVec<ValueId, Option<Base>> = body.values.map(|value| match value.constant {
+        Some(Constant::Global(id, _)) => Some(Base::Global(id)),
         _ => None,
     });
     for (index, &id) in body.blocks[Body::ENTRY].parameters.iter().enumerate() {
-        roots[id] = (body.values[id].ty == Type::Pointer).then_some(Root::Parameter(index));
+        bases[id] = (body.values[id].ty == Type::Pointer).then_some(Base::Parameter(index));
     }
     let mut effects = Effects::default();
     for block in body.blocks.iter() {
         for step in &block.instructions {
-            let root = match step.op {
-                Op::Offset { base: from, .. } | Op::Load { address: from, .. } => roots[from],
-                Op::Select(_, a, b) => roots[a].or(roots[b]),
+            let base = match step.op {
+                Op::Offset { base: from, .. } | Op::Load { address: from, .. } => bases[from],
+                Op::Select(_, a, b) => bases[a].or(bases[b]),
                 Op::Store { address: to, .. }
                 | Op::Copy { target: to, .. }
                 | Op::Fill { target: to, .. } => {
-                    effects.writes.extend(roots[to]);
+                    effects.writes.extend(bases[to]);
                     None
                 }
                 Op::Call(Callee::Direct(callee), ref arguments)
                     if program.functions[callee].body.is_some() =>
                 {
-                    let here = |root: &Root| match *root {
-                        Root::Parameter(index) => roots[*arguments.get(index)?],
+                    let here = |base: &Base| match *base {
+                        Base::Parameter(index) => bases[*arguments.get(index)?],
                         global => Some(global),
                     };
                     effects.writes.extend(known[callee].writes.iter().filter_map(here));
@@ -196,16 +196,16 @@ fn effects_of(program: &Program, body: &Body, known: &IdVec<FunctionId, Effects>
             if let Some(&result) =
                 step.results.first().filter(|&&id| body.values[id].ty == Type::Pointer)
             {
-                roots[result] = root;
+                bases[result] = base;
             }
         }
         for edge in block.terminator.edges() {
             for (&to, &from) in body.blocks[edge.target].parameters.iter().zip(&edge.arguments) {
-                roots[to] = roots[to].or(roots[from]);
+                bases[to] = bases[to].or(bases[from]);
             }
         }
         if let Terminator::Return(values) = &block.terminator {
-            effects.returns = effects.returns.or(values.iter().find_map(|&id| roots[id]));
+            effects.returns = effects.returns.or(values.iter().find_map(|&id| bases[id]));
         }
     }
     effects

@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 use floatproof_program::interpreter::Marks;
 use floatproof_program::{Datum, Goal, Input};
 
-use crate::Compiled;
-use crate::genome::{Gene, Place};
+use crate::compiled::Compiled;
+use crate::genome::{Gene, Locus};
 
 /// Passes the same objects to neighbouring calls whose objects are alike, if that changes nothing
 /// that matters. They are then one call that is repeated.
@@ -40,26 +40,26 @@ fn are_alike(input: &Input, a: Datum, b: Datum) -> bool {
 
 /// The genes with the integer at `length` one less, and with an element cut out of each object
 /// that has so many elements. `None` if there is no such object.
-pub fn without_element(genes: &[Gene], length: Place, element: u32) -> Option<Vec<Gene>> {
-    let count = genes.iter().find(|gene| gene.place == length)?.bits;
+pub fn without_element(genes: &[Gene], length: Locus, element: u32) -> Option<Vec<Gene>> {
+    let count = genes.iter().find(|gene| gene.locus == length)?.bits;
     let count = usize::try_from(count).ok().filter(|&count| count > 1)?;
     let mut objects = BTreeMap::<_, Vec<u32>>::new();
-    for gene in genes.iter().filter(|gene| gene.place.owner != length.owner) {
-        objects.entry((gene.place.call, gene.place.owner)).or_default().push(gene.place.offset);
+    for gene in genes.iter().filter(|gene| gene.locus.owner != length.owner) {
+        objects.entry((gene.locus.call, gene.locus.owner)).or_default().push(gene.locus.offset);
     }
     objects.retain(|_, offsets| offsets.len() % count == 0);
     objects.values_mut().for_each(|offsets| offsets.sort_unstable());
     let kept = genes.iter().filter_map(|&gene| {
-        let Some(offsets) = objects.get(&(gene.place.call, gene.place.owner)) else {
-            return Some(Gene { bits: gene.bits - u128::from(gene.place == length), ..gene });
+        let Some(offsets) = objects.get(&(gene.locus.call, gene.locus.owner)) else {
+            return Some(Gene { bits: gene.bits - u128::from(gene.locus == length), ..gene });
         };
         let stride = offsets[offsets.len() / count] - offsets[0];
-        let offset = match ((gene.place.offset - offsets[0]) / stride).cmp(&element) {
-            Ordering::Less => gene.place.offset,
+        let offset = match ((gene.locus.offset - offsets[0]) / stride).cmp(&element) {
+            Ordering::Less => gene.locus.offset,
             Ordering::Equal => return None,
-            Ordering::Greater => gene.place.offset - stride,
+            Ordering::Greater => gene.locus.offset - stride,
         };
-        Some(Gene { place: Place { offset, ..gene.place }, ..gene })
+        Some(Gene { locus: Locus { offset, ..gene.locus }, ..gene })
     });
     (!objects.is_empty()).then(|| kept.collect())
 }

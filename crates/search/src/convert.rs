@@ -4,20 +4,23 @@ use floatproof_program::interpreter::Scalar;
 use floatproof_program::{Cell, Datum, FunctionId, Input, StubCall, StubTarget, Type};
 use rustc_hash::FxHashMap;
 
-use crate::genome::{Domain, Gene, Place};
-use crate::measure::Reading;
-use crate::points::PointId;
-use crate::run::{Gauges, Idle, Machine, Origin, Outcome, Pilot, Record, Runtime, StubId, Trial};
+use crate::fitness::Observation;
+use crate::genome::{Domain, Gene, Locus};
+use crate::point::PointId;
+use crate::run::{
+    Executor, InputField, Instrumentation, NullObserver, Observer, Outcome, Record, Runtime,
+    StubId, Trial,
+};
 
-/// The input of a trial that has all its genes, without the cells at the `omitted` places.
+/// The input of a trial that has all its genes, without the cells at the `omitted` loci.
 pub fn to_input(
     runtime: &Runtime<'_>,
-    machine: &mut Machine,
+    executor: &mut Executor,
     trial: Trial<'_>,
-    omitted: &[Place],
+    omitted: &[Locus],
 ) -> Input {
     let mut record = Record { input: Input::default(), omitted };
-    machine.run(runtime, trial, &mut Idle, Some(&mut record));
+    executor.run(runtime, trial, &mut NullObserver, Some(&mut record));
     record.input
 }
 
@@ -25,20 +28,20 @@ pub fn to_input(
 /// it shares between pointers become copies. `None` if it is not one that search may make.
 pub fn to_genes(
     runtime: &Runtime<'_>,
-    machine: &mut Machine,
+    executor: &mut Executor,
     input: &Input,
     sequence: bool,
     fuel: u64,
-    pilot: &mut dyn Pilot,
+    observer: &mut dyn Observer,
 ) -> Option<(Vec<Gene>, Outcome)> {
     let entry = input.calls.last()?.function;
-    if input.calls.len() >= usize::from(Place::SHARED) || input.calls.len() > 1 && !sequence {
+    if input.calls.len() >= usize::from(Locus::SHARED) || input.calls.len() > 1 && !sequence {
         return None;
     }
-    let mut reader = Reader::new(input, pilot);
+    let mut reader = Reader::new(input, observer);
     let outcome =
-        machine.run(runtime, Trial { entry, sequence, genes: &[], fuel }, &mut reader, None);
-    let mut genes = machine.used().to_vec();
+        executor.run(runtime, Trial { entry, sequence, genes: &[], fuel }, &mut reader, None);
+    let mut genes = executor.used().to_vec();
     for gene in genes.iter_mut().filter(|gene| matches!(gene.domain, Domain::Pointer { .. })) {
         gene.bits = gene.bits.min(1);
     }
@@ -57,8 +60,8 @@ fn merge_repetitions(genes: &[Gene], input: &Input) -> Vec<Gene> {
     let mut merged = Vec::new();
     let is_entry = |gene: &Gene| gene.domain == Domain::Entry;
     for gene in genes {
-        match calls.get_mut(usize::from(gene.place.call)) {
-            Some(call) => call.push(Gene { place: Place { call: 0, ..gene.place }, ..*gene }),
+        match calls.get_mut(usize::from(gene.locus.call)) {
+            Some(call) => call.push(Gene { locus: Locus { call: 0, ..gene.locus }, ..*gene }),
             None => merged.push(*gene),
         }
     }
@@ -70,13 +73,13 @@ fn merge_repetitions(genes: &[Gene], input: &Input) -> Vec<Gene> {
     for (call, equal) in (0..).zip(calls.chunk_by(|a, b| a == b)) {
         let (function, genes) = &equal[0];
         merged.push(Gene {
-            place: Place::entry(call),
+            locus: Locus::entry(call),
             domain: Domain::Entry,
             bits: function.0.into(),
         });
         merged.extend(genes.iter().map(|gene| Gene {
-            place: Place { call, ..gene.place },
-            bits: if gene.place == Place::repetitions(0) {
+            locus: Locus { call, ..gene.locus },
+            bits: if gene.locus == Locus::repetitions(0) {
                 equal.len() as u128 - 1
             } else {
                 gene.bits
@@ -87,7 +90,7 @@ fn merge_repetitions(genes: &[Gene], input: &Input) -> Vec<Gene> {
     }
     merged
         .iter_mut()
-        .filter(|it| it.place == Place::EARLIER_CALLS)
+        .filter(|it| it.locus == Locus::EARLIER_CALLS)
         .for_each(|it| it.bits = count.into());
     merged
 }
@@ -100,10 +103,10 @@ enum Holder {
     Stub(usize, StubTarget),
 }
 
-/// A pilot that answers from an input. The gene of a pointer is its object's index plus one.
+/// An observer that answers from an input. The gene of a pointer is its object's index plus one.
 struct Reader<'a> {
     input: &'a Input,
-    listener: &'a mut dyn Pilot,
+    listener: &'a mut dyn Observer,
     bytes: FxHashMap<(Holder, u64), u8>,
     pointers: FxHashMap<(Holder, u64), u128>,
     /// The records of each stub.
@@ -111,7 +114,7 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    fn new(input: &'a Input, listener: &'a mut dyn Pilot) -> Self {
+    fn new(input: &'a Input, listener: &'a mut dyn Observer) -> Self {
         let mut reader = Self {
             input,
             listener,
@@ -135,8 +138,8 @@ impl<'a> Reader<'a> {
         if ty == Type::Pointer {
             self.pointers.insert((holder, cell.offset), bits);
         } else {
-            let places = (0..ty.bytes(8)).map(|at| (holder, cell.offset.wrapping_add(at)));
-            self.bytes.extend(places.zip(bits.to_le_bytes()));
+            let offsets = (0..ty.bytes(8)).map(|at| (holder, cell.offset.wrapping_add(at)));
+            self.bytes.extend(offsets.zip(bits.to_le_bytes()));
         }
     }
 
@@ -153,28 +156,28 @@ impl<'a> Reader<'a> {
         Some((index, &self.input.stub_calls[index]))
     }
 
-    fn look_up(&self, place: Place, origin: Origin, ty: Type) -> Option<u128> {
+    fn look_up(&self, locus: Locus, field: InputField, ty: Type) -> Option<u128> {
         let calls = &self.input.calls;
         let fitted = |datum: &Datum| bits_of(Datum::fitted(Some(*datum), ty));
-        Some(match origin {
-            Origin::Sequence if place == Place::EARLIER_CALLS => calls.len() as u128 - 1,
-            Origin::Sequence if place == Place::entry(place.call) => {
-                calls.iter().nth_back(place.call.into())?.function.0.into()
+        Some(match field {
+            InputField::Sequence if locus == Locus::EARLIER_CALLS => calls.len() as u128 - 1,
+            InputField::Sequence if locus == Locus::entry(locus.call) => {
+                calls.iter().nth_back(locus.call.into())?.function.0.into()
             }
-            Origin::Sequence => 0,
-            Origin::Argument { call, index, offset } => {
+            InputField::Sequence => 0,
+            InputField::Argument { call, index, offset } => {
                 match calls.get(call)?.arguments.get(index)? {
                     Datum::Int { bits, .. } if ty != Type::Pointer => bits >> (8 * offset),
                     datum => fitted(datum),
                 }
             }
-            Origin::Object { tag, offset, .. } => {
+            InputField::Object { tag, offset, .. } => {
                 self.read(Holder::Object(tag.checked_sub(1)?), offset, ty)
             }
-            Origin::Global(id, offset) => self.read(Holder::Global(id.0), offset, ty),
-            Origin::Draw(index) => fitted(self.input.draws.get(index)?),
-            Origin::StubResult(stub, index) => fitted(self.record(stub)?.1.results.get(index)?),
-            Origin::StubWrites(stub, argument) => {
+            InputField::Global(id, offset) => self.read(Holder::Global(id.0), offset, ty),
+            InputField::Draw(index) => fitted(self.input.draws.get(index)?),
+            InputField::StubResult(stub, index) => fitted(self.record(stub)?.1.results.get(index)?),
+            InputField::StubWrites(stub, argument) => {
                 let mut targets =
                     self.record(stub)?.1.writes.iter().map(|(target, _)| match target {
                         StubTarget::Argument(index) => Some(*index),
@@ -182,7 +185,7 @@ impl<'a> Reader<'a> {
                     });
                 targets.any(|target| target == argument).into()
             }
-            Origin::StubWrite(stub, target, offset) => {
+            InputField::StubWrite(stub, target, offset) => {
                 self.read(Holder::Stub(self.record(stub)?.0, target), offset, ty)
             }
         })
@@ -197,18 +200,23 @@ fn bits_of(datum: Datum) -> u128 {
     }
 }
 
-impl Pilot for Reader<'_> {
-    fn note(&mut self, point: PointId, reading: &Reading, gauges: &mut Gauges<'_>) {
-        self.listener.note(point, reading, gauges);
+impl Observer for Reader<'_> {
+    fn observe(
+        &mut self,
+        point: PointId,
+        observation: &Observation,
+        instrumentation: &mut Instrumentation<'_>,
+    ) {
+        self.listener.observe(point, observation, instrumentation);
     }
 
-    fn invent(&mut self, place: Place, domain: Domain, origin: Origin, _: &[Gene]) -> u128 {
+    fn generate(&mut self, locus: Locus, domain: Domain, field: InputField, _: &[Gene]) -> u128 {
         let ty = match domain {
             Domain::Float(format) => Type::Float(format),
             Domain::Int(width, _) => Type::Int(width),
             Domain::Pointer { .. } => Type::Pointer,
             Domain::Count(_) | Domain::Entry => Type::Int(32),
         };
-        Scalar::from_bits(ty, self.look_up(place, origin, ty).unwrap_or(0)).bits()
+        Scalar::from_bits(ty, self.look_up(locus, field, ty).unwrap_or(0)).bits()
     }
 }

@@ -1,4 +1,7 @@
-//! Makes a witness plain: few calls, short arrays, ordinary numbers, few digits.
+//! Shrinks a witness: few calls, short arrays, ordinary numbers, few digits.
+//!
+//! The method is greedy, as in delta debugging (Zeller and Hildebrandt, "Simplifying and Isolating
+//! Failure-Inducing Input", 2002): a change is kept if the run still meets the goal.
 
 mod numbers;
 mod objects;
@@ -10,13 +13,14 @@ use floatproof_program::{FunctionId, Goal, Input};
 use numbers::{bisect, shrink_float, shrink_integer};
 use objects::{share_objects, without_element};
 
-use crate::Compiled;
-use crate::genome::{Domain, Gene, Place};
-use crate::hunt::{Scale, counts, nearest};
-use crate::measure::{Reading, widest_windows};
-use crate::points::{PointId, Points};
-use crate::run::{Ending, Gauges, MOST_FUEL, Machine, Origin, Pilot, Trial};
-use crate::transcribe::{to_genes, to_input};
+use crate::compiled::Compiled;
+use crate::convert::{to_genes, to_input};
+use crate::fitness::{Observation, widest_windows};
+use crate::fuzz::{Scale, counts, nearest};
+use crate::genome::{Domain, Gene, Locus};
+use crate::point::PointId;
+use crate::points::Points;
+use crate::run::{Ending, Executor, InputField, Instrumentation, MOST_FUEL, Observer, Trial};
 
 /// What the runs for one witness may cost, in fuel: some milliseconds.
 const BUDGET: u64 = 10_000_000;
@@ -25,26 +29,35 @@ const SMALL_INPUT: usize = 8;
 /// How often all steps are tried, since one may make room for another.
 const MOST_ROUNDS: usize = 4;
 
-/// A plainer input that meets a goal; `None` if compiled code does not meet it with `input`.
-pub fn simplify(
+impl Compiled<'_> {
+    /// The simplest input that it can find that still meets `goal` in the interpreter: with few
+    /// calls, short arrays, ordinary numbers and few digits. It is `input` if there is no other.
+    pub fn simplify(&self, goal: Goal, input: &Input) -> Input {
+        self.with_executor(|executor| shrink(self, executor, goal, input))
+            .unwrap_or_else(|| input.clone())
+    }
+}
+
+/// A simpler input that meets a goal; `None` if compiled code does not meet it with `input`.
+fn shrink(
     compiled: &Compiled<'_>,
-    machine: &mut Machine,
+    executor: &mut Executor,
     goal: Goal,
     input: &Input,
 ) -> Option<Input> {
     let (entry, sequence) = (input.calls.last()?.function, input.calls.len() > 1);
-    let mut sentry = Sentry { points: &compiled.runtime.code.points, goal, is_met: false };
+    let mut observer = GoalObserver { points: &compiled.runtime.code.points, goal, is_met: false };
     // A run may go on for ever after an underflow, so it gets no more fuel than the goal needs.
     let (genes, fuel) =
         [MOST_FUEL / 64, MOST_FUEL / 8, MOST_FUEL].into_iter().find_map(|fuel| {
             let (genes, outcome) =
-                to_genes(&compiled.runtime, machine, input, sequence, fuel, &mut sentry)?;
-            (sentry.is_met && counts(goal, outcome.ending)).then_some((genes, fuel))
+                to_genes(&compiled.runtime, executor, input, sequence, fuel, &mut observer)?;
+            (observer.is_met && counts(goal, outcome.ending)).then_some((genes, fuel))
         })?;
-    let mut simplifier = Simplifier {
+    let mut shrinker = Shrinker {
         compiled,
-        machine,
-        sentry,
+        executor,
+        observer,
         entry,
         sequence,
         genes: Vec::new(),
@@ -53,20 +66,20 @@ pub fn simplify(
         spent: 0,
         replays: false,
     };
-    // Compiled code does not know which bits are undefined. So if the plainest input turns out to
+    // Compiled code does not know which bits are undefined. So if the simplest input turns out to
     // need such bits, the interpreter has to see each step.
     let mut undefined = None;
     for replays in [false, true] {
-        (simplifier.fuel, simplifier.ending, simplifier.spent) = (fuel, Ending::Exhausted, 0);
-        (simplifier.genes, simplifier.replays) = (genes.clone(), replays);
-        if !simplifier.accepts(&genes) {
+        (shrinker.fuel, shrinker.ending, shrinker.spent) = (fuel, Ending::Exhausted, 0);
+        (shrinker.genes, shrinker.replays) = (genes.clone(), replays);
+        if !shrinker.accepts(&genes) {
             break;
         }
-        simplifier.improve();
-        let idle = simplifier.idle_places();
-        match simplifier.replay(&simplifier.genes.clone(), simplifier.fuel, &idle) {
+        shrinker.improve();
+        let irrelevant = shrinker.irrelevant_loci();
+        match shrinker.replay(&shrinker.genes.clone(), shrinker.fuel, &irrelevant) {
             Some((input, marks)) if !marks.contains(Marks::UNDEFINED) => {
-                return Some(share_objects(compiled, goal, input, simplifier.fuel));
+                return Some(share_objects(compiled, goal, input, shrinker.fuel));
             }
             replayed => undefined = replayed.map(|(input, _)| input),
         }
@@ -76,41 +89,46 @@ pub fn simplify(
 }
 
 fn is_repetition(gene: &Gene) -> bool {
-    gene.place == Place::repetitions(gene.place.call)
+    gene.locus == Locus::repetitions(gene.locus.call)
 }
 
-/// A pilot that waits for one goal, and makes up the plainest values.
-struct Sentry<'a> {
+/// Observes whether one goal is met, and generates the simplest values.
+struct GoalObserver<'a> {
     points: &'a Points<'a>,
     goal: Goal,
     is_met: bool,
 }
 
-impl Pilot for Sentry<'_> {
-    fn note(&mut self, id: PointId, reading: &Reading, gauges: &mut Gauges<'_>) {
-        let wanted = gauges.tag(id).unwrap_or_else(|| {
+impl Observer for GoalObserver<'_> {
+    fn observe(
+        &mut self,
+        id: PointId,
+        observation: &Observation,
+        instrumentation: &mut Instrumentation<'_>,
+    ) {
+        let wanted = instrumentation.tag(id).unwrap_or_else(|| {
             let point = &self.points.all[id];
             let events = point.goals().filter(|&(_, goal)| goal == self.goal);
             let wanted = events.fold(0, |all, (event, _)| all | 1 << event);
-            gauges.set_tag(id, wanted.into());
-            gauges.set_windows(id, widest_windows(point, wanted));
+            instrumentation.set_tag(id, wanted.into());
+            instrumentation.set_windows(id, widest_windows(point, wanted));
             wanted.into()
         });
-        self.is_met |= u32::from(reading.events) & wanted != 0;
+        self.is_met |= u32::from(observation.events) & wanted != 0;
     }
 
-    fn invent(&mut self, place: Place, domain: Domain, _: Origin, _: &[Gene]) -> u128 {
-        u128::from(matches!(domain, Domain::Pointer { .. }) && place.is_argument())
+    fn generate(&mut self, locus: Locus, domain: Domain, _: InputField, _: &[Gene]) -> u128 {
+        u128::from(matches!(domain, Domain::Pointer { .. }) && locus.is_argument())
     }
 }
 
-struct Simplifier<'a> {
+struct Shrinker<'a> {
     compiled: &'a Compiled<'a>,
-    machine: &'a mut Machine,
-    sentry: Sentry<'a>,
+    executor: &'a mut Executor,
+    observer: GoalObserver<'a>,
     entry: FunctionId,
     sequence: bool,
-    /// The plainest input so far, with the fuel and the ending of its run.
+    /// The simplest input so far, with the fuel and the ending of its run.
     genes: Vec<Gene>,
     fuel: u64,
     ending: Ending,
@@ -119,44 +137,44 @@ struct Simplifier<'a> {
     replays: bool,
 }
 
-impl Simplifier<'_> {
+impl Shrinker<'_> {
     fn trial<'g>(&self, genes: &'g [Gene], fuel: u64) -> Trial<'g> {
         Trial { entry: self.entry, sequence: self.sequence, genes, fuel }
     }
 
     /// The input of some genes, and what it rests on in meeting the goal.
-    fn replay(&mut self, genes: &[Gene], fuel: u64, omitted: &[Place]) -> Option<(Input, Marks)> {
+    fn replay(&mut self, genes: &[Gene], fuel: u64, omitted: &[Locus]) -> Option<(Input, Marks)> {
         let trial = self.trial(genes, fuel);
-        let input = to_input(&self.compiled.runtime, self.machine, trial, omitted);
+        let input = to_input(&self.compiled.runtime, self.executor, trial, omitted);
         let run = self.compiled.replay(&input, fuel);
         self.spent += 10 * run.steps;
-        let marks = run.basis(self.sentry.goal)?;
+        let marks = run.basis(self.observer.goal)?;
         (run.ending != interpreter::Ending::BrokenAssumption).then_some((input, marks))
     }
 
-    /// Takes these genes if they meet the goal, are no more, and end their run no worse.
+    /// Takes these genes if their run meets the goal, uses no more genes, and ends no worse.
     fn accepts(&mut self, genes: &[Gene]) -> bool {
         if self.spent > BUDGET {
             return false;
         }
         let more = if self.ending == Ending::Exhausted { 0 } else { self.fuel + 5_000 };
         let trial = self.trial(genes, MOST_FUEL.min(self.fuel + more));
-        self.sentry.is_met = false;
-        let outcome = self.machine.run(&self.compiled.runtime, trial, &mut self.sentry, None);
+        self.observer.is_met = false;
+        let outcome = self.executor.run(&self.compiled.runtime, trial, &mut self.observer, None);
         self.spent += outcome.cost;
         let badness = |ending| match ending {
             Ending::Finished => 0,
             Ending::Exception => 1,
             _ => 2,
         };
-        let is_good = self.sentry.is_met
-            && counts(self.sentry.goal, outcome.ending)
+        let is_good = self.observer.is_met
+            && counts(self.observer.goal, outcome.ending)
             && badness(outcome.ending) <= badness(self.ending)
-            && self.machine.used().len() <= self.genes.len();
+            && self.executor.used().len() <= self.genes.len();
         if !is_good {
             return false;
         }
-        let used = self.machine.used().to_vec();
+        let used = self.executor.used().to_vec();
         if self.replays
             && self
                 .replay(&used, trial.fuel, &[])
@@ -164,7 +182,7 @@ impl Simplifier<'_> {
         {
             return false;
         }
-        // The run that is recorded at the end must not be cut short by a hair.
+        // One unit to spare, so that the final run does not exhaust its fuel.
         let fuel = if outcome.ending == Ending::Exhausted { trial.fuel } else { outcome.fuel + 1 };
         (self.genes, self.fuel, self.ending) = (used, fuel, outcome.ending);
         true
@@ -180,7 +198,7 @@ impl Simplifier<'_> {
     fn improve(&mut self) {
         for _ in 0..MOST_ROUNDS {
             let before = self.genes.clone();
-            // Plainer calls may need some more repetitions, so those are settled last.
+            // Simpler calls may need some more repetitions, so those are settled last.
             let padded =
                 |gene: &Gene| (gene.bits > 0 && is_repetition(gene)).then(|| gene.bits * 3 / 2 + 8);
             self.accepts_change(padded);
@@ -193,7 +211,7 @@ impl Simplifier<'_> {
             let repetitions: Vec<Gene> = self.genes.iter().copied().filter(is_repetition).collect();
             // They get a budget of their own, so that the padding is always taken back.
             let spent = std::mem::take(&mut self.spent);
-            repetitions.into_iter().for_each(|gene| self.shrink(gene, &[gene.place]));
+            repetitions.into_iter().for_each(|gene| self.shrink(gene, &[gene.locus]));
             self.spent += spent;
             if self.genes == before || self.genes.len() == 1 {
                 return;
@@ -201,56 +219,59 @@ impl Simplifier<'_> {
         }
     }
 
-    /// Makes one gene after another plainer.
+    /// Makes one gene after another simpler.
     fn shrink_each(&mut self) {
         let mut index = 0;
         while let Some(&gene) = self.genes.get(index).filter(|_| self.spent <= BUDGET) {
             // Values that are equal may have to stay so.
-            let is_twin = |it: &Gene| it.domain == gene.domain && it.bits == gene.bits;
-            let twins: Vec<Place> =
-                self.genes.iter().filter(|it| is_twin(it)).map(|it| it.place).collect();
+            let is_equal = |it: &Gene| it.domain == gene.domain && it.bits == gene.bits;
+            let equals: Vec<Locus> =
+                self.genes.iter().filter(|it| is_equal(it)).map(|it| it.locus).collect();
             self.spent += self.genes.len() as u64;
-            if (2..=64).contains(&twins.len())
-                && twins[0] == gene.place
+            if (2..=64).contains(&equals.len())
+                && equals[0] == gene.locus
                 && matches!(gene.domain, Domain::Float(_) | Domain::Int(..))
             {
-                self.shrink(gene, &twins);
+                self.shrink(gene, &equals);
             }
             if let Some(&gene) = self.genes.get(index).filter(|it| !is_repetition(it)) {
-                self.shrink(gene, &[gene.place]);
+                self.shrink(gene, &[gene.locus]);
             }
             index += 1;
         }
     }
 
-    /// The zeros in a large input that could as well be 1 or -1.
-    fn idle_places(&mut self) -> Vec<Place> {
+    /// The zeros in a large input that do not matter: 1 and -1 meet the goal too.
+    fn irrelevant_loci(&mut self) -> Vec<Locus> {
         let (genes, fuel, ending) = (self.genes.clone(), self.fuel, self.ending);
         let zeros = genes.iter().filter(|gene| gene.bits == 0 && genes.len() > SMALL_INPUT);
-        let mut is_idle = |gene: &Gene, sign: i8| {
+        let mut is_irrelevant = |gene: &Gene, sign: i8| {
             let bits = match gene.domain {
                 Domain::Float(format) => nearest(format, sign.into()).to_memory(),
                 Domain::Int(..) => Scale::new(gene.domain, false).bits(sign.into()),
                 _ => return false,
             };
-            let is_idle =
-                bits == 0 || self.accepts_change(|it| (it.place == gene.place).then_some(bits));
+            let is_irrelevant =
+                bits == 0 || self.accepts_change(|it| (it.locus == gene.locus).then_some(bits));
             (self.genes, self.fuel, self.ending) = (genes.clone(), fuel, ending);
-            is_idle
+            is_irrelevant
         };
-        zeros.filter(|gene| is_idle(gene, 1) && is_idle(gene, -1)).map(|gene| gene.place).collect()
+        zeros
+            .filter(|gene| is_irrelevant(gene, 1) && is_irrelevant(gene, -1))
+            .map(|gene| gene.locus)
+            .collect()
     }
 
     fn drop_calls(&mut self) {
-        let earlier = self.genes.iter().find(|gene| gene.place == Place::EARLIER_CALLS);
+        let earlier = self.genes.iter().find(|gene| gene.locus == Locus::EARLIER_CALLS);
         for dropped in (1..=earlier.map_or(0, |gene| gene.bits as u16)).rev() {
             let kept =
-                self.genes.iter().filter(|gene| gene.place.call != dropped).map(|&gene| match gene
-                    .place
+                self.genes.iter().filter(|gene| gene.locus.call != dropped).map(|&gene| match gene
+                    .locus
                 {
-                    Place::EARLIER_CALLS => Gene { bits: gene.bits.saturating_sub(1), ..gene },
-                    Place { call, .. } if call > dropped && call != Place::SHARED => {
-                        Gene { place: Place { call: call - 1, ..gene.place }, ..gene }
+                    Locus::EARLIER_CALLS => Gene { bits: gene.bits.saturating_sub(1), ..gene },
+                    Locus { call, .. } if call > dropped && call != Locus::SHARED => {
+                        Gene { locus: Locus { call: call - 1, ..gene.locus }, ..gene }
                     }
                     _ => gene,
                 });
@@ -265,7 +286,7 @@ impl Simplifier<'_> {
         for length in lengths {
             for element in (0..length.bits.min(self.genes.len() as u128) as u32).rev() {
                 self.spent += 10 * self.genes.len() as u64;
-                match without_element(&self.genes, length.place, element) {
+                match without_element(&self.genes, length.locus, element) {
                     Some(genes) if self.spent <= BUDGET => self.accepts(&genes),
                     _ => break,
                 };
@@ -273,7 +294,7 @@ impl Simplifier<'_> {
         }
     }
 
-    /// Makes long stretches of floats zero or one at a stroke.
+    /// Sets long stretches of floats to zero or one in one step.
     fn flatten(&mut self) {
         let mut length = self.genes.len();
         while length > 3 {
@@ -296,10 +317,9 @@ impl Simplifier<'_> {
         }
     }
 
-    /// Gives the genes at some places, which are equal to `gene`, a plainer value.
-    fn shrink(&mut self, gene: Gene, places: &[Place]) {
-        let mut accepts =
-            |bits| self.accepts_change(|it| places.contains(&it.place).then_some(bits));
+    /// Gives the genes at some loci, which are equal to `gene`, a simpler value.
+    fn shrink(&mut self, gene: Gene, loci: &[Locus]) {
+        let mut accepts = |bits| self.accepts_change(|it| loci.contains(&it.locus).then_some(bits));
         match gene.domain {
             Domain::Float(format) => {
                 let value = Float::from_memory(format, gene.bits);
@@ -316,9 +336,9 @@ impl Simplifier<'_> {
                     (scale.low..=scale.high).contains(&number) && accepts(scale.bits(number))
                 });
             }
-            // Null is plain where it ends a chain, but an argument is null only if it has to be.
+            // Prefers null inside an object, where it ends a chain, and non-null for an argument.
             Domain::Pointer { nullable } if nullable => {
-                accepts(gene.place.is_argument().into());
+                accepts(gene.locus.is_argument().into());
             }
             Domain::Pointer { .. } | Domain::Entry => {}
         }

@@ -3,20 +3,20 @@
 use floatproof_float::{Float, Format};
 use rand::Rng;
 
+use super::generator::{FillMode, Generator};
 use super::scale::{Scale, nearest};
-use super::values::{Filling, Values};
 use crate::genome::{Domain, Gene};
 
-impl Values {
-    /// Changes one gene or a few, and chooses how missing ones will be made up.
+impl Generator {
+    /// Changes one gene or a few, and chooses how missing ones will be generated.
     pub fn mutate(&mut self, genes: &mut [Gene]) {
-        use Filling::{Echo, Random, Tame, Zero};
-        self.filling = self.pick(&[Random, Random, Random, Echo, Echo, Echo, Tame, Zero]);
+        use FillMode::{Random, Repeat, Small, Zero};
+        self.fill_mode = self.pick(&[Random, Random, Random, Repeat, Repeat, Repeat, Small, Zero]);
         if genes.is_empty() {
             return;
         }
         loop {
-            // In a long input the first genes are lengths and modes, and the last ones are news.
+            // In a long input, favour the first genes (often lengths and modes) and the newest.
             let index = match self.below(if genes.len() > 8 { 4 } else { 1 }) {
                 2 => self.below(4),
                 3 => genes.len() - 1 - self.below(4),
@@ -74,9 +74,9 @@ impl Values {
         let own = number(&genes[index]);
         let sign = self.sign() as f64;
         let small = self.pick(&[1.0, 1.0, 1.0, 2.0, 0.5, 3.0]) * self.sign() as f64;
-        let other = |values: &mut Self| match genes.len() {
-            1 => values.float_constant(),
-            count => number(&genes[(index + 1 + values.below(count - 1)) % count]),
+        let other = |generator: &mut Self| match genes.len() {
+            1 => generator.float_constant(),
+            count => number(&genes[(index + 1 + generator.below(count - 1)) % count]),
         };
         let value = match self.below(if genes.len() > 1 { 16 } else { 9 }) {
             0 => -own,
@@ -106,24 +106,24 @@ impl Values {
         let chosen = genes[index];
         let bits = self.mutated(genes, index);
         let (old, new) = (number(&chosen), number(&Gene { bits, ..chosen }));
-        let (way, partner) = (self.below(6), self.pick(genes).place);
+        let (way, partner) = (self.below(6), self.pick(genes).locus);
         if way == 0 {
-            // One object, or one call, becomes like another.
+            // Copies the genes of one object, or one call, over those of another.
             let model = genes
                 .iter()
-                .filter(|it| (it.place.owner, it.place.call) == (partner.owner, partner.call));
+                .filter(|it| (it.locus.owner, it.locus.call) == (partner.owner, partner.call));
             let model: Vec<Gene> = model.take(64).copied().collect();
-            for gene in genes.iter_mut().filter(|it| it.place.owner == chosen.place.owner) {
+            for gene in genes.iter_mut().filter(|it| it.locus.owner == chosen.locus.owner) {
                 let twin = model
                     .iter()
-                    .find(|it| (it.place.offset, it.domain) == (gene.place.offset, gene.domain));
+                    .find(|it| (it.locus.offset, it.domain) == (gene.locus.offset, gene.domain));
                 gene.bits = twin.map_or(gene.bits, |twin| twin.bits);
             }
             return;
         }
         let everywhere = self.one_in(2);
         for gene in genes.iter_mut().filter(|gene| gene.domain == chosen.domain) {
-            let is_chosen = everywhere || gene.place == partner || gene.place == chosen.place;
+            let is_chosen = everywhere || gene.locus == partner || gene.locus == chosen.locus;
             gene.bits = match (way, gene.domain) {
                 (1 | 2, _) if gene.bits == chosen.bits => bits,
                 (3, _) if is_chosen => bits,

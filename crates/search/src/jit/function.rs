@@ -1,19 +1,25 @@
 //! Translates a function's control flow, calls and memory accesses.
 
+use std::sync::atomic::AtomicUsize;
+
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::immediates::{Ieee32, Ieee64};
-use cranelift_codegen::ir::{self, BlockArg, InstBuilder, MemFlagsData, SigRef, Value, types};
+use cranelift_codegen::ir::{
+    self, AbiParam, BlockArg, InstBuilder, MemFlagsData, SigRef, Signature, Value, types,
+};
 use cranelift_codegen::isa::CallConv;
 use cranelift_frontend::FunctionBuilder;
 use floatproof_float::Format;
 use floatproof_program::{
-    BlockId, Body, Callee, Edge, FunctionId, Id, IdVec, Instruction, Op, Terminator, Type, ValueId,
+    BlockId, Body, Callee, Edge, FunctionId, Id, IdVec, Instruction, Op, Program, Rules,
+    Terminator, Type, ValueId,
 };
 
-use super::{Code, serve_address};
-use crate::board::{ANSWER, FUEL, OBJECT_WORDS, STACK_LIMIT, slot_word};
-use crate::points::{PointId, Subject, is_compiled};
-use crate::run::{LOCAL_STRIDE, Request, constant_bits};
+use crate::address::{LOCAL_STRIDE, constant_bits};
+use crate::context::{ANSWER, FUEL, Layout, OBJECT_WORDS, STACK_LIMIT, slot_word};
+use crate::point::{PointId, Subject};
+use crate::points::{Points, is_compiled};
+use crate::request::Request;
 
 /// What a call of the math library costs, in steps of one instruction.
 const MATH_FUEL: usize = 30;
@@ -31,25 +37,45 @@ pub(super) fn register(ty: Type) -> ir::Type {
     }
 }
 
+/// The type of a function that takes so many words and returns nothing.
+pub(super) fn signature(convention: CallConv, words: usize) -> Signature {
+    Signature { params: vec![AbiParam::new(types::I64); words], ..Signature::new(convention) }
+}
+
+/// What a function's code refers to outside itself.
+pub(super) struct Linkage<'a> {
+    pub program: &'a Program,
+    pub rules: &'a Rules,
+    pub points: &'a Points<'a>,
+    pub layout: Layout,
+    /// The host's calling convention.
+    pub convention: CallConv,
+    /// The address of each function.
+    pub addresses: &'a IdVec<FunctionId, AtomicUsize>,
+    /// The addresses of the handler of requests, and of its trampoline.
+    pub handler: usize,
+    pub trampoline: usize,
+}
+
 pub(super) struct Translator<'a, 'b> {
-    pub code: &'a Code<'a>,
+    pub linkage: &'a Linkage<'a>,
     pub body: &'a Body,
     pub builder: &'a mut FunctionBuilder<'b>,
-    pub board: Value,
+    pub context: Value,
     function: FunctionId,
     values: IdVec<ValueId, Option<Value>>,
     blocks: IdVec<BlockId, ir::Block>,
     /// The address of the first local.
     locals: Option<Value>,
-    /// Where a run goes that is out of fuel or of stack.
+    /// The block that ends a run which is out of fuel or of stack.
     exhausted: ir::Block,
     call_signature: SigRef,
-    serve_signature: SigRef,
-    gate_signature: SigRef,
+    handler_signature: SigRef,
+    trampoline_signature: SigRef,
 }
 
 pub(super) fn translate(
-    code: &Code<'_>,
+    linkage: &Linkage<'_>,
     function: FunctionId,
     body: &Body,
     builder: &mut FunctionBuilder<'_>,
@@ -57,19 +83,19 @@ pub(super) fn translate(
     let start = builder.create_block();
     builder.append_block_params_for_function_params(start);
     builder.switch_to_block(start);
-    let native = code.isa.default_call_conv();
+    let native = linkage.convention;
     let mut translator = Translator {
-        code,
+        linkage,
         body,
-        board: builder.block_params(start)[0],
+        context: builder.block_params(start)[0],
         function,
         values: body.values.map(|_| None),
         blocks: body.blocks.map(|_| builder.create_block()),
         locals: None,
         exhausted: builder.create_block(),
-        call_signature: builder.import_signature(code.signature(native, 1)),
-        serve_signature: builder.import_signature(code.signature(native, 3)),
-        gate_signature: builder.import_signature(code.signature(CallConv::PreserveAll, 3)),
+        call_signature: builder.import_signature(signature(native, 1)),
+        handler_signature: builder.import_signature(signature(native, 3)),
+        trampoline_signature: builder.import_signature(signature(CallConv::PreserveAll, 3)),
         builder,
     };
     translator.prologue();
@@ -93,7 +119,7 @@ impl Translator<'_, '_> {
             }
         }
         let stack = self.builder.ins().get_stack_pointer(types::I64);
-        let limit = self.board_word(STACK_LIMIT);
+        let limit = self.context_word(STACK_LIMIT);
         let too_deep = self.builder.ins().icmp(IntCC::UnsignedLessThan, stack, limit);
         self.leave_if(too_deep);
         let parameters = self.body.blocks[Body::ENTRY].parameters.iter().enumerate();
@@ -101,7 +127,7 @@ impl Translator<'_, '_> {
             parameters.map(|(slot, &id)| self.slot(slot, self.ty(id)).into()).collect();
         if !self.body.slots.is_empty() {
             self.request(Request::Enter(self.function), None);
-            self.locals = Some(self.board_word(ANSWER));
+            self.locals = Some(self.context_word(ANSWER));
         }
         self.builder.ins().jump(self.blocks[Body::ENTRY], &arguments);
     }
@@ -113,30 +139,30 @@ impl Translator<'_, '_> {
     }
 
     fn block(&mut self, id: BlockId, checks_fuel: bool) {
-        let (code, block) = (self.code, &self.body.blocks[id]);
+        let (linkage, block) = (self.linkage, &self.body.blocks[id]);
         self.builder.switch_to_block(self.blocks[id]);
         let costs = block.instructions.iter().map(|step| match step.op {
             Op::Math(function, _) if function.can_raise() => MATH_FUEL,
             _ => 1,
         });
         let cost = costs.sum::<usize>() + block.terminator.edges().len();
-        // A block that does next to nothing is not worth the update.
+        // Charging fuel for a tiny block would cost more than the block.
         if checks_fuel || cost > 2 {
-            let fuel = self.board_word(FUEL);
+            let fuel = self.context_word(FUEL);
             let fuel = self.builder.ins().iadd_imm_s(fuel, -(cost as i64 + 1));
-            self.builder.ins().store(CHECKED, fuel, self.board, 8 * FUEL as i32);
+            self.builder.ins().store(CHECKED, fuel, self.context, 8 * FUEL as i32);
             if checks_fuel {
                 let empty = self.builder.ins().icmp_imm_s(IntCC::SignedLessThan, fuel, 0);
                 self.leave_if(empty);
             }
         }
-        let mut points = code.points.of_block(self.function, id).peekable();
+        let mut points = linkage.points.of_block(self.function, id).peekable();
         for step in &block.instructions {
             let point = points.next_if(|&point| {
-                matches!(code.points.all[point].subject, Subject::Instruction(it) if std::ptr::eq(it, step))
+                matches!(linkage.points.all[point].subject, Subject::Instruction(it) if std::ptr::eq(it, step))
             });
             match point {
-                Some(point) if !is_compiled(code.program, code.rules, self.body, step) => {
+                Some(point) if !is_compiled(linkage.program, linkage.rules, self.body, step) => {
                     self.delegate(step, point);
                 }
                 _ => self.instruction(step, point),
@@ -149,9 +175,9 @@ impl Translator<'_, '_> {
         let result = match step.op {
             Op::Call(Callee::Direct(callee), ref arguments) => {
                 self.fill_slots(arguments);
-                let row = self.number(self.code.addresses[callee].as_ptr() as u64);
+                let row = self.number(self.linkage.addresses[callee].as_ptr() as u64);
                 let address = self.builder.ins().load(types::I64, CHECKED, row, 0);
-                self.builder.ins().call_indirect(self.call_signature, address, &[self.board]);
+                self.builder.ins().call_indirect(self.call_signature, address, &[self.context]);
                 return self.take_results(step);
             }
             Op::Store { address, value } => {
@@ -168,7 +194,9 @@ impl Translator<'_, '_> {
                     Some(truth) => self.value(truth),
                     None => self.number(1),
                 };
-                return point.into_iter().for_each(|point| self.watch(point, &[], truth, None));
+                return point
+                    .into_iter()
+                    .for_each(|point| self.instrument(point, &[], truth, None));
             }
             Op::Load { address, .. } => {
                 let ty = self.ty(step.results[0]);
@@ -198,10 +226,10 @@ impl Translator<'_, '_> {
         self.request(Request::Execute(point), None);
         if let Op::Call(Callee::Indirect(_), _) = step.op {
             let (call, next) = (self.builder.create_block(), self.builder.create_block());
-            let address = self.board_word(ANSWER);
+            let address = self.context_word(ANSWER);
             self.builder.ins().brif(address, call, &[], next, &[]);
             self.builder.switch_to_block(call);
-            self.builder.ins().call_indirect(self.call_signature, address, &[self.board]);
+            self.builder.ins().call_indirect(self.call_signature, address, &[self.context]);
             self.builder.ins().jump(next, &[]);
             self.builder.switch_to_block(next);
         }
@@ -214,12 +242,12 @@ impl Translator<'_, '_> {
     /// table, and bytes beyond the row's limit are Rust's to find, which answers with scratch
     /// memory if there are none.
     fn access(&mut self, pointer: ValueId, ty: Type, writes: bool) -> Value {
-        let (layout, length) = (self.code.layout, ty.bytes(8));
+        let (layout, length) = (self.linkage.layout, ty.bytes(8));
         let pointer = self.value(pointer);
         let row_shift = (8 * OBJECT_WORDS).ilog2();
         let row = self.builder.ins().ushr_imm_u(pointer, i64::from(32 - row_shift));
         let row = self.builder.ins().band_imm_u(row, (layout.object_count as i64 - 1) << row_shift);
-        let row = self.builder.ins().iadd(self.board, row);
+        let row = self.builder.ins().iadd(self.context, row);
         let offset = self.builder.ins().ireduce(types::I32, pointer);
         let offset = self.builder.ins().uextend(types::I64, offset);
         let column = |index: usize| 8 * (layout.objects + index) as i32;
@@ -238,7 +266,7 @@ impl Translator<'_, '_> {
             if writes { Request::Write(ty) } else { Request::Read(ty) },
             Some(pointer),
         );
-        let answer = self.board_word(ANSWER);
+        let answer = self.context_word(ANSWER);
         self.builder.ins().jump(next, &[answer.into()]);
         self.builder.switch_to_block(next);
         address
@@ -249,7 +277,7 @@ impl Translator<'_, '_> {
             Terminator::Jump(edge) => self.jump(edge),
             Terminator::Branch { condition, then, otherwise } => {
                 let truth = self.value(*condition);
-                points.for_each(|point| self.watch(point, &[], truth, None));
+                points.for_each(|point| self.instrument(point, &[], truth, None));
                 let (yes, no) = (self.arguments(then), self.arguments(otherwise));
                 let (then, otherwise) = (self.blocks[then.target], self.blocks[otherwise.target]);
                 self.builder.ins().brif(truth, then, &yes, otherwise, &no);
@@ -260,7 +288,7 @@ impl Translator<'_, '_> {
                     let case = self.constant(ty, *case);
                     let equal = self.builder.ins().icmp(IntCC::Equal, value, case);
                     let truth = self.builder.ins().uextend(types::I64, equal);
-                    self.watch(point, &[value, case], truth, None);
+                    self.instrument(point, &[value, case], truth, None);
                     let (arguments, next) = (self.arguments(edge), self.builder.create_block());
                     self.builder.ins().brif(truth, self.blocks[edge.target], &arguments, next, &[]);
                     self.builder.switch_to_block(next);
@@ -298,7 +326,7 @@ impl Translator<'_, '_> {
     pub fn value(&mut self, id: ValueId) -> Value {
         match self.body.values[id].constant {
             Some(constant) => {
-                self.constant(constant.ty(), constant_bits(self.code.program, constant))
+                self.constant(constant.ty(), constant_bits(self.linkage.program, constant))
             }
             None => self.values[id].expect("a definition comes before its uses"),
         }
@@ -320,16 +348,16 @@ impl Translator<'_, '_> {
         self.builder.ins().iconst(types::I64, bits as i64)
     }
 
-    pub fn board_word(&mut self, word: usize) -> Value {
-        self.builder.ins().load(types::I64, CHECKED, self.board, 8 * word as i32)
+    pub fn context_word(&mut self, word: usize) -> Value {
+        self.builder.ins().load(types::I64, CHECKED, self.context, 8 * word as i32)
     }
 
     fn slot(&mut self, slot: usize, ty: Type) -> Value {
-        self.builder.ins().load(register(ty), CHECKED, self.board, 8 * slot_word(slot) as i32)
+        self.builder.ins().load(register(ty), CHECKED, self.context, 8 * slot_word(slot) as i32)
     }
 
     pub fn set_slot(&mut self, slot: usize, value: Value) {
-        self.builder.ins().store(CHECKED, value, self.board, 8 * slot_word(slot) as i32);
+        self.builder.ins().store(CHECKED, value, self.context, 8 * slot_word(slot) as i32);
     }
 
     fn fill_slots(&mut self, values: &[ValueId]) {
@@ -346,15 +374,15 @@ impl Translator<'_, '_> {
     }
 
     fn request(&mut self, request: Request, argument: Option<Value>) {
-        self.call_service(self.serve_signature, serve_address(), request, argument);
+        self.call_handler(self.handler_signature, self.linkage.handler, request, argument);
     }
 
-    /// A request that costs more when it is made, and nothing when it is not.
+    /// A request through the trampoline. It is slower, but the code around it spills no registers.
     pub fn rare_request(&mut self, request: Request, argument: Option<Value>) {
-        self.call_service(self.gate_signature, self.code.gate, request, argument);
+        self.call_handler(self.trampoline_signature, self.linkage.trampoline, request, argument);
     }
 
-    fn call_service(
+    fn call_handler(
         &mut self,
         signature: SigRef,
         address: usize,
@@ -362,7 +390,7 @@ impl Translator<'_, '_> {
         argument: Option<Value>,
     ) {
         let (address, request) = (self.number(address as u64), self.number(request.encode()));
-        let arguments = [self.board, request, argument.unwrap_or(request)];
+        let arguments = [self.context, request, argument.unwrap_or(request)];
         self.builder.ins().call_indirect(signature, address, &arguments);
     }
 }

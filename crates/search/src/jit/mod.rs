@@ -1,20 +1,20 @@
 //! Machine code for a program's functions, compiled by Cranelift when they are first needed.
 //!
-//! Every function has the type `fn(board)`, and takes its arguments from the board's slots and
-//! leaves its results there. It touches no memory but the board and what the object table allows.
-//! A run is stopped by making its fuel negative: code then goes on, harmlessly and unheard, to its
-//! next loop or call, and returns.
+//! Every function has the type `fn(context)`. It takes its arguments from the context's slots and
+//! leaves its results there. It touches no memory but the context and what the object table allows.
+//! A run is stopped by making its fuel negative: its requests are then ignored, and the code
+//! returns at its next loop or call.
 #![allow(unsafe_code)]
 
 mod arithmetic;
 mod function;
-mod report;
+mod instrument;
 
 use std::cell::Cell;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, Once, OnceLock, PoisonError};
 
-use cranelift_codegen::ir::{self, AbiParam, InstBuilder, Signature, types};
+use cranelift_codegen::ir::{self, InstBuilder, Signature, types};
 use cranelift_codegen::isa::{CallConv, OwnedTargetIsa};
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
@@ -23,10 +23,16 @@ use cranelift_module::{Module, default_libcall_names};
 use floatproof_program::{Callee, FunctionId, IdVec, Op, Program, Rules};
 use rustc_hash::FxHashSet;
 
-use crate::Unavailable;
-use crate::board::{Board, Layout};
+use self::function::{Linkage, signature, translate};
+use crate::address::{DYNAMIC_OBJECTS, fixed_objects};
+use crate::context::{Context, Layout};
 use crate::points::Points;
-use crate::run::{DYNAMIC_OBJECTS, Request, fixed_objects, serve};
+use crate::request::{Handler, Request};
+
+/// Why a program cannot be compiled for this machine.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("search cannot run here: {0}")]
+pub struct Unavailable(String);
 
 /// The code of a program.
 pub struct Code<'p> {
@@ -42,13 +48,19 @@ pub struct Code<'p> {
     compiled: IdVec<FunctionId, Once>,
     /// Set once a function and all that it calls by name are compiled.
     ready: IdVec<FunctionId, OnceLock<usize>>,
-    /// The address of a way into [`serve`] that keeps all registers, for calls that are rare.
-    gate: usize,
+    /// The address of the [`Handler`].
+    handler: usize,
+    /// The address of a trampoline to it that keeps all registers, for calls that are rare.
+    trampoline: usize,
     modules: Mutex<Vec<JITModule>>,
 }
 
 impl<'p> Code<'p> {
-    pub fn new(program: &'p Program, rules: &'p Rules) -> Result<Self, Unavailable> {
+    pub fn new(
+        program: &'p Program,
+        rules: &'p Rules,
+        handler: Handler,
+    ) -> Result<Self, Unavailable> {
         let points = Points::new(program, rules);
         let bodies = || program.functions.iter().filter_map(|function| function.body.as_ref());
         let steps = bodies().flat_map(|body| body.instructions());
@@ -69,7 +81,6 @@ impl<'p> Code<'p> {
             callees.dedup();
             callees
         });
-        let refusal = refuse as extern "C" fn(_) as usize;
         let mut code = Self {
             program,
             rules,
@@ -77,13 +88,16 @@ impl<'p> Code<'p> {
             layout,
             callees,
             isa: host().map_err(Unavailable)?,
-            addresses: program.functions.map(|_| AtomicUsize::new(refusal)),
+            addresses: program.functions.map(|_| AtomicUsize::new(0)),
             compiled: program.functions.map(|_| Once::new()),
             ready: program.functions.map(|_| OnceLock::new()),
-            gate: 0,
+            handler: handler as usize,
+            trampoline: 0,
             modules: Mutex::default(),
         };
-        code.gate = code.compile_gate().map_err(Unavailable)?;
+        code.trampoline = code.compile_trampoline().map_err(Unavailable)?;
+        let refusal = code.compile_refusal().map_err(Unavailable)?;
+        code.addresses = program.functions.map(|_| AtomicUsize::new(refusal));
         Ok(code)
     }
 
@@ -103,45 +117,68 @@ impl<'p> Code<'p> {
     /// Calls a function.
     ///
     /// # Safety
-    /// `board` must have this code's layout, its object table must name only live memory, and its
+    /// `context` must have this code's layout, its object table must name only live memory, and its
     /// `EXECUTION` word must hold the address of the run, which nothing else uses meanwhile. The
     /// thread's stack must reach well below its `STACK_LIMIT` word.
-    pub unsafe fn call(&self, function: FunctionId, board: &Board) {
+    pub unsafe fn call(&self, function: FunctionId, context: &Context) {
         let address = self.address(function);
         // SAFETY: every address in the table is that of a function of this type, and lives as
         // long as `self`.
         let code =
             unsafe { std::mem::transmute::<usize, extern "C" fn(*const Cell<u64>)>(address) };
-        code(board.address());
+        code(context.address());
     }
 
-    /// A function that is beyond Cranelift's limits keeps [`refuse`] as its code.
+    /// A function that is beyond Cranelift's limits keeps the refusal as its code.
     fn compile(&self, id: FunctionId) {
         let Some(body) = &self.program.functions[id].body else { return };
-        let signature = self.signature(self.isa.default_call_conv(), 1);
-        let translate =
-            |builder: &mut FunctionBuilder<'_>| function::translate(self, id, body, builder);
-        if let Ok(address) = self.define(signature, translate) {
+        let linkage = Linkage {
+            program: self.program,
+            rules: self.rules,
+            points: &self.points,
+            layout: self.layout,
+            convention: self.isa.default_call_conv(),
+            addresses: &self.addresses,
+            handler: self.handler,
+            trampoline: self.trampoline,
+        };
+        let signature = signature(linkage.convention, 1);
+        if let Ok(address) =
+            self.define(signature, |builder| translate(&linkage, id, body, builder))
+        {
             self.addresses[id].store(address, Ordering::Release);
         }
     }
 
-    fn compile_gate(&self) -> Result<usize, String> {
-        self.define(self.signature(CallConv::PreserveAll, 3), |builder| {
-            let block = builder.create_block();
-            builder.append_block_params_for_function_params(block);
-            builder.switch_to_block(block);
-            let arguments = builder.block_params(block).to_vec();
-            let signature =
-                builder.import_signature(self.signature(self.isa.default_call_conv(), 3));
-            let callee = builder.ins().iconst(types::I64, serve_address() as i64);
-            builder.ins().call_indirect(signature, callee, &arguments);
-            builder.ins().return_(&[]);
+    fn compile_trampoline(&self) -> Result<usize, String> {
+        self.wrap_handler(signature(CallConv::PreserveAll, 3), |_, _| {})
+    }
+
+    /// Code that ends the run as exhausted. It stands for each function that has none.
+    fn compile_refusal(&self) -> Result<usize, String> {
+        self.wrap_handler(signature(self.isa.default_call_conv(), 1), |builder, arguments| {
+            let request = builder.ins().iconst(types::I64, Request::Exhaust.encode() as i64);
+            arguments.extend([request, request]);
         })
     }
 
-    fn signature(&self, convention: CallConv, words: usize) -> Signature {
-        Signature { params: vec![AbiParam::new(types::I64); words], ..Signature::new(convention) }
+    /// A function that passes its arguments, and those that `complete` adds, to the handler.
+    fn wrap_handler(
+        &self,
+        own: Signature,
+        complete: impl FnOnce(&mut FunctionBuilder<'_>, &mut Vec<ir::Value>),
+    ) -> Result<usize, String> {
+        self.define(own, |builder| {
+            let block = builder.create_block();
+            builder.append_block_params_for_function_params(block);
+            builder.switch_to_block(block);
+            let mut arguments = builder.block_params(block).to_vec();
+            complete(builder, &mut arguments);
+            let signature = builder.import_signature(signature(self.isa.default_call_conv(), 3));
+            let callee = builder.ins().iconst(types::I64, self.handler as i64);
+            builder.ins().call_indirect(signature, callee, &arguments);
+            builder.ins().return_(&[]);
+        })
     }
 
     /// Each function has a module of its own, so that threads can compile side by side.
@@ -193,14 +230,4 @@ fn host() -> Result<OwnedTargetIsa, String> {
         flags.set(name, value).map_err(|error| error.to_string())?;
     }
     cranelift_native::builder()?.finish(settings::Flags::new(flags)).map_err(|it| it.to_string())
-}
-
-fn serve_address() -> usize {
-    serve as unsafe extern "C" fn(_, _, _) as usize
-}
-
-/// Stands for a function without code.
-extern "C" fn refuse(board: *const Cell<u64>) {
-    // SAFETY: it is called as compiled code is, so with the board of a run in progress.
-    unsafe { serve(board, Request::Exhaust.encode(), 0) };
 }

@@ -1,4 +1,5 @@
-//! How far an operation is from an exception, and a test from its other outcome.
+//! Fitness functions: how far an operation is from an exception, and a test from its other outcome
+//! (the branch distance of Korel, "Automated Software Test Data Generation", 1990).
 //!
 //! Values are compared as *words*: the top 64 bits of a float's encoding, or an integer. So a
 //! distance between floats counts the floats between them, whatever their format.
@@ -7,15 +8,15 @@ use floatproof_float::{BinaryOp, Float, Format, MathFunction, Rounding};
 use floatproof_program::{Cast, IntOp, Kind, Op, Signedness, Type};
 use smallvec::SmallVec;
 
-use crate::board::Window;
-use crate::points::Point;
+use crate::context::Window;
+use crate::point::{Key, Point};
 
 /// The sign of a float's word, and the truth value in the key of a test.
 pub const TOP: u64 = 1 << 63;
 
-/// What one execution of a point came to.
+/// The values at one execution of a point, as words.
 #[derive(Clone, Copy, Debug)]
-pub struct Reading {
+pub struct Observation {
     pub operands: [u64; 2],
     pub result: u64,
     /// One bit for each event that happened.
@@ -69,20 +70,6 @@ fn rank(ty: Type, word: u64) -> u64 {
     if matches!(ty, Type::Float(_)) && word & TOP != 0 { !word } else { word ^ TOP }
 }
 
-/// What compiled code compares with a window. It is cheap, and changes when a distance does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Key {
-    Nothing,
-    /// The magnitude of the result.
-    Result,
-    /// The magnitude of an operand.
-    Magnitude(usize),
-    /// An operand with its sign.
-    Rank(usize),
-    /// The truth of a test in the top bit, and below it the gap between its operands.
-    Outcome,
-}
-
 impl Key {
     /// Whether a value of this key is on the way to an exception. Zero is not on the way to an
     /// underflow, nor infinity to an overflow.
@@ -95,17 +82,17 @@ impl Key {
     }
 
     #[inline]
-    pub fn of(self, point: &Point<'_>, reading: &Reading) -> u64 {
-        let [a, b] = reading.operands;
+    pub fn of(self, point: &Point<'_>, observation: &Observation) -> u64 {
+        let [a, b] = observation.operands;
         match self {
             Key::Nothing => 0,
-            Key::Result => reading.result & !TOP,
-            Key::Magnitude(index) => magnitude(point.operands[index], reading.operands[index]),
-            Key::Rank(index) => rank(point.operands[index], reading.operands[index]),
+            Key::Result => observation.result & !TOP,
+            Key::Magnitude(index) => magnitude(point.operands[index], observation.operands[index]),
+            Key::Rank(index) => rank(point.operands[index], observation.operands[index]),
             Key::Outcome => {
                 let mask = if let Type::Float(_) = point.operands[0] { !TOP } else { u64::MAX };
                 let gap = ((a & mask).wrapping_sub(b & mask) as i64).unsigned_abs();
-                reading.result << 63 | gap & !TOP
+                observation.result << 63 | gap & !TOP
             }
         }
     }
@@ -144,16 +131,16 @@ pub fn widest_windows(point: &Point<'_>, wanted: u8) -> [Window; 2] {
     [first, all]
 }
 
-/// An event, and one way of coming closer to it.
+/// A fitness function: an event, and one measure of the distance from it.
 #[derive(Clone, Copy, Debug)]
-pub struct Target {
+pub struct Fitness {
     pub event: u8,
-    pub measure: Measure,
+    pub metric: Metric,
 }
 
 /// A distance. Operands are given by their index, and limits as words.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Measure {
+pub enum Metric {
     /// Between the two operands of a test.
     Gap,
     /// Of the result's magnitude from a limit above it.
@@ -176,57 +163,58 @@ pub enum Measure {
     ZeroAndNegative,
 }
 
-impl Measure {
-    /// It is never 0: that is kept for the event itself.
+impl Metric {
+    /// Never 0, which stands for the event itself.
     #[inline]
-    pub fn distance(self, point: &Point<'_>, reading: &Reading) -> u64 {
-        let size =
-            |index: u8| magnitude(point.operands[index as usize], reading.operands[index as usize]);
+    pub fn distance(self, point: &Point<'_>, observation: &Observation) -> u64 {
+        let size = |index: u8| {
+            magnitude(point.operands[index as usize], observation.operands[index as usize])
+        };
         let ranked = |index: u8, word| rank(point.operands[index as usize], word);
-        let operand = |index: u8| ranked(index, reading.operands[index as usize]);
-        let result = magnitude(point.result, reading.result);
+        let operand = |index: u8| ranked(index, observation.operands[index as usize]);
+        let result = magnitude(point.result, observation.result);
         let distance = match self {
-            Measure::Gap if point.signedness == Signedness::Unsigned => {
-                reading.operands[0].abs_diff(reading.operands[1])
+            Metric::Gap if point.signedness == Signedness::Unsigned => {
+                observation.operands[0].abs_diff(observation.operands[1])
             }
-            Measure::Gap => operand(0).abs_diff(operand(1)),
+            Metric::Gap => operand(0).abs_diff(operand(1)),
             // An infinity or a NaN that only passes through is no step towards an overflow.
-            Measure::Large(limit) | Measure::LargeSum(limit) if result >= limit => limit,
-            Measure::Large(limit) => limit - result,
-            Measure::LargeSum(limit) => {
+            Metric::Large(limit) | Metric::LargeSum(limit) if result >= limit => limit,
+            Metric::Large(limit) => limit - result,
+            Metric::LargeSum(limit) => {
                 limit - result + (limit.saturating_sub(size(0).min(size(1))) >> 12)
             }
-            Measure::Tiny(_) if result == 0 => TOP,
-            Measure::Tiny(limit) => result.saturating_sub(limit),
-            Measure::Above(index, limit) => ranked(index, limit).saturating_sub(operand(index)),
-            Measure::Below(index, limit) => operand(index).saturating_sub(ranked(index, limit)),
-            Measure::At(index, value) => operand(index).abs_diff(ranked(index, value)),
-            Measure::Magnitude(index, value) => size(index).abs_diff(value),
-            Measure::Magnitudes([a, b]) => size(0).abs_diff(a) + size(1).abs_diff(b),
-            Measure::ZeroAndNegative => size(0) + operand(1).saturating_sub(TOP - 2),
+            Metric::Tiny(_) if result == 0 => TOP,
+            Metric::Tiny(limit) => result.saturating_sub(limit),
+            Metric::Above(index, limit) => ranked(index, limit).saturating_sub(operand(index)),
+            Metric::Below(index, limit) => operand(index).saturating_sub(ranked(index, limit)),
+            Metric::At(index, value) => operand(index).abs_diff(ranked(index, value)),
+            Metric::Magnitude(index, value) => size(index).abs_diff(value),
+            Metric::Magnitudes([a, b]) => size(0).abs_diff(a) + size(1).abs_diff(b),
+            Metric::ZeroAndNegative => size(0) + operand(1).saturating_sub(TOP - 2),
         };
         distance.saturating_add(1).min(u64::MAX - 1)
     }
 }
 
-/// What a search can aim at in a point.
-pub fn targets_of(point: &Point<'_>) -> SmallVec<[Target; 6]> {
-    let target = |event: u8, measure| Target { event, measure };
+/// The fitness functions of a point.
+pub fn fitness_functions(point: &Point<'_>) -> SmallVec<[Fitness; 6]> {
+    let fitness = |event: u8, metric| Fitness { event, metric };
     match (point.keys[0], point.op()) {
         (_, Some(Op::Probe(..))) => SmallVec::new(),
-        (Key::Outcome, _) => (0..2).map(|truth| target(truth, Measure::Gap)).collect(),
+        (Key::Outcome, _) => (0..2).map(|truth| fitness(truth, Metric::Gap)).collect(),
         (_, Some(op)) => (point.checked.iter())
             .flat_map(|kind| {
-                measures(point, op, kind).into_iter().map(move |it| target(kind as u8, it))
+                metrics(point, op, kind).into_iter().map(move |it| fitness(kind as u8, it))
             })
             .collect(),
         _ => SmallVec::new(),
     }
 }
 
-fn measures(point: &Point<'_>, op: &Op, kind: Kind) -> SmallVec<[Measure; 2]> {
-    use Measure::*;
-    let one = |measure| SmallVec::from_slice(&[measure]);
+fn metrics(point: &Point<'_>, op: &Op, kind: Kind) -> SmallVec<[Metric; 2]> {
+    use Metric::*;
+    let one = |metric| SmallVec::from_slice(&[metric]);
     let mut types = point.operands.into_iter().chain([point.result]);
     let format = types.find_map(|ty| if let Type::Float(it) = ty { Some(it) } else { None });
     let Some(format) = format else {

@@ -1,17 +1,17 @@
-//! Plainer numbers to try in place of a given one.
+//! Simpler numbers to try in place of a given one.
 
 use floatproof_float::{Float, Format, Rounding};
 use floatproof_program::Datum;
 
-use crate::hunt::nearest;
+use crate::fuzz::nearest;
 
-/// The numbers that are tried first, the plainest first.
-const PLAIN: [f64; 9] = [0.0, 1.0, -1.0, 2.0, -2.0, 0.5, 3.0, -0.5, 10.0];
+/// The numbers that are tried first, the simplest first.
+const SIMPLE: [f64; 9] = [0.0, 1.0, -1.0, 2.0, -2.0, 0.5, 3.0, -0.5, 10.0];
 
-/// Offers plainer integers. The last one that is accepted is the plainest.
+/// Offers simpler integers. The last one that is accepted is the simplest.
 pub fn shrink_integer(number: i128, accepts: &mut dyn FnMut(i128) -> bool) {
-    for plain in [0, 1, -1, 2, -2, 3, 4, 5] {
-        if plain == number || accepts(plain) {
+    for simple in [0, 1, -1, 2, -2, 3, 4, 5] {
+        if simple == number || accepts(simple) {
             return;
         }
     }
@@ -45,11 +45,11 @@ pub fn bisect(
     accepted
 }
 
-/// Offers plainer floats. The last one that is accepted is the plainest.
+/// Offers simpler floats. The last one that is accepted is the simplest.
 pub fn shrink_float(mut value: Float, accepts: &mut dyn FnMut(Float) -> bool) {
     let format = value.format();
-    for plain in PLAIN.map(|plain| nearest(format, plain)) {
-        if plain == value || accepts(plain) {
+    for simple in SIMPLE.map(|simple| nearest(format, simple)) {
+        if simple == value || accepts(simple) {
             return;
         }
     }

@@ -8,8 +8,8 @@ use floatproof_program::{Cast, FloatRelations, Instruction, IntOp, IntPredicate,
 use smallvec::SmallVec;
 
 use super::function::{Translator, register};
-use crate::measure::conversion_limits;
-use crate::points::PointId;
+use crate::fitness::conversion_limits;
+use crate::point::PointId;
 
 impl Translator<'_, '_> {
     pub fn arithmetic(&mut self, step: &Instruction, point: Option<PointId>) -> Value {
@@ -46,7 +46,7 @@ impl Translator<'_, '_> {
             }
             _ => unreachable!("`is_compiled` leaves the other operations to Rust"),
         };
-        point.into_iter().for_each(|point| self.watch(point, &operands, result, failed));
+        point.into_iter().for_each(|point| self.instrument(point, &operands, result, failed));
         result
     }
 
@@ -68,7 +68,7 @@ impl Translator<'_, '_> {
         let signature = Signature {
             params: types.map(AbiParam::new).collect(),
             returns: vec![AbiParam::new(register(ty))],
-            call_conv: self.code.isa.default_call_conv(),
+            call_conv: self.linkage.convention,
         };
         let signature = self.builder.import_signature(signature);
         let call = self.builder.ins().call_indirect(signature, address, operands);

@@ -1,22 +1,22 @@
-//! Search without an aim: new inputs, variants of the corpus, seeds and hints.
+//! Undirected fuzzing: new inputs, mutants of the corpus, seeds and hints.
 
 use floatproof_program::interpreter::Scalar;
 use floatproof_program::{Datum, Input};
 use rand::Rng;
 
-use super::Hunt;
+use super::Fuzzer;
+use super::generator::FillMode;
 use super::scale::{Scale, nearest};
-use super::values::Filling;
-use crate::genome::{Domain, Gene, Place};
-use crate::run::{Idle, MOST_FUEL};
-use crate::transcribe::to_genes;
+use crate::convert::to_genes;
+use crate::genome::{Domain, Gene, Locus};
+use crate::run::{MOST_FUEL, NullObserver};
 
-/// The runs between two looks at what else there is to do.
+/// The runs in one batch. Between batches the fuzzer may turn to an objective.
 const BATCH: usize = 32;
 
-impl Hunt<'_> {
+impl Fuzzer<'_> {
     pub(super) fn explore(&mut self) {
-        let start = self.lookout.track.spent;
+        let start = self.feedback.queue.spent;
         let mut genes = Vec::new();
         for _ in 0..BATCH {
             let fuel = self.candidate(&mut genes);
@@ -25,51 +25,51 @@ impl Hunt<'_> {
                 break;
             }
         }
-        self.lookout.track.explored += self.lookout.track.spent - start;
+        self.feedback.queue.explored += self.feedback.queue.spent - start;
     }
 
     /// Puts an input to try into `genes`, and returns the fuel for it.
     pub(super) fn candidate(&mut self, genes: &mut Vec<Gene>) -> u64 {
-        let (corpus, values) = (&self.lookout.track.corpus, &mut *self.lookout.values);
+        let (corpus, generator) = (&self.feedback.queue.corpus, &mut *self.feedback.generator);
         genes.clear();
         if corpus.is_empty() {
-            values.filling = Filling::Tame;
+            generator.fill_mode = FillMode::Small;
             return self.fuel(0);
         }
-        let [a, b] = [(); 2].map(|()| &corpus[values.below(corpus.len())]);
+        let [a, b] = [(); 2].map(|()| &corpus[generator.below(corpus.len())]);
         let (parent, other) = if a.fuel <= 4 * b.fuel { (a, b) } else { (b, a) };
         genes.extend_from_slice(&parent.genes);
         let mut parent_fuel = parent.fuel;
-        match values.below(16) {
+        match generator.below(16) {
             0..=3 => {
-                values.filling = values.pick(&[
-                    Filling::Random,
-                    Filling::Random,
-                    Filling::Random,
-                    Filling::Echo,
+                generator.fill_mode = generator.pick(&[
+                    FillMode::Random,
+                    FillMode::Random,
+                    FillMode::Random,
+                    FillMode::Repeat,
                 ]);
                 genes.clear();
                 parent_fuel = 0;
             }
             4..=5 if !self.hints.is_empty() => {
-                let hint = &self.hints[values.below(self.hints.len())];
+                let hint = &self.hints[generator.below(self.hints.len())];
                 hint.iter().for_each(|&bounds| self.move_into(genes, bounds));
             }
             6 if genes.len() > 1 => {
                 for (gene, other) in genes.iter_mut().zip(&other.genes) {
-                    if gene.domain == other.domain && values.one_in(2) {
+                    if gene.domain == other.domain && generator.one_in(2) {
                         gene.bits = other.bits;
                     }
                 }
             }
-            _ => values.mutate(genes),
+            _ => generator.mutate(genes),
         }
         self.fuel(parent_fuel)
     }
 
     /// Gives an argument a random value between two bounds.
     fn move_into(&mut self, genes: &mut [Gene], (index, low, high): (usize, Datum, Datum)) {
-        let Some(gene) = genes.iter_mut().find(|it| it.place == Place::argument(0, index, 0))
+        let Some(gene) = genes.iter_mut().find(|it| it.locus == Locus::argument(0, index, 0))
         else {
             return;
         };
@@ -79,27 +79,27 @@ impl Hunt<'_> {
             _ => false,
         };
         if is_alike(low) && is_alike(high) {
-            let values = self.values();
-            let scale = Scale::new(gene.domain, values.ordinary);
+            let generator = self.generator();
+            let scale = Scale::new(gene.domain, generator.ordinary);
             let [low, high] = [low, high].map(|end| scale.position(Scalar::from(end).bits()));
-            let inside = values.random.random_range(low.min(high)..=high.max(low));
-            gene.bits = scale.bits(values.pick(&[low, high, inside, inside, inside, inside]));
+            let inside = generator.random.random_range(low.min(high)..=high.max(low));
+            gene.bits = scale.bits(generator.pick(&[low, high, inside, inside, inside, inside]));
         }
     }
 
     pub(super) fn try_seeds(&mut self) {
         while !self.is_over()
-            && let Some(seed) = self.lookout.track.seeds.pop()
+            && let Some(seed) = self.feedback.queue.seeds.pop()
         {
             if seed.calls.last().is_some_and(|call| call.function == self.entry) {
-                let (runtime, fuel) = (&self.lookout.compiled.runtime, self.fuel(MOST_FUEL));
+                let (runtime, fuel) = (&self.feedback.compiled.runtime, self.fuel(MOST_FUEL));
                 let Some((genes, outcome)) =
-                    to_genes(runtime, self.machine, &seed, self.sequence, fuel, &mut Idle)
+                    to_genes(runtime, self.executor, &seed, self.sequence, fuel, &mut NullObserver)
                 else {
                     continue;
                 };
-                self.lookout.track.spent += outcome.cost;
-                self.lookout.news.is_novel = true;
+                self.feedback.queue.spent += outcome.cost;
+                self.feedback.novelty.is_novel = true;
                 self.run(&genes, fuel);
             } else {
                 self.borrow_numbers(&seed);
@@ -114,19 +114,22 @@ impl Hunt<'_> {
         let floats: Vec<_> = floats.filter(|value| value.is_finite()).take(16).collect();
         let mut genes = Vec::new();
         for round in 0..4 {
-            let (corpus, values) = (&self.lookout.track.corpus, &mut *self.lookout.values);
+            let (corpus, generator) = (&self.feedback.queue.corpus, &mut *self.feedback.generator);
             if corpus.is_empty() || floats.is_empty() {
-                return floats.iter().for_each(|&value| values.remember_float(value));
+                return floats.iter().for_each(|&value| generator.add_float_constant(value));
             }
             genes.clear();
-            genes.extend_from_slice(&corpus[values.below(corpus.len())].genes);
+            genes.extend_from_slice(&corpus[generator.below(corpus.len())].genes);
             let mut in_order = floats.iter().rev();
             for gene in genes.iter_mut().rev() {
                 let Domain::Float(format) = gene.domain else { continue };
-                let value =
-                    if round < 2 { in_order.next().copied() } else { Some(values.pick(&floats)) };
+                let value = if round < 2 {
+                    in_order.next().copied()
+                } else {
+                    Some(generator.pick(&floats))
+                };
                 gene.bits =
-                    value.map_or(gene.bits, |it| values.admit(nearest(format, it.to_f64())));
+                    value.map_or(gene.bits, |it| generator.admit(nearest(format, it.to_f64())));
             }
             let fuel = self.fuel(0);
             self.run(&genes, fuel);

@@ -1,4 +1,4 @@
-//! The code that reports a value to Rust when its key leaves a window.
+//! Instrumentation: the code that reports a value to Rust when its key leaves a window.
 //!
 //! The keys are those of [`Key::of`]. One comparison both screens for exceptions and finds the
 //! values that are nearer to one than any before.
@@ -8,21 +8,27 @@ use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Value, types};
 use floatproof_program::Type;
 
 use super::function::Translator;
-use crate::board::RESULT_SLOT;
-use crate::measure::{Key, TOP};
-use crate::points::PointId;
-use crate::run::Request;
+use crate::context::RESULT_SLOT;
+use crate::fitness::TOP;
+use crate::point::{Key, PointId};
+use crate::request::Request;
 
 impl Translator<'_, '_> {
     /// Reports an operation if a key is outside its window, or if `failed` holds.
-    pub fn watch(&mut self, id: PointId, operands: &[Value], result: Value, failed: Option<Value>) {
+    pub fn instrument(
+        &mut self,
+        id: PointId,
+        operands: &[Value],
+        result: Value,
+        failed: Option<Value>,
+    ) {
         let mut reports = failed;
-        for (which, key) in self.code.points.all[id].keys.into_iter().enumerate() {
+        for (which, key) in self.linkage.points.all[id].keys.into_iter().enumerate() {
             let Some(key) = self.key(id, key, operands, result) else { continue };
-            let window = self.code.layout.window(id, which);
-            let low = self.board_word(window);
+            let window = self.linkage.layout.window(id, which);
+            let low = self.context_word(window);
             let above = self.builder.ins().isub(key, low);
-            let span = self.board_word(window + 1);
+            let span = self.context_word(window + 1);
             let outside = self.builder.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, above, span);
             reports = Some(reports.map_or(outside, |other| self.builder.ins().bor(other, outside)));
         }
@@ -33,13 +39,13 @@ impl Translator<'_, '_> {
         self.builder.set_cold_block(report);
         operands.iter().enumerate().for_each(|(slot, &value)| self.set_slot(slot, value));
         self.set_slot(RESULT_SLOT, result);
-        self.rare_request(Request::Note(id), None);
+        self.rare_request(Request::Observe(id), None);
         self.builder.ins().jump(next, &[]);
         self.builder.switch_to_block(next);
     }
 
     fn key(&mut self, id: PointId, key: Key, operands: &[Value], result: Value) -> Option<Value> {
-        let point = &self.code.points.all[id];
+        let point = &self.linkage.points.all[id];
         Some(match key {
             Key::Nothing => return None,
             Key::Result => self.magnitude(result),

@@ -8,48 +8,48 @@ use rustc_hash::FxHashSet;
 
 use super::scale::{Scale, nearest};
 use crate::genome::{Domain, Gene};
-use crate::run::Origin;
+use crate::run::InputField;
 
-/// The most numbers of each type that are remembered.
+/// The most numbers of each type in the dictionary.
 const MOST_CONSTANTS: usize = 400;
 
-/// How a run's missing genes are made up.
+/// How a run's missing genes are generated.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Filling {
+pub enum FillMode {
     Random,
     /// Numbers between 0 and 1, and small counts, which pass most checks of validity.
-    Tame,
+    Small,
     /// Like an earlier gene, so that an array goes on as it began.
-    Echo,
+    Repeat,
     Zero,
 }
 
-/// A source of values.
-pub struct Values {
+/// Generates and mutates genes.
+pub struct Generator {
     pub random: Xoshiro256PlusPlus,
     /// Whether floats have to be ordinary.
     pub ordinary: bool,
-    pub filling: Filling,
+    pub fill_mode: FillMode,
     non_finite: bool,
     /// The entries that earlier calls can be made to.
-    preparers: Vec<FunctionId>,
-    /// The constants of the code that has run, in the order of meeting them.
+    state_writers: Vec<FunctionId>,
+    /// The dictionary: the constants of the code that has run, in the order of meeting them.
     floats: Vec<f64>,
     integers: Vec<i64>,
-    remembered: FxHashSet<(bool, u64)>,
+    in_dictionary: FxHashSet<(bool, u64)>,
 }
 
-impl Values {
-    pub fn new(seed: u64, non_finite: bool, preparers: Vec<FunctionId>) -> Self {
+impl Generator {
+    pub fn new(seed: u64, non_finite: bool, state_writers: Vec<FunctionId>) -> Self {
         Self {
             random: Xoshiro256PlusPlus::seed_from_u64(seed),
             ordinary: false,
-            filling: Filling::Random,
+            fill_mode: FillMode::Random,
             non_finite,
-            preparers,
+            state_writers,
             floats: Vec::new(),
             integers: Vec::new(),
-            remembered: FxHashSet::default(),
+            in_dictionary: FxHashSet::default(),
         }
     }
 
@@ -80,13 +80,13 @@ impl Values {
         (self.random.random::<u128>() >> 1 >> (127 - length) | 1 << length) as i128
     }
 
-    pub fn remember(&mut self, constant: Constant) {
+    pub fn add_constant(&mut self, constant: Constant) {
         match Scalar::from(constant) {
-            Scalar::Float(value) => self.remember_float(value),
+            Scalar::Float(value) => self.add_float_constant(value),
             value @ Scalar::Int { width: 8.., .. } => {
                 let number = value.extended(Signedness::Signed) as i64;
                 if self.integers.len() < MOST_CONSTANTS
-                    && self.remembered.insert((true, number as u64))
+                    && self.in_dictionary.insert((true, number as u64))
                 {
                     self.integers.push(number);
                 }
@@ -95,11 +95,11 @@ impl Values {
         }
     }
 
-    pub fn remember_float(&mut self, value: Float) {
+    pub fn add_float_constant(&mut self, value: Float) {
         let value = value.to_f64();
         if value.is_finite()
             && self.floats.len() < MOST_CONSTANTS
-            && self.remembered.insert((false, value.to_bits()))
+            && self.in_dictionary.insert((false, value.to_bits()))
         {
             self.floats.push(value);
         }
@@ -146,8 +146,8 @@ impl Values {
                 false => self.spread(most.ilog2() + 1).min(most.into()) as u128,
             },
             Domain::Entry => {
-                let index = self.below(self.preparers.len());
-                self.preparers[index].0.into()
+                let index = self.below(self.state_writers.len());
+                self.state_writers[index].0.into()
             }
         }
     }
@@ -213,8 +213,8 @@ impl Values {
                     20 => scale.high - self.spread(format.precision() + 6),
                     // Where a small power overflows or underflows.
                     21 => {
-                        let root = self.sign() * (one / self.pick(&[2, 2, 3, 4, 6, 8]));
-                        one + root + self.sign() * self.spread(format.precision() + 3)
+                        let exponent = self.sign() * (one / self.pick(&[2, 2, 3, 4, 6, 8]));
+                        one + exponent + self.sign() * self.spread(format.precision() + 3)
                     }
                     _ => self.random.random_range(1..=scale.high),
                 };
@@ -225,33 +225,33 @@ impl Values {
     }
 
     /// A value for a gene that a run lacks.
-    pub fn invent(&mut self, domain: Domain, origin: Origin, earlier: &[Gene]) -> u128 {
-        match (domain, origin) {
+    pub fn generate(&mut self, domain: Domain, field: InputField, earlier: &[Gene]) -> u128 {
+        match (domain, field) {
             // Chains of pointers have to end.
-            (Domain::Pointer { .. }, Origin::Object { depth, .. }) => {
+            (Domain::Pointer { .. }, InputField::Object { depth, .. }) => {
                 return u128::from(depth < 3 || !self.one_in(2));
             }
             (Domain::Pointer { .. }, _) => return 1,
-            (_, Origin::StubWrites(_, argument)) => return u128::from(argument.is_some()),
+            (_, InputField::StubWrites(_, argument)) => return u128::from(argument.is_some()),
             (Domain::Count(_), _) if !self.one_in(4) => return 0,
             (Domain::Count(_) | Domain::Entry, _) => return self.any(domain),
             _ => {}
         }
-        match (self.filling, domain) {
-            (Filling::Zero, _) => 0,
-            (Filling::Echo, _) => {
+        match (self.fill_mode, domain) {
+            (FillMode::Zero, _) => 0,
+            (FillMode::Repeat, _) => {
                 // The same field of an earlier element is a few genes back.
                 let mut alike = earlier.iter().rev().take(16).filter(|gene| gene.domain == domain);
                 let back = self.pick(&[0, 0, 1, 1, 2, 3]);
                 let gene = alike.clone().nth(back).or_else(|| alike.next());
                 gene.map_or_else(|| self.any(domain), |gene| gene.bits)
             }
-            (Filling::Tame, Domain::Float(format)) => {
+            (FillMode::Small, Domain::Float(format)) => {
                 let unit = self.random.random();
                 self.admit(nearest(format, unit))
             }
-            (Filling::Tame, _) => Scale::new(domain, false).bits(self.below(5) as i128),
-            (Filling::Random, _) => self.any(domain),
+            (FillMode::Small, _) => Scale::new(domain, false).bits(self.below(5) as i128),
+            (FillMode::Random, _) => self.any(domain),
         }
     }
 }

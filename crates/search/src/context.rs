@@ -1,10 +1,10 @@
-//! The block of memory through which compiled code and Rust talk to each other.
+//! The runtime context: the block of memory that compiled code and Rust share.
 
 use std::cell::Cell;
 
 use floatproof_program::Id;
 
-use crate::points::PointId;
+use crate::point::PointId;
 
 /// The steps that a run has left. Once it is negative, code returns at its next loop or call.
 pub const FUEL: usize = 0;
@@ -14,10 +14,10 @@ pub const STACK_LIMIT: usize = 1;
 pub const EXECUTION: usize = 2;
 /// What the last request was answered with.
 pub const ANSWER: usize = 3;
-/// The slot that holds the result of an operation that is noted; its operands come before.
+/// The slot that holds the result of an operation that is observed; its operands come before.
 pub const RESULT_SLOT: usize = 3;
 /// The words in a row of the object table: the data's address, and how many bytes of it compiled
-/// code may read, and write, without asking.
+/// code may read, and write, without a request.
 pub const OBJECT_WORDS: usize = 4;
 
 /// The index of the first word of a slot. Slots carry arguments, results and operands.
@@ -54,7 +54,7 @@ impl Layout {
     }
 }
 
-/// The keys that compiled code passes over without a word.
+/// An interval of keys. Compiled code reports a key only if it is outside.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Window {
     /// The least of them.
@@ -85,13 +85,13 @@ impl Window {
     }
 }
 
-/// One machine's block. Compiled code holds its address, so Rust only ever shares it.
-pub struct Board {
+/// The context of one executor. Compiled code holds its address, so Rust never borrows it mutably.
+pub struct Context {
     words: Box<[Cell<u64>]>,
     layout: Layout,
 }
 
-impl Board {
+impl Context {
     pub fn new(layout: Layout) -> Self {
         Self { words: vec![Cell::new(0); layout.words()].into(), layout }
     }

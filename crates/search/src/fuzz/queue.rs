@@ -1,0 +1,153 @@
+//! The fuzzer's queue: a corpus to mutate, and the objectives with the nearest input to each.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use floatproof_program::{IdVec, Input, define_ids};
+use rustc_hash::FxHashMap;
+
+use crate::fitness::TOP;
+use crate::genome::Gene;
+use crate::point::PointId;
+
+/// The distance of a run that did not reach the point.
+pub const UNREACHED: u64 = u64::MAX;
+/// What an objective counts as having cost before its first attempt.
+const FIRST_COST: u64 = 20_000;
+const MOST_SEEDS: usize = 64;
+
+define_ids! {
+    /// An objective of one queue.
+    ObjectiveId;
+}
+
+/// An input that has been run.
+#[derive(Debug)]
+pub struct TestCase {
+    pub genes: Box<[Gene]>,
+    pub fuel: u64,
+}
+
+/// A fitness function to minimise, at a point that some run has reached.
+#[derive(Debug)]
+pub struct Objective {
+    pub point: PointId,
+    /// The index of its fitness function.
+    pub fitness: u32,
+    pub distance: u64,
+    /// The input that has that distance.
+    pub nearest: Option<Arc<TestCase>>,
+    pub is_open: bool,
+    /// Whether a small distance predicts success. The distance from a zero does not.
+    pub is_graded: bool,
+    /// Its key in the schedule. An element there with another key is stale.
+    pub queued_as: u64,
+    pub attempts: u32,
+    /// Its share of the effort; 1 for an exception in the entry itself.
+    pub weight: f32,
+    pub spent: u64,
+}
+
+impl Objective {
+    /// Its key in the schedule, least first: its cost after the next attempt, over its weight.
+    pub fn priority(&self) -> u64 {
+        let next = FIRST_COST + 100 * self.nearest.as_ref().map_or(0, |it| it.fuel);
+        // A value that has come within a few binades of its limit is likelier to get there.
+        let remoteness =
+            if self.is_graded { self.distance.min(TOP) as f32 / TOP as f32 } else { 0.2 };
+        ((self.spent + next) as f32 * (1.0 + 12.0 * remoteness) / self.weight).min(1e18) as u64
+    }
+
+    /// Gives it up for good.
+    pub fn close(&mut self) {
+        (self.is_open, self.nearest) = (false, None);
+    }
+}
+
+/// What has been seen at a point that some run has reached.
+#[derive(Debug)]
+pub struct ValueProfile {
+    pub objectives: Range<u32>,
+    /// The least and the greatest of each key so far.
+    pub seen: [(u64, u64); 2],
+    /// The events that are to be reported.
+    pub wanted: u8,
+}
+
+/// The state of a search among ordinary inputs, or among all.
+#[derive(Default)]
+pub struct Queue {
+    pub ordinary: bool,
+    /// Whether its last slice found nothing open.
+    pub is_idle: bool,
+    pub profiles: Vec<ValueProfile>,
+    pub profile_of: FxHashMap<PointId, u32>,
+    pub objectives: IdVec<ObjectiveId, Objective>,
+    /// The open objectives, by [`Objective::priority`].
+    schedule: BinaryHeap<Reverse<(u64, ObjectiveId)>>,
+    /// Inputs that did something new.
+    pub corpus: Vec<Arc<TestCase>>,
+    /// A bit for each class of input lengths that the corpus has.
+    pub lengths: u64,
+    pub seeds: Vec<Input>,
+    /// Its cost in fuel, and the part of that for undirected fuzzing.
+    pub spent: u64,
+    pub explored: u64,
+}
+
+impl Queue {
+    pub fn new(ordinary: bool) -> Self {
+        Self { ordinary, ..Self::default() }
+    }
+
+    pub fn add_seed(&mut self, input: &Input) {
+        if !self.ordinary || input.is_ordinary() {
+            if self.seeds.len() == MOST_SEEDS {
+                self.seeds.remove(0);
+            }
+            self.seeds.push(input.clone());
+        }
+    }
+
+    pub fn enqueue(&mut self, id: ObjectiveId) {
+        let objective = &mut self.objectives[id];
+        objective.queued_as = objective.priority();
+        self.schedule.push(Reverse((objective.queued_as, id)));
+    }
+
+    /// Records the nearest input to an objective, and reschedules that if its key has fallen by a
+    /// third.
+    pub fn set_nearest(&mut self, id: ObjectiveId, test_case: &Arc<TestCase>) {
+        let objective = &mut self.objectives[id];
+        if objective.is_open {
+            objective.nearest = Some(test_case.clone());
+            if objective.priority() < objective.queued_as / 3 * 2 {
+                self.enqueue(id);
+            }
+        }
+    }
+
+    pub fn next_objective(&mut self) -> Option<ObjectiveId> {
+        let mut queued = std::iter::from_fn(|| self.schedule.pop()).map(|Reverse(entry)| entry);
+        let is_current = |&(priority, id): &(u64, ObjectiveId)| {
+            self.objectives[id].is_open && self.objectives[id].queued_as == priority
+        };
+        queued.find(is_current).map(|(_, id)| id)
+    }
+
+    /// The weight of what is open. Before the first run that is a guess.
+    pub fn open_weight(&self) -> f64 {
+        let open = self
+            .objectives
+            .iter()
+            .filter(|objective| objective.is_open)
+            .map(|objective| f64::from(objective.weight));
+        match self.spent {
+            _ if self.is_idle => 0.0,
+            0 => 10.0,
+            _ => 0.1 + open.sum::<f64>(),
+        }
+    }
+}

@@ -1,0 +1,29 @@
+//! What the caller wants of each goal, and what it gets for one that is met.
+
+use floatproof_program::{Goal, Input};
+
+/// What the caller wants of a goal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Interest {
+    /// Any input that meets it.
+    Open,
+    /// It has a witness, so only an ordinary one is wanted.
+    Extreme,
+    /// It is proved impossible. Search never tries for it, but reports a hit.
+    Watch,
+    /// Nothing.
+    Done,
+}
+
+/// An input that meets a goal in the reference interpreter.
+#[derive(Clone, Debug)]
+pub struct Hit {
+    /// The goal.
+    pub goal: Goal,
+    /// The input as it was found; see [`crate::Compiled::simplify`].
+    pub input: Input,
+    /// Whether the input is ordinary.
+    pub ordinary: bool,
+    /// Whether the run depends on bits that the semantics leave open.
+    pub undefined: bool,
+}

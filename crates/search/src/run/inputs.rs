@@ -1,0 +1,240 @@
+//! Lazy initialisation: a run gets each part of its input when it first reads it (Khurshid,
+//! Păsăreanu and Visser, "Generalized Symbolic Execution for Model Checking and Testing", 2003).
+
+use std::collections::hash_map::Entry;
+use std::ops::Range;
+
+use floatproof_float::Format;
+use floatproof_program::interpreter::Scalar;
+use floatproof_program::{
+    Cell, Datum, Id, InputObject, InputObjectId, Leaf, Shape, Signedness, SourceTypeId, Type,
+};
+
+use super::execution::{Ending, Execution, GeneIndex, GeneTable};
+use super::memory::ObjectKind;
+use super::region::{InputField, LazyRegion, Supplier};
+use crate::address::{UNKNOWN_FUNCTION, address};
+use crate::genome::{Domain, Gene, Locus};
+
+/// The longest array that an input supplies, unless one element is longer.
+const MOST_INPUT_BYTES: u64 = 1 << 16;
+/// What a gene costs, in fuel.
+const GENE_FUEL: u64 = 16;
+
+/// A scalar that a run asks for.
+#[derive(Clone, Copy, Debug)]
+pub struct InputScalar {
+    pub locus: Locus,
+    pub field: InputField,
+    pub ty: Type,
+    pub domain: Domain,
+    /// What it points to, if it is a pointer.
+    pub pointee: Option<SourceTypeId>,
+}
+
+impl Execution<'_> {
+    /// The bits of the gene at a locus.
+    pub fn gene(&mut self, locus: Locus, domain: Domain, field: InputField) -> u128 {
+        self.spend(GENE_FUEL);
+        let GeneTable { used, index } = &mut *self.gene_table;
+        if index.is_empty() {
+            match self.genes.get(used.len()) {
+                Some(gene) if gene.locus == locus && gene.domain == domain => {
+                    used.push(*gene);
+                    return gene.bits;
+                }
+                _ => index.extend(self.genes.iter().enumerate().map(|(at, gene)| {
+                    let is_used = at < used.len();
+                    (gene.locus, if is_used { GeneIndex::Used(at) } else { GeneIndex::Given(at) })
+                })),
+            }
+            self.overhead += GENE_FUEL * self.genes.len() as u64;
+        }
+        let given = match index.entry(locus) {
+            Entry::Occupied(mut entry) => match *entry.get() {
+                // A repeated call may read one locus as two types. Zero suits every type.
+                GeneIndex::Used(at) => {
+                    return if used[at].domain == domain { used[at].bits } else { 0 };
+                }
+                GeneIndex::Given(at) => {
+                    entry.insert(GeneIndex::Used(used.len()));
+                    Some(self.genes[at]).filter(|gene| gene.domain == domain)
+                }
+            },
+            Entry::Vacant(entry) => {
+                entry.insert(GeneIndex::Used(used.len()));
+                None
+            }
+        };
+        let bits =
+            given.map_or_else(|| self.observer.generate(locus, domain, field, used), |it| it.bits);
+        used.push(Gene { locus, domain, bits });
+        bits
+    }
+
+    /// Describes a scalar that has a type, and perhaps a declaration.
+    pub fn scalar(
+        &self,
+        locus: Locus,
+        field: InputField,
+        ty: Type,
+        declared: Option<SourceTypeId>,
+    ) -> InputScalar {
+        let program = self.code.program;
+        let pointee = declared.and_then(|id| program.source_types[id].pointee());
+        InputScalar { locus, field, ty, domain: Domain::of(program, ty, declared), pointee }
+    }
+
+    /// A scalar of the input, as the bits of a register. A pointer gets a new object.
+    pub fn materialise(&mut self, scalar: InputScalar) -> u128 {
+        let bits = self.gene(scalar.locus, scalar.domain, scalar.field);
+        match (scalar.domain, scalar.ty) {
+            (Domain::Int(narrow, Signedness::Signed), Type::Int(width)) if narrow < width => {
+                Scalar::int(width, Scalar::int(narrow, bits).extended(Signedness::Signed) as u128)
+                    .bits()
+            }
+            (Domain::Pointer { nullable }, _) if bits != 0 || !nullable && !self.in_setup => {
+                self.create_input_object(scalar, bits as u32).into()
+            }
+            _ => bits,
+        }
+    }
+
+    fn create_input_object(&mut self, scalar: InputScalar, tag: u32) -> u64 {
+        let declared = scalar.pointee.map(|id| &self.code.program.source_types[id]);
+        if declared.is_some_and(|it| it.shape == Shape::Function) {
+            return UNKNOWN_FUNCTION;
+        }
+        let id = InputObjectId::new(self.progress.objects);
+        let size = declared.map_or(0, |it| it.size).max(MOST_INPUT_BYTES);
+        let Some(index) =
+            self.memory.create(ObjectKind::Input(id), size, scalar.pointee, self.context)
+        else {
+            self.stop(Ending::Exhausted);
+            return 0;
+        };
+        self.progress.objects += 1;
+        if let Some(record) = &mut self.record {
+            record.objects.push(InputObject::default());
+        }
+        self.memory.object_mut(self.snapshot, index).regions.push(LazyRegion {
+            start: 0,
+            call: scalar.locus.call,
+            owner: Locus::owner((scalar.locus.owner, scalar.locus.offset)),
+            supplier: Supplier::Object { id, tag },
+            depth: if let InputField::Object { depth, .. } = scalar.field {
+                depth.saturating_add(1)
+            } else {
+                1
+            },
+        });
+        address(index)
+    }
+
+    /// The datum for bits that [`Execution::materialise`] gave.
+    pub fn datum(&self, ty: Type, bits: u128) -> Datum {
+        match Scalar::from_bits(ty, bits) {
+            Scalar::Int { width, bits } => Datum::Int { width, bits },
+            Scalar::Float(value) => Datum::Float(value),
+            Scalar::Pointer(_) => {
+                match self.memory.object(self.snapshot, (bits >> 32) as usize).map(|it| it.kind) {
+                    Some(ObjectKind::Input(id)) => Datum::Object(id),
+                    Some(ObjectKind::Function) => Datum::UnknownFunction,
+                    _ => Datum::Null,
+                }
+            }
+        }
+    }
+
+    /// Gives values to the uninitialised bytes in a range that is read, as a `ty` if as one scalar.
+    pub fn initialise_lazily(&mut self, index: usize, range: Range<usize>, ty: Option<Type>) {
+        let pointer_bytes = self.code.program.target.pointer_bytes;
+        for at in range.clone() {
+            let object = self.memory.object_mut(self.snapshot, index);
+            if object.initialised[at] || self.ending.is_some() {
+                continue;
+            }
+            let region = object.regions.iter().rfind(|region| region.start <= at as u64).copied();
+            let Some((region, leaf)) = region.and_then(|region| {
+                Some((region, self.leaf_to_fill(index, at, &range, ty, region.start)?))
+            }) else {
+                continue;
+            };
+            let offset = leaf.offset - region.start;
+            let locus = Locus { call: region.call, owner: region.owner, offset: offset as u32 };
+            let field = match region.supplier {
+                Supplier::Object { tag, .. } => {
+                    InputField::Object { tag, offset, depth: region.depth }
+                }
+                Supplier::Global(id) => InputField::Global(id, offset),
+                Supplier::Stub(stub, target) => InputField::StubWrite(stub, target, offset),
+            };
+            let mut bits = self.materialise(self.scalar(locus, field, leaf.ty, leaf.source_type));
+            if self.record.is_some() && !self.omitted.contains(&locus) {
+                self.record_cell(
+                    region.supplier,
+                    Cell { offset, value: self.datum(leaf.ty, bits) },
+                );
+            }
+            if leaf.ty == Type::Pointer {
+                bits = self.narrow(bits as u64).into();
+            }
+            let object = self.memory.object_mut(self.snapshot, index);
+            let (start, length) = (leaf.offset as usize, leaf.ty.bytes(pointer_bytes) as usize);
+            object.bytes.resize(object.bytes.len().max(start + length), 0);
+            object.initialised.resize(object.initialised.len().max(start + length), false);
+            object.bytes[start..][..length].copy_from_slice(&bits.to_le_bytes()[..length]);
+            object.initialised[start..][..length].fill(true);
+        }
+    }
+
+    /// The scalar that is to cover the uninitialised byte `at`; `None` if that stays as it is.
+    ///
+    /// The declared type decides, so that a float that is copied or read as bits is finite.
+    fn leaf_to_fill(
+        &self,
+        index: usize,
+        at: usize,
+        range: &Range<usize>,
+        read_as: Option<Type>,
+        first: u64,
+    ) -> Option<Leaf> {
+        let program = self.code.program;
+        let object = self.memory.object(self.snapshot, index)?;
+        let is_free = |leaf: &Leaf| {
+            let end = leaf.offset + leaf.ty.bytes(program.target.pointer_bytes);
+            let mut initialised = (leaf.offset..end).map(|at| object.initialised.get(at as usize));
+            first <= leaf.offset && end <= object.size && initialised.all(|it| it != Some(&true))
+        };
+        let undeclared =
+            |ty| Some(Leaf { offset: at as u64, ty, source_type: None }).filter(is_free);
+        let element =
+            object.source_type.filter(|&id| program.source_types[id].shape != Shape::Opaque);
+        let declared = element.and_then(|element| {
+            let within = program.element_at(element, at as u64).1;
+            let leaf = program.leaf_at(element, within, read_as)?;
+            Some(Leaf { offset: at as u64 - within + leaf.offset, ..leaf }).filter(is_free)
+        });
+        match (declared, read_as.filter(|_| at == range.start)) {
+            (Some(leaf), Some(ty)) if leaf.ty == ty || matches!(ty, Type::Int(_)) => Some(leaf),
+            (_, Some(ty)) => undeclared(ty).or(declared),
+            (Some(leaf), None) => Some(leaf),
+            // Any two finite binary32 numbers also make a finite binary64 number.
+            (None, None) if element.is_none() && at + 4 <= range.end => {
+                undeclared(Type::Float(Format::BINARY32))
+            }
+            (None, None) => None,
+        }
+    }
+
+    fn record_cell(&mut self, supplier: Supplier, cell: Cell) {
+        let Some(record) = &mut self.record else { return };
+        match supplier {
+            Supplier::Object { id, .. } => record.objects[id].cells.push(cell),
+            Supplier::Global(id) => record.globals.push((id, cell)),
+            Supplier::Stub(stub, target) => {
+                record.stub_calls[stub.record as usize].writes.push((target, cell));
+            }
+        }
+    }
+}
