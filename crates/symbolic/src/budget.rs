@@ -12,7 +12,7 @@ pub struct Budget {
     /// A bound on its work; a step takes about 10 ns. With no other limit, the same exploration
     /// always has the same result.
     pub steps: u64,
-    /// The turns of each loop that a `bounded` result speaks for.
+    /// The iterations of each loop that a `bounded` result speaks for.
     pub loop_bound: u32,
     /// Seeds every random choice.
     pub seed: u64,

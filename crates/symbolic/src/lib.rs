@@ -1,40 +1,45 @@
 //! Symbolic execution of single paths.
 //!
-//! A machine runs the program on the solver's terms, bit for bit, and forks where a condition is
-//! open. Propagation along the path settles most conditions; the solver gets the rest, each with
-//! only the conditions that share a variable with it. Where the program is not modelled exactly, a
-//! path stands for more runs than there are, so an impossible path has no run. A model is only a
+//! An executor runs the program on the solver's terms, bit for bit, and forks where a condition is
+//! undecided. Propagation along the path decides most conditions; the solver gets the rest, each
+//! with only the conditions that share a variable with it. Where the program is not modelled
+//! exactly, a path over-approximates its runs, so an infeasible path has no run. A model is only a
 //! candidate until the interpreter has run it.
 //!
 //! | Modules | Job |
 //! |---|---|
-//! | `explorer`, `follow` | the two ways in: goals to meet or refute, and one route through the probes |
-//! | `hunt` | one pass over the paths, with the queries that wait for more steps |
-//! | `machine` | the meaning of each instruction, on terms |
-//! | `state`, `object`, `value` | where one path has come to |
-//! | `loops`, `reach` | facts of the flow graph |
-//! | `oracle`, `views`, `roots` | answers to queries: by the solver, in parts, or by real roots |
+//! | `explore`, `route` | the two ways in: goals to meet or refute, and one route through the probes |
+//! | `campaign`, `traversal` | the goals of an exploration, and one traversal of its paths |
+//! | `executor`, `raises` | the meaning of each instruction on terms, and its exceptions |
+//! | `state`, `object`, `region`, `value` | the symbolic state of one path |
+//! | `explorer`, `loops`, `reach` | facts of the program and its flow graph |
+//! | `solving`, `abstraction`, `roots` | answers to queries: by the solver, by cut points, or by real roots |
 //! | `witness`, `valuation` | from a model to an input |
 //!
 //! Internal to floatproof: this interface may change in any release.
 
+mod abstraction;
 mod budget;
+mod campaign;
+mod executor;
+mod explore;
 mod explorer;
-mod follow;
-mod hunt;
 mod loops;
-mod machine;
 mod object;
-mod oracle;
+mod raises;
 mod reach;
+mod region;
 mod roots;
+mod route;
 mod sets;
+mod solving;
 mod state;
+mod traversal;
 mod valuation;
 mod value;
-mod views;
 mod witness;
 
 pub use budget::Budget;
-pub use explorer::{Exploration, Explorer};
-pub use follow::{Followed, Obstacle, Route};
+pub use explore::Exploration;
+pub use explorer::Explorer;
+pub use route::{Followed, Obstacle, Route};

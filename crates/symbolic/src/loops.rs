@@ -7,9 +7,9 @@ pub(crate) struct Loop {
     /// The blocks from which an edge goes back to the header.
     pub latches: Vec<BlockId>,
     /// Whether every way into the loop passes its header. Only then are the header's parameters
-    /// the only values that differ from one turn to the next.
+    /// the only values that differ from one iteration to the next.
     pub single_entry: bool,
-    /// Whether a turn may change memory.
+    /// Whether an iteration may change memory.
     pub writes: bool,
 }
 

@@ -1,4 +1,4 @@
-//! The contents of a block of memory, as runs of bytes that each come from one source.
+//! The contents of a block of memory, as runs of bytes that each come from one kind of contents.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -7,14 +7,14 @@ use floatproof_program::{GlobalId, SourceTypeId};
 use floatproof_solver::Term;
 use smallvec::SmallVec;
 
-use crate::value::{OriginId, Value};
+use crate::value::{RegionId, Value};
 
 /// The size of an object whose size is not known.
 pub(crate) const UNBOUNDED: i64 = 1 << 48;
 
 /// A sequence of bytes.
 #[derive(Clone, Debug)]
-pub(crate) enum Source {
+pub(crate) enum Contents {
     /// Any bits, afresh at each read.
     Undefined,
     /// This byte, over and over.
@@ -22,32 +22,32 @@ pub(crate) enum Source {
     Scalar(Value),
     /// The initial value of a global.
     Initial(GlobalId),
-    Lazy(OriginId),
+    Lazy(RegionId),
     /// What a stub wrote, and where it wrote nothing, the earlier contents.
-    Overlaid(OriginId, Rc<Object>),
+    Overlaid(RegionId, Rc<Object>),
 }
 
-impl Source {
+impl Contents {
     fn overlays(&self) -> usize {
-        if let Source::Overlaid(_, earlier) = self { 1 + earlier.overlays } else { 0 }
+        if let Contents::Overlaid(_, earlier) = self { 1 + earlier.overlays } else { 0 }
     }
 }
 
-/// The bytes of a source from `skip` on.
+/// The bytes of some contents from `skip` on.
 #[derive(Clone, Debug)]
-pub(crate) struct Piece {
-    pub source: Source,
+pub(crate) struct Segment {
+    pub contents: Contents,
     pub skip: i64,
     pub length: i64,
 }
 
-impl Piece {
-    pub fn new(source: Source, length: i64) -> Piece {
-        Piece { source, skip: 0, length }
+impl Segment {
+    pub fn new(contents: Contents, length: i64) -> Segment {
+        Segment { contents, skip: 0, length }
     }
 
-    fn slice(&self, start: i64, end: i64) -> Piece {
-        Piece { source: self.source.clone(), skip: self.skip + start, length: end - start }
+    fn slice(&self, start: i64, end: i64) -> Segment {
+        Segment { contents: self.contents.clone(), skip: self.skip + start, length: end - start }
     }
 }
 
@@ -62,27 +62,27 @@ pub(crate) struct Object {
     /// How many calls of stubs a read may have to look through.
     pub overlays: usize,
     /// Disjoint, by offset. Bytes that none holds are undefined.
-    pieces: BTreeMap<i64, Piece>,
+    segments: BTreeMap<i64, Segment>,
 }
 
 impl Object {
-    pub fn new(size: i64, source: Source) -> Object {
+    pub fn new(size: i64, contents: Contents) -> Object {
         let mut object = Object { size, ..Object::default() };
-        object.replace(source);
+        object.replace(contents);
         object
     }
 
     /// Replaces all its contents.
-    pub fn replace(&mut self, source: Source) {
-        self.overlays = source.overlays();
-        self.pieces = BTreeMap::from([(0, Piece::new(source, self.size))]);
+    pub fn replace(&mut self, contents: Contents) {
+        self.overlays = contents.overlays();
+        self.segments = BTreeMap::from([(0, Segment::new(contents, self.size))]);
     }
 
-    /// The origin that all its bytes still come from, if there is one.
-    pub fn sole_origin(&self) -> Option<OriginId> {
-        match self.pieces.first_key_value()? {
-            (0, &Piece { source: Source::Lazy(origin), skip: 0, length }) => {
-                (length == self.size).then_some(origin)
+    /// The region that all its bytes still come from, if there is one.
+    pub fn sole_region(&self) -> Option<RegionId> {
+        match self.segments.first_key_value()? {
+            (0, &Segment { contents: Contents::Lazy(region), skip: 0, length }) => {
+                (length == self.size).then_some(region)
             }
             _ => None,
         }
@@ -92,43 +92,43 @@ impl Object {
         offset >= 0 && length <= self.size && offset <= self.size - length
     }
 
-    /// Pieces that make up these bytes, in order. `length` is at most [`UNBOUNDED`].
-    pub fn read(&self, offset: i64, length: i64) -> SmallVec<[Piece; 2]> {
+    /// Segments that make up these bytes, in order. `length` is at most [`UNBOUNDED`].
+    pub fn read(&self, offset: i64, length: i64) -> SmallVec<[Segment; 2]> {
         let mut at = offset.clamp(-2 * UNBOUNDED, 2 * UNBOUNDED);
         let (end, mut found) = (at + length, SmallVec::new());
-        let first = self.pieces.range(..=at).next_back().map_or(at, |(&start, _)| start);
-        for (&start, piece) in self.pieces.range(first..end) {
-            let (from, to) = (start.max(at), end.min(start + piece.length));
+        let first = self.segments.range(..=at).next_back().map_or(at, |(&start, _)| start);
+        for (&start, segment) in self.segments.range(first..end) {
+            let (from, to) = (start.max(at), end.min(start + segment.length));
             if from < to {
-                found.extend((at < from).then(|| Piece::new(Source::Undefined, from - at)));
-                found.push(piece.slice(from - start, to - start));
+                found.extend((at < from).then(|| Segment::new(Contents::Undefined, from - at)));
+                found.push(segment.slice(from - start, to - start));
                 at = to;
             }
         }
-        found.extend((at < end).then(|| Piece::new(Source::Undefined, end - at)));
+        found.extend((at < end).then(|| Segment::new(Contents::Undefined, end - at)));
         found
     }
 
     /// Overwrites bytes that it [holds](Object::holds).
-    pub fn write(&mut self, offset: i64, piece: Piece) {
-        let end = offset + piece.length;
+    pub fn write(&mut self, offset: i64, segment: Segment) {
+        let end = offset + segment.length;
         self.cut(offset);
         self.cut(end);
-        while let Some((&start, _)) = self.pieces.range(offset..end).next() {
-            self.pieces.remove(&start);
+        while let Some((&start, _)) = self.segments.range(offset..end).next() {
+            self.segments.remove(&start);
         }
-        self.overlays = self.overlays.max(piece.source.overlays());
-        self.pieces.insert(offset, piece);
+        self.overlays = self.overlays.max(segment.contents.overlays());
+        self.segments.insert(offset, segment);
         self.extent = self.extent.max(end);
     }
 
     fn cut(&mut self, at: i64) {
-        if let Some((&start, piece)) = self.pieces.range_mut(..at).next_back()
-            && start + piece.length > at
+        if let Some((&start, segment)) = self.segments.range_mut(..at).next_back()
+            && start + segment.length > at
         {
-            let rest = piece.slice(at - start, piece.length);
-            piece.length = at - start;
-            self.pieces.insert(at, rest);
+            let rest = segment.slice(at - start, segment.length);
+            segment.length = at - start;
+            self.segments.insert(at, rest);
         }
     }
 }

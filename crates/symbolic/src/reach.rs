@@ -1,4 +1,4 @@
-//! Which goals a path can still come to, going by the flow graph alone.
+//! Which goals a path can still reach, going by the flow graph alone.
 
 use std::collections::BTreeSet;
 
@@ -98,8 +98,8 @@ impl<'p> Reach<'p> {
                 Goal::Pass(probe, _) => reach.at_probes.entry(probe).or_default().insert(index),
             }
         }
-        let roots = statics.address_taken().iter().copied().chain([entry]);
-        let functions = program.reach(roots).functions;
+        let starts = statics.address_taken().iter().copied().chain([entry]);
+        let functions = program.reach(starts).functions;
         let bodies: Vec<(FunctionId, &Body)> = (functions.into_iter().rev())
             .filter_map(|id| Some((id, program.functions[id].body.as_ref()?)))
             .collect();
@@ -152,7 +152,7 @@ impl<'p> Reach<'p> {
         self.steps += 1 + block.instructions.len() as u64;
     }
 
-    /// What a path can come to before its outermost call returns.
+    /// What a path can reach before its outermost call returns.
     pub fn from(&mut self, state: &State) -> GoalSet {
         let mut goals = GoalSet::default();
         for frame in &state.frames {

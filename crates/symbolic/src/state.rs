@@ -1,4 +1,4 @@
-//! Where one path has come to. Copies share whatever they have not changed.
+//! The symbolic state of one path. Copies share whatever they have not changed.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
@@ -9,7 +9,7 @@ use floatproof_solver::Term;
 use smallvec::SmallVec;
 
 use crate::object::Object;
-use crate::value::{CellId, ObjectId, OriginId, Value};
+use crate::value::{CellId, ObjectId, RegionId, Value};
 
 /// How many values are copied together when one of them changes.
 const CHUNK: usize = 16;
@@ -23,15 +23,16 @@ pub(crate) struct State<'p> {
     /// How many locals and allocations there have been.
     pub created: u32,
     /// Whether the objects that have not been used yet may hold any bits.
-    pub wild: bool,
+    pub havocked: bool,
     /// The path condition.
     pub conditions: Vec<Term>,
     /// How many instructions it has run.
     pub length: u64,
     /// How often the path has had a choice.
     pub forks: u32,
-    /// Whether it stands for all further turns of some loop, and so for no single run.
-    pub general: bool,
+    /// Whether some loop was widened, so that the path stands for all further iterations and for no
+    /// single run.
+    pub widened: bool,
     /// Whether the latest call of an entry has written memory that a further call can find.
     pub has_left_state: bool,
     /// How many setup functions have been called.
@@ -49,12 +50,12 @@ pub(crate) struct Inputs {
     pub stub_calls: Vec<(Option<FunctionId>, Rc<[Value]>)>,
     pub draws: Vec<Value>,
     /// The input pointers that have been called.
-    pub functions: BTreeSet<OriginId>,
+    pub functions: BTreeSet<RegionId>,
 }
 
 impl State<'_> {
     /// About how many bytes a copy takes.
-    pub fn weight(&self) -> usize {
+    pub fn size_in_bytes(&self) -> usize {
         let Inputs { cells, stub_calls, draws, .. } = &self.inputs;
         let chunks: usize = self.frames.iter().map(|frame| 16 + frame.values.len()).sum();
         2048 + 8 * (chunks + self.conditions.len() + cells.len())
@@ -73,28 +74,28 @@ pub(crate) struct Frame<'p> {
     /// The number of its first local; the others follow.
     pub first_local: u32,
     /// The loops that it has entered, by their headers.
-    pub turns: SmallVec<[(BlockId, Turns); 2]>,
+    pub iterations: SmallVec<[(BlockId, Iterations); 2]>,
     values: Vec<Option<Rc<[Option<Value>; CHUNK]>>>,
 }
 
-/// The turns of a loop since it was last entered.
+/// The iterations of a loop since it was last entered.
 #[derive(Clone, Default)]
-pub(crate) struct Turns {
+pub(crate) struct Iterations {
     pub all: u32,
     /// Those in which the path had a choice.
     pub chosen: u32,
-    /// [`State::forks`] at the start of this turn.
+    /// [`State::forks`] at the start of this iteration.
     pub forks: u32,
-    /// If this turn stands for further ones, the values that it allows the header's parameters.
-    /// A pointer has none, and may be anything.
-    pub general: Option<Rc<[Option<Set>]>>,
+    /// If this iteration was widened, the values that it allows the header's parameters. A pointer
+    /// has none, and may be anything.
+    pub widened: Option<Rc<[Option<Set>]>>,
 }
 
 impl<'p> Frame<'p> {
     pub fn new(function: FunctionId, body: &'p Body, first_local: u32) -> Self {
         let values = vec![None; body.values.len().div_ceil(CHUNK)];
-        let turns = SmallVec::new();
-        Self { function, body, block: Body::ENTRY, next: 0, first_local, turns, values }
+        let iterations = SmallVec::new();
+        Self { function, body, block: Body::ENTRY, next: 0, first_local, iterations, values }
     }
 
     pub fn get(&self, id: ValueId) -> Option<Value> {
@@ -106,11 +107,12 @@ impl<'p> Frame<'p> {
         Rc::make_mut(chunk)[id.index() % CHUNK] = Some(value);
     }
 
-    pub fn turns_of(&mut self, header: BlockId) -> &mut Turns {
-        let index = self.turns.iter().position(|&(own, _)| own == header).unwrap_or_else(|| {
-            self.turns.push((header, Turns::default()));
-            self.turns.len() - 1
-        });
-        &mut self.turns[index].1
+    pub fn iterations_of(&mut self, header: BlockId) -> &mut Iterations {
+        let index =
+            self.iterations.iter().position(|&(own, _)| own == header).unwrap_or_else(|| {
+                self.iterations.push((header, Iterations::default()));
+                self.iterations.len() - 1
+            });
+        &mut self.iterations[index].1
     }
 }

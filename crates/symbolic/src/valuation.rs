@@ -20,8 +20,8 @@ impl Valuation {
         Self { model, values: FxHashMap::default(), paid: 0 }
     }
 
-    pub fn value(&mut self, terms: &Terms, root: Term) -> Option<Value> {
-        let mut pending = vec![root];
+    pub fn value(&mut self, terms: &Terms, wanted: Term) -> Option<Value> {
+        let mut pending = vec![wanted];
         while let Some(&term) = pending.last() {
             let (waiting, operands) = (pending.len(), terms.operands(term));
             pending.extend(operands.iter().filter(|operand| !self.values.contains_key(operand)));
@@ -38,7 +38,7 @@ impl Valuation {
             };
             self.values.insert(term, value);
         }
-        self.values[&root]
+        self.values[&wanted]
     }
 
     pub fn holds(&mut self, terms: &Terms, condition: Term) -> bool {

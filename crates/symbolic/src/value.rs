@@ -4,8 +4,8 @@ use floatproof_program::{FunctionId, GlobalId, define_ids};
 use floatproof_solver::Term;
 
 define_ids! {
-    /// A source of bytes whose values are created when they are first read.
-    OriginId;
+    /// A region of memory whose values are created when they are first read.
+    RegionId;
     /// One such value.
     CellId;
 }
@@ -15,13 +15,13 @@ define_ids! {
 pub(crate) enum Value {
     /// A bit-vector, or a Boolean if the width is 1.
     Int(Term),
-    Float(Real),
+    Float(FloatTerm),
     Pointer(Pointer),
 }
 
 /// A float. The solver has one NaN, so what tells NaNs apart is kept beside the term.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Real {
+pub(crate) struct FloatTerm {
     pub term: Term,
     /// Its interchange encoding, if that is known even where it is NaN.
     pub encoding: Option<Term>,
@@ -29,7 +29,7 @@ pub(crate) struct Real {
     pub may_signal: bool,
 }
 
-impl From<Term> for Real {
+impl From<Term> for FloatTerm {
     /// The result of an operation: if it is NaN, it is some quiet one.
     fn from(term: Term) -> Self {
         Self { term, encoding: None, may_signal: false }
@@ -55,7 +55,7 @@ impl Pointer {
     }
 
     /// Whether it may point into any object at all.
-    pub fn is_lost(&self) -> bool {
+    pub fn is_top(&self) -> bool {
         self.base == Base::Address && self.index.is_some()
     }
 }
@@ -74,7 +74,7 @@ pub(crate) enum Base {
 pub(crate) enum ObjectId {
     Global(GlobalId),
     /// What an input pointer points to.
-    Pointee(OriginId),
+    Pointee(RegionId),
     /// A local, numbered along the path.
     Local(u32),
     /// An allocation, numbered along the path.

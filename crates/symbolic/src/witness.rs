@@ -11,10 +11,11 @@ use floatproof_program::{
 use floatproof_solver::{Model, Terms};
 
 use crate::budget::Meter;
-use crate::machine::{Machine, Owner};
+use crate::executor::Executor;
+use crate::region::Owner;
 use crate::state::State;
 use crate::valuation::Valuation;
-use crate::value::{Base, ObjectId, OriginId, Pointer, Value};
+use crate::value::{Base, ObjectId, Pointer, RegionId, Value};
 
 /// No witness has a larger object.
 const MOST_BYTES: u64 = 1 << 20;
@@ -23,21 +24,21 @@ const STEPS_AFTER_PATH: u64 = 20_000;
 
 /// The input that a model gives to a path, and what the interpreter makes of it.
 pub(crate) fn replay(
-    machine: &Machine,
+    executor: &Executor,
     state: &State,
     model: Rc<Model>,
     meter: &mut Meter,
 ) -> Option<(Input, Run)> {
     let mut builder = Builder {
-        terms: &machine.terms,
+        terms: &executor.terms,
         state,
         valuation: Valuation::new(model),
         input: Input::default(),
         objects: BTreeMap::new(),
     };
-    builder.build(machine)?;
+    builder.build(executor)?;
     let steps = 4 * state.length + 16 * state.inputs.draws.len() as u64 + STEPS_AFTER_PATH;
-    let interpreter = machine.explorer.interpreter.clone();
+    let interpreter = executor.explorer.interpreter.clone();
     let run = interpreter.with_limits(Limits { steps, ..Limits::default() }).run(&builder.input);
     meter.spent += 500 + 5 * run.steps.min(steps);
     (run.ending != Ending::BrokenAssumption).then_some((builder.input, run))
@@ -48,11 +49,11 @@ struct Builder<'a> {
     state: &'a State<'a>,
     valuation: Valuation,
     input: Input,
-    objects: BTreeMap<OriginId, InputObjectId>,
+    objects: BTreeMap<RegionId, InputObjectId>,
 }
 
 impl Builder<'_> {
-    fn build(&mut self, machine: &Machine) -> Option<()> {
+    fn build(&mut self, executor: &Executor) -> Option<()> {
         let inputs = &self.state.inputs;
         for (function, arguments) in &inputs.calls {
             let arguments = self.data(arguments)?;
@@ -64,22 +65,22 @@ impl Builder<'_> {
         }
         self.input.draws = self.data(&inputs.draws)?;
         // A pointer is read before what it points to, so its cell is the older one.
-        for cell in inputs.cells.iter().map(|&id| machine.cells[id]) {
+        for cell in inputs.cells.iter().map(|&id| executor.cells[id]) {
             let offset = self.valuation.value(self.terms, cell.offset)?.bits() as u64;
             let (owner, present) = (
-                machine.origins[cell.origin].owner,
+                executor.regions[cell.region].owner,
                 self.valuation.holds(self.terms, cell.present),
             );
             if offset > MOST_BYTES || !present || owner == Owner::Nobody {
                 continue;
             }
             let value = self.datum(cell.value)?;
-            let end = offset + value.ty().bytes(machine.program.target.pointer_bytes);
+            let end = offset + value.ty().bytes(executor.program.target.pointer_bytes);
             match owner {
-                Owner::Global(id) if end <= machine.program.globals[id].size.unwrap_or(end) => {
+                Owner::Global(id) if end <= executor.program.globals[id].size.unwrap_or(end) => {
                     self.input.globals.push((id, Cell { offset, value }))
                 }
-                Owner::Pointee if let Some(&id) = self.objects.get(&cell.origin) => {
+                Owner::Pointee if let Some(&id) = self.objects.get(&cell.region) => {
                     let object = &mut self.input.objects[id];
                     object.size = object.size.max(end);
                     object.cells.push(Cell { offset, value });
@@ -111,37 +112,38 @@ impl Builder<'_> {
                 let value = self.valuation.value(self.terms, term)?;
                 Datum::Int { width: value.sort().width() as u8, bits: value.bits() }
             }
-            Value::Float(real) => {
-                let bits = self.valuation.value(self.terms, real.encoding.unwrap_or(real.term))?;
-                Datum::Float(Float::from_bits(self.terms.sort(real.term).format()?, bits.bits()))
+            Value::Float(float) => {
+                let bits =
+                    self.valuation.value(self.terms, float.encoding.unwrap_or(float.term))?;
+                Datum::Float(Float::from_bits(self.terms.sort(float.term).format()?, bits.bits()))
             }
             Value::Pointer(Pointer {
-                base: Base::Object(ObjectId::Pointee(origin)), null, ..
+                base: Base::Object(ObjectId::Pointee(region)), null, ..
             }) if !null.is_some_and(|null| self.valuation.holds(self.terms, null)) => {
-                self.object(origin)
+                self.object(region)
             }
             Value::Pointer(_) => Datum::Null,
         })
     }
 
-    fn object(&mut self, origin: OriginId) -> Datum {
-        if self.state.inputs.functions.contains(&origin) {
+    fn object(&mut self, region: RegionId) -> Datum {
+        if self.state.inputs.functions.contains(&region) {
             return Datum::UnknownFunction;
         }
-        let used = self.state.objects.get(&ObjectId::Pointee(origin));
+        let used = self.state.objects.get(&ObjectId::Pointee(region));
         let size = used.map_or(0, |object| object.extent as u64).min(MOST_BYTES);
         let create = || self.input.objects.push(InputObject { size, cells: Vec::new() });
-        Datum::Object(*self.objects.entry(origin).or_insert_with(create))
+        Datum::Object(*self.objects.entry(region).or_insert_with(create))
     }
 }
 
 /// The values that an input gives to the variables of a path, as far as the two match.
-pub(crate) fn model_of(machine: &Machine, state: &State, input: &Input) -> Model {
+pub(crate) fn model_of(executor: &Executor, state: &State, input: &Input) -> Model {
     let (mut model, mut objects) = (Model::default(), BTreeMap::new());
     let mut pair = |value: Value, datum: Datum, objects: &mut BTreeMap<_, _>| {
         let (variable, bits) = match (value, datum) {
             (Value::Int(term), Datum::Int { bits, .. }) => (term, bits),
-            (Value::Float(real), Datum::Float(value)) => (real.term, value.bits()),
+            (Value::Float(float), Datum::Float(value)) => (float.term, value.bits()),
             (Value::Pointer(Pointer { base, null: Some(null), .. }), _) => {
                 if let (Base::Object(id), Datum::Object(given)) = (base, datum) {
                     objects.insert(id, given);
@@ -150,8 +152,8 @@ pub(crate) fn model_of(machine: &Machine, state: &State, input: &Input) -> Model
             }
             _ => return,
         };
-        if machine.terms.name(variable).is_some() {
-            let sort = machine.terms.sort(variable);
+        if executor.terms.name(variable).is_some() {
+            let sort = executor.terms.sort(variable);
             model.set(variable, floatproof_solver::Value::from_bits(sort, bits));
         }
     };
@@ -165,14 +167,14 @@ pub(crate) fn model_of(machine: &Machine, state: &State, input: &Input) -> Model
     for (&value, &datum) in lists.flat_map(|(own, given)| own.iter().zip(given)) {
         pair(value, datum, &mut objects);
     }
-    for cell in inputs.cells.iter().map(|&id| machine.cells[id]) {
-        let offset = machine.terms.as_constant(cell.offset).map(|offset| offset.bits() as u64);
+    for cell in inputs.cells.iter().map(|&id| executor.cells[id]) {
+        let offset = executor.terms.as_constant(cell.offset).map(|offset| offset.bits() as u64);
         let here = |given: &&Cell| Some(given.offset) == offset;
-        let given = match machine.origins[cell.origin].owner {
+        let given = match executor.regions[cell.region].owner {
             Owner::Global(id) => {
                 input.globals.iter().filter(|(own, _)| *own == id).map(|(_, cell)| cell).find(here)
             }
-            _ => (objects.get(&ObjectId::Pointee(cell.origin)))
+            _ => (objects.get(&ObjectId::Pointee(cell.region)))
                 .and_then(|&id: &InputObjectId| input.objects[id].cells.iter().find(here)),
         };
         if let Some(given) = given {

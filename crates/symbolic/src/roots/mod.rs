@@ -2,9 +2,10 @@
 //! Exceptions" (POPL 2013).
 //!
 //! All variables but one get values, and so, in order, does each call that depends on them. What is
-//! left of each condition compares rational functions of that variable, and over the reals its truth
-//! changes only at their roots. The floats around and between the roots are then tried with the
-//! true, rounded operations. This ignores rounding and most values, so it never refutes anything.
+//! left of each condition compares rational functions of that variable, and over the reals its
+//! truth changes only at their roots. The floats around and between the roots are then tried with
+//! the true, rounded operations. This ignores rounding and most values, so it never refutes
+//! anything.
 
 mod polynomial;
 
@@ -67,8 +68,8 @@ impl Search<'_> {
         for (&term, range) in self.ranges.iter().filter(|(it, _)| self.terms.name(**it).is_some()) {
             let sort = self.terms.sort(term);
             let given = hint.map(|hint| hint.get(term).unwrap_or(Value::from_bits(sort, 0)));
-            let drawn = (0..4).map(|_| draw(&mut self.random, sort, range));
-            let mut options = given.into_iter().chain(drawn);
+            let sampled = (0..4).map(|_| sample(&mut self.random, sort, range));
+            let mut options = given.into_iter().chain(sampled);
             let value = options.find(|&value| range.contains(value));
             model.extend(value.or(range.bounds().map(|(low, _)| low)).map(|value| (term, value)));
         }
@@ -84,7 +85,8 @@ impl Search<'_> {
         found
     }
 
-    /// Solves for one variable of a broken condition after another, and keeps the best value of each.
+    /// Solves for one variable of a broken condition after another, and keeps the best value of
+    /// each.
     fn descend(&mut self, mut model: Model, steps: u64) -> Option<Model> {
         for _ in 0..MOVES {
             let mut valuation = Valuation::new(Rc::new(model.clone()));
@@ -112,7 +114,7 @@ impl Search<'_> {
         None
     }
 
-    /// The values of `free` around and between the places where a condition may change.
+    /// The values of `free` around and between the points where a condition may change.
     fn candidates(
         &mut self,
         free: Term,
@@ -122,21 +124,23 @@ impl Search<'_> {
     ) -> Vec<Float> {
         let range = self.ranges[&free];
         let ends = range.bounds().into_iter().flat_map(|(low, high)| [low, high]);
-        let mut marks: BTreeSet<i128> = ends.filter_map(Value::float).map(Float::ordinal).collect();
+        let mut points: BTreeSet<i128> =
+            ends.filter_map(Value::float).map(Float::ordinal).collect();
         let mut solved = Vec::new();
         for boundary in self.boundaries(free, valuation).into_iter().rev() {
             for polynomial in [boundary.numerator, boundary.denominator] {
                 if self.steps < steps && !solved.contains(&polynomial) {
-                    let found = polynomial.landmarks(format, &mut self.steps);
-                    marks.extend(found.into_iter().map(Float::ordinal));
+                    let found = polynomial.roots_and_extrema(format, &mut self.steps);
+                    points.extend(found.into_iter().map(Float::ordinal));
                     solved.push(polynomial);
                 }
             }
         }
-        let between = marks.iter().zip(marks.iter().skip(1)).map(|(low, high)| low.midpoint(*high));
-        let around = marks
+        let between =
+            points.iter().zip(points.iter().skip(1)).map(|(low, high)| low.midpoint(*high));
+        let around = points
             .iter()
-            .flat_map(|mark| (-NEIGHBOURS - 1..=NEIGHBOURS).map(move |step| mark + step));
+            .flat_map(|point| (-NEIGHBOURS - 1..=NEIGHBOURS).map(move |step| point + step));
         let greatest = Float::max_finite(format);
         let finite = (-greatest).ordinal()..=greatest.ordinal();
         let ordinals: BTreeSet<i128> = around.chain(between).collect();
@@ -145,7 +149,8 @@ impl Search<'_> {
             .collect()
     }
 
-    /// Rational functions of `free` whose signs decide the conditions, the other values being fixed.
+    /// Rational functions of `free` whose signs decide the conditions, the other values being
+    /// fixed.
     fn boundaries(&mut self, free: Term, valuation: &mut Valuation) -> Vec<Rational> {
         let (terms, steps) = (self.terms, &mut self.steps);
         // The terms that vary with `free`.
@@ -205,7 +210,7 @@ impl Search<'_> {
 }
 
 /// A value between the ends of a range, or a plain one.
-fn draw(random: &mut impl Rng, sort: Sort, range: &Range) -> Value {
+fn sample(random: &mut impl Rng, sort: Sort, range: &Range) -> Value {
     match (range.bounds(), random.random_bool(0.5)) {
         (Some((Value::Float(low), Value::Float(high))), true) => {
             let ordinal = random.random_range(low.ordinal()..=high.ordinal());

@@ -64,9 +64,9 @@ impl Polynomial {
 
     /// For each change of sign, the float just after it, in rising order. A polynomial is
     /// monotone between those of its derivative, so each stretch is bisected.
-    fn crossings(&self, turns: &[Float], format: Format, steps: &mut u64) -> Vec<Float> {
+    fn crossings(&self, extrema: &[Float], format: Format, steps: &mut u64) -> Vec<Float> {
         let greatest = Float::max_finite(format);
-        let ends = [&[-greatest], turns, &[greatest]].concat();
+        let ends = [&[-greatest], extrema, &[greatest]].concat();
         let mut is_negative =
             |ordinal| self.is_negative_at(Float::from_ordinal(format, ordinal), steps);
         let mut found = Vec::new();
@@ -86,7 +86,7 @@ impl Polynomial {
     }
 
     /// A float next to each real root, and to each extremum, where it may only touch zero.
-    pub fn landmarks(&self, format: Format, steps: &mut u64) -> Vec<Float> {
+    pub fn roots_and_extrema(&self, format: Format, steps: &mut u64) -> Vec<Float> {
         let mut derivatives = vec![self.clone()];
         while let Some(last) = derivatives.last().filter(|last| last.degree() > 1) {
             derivatives.push(last.derivative());
@@ -148,27 +148,31 @@ impl Rational {
 mod tests {
     use super::*;
 
-    fn landmarks(coefficients: &[f64]) -> Vec<f64> {
+    fn roots_and_extrema(coefficients: &[f64]) -> Vec<f64> {
         let polynomial =
             Polynomial::new(coefficients.iter().map(|&it| real(Float::from_f64(it))).collect());
-        polynomial.landmarks(Format::BINARY64, &mut 0).into_iter().map(Float::to_f64).collect()
+        polynomial
+            .roots_and_extrema(Format::BINARY64, &mut 0)
+            .into_iter()
+            .map(Float::to_f64)
+            .collect()
     }
 
     #[test]
     fn simple_roots_come_before_extrema() {
-        let found = landmarks(&[-6.0, 11.0, -6.0, 1.0]);
+        let found = roots_and_extrema(&[-6.0, 11.0, -6.0, 1.0]);
         assert_eq!(found[..3], [1.0, 2.0f64.next_up(), 3.0]);
         assert_eq!(found.len(), 5);
     }
 
     #[test]
     fn a_double_root_is_an_extremum() {
-        assert_eq!(landmarks(&[9.0, -6.0, 1.0]), [3.0]);
+        assert_eq!(roots_and_extrema(&[9.0, -6.0, 1.0]), [3.0]);
     }
 
     #[test]
     fn roots_far_apart_are_all_found() {
-        let found = landmarks(&[1.0, -1e300, 1.0]);
+        let found = roots_and_extrema(&[1.0, -1e300, 1.0]);
         assert!((found[0] / 1e-300 - 1.0).abs() < 1e-15 && (found[1] / 1e300 - 1.0).abs() < 1e-15);
     }
 }

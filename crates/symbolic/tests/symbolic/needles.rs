@@ -41,7 +41,7 @@ fn a_narrow_window_on_a_computed_exponential() {
 }
 
 #[test]
-fn a_value_reached_after_thousands_of_turns() {
+fn a_value_reached_after_thousands_of_iterations() {
     let text = "double f(double level) {
         for (int i = 0; i < 3000; i++) level = level * 0.9995 + 0.125;
         return 1 / (level - 1010.0); // here
@@ -98,7 +98,7 @@ fn a_loop_bound_gives_no_proof() {
 }
 
 #[test]
-fn a_check_that_holds_in_every_turn_is_proved() {
+fn a_check_that_holds_in_every_iteration_is_proved() {
     let text = "float f(unsigned n, float x) {
         float sum = 0;
         for (unsigned i = 0; i < n; i++) if (sum != x)
@@ -109,7 +109,7 @@ fn a_check_that_holds_in_every_turn_is_proved() {
 }
 
 #[test]
-fn signs_last_through_any_number_of_turns() {
+fn signs_last_through_any_number_of_iterations() {
     let text = |step: &str| {
         format!(
             "float f(unsigned n, float x) {{
@@ -124,7 +124,7 @@ fn signs_last_through_any_number_of_turns() {
 }
 
 #[test]
-fn a_local_reason_serves_every_turn() {
+fn a_local_reason_serves_every_iteration() {
     let text = "double f(double now, double tick) {
         if (now < 0 || now > 3e4 || tick < 1e-3 || tick > 1) return 0;
         double rate = 0;

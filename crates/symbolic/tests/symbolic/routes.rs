@@ -47,8 +47,8 @@ impl Paths {
     }
 }
 
-/// The outcomes of the loop's test and of the branch, for these turns of the bisection.
-fn turns(branches: &str) -> String {
+/// The outcomes of the loop's test and of the branch, for these iterations of the bisection.
+fn iterations(branches: &str) -> String {
     branches.chars().map(|branch| if branch == 'T' { "TT" } else { "TF" }).collect()
 }
 
@@ -56,18 +56,18 @@ fn turns(branches: &str) -> String {
 fn the_papers_bisection_has_few_paths() {
     let paths = Paths::of(&format!("#define SAME_SIGN_ABOVE -1.0f\n{BISECTION}"));
     for impossible in ["EETEE", "ETEEE", "TEETE", "ETTETE"] {
-        assert_eq!(paths.is_feasible(&turns(impossible)), Some(false), "{impossible}");
+        assert_eq!(paths.is_feasible(&iterations(impossible)), Some(false), "{impossible}");
     }
     for possible in ["EEEEEE", "ETTTTT", "TETE"] {
-        assert_eq!(paths.is_feasible(&turns(possible)), Some(true), "{possible}");
+        assert_eq!(paths.is_feasible(&iterations(possible)), Some(true), "{possible}");
     }
-    assert_eq!(paths.is_feasible(&(turns("E") + "F")), Some(true));
-    assert_eq!(paths.is_feasible(&(turns("TE") + "F")), Some(false));
+    assert_eq!(paths.is_feasible(&(iterations("E") + "F")), Some(true));
+    assert_eq!(paths.is_feasible(&(iterations("TE") + "F")), Some(false));
 }
 
 #[test]
-fn a_true_bisection_takes_any_turns() {
-    assert_eq!(Paths::of(BISECTION).is_feasible(&(turns("TEETETTTEETE") + "F")), Some(true));
+fn a_true_bisection_takes_any_branches() {
+    assert_eq!(Paths::of(BISECTION).is_feasible(&(iterations("TEETETTTEETE") + "F")), Some(true));
 }
 
 #[test]

@@ -10,8 +10,9 @@ use floatproof_solver::{Class, Sort, Term};
 use smallvec::SmallVec;
 
 use super::float::Rounded;
-use super::{Event, Machine, Raises, Step};
-use crate::value::{Real, Value};
+use super::{Event, Executor, Step};
+use crate::raises::Raises;
+use crate::value::{FloatTerm, Value};
 
 /// The highest order of a Bessel function that is computed.
 const MOST_ORDER: i32 = 256;
@@ -21,13 +22,13 @@ struct Call<'a> {
     function: F,
     format: Format,
     /// Its floating-point operands.
-    reals: &'a [Real],
+    floats: &'a [FloatTerm],
     result: Term,
     /// The flags that the ranges of its operands allow.
     flags: Flags,
 }
 
-impl Machine<'_> {
+impl Executor<'_> {
     pub(super) fn math(
         &mut self,
         function: F,
@@ -35,19 +36,19 @@ impl Machine<'_> {
         ty: Type,
         raises: &mut Raises,
     ) -> Step<Value> {
-        let (mut operands, mut reals) = (Vec::new(), SmallVec::<[Real; 3]>::new());
+        let (mut operands, mut floats) = (Vec::new(), SmallVec::<[FloatTerm; 3]>::new());
         for &id in ids {
             operands.push(match self.get(id) {
-                Value::Float(real) => {
-                    reals.push(if function.can_raise() { self.operand(real) } else { real });
-                    reals[reals.len() - 1].term
+                Value::Float(float) => {
+                    floats.push(if function.can_raise() { self.operand(float) } else { float });
+                    floats[floats.len() - 1].term
                 }
                 _ => self.int(id)?,
             });
         }
-        let format = self.format_of(reals.first().ok_or(Event::Stuck)?.term);
+        let format = self.format_of(floats.first().ok_or(Event::Unmodelled)?.term);
         let direction = math::integral_direction(function, self.rules.rounding);
-        let real = match (function, &reals[..], direction, ty) {
+        let float = match (function, &floats[..], direction, ty) {
             (F::Fabs, &[x], ..) => self.magnitude(x),
             (F::Copysign, &[x, sign], ..) => {
                 let (negative, magnitude) = (self.sign_bit(sign), self.magnitude(x));
@@ -66,42 +67,42 @@ impl Machine<'_> {
                     let number = self.convert_to_int(whole, width.into(), true, false, fails);
                     return Ok(self.value_in(number, ty));
                 }
-                Real { may_signal: x.may_signal, ..whole.into() }
+                FloatTerm { may_signal: x.may_signal, ..whole.into() }
             }
-            _ => return self.library_call(function, format, operands, &reals, ty, raises),
+            _ => return self.library_call(function, format, operands, &floats, ty, raises),
         };
-        Ok(Value::Float(real))
+        Ok(Value::Float(float))
     }
 
-    fn extremum(&mut self, function: F, x: Real, y: Real) -> Real {
+    fn extremum(&mut self, function: F, x: FloatTerm, y: FloatTerm) -> FloatTerm {
         let (a, b) = (x.term, y.term);
         let (low, high) = if function == F::Fmin { (a, b) } else { (b, a) };
         let (first_wins, only_first) = (self.terms.less_equal(low, high), self.is(Class::Nan, b));
         let ordered = self.terms.ite(first_wins, a, b);
         let mut result = self.terms.ite(only_first, a, ordered);
         // Either zero may be returned. The interpreter takes −0 as the lesser.
-        let (p, q) = (self.floats(a), self.floats(b));
+        let (p, q) = (self.float_range(a), self.float_range(b));
         let zeros = [true, false].map(|sign| Float::zero(p.format(), sign));
         if (0..2).any(|side| p.contains(zeros[side]) && q.contains(zeros[1 - side])) {
             let sign = if function == F::Fmin { Class::Negative } else { Class::Positive };
-            let (preferred, swapped) = (self.is(sign, b), self.open(Sort::Bool));
+            let (preferred, swapped) = (self.is(sign, b), self.unspecified(Sort::Bool));
             let second = self.terms.distinct(preferred, swapped);
             let tie = [self.is(Class::Zero, a), self.is(Class::Zero, b), second];
             let tie = self.terms.and(&tie);
             result = self.terms.ite(tie, b, result);
         }
         let result = self.nan_if_signalled(&[x, y], result);
-        Real { may_signal: x.may_signal || y.may_signal, ..result.into() }
+        FloatTerm { may_signal: x.may_signal || y.may_signal, ..result.into() }
     }
 
     /// A function that ignores a quiet NaN need not ignore a signalling one.
-    fn nan_if_signalled(&mut self, operands: &[Real], result: Term) -> Term {
+    fn nan_if_signalled(&mut self, operands: &[FloatTerm], result: Term) -> Term {
         let signals: SmallVec<[Term; 3]> = operands.iter().map(|&it| self.signals(it)).collect();
         let signals = self.terms.or(&signals);
         if self.truth(signals) == Some(false) {
             return result;
         }
-        let both = [signals, self.open(Sort::Bool)];
+        let both = [signals, self.unspecified(Sort::Bool)];
         let (spoilt, nan) = (self.terms.and(&both), Float::nan(self.format_of(result)));
         let nan = self.terms.float(nan);
         self.terms.ite(spoilt, nan, result)
@@ -112,13 +113,13 @@ impl Machine<'_> {
         function: F,
         format: Format,
         mut operands: Vec<Term>,
-        reals: &[Real],
+        floats: &[FloatTerm],
         ty: Type,
         raises: &mut Raises,
     ) -> Step<Value> {
         let (signature, rounding) = (function.signature(), self.rules.rounding);
         if operands.len() != signature.operands.len() {
-            return Err(Event::Stuck);
+            return Err(Event::Unmodelled);
         }
         let mut sets = SmallVec::<[math::Value; 3]>::new();
         for (operand, kind) in operands.iter_mut().zip(signature.operands) {
@@ -130,11 +131,11 @@ impl Machine<'_> {
                 }
                 (MathType::Int, Sort::Bits(..=32)) => self.resize(*operand, 32, true),
                 (MathType::Long, Sort::Bits(..=64)) => self.resize(*operand, 64, true),
-                _ => return Err(Event::Stuck),
+                _ => return Err(Event::Unmodelled),
             };
             sets.push(match kind {
-                MathType::Int | MathType::Long => math::Value::Int(self.integers(*operand)),
-                _ => math::Value::Float(self.floats(*operand)),
+                MathType::Int | MathType::Long => math::Value::Int(self.int_range(*operand)),
+                _ => math::Value::Float(self.float_range(*operand)),
             });
         }
         let result = match (function, &operands[..]) {
@@ -143,20 +144,20 @@ impl Machine<'_> {
         };
         self.steps += 100;
         let flags = math::forward(function, format, rounding, &sets).flags;
-        let call = Call { function, format, reals, result, flags };
+        let call = Call { function, format, floats, result, flags };
         Ok(match (self.terms.sort(result), ty) {
             (Sort::Float(own), Type::Float(wanted)) if own == wanted => {
                 Value::Float(self.deliver(&call, raises))
             }
             (Sort::Bits(own), Type::Int(wanted)) if own <= wanted.into() => {
                 let classes = [Class::Nan, Class::Infinite, Class::Zero];
-                let ordinary = self.none_is(&classes, reals);
+                let ordinary = self.none_is(&classes, floats);
                 if function == F::Ilogb {
                     raises.add(Kind::Invalid, self.terms.not(ordinary));
                 }
                 Value::Int(self.resize(result, wanted.into(), true))
             }
-            _ => return Err(Event::Stuck),
+            _ => return Err(Event::Unmodelled),
         })
     }
 
@@ -173,28 +174,29 @@ impl Machine<'_> {
         if self.truth(is_low) == Some(true) {
             return computed;
         }
-        let any = self.open(Sort::Float(format));
+        let any = self.unspecified(Sort::Float(format));
         self.terms.ite(is_low, computed, any)
     }
 
     /// Adds the exceptions of a call that returns a float, and returns that.
-    fn deliver(&mut self, call: &Call, raises: &mut Raises) -> Real {
-        let &Call { function, format, reals, result, flags } = call;
+    fn deliver(&mut self, call: &Call, raises: &mut Raises) -> FloatTerm {
+        let &Call { function, format, floats, result, flags } = call;
         if !function.can_raise() {
-            return Real { may_signal: reals[0].may_signal, ..result.into() };
+            return FloatTerm { may_signal: floats[0].may_signal, ..result.into() };
         }
         let steps_once = matches!(function, F::Nextafter | F::Nexttoward);
-        let sources = if steps_once { &reals[..1] } else { reals };
+        let sources = if steps_once { &floats[..1] } else { floats };
         let finite = self.none_is(&[Class::Nan, Class::Infinite], sources);
         let (always, never) = (self.terms.boolean(true), self.terms.boolean(false));
-        // What is necessary for a flag, if nothing ties it to the result.
+        // The necessary condition for a flag. It is `tied` unless the flag is impossible or
+        // unrelated to the result.
         let loose = |flag, tied| match flags.contains(flag) {
             true if is_erratic(function, format, flag) => always,
             true => tied,
             false => never,
         };
 
-        let invalid = self.creates_nan(reals, result);
+        let invalid = self.creates_nan(floats, result);
         let necessary = if is_erratic(function, format, Flags::INVALID) { always } else { invalid };
         raises.add_between(Kind::Invalid, necessary, invalid);
 
@@ -217,26 +219,26 @@ impl Machine<'_> {
         let doubled = Float::min_normal(format).scale(1, Rounding::NearestEven).0;
         let mut small = [self.is_below(result, doubled), finite, always];
         if !steps_once && function != F::Hypot {
-            small[2] = self.none_is(&[Class::Zero], &reals[..1]);
+            small[2] = self.none_is(&[Class::Zero], &floats[..1]);
         }
         let necessary = loose(Flags::UNDERFLOW, self.terms.and(&small));
         let likely = [necessary, self.is_below(result, Float::min_normal(format))];
         let likely = self.terms.and(&likely);
         let mut result = self.add_tiny(result, necessary, likely, never, raises);
-        if function == F::Remainder && self.floats(result).has_zero() {
-            let flips = [self.is(Class::Zero, result), self.open(Sort::Bool)];
+        if function == F::Remainder && self.float_range(result).has_zero() {
+            let flips = [self.is(Class::Zero, result), self.unspecified(Sort::Bool)];
             let (flips, flipped) = (self.terms.and(&flips), self.terms.neg(result));
             result = self.terms.ite(flips, flipped, result);
         }
-        self.nan_if_signalled(reals, result).into()
+        self.nan_if_signalled(floats, result).into()
     }
 
     /// Among finite operands with an infinite result, whether the true result is infinite too.
     fn is_pole(&mut self, call: &Call) -> Term {
-        let x = call.reals[0].term;
+        let x = call.floats[0].term;
         match call.function {
             F::Log | F::Log2 | F::Log10 | F::Log1p | F::Logb | F::Atanh => {
-                self.none_is(&[Class::Infinite], call.reals)
+                self.none_is(&[Class::Infinite], call.floats)
             }
             F::Pow | F::Tgamma | F::Y0 | F::Y1 | F::Yn => self.is(Class::Zero, x),
             F::Lgamma => {

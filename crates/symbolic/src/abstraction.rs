@@ -1,18 +1,18 @@
-//! Small parts of a hard query, which may be impossible on their own.
+//! Cut-point abstractions of a hard query, which may be unsatisfiable on their own.
 //!
-//! A view replaces some terms by variables, keeps of them only their ranges on the path, and drops
-//! the conditions that it can no longer state. Any model of the query gives one of the view, so an
-//! impossible view refutes the query. A model of a view means nothing.
+//! An abstraction replaces some terms by variables, keeps only their ranges on the path, and drops
+//! the conditions that it can no longer state. Any model of the query gives one of the abstraction,
+//! so an unsatisfiable abstraction refutes the query. Its models mean nothing.
 
 use std::collections::{BTreeMap, VecDeque};
 
 use floatproof_solver::{Shape, Sort, Term, Terms};
 use rustc_hash::FxHashMap;
 
-use crate::machine::Machine;
+use crate::executor::Executor;
 use crate::sets;
 
-/// Which terms a view replaces.
+/// Which terms an abstraction replaces.
 #[derive(Clone, Copy)]
 enum Cut {
     /// Those this many operations before the goal: the reason is often local.
@@ -23,17 +23,19 @@ enum Cut {
 
 const CUTS: [Cut; 4] =
     [Cut::BeforeGoal(3), Cut::BeforeGoal(6), Cut::BeforeGoal(12), Cut::AfterInputs(1)];
-/// A condition is kept if it takes at most this many operations beyond the view.
+/// A condition is kept if it takes at most this many operations beyond the abstraction.
 const CONDITION_OPERATIONS: u32 = 3;
-/// A larger view is no easier than the query.
+/// A larger abstraction is no easier than the query.
 const MOST_TERMS: usize = 400;
 
-/// Views with one cut. The last says the least, and each is worth trying only if the next has a model.
-pub(crate) type Ladder = Vec<Vec<Term>>;
+/// The abstractions with one cut, the weakest last. One is tried only after those behind it have
+/// proved satisfiable.
+pub(crate) type Refinements = Vec<Vec<Term>>;
 
-/// The variable that stands for each term. Reusing it lets paths share the answers about views.
+/// The variable that stands for each term. Reusing it lets paths share the answers about
+/// abstractions.
 #[derive(Default)]
-pub(crate) struct Views(FxHashMap<Term, Term>);
+pub(crate) struct Abstractions(FxHashMap<Term, Term>);
 
 /// 1 for a term that computes a number, and 0 for one that only tests, picks or signs numbers.
 fn operations(terms: &Terms, term: Term) -> u32 {
@@ -41,34 +43,47 @@ fn operations(terms: &Terms, term: Term) -> u32 {
     u32::from(!free && terms.sort(term) != Sort::Bool && !terms.operands(term).is_empty())
 }
 
-impl Views {
-    /// Views of whether each of `goals`, the weakest first, can hold on the machine's path.
-    pub fn of(&mut self, machine: &mut Machine, goals: &[Term], steps: &mut u64) -> Vec<Ladder> {
-        let conditions = machine.state.conditions.clone();
-        let others = machine.terms.reachable(&conditions);
-        let mut ladders = vec![Ladder::new(); CUTS.len()];
+impl Abstractions {
+    /// Abstractions of whether each of `goals`, the weakest first, can hold on the executor's path.
+    pub fn of(
+        &mut self,
+        executor: &mut Executor,
+        goals: &[Term],
+        steps: &mut u64,
+    ) -> Vec<Refinements> {
+        let conditions = executor.state.conditions.clone();
+        let others = executor.terms.reachable(&conditions);
+        let mut by_cut = vec![Refinements::new(); CUTS.len()];
         for &goal in goals.iter().rev() {
-            let (cone, mut known) = (machine.terms.reachable(&[goal]), Vec::new());
-            for (cut, ladder) in CUTS.into_iter().zip(&mut ladders) {
+            let (cone, mut known) = (executor.terms.reachable(&[goal]), Vec::new());
+            for (cut, refinements) in CUTS.into_iter().zip(&mut by_cut) {
                 *steps += 8 * (cone.len() + others.len()) as u64;
-                let members = members(&machine.terms, goal, &cone, cut);
-                let Some((mut view, images)) = self.rebuild(machine, members) else { continue };
+                let members = members(&executor.terms, goal, &cone, cut);
+                let Some((mut abstraction, images)) = self.rebuild(executor, members) else {
+                    continue;
+                };
                 let wanted = images[&goal];
-                view.extend(statable(&mut machine.terms, &conditions, &others, images));
-                view.push(wanted);
-                if !known.contains(&view) {
-                    known.push(view.clone());
-                    ladder.push(view);
+                abstraction.extend(expressible_conditions(
+                    &mut executor.terms,
+                    &conditions,
+                    &others,
+                    images,
+                ));
+                abstraction.push(wanted);
+                if !known.contains(&abstraction) {
+                    known.push(abstraction.clone());
+                    refinements.push(abstraction);
                 }
             }
         }
-        ladders
+        by_cut
     }
 
-    /// The ranges of a view's terms, and their images. `None` if it is no simpler than the query.
+    /// The ranges of an abstraction's terms, and their images. `None` if it is no simpler than the
+    /// query.
     fn rebuild(
         &mut self,
-        machine: &mut Machine,
+        executor: &mut Executor,
         members: BTreeMap<Term, bool>,
     ) -> Option<(Vec<Term>, FxHashMap<Term, Term>)> {
         if members.len() > MOST_TERMS {
@@ -76,22 +91,22 @@ impl Views {
         }
         let (mut ranges, mut images, mut simpler) = (Vec::new(), FxHashMap::default(), false);
         for (term, kept) in members {
-            let image = match rebuilt(&mut machine.terms, term, &images) {
+            let image = match rebuilt(&mut executor.terms, term, &images) {
                 Some(image) if kept => image,
                 _ => {
                     simpler = true;
-                    let sort = machine.terms.sort(term);
-                    *self.0.entry(term).or_insert_with(|| machine.terms.variable("cut", sort))
+                    let sort = executor.terms.sort(term);
+                    *self.0.entry(term).or_insert_with(|| executor.terms.variable("cut", sort))
                 }
             };
             images.insert(term, image);
-            ranges.extend(range_of(machine, term, image));
+            ranges.extend(range_of(executor, term, image));
         }
         simpler.then_some((ranges, images))
     }
 }
 
-/// The terms of a view, each with whether it may keep its definition.
+/// The terms of an abstraction, each with whether it may keep its definition.
 fn members(terms: &Terms, goal: Term, cone: &[Term], cut: Cut) -> BTreeMap<Term, bool> {
     let mut heights = FxHashMap::default();
     for &term in cone.iter().filter(|_| matches!(cut, Cut::AfterInputs(_))) {
@@ -127,8 +142,8 @@ fn rebuilt(terms: &mut Terms, term: Term, images: &FxHashMap<Term, Term>) -> Opt
 }
 
 /// That `image` is in the range which the path leaves to `term`.
-fn range_of(machine: &mut Machine, term: Term, image: Term) -> Option<Term> {
-    let Machine { terms, ranges, .. } = machine;
+fn range_of(executor: &mut Executor, term: Term, image: Term) -> Option<Term> {
+    let Executor { terms, ranges, .. } = executor;
     let is_input = terms.name(image).is_some();
     match terms.sort(term) {
         _ if !is_input && operations(terms, term) == 0 => None,
@@ -145,8 +160,9 @@ fn range_of(machine: &mut Machine, term: Term, image: Term) -> Option<Term> {
     }
 }
 
-/// The conditions that need no variable outside a view. `reached` holds all their terms, in order.
-fn statable(
+/// The conditions that need no variable outside an abstraction. `reached` holds all their terms, in
+/// order.
+fn expressible_conditions(
     terms: &mut Terms,
     conditions: &[Term],
     reached: &[Term],

@@ -1,4 +1,5 @@
-//! Asks the solver, about no more than it must.
+//! Constraint independence and a cache of answers in front of the solver, as in KLEE (Cadar, Dunbar
+//! and Engler, OSDI 2008).
 //!
 //! Conditions that share no variable are independent: the whole has a model exactly if each group
 //! has one. So only the groups that a known model breaks are solved, and their answers are kept
@@ -15,19 +16,20 @@ use crate::valuation::Valuation;
 
 /// The conditions that the kept answers may have in all.
 const MOST_KEPT: usize = 1 << 20;
-/// More values for the other variables seldom help a search for roots.
+/// The most steps for a search for roots. Trying further values of the other variables seldom
+/// helps.
 const MOST_ROOT_STEPS: u64 = 500_000;
 /// The steps that it takes to put a term into its group.
 const STEPS_PER_TERM: u64 = 5;
 
 #[derive(Clone, Debug)]
-pub(crate) enum Verdict {
-    Possible(Rc<Model>),
-    Impossible,
+pub(crate) enum Satisfiability {
+    Sat(Rc<Model>),
+    Unsat,
     /// More steps might help.
-    Undecided,
-    /// They would not.
-    Undecidable,
+    OutOfSteps,
+    /// More steps would not help.
+    Unknown,
 }
 
 /// What answers the queries.
@@ -38,15 +40,15 @@ pub(crate) enum Method {
     Roots,
 }
 
-pub(crate) struct Oracle {
+pub(crate) struct CachingSolver {
     method: Method,
     solver: Solver,
     /// Each answer, with the steps that were allowed for it.
-    answers: FxHashMap<Box<[Term]>, (Verdict, u64)>,
+    answers: FxHashMap<Box<[Term]>, (Satisfiability, u64)>,
     kept: usize,
 }
 
-impl Oracle {
+impl CachingSolver {
     pub fn new(method: Method, options: Options) -> Self {
         Self { method, solver: Solver::new(options), answers: FxHashMap::default(), kept: 0 }
     }
@@ -60,32 +62,32 @@ impl Oracle {
         known: &mut Valuation,
         steps: u64,
         meter: &mut Meter,
-    ) -> Verdict {
+    ) -> Satisfiability {
         let mut broken = conditions.to_vec();
         broken.retain(|&condition| !known.holds(terms, condition));
         meter.spent += known.take_steps() + 2 * conditions.len() as u64;
         let mut model = known.model.clone();
         if broken.is_empty() {
-            return Verdict::Possible(model);
+            return Satisfiability::Sat(model);
         }
         let mut groups = Groups::of(terms, conditions);
         meter.spent += STEPS_PER_TERM * groups.parents.len() as u64;
         let mut solved = Vec::new();
         for &condition in broken.iter().rev() {
-            let leader = groups.leader(condition);
-            if solved.contains(&leader) {
+            let representative = groups.representative(condition);
+            if solved.contains(&representative) {
                 continue;
             }
-            solved.push(leader);
+            solved.push(representative);
             let mut group = conditions.to_vec();
-            group.retain(|&member| groups.leader(member) == leader);
+            group.retain(|&member| groups.representative(member) == representative);
             meter.spent += 2 * conditions.len() as u64;
             match self.check(terms, &group, &known.model, steps, meter) {
-                Verdict::Possible(part) => Rc::make_mut(&mut model).extend(part.iter()),
+                Satisfiability::Sat(part) => Rc::make_mut(&mut model).extend(part.iter()),
                 other => return other,
             }
         }
-        Verdict::Possible(model)
+        Satisfiability::Sat(model)
     }
 
     /// Solves conditions of which only a refutation would be of use.
@@ -95,14 +97,14 @@ impl Oracle {
         conditions: &[Term],
         steps: u64,
         meter: &mut Meter,
-    ) -> Verdict {
+    ) -> Satisfiability {
         let mut reached = terms.reachable(conditions).into_iter();
         let has_bits = reached.any(|term| matches!(terms.sort(term), Sort::Bits(_)));
         let engines = [Engine::Labelling, Engine::BitBlasting][..1 + usize::from(has_bits)].into();
         let all = std::mem::replace(&mut self.solver.options.engines, engines);
-        let verdict = self.check(terms, conditions, &Model::default(), steps, meter);
+        let answer = self.check(terms, conditions, &Model::default(), steps, meter);
         self.solver.options.engines = all;
-        verdict
+        answer
     }
 
     /// Solves conditions as they are, unless the answer is known.
@@ -113,14 +115,14 @@ impl Oracle {
         hint: &Model,
         steps: u64,
         meter: &mut Meter,
-    ) -> Verdict {
+    ) -> Satisfiability {
         match self.answers.get(conditions) {
-            Some(&(Verdict::Undecided, allowed)) if allowed < steps => {}
-            Some((verdict, _)) => return verdict.clone(),
+            Some(&(Satisfiability::OutOfSteps, allowed)) if allowed < steps => {}
+            Some((answer, _)) => return answer.clone(),
             None if self.kept > MOST_KEPT => (self.answers, self.kept) = Default::default(),
             None => {}
         }
-        let verdict = match self.method {
+        let answer = match self.method {
             Method::Solver => self.ask_solver(terms, conditions, hint, steps, meter),
             Method::Roots => {
                 let allowed = steps.min(meter.left());
@@ -128,18 +130,18 @@ impl Oracle {
                     roots::search(&mut self.solver, terms, conditions, hint, allowed);
                 meter.spent += spent;
                 match model {
-                    Some(model) => Verdict::Possible(Rc::new(model)),
-                    None if spent < allowed || steps >= MOST_ROOT_STEPS => Verdict::Undecidable,
-                    None => Verdict::Undecided,
+                    Some(model) => Satisfiability::Sat(Rc::new(model)),
+                    None if spent < allowed || steps >= MOST_ROOT_STEPS => Satisfiability::Unknown,
+                    None => Satisfiability::OutOfSteps,
                 }
             }
         };
-        if let Verdict::Possible(model) = &verdict {
+        if let Satisfiability::Sat(model) = &answer {
             self.kept += 8 * model.iter().count();
         }
         self.kept += 16 + conditions.len();
-        self.answers.insert(conditions.into(), (verdict.clone(), steps));
-        verdict
+        self.answers.insert(conditions.into(), (answer.clone(), steps));
+        answer
     }
 
     fn ask_solver(
@@ -149,22 +151,22 @@ impl Oracle {
         hint: &Model,
         steps: u64,
         meter: &mut Meter,
-    ) -> Verdict {
+    ) -> Satisfiability {
         let before = self.solver.statistics.steps;
-        let answer = self.solver.check_from(terms, conditions, &meter.grant(steps), hint);
+        let reply = self.solver.check_from(terms, conditions, &meter.grant(steps), hint);
         meter.spent += self.solver.statistics.steps - before;
-        match answer {
-            Answer::Sat(model) => Verdict::Possible(Rc::new(model)),
-            Answer::Unsat => Verdict::Impossible,
+        match reply {
+            Answer::Sat(model) => Satisfiability::Sat(Rc::new(model)),
+            Answer::Unsat => Satisfiability::Unsat,
             Answer::Unknown(Reason::Steps | Reason::Deadline | Reason::Stopped) => {
-                Verdict::Undecided
+                Satisfiability::OutOfSteps
             }
-            Answer::Unknown(_) => Verdict::Undecidable,
+            Answer::Unknown(_) => Satisfiability::Unknown,
         }
     }
 }
 
-/// Terms, joined with their operands other than constants.
+/// A union-find structure that joins each term with its operands other than constants.
 struct Groups {
     parents: FxHashMap<Term, Term>,
 }
@@ -177,16 +179,16 @@ impl Groups {
             let mut joined = term;
             for &operand in terms.operands(term) {
                 if terms.as_constant(operand).is_none() {
-                    let leader = groups.leader(operand);
-                    groups.parents.insert(leader.max(joined), leader.min(joined));
-                    joined = leader.min(joined);
+                    let representative = groups.representative(operand);
+                    groups.parents.insert(representative.max(joined), representative.min(joined));
+                    joined = representative.min(joined);
                 }
             }
         }
         groups
     }
 
-    fn leader(&mut self, mut term: Term) -> Term {
+    fn representative(&mut self, mut term: Term) -> Term {
         while self.parents[&term] != term {
             let grandparent = self.parents[&self.parents[&term]];
             self.parents.insert(term, grandparent);

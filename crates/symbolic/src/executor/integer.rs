@@ -4,9 +4,10 @@ use floatproof_program::Signedness::{Signed, Unsigned};
 use floatproof_program::{BitsOp, IntOp, IntPredicate, Kind, Type, ValueId};
 use floatproof_solver::{BitOp, Sort, Term};
 
-use super::{Event, Machine, Raises, Step};
+use super::{Event, Executor, Step};
+use crate::raises::Raises;
 
-impl Machine<'_> {
+impl Executor<'_> {
     /// An integer as a bit-vector.
     pub(super) fn vector(&mut self, term: Term) -> Term {
         if self.terms.sort(term) != Sort::Bool {
@@ -16,7 +17,7 @@ impl Machine<'_> {
         self.terms.ite(term, one, zero)
     }
 
-    /// The reverse of [`Machine::vector`].
+    /// The reverse of [`Executor::vector`].
     pub(super) fn scalar(&mut self, term: Term) -> Term {
         let one = self.terms.bits(1, 1);
         if self.terms.sort(term) == Sort::Bits(1) { self.terms.equal(term, one) } else { term }
@@ -61,10 +62,10 @@ impl Machine<'_> {
             let divides = matches!(op, IntOp::Div(_) | IntOp::Rem(_));
             let raised = self.terms.boolean(divides);
             let raised = self.terms.ite(undefined, raised, overflows);
-            raises.add(Kind::Integer, self.settled(raised));
+            raises.add(Kind::Integer, self.simplified(raised));
         }
         if self.truth(undefined) != Some(false) {
-            let any = self.open(self.terms.sort(a));
+            let any = self.unspecified(self.terms.sort(a));
             result = self.terms.ite(undefined, any, result);
         }
         Ok(self.scalar(result))
@@ -103,7 +104,7 @@ impl Machine<'_> {
             }
             _ => self.terms.boolean(false),
         };
-        self.settled(condition)
+        self.simplified(condition)
     }
 
     /// Whether the true result of a signed operation differs from the wrapped `result`.
@@ -132,8 +133,8 @@ impl Machine<'_> {
             }
             IntOp::Mul => {
                 let back = self.terms.signed_div(result, b);
-                let lost = [self.terms.distinct(b, zero), self.terms.distinct(back, a)];
-                let either = [self.terms.and(&lost), self.terms.and(&extreme)];
+                let differs = [self.terms.distinct(b, zero), self.terms.distinct(back, a)];
+                let either = [self.terms.and(&differs), self.terms.and(&extreme)];
                 self.terms.or(&either)
             }
             IntOp::Div(Signed) | IntOp::Rem(Signed) => self.terms.and(&extreme),
@@ -157,7 +158,9 @@ impl Machine<'_> {
 
     pub(super) fn count_or_swap(&mut self, op: BitsOp, operand: ValueId, ty: Type) -> Step<Term> {
         let a = self.int(operand)?;
-        let (a, Type::Int(result_width)) = (self.vector(a), ty) else { return Err(Event::Stuck) };
+        let (a, Type::Int(result_width)) = (self.vector(a), ty) else {
+            return Err(Event::Unmodelled);
+        };
         let width = self.terms.sort(a).width();
         self.steps += 40 * u64::from(width);
         let result = match op {
@@ -167,8 +170,8 @@ impl Machine<'_> {
                 let lowest = self.terms.bit_op(BitOp::And, a, negated);
                 self.by_highest_bit(lowest, |bit| bit)
             }
-            BitsOp::Ones => (0..width).fold(self.terms.bits(width, 0), |sum, place| {
-                let bit = self.terms.extract(a, place, place);
+            BitsOp::Ones => (0..width).fold(self.terms.bits(width, 0), |sum, position| {
+                let bit = self.terms.extract(a, position, position);
                 let bit = self.resize(bit, width, false);
                 self.terms.bit_op(BitOp::Add, sum, bit)
             }),
@@ -178,13 +181,13 @@ impl Machine<'_> {
                     self.terms.concat(high, low)
                 })
             }
-            BitsOp::SwapBytes => return Err(Event::Stuck),
+            BitsOp::SwapBytes => return Err(Event::Unmodelled),
         };
         let result = self.resize(result, result_width.into(), false);
         Ok(self.scalar(result))
     }
 
-    /// A function of the place of the highest one; the width for zero.
+    /// A function of the position of the highest one; the width for zero.
     fn by_highest_bit(&mut self, a: Term, count: impl Fn(u32) -> u32) -> Term {
         let width = self.terms.sort(a).width();
         (0..width).fold(self.terms.bits(width, width.into()), |lower, bit| {

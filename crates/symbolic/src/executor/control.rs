@@ -1,19 +1,37 @@
-//! Jumps, and the turns of loops.
+//! Jumps, the iterations of loops, and exceptions that end a run.
 
-use floatproof_program::{BlockId, Edge, Kind, Stop, Terminator, Type};
+use floatproof_program::{BlockId, Edge, Kind, SiteId, Stop, Terminator, Type};
 use floatproof_prover::Set;
 use floatproof_range::{FloatSet, IntSet, Piece};
 use smallvec::SmallVec;
 
-use super::{Event, Machine, Mode, Raises, Step};
+use super::{Event, Executor, Mode, Step};
 use crate::loops::Loop;
-use crate::state::Turns;
+use crate::raises::Raises;
+use crate::state::Iterations;
 use crate::value::Value;
 
-/// Turns without a choice do not multiply paths, so far more of them are followed.
-const FREE_TURNS: u32 = 1 << 14;
+/// Iterations without a choice do not multiply paths, so far more of them are followed.
+const FREE_ITERATIONS: u32 = 1 << 14;
 
-impl Machine<'_> {
+impl Executor<'_> {
+    /// Keeps the runs that the site does not end.
+    pub fn survive(&mut self, site: SiteId, raises: &Raises) -> Step {
+        if raises.ends {
+            return Err(Event::End);
+        }
+        let fatal = self.rules.fatal(self.program, site);
+        let ends_at = |kind| fatal.contains(kind);
+        let infinite =
+            raises.infinite.filter(|_| ends_at(Kind::Overflow) && ends_at(Kind::DivideByZero));
+        let conditions = raises.conditions.iter().filter(|(kind, _)| ends_at(*kind));
+        for ending in infinite.into_iter().chain(conditions.map(|(_, it)| it.sufficient)) {
+            let goes_on = self.terms.not(ending);
+            self.assume(goes_on)?;
+        }
+        Ok(())
+    }
+
     pub(super) fn terminate(&mut self, terminator: &Terminator) -> Step {
         let edge = match terminator {
             Terminator::Jump(edge) => edge,
@@ -44,10 +62,10 @@ impl Machine<'_> {
             }
             Terminator::Stop(_) => return Err(Event::End),
         };
-        self.follow(edge)
+        self.jump(edge)
     }
 
-    fn follow(&mut self, edge: &Edge) -> Step {
+    fn jump(&mut self, edge: &Edge) -> Step {
         let arguments: SmallVec<[Value; 8]> =
             edge.arguments.iter().map(|&id| self.get(id)).collect();
         let (explorer, forks, frame) = (self.explorer, self.state.forks, self.frame());
@@ -57,40 +75,41 @@ impl Machine<'_> {
             frame.set(id, value);
         }
         match explorer.loops(frame.function, frame.body).get(&edge.target) {
-            Some(found) if found.latches.contains(&from) => self.turn(edge.target, found)?,
+            Some(found) if found.latches.contains(&from) => self.iterate(edge.target, found)?,
             Some(found) if found.single_entry => {
-                *frame.turns_of(edge.target) = Turns { forks, ..Turns::default() }
+                *frame.iterations_of(edge.target) = Iterations { forks, ..Iterations::default() }
             }
             _ => {}
         }
         Ok(())
     }
 
-    /// Starts another turn of a loop.
-    fn turn(&mut self, header: BlockId, found: &Loop) -> Step {
-        let (forks, bound) = (self.state.forks, self.bounds.turns);
-        let turns = self.frame().turns_of(header);
-        if turns.general.is_some() {
-            return self.generalise(header, found);
+    /// Starts another iteration of a loop.
+    fn iterate(&mut self, header: BlockId, found: &Loop) -> Step {
+        let (forks, bound) = (self.state.forks, self.bounds.iterations);
+        let iterations = self.frame().iterations_of(header);
+        if iterations.widened.is_some() {
+            return self.widen(header, found);
         }
-        turns.all += 1;
-        turns.chosen += u32::from(std::mem::replace(&mut turns.forks, forks) != forks);
-        if turns.chosen <= bound && turns.all <= bound.max(FREE_TURNS) {
+        iterations.all += 1;
+        iterations.chosen += u32::from(std::mem::replace(&mut iterations.forks, forks) != forks);
+        if iterations.chosen <= bound && iterations.all <= bound.max(FREE_ITERATIONS) {
             return Ok(());
         } else if !found.single_entry {
-            return Err(Event::Stuck);
+            return Err(Event::Unmodelled);
         } else if self.mode == Mode::Witness {
-            return Err(Event::Cut);
+            return Err(Event::BeyondBounds);
         }
-        self.generalise(header, found)
+        self.widen(header, found)
     }
 
-    /// Forgets all that a turn can change, but for the signs and classes that numbers have had.
-    /// The state then includes every later turn that starts within those, so a path that comes
-    /// round within them adds nothing. They can only grow a few times.
-    fn generalise(&mut self, header: BlockId, found: &Loop) -> Step {
+    /// Widening: havocs all that an iteration can change, and keeps only the signs and classes that
+    /// numbers have had. The state then includes every later iteration that starts within those, so
+    /// a path that returns to the header within them adds no run and may end. They can grow only a
+    /// few times.
+    fn widen(&mut self, header: BlockId, found: &Loop) -> Step {
         let parameters = &self.frame().body.blocks[header].parameters;
-        let earlier = self.frame().turns_of(header).general.take();
+        let earlier = self.frame().iterations_of(header).widened.take();
         let mut sets = Vec::new();
         for (index, &id) in parameters.iter().enumerate() {
             let value = self.get(id);
@@ -99,7 +118,7 @@ impl Machine<'_> {
         if earlier.is_some_and(|earlier| earlier[..] == sets) {
             return Err(Event::End);
         }
-        self.state.general = true;
+        self.state.widened = true;
         for (&id, set) in parameters.iter().zip(&sets) {
             let value = match set {
                 Some(set) => {
@@ -111,22 +130,22 @@ impl Machine<'_> {
             };
             self.frame().set(id, value);
         }
-        // A pointer that is lost may lead to an object that had not escaped.
+        // A top pointer may lead to an object that had not escaped.
         if found.writes || sets.contains(&None) {
-            self.forget_memory();
+            self.havoc_memory();
         }
-        self.frame().turns_of(header).general = Some(sets.into());
+        self.frame().iterations_of(header).widened = Some(sets.into());
         Ok(())
     }
 
     /// All numbers with a sign and class that `value` can have, and the `earlier` ones.
     fn classes(&mut self, value: Value, earlier: Option<&Set>) -> Option<Set> {
         Some(match value {
-            Value::Float(real) => {
-                let range = self.floats(real.term);
+            Value::Float(float) => {
+                let range = self.float_range(float.term);
                 let pieces: Vec<Piece> = range.pieces().collect();
                 let mut set = FloatSet::of_pieces(range.format(), &pieces);
-                if real.may_signal && range.has_nan() {
+                if float.may_signal && range.has_nan() {
                     set = FloatSet::any_bits(range.format());
                 }
                 Set::Float(if let Some(Set::Float(earlier)) = earlier {
@@ -137,7 +156,7 @@ impl Machine<'_> {
             }
             Value::Int(term) => {
                 let term = self.vector(term);
-                let mut range = self.integers(term);
+                let mut range = self.int_range(term);
                 if let Some(Set::Int(earlier)) = earlier {
                     range = range.join(earlier);
                 }

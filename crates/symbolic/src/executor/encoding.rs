@@ -5,14 +5,15 @@ use floatproof_program::{Cast, Kind, Signedness, SiteId, Type, ValueId};
 use floatproof_solver::{BitOp, Class, Sort, Term};
 
 use super::float::Rounded;
-use super::{Event, Machine, Raises, Step};
-use crate::value::{Real, Value};
+use super::{Event, Executor, Step};
+use crate::raises::Raises;
+use crate::value::{FloatTerm, Value};
 
-impl Machine<'_> {
+impl Executor<'_> {
     pub(super) fn value_type(&self, value: Value) -> Type {
         match value {
             Value::Int(term) => Type::Int(self.terms.sort(term).width() as u8),
-            Value::Float(real) => Type::Float(self.format_of(real.term)),
+            Value::Float(float) => Type::Float(self.format_of(float.term)),
             Value::Pointer(_) => Type::Pointer,
         }
     }
@@ -53,7 +54,7 @@ impl Machine<'_> {
                 self.value_in(number, ty)
             }
             (Cast::FloatToFloat | Cast::IntToFloat(_) | Cast::FloatToInt(_), ..) => {
-                return Err(Event::Stuck);
+                return Err(Event::Unmodelled);
             }
             (_, value, _) => {
                 let bits = self.bytes_of(value)?;
@@ -71,7 +72,7 @@ impl Machine<'_> {
         let above = Float::from_scaled(format, false, 1, bits.into(), Rounding::TowardPositive).0;
         let [below, above] = [below, above].map(|bound| self.terms.float(bound));
         let both = [self.terms.less(below, x), self.terms.less(x, above)];
-        let both = both.map(|side| self.settled(side));
+        let both = both.map(|side| self.simplified(side));
         let fits = self.terms.and(&both);
         self.terms.not(fits)
     }
@@ -88,7 +89,7 @@ impl Machine<'_> {
         let otherwise = if ends || self.truth(fails) == Some(false) {
             self.terms.bits(width, 0)
         } else {
-            self.open(Sort::Bits(width))
+            self.unspecified(Sort::Bits(width))
         };
         let mode = self.terms.rounding(Rounding::TowardZero);
         self.terms.float_to_int(mode, x, signed, otherwise)
@@ -99,17 +100,17 @@ impl Machine<'_> {
         let bits = match value {
             Value::Int(term) => term,
             Value::Pointer(pointer) => self.pointer_to_int(pointer)?,
-            Value::Float(real) if self.format_of(real.term) == Format::X87 => {
-                let bits = self.encoding(real);
+            Value::Float(float) if self.format_of(float.term) == Format::X87 => {
+                let bits = self.encoding(float);
                 let (top, fraction) = (self.terms.extract(bits, 78, 63), self.low_bits(bits, 63));
                 let (exponent, zero) = (self.low_bits(top, 15), self.terms.bits(15, 0));
                 let leading = self.terms.distinct(exponent, zero);
-                let leading = self.settled(leading);
+                let leading = self.simplified(leading);
                 let leading = self.vector(leading);
                 let significand = self.terms.concat(leading, fraction);
                 self.terms.concat(top, significand)
             }
-            Value::Float(real) => self.encoding(real),
+            Value::Float(float) => self.encoding(float),
         };
         Ok(self.resize(bits, self.terms.sort(bits).width().next_multiple_of(8), false))
     }
@@ -141,7 +142,7 @@ impl Machine<'_> {
         let (fraction, leading) = (self.low_bits(memory, 63), self.terms.extract(memory, 63, 63));
         let (zero, significand) = (self.terms.bits(15, 0), self.low_bits(memory, 64));
         let (tiny, leading) = (self.terms.equal(exponent, zero), self.scalar(leading));
-        let (tiny, leading) = (self.settled(tiny), self.settled(leading));
+        let (tiny, leading) = (self.simplified(tiny), self.simplified(leading));
         let normal = self.terms.concat(exponent, fraction);
         let rejected = self.terms.bits(78, Format::X87.infinity_bits() | 1);
         let (small, large) =
@@ -154,75 +155,87 @@ impl Machine<'_> {
         self.terms.extract(bits, count - 1, 0)
     }
 
-    fn decode(&mut self, encoding: Term, format: Format) -> Real {
+    fn decode(&mut self, encoding: Term, format: Format) -> FloatTerm {
         let term = self.terms.bits_to_float(encoding, format);
-        Real { term, encoding: Some(encoding), may_signal: self.floats(term).has_nan() }
+        FloatTerm { term, encoding: Some(encoding), may_signal: self.float_range(term).has_nan() }
     }
 
     /// The interchange encoding of a float.
-    pub(super) fn encoding(&mut self, real: Real) -> Term {
-        real.encoding.unwrap_or_else(|| {
-            let width = self.format_of(real.term).width();
-            let nan = match self.floats(real.term).has_nan() {
-                true => self.open(Sort::Bits(width)),
+    pub(super) fn encoding(&mut self, float: FloatTerm) -> Term {
+        float.encoding.unwrap_or_else(|| {
+            let width = self.format_of(float.term).width();
+            let nan = match self.float_range(float.term).has_nan() {
+                true => self.unspecified(Sort::Bits(width)),
                 false => self.terms.bits(width, 0),
             };
-            self.terms.float_to_bits(real.term, nan)
+            self.terms.float_to_bits(float.term, nan)
         })
     }
 
     /// Whether a float is a signalling NaN.
-    pub(super) fn signals(&mut self, real: Real) -> Term {
-        if !real.may_signal || !self.floats(real.term).has_nan() {
+    pub(super) fn signals(&mut self, float: FloatTerm) -> Term {
+        if !float.may_signal || !self.float_range(float.term).has_nan() {
             return self.terms.boolean(false);
         }
-        let loud = match real.encoding {
+        let signalling = match float.encoding {
             Some(bits) => {
-                let place = self.format_of(real.term).fraction_bits() - 1;
-                let quiet = self.terms.extract(bits, place, place);
+                let position = self.format_of(float.term).fraction_bits() - 1;
+                let quiet = self.terms.extract(bits, position, position);
                 let quiet = self.scalar(quiet);
                 self.terms.not(quiet)
             }
-            None => self.open(Sort::Bool),
+            None => self.unspecified(Sort::Bool),
         };
-        let nan = self.terms.is(Class::Nan, real.term);
-        self.terms.and(&[nan, loud])
+        let nan = self.terms.is(Class::Nan, float.term);
+        self.terms.and(&[nan, signalling])
     }
 
-    pub(super) fn sign_bit(&mut self, real: Real) -> Term {
-        if !self.floats(real.term).has_nan() {
-            return self.terms.is(Class::Negative, real.term);
+    pub(super) fn sign_bit(&mut self, float: FloatTerm) -> Term {
+        if !self.float_range(float.term).has_nan() {
+            return self.terms.is(Class::Negative, float.term);
         }
-        let bits = self.encoding(real);
+        let bits = self.encoding(float);
         let zero = self.terms.bits(self.terms.sort(bits).width(), 0);
         self.terms.bits_less(bits, zero, true)
     }
 
-    pub(super) fn negate(&mut self, real: Real) -> Real {
-        let (term, sign) = (self.terms.neg(real.term), self.format_of(real.term).sign_mask());
-        self.with_sign_changed(real, term, BitOp::Xor, sign)
+    pub(super) fn negate(&mut self, float: FloatTerm) -> FloatTerm {
+        let (term, sign) = (self.terms.neg(float.term), self.format_of(float.term).sign_mask());
+        self.with_sign_changed(float, term, BitOp::Xor, sign)
     }
 
-    pub(super) fn magnitude(&mut self, real: Real) -> Real {
-        let (term, sign) = (self.terms.abs(real.term), self.format_of(real.term).sign_mask());
-        self.with_sign_changed(real, term, BitOp::And, !sign)
+    pub(super) fn magnitude(&mut self, float: FloatTerm) -> FloatTerm {
+        let (term, sign) = (self.terms.abs(float.term), self.format_of(float.term).sign_mask());
+        self.with_sign_changed(float, term, BitOp::And, !sign)
     }
 
-    fn with_sign_changed(&mut self, real: Real, term: Term, op: BitOp, mask: u128) -> Real {
-        let encoding = real.encoding.filter(|_| self.floats(term).has_nan()).map(|bits| {
+    fn with_sign_changed(
+        &mut self,
+        float: FloatTerm,
+        term: Term,
+        op: BitOp,
+        mask: u128,
+    ) -> FloatTerm {
+        let encoding = float.encoding.filter(|_| self.float_range(term).has_nan()).map(|bits| {
             let mask = self.terms.bits(self.terms.sort(bits).width(), mask);
             self.terms.bit_op(op, bits, mask)
         });
-        Real { term, encoding, ..real }
+        FloatTerm { term, encoding, ..float }
     }
 
-    pub(super) fn select_float(&mut self, condition: Term, then: Real, otherwise: Real) -> Real {
+    pub(super) fn select_float(
+        &mut self,
+        condition: Term,
+        then: FloatTerm,
+        otherwise: FloatTerm,
+    ) -> FloatTerm {
         let term = self.terms.ite(condition, then.term, otherwise.term);
-        let matters = then.encoding.or(otherwise.encoding).is_some() && self.floats(term).has_nan();
+        let matters =
+            then.encoding.or(otherwise.encoding).is_some() && self.float_range(term).has_nan();
         let encoding = matters.then(|| {
             let (then, otherwise) = (self.encoding(then), self.encoding(otherwise));
             self.terms.ite(condition, then, otherwise)
         });
-        Real { term, encoding, may_signal: then.may_signal || otherwise.may_signal }
+        FloatTerm { term, encoding, may_signal: then.may_signal || otherwise.may_signal }
     }
 }

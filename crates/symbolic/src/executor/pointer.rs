@@ -3,14 +3,14 @@
 use floatproof_program::{IntPredicate, Signedness, ValueId};
 use floatproof_solver::{BitOp, Sort, Term};
 
-use super::{Machine, Step};
+use super::{Executor, Step};
 use crate::value::{Base, ObjectId, Pointer, Value};
 
 fn gcd(a: i64, b: i64) -> i64 {
     if b == 0 { a } else { gcd(b, a % b) }
 }
 
-impl Machine<'_> {
+impl Executor<'_> {
     pub(super) fn pointer_width(&self) -> u32 {
         8 * u32::from(self.program.target.pointer_bytes)
     }
@@ -27,7 +27,7 @@ impl Machine<'_> {
         let Some(index) = index.filter(|_| scale != 0) else { return Ok(pointer) };
         let index = self.int(index)?;
         let index = self.resize(index, 64, true);
-        if let Some(steps) = self.integers(index).as_singleton() {
+        if let Some(steps) = self.int_range(index).as_singleton() {
             pointer.offset = pointer.offset.wrapping_add((steps as i64).wrapping_mul(scale));
             return Ok(pointer);
         }
@@ -96,11 +96,11 @@ impl Machine<'_> {
             IntPredicate::Equal | IntPredicate::NotEqual => {
                 let same = match self.surely_differ(a, b) {
                     true => self.terms.boolean(false),
-                    false => self.open(Sort::Bool),
+                    false => self.unspecified(Sort::Bool),
                 };
                 self.literal(same, predicate == IntPredicate::Equal)
             }
-            _ => self.open(Sort::Bool),
+            _ => self.unspecified(Sort::Bool),
         })
     }
 

@@ -6,26 +6,27 @@ use floatproof_program::{GlobalId, Starts, Type, ValueId};
 use floatproof_solver::{Class, Sort, Term};
 use smallvec::SmallVec;
 
-use super::{Event, Machine, Mode, Owner, Step};
-use crate::object::{Object, Piece, Source, UNBOUNDED};
+use super::{Event, Executor, Mode, Step};
+use crate::object::{Contents, Object, Segment, UNBOUNDED};
+use crate::region::Owner;
 use crate::value::{Base, ObjectId, Pointer, Value};
 
-/// A read of a number chooses among at most this many places.
+/// A read of a number becomes a choice among at most this many offsets.
 const MOST_CHOICES: i128 = 1024;
-/// The same in memory that is all input, where a value of its own does nearly as well.
+/// The same in memory that is all input, where a fresh variable does nearly as well.
 const MOST_INPUT_CHOICES: i128 = 16;
 /// Any other index or length gets a path for each value, if it has at most this many.
 const MOST_PATHS: i128 = 64;
 
 /// What an access goes to.
-enum Target {
+enum Referent {
     Object(ObjectId),
     Device,
-    /// Any object.
-    Lost,
+    /// Any object: the pointer is top.
+    Top,
 }
 
-impl Machine<'_> {
+impl Executor<'_> {
     pub(super) fn is_writable(&self, id: ObjectId) -> bool {
         match id {
             ObjectId::Global(id) if self.program.globals[id].constant => false,
@@ -72,30 +73,30 @@ impl Machine<'_> {
         }
     }
 
-    /// Lets everything that can be written hold any bits.
-    pub(super) fn forget_memory(&mut self) {
-        self.state.wild = true;
+    /// Havocs all writable memory.
+    pub(super) fn havoc_memory(&mut self) {
+        self.state.havocked = true;
         let ids: Vec<ObjectId> = self.state.objects.keys().copied().collect();
         for id in ids {
-            self.forget(id);
+            self.havoc(id);
             self.object_mut(id).escaped = true;
         }
     }
 
-    fn forget(&mut self, id: ObjectId) {
+    fn havoc(&mut self, id: ObjectId) {
         if self.is_writable(id) {
-            let source = Source::Lazy(self.origin(Owner::Nobody, None));
-            self.object_mut(id).replace(source);
+            let contents = Contents::Lazy(self.region(Owner::Nobody, None));
+            self.object_mut(id).replace(contents);
             self.steps += 30;
         }
     }
 
-    fn target(&mut self, pointer: Pointer) -> Step<Target> {
+    fn referent(&mut self, pointer: Pointer) -> Step<Referent> {
         match self.not_null(pointer)?.base {
-            Base::Object(id) => Ok(Target::Object(id)),
-            Base::Address if pointer.is_lost() => Ok(Target::Lost),
+            Base::Object(id) => Ok(Referent::Object(id)),
+            Base::Address if pointer.is_top() => Ok(Referent::Top),
             // Small processors have their devices just above zero, so only null itself crashes.
-            Base::Address if pointer.offset != 0 => Ok(Target::Device),
+            Base::Address if pointer.offset != 0 => Ok(Referent::Device),
             Base::Address | Base::Function(_) => Err(Event::End),
         }
     }
@@ -103,17 +104,17 @@ impl Machine<'_> {
     pub(super) fn load(&mut self, address: ValueId, volatile: bool, ty: Type) -> Step<Value> {
         let pointer = self.pointer(address)?;
         let target = if volatile && pointer == Pointer::NULL {
-            Target::Device
+            Referent::Device
         } else {
-            self.target(pointer)?
+            self.referent(pointer)?
         };
         match target {
-            Target::Object(id) if !volatile || matches!(id, ObjectId::Local(_)) => {
+            Referent::Object(id) if !volatile || matches!(id, ObjectId::Local(_)) => {
                 self.read_at(id, pointer, ty)
             }
-            Target::Object(id) => self.read_volatile(id, pointer, ty),
-            Target::Device if volatile => self.draw(ty),
-            Target::Device | Target::Lost => Ok(self.undefined(ty)),
+            Referent::Object(id) => self.read_volatile(id, pointer, ty),
+            Referent::Device if volatile => self.draw(ty),
+            Referent::Device | Referent::Top => Ok(self.undefined(ty)),
         }
     }
 
@@ -123,11 +124,11 @@ impl Machine<'_> {
         if self.mode != Mode::Proof || !matches!(ty, Type::Float(_)) {
             return Ok(drawn);
         }
-        let held @ Value::Float(real) = self.read_at(id, pointer, ty)? else {
-            return Err(Event::Stuck);
+        let held @ Value::Float(float) = self.read_at(id, pointer, ty)? else {
+            return Err(Event::Unmodelled);
         };
-        let finite = self.none_is(&[Class::Nan, Class::Infinite], &[real]);
-        let either = [finite, self.open(Sort::Bool)];
+        let finite = self.none_is(&[Class::Nan, Class::Infinite], &[float]);
+        let either = [finite, self.unspecified(Sort::Bool)];
         let is_drawn = self.terms.or(&either);
         self.select(is_drawn, drawn, held)
     }
@@ -143,12 +144,12 @@ impl Machine<'_> {
         }
         let inside = self.between(index, low, high);
         let at = |index: i128| (i128::from(pointer.offset) + index * i128::from(scale)) as i64;
-        let value = match object.sole_origin() {
+        let value = match object.sole_region() {
             _ if low > high => return Ok(self.undefined(ty)),
-            Some(origin) if high - low >= MOST_INPUT_CHOICES && ty != Type::Pointer => {
+            Some(region) if high - low >= MOST_INPUT_CHOICES && ty != Type::Pointer => {
                 let starts = Starts::new(at(low).into(), at(high).into(), scale.into());
                 let offset = self.distance(pointer);
-                self.read_origin(origin, offset, starts, ty)?.0
+                self.read_region(region, offset, starts, ty)?.0
             }
             _ if ty != Type::Pointer && high - low < MOST_CHOICES => {
                 self.choose(index, low, high, &mut |this, index| this.read(&object, at(index), ty))?
@@ -171,7 +172,7 @@ impl Machine<'_> {
     /// Bounds on the values of a pointer's index with which `length` bytes lie in the object.
     fn indices_within(&mut self, object: &Object, pointer: Pointer, length: i64) -> (i128, i128) {
         let Some((index, scale)) = pointer.index else { return (0, 0) };
-        let (low, high) = self.integers(index).signed_bounds().unwrap_or((1, 0));
+        let (low, high) = self.int_range(index).signed_bounds().unwrap_or((1, 0));
         let (offset, scale) = (i128::from(pointer.offset), i128::from(scale));
         let last = (i128::from(object.size - length) - offset).div_euclid(scale);
         (low.max(-offset.div_euclid(scale)), high.min(last))
@@ -226,44 +227,44 @@ impl Machine<'_> {
     }
 
     fn read(&mut self, object: &Object, offset: i64, ty: Type) -> Step<Value> {
-        let pieces = object.read(offset, self.size_of(ty));
-        if let [whole] = &pieces[..] {
-            return self.read_piece(whole, ty);
+        let segments = object.read(offset, self.size_of(ty));
+        if let [whole] = &segments[..] {
+            return self.read_segment(whole, ty);
         }
         let mut all = None;
-        for piece in &pieces {
-            let value = self.read_piece(piece, Type::Int(8 * piece.length as u8))?;
+        for segment in &segments {
+            let value = self.read_segment(segment, Type::Int(8 * segment.length as u8))?;
             let bits = self.bytes_of(value)?;
             all = Some(all.map_or(bits, |low| self.terms.concat(bits, low)));
         }
-        Ok(self.value_in(all.ok_or(Event::Stuck)?, ty))
+        Ok(self.value_in(all.ok_or(Event::Unmodelled)?, ty))
     }
 
-    fn read_piece(&mut self, piece: &Piece, ty: Type) -> Step<Value> {
-        let (offset, start) = (self.terms.bits(64, piece.skip as u128), Starts::at(piece.skip));
-        Ok(match piece.source {
-            Source::Undefined => self.undefined(ty),
-            Source::Repeated(byte) => {
-                let bits = (1..piece.length).fold(byte, |low, _| self.terms.concat(byte, low));
+    fn read_segment(&mut self, segment: &Segment, ty: Type) -> Step<Value> {
+        let (offset, start) = (self.terms.bits(64, segment.skip as u128), Starts::at(segment.skip));
+        Ok(match segment.contents {
+            Contents::Undefined => self.undefined(ty),
+            Contents::Repeated(byte) => {
+                let bits = (1..segment.length).fold(byte, |low, _| self.terms.concat(byte, low));
                 self.value_in(bits, ty)
             }
-            Source::Scalar(value) if piece.skip == 0 && self.value_type(value) == ty => value,
-            Source::Scalar(value) => {
-                let (bits, low) = (self.bytes_of(value)?, 8 * piece.skip as u32);
-                let part = self.terms.extract(bits, low + 8 * piece.length as u32 - 1, low);
+            Contents::Scalar(value) if segment.skip == 0 && self.value_type(value) == ty => value,
+            Contents::Scalar(value) => {
+                let (bits, low) = (self.bytes_of(value)?, 8 * segment.skip as u32);
+                let part = self.terms.extract(bits, low + 8 * segment.length as u32 - 1, low);
                 self.value_in(part, ty)
             }
-            Source::Initial(global) => self.read_initial(global, piece.skip, ty)?,
-            Source::Lazy(origin) => self.read_origin(origin, offset, start, ty)?.0,
-            Source::Overlaid(..) if ty == Type::Pointer && self.mode == Mode::Proof => {
+            Contents::Initial(global) => self.read_initial(global, segment.skip, ty)?,
+            Contents::Lazy(region) => self.read_region(region, offset, start, ty)?.0,
+            Contents::Overlaid(..) if ty == Type::Pointer && self.mode == Mode::Proof => {
                 self.undefined(ty)
             }
-            Source::Overlaid(_, ref earlier) if ty == Type::Pointer => {
-                self.read(earlier, piece.skip, ty)?
+            Contents::Overlaid(_, ref earlier) if ty == Type::Pointer => {
+                self.read(earlier, segment.skip, ty)?
             }
-            Source::Overlaid(origin, ref earlier) => {
-                let earlier = self.read(earlier, piece.skip, ty)?;
-                let (written, present) = self.read_origin(origin, offset, start, ty)?;
+            Contents::Overlaid(region, ref earlier) => {
+                let earlier = self.read(earlier, segment.skip, ty)?;
+                let (written, present) = self.read_region(region, offset, start, ty)?;
                 self.select(present, written, earlier)?
             }
         })
@@ -275,14 +276,14 @@ impl Machine<'_> {
         let first = initial.partition_point(|&(start, _)| (start as i64) < offset - 15);
         let end = offset + self.size_of(ty);
         let near = initial[first..].iter().take_while(|&&(start, _)| (start as i64) < end);
-        let mut object = Object::new(UNBOUNDED, Source::Repeated(self.terms.bits(8, 0)));
+        let mut object = Object::new(UNBOUNDED, Contents::Repeated(self.terms.bits(8, 0)));
         for &(start, constant) in near {
             let length = self.size_of(constant.ty());
             if start as i64 == offset && constant.ty() == ty {
                 return Ok(self.constant(constant));
             } else if start as i64 + length > offset {
-                let value = Source::Scalar(self.constant(constant));
-                object.write(start as i64, Piece::new(value, length));
+                let value = Contents::Scalar(self.constant(constant));
+                object.write(start as i64, Segment::new(value, length));
             }
         }
         self.read(&object, offset, ty)
@@ -292,30 +293,34 @@ impl Machine<'_> {
         let (pointer, value) = (self.pointer(address)?, self.get(value));
         let length = self.size_of(self.value_type(value));
         self.escape(value);
-        self.write(pointer, Some(&[Piece::new(Source::Scalar(value), length)]))
+        self.write(pointer, Some(&[Segment::new(Contents::Scalar(value), length)]))
     }
 
-    /// Writes pieces one after another; `None` stands for any bytes, and any number of them.
-    fn write(&mut self, pointer: Pointer, pieces: Option<&[Piece]>) -> Step {
-        match self.target(pointer)? {
-            Target::Device => {}
-            Target::Lost => self.forget_memory(),
-            Target::Object(ObjectId::Global(id)) if self.program.globals[id].constant => {
+    /// Writes segments one after another; `None` stands for any bytes, and any number of them.
+    fn write(&mut self, pointer: Pointer, segments: Option<&[Segment]>) -> Step {
+        match self.referent(pointer)? {
+            Referent::Device => {}
+            Referent::Top => self.havoc_memory(),
+            Referent::Object(ObjectId::Global(id)) if self.program.globals[id].constant => {
                 return Err(Event::End);
             }
-            Target::Object(id) if !self.is_writable(id) => return Err(Event::Stuck),
-            // An input that leads just past its data is an end, such as a `std::vector` keeps,
-            // and some other input leads to the same data.
-            Target::Object(ObjectId::Pointee(_))
+            Referent::Object(id) if !self.is_writable(id) => return Err(Event::Unmodelled),
+            // A write below an input pointer suggests an end pointer, such as `std::vector` keeps.
+            // Another input pointer may then alias the same data.
+            Referent::Object(ObjectId::Pointee(_))
                 if self.mode == Mode::Proof && self.is_before_base(pointer) =>
             {
-                self.forget_memory()
+                self.havoc_memory()
             }
-            Target::Object(id) => {
-                let length = pieces.into_iter().flatten().map(|piece| piece.length).sum();
-                let place = if pieces.is_some() { self.place(id, pointer, length)? } else { None };
-                let Some((pieces, mut offset)) = pieces.zip(place) else {
-                    self.forget(id);
+            Referent::Object(id) => {
+                let length = segments.into_iter().flatten().map(|segment| segment.length).sum();
+                let start = if segments.is_some() {
+                    self.concretise_offset(id, pointer, length)?
+                } else {
+                    None
+                };
+                let Some((segments, mut offset)) = segments.zip(start) else {
+                    self.havoc(id);
                     return Ok(());
                 };
                 if !self.object(id).holds(offset, length) {
@@ -323,15 +328,15 @@ impl Machine<'_> {
                     if self.is_defined_here(id) {
                         return Err(Event::End);
                     }
-                    self.forget(id);
+                    self.havoc(id);
                     return Ok(());
                 }
                 self.state.has_left_state |= matches!(id, ObjectId::Global(_) | ObjectId::Heap(_));
-                self.steps += 10 * pieces.len() as u64;
+                self.steps += 10 * segments.len() as u64;
                 let object = self.object_mut(id);
-                for piece in pieces {
-                    object.write(offset, piece.clone());
-                    offset += piece.length;
+                for segment in segments {
+                    object.write(offset, segment.clone());
+                    offset += segment.length;
                 }
             }
         }
@@ -341,12 +346,17 @@ impl Machine<'_> {
     /// Whether a pointer is below its base, or is if its index counts from zero.
     fn is_before_base(&mut self, pointer: Pointer) -> bool {
         let distance = self.distance(pointer);
-        let bounds = self.integers(distance).signed_bounds();
+        let bounds = self.int_range(distance).signed_bounds();
         bounds.is_some_and(|(low, high)| high < 0 || low < 0 && pointer.offset < 0)
     }
 
     /// The offset of an access; `None` if it has too many, or is out of bounds at an index.
-    fn place(&mut self, id: ObjectId, pointer: Pointer, length: i64) -> Step<Option<i64>> {
+    fn concretise_offset(
+        &mut self,
+        id: ObjectId,
+        pointer: Pointer,
+        length: i64,
+    ) -> Step<Option<i64>> {
         let Some((index, scale)) = pointer.index else { return Ok(Some(pointer.offset)) };
         let object = self.object(id);
         let (low, high) = self.indices_within(&object, pointer, length);
@@ -362,7 +372,7 @@ impl Machine<'_> {
     fn length(&mut self, id: ValueId) -> Step<Option<i64>> {
         let length = self.int(id)?;
         let length = self.resize(length, 64, false);
-        let (low, high) = self.integers(length).signed_bounds().unwrap_or((-1, -1));
+        let (low, high) = self.int_range(length).signed_bounds().unwrap_or((-1, -1));
         if low < 0 || high > UNBOUNDED.into() || high - low >= 4 * MOST_PATHS {
             return Ok(None);
         }
@@ -371,17 +381,17 @@ impl Machine<'_> {
 
     pub(super) fn copy(&mut self, target: ValueId, source: ValueId, length: ValueId) -> Step {
         let (to, from) = (self.pointer(target)?, self.pointer(source)?);
-        let pieces = match self.length(length)? {
+        let segments = match self.length(length)? {
             Some(0) => return Ok(()),
-            Some(length) => self.pieces_at(from, length)?,
+            Some(length) => self.segments_at(from, length)?,
             None => return self.write_unless_empty(to),
         };
-        self.write(to, Some(&pieces))
+        self.write(to, Some(&segments))
     }
 
-    fn pieces_at(&mut self, from: Pointer, length: i64) -> Step<SmallVec<[Piece; 2]>> {
-        if let Target::Object(id) = self.target(from)?
-            && let Some(offset) = self.place(id, from, length)?
+    fn segments_at(&mut self, from: Pointer, length: i64) -> Step<SmallVec<[Segment; 2]>> {
+        if let Referent::Object(id) = self.referent(from)?
+            && let Some(offset) = self.concretise_offset(id, from, length)?
         {
             if let (ObjectId::Pointee(_), true) = (id, self.object(id).holds(offset, length)) {
                 let object = self.object_mut(id);
@@ -389,15 +399,15 @@ impl Machine<'_> {
             }
             return Ok(self.object(id).read(offset, length));
         }
-        let anything = Source::Lazy(self.origin(Owner::Nobody, None));
-        Ok([Piece::new(anything, length)].into_iter().collect())
+        let anything = Contents::Lazy(self.region(Owner::Nobody, None));
+        Ok([Segment::new(anything, length)].into_iter().collect())
     }
 
     pub(super) fn fill(&mut self, target: ValueId, byte: ValueId, length: ValueId) -> Step {
         let (to, byte) = (self.pointer(target)?, self.int(byte)?);
         match self.length(length)? {
             Some(0) => Ok(()),
-            Some(length) => self.write(to, Some(&[Piece::new(Source::Repeated(byte), length)])),
+            Some(length) => self.write(to, Some(&[Segment::new(Contents::Repeated(byte), length)])),
             None => self.write_unless_empty(to),
         }
     }
@@ -405,8 +415,8 @@ impl Machine<'_> {
     /// A write of unknown length. If that is zero, the pointer need not be valid.
     fn write_unless_empty(&mut self, to: Pointer) -> Step {
         match to.base {
-            Base::Object(id) => self.forget(id),
-            _ if to.is_lost() => self.forget_memory(),
+            Base::Object(id) => self.havoc(id),
+            _ if to.is_top() => self.havoc_memory(),
             _ => {}
         }
         Ok(())
@@ -420,17 +430,17 @@ impl Machine<'_> {
     ) -> Step<Pointer> {
         let size = self.int(size)?;
         let size = self.vector(size);
-        let (least, most) = self.integers(size).unsigned_bounds().unwrap_or((0, u128::MAX));
+        let (least, most) = self.int_range(size).unsigned_bounds().unwrap_or((0, u128::MAX));
         let [least, most] = [least, most].map(|size| size.min(UNBOUNDED as u128) as i64);
-        let mut object = Object::new(most, Source::Undefined);
+        let mut object = Object::new(most, Contents::Undefined);
         let cleared = if self.mode == Mode::Proof { least } else { most };
         if zeroed && cleared > 0 {
-            object.write(0, Piece::new(Source::Repeated(self.terms.bits(8, 0)), cleared));
+            object.write(0, Segment::new(Contents::Repeated(self.terms.bits(8, 0)), cleared));
         }
         let id = ObjectId::Heap(self.state.created);
         self.state.created += 1;
         self.state.objects.insert(id, Rc::new(object));
-        let null = fallible.then(|| self.open(Sort::Bool));
+        let null = fallible.then(|| self.unspecified(Sort::Bool));
         Ok(Pointer { null, ..Pointer::to(Base::Object(id)) })
     }
 
@@ -438,7 +448,7 @@ impl Machine<'_> {
         let pointer = self.pointer(pointer)?;
         match pointer.base {
             Base::Object(id @ (ObjectId::Heap(_) | ObjectId::Pointee(_))) => {
-                self.object_mut(id).replace(Source::Undefined)
+                self.object_mut(id).replace(Contents::Undefined)
             }
             _ => self.write_unless_empty(pointer)?,
         }

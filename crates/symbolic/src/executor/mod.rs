@@ -6,7 +6,6 @@
 mod calls;
 mod control;
 mod encoding;
-mod exception;
 mod float;
 mod inputs;
 mod integer;
@@ -21,18 +20,18 @@ use floatproof_range::{FloatSet, IntSet};
 use floatproof_solver::{Assumptions, Sort, Term, Terms};
 use rustc_hash::FxHashMap;
 
-pub(crate) use self::exception::{Condition, Raises};
-pub(crate) use self::inputs::{Cell, Origin, Owner};
 use crate::explorer::Explorer;
+use crate::raises::Raises;
+use crate::region::{Cell, LazyRegion};
 use crate::state::{Frame, State};
-use crate::value::{Base, CellId, ObjectId, OriginId, Pointer, Value};
+use crate::value::{Base, CellId, ObjectId, Pointer, RegionId, Value};
 
 /// The steps that an instruction takes, besides those of propagation.
 const INSTRUCTION_STEPS: u64 = 25;
 /// With their ranges, this many terms take about 100 MB.
 const MOST_TERMS: usize = 300_000;
-/// The machine pauses after this many instructions, so that its driver can look at the clock.
-const SLICE: u32 = 2_000;
+/// The executor pauses after this many instructions, so that its driver can look at the clock.
+const PAUSE_INTERVAL: u32 = 2_000;
 
 /// Which runs the paths stand for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,20 +46,20 @@ pub(crate) enum Mode {
 /// How far paths go.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Bounds {
-    /// The turns of a loop in which the path may have a choice, and the depth of recursion.
-    pub turns: u32,
-    /// The calls of entries. All but the last may be those of the [`Explorer::partners`].
+    /// The iterations of a loop in which the path may have a choice, and the depth of recursion.
+    pub iterations: u32,
+    /// The calls of entries. All but the last may be those of the [`Explorer::state_writers`].
     pub calls: usize,
 }
 
-/// Why the machine stopped.
+/// Why the executor stopped.
 #[derive(Debug)]
 pub(crate) enum Event {
     /// It needs to know whether this holds.
     Fork(Term),
     /// It has passed a probe, with this truth.
     Probe(ProbeId, Term),
-    /// It has computed the result of a site. The path goes on with [`Machine::survive`].
+    /// It has computed the result of a site. The path goes on with [`Executor::survive`].
     Site(SiteId, Box<Raises>),
     /// It has called a stub, which may have called back.
     Stub,
@@ -69,15 +68,15 @@ pub(crate) enum Event {
     /// No run goes on from here, or none that another path does not stand for.
     End,
     /// Runs go on from here, beyond the [`Bounds`].
-    Cut,
+    BeyondBounds,
     /// Runs go on from here in a way that is not modelled.
-    Stuck,
+    Unmodelled,
 }
 
-/// The result of a step that may stop the machine.
+/// The result of a step that may stop the executor.
 pub(crate) type Step<T = ()> = Result<T, Event>;
 
-pub(crate) struct Machine<'e> {
+pub(crate) struct Executor<'e> {
     pub explorer: &'e Explorer<'e>,
     pub program: &'e Program,
     pub rules: &'e Rules,
@@ -85,16 +84,16 @@ pub(crate) struct Machine<'e> {
     pub mode: Mode,
     pub bounds: Bounds,
     pub terms: Terms,
-    /// Holds the conditions of [`Machine::state`].
+    /// Holds the conditions of [`Executor::state`].
     pub ranges: Assumptions,
     pub state: State<'e>,
-    /// Whether some path may have stood for more than [`Mode::Witness`] would make of it.
-    pub widened: bool,
-    pub origins: IdVec<OriginId, Origin>,
+    /// Whether some path may stand for runs that [`Mode::Witness`] would not include.
+    pub over_approximates: bool,
+    pub regions: IdVec<RegionId, LazyRegion>,
     /// Paths share the values of their inputs, and so the answers to their queries.
     pub cells: IdVec<CellId, Cell>,
-    cell_at: FxHashMap<(OriginId, Term, Type), CellId>,
-    first_origins: FxHashMap<ObjectId, OriginId>,
+    cell_at: FxHashMap<(RegionId, Term, Type), CellId>,
+    first_regions: FxHashMap<ObjectId, RegionId>,
     /// The numeric address of each object whose address was taken as a number.
     addresses: FxHashMap<ObjectId, Term>,
     /// The pointers that numbers were made from.
@@ -102,11 +101,11 @@ pub(crate) struct Machine<'e> {
     /// For an address of unknown origin, the number of the function that it is.
     callees: FxHashMap<Term, Term>,
     /// Whether the call with this index is one of this other entry.
-    partner_calls: FxHashMap<(usize, FunctionId), Term>,
+    writer_calls: FxHashMap<(usize, FunctionId), Term>,
     steps: u64,
 }
 
-impl<'e> Machine<'e> {
+impl<'e> Executor<'e> {
     pub fn new(
         explorer: &'e Explorer<'e>,
         entry: FunctionId,
@@ -127,15 +126,15 @@ impl<'e> Machine<'e> {
             terms: Terms::new(),
             ranges,
             state: State { set_up, ..State::default() },
-            widened: false,
-            origins: IdVec::new(),
+            over_approximates: false,
+            regions: IdVec::new(),
             cells: IdVec::new(),
             cell_at: FxHashMap::default(),
-            first_origins: FxHashMap::default(),
+            first_regions: FxHashMap::default(),
             addresses: FxHashMap::default(),
             pointers: FxHashMap::default(),
             callees: FxHashMap::default(),
-            partner_calls: FxHashMap::default(),
+            writer_calls: FxHashMap::default(),
             steps: 0,
         }
     }
@@ -147,12 +146,12 @@ impl<'e> Machine<'e> {
 
     /// Whether it has used up its memory.
     pub fn is_full(&self) -> bool {
-        self.terms.len() + self.origins.len() > MOST_TERMS
+        self.terms.len() + self.regions.len() > MOST_TERMS
     }
 
-    /// Turns to another path. False if propagation refutes its condition.
+    /// Switches to another path. False if propagation refutes its condition.
     pub fn resume(&mut self, state: State<'e>) -> bool {
-        self.steps += state.weight() as u64 / 32;
+        self.steps += state.size_in_bytes() as u64 / 32;
         self.state = state;
         let pairs = self.ranges.conditions().zip(&self.state.conditions);
         let shared = pairs.take_while(|(held, wanted)| held == *wanted).count();
@@ -161,11 +160,11 @@ impl<'e> Machine<'e> {
     }
 
     pub fn run(&mut self) -> Event {
-        for _ in 0..SLICE {
+        for _ in 0..PAUSE_INTERVAL {
             self.steps += INSTRUCTION_STEPS;
             self.state.length += 1;
             let step = match self.state.frames.last() {
-                _ if self.is_full() => Err(Event::Stuck),
+                _ if self.is_full() => Err(Event::Unmodelled),
                 None => self.start_call(),
                 Some(frame) => {
                     let block = &frame.body.blocks[frame.block];
@@ -216,25 +215,25 @@ impl<'e> Machine<'e> {
         self.truth(condition).ok_or(Event::Fork(condition))
     }
 
-    /// A term that equals `condition` on this path.
-    fn settled(&mut self, condition: Term) -> Term {
+    /// `condition`, or its truth value if propagation on this path decides it.
+    fn simplified(&mut self, condition: Term) -> Term {
         self.truth(condition).map_or(condition, |truth| self.terms.boolean(truth))
     }
 
-    fn floats(&mut self, term: Term) -> FloatSet {
+    fn float_range(&mut self, term: Term) -> FloatSet {
         self.ranges.floats(&self.terms, term)
     }
 
-    fn integers(&mut self, term: Term) -> IntSet {
+    fn int_range(&mut self, term: Term) -> IntSet {
         self.ranges.integers(&self.terms, term)
     }
 
-    /// A value that the semantics leave open.
-    fn open(&mut self, sort: Sort) -> Term {
+    /// A value that the semantics leave unspecified.
+    fn unspecified(&mut self, sort: Sort) -> Term {
         if self.mode == Mode::Witness {
             return self.terms.constant(floatproof_solver::Value::from_bits(sort, 0));
         }
-        self.widened = true;
+        self.over_approximates = true;
         self.terms.variable("open", sort)
     }
 
@@ -269,15 +268,19 @@ impl<'e> Machine<'e> {
     }
 
     fn int(&mut self, id: ValueId) -> Step<Term> {
-        if let Value::Int(term) = self.get(id) { Ok(term) } else { Err(Event::Stuck) }
+        if let Value::Int(term) = self.get(id) { Ok(term) } else { Err(Event::Unmodelled) }
     }
 
-    fn real(&mut self, id: ValueId) -> Step<crate::value::Real> {
-        if let Value::Float(real) = self.get(id) { Ok(real) } else { Err(Event::Stuck) }
+    fn float(&mut self, id: ValueId) -> Step<crate::value::FloatTerm> {
+        if let Value::Float(float) = self.get(id) { Ok(float) } else { Err(Event::Unmodelled) }
     }
 
     fn pointer(&mut self, id: ValueId) -> Step<Pointer> {
-        if let Value::Pointer(pointer) = self.get(id) { Ok(pointer) } else { Err(Event::Stuck) }
+        if let Value::Pointer(pointer) = self.get(id) {
+            Ok(pointer)
+        } else {
+            Err(Event::Unmodelled)
+        }
     }
 
     fn execute(&mut self, instruction: &'e Instruction) -> Step {
@@ -287,7 +290,7 @@ impl<'e> Machine<'e> {
         });
         match instruction.op {
             Op::Call(callee, ref arguments) => return self.call(callee, arguments, instruction),
-            Op::Unsupported(_) => return Err(Event::Stuck),
+            Op::Unsupported(_) => return Err(Event::Unmodelled),
             Op::Probe(probe, truth) if !self.in_setup() => {
                 let truth = match truth {
                     Some(id) => self.int(id)?,
@@ -307,7 +310,7 @@ impl<'e> Machine<'e> {
                     let value = self.compute(instruction, ty, &mut raises)?;
                     self.frame().set(result, value);
                 } else if !instruction.results.is_empty() {
-                    return Err(Event::Stuck);
+                    return Err(Event::Unmodelled);
                 }
             }
         }
@@ -322,7 +325,7 @@ impl<'e> Machine<'e> {
         Ok(match instruction.op {
             Op::Float(op, a, b) => Value::Float(self.arithmetic(op, a, b, raises)?),
             Op::Negate(a) => {
-                let a = self.real(a)?;
+                let a = self.float(a)?;
                 Value::Float(self.negate(a))
             }
             Op::Math(function, ref operands) => self.math(function, operands, ty, raises)?,
@@ -332,7 +335,7 @@ impl<'e> Machine<'e> {
             Op::IntCompare(predicate, a, b) => Value::Int(match (self.get(a), self.get(b)) {
                 (Value::Int(a), Value::Int(b)) => self.compare_integers(predicate, a, b),
                 (Value::Pointer(a), Value::Pointer(b)) => self.compare_pointers(predicate, a, b)?,
-                _ => return Err(Event::Stuck),
+                _ => return Err(Event::Unmodelled),
             }),
             Op::Cast(cast, a) => self.cast(cast, a, ty, instruction.site, raises)?,
             Op::Select(condition, then, otherwise) => {
@@ -352,7 +355,7 @@ impl<'e> Machine<'e> {
                 Value::Pointer(self.allocate(size, zeroed, fallible)?)
             }
             Op::Draw(_) => self.draw(ty)?,
-            _ => return Err(Event::Stuck),
+            _ => return Err(Event::Unmodelled),
         })
     }
 

@@ -5,22 +5,23 @@ use floatproof_program::{FloatRelations, Kind, Kinds, ValueId};
 use floatproof_solver::{Class, Sort, Term, Terms};
 use smallvec::{SmallVec, smallvec};
 
-use super::{Condition, Machine, Raises, Step};
-use crate::value::Real;
+use super::{Executor, Step};
+use crate::raises::{Condition, Raises};
+use crate::value::FloatTerm;
 
 /// An operation whose exact result is rounded once.
 #[derive(Clone, Copy)]
 pub(super) enum Rounded {
-    Binary(BinaryOp, Real, Real),
-    Fma(Real, Real, Real),
-    Sqrt(Real),
-    Convert(Real),
+    Binary(BinaryOp, FloatTerm, FloatTerm),
+    Fma(FloatTerm, FloatTerm, FloatTerm),
+    Sqrt(FloatTerm),
+    Convert(FloatTerm),
     /// A bit-vector, and whether it is signed.
     FromInt(Term, bool),
 }
 
 impl Rounded {
-    fn operands(self) -> SmallVec<[Real; 3]> {
+    fn operands(self) -> SmallVec<[FloatTerm; 3]> {
         match self {
             Self::Binary(_, a, b) => smallvec![a, b],
             Self::Fma(a, b, c) => smallvec![a, b, c],
@@ -32,9 +33,9 @@ impl Rounded {
     /// The result in a format; but for a conversion, that must include the operands'.
     fn term(self, terms: &mut Terms, format: Format, rounding: Rounding) -> Term {
         let mode = terms.rounding(rounding);
-        let fitted = |real: Real| match terms.sort(real.term) == Sort::Float(format) {
-            true => real.term,
-            false => terms.convert(mode, real.term, format),
+        let fitted = |float: FloatTerm| match terms.sort(float.term) == Sort::Float(format) {
+            true => float.term,
+            false => terms.convert(mode, float.term, format),
         };
         let operands: SmallVec<[Term; 3]> = self.operands().into_iter().map(fitted).collect();
         match self {
@@ -52,18 +53,18 @@ fn unbounded(format: Format) -> Option<Format> {
     Format::new(format.exponent_bits() + 1, format.precision())
 }
 
-impl Machine<'_> {
+impl Executor<'_> {
     /// Whether a float is in a class.
     pub(super) fn is(&mut self, class: Class, x: Term) -> Term {
         let test = self.terms.is(class, x);
-        self.settled(test)
+        self.simplified(test)
     }
 
     /// Whether none of these floats is in any of these classes.
-    pub(super) fn none_is(&mut self, classes: &[Class], reals: &[Real]) -> Term {
+    pub(super) fn none_is(&mut self, classes: &[Class], floats: &[FloatTerm]) -> Term {
         let mut tests = SmallVec::<[Term; 6]>::new();
-        for real in reals {
-            tests.extend(classes.iter().map(|&class| self.is(class, real.term)));
+        for float in floats {
+            tests.extend(classes.iter().map(|&class| self.is(class, float.term)));
         }
         let any = self.terms.or(&tests);
         self.terms.not(any)
@@ -74,7 +75,7 @@ impl Machine<'_> {
         let bound = bound.convert(self.format_of(x), Rounding::NearestEven).0;
         let (magnitude, bound) = (self.terms.abs(x), self.terms.float(bound));
         let below = self.terms.less(magnitude, bound);
-        self.settled(below)
+        self.simplified(below)
     }
 
     /// Whether `|x| > bound`; false for NaN.
@@ -82,17 +83,17 @@ impl Machine<'_> {
         let bound = bound.convert(self.format_of(x), Rounding::NearestEven).0;
         let (magnitude, bound) = (self.terms.abs(x), self.terms.float(bound));
         let above = self.terms.less(bound, magnitude);
-        self.settled(above)
+        self.simplified(above)
     }
 
     /// An operand as arithmetic reads it.
-    pub(super) fn operand(&mut self, real: Real) -> Real {
+    pub(super) fn operand(&mut self, float: FloatTerm) -> FloatTerm {
         if !self.rules.flush_to_zero {
-            return real;
+            return float;
         }
-        let subnormal = self.is(Class::Subnormal, real.term);
-        let zero = self.signed_zero(real.term);
-        self.select_float(subnormal, zero.into(), real)
+        let subnormal = self.is(Class::Subnormal, float.term);
+        let zero = self.signed_zero(float.term);
+        self.select_float(subnormal, zero.into(), float)
     }
 
     fn signed_zero(&mut self, x: Term) -> Term {
@@ -108,8 +109,8 @@ impl Machine<'_> {
         a: ValueId,
         b: ValueId,
         raises: &mut Raises,
-    ) -> Step<Real> {
-        let [a, b] = [self.real(a)?, self.real(b)?].map(|real| self.operand(real));
+    ) -> Step<FloatTerm> {
+        let [a, b] = [self.float(a)?, self.float(b)?].map(|float| self.operand(float));
         Ok(self.round(Rounded::Binary(op, a, b), self.format_of(a.term), raises))
     }
 
@@ -118,12 +119,12 @@ impl Machine<'_> {
         operation: Rounded,
         format: Format,
         raises: &mut Raises,
-    ) -> Real {
+    ) -> FloatTerm {
         let result = operation.term(&mut self.terms, format, self.rules.rounding);
         if raises.kinds.is_empty() && !self.rules.flush_to_zero {
             return result.into();
         }
-        let (range, operands) = (self.floats(result), operation.operands());
+        let (range, operands) = (self.float_range(result), operation.operands());
         if range.has_nan() {
             let invalid = self.creates_nan(&operands, result);
             raises.add(Kind::Invalid, invalid);
@@ -136,10 +137,10 @@ impl Machine<'_> {
         if (raises.kinds & Kinds::TINY).is_empty() && !self.rules.flush_to_zero {
             return result.into();
         }
-        let Condition { rough, necessary, sufficient } = self.underflows(operation, result);
+        let Condition { relaxed, necessary, sufficient } = self.underflows(operation, result);
         let delivered = self.add_tiny(result, necessary, sufficient, sufficient, raises);
         if !self.rules.flush_to_zero {
-            raises.add_rough(Kind::Underflow, rough);
+            raises.add_relaxed(Kind::Underflow, relaxed);
         }
         delivered.into()
     }
@@ -149,7 +150,7 @@ impl Machine<'_> {
     }
 
     /// Whether the result is NaN although no operand is, or an operand signals.
-    pub(super) fn creates_nan(&mut self, operands: &[Real], result: Term) -> Term {
+    pub(super) fn creates_nan(&mut self, operands: &[FloatTerm], result: Term) -> Term {
         let both = [self.is(Class::Nan, result), self.none_is(&[Class::Nan], operands)];
         let mut causes: SmallVec<[Term; 4]> = smallvec![self.terms.and(&both)];
         causes.extend(operands.iter().map(|&operand| self.signals(operand)));
@@ -170,8 +171,8 @@ impl Machine<'_> {
         if finite == self.terms.boolean(true)
             && matches!(operation, Rounded::Binary(BinaryOp::Div, ..))
         {
-            raises.add_rough(Kind::Invalid, pole);
-            raises.add_rough(Kind::DivideByZero, pole);
+            raises.add_relaxed(Kind::Invalid, pole);
+            raises.add_relaxed(Kind::DivideByZero, pole);
         }
         let greatest = Float::max_finite(format);
         let (necessary, sufficient) = match unbounded(format) {
@@ -205,8 +206,8 @@ impl Machine<'_> {
         let [down, up] = [Rounding::TowardNegative, Rounding::TowardPositive]
             .map(|rounding| operation.term(&mut self.terms, format, rounding));
         let ordinary = self.none_is(&[Class::Zero, Class::Infinite], &factors);
-        let rough = self.terms.and(&[small, ordinary]);
-        let mut all = vec![rough, self.terms.less(down, up)];
+        let relaxed = self.terms.and(&[small, ordinary]);
+        let mut all = vec![relaxed, self.terms.less(down, up)];
         // A whole multiple of a float is a multiple of the least one, and so exact if it is tiny.
         for factor in
             factors.iter().filter(|_| matches!(operation, Rounded::Binary(BinaryOp::Mul, ..)))
@@ -223,7 +224,7 @@ impl Machine<'_> {
         let both = [inexact, self.is_below(tiny, least_normal)];
         let sufficient = self.terms.and(&both);
         Condition {
-            rough,
+            relaxed,
             necessary: if tiny == result { inexact } else { sufficient },
             sufficient,
         }
@@ -247,7 +248,7 @@ impl Machine<'_> {
         }
         let mut causes = [subnormal, certain, certain];
         if necessary != certain {
-            let both = [necessary, self.open(Sort::Bool)];
+            let both = [necessary, self.unspecified(Sort::Bool)];
             causes[2] = self.terms.and(&both);
         }
         let (flushed, zero) = (self.terms.or(&causes), self.signed_zero(result));
@@ -261,7 +262,7 @@ impl Machine<'_> {
         a: ValueId,
         b: ValueId,
     ) -> Step<Term> {
-        let [a, b] = [self.real(a)?, self.real(b)?].map(|real| self.operand(real).term);
+        let [a, b] = [self.float(a)?, self.float(b)?].map(|float| self.operand(float).term);
         let ordered = if relations.unordered { relations.negated() } else { relations };
         let terms = &mut self.terms;
         let holds = match (ordered.less, ordered.equal, ordered.greater) {

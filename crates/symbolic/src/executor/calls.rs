@@ -7,16 +7,17 @@ use floatproof_program::{
 };
 use floatproof_solver::Sort;
 
-use super::{Event, Machine, Mode, Owner, Step};
-use crate::object::{Object, Source, UNBOUNDED};
+use super::{Event, Executor, Mode, Step};
+use crate::object::{Contents, Object, UNBOUNDED};
+use crate::region::Owner;
 use crate::state::Frame;
 use crate::value::{Base, ObjectId, Pointer, Value};
 
 const MOST_FRAMES: usize = 512;
-/// After this many calls of stubs, what an object held before them is forgotten.
+/// After this many calls of stubs, an object is havocked.
 const MOST_OVERLAYS: usize = 24;
 
-impl<'e> Machine<'e> {
+impl<'e> Executor<'e> {
     pub(super) fn in_setup(&self) -> bool {
         self.state.inputs.calls.is_empty()
     }
@@ -50,12 +51,12 @@ impl<'e> Machine<'e> {
     /// The entry for the call with this index. Before the last call, others may prepare its state.
     fn choose_entry(&mut self, index: usize) -> Step<FunctionId> {
         if index + 1 < self.bounds.calls {
-            for &partner in self.explorer.partners(self.entry) {
+            for &writer in self.explorer.state_writers(self.entry) {
                 let terms = &mut self.terms;
                 let choose = || terms.variable("partner", Sort::Bool);
-                let is_called = *self.partner_calls.entry((index, partner)).or_insert_with(choose);
+                let is_called = *self.writer_calls.entry((index, writer)).or_insert_with(choose);
                 if self.decide(is_called)? {
-                    return Ok(partner);
+                    return Ok(writer);
                 }
             }
         }
@@ -73,8 +74,8 @@ impl<'e> Machine<'e> {
             Callee::Indirect(pointer) => self.callee(pointer, arguments)?,
         };
         let depth = self.state.frames.iter().filter(|it| Some(it.function) == function).count();
-        if depth > self.bounds.turns as usize {
-            return Err(Event::Cut);
+        if depth > self.bounds.iterations as usize {
+            return Err(Event::BeyondBounds);
         }
         let arguments: Vec<Value> = arguments.iter().map(|&id| self.get(id)).collect();
         self.frame().next += 1;
@@ -90,8 +91,8 @@ impl<'e> Machine<'e> {
         let pointer = self.not_null(pointer)?;
         match (pointer.base, pointer.offset, pointer.index) {
             (Base::Function(function), 0, None) => Ok(Some(function)),
-            (Base::Object(ObjectId::Pointee(origin)), 0, None) => {
-                self.state.inputs.functions.insert(origin);
+            (Base::Object(ObjectId::Pointee(region)), 0, None) => {
+                self.state.inputs.functions.insert(region);
                 Ok(None)
             }
             (Base::Address, 0, None) => Err(Event::End),
@@ -111,22 +112,22 @@ impl<'e> Machine<'e> {
                 }
                 Ok(None)
             }
-            _ => Err(Event::Stuck),
+            _ => Err(Event::Unmodelled),
         }
     }
 
     fn enter(&mut self, function: FunctionId, arguments: &[Value]) -> Step {
-        let body = self.program.functions[function].body.as_ref().ok_or(Event::Stuck)?;
+        let body = self.program.functions[function].body.as_ref().ok_or(Event::Unmodelled)?;
         let frames = &self.state.frames;
         if frames.len() >= MOST_FRAMES {
-            return Err(Event::Stuck);
+            return Err(Event::Unmodelled);
         }
         self.steps += (body.values.len() / 64 + 10 * body.slots.len() + frames.len()) as u64;
         self.state.frames.push(Frame::new(function, body, self.state.created));
         for slot in body.slots.iter() {
             let size = slot.size.min(UNBOUNDED as u64) as i64;
             let id = ObjectId::Local(self.state.created);
-            let mut object = Object::new(size, Source::Undefined);
+            let mut object = Object::new(size, Contents::Undefined);
             object.source_type = slot.source_type;
             self.state.objects.insert(id, Rc::new(object));
             self.state.created += 1;
@@ -152,7 +153,7 @@ impl<'e> Machine<'e> {
         for (index, &id) in ids.iter().enumerate() {
             let ty = self.type_of(id);
             let value = values.get(index).filter(|&&value| self.value_type(value) == ty);
-            self.frame().set(id, *value.ok_or(Event::Stuck)?);
+            self.frame().set(id, *value.ok_or(Event::Unmodelled)?);
         }
         Ok(())
     }
@@ -196,16 +197,16 @@ impl<'e> Machine<'e> {
     fn let_stub_write(&mut self, function: Option<FunctionId>, arguments: &[Value]) {
         let statics = &self.explorer.statics;
         if self.mode == Mode::Proof && statics.is_reentrant() {
-            return self.forget_memory();
+            return self.havoc_memory();
         }
         let mut targets = Vec::new();
-        for (place, argument) in arguments.iter().enumerate() {
+        for (position, argument) in arguments.iter().enumerate() {
             self.escape(*argument);
             if let &Value::Pointer(Pointer { base: Base::Object(id), offset, index: None, .. }) =
                 argument
-                && !function.is_some_and(|stub| self.only_reads(stub, place))
+                && !function.is_some_and(|stub| self.only_reads(stub, position))
             {
-                targets.push((id, StubTarget::Argument(place), offset));
+                targets.push((id, StubTarget::Argument(position), offset));
             }
         }
         let ids: Vec<ObjectId> = self.state.objects.keys().copied().collect();
@@ -222,17 +223,17 @@ impl<'e> Machine<'e> {
             if !seen || !expressible || !self.is_writable(id) {
                 continue;
             }
-            self.widened |= target.is_none();
+            self.over_approximates |= target.is_none();
             let earlier = self.state.objects[&id].clone();
-            let source = if earlier.overlays < MOST_OVERLAYS {
+            let contents = if earlier.overlays < MOST_OVERLAYS {
                 let call = self.state.inputs.stub_calls.len();
-                let origin = self.origin(Owner::Stub { call, target }, None);
-                self.origins[origin].source_type = earlier.source_type;
-                Source::Overlaid(origin, earlier)
+                let region = self.region(Owner::Stub { call, target }, None);
+                self.regions[region].source_type = earlier.source_type;
+                Contents::Overlaid(region, earlier)
             } else {
-                Source::Lazy(self.origin(Owner::Nobody, None))
+                Contents::Lazy(self.region(Owner::Nobody, None))
             };
-            self.object_mut(id).replace(source);
+            self.object_mut(id).replace(contents);
             self.steps += 30;
         }
     }

@@ -8,11 +8,11 @@ use floatproof_program::{FunctionId, Input, ProbeId};
 use floatproof_solver::{Assumptions, Limits, Options, Term};
 
 use crate::budget::Meter;
+use crate::executor::{Bounds, Event, Executor, Mode, Step};
 use crate::explorer::Explorer;
-use crate::hunt::PROPAGATION;
-use crate::machine::{Bounds, Event, Machine, Mode, Step};
-use crate::oracle::{Method, Oracle, Verdict};
+use crate::solving::{CachingSolver, Method, Satisfiability};
 use crate::state::State;
+use crate::traversal::PROPAGATION;
 use crate::valuation::Valuation;
 use crate::witness;
 
@@ -72,24 +72,24 @@ pub enum Obstacle {
 }
 
 /// The probes that the last call of an input has passed in its run.
-fn of_last_call<'r>(machine: &Machine, input: &Input, run: &'r Run) -> &'r [(ProbeId, bool)] {
+fn of_last_call<'r>(executor: &Executor, input: &Input, run: &'r Run) -> &'r [(ProbeId, bool)] {
     if input.calls.len() < 2 {
         return &run.probes;
     }
     let mut earlier = input.clone();
     earlier.calls.pop();
-    let before = machine
+    let before = executor
         .explorer
         .interpreter
         .run_within(&earlier, RunLimits { steps: run.steps, ..RunLimits::default() });
     run.probes.get(before.probes.len()..).unwrap_or_default()
 }
 
-/// The paths of the machine that follow a route. Branches without probes can make several.
-struct Walk<'e> {
-    machine: Machine<'e>,
+/// The paths that follow a route. Branches without probes can make several.
+struct RoutePaths<'e> {
+    executor: Executor<'e>,
     arrived: Vec<State<'e>>,
-    /// Why there may be more.
+    /// Why some paths may be missing from `arrived`.
     obstacle: Option<Obstacle>,
 }
 
@@ -106,8 +106,8 @@ impl Explorer<'_> {
         let meter = &mut Meter::new(limits.clone());
         let mut attempt = |mode, calls| {
             let ranges = Assumptions::new(options, PROPAGATION);
-            let mut walk = Walk::new(self, entry, (mode, calls), ranges, route, meter);
-            (walk.solve(route, options, hint, meter), walk.machine.widened)
+            let mut paths = RoutePaths::new(self, entry, (mode, calls), ranges, route, meter);
+            (paths.solve(route, options, hint, meter), paths.executor.over_approximates)
         };
         match attempt(Mode::Proof, 1) {
             (Followed::Unknown(obstacle), true) => {
@@ -132,10 +132,10 @@ impl Explorer<'_> {
         // Without propagation the conditions stay as the program states them.
         let ranges = Assumptions::new(&Options::default(), 0);
         let meter = &mut Meter::new(limits.clone());
-        let Walk { mut machine, arrived, obstacle } =
-            Walk::new(self, entry, (Mode::Proof, 1), ranges, route, meter);
+        let RoutePaths { mut executor, arrived, obstacle } =
+            RoutePaths::new(self, entry, (Mode::Proof, 1), ranges, route, meter);
         obstacle.map_or(Ok(()), Err)?;
-        let terms = &mut machine.terms;
+        let terms = &mut executor.terms;
         let assertions = match &arrived[..] {
             [only] => only.conditions.clone(),
             _ => {
@@ -147,7 +147,7 @@ impl Explorer<'_> {
     }
 }
 
-impl<'e> Walk<'e> {
+impl<'e> RoutePaths<'e> {
     /// The route is that of the last of so many calls.
     fn new(
         explorer: &'e Explorer<'e>,
@@ -157,26 +157,27 @@ impl<'e> Walk<'e> {
         route: &Route,
         meter: &mut Meter,
     ) -> Self {
-        let bounds = Bounds { turns: u32::MAX, calls };
-        let machine = Machine::new(explorer, entry, mode, bounds, ranges);
-        let mut waiting = VecDeque::from([(machine.state.clone(), 0)]);
-        let mut walk = Self { machine, arrived: Vec::new(), obstacle: None };
+        let bounds = Bounds { iterations: u32::MAX, calls };
+        let executor = Executor::new(explorer, entry, mode, bounds, ranges);
+        let mut waiting = VecDeque::from([(executor.state.clone(), 0)]);
+        let mut paths = Self { executor, arrived: Vec::new(), obstacle: None };
         // Half of the steps are kept for solving the paths that have arrived.
         let (until, mut bytes) = (meter.spent.saturating_add(meter.left() / 2), 0);
         while let Some((state, mut position)) = waiting.pop_front() {
-            let mut step = if walk.machine.resume(state) { Ok(()) } else { Err(Event::End) };
+            let mut step = if paths.executor.resume(state) { Ok(()) } else { Err(Event::End) };
             while step.is_ok() {
-                meter.spent += walk.machine.take_steps();
+                meter.spent += paths.executor.take_steps();
                 if meter.spent > until || meter.is_over() || bytes > MOST_BYTES {
-                    walk.obstacle = Some(Obstacle::Budget);
-                    return walk;
+                    paths.obstacle = Some(Obstacle::Budget);
+                    return paths;
                 }
                 let before = waiting.len();
-                step = walk.advance(route, &mut position, &mut waiting);
-                bytes += waiting.range(before..).map(|(state, _)| state.weight()).sum::<usize>();
+                step = paths.advance(route, &mut position, &mut waiting);
+                bytes +=
+                    waiting.range(before..).map(|(state, _)| state.size_in_bytes()).sum::<usize>();
             }
         }
-        walk
+        paths
     }
 
     /// Goes on to the next event. An error ends the path.
@@ -186,10 +187,10 @@ impl<'e> Walk<'e> {
         position: &mut usize,
         waiting: &mut VecDeque<(State<'e>, usize)>,
     ) -> Step {
-        let machine = &mut self.machine;
-        let event = machine.run();
+        let executor = &mut self.executor;
+        let event = executor.run();
         let is_preparing =
-            machine.bounds.calls > 1 && machine.state.inputs.calls.len() < machine.bounds.calls;
+            executor.bounds.calls > 1 && executor.state.inputs.calls.len() < executor.bounds.calls;
         let (condition, next) = match event {
             Event::Fork(condition) => (condition, [Some(*position); 2]),
             Event::Probe(..) if is_preparing => return Ok(()),
@@ -197,42 +198,42 @@ impl<'e> Walk<'e> {
             Event::Probe(..) | Event::End if route.length == 0 => return self.arrive(),
             Event::Probe(probe, holds) => {
                 match [false, true].map(|truth| (route.step)(*position, probe, truth)) {
-                    [Some(a), Some(b)] if a == b => (machine.terms.boolean(true), [None, Some(a)]),
+                    [Some(a), Some(b)] if a == b => (executor.terms.boolean(true), [None, Some(a)]),
                     next => (holds, next),
                 }
             }
-            Event::Site(site, raises) => return machine.survive(site, &raises),
-            Event::Stub if !machine.explorer.statics.callbacks().is_empty() => {
+            Event::Site(site, raises) => return executor.survive(site, &raises),
+            Event::Stub if !executor.explorer.statics.callbacks().is_empty() => {
                 self.obstacle = Some(Obstacle::Unmodelled);
                 return Ok(());
             }
             Event::Stub | Event::Pause => return Ok(()),
             Event::End => return Err(Event::End),
-            event @ (Event::Cut | Event::Stuck) => {
+            event @ (Event::BeyondBounds | Event::Unmodelled) => {
                 self.obstacle = Some(Obstacle::Unmodelled);
                 return Err(event);
             }
         };
-        let sides = [false, true].map(|truth| machine.literal(condition, truth));
+        let sides = [false, true].map(|truth| executor.literal(condition, truth));
         let mut sides = sides.into_iter().zip(next).filter_map(|(side, next)| Some((side, next?)));
         let (first, second) = (sides.next().ok_or(Event::End)?, sides.next());
-        if let Some((side, next)) = second.filter(|&(side, _)| machine.allows(side)) {
-            let mut state = machine.state.clone();
+        if let Some((side, next)) = second.filter(|&(side, _)| executor.allows(side)) {
+            let mut state = executor.state.clone();
             state.conditions.push(side);
             match route.length > 0 && next >= route.length {
                 true => self.arrived.push(state),
                 false => waiting.push_back((state, next)),
             }
         }
-        if machine.terms.as_constant(first.0) != Some(floatproof_solver::Value::Bool(true)) {
-            machine.record(first.0)?;
+        if executor.terms.as_constant(first.0) != Some(floatproof_solver::Value::Bool(true)) {
+            executor.record(first.0)?;
         }
         *position = first.1;
         if route.length > 0 && *position >= route.length { self.arrive() } else { Ok(()) }
     }
 
     fn arrive(&mut self) -> Step {
-        self.arrived.push(self.machine.state.clone());
+        self.arrived.push(self.executor.state.clone());
         Err(Event::End)
     }
 
@@ -243,7 +244,8 @@ impl<'e> Walk<'e> {
         hint: Option<&Input>,
         meter: &mut Meter,
     ) -> Followed {
-        let (mut oracle, machine) = (Oracle::new(Method::Solver, options.clone()), &self.machine);
+        let (mut solver, executor) =
+            (CachingSolver::new(Method::Solver, options.clone()), &self.executor);
         let mut steps = FIRST_STEPS;
         while !self.arrived.is_empty() {
             let allowed = if self.arrived.len() == 1 { u64::MAX } else { steps };
@@ -251,15 +253,15 @@ impl<'e> Walk<'e> {
                 if meter.is_over() {
                     return Followed::Unknown(Obstacle::Budget);
                 }
-                let start = hint.map(|input| witness::model_of(machine, &state, input));
+                let start = hint.map(|input| witness::model_of(executor, &state, input));
                 let known = &mut Valuation::new(Rc::new(start.unwrap_or_default()));
-                match oracle.solve(&machine.terms, &state.conditions, known, allowed, meter) {
-                    Verdict::Impossible => {}
-                    Verdict::Undecided => self.arrived.push(state),
-                    Verdict::Possible(ref model)
+                match solver.solve(&executor.terms, &state.conditions, known, allowed, meter) {
+                    Satisfiability::Unsat => {}
+                    Satisfiability::OutOfSteps => self.arrived.push(state),
+                    Satisfiability::Sat(ref model)
                         if let Some((input, run)) =
-                            witness::replay(machine, &state, model.clone(), meter)
-                            && route.admits(of_last_call(machine, &input, &run)) =>
+                            witness::replay(executor, &state, model.clone(), meter)
+                            && route.admits(of_last_call(executor, &input, &run)) =>
                     {
                         return Followed::Feasible(input);
                     }

@@ -1,0 +1,46 @@
+//! Memory that gets its values when it is first read: lazy initialisation (Khurshid, Păsăreanu and
+//! Visser, "Generalized Symbolic Execution for Model Checking and Testing", 2003).
+
+use floatproof_program::{GlobalId, SourceTypeId, StubTarget};
+use floatproof_prover::StaticPlace;
+use floatproof_solver::Term;
+
+use crate::value::{RegionId, Value};
+
+/// Bytes that get their values when they are first read.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct LazyRegion {
+    pub owner: Owner,
+    /// Where the prover's invariant describes them, if they are static memory.
+    pub place: Option<StaticPlace>,
+    /// The type that their memory is declared to have.
+    pub source_type: Option<SourceTypeId>,
+}
+
+/// The part of an input that a region is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Owner {
+    Global(GlobalId),
+    /// The object behind an input pointer.
+    Pointee,
+    /// What the stub call with this index writes; with the offset of its target in the object.
+    Stub {
+        call: usize,
+        target: Option<(StubTarget, i64)>,
+    },
+    /// None: no input chooses them.
+    Nobody,
+}
+
+/// What one read of a region found. Reads of other types or at other offset terms get values of
+/// their own, even where they overlap; that only allows more.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Cell {
+    pub region: RegionId,
+    pub offset: Term,
+    pub value: Value,
+    /// Whether it is there at all: a stub need not write.
+    pub present: Term,
+    /// What is known of the value.
+    pub constraint: Term,
+}
