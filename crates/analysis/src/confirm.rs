@@ -1,15 +1,14 @@
-//! From an input that an engine proposes to a finding: made plain, interpreted, and run natively.
+//! From an input that an engine proposes to a finding: shrunk, interpreted, and run natively.
 
 use std::collections::BTreeMap;
-use std::sync::OnceLock;
 
-use floatproof_native::{BuildError, Runner};
+use floatproof_native::Runner;
 use floatproof_program::interpreter::Marks;
 use floatproof_program::{Goal, Input};
 use floatproof_prover::guarded;
 use rayon::prelude::*;
 
-use crate::engines::Workshop;
+use crate::context::Context;
 use crate::ledger::Ledger;
 use crate::{Confirmation, Finding};
 
@@ -17,17 +16,6 @@ use crate::{Confirmation, Finding};
 const MOST_ATTEMPTS: usize = 3;
 /// How many are interpreted to choose those.
 const MOST_CANDIDATES: usize = 12;
-
-/// The native program, built when the first witness needs it.
-#[derive(Default)]
-pub(crate) struct Native(OnceLock<Result<Runner, BuildError>>);
-
-impl Native {
-    /// Why it could not be built, if that was tried.
-    pub fn failure(&self) -> Option<String> {
-        self.0.get()?.as_ref().err().map(BuildError::to_string)
-    }
-}
 
 /// What became of a proposed input.
 enum Trial {
@@ -38,7 +26,7 @@ enum Trial {
     Confirmed(Finding),
 }
 
-impl Workshop<'_> {
+impl Context<'_> {
     /// Enters the best of `proposals` for each goal that can use one, and returns the new findings.
     pub fn confirm(
         &self,
@@ -48,9 +36,9 @@ impl Workshop<'_> {
         let mut by_goal: BTreeMap<Goal, Vec<Input>> = BTreeMap::new();
         for (goal, input) in proposals {
             if ledger
-                .accounts
+                .states
                 .get(&goal)
-                .is_some_and(|account| account.wants_witness(input.is_ordinary()))
+                .is_some_and(|state| state.wants_witness(input.is_ordinary()))
             {
                 by_goal.entry(goal).or_default().push(input);
             }
@@ -61,7 +49,7 @@ impl Workshop<'_> {
         let runner = self.runner();
         let trials: Vec<(Goal, Vec<(Input, Trial)>)> = by_goal
             .into_par_iter()
-            .map(|(goal, inputs)| (goal, self.try_in_turn(runner, goal, inputs)))
+            .map(|(goal, inputs)| (goal, self.try_until_confirmed(runner, goal, inputs)))
             .collect();
         let mut found = Vec::new();
         for (goal, (input, trial)) in trials
@@ -76,19 +64,13 @@ impl Workshop<'_> {
                     ledger.accept(goal, finding);
                 }
             }
-            ledger.met(goal, &input);
+            ledger.note_hit(goal, &input);
         }
         found
     }
 
-    fn runner(&self) -> Option<&Runner> {
-        let build =
-            || Runner::build(self.project, self.rules, &self.settings.link, &self.clock.all_stop);
-        self.settings.native.then(|| self.native.0.get_or_init(build).as_ref().ok()).flatten()
-    }
-
     /// Tries the most convincing inputs first, until one is confirmed.
-    fn try_in_turn(
+    fn try_until_confirmed(
         &self,
         runner: Option<&Runner>,
         goal: Goal,
@@ -99,10 +81,10 @@ impl Workshop<'_> {
         });
         inputs.truncate(MOST_CANDIDATES);
         // One that rests on undefined bits may behave otherwise in the next build.
-        let basis = |input: &Input| self.interpreter().run_to(input, goal).basis(goal);
+        let taint = |input: &Input| self.interpreter().run_to(input, goal).basis(goal);
         if inputs.len() > 1 {
             inputs.sort_by_cached_key(|input| {
-                basis(input).is_none_or(|marks| marks.contains(Marks::UNDEFINED))
+                taint(input).is_none_or(|marks| marks.contains(Marks::UNDEFINED))
             });
         }
         let mut trials = Vec::new();
@@ -110,8 +92,8 @@ impl Workshop<'_> {
             if runner.is_some() && self.clock.all_must_stop() {
                 break;
             }
-            let plain = self.plain(goal, &input).map(|plain| self.trial(runner, goal, plain));
-            let trial = plain
+            let shrunk = self.shrink(goal, &input).map(|shrunk| self.trial(runner, goal, shrunk));
+            let trial = shrunk
                 .filter(|trial| matches!(trial, Trial::Confirmed(_)))
                 .unwrap_or_else(|| self.trial(runner, goal, input.clone()));
             let is_confirmed = matches!(trial, Trial::Confirmed(_));
@@ -123,10 +105,10 @@ impl Workshop<'_> {
         trials
     }
 
-    /// A plainer input, unless time is so short that it is better spent on confirming.
-    fn plain(&self, goal: Goal, input: &Input) -> Option<Input> {
+    /// A simpler input, unless time is so short that it is better spent on confirming.
+    fn shrink(&self, goal: Goal, input: &Input) -> Option<Input> {
         let compiled = self.compiled().filter(|_| !self.clock.engines_must_stop())?;
-        guarded(|| compiled.simplify(goal, input)).ok().filter(|plain| plain != input)
+        guarded(|| compiled.simplify(goal, input)).ok().filter(|shrunk| shrunk != input)
     }
 
     fn trial(&self, runner: Option<&Runner>, goal: Goal, input: Input) -> Trial {

@@ -4,16 +4,16 @@ use std::collections::BTreeSet;
 use std::time::Instant;
 
 use floatproof_frontend::Project;
-use floatproof_program::{Goal, Rules};
+use floatproof_program::{Goal, Rules, SiteId};
 use floatproof_prover::Prover;
 
 use crate::clock::Clock;
-use crate::engines::Workshop;
+use crate::context::Context;
 use crate::ledger::Ledger;
 use crate::{Outcome, Progress, Settings, on_threads, schedule, verdicts};
 
-/// The survey is given up after this part of the time, so that search has some too.
-const SURVEY_SHARE: f64 = 0.7;
+/// The first pass is given up after this part of the time, so that search has some too.
+const FIRST_PASS_PART: f64 = 0.7;
 
 /// Decides every check that the entries can reach in the call graph.
 pub fn check(
@@ -23,8 +23,8 @@ pub fn check(
     progress: &(dyn Fn(Progress) + Sync),
 ) -> Outcome {
     let program = &project.program;
-    let entries = settings.share.as_ref().unwrap_or(&rules.entries);
-    // An entry may call a function whose address setup or an entry outside the share has stored.
+    let entries = settings.subset.as_ref().unwrap_or(&rules.entries);
+    // An entry may call a function whose address setup or an entry outside the subset has stored.
     let pointed_to = program.reach(rules.entries.iter().chain(&rules.setup).copied()).address_taken;
     let sites = program.reach(entries.iter().copied().chain(pointed_to)).sites(program);
     let goals = rules.checks_at(program, sites).map(Goal::Raise).collect();
@@ -47,20 +47,36 @@ pub fn decide(
         Goal::Pass(..) => true,
     };
     assert!(goals.iter().all(is_watched), "a goal is of a kind that is not selected");
-    let survey_end = settings.after_share(SURVEY_SHARE);
+    let first_pass_end = settings.after_share(FIRST_PASS_PART);
     on_threads(settings.jobs, || {
         Clock::during(settings, |clock| {
             progress(Progress { checks: goals.len(), ..Progress::default() });
             let mut prover = Prover::survey(program, rules, &|| {
-                clock.engines_must_stop() || survey_end.is_some_and(|end| Instant::now() >= end)
+                clock.engines_must_stop() || first_pass_end.is_some_and(|end| Instant::now() >= end)
             });
-            decide_with(&mut prover, project, rules, goals, settings, clock, progress)
+            run_engines(&mut prover, project, rules, goals, settings, clock, progress)
         })
     })
 }
 
-/// The part of [`decide`] that follows the survey.
-pub(crate) fn decide_with(
+/// Decides the checks at `sites`, given a `prover` that has made its first pass.
+pub fn check_with(
+    prover: &mut Prover,
+    project: &Project,
+    rules: &Rules,
+    sites: &BTreeSet<SiteId>,
+    settings: &Settings,
+) -> Outcome {
+    let goals = rules.checks_at(&project.program, sites.iter().copied()).map(Goal::Raise).collect();
+    on_threads(settings.jobs, || {
+        Clock::during(settings, |clock| {
+            run_engines(prover, project, rules, &goals, settings, clock, &|_| {}).of_checks()
+        })
+    })
+}
+
+/// All that follows the first pass.
+fn run_engines(
     prover: &mut Prover,
     project: &Project,
     rules: &Rules,
@@ -69,11 +85,11 @@ pub(crate) fn decide_with(
     clock: &Clock,
     progress: &(dyn Fn(Progress) + Sync),
 ) -> Outcome<Goal> {
-    let mut ledger = Ledger::new(&project.program, prover, &rules.entries, goals, settings);
-    let workshop = Workshop::new(project, rules, settings, clock);
+    let mut ledger = Ledger::new(&project.program, prover, rules, goals, settings);
+    let context = Context::new(project, rules, settings, clock);
     let known =
         settings.known_witnesses.iter().map(|(check, input)| (Goal::Raise(*check), input.clone()));
-    workshop.confirm(&mut ledger, known.collect());
-    schedule::run(&workshop, prover, &mut ledger, progress);
-    verdicts::outcome(ledger, prover, rules, settings, workshop.native.failure())
+    context.confirm(&mut ledger, known.collect());
+    schedule::run(&context, prover, &mut ledger, progress);
+    verdicts::outcome(ledger, prover, rules, settings, context.native_failure())
 }

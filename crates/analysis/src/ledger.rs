@@ -1,8 +1,10 @@
 //! What is known of each goal: its best witness, and the roots from which it is not ruled out.
+//!
+//! A *root* is a function at which runs can start: an entry, or one that unseen code may call.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use floatproof_program::{Call, FunctionId, Goal, Input, Program};
+use floatproof_program::{Call, FunctionId, Goal, Input, Program, Rules};
 use floatproof_prover::{Lead, Prover};
 
 use crate::{Finding, InternalError, Progress, Settings};
@@ -12,12 +14,12 @@ const MOST_REJECTIONS: u32 = 4;
 
 /// The state of one goal.
 #[derive(Debug, Default)]
-pub(crate) struct Account {
+pub(crate) struct GoalState {
     pub finding: Option<Finding>,
-    /// The roots that may meet it outside their deputies, callees before their callers. It is
-    /// impossible if there is none.
+    /// The roots that may meet it, callees before their callers. It is impossible if there is none.
+    /// What a root meets inside an entry that it calls may be listed for that entry alone.
     pub open_roots: Vec<FunctionId>,
-    /// How many roots have been closed since the survey.
+    /// How many roots have been closed since the first pass.
     pub closed_roots: usize,
     /// The open roots that cannot meet it within the loop bound.
     pub bounded_roots: BTreeSet<FunctionId>,
@@ -25,7 +27,7 @@ pub(crate) struct Account {
     pub rejections: u32,
 }
 
-impl Account {
+impl GoalState {
     /// Whether it has neither a witness nor a proof.
     pub fn is_open(&self) -> bool {
         self.finding.is_none() && !self.open_roots.is_empty()
@@ -45,117 +47,122 @@ impl Account {
 
 /// The state of all goals.
 pub(crate) struct Ledger {
-    pub accounts: BTreeMap<Goal, Account>,
+    pub states: BTreeMap<Goal, GoalState>,
     /// The roots that are worked on, callees before their callers.
     pub roots: Vec<FunctionId>,
-    /// For each of them, the entries for which the prover may list what it meets inside them.
-    pub deputies: BTreeMap<FunctionId, BTreeSet<FunctionId>>,
-    /// Places where proofs failed, that search has not been told of yet.
-    pub leads: BTreeMap<FunctionId, Vec<Lead>>,
+    /// For each of them, the entries that it may call.
+    pub callee_entries: BTreeMap<FunctionId, BTreeSet<FunctionId>>,
+    /// Boxes of inputs on which proofs failed, and that search has not been given yet.
+    pub hints: BTreeMap<FunctionId, Vec<Lead>>,
     pub errors: Vec<InternalError<Goal>>,
-    /// How many goals have been decided, or have got a better witness, since the survey.
+    /// How many goals have been decided, or have got a better witness, since the first pass.
     pub gains: u64,
 }
 
 impl Ledger {
-    /// What the survey says of `goals`.
+    /// What the first pass says of `goals`.
     pub fn new(
         program: &Program,
         prover: &Prover,
-        entries: &[FunctionId],
+        rules: &Rules,
         goals: &BTreeSet<Goal>,
         settings: &Settings,
     ) -> Self {
-        // Callbacks and handlers are roots too, and belong to every share.
+        // Callbacks and handlers are roots too, and belong to every subset.
         let is_own = |root: &&FunctionId| {
-            !entries.contains(root)
-                || settings.share.as_ref().is_none_or(|share| share.contains(root))
+            !rules.entries.contains(root)
+                || settings.subset.as_ref().is_none_or(|subset| subset.contains(root))
         };
         let own = prover.roots().keys().filter(is_own);
-        let mut deputies: BTreeMap<FunctionId, BTreeSet<FunctionId>> =
+        let mut callee_entries: BTreeMap<FunctionId, BTreeSet<FunctionId>> =
             own.map(|&root| (root, prover.deputies(root))).collect();
-        // The deputies of a share's entries are worked on too. Theirs are among them already.
-        for deputy in BTreeSet::from_iter(deputies.values().flatten().copied()) {
-            deputies.entry(deputy).or_insert_with(|| prover.deputies(deputy));
+        // The entries that a subset calls are worked on too. One step is enough: calls are transitive.
+        for callee in BTreeSet::from_iter(callee_entries.values().flatten().copied()) {
+            callee_entries.entry(callee).or_insert_with(|| prover.deputies(callee));
         }
-        let mut roots: Vec<FunctionId> = deputies.keys().copied().collect();
+        let mut roots: Vec<FunctionId> = callee_entries.keys().copied().collect();
         // A caller reaches more functions than its callees do.
         roots.sort_by_cached_key(|&root| program.reach([root]).functions.len());
-        let mut accounts: BTreeMap<Goal, Account> =
-            goals.iter().map(|&goal| (goal, Account::default())).collect();
+        let mut states: BTreeMap<Goal, GoalState> =
+            goals.iter().map(|&goal| (goal, GoalState::default())).collect();
         for &root in &roots {
-            for goal in prover.open_goals(root) {
-                if let Some(account) = accounts.get_mut(&goal) {
-                    account.open_roots.push(root);
+            let open = if settings.engines.first_pass {
+                prover.open_goals(root)
+            } else {
+                reachable_goals(program, rules, root, goals)
+            };
+            for goal in open {
+                if let Some(state) = states.get_mut(&goal) {
+                    state.open_roots.push(root);
                 }
             }
         }
-        Self { accounts, roots, deputies, leads: BTreeMap::new(), errors: Vec::new(), gains: 0 }
+        Self { states, roots, callee_entries, hints: BTreeMap::new(), errors: Vec::new(), gains: 0 }
     }
 
     /// Notes a proof that no run from `root` meets `goal`.
     pub fn close(&mut self, root: FunctionId, goal: Goal) {
-        let Some(account) =
-            self.accounts.get_mut(&goal).filter(|account| account.open_roots.contains(&root))
+        let Some(state) =
+            self.states.get_mut(&goal).filter(|state| state.open_roots.contains(&root))
         else {
             return;
         };
-        if account.finding.is_some() {
+        if state.finding.is_some() {
             return;
         }
-        account.open_roots.retain(|&open| open != root);
-        account.closed_roots += 1;
-        self.gains += u64::from(account.open_roots.is_empty());
+        state.open_roots.retain(|&open| open != root);
+        state.closed_roots += 1;
+        self.gains += u64::from(state.open_roots.is_empty());
     }
 
     /// Notes that no run from `root` meets `goal` within the loop bound.
     pub fn bound(&mut self, root: FunctionId, goal: Goal) {
-        if let Some(account) = self.accounts.get_mut(&goal) {
-            account.bounded_roots.insert(root);
+        if let Some(state) = self.states.get_mut(&goal) {
+            state.bounded_roots.insert(root);
         }
     }
 
-    /// Notes that `input` met `goal` in the interpreter, which overrules any proof.
-    pub fn met(&mut self, goal: Goal, input: &Input) {
-        let Some(account) = self.accounts.get_mut(&goal) else { return };
+    /// Notes that `input` met `goal` in the interpreter, which withdraws any proof of it.
+    pub fn note_hit(&mut self, goal: Goal, input: &Input) {
+        let Some(state) = self.states.get_mut(&goal) else { return };
         let allows_it = |call: &Call| {
-            self.deputies.get(&call.function).is_none_or(|deputies| {
-                account
+            self.callee_entries.get(&call.function).is_none_or(|callee_entries| {
+                state
                     .open_roots
                     .iter()
-                    .any(|open| *open == call.function || deputies.contains(open))
+                    .any(|open| *open == call.function || callee_entries.contains(open))
             })
         };
         if let Some(last) = input.calls.last()
             && !input.calls.iter().any(allows_it)
         {
-            account.open_roots.push(last.function);
+            state.open_roots.push(last.function);
             self.errors.push(InternalError::RefutedProof(goal));
         }
     }
 
     /// Notes a confirmed witness, in place of any earlier one.
     pub fn accept(&mut self, goal: Goal, finding: Finding) {
-        self.accounts.entry(goal).and_modify(|account| account.finding = Some(finding));
+        self.states.entry(goal).and_modify(|state| state.finding = Some(finding));
         self.gains += 1;
     }
 
     /// Notes that the native program did not do what the interpreter did.
     pub fn reject(&mut self, goal: Goal) {
-        self.accounts.entry(goal).and_modify(|account| account.rejections += 1);
+        self.states.entry(goal).and_modify(|state| state.rejections += 1);
     }
 
     /// For each root, the goals that proofs should be tried on next and that `accepts` takes.
     ///
-    /// A goal is safe only when all its roots are closed, so it is tried at the first alone. Each
-    /// success there allows one more at a time.
+    /// A goal is safe only when all its roots are closed, so it starts at the first alone. Each
+    /// root that is closed admits one more.
     pub fn frontier(
         &self,
         accepts: impl Fn(FunctionId, Goal) -> bool,
     ) -> Vec<(FunctionId, BTreeSet<Goal>)> {
         let mut frontier: BTreeMap<FunctionId, BTreeSet<Goal>> = BTreeMap::new();
-        for (&goal, account) in self.accounts.iter().filter(|(_, account)| account.wants_proof()) {
-            let next = account.open_roots.iter().take(account.closed_roots + 1);
+        for (&goal, state) in self.states.iter().filter(|(_, state)| state.wants_proof()) {
+            let next = state.open_roots.iter().take(state.closed_roots + 1);
             for &root in next.take_while(|&&root| accepts(root, goal)) {
                 frontier.entry(root).or_default().insert(goal);
             }
@@ -164,15 +171,15 @@ impl Ledger {
     }
 
     pub fn open_count(&self) -> usize {
-        self.accounts.values().filter(|account| account.is_open()).count()
+        self.states.values().filter(|state| state.is_open()).count()
     }
 
     /// The counts after a round of the engine with this name.
     pub fn progress(&self, after: &'static str) -> Progress {
-        let raising = self.accounts.values().filter(|account| account.finding.is_some()).count();
-        let checks = self.accounts.len();
-        let count_sites = |counts: fn(&Account) -> bool| {
-            let goals = self.accounts.iter().filter(|(_, account)| counts(account));
+        let raising = self.states.values().filter(|state| state.finding.is_some()).count();
+        let checks = self.states.len();
+        let count_sites = |counts: fn(&GoalState) -> bool| {
+            let goals = self.states.iter().filter(|(_, state)| counts(state));
             let mut sites: Vec<_> = goals
                 .filter_map(|(goal, _)| match goal {
                     Goal::Raise(check) => Some(check.site),
@@ -182,7 +189,7 @@ impl Ledger {
             sites.dedup();
             sites.len()
         };
-        let (sites, open_sites) = (count_sites(|_| true), count_sites(Account::is_open));
+        let (sites, open_sites) = (count_sites(|_| true), count_sites(GoalState::is_open));
         Progress {
             checks,
             raising,
@@ -192,4 +199,21 @@ impl Ledger {
             after: Some(after),
         }
     }
+}
+
+/// The goals that the call graph alone does not rule out for `root`.
+fn reachable_goals(
+    program: &Program,
+    rules: &Rules,
+    root: FunctionId,
+    goals: &BTreeSet<Goal>,
+) -> BTreeSet<Goal> {
+    let pointed_to = program.reach(rules.entries.iter().chain(&rules.setup).copied()).address_taken;
+    let sites =
+        BTreeSet::from_iter(program.reach(pointed_to.into_iter().chain([root])).sites(program));
+    let is_reached = |goal: &Goal| match goal {
+        Goal::Raise(check) => sites.contains(&check.site),
+        Goal::Pass(..) => true,
+    };
+    goals.iter().copied().filter(is_reached).collect()
 }

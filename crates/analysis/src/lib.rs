@@ -1,10 +1,10 @@
 //! The ledger of goals, and the scheduling of the engines.
 //!
-//! [`decide`] surveys the program with the range analysis, then gives rounds of growing size to the
+//! [`decide`] makes a first pass with the range analysis, then gives rounds of growing size to the
 //! engines, each on the goals that are still open. [`check`] is that for exceptions.
 //!
 //! - `ledger`: what is known of each goal; `verdicts` reads the `outcome` off it.
-//! - `schedule` shares the budget among the `engines`, and `clock` ends them.
+//! - `schedule` shares the budget among the `engines`, which share a `context`, and `clock` ends them.
 //! - `confirm` turns the inputs that they propose into findings.
 //! - `explain` adds ranges of operands, and inputs that are safe.
 //!
@@ -12,6 +12,7 @@
 
 mod clock;
 mod confirm;
+mod context;
 mod decide;
 mod engines;
 mod explain;
@@ -22,7 +23,7 @@ mod settings;
 mod threads;
 mod verdicts;
 
-pub use decide::{check, decide};
+pub use decide::{check, check_with, decide};
 pub use explain::{Explanation, SafeInputs, explain};
 pub use outcome::*;
 pub use settings::*;

@@ -9,9 +9,9 @@ use floatproof_program::{Check, FunctionId, Goal, Input, Position};
 pub struct Outcome<G = Check> {
     /// One verdict for each goal.
     pub verdicts: BTreeMap<G, Verdict>,
-    /// What is known of each entry of the share, unless the analysis was stopped before it.
+    /// What is known of each entry of the subset, unless the analysis was stopped before it.
     pub entries: BTreeMap<FunctionId, EntryOutcome<G>>,
-    /// How the runs of all entries, not just of a share, bear on each other.
+    /// How the runs of all entries, not just of a subset, bear on each other.
     pub statics: Statics,
     /// Why witnesses were confirmed by the interpreter only, if they were.
     pub no_native_run: Option<String>,
@@ -62,7 +62,7 @@ pub enum Verdict {
         /// Whether that is because no run gets there.
         unreachable: bool,
     },
-    /// No run raises it that stays within this many turns of each loop.
+    /// No run raises it that stays within this many iterations of each loop.
     Bounded(u32),
     /// Neither a witness nor a proof was found.
     Unknown(OpenReason),
@@ -71,7 +71,7 @@ pub enum Verdict {
 /// A confirmed witness. The interpreter gives its operands, and whether the bad value escapes.
 #[derive(Clone, Debug)]
 pub struct Finding {
-    /// The input, made as plain as possible.
+    /// The input, shrunk as far as possible.
     pub input: Input,
     /// What confirmed it.
     pub confirmed: Confirmation,

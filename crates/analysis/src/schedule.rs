@@ -5,23 +5,24 @@ use std::time::{Duration, Instant};
 use floatproof_prover::Prover;
 
 use crate::Progress;
-use crate::engines::{Engine, Method, Paths, Ranges, Search, Workshop};
+use crate::context::Context;
+use crate::engines::{Engine, Method, Paths, Ranges, Search};
 use crate::ledger::Ledger;
 
-/// The budget without a deadline: a base, and more for each goal that the survey leaves open.
+/// The budget without a deadline: a base, and more for each goal that the first pass leaves open.
 const BASE_BUDGET: Duration = Duration::from_secs(3);
 const BUDGET_PER_GOAL: Duration = Duration::from_millis(10);
-/// The weight of an engine that gains nothing, beside 1 more for the one that gains fastest.
+/// An engine's weight is this, plus its rate of gains as a fraction of the best engine's.
 const LEAST_WEIGHT: f64 = 0.3;
 /// Paths cost much for each goal, so among this many open ones they get a lower weight.
 const MANY_GOALS: usize = 300;
 const LEAST_WEIGHT_OF_PATHS: f64 = 0.06;
-/// Search leads by this many seconds for each open goal, since a proof is wasted on what it finds.
-const LEAD_PER_GOAL: f64 = 0.000_5;
-/// How much of an engine's record is kept from one of its rounds to the next.
-const MEMORY: f64 = 0.5;
+/// Search starts this many seconds ahead for each open goal, since no proof of a fault can succeed.
+const HEAD_START_PER_GOAL: f64 = 0.000_5;
+/// The factor by which an engine's recent gains and seconds decay at each of its rounds.
+const DECAY: f64 = 0.5;
 
-/// An engine and its record.
+/// An engine and its recent gains.
 struct Slot<'a> {
     name: &'static str,
     engine: Box<dyn Engine + 'a>,
@@ -50,27 +51,28 @@ impl<'a> Slot<'a> {
 }
 
 /// The engines that are switched on, unless nothing is open.
-fn slots<'a>(workshop: &'a Workshop, prover: &'a mut Prover, ledger: &Ledger) -> Vec<Slot<'a>> {
-    let (on, open) = (workshop.settings.engines, ledger.open_count());
-    if open == 0 || workshop.clock.engines_must_stop() {
+fn slots<'a>(context: &'a Context, prover: &'a mut Prover, ledger: &Ledger) -> Vec<Slot<'a>> {
+    let (on, open) = (context.settings.engines, ledger.open_count());
+    if open == 0 || context.clock.engines_must_stop() {
         return Vec::new();
     }
-    let search = on.search.then(|| Search::new(workshop, ledger)).flatten();
+    let search = on.search.then(|| Search::new(context, ledger)).flatten();
     let mut slots =
         Vec::from_iter(search.map(|search| Slot::new("search", search, LEAST_WEIGHT, 0.0)));
-    let lead = LEAD_PER_GOAL * open as f64;
+    let head_start = HEAD_START_PER_GOAL * open as f64;
     let weight = if open < MANY_GOALS { LEAST_WEIGHT } else { LEAST_WEIGHT_OF_PATHS };
-    let methods = [(on.symbolic, "symbolic", Method::Solver), (on.roots, "roots", Method::Roots)];
+    let methods =
+        [(on.symbolic, "symbolic", Method::Solver), (on.real_roots, "roots", Method::RealRoots)];
     let paths = methods.into_iter().filter(|&(on, ..)| on).map(|(_, name, method)| {
-        Slot::new(name, Paths::new(workshop, prover.statics(), method), weight, lead)
+        Slot::new(name, Paths::new(context, prover.statics(), method), weight, head_start)
     });
     let paths: Vec<Slot> = paths.collect();
     if on.deep_ranges {
         slots.push(Slot::new(
             "deep-ranges",
-            Ranges::new(workshop.clock, prover),
+            Ranges::new(context.clock, prover),
             LEAST_WEIGHT,
-            lead,
+            head_start,
         ));
     }
     slots.extend(paths);
@@ -79,16 +81,17 @@ fn slots<'a>(workshop: &'a Workshop, prover: &'a mut Prover, ledger: &Ledger) ->
 
 /// Runs rounds until no engine has work left, or the budget is spent.
 pub(crate) fn run(
-    workshop: &Workshop,
+    context: &Context,
     prover: &mut Prover,
     ledger: &mut Ledger,
     progress: &(dyn Fn(Progress) + Sync),
 ) {
-    let settings = workshop.settings;
+    let settings = context.settings;
     progress(ledger.progress("survey"));
-    let mut budget = BASE_BUDGET + BUDGET_PER_GOAL * ledger.open_count() as u32;
-    let mut slots = slots(workshop, prover, ledger);
-    while !workshop.clock.engines_must_stop() && !budget.is_zero() {
+    let default_budget = BASE_BUDGET + BUDGET_PER_GOAL * ledger.open_count() as u32;
+    let mut budget = default_budget.mul_f64(settings.effort);
+    let mut slots = slots(context, prover, ledger);
+    while !context.clock.engines_must_stop() && !budget.is_zero() {
         let Some(next) =
             (0..slots.len()).min_by(|&a, &b| slots[a].charged.total_cmp(&slots[b].charged))
         else {
@@ -107,8 +110,8 @@ pub(crate) fn run(
             counted.as_secs_f64()
         };
         let own = &mut slots[next];
-        own.recent_gains = own.recent_gains * MEMORY + (ledger.gains - gains) as f64;
-        own.recent_seconds = own.recent_seconds * MEMORY + seconds;
+        own.recent_gains = own.recent_gains * DECAY + (ledger.gains - gains) as f64;
+        own.recent_seconds = own.recent_seconds * DECAY + seconds;
         let best = slots.iter().map(Slot::rate).fold(f64::MIN_POSITIVE, f64::max);
         slots[next].charged += seconds / (slots[next].least_weight + slots[next].rate() / best);
         progress(ledger.progress(slots[next].name));

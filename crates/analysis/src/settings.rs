@@ -12,6 +12,8 @@ pub struct Settings {
     /// When to have finished. Without one, effort is counted in steps and the outcome is the same
     /// for any number of `jobs`.
     pub deadline: Option<Instant>,
+    /// Without a deadline, the budget of steps as a multiple of the default.
+    pub effort: f64,
     /// The number of threads.
     pub jobs: usize,
     /// Seeds every random choice.
@@ -23,7 +25,7 @@ pub struct Settings {
     /// Flags for the linker of the native run.
     pub link: Vec<String>,
     /// The entries to work on, if not all. The others count only for the state that they leave.
-    pub share: Option<Vec<FunctionId>>,
+    pub subset: Option<Vec<FunctionId>>,
     /// Witnesses from an earlier analysis. Each is run again before it is believed.
     pub known_witnesses: Vec<(Check, Input)>,
     /// The engines that may run.
@@ -36,12 +38,13 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             deadline: None,
+            effort: 1.0,
             jobs: 1,
             seed: 0,
             loop_bound: 8,
             native: true,
             link: Vec::new(),
-            share: None,
+            subset: None,
             known_witnesses: Vec::new(),
             engines: Engines::default(),
             stop: Arc::default(),
@@ -51,15 +54,18 @@ impl Default for Settings {
 
 impl Settings {
     /// The moment at which this part of the time that is left will have passed.
-    pub fn after_share(&self, share: f64) -> Option<Instant> {
+    pub fn after_share(&self, part: f64) -> Option<Instant> {
         let now = Instant::now();
-        self.deadline.map(|end| now + end.saturating_duration_since(now).mul_f64(share))
+        self.deadline.map(|end| now + end.saturating_duration_since(now).mul_f64(part))
     }
 }
 
-/// Switches for measuring what each engine adds. The plain range analysis always runs.
+/// Switches for measuring what each engine adds, and for testing one alone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Engines {
+    /// Whether the proofs of the first pass count. It always runs, since the other engines need
+    /// its roots and its invariant of static memory.
+    pub first_pass: bool,
     /// Guided search on compiled code.
     pub search: bool,
     /// Range analysis with case splits and unrolling.
@@ -67,12 +73,12 @@ pub struct Engines {
     /// Symbolic paths with the solver.
     pub symbolic: bool,
     /// Candidates from real roots of path conditions.
-    pub roots: bool,
+    pub real_roots: bool,
 }
 
 impl Default for Engines {
     fn default() -> Self {
-        Self { search: true, deep_ranges: true, symbolic: true, roots: true }
+        Self { first_pass: true, search: true, deep_ranges: true, symbolic: true, real_roots: true }
     }
 }
 
@@ -89,6 +95,7 @@ pub struct Progress {
     pub sites: usize,
     /// Those that have one with neither a witness nor a proof.
     pub open_sites: usize,
-    /// The engine that has just had a round, by the name that `--without` knows, or `survey`.
+    /// The engine that has just had a round, by the name that `--without` knows, or `survey` for
+    /// the first pass.
     pub after: Option<&'static str>,
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use floatproof_program::{FunctionId, Goal, Rules};
 use floatproof_prover::{Failure, Prover, RootFacts};
 
-use crate::ledger::{Account, Ledger};
+use crate::ledger::{GoalState, Ledger};
 use crate::{
     EntryOutcome, InternalError, OpenReason, Outcome, Settings, Statics, Unsupported, Verdict,
 };
@@ -17,7 +17,7 @@ pub(crate) fn outcome(
     settings: &Settings,
     no_native_run: Option<String>,
 ) -> Outcome<Goal> {
-    let Ledger { accounts, roots, deputies, errors: mut internal_errors, .. } = ledger;
+    let Ledger { states, roots, callee_entries, errors: mut internal_errors, .. } = ledger;
     let mut entries: BTreeMap<FunctionId, EntryOutcome<Goal>> = BTreeMap::new();
     for &root in &roots {
         let facts = &prover.roots()[&root];
@@ -26,7 +26,7 @@ pub(crate) fn outcome(
         }
         if rules.entries.contains(&root)
             && facts.failure != Some(Failure::Stopped)
-            && settings.share.as_ref().is_none_or(|share| share.contains(&root))
+            && settings.subset.as_ref().is_none_or(|subset| subset.contains(&root))
         {
             let unsupported = unsupported(facts).collect();
             entries.insert(
@@ -40,20 +40,20 @@ pub(crate) fn outcome(
         }
     }
     let mut open: BTreeMap<FunctionId, Vec<Goal>> = BTreeMap::new();
-    for (&goal, account) in &accounts {
-        account.open_roots.iter().for_each(|&root| open.entry(root).or_default().push(goal));
+    for (&goal, state) in &states {
+        state.open_roots.iter().for_each(|&root| open.entry(root).or_default().push(goal));
     }
     // A callback may run during any entry.
     let others = roots.iter().filter(|root| !rules.entries.contains(root));
     let others: BTreeSet<&FunctionId> =
-        others.flat_map(|root| deputies[root].iter().chain([root])).collect();
+        others.flat_map(|root| callee_entries[root].iter().chain([root])).collect();
     for (id, entry) in &mut entries {
-        let involved = deputies[id].iter().chain([id]).chain(others.iter().copied());
+        let involved = callee_entries[id].iter().chain([id]).chain(others.iter().copied());
         entry.unproved = involved.filter_map(|root| open.get(root)).flatten().copied().collect();
     }
-    let verdicts = accounts
+    let verdicts = states
         .into_iter()
-        .map(|(goal, account)| (goal, verdict(goal, account, prover, settings.loop_bound)))
+        .map(|(goal, state)| (goal, verdict(goal, state, prover, settings.loop_bound)))
         .collect();
     Outcome { verdicts, entries, statics: statics(prover, rules), no_native_run, internal_errors }
 }
@@ -70,8 +70,8 @@ fn statics(prover: &Prover, rules: &Rules) -> Statics {
     }
 }
 
-fn verdict(goal: Goal, account: Account, prover: &Prover, loop_bound: u32) -> Verdict {
-    let Account { finding, open_roots, bounded_roots, rejections, .. } = account;
+fn verdict(goal: Goal, state: GoalState, prover: &Prover, loop_bound: u32) -> Verdict {
+    let GoalState { finding, open_roots, bounded_roots, rejections, .. } = state;
     let mut facts = open_roots.iter().map(|root| &prover.roots()[root]);
     if let Some(finding) = finding {
         Verdict::Raises(Box::new(finding))

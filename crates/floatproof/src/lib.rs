@@ -32,21 +32,16 @@
 //! and change the texts that are meant for people. The traits of `clap` that the options implement
 //! serve the command, and are no part of that promise.
 
-mod budget;
-mod cache;
-mod checking;
+mod check;
 #[doc(hidden)]
 pub mod commands;
-mod config;
-mod covering;
-mod describe;
-mod digest;
-mod load;
-mod options;
 pub mod solver;
 
-pub use checking::{CheckOptions, Error, check};
-pub use options::{Code, Effort, Engine, Rounding};
+pub use check::{CheckOptions, Error, check};
+#[doc(inline)]
+pub use floatproof_driver::{Effort, Engine};
+#[doc(inline)]
+pub use floatproof_load::{Code, Rounding};
 
 /// What a check found. These types serialise to the JSON report.
 ///

@@ -2,26 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use serde::{Deserialize, Serialize};
-
-use crate::{EntryStatus, Report, Verdict};
-
-/// What a baseline said of a check.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Earlier {
-    /// It did not have the check.
-    Absent,
-    /// It raised on ordinary input.
-    Ordinary,
-    /// It raised on extreme input only.
-    Extreme,
-    /// It was `bounded` or `unknown`.
-    Open,
-    /// It was proved.
-    Safe,
-}
+use crate::{Earlier, EntryStatus, Report, Verdict};
 
 impl Report {
     /// Notes on each check and entry what `baseline` said of it. Checks are matched by id.

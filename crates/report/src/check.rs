@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Earlier, Finding, Header, Kind, Place, Verdict};
+use crate::{Finding, Header, Kind, Place, Verdict};
 
 /// The verdicts on all checks that the entries reach.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -34,6 +34,23 @@ impl Report {
     pub fn operations(&self) -> impl Iterator<Item = &[Check]> {
         self.checks.chunk_by(|a, b| a.site() == b.site())
     }
+}
+
+/// What a baseline said of a check.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Earlier {
+    /// It did not have the check.
+    Absent,
+    /// It raised on ordinary input.
+    Ordinary,
+    /// It raised on extreme input only.
+    Extreme,
+    /// It was `bounded` or `unknown`.
+    Open,
+    /// It was proved.
+    Safe,
 }
 
 /// One operation, one way in which it could go wrong, and the answer.

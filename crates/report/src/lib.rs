@@ -28,7 +28,6 @@ mod verdict;
 mod witness;
 mod wording;
 
-pub use baseline::*;
 pub use check::*;
 pub use coverage::*;
 pub use finding::*;

@@ -8,8 +8,9 @@ use floatproof_prover::{Statics, guarded};
 use floatproof_symbolic::{Budget, Exploration, Explorer};
 use rayon::prelude::*;
 
-use super::{Engine, Workshop};
+use super::engine::Engine;
 use crate::InternalError;
+use crate::context::Context;
 use crate::ledger::Ledger;
 
 const NANOSECONDS_PER_STEP: u64 = 12;
@@ -26,11 +27,11 @@ const EXHAUSTED: u64 = u64::MAX;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Method {
     Solver,
-    Roots,
+    RealRoots,
 }
 
 pub(crate) struct Paths<'a, 'p> {
-    workshop: &'a Workshop<'p>,
+    context: &'a Context<'p>,
     explorer: Explorer<'a>,
     method: Method,
     allowance: u64,
@@ -39,21 +40,21 @@ pub(crate) struct Paths<'a, 'p> {
 }
 
 impl<'a, 'p> Paths<'a, 'p> {
-    pub fn new(workshop: &'a Workshop<'p>, statics: Statics<'a>, method: Method) -> Self {
+    pub fn new(context: &'a Context<'p>, statics: Statics<'a>, method: Method) -> Self {
         let explorer = Explorer::with_statics(statics);
-        Self { workshop, explorer, method, allowance: FIRST_ALLOWANCE, tried: BTreeMap::new() }
+        Self { context, explorer, method, allowance: FIRST_ALLOWANCE, tried: BTreeMap::new() }
     }
 
-    /// The goals to try at each root with an allowance. A proof needs every root, so a goal is
-    /// tried at its first; each result there allows one more at a time.
+    /// The goals to try at each root with an allowance. A proof needs every root, so a goal starts
+    /// at its first open root alone. Each root that is closed or bounded admits one more.
     fn tasks(&self, ledger: &Ledger, allowance: u64) -> Vec<(FunctionId, Vec<Goal>)> {
         let mut tasks: BTreeMap<FunctionId, Vec<Goal>> = BTreeMap::new();
-        for (&goal, account) in ledger.accounts.iter().filter(|(_, it)| it.wants_proof()) {
+        for (&goal, state) in ledger.states.iter().filter(|(_, it)| it.wants_proof()) {
             let had = |root| self.tried.get(&(root, goal)).copied().unwrap_or(0);
-            let hopeful = account.open_roots.iter().filter(|&&root| had(root) != EXHAUSTED);
-            let next = hopeful.take(1 + account.closed_roots + account.bounded_roots.len());
+            let candidates = state.open_roots.iter().filter(|&&root| had(root) != EXHAUSTED);
+            let next = candidates.take(1 + state.closed_roots + state.bounded_roots.len());
             let is_due = |root: &&FunctionId| had(**root) < allowance;
-            let unblocked = |root: &&_| is_due(root) || account.bounded_roots.contains(root);
+            let unblocked = |root: &&_| is_due(root) || state.bounded_roots.contains(root);
             for &root in next.take_while(unblocked).filter(is_due) {
                 tasks.entry(root).or_default().push(goal);
             }
@@ -63,18 +64,18 @@ impl<'a, 'p> Paths<'a, 'p> {
     }
 
     fn explore(&self, root: FunctionId, goals: &[Goal]) -> Exploration {
-        let settings = self.workshop.settings;
+        let settings = self.context.settings;
         let budget = Budget {
             // Goals share their paths.
             steps: self.allowance.saturating_mul(goals.len().isqrt() as u64),
             loop_bound: settings.loop_bound,
             seed: settings.seed,
-            stop: self.workshop.clock.engines_stop.clone(),
+            stop: self.context.clock.engines_stop.clone(),
             deadline: None,
         };
         match self.method {
             Method::Solver => self.explorer.explore(root, goals, &budget),
-            Method::Roots => self.explorer.try_roots(root, goals, &budget),
+            Method::RealRoots => self.explorer.try_roots(root, goals, &budget),
         }
     }
 }
@@ -87,7 +88,7 @@ impl Engine for Paths<'_, '_> {
             tasks = self.tasks(ledger, self.allowance);
         }
         // Real roots find a witness soon or not at all.
-        let has_had_enough = self.method == Method::Roots && self.allowance > FIRST_ALLOWANCE;
+        let has_had_enough = self.method == Method::RealRoots && self.allowance > FIRST_ALLOWANCE;
         if tasks.is_empty() || has_had_enough {
             return None;
         }
@@ -108,7 +109,7 @@ impl Engine for Paths<'_, '_> {
             steps += found.steps;
             proposals.extend(found.witnesses);
         }
-        self.workshop.confirm(ledger, proposals);
+        self.context.confirm(ledger, proposals);
         Some(Duration::from_nanos(steps * NANOSECONDS_PER_STEP))
     }
 }

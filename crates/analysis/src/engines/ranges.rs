@@ -7,7 +7,7 @@ use floatproof_program::FunctionId;
 use floatproof_prover::{Prover, guarded};
 use rayon::prelude::*;
 
-use super::Engine;
+use super::engine::Engine;
 use crate::InternalError;
 use crate::clock::Clock;
 use crate::ledger::Ledger;
@@ -29,7 +29,7 @@ impl<'a, 'p> Ranges<'a, 'p> {
     }
 
     /// Works on the frontier once, and returns the steps; `None` if all of it has had its allowance.
-    fn wave(&mut self, ledger: &mut Ledger) -> Option<u64> {
+    fn deepen_frontier(&mut self, ledger: &mut Ledger) -> Option<u64> {
         let (prover, allowance, clock) = (&*self.prover, self.allowance, self.clock);
         let frontier = ledger.frontier(|root, goal| {
             !self.failed.contains(&root)
@@ -49,7 +49,7 @@ impl<'a, 'p> Ranges<'a, 'p> {
         for ((root, goals), result) in frontier.into_iter().zip(results) {
             match result {
                 Ok(mut deepened) => {
-                    ledger.leads.entry(root).or_default().append(&mut deepened.leads);
+                    ledger.hints.entry(root).or_default().append(&mut deepened.leads);
                     steps += deepened.steps;
                     self.prover.accept(deepened);
                     goals
@@ -68,12 +68,12 @@ impl<'a, 'p> Ranges<'a, 'p> {
 
 impl Engine for Ranges<'_, '_> {
     fn round(&mut self, ledger: &mut Ledger) -> Option<Duration> {
-        let has_hope =
+        let can_deepen =
             |root, goal| !self.failed.contains(&root) && self.prover.effort(root, goal).is_some();
-        if ledger.frontier(has_hope).is_empty() {
+        if ledger.frontier(can_deepen).is_empty() {
             return None;
         }
-        let steps: u64 = std::iter::from_fn(|| self.wave(ledger)).sum();
+        let steps: u64 = std::iter::from_fn(|| self.deepen_frontier(ledger)).sum();
         self.allowance = self.allowance.saturating_mul(2);
         Some(Duration::from_nanos(steps * NANOSECONDS_PER_STEP))
     }

@@ -5,7 +5,7 @@ use floatproof_program::Signedness;
 use floatproof_prover::Set;
 use floatproof_range::{FloatSet, IntSet};
 
-/// A place on a [`Ladder`]. Rung 0 is zero, and rung 1 the least magnitude above it.
+/// An index into a [`Ladder`]. Rung 0 is zero, and rung 1 the least magnitude above it.
 pub(super) type Rung = u128;
 
 /// The magnitudes at which a range may end.

@@ -11,11 +11,11 @@ use floatproof_prover::{Prover, Set, Stop, guarded};
 use rayon::prelude::*;
 
 use crate::clock::Clock;
-use crate::decide::decide_with;
+use crate::decide::check_with;
 use crate::{Outcome, Settings, Verdict, on_threads};
 
 /// The part of the time that goes into verdicts; the rest is kept for safe inputs.
-const VERDICT_SHARE: f64 = 0.6;
+const VERDICT_PART: f64 = 0.6;
 /// Safe inputs are sought for this many entries of each check.
 const MOST_ENTRIES: usize = 3;
 
@@ -54,12 +54,8 @@ pub fn explain(
             let mut prover = Prover::survey(program, rules, stop);
             let operands = operands(&prover, sites, stop);
             let sooner =
-                Settings { deadline: settings.after_share(VERDICT_SHARE), ..settings.clone() };
-            let goals = rules.checks_at(program, sites.iter().copied()).map(Goal::Raise).collect();
-            let outcome = Clock::during(&sooner, |clock| {
-                decide_with(&mut prover, project, rules, &goals, &sooner, clock, &|_| {})
-            })
-            .of_checks();
+                Settings { deadline: settings.after_share(VERDICT_PART), ..settings.clone() };
+            let outcome = check_with(&mut prover, project, rules, sites, &sooner);
 
             let tasks: Vec<(Check, FunctionId)> = (outcome.verdicts.iter())
                 .flat_map(|(&check, verdict)| {

@@ -19,11 +19,11 @@ const SEEDS: [&[f64]; 9] = [
     &[-1.0],
     &[0.0],
 ];
-/// The steps for all proofs on one box, reckoned by the cost of the entry's survey.
+/// The steps for all proofs on one box, reckoned by the cost of the entry's first pass.
 const STEPS: u64 = 20_000_000;
 const FEWEST_PROOFS: u64 = 40;
-/// An entry whose survey takes more steps gets the lower precision.
-const CHEAP_SURVEY: u64 = 20_000;
+/// An entry whose first pass takes more steps gets the lower precision.
+const CHEAP_FIRST_PASS: u64 = 20_000;
 
 /// A parameter that is one number.
 struct Dimension<'a> {
@@ -62,7 +62,7 @@ pub(super) fn find(
         entry,
         goal,
         stop,
-        precision: Precision::DEEP[usize::from(cost <= CHEAP_SURVEY)],
+        precision: Precision::DEEP[usize::from(cost <= CHEAP_FIRST_PASS)],
         proofs_left: (STEPS / (cost + 1)).max(FEWEST_PROOFS),
         dimensions: dimensions(program, entry),
         proved: Vec::new(),
@@ -206,7 +206,7 @@ impl Growth<'_> {
         self.stretch(indices, most, |_, extent, rungs| {
             extent.least = extent.least.saturating_sub(rungs)
         });
-        // The other sign is tried as a mirror image, and then as a sliver to be stretched.
+        // The other sign is tried with the same bounds, or else with one value that is then stretched.
         for is_mirror in [true, false] {
             self.adopt(self.changed(&self.proved, indices, |ladder, extent| {
                 let far = extent

@@ -4,18 +4,17 @@ use std::time::Instant;
 
 use clap::Args;
 use floatproof_analysis::Progress;
-use floatproof_program::Kinds;
+use floatproof_describe::pictures;
+use floatproof_driver::{Budget, Effort, check};
+use floatproof_load::{Code, Loaded};
 use floatproof_report::Shard;
 
-use super::Status;
 use super::files::ensure_no_source;
+use super::kinds::KindList;
 use super::output::Format;
+use super::status::Status;
 use super::terminal::progress_bar;
 use super::verdicts::Presentation;
-use crate::budget::Budget;
-use crate::checking;
-use crate::load::Loaded;
-use crate::options::{self, Code, Effort};
 
 #[derive(Args)]
 #[command(after_help = "Examples:
@@ -43,30 +42,16 @@ pub struct Arguments {
     presentation: Presentation,
 }
 
-#[derive(Args)]
-pub struct KindList {
-    /// What to look for: a list of invalid, divide-by-zero, overflow, conversion (together
-    /// `default`), underflow, subnormal, integer and assert; or `all`
-    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = options::kinds)]
-    kinds: Vec<Kinds>,
-}
-
-impl KindList {
-    /// None if the option was not given.
-    pub fn kinds(&self) -> Kinds {
-        self.kinds.iter().flat_map(|kinds| kinds.iter()).collect()
-    }
-}
-
 pub fn run(arguments: &Arguments, budget: &Budget) -> anyhow::Result<Status> {
     let start = Instant::now();
     let baseline = arguments.presentation.prepare()?;
     let bar = progress_bar();
-    let loaded = match Loaded::for_checking(&arguments.code, arguments.kinds.kinds(), budget) {
+    let limits = budget.compile_limits();
+    let loaded = match Loaded::for_checking(&arguments.code, arguments.kinds.kinds(), &limits) {
         Ok(loaded) => loaded,
         Err(error) => {
             bar.finish_and_clear();
-            let report = checking::report_without_code(&arguments.code, arguments.shard, error)?;
+            let report = check::report_without_code(&arguments.code, arguments.shard, error)?;
             return arguments.presentation.present(report, &[], baseline);
         }
     };
@@ -84,9 +69,9 @@ pub fn run(arguments: &Arguments, budget: &Budget) -> anyhow::Result<Status> {
         bar.set_position((raising + safe) as u64);
         bar.set_message(format!("{checks} checks: {raising} raise, {safe} proved safe"));
     };
-    let report = checking::run(&loaded, budget, arguments.shard, &show)?;
+    let report = check::run(&loaded, budget, arguments.shard, &show)?;
     let pictures = match output.format() {
-        Format::Html => loaded.pictures(&report, budget),
+        Format::Html => pictures(&loaded, &report, &|| budget.is_spent()),
         Format::Text | Format::Json | Format::Sarif => Vec::new(),
     };
     bar.finish_and_clear();

@@ -1,10 +1,10 @@
 //! `floatproof completions`
 
-use clap::{Args, CommandFactory};
+use clap::{Args, Command};
 use clap_complete::Shell;
 
+use super::status::Status;
 use super::terminal::print_plain;
-use super::{Cli, Status};
 
 #[derive(Args)]
 #[command(after_help = "Examples:
@@ -15,9 +15,9 @@ pub struct Arguments {
     shell: Shell,
 }
 
-pub fn run(arguments: Arguments) -> anyhow::Result<Status> {
+pub fn run(arguments: Arguments, mut command: Command) -> anyhow::Result<Status> {
     let mut script = Vec::new();
-    clap_complete::generate(arguments.shell, &mut Cli::command(), "floatproof", &mut script);
+    clap_complete::generate(arguments.shell, &mut command, "floatproof", &mut script);
     print_plain(script)?;
     Ok(Status::Success)
 }

@@ -4,19 +4,17 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{bail, ensure};
 use clap::{ArgAction, Args, ValueEnum};
-use floatproof_cover::{self as cover, Letters, Progress, Request};
+use floatproof_cover::{Letters, Progress, Request};
+use floatproof_describe::test_program;
+use floatproof_driver::{Budget, Effort, cover};
+use floatproof_load::{Code, Loaded};
 use floatproof_report::text::Detail;
-use floatproof_report::{self as report, CoverReport, Sources, html, lcov, sarif, text, to_json};
+use floatproof_report::{CoverReport, Sources, html, lcov, sarif, text, to_json};
 
-use super::Status;
 use super::files::{ensure_no_source, ensure_writable, write_file};
 use super::output::{Format, Output};
+use super::status::Status;
 use super::terminal::progress_bar;
-use crate::budget::Budget;
-use crate::covering;
-use crate::describe::header_without_code;
-use crate::load::Loaded;
-use crate::options::{Code, Effort};
 
 #[derive(Args)]
 #[command(after_help = "Examples:
@@ -77,15 +75,15 @@ enum Criterion {
 }
 
 impl Arguments {
-    fn criteria(&self) -> anyhow::Result<(cover::Criterion, report::Criterion)> {
-        use {cover::Criterion as Asked, report::Criterion as Named};
+    fn criterion(&self) -> anyhow::Result<floatproof_cover::Criterion> {
+        use floatproof_cover::Criterion as Asked;
         Ok(match (&self.path, self.criterion) {
-            (Some(path), None | Some(Criterion::Path)) => (Asked::Path(path.clone()), Named::Path),
+            (Some(path), None | Some(Criterion::Path)) => Asked::Path(path.clone()),
             (Some(_), Some(_)) => bail!("--path is an objective of its own; leave out --criterion"),
-            (None, Some(Criterion::Path)) => (Asked::Paths, Named::Path),
-            (None, Some(Criterion::Statement)) => (Asked::Statement, Named::Statement),
-            (None, Some(Criterion::Branch) | None) => (Asked::Branch, Named::Branch),
-            (None, Some(Criterion::Mcdc)) => (Asked::Mcdc, Named::Mcdc),
+            (None, Some(Criterion::Path)) => Asked::Paths,
+            (None, Some(Criterion::Statement)) => Asked::Statement,
+            (None, Some(Criterion::Branch) | None) => Asked::Branch,
+            (None, Some(Criterion::Mcdc)) => Asked::Mcdc,
         })
     }
 
@@ -122,31 +120,20 @@ impl Arguments {
 }
 
 pub fn run(arguments: &Arguments, budget: &Budget) -> anyhow::Result<Status> {
-    let (criterion, name) = arguments.criteria()?;
+    let criterion = arguments.criterion()?;
     arguments.prepare()?;
     let bar = progress_bar();
-    let mut loaded = match Loaded::for_covering(&arguments.code, budget) {
+    let mut loaded = match Loaded::for_covering(&arguments.code, &budget.compile_limits()) {
         Ok(loaded) => loaded,
         Err(error) => {
             bar.finish_and_clear();
-            let header = header_without_code(&arguments.code, error)?;
-            let (objectives, tests, files) = Default::default();
-            arguments.present(&CoverReport {
-                header,
-                criterion: name,
-                objectives,
-                tests,
-                files,
-            })?;
+            arguments.present(&cover::report_without_code(&arguments.code, &criterion, error)?)?;
             return Ok(Status::Incomplete);
         }
     };
     arguments.files().try_for_each(|file| ensure_no_source(&loaded, file))?;
-    let settings = budget.settings(&loaded);
-    let chosen = arguments.path.clone().unwrap_or_default();
-    if let Some(file) = &arguments.emit_smt2 {
-        let script = cover::path_condition(&loaded.project, &loaded.rules, &chosen, &settings);
-        write_file(file, &script.map_err(|error| covering::misfit(&loaded, &chosen, error))?)?;
+    if let (Some(file), Some(path)) = (&arguments.emit_smt2, &arguments.path) {
+        write_file(file, &cover::path_condition(&loaded, budget, path)?)?;
     }
 
     bar.set_message("covering");
@@ -156,14 +143,12 @@ pub fn run(arguments: &Arguments, budget: &Budget) -> anyhow::Result<Status> {
         bar.set_message(format!("{decided} of {total} goals decided"));
     };
     let request = Request { criterion, boundary: arguments.boundary, max_ulp: arguments.max_ulp };
-    let coverage = cover::cover(&mut loaded.project, &loaded.rules, &request, &settings, &show)
-        .map_err(|error| covering::misfit(&loaded, &chosen, error))?;
-    let report = covering::report(&loaded, budget, name, &coverage)?;
+    let (report, tests) = cover::run(&mut loaded, budget, &request, &show)?;
     bar.finish_and_clear();
 
     arguments.present(&report)?;
     if let Some(file) = &arguments.emit_c {
-        let program = covering::test_program(&loaded, &report, &coverage.tests, file)?;
+        let program = test_program(&loaded, &report, &tests, file)?;
         program.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
         write_file(file, &program.text)?;
     }

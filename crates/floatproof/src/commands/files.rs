@@ -6,8 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, ensure};
-
-use crate::load::Loaded;
+use floatproof_load::Loaded;
 
 /// Refuses a path at which no file can be.
 pub fn ensure_writable(file: &Path) -> anyhow::Result<()> {

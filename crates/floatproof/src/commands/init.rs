@@ -4,15 +4,13 @@ use std::path::Path;
 
 use anyhow::ensure;
 use clap::Args;
+use floatproof_driver::Budget;
+use floatproof_load::{CONFIG_FILE, Code, Loaded, draft};
 
-use super::Status;
-use super::check::KindList;
 use super::files::write_file;
+use super::kinds::KindList;
+use super::status::Status;
 use super::terminal::print;
-use crate::budget::Budget;
-use crate::config::{FILE_NAME, draft};
-use crate::load::Loaded;
-use crate::options::Code;
 
 #[derive(Args)]
 #[command(after_help = "Examples:
@@ -29,19 +27,21 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments, budget: &Budget) -> anyhow::Result<Status> {
-    let path = Path::new(FILE_NAME);
+    let path = Path::new(CONFIG_FILE);
     ensure!(
         arguments.print || !path.exists(),
-        "{FILE_NAME} exists already; edit it, or see a new draft with --print"
+        "{CONFIG_FILE} exists already; edit it, or see a new draft with --print"
     );
-    let code = Code { no_config: true, ..arguments.code };
-    let text = draft(&Loaded::for_checking(&code, arguments.kinds.kinds(), budget)?);
+    let mut code = arguments.code;
+    code.no_config = true;
+    let text =
+        draft(&Loaded::for_checking(&code, arguments.kinds.kinds(), &budget.compile_limits())?);
     if arguments.print {
         print(&text)?;
     } else {
         write_file(path, &text)?;
         eprintln!(
-            "wrote {FILE_NAME}; put in the ranges that you know, then run `floatproof check`"
+            "wrote {CONFIG_FILE}; put in the ranges that you know, then run `floatproof check`"
         );
     }
     Ok(Status::Success)

@@ -4,9 +4,9 @@ use std::fs;
 use std::path::PathBuf;
 
 use anyhow::Context;
-use clap::{Args, CommandFactory};
+use clap::{Args, Command};
 
-use super::{Cli, Status};
+use super::status::Status;
 
 #[derive(Args)]
 #[command(after_help = "Examples:
@@ -16,10 +16,10 @@ pub struct Arguments {
     folder: PathBuf,
 }
 
-pub fn run(arguments: Arguments) -> anyhow::Result<Status> {
+pub fn run(arguments: Arguments, command: Command) -> anyhow::Result<Status> {
     let folder = &arguments.folder;
     fs::create_dir_all(folder)
-        .and_then(|()| clap_mangen::generate_to(Cli::command(), folder))
+        .and_then(|()| clap_mangen::generate_to(command, folder))
         .with_context(|| format!("cannot write the man pages to {}", folder.display()))?;
     Ok(Status::Success)
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use floatproof_report::{Report, merge};
 
-use super::Status;
+use super::status::Status;
 use super::verdicts::Presentation;
 
 #[derive(Args)]

@@ -1,5 +1,5 @@
 //! The command line: one file for each subcommand, with its `Arguments` and its `run`. The
-//! modules `files`, `output`, `terminal` and `verdicts` serve several of them.
+//! modules `files`, `kinds`, `output`, `status`, `terminal` and `verdicts` serve several of them.
 
 mod check;
 mod completions;
@@ -7,19 +7,20 @@ mod cover;
 mod explain;
 mod files;
 mod init;
+mod kinds;
 mod manual;
 mod merge;
 mod output;
 mod replay;
 mod solve;
+mod status;
 mod terminal;
 mod verdicts;
 
-use std::process::ExitCode;
+use clap::{CommandFactory, Parser, Subcommand};
+use floatproof_driver::{Budget, Effort};
 
-use clap::{Parser, Subcommand};
-
-use crate::options::Effort;
+pub use self::status::Status;
 
 /// Finds or rules out floating-point exceptions in C, C++, Fortran and Rust
 #[derive(Parser)]
@@ -62,47 +63,28 @@ impl Cli {
     pub fn run(self) -> Status {
         let result = match self.command {
             Command::Check(arguments) => {
-                arguments.effort.run_command(|budget| check::run(&arguments, budget))
+                Budget::run_command(&arguments.effort, |budget| check::run(&arguments, budget))
             }
             Command::Cover(arguments) => {
-                arguments.effort.run_command(|budget| cover::run(&arguments, budget))
+                Budget::run_command(&arguments.effort, |budget| cover::run(&arguments, budget))
             }
             Command::Explain(arguments) => {
-                arguments.effort.run_command(|budget| explain::run(&arguments, budget))
+                Budget::run_command(&arguments.effort, |budget| explain::run(&arguments, budget))
             }
             Command::Replay(arguments) => {
-                Effort::default().run_command(|budget| replay::run(&arguments, budget))
+                Budget::run_command(&Effort::default(), |budget| replay::run(&arguments, budget))
             }
             Command::Init(arguments) => {
-                Effort::default().run_command(|budget| init::run(*arguments, budget))
+                Budget::run_command(&Effort::default(), |budget| init::run(*arguments, budget))
             }
             Command::Merge(arguments) => merge::run(arguments),
             Command::Solve(arguments) => solve::run(arguments),
-            Command::Completions(arguments) => completions::run(arguments),
-            Command::Man(arguments) => manual::run(arguments),
+            Command::Completions(arguments) => completions::run(arguments, Self::command()),
+            Command::Man(arguments) => manual::run(arguments, Self::command()),
         };
         result.unwrap_or_else(|error| {
             eprintln!("error: {error:#}");
             Status::BadInput
         })
-    }
-}
-
-/// The exit status.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Status {
-    /// Nothing was found.
-    Success = 0,
-    /// Something was found.
-    Findings = 1,
-    /// Bad usage, or input that does not compile.
-    BadInput = 2,
-    /// Nothing was found, but something was not analysed or not decided.
-    Incomplete = 3,
-}
-
-impl From<Status> for ExitCode {
-    fn from(status: Status) -> Self {
-        ExitCode::from(status as u8)
     }
 }

@@ -4,14 +4,14 @@ use std::path::PathBuf;
 
 use anyhow::{Context, bail};
 use clap::Args;
+use floatproof_driver::Budget;
+use floatproof_driver::replay::{Replayed, Replayer, load_again, reproducer};
 use floatproof_report::text::render_finding;
 use floatproof_report::{Check, Finding, Report, Sources, counted, listed};
 
-use super::Status;
 use super::files::{ensure_no_source, write_file};
+use super::status::Status;
 use super::terminal::print;
-use crate::budget::Budget;
-use crate::checking::{Replayed, Replayer, load_again, reproducer};
 
 #[derive(Args)]
 #[command(after_help = "Examples:
@@ -41,13 +41,13 @@ pub fn run(arguments: &Arguments, budget: &Budget) -> anyhow::Result<Status> {
             bail!("--emit-c writes one finding, but the report has {}; give an id", findings.len());
         };
         ensure_no_source(&loaded, path)?;
-        let text =
-            reproducer(&loaded, budget, check, &finding.witness, &std::path::absolute(path)?)?;
+        let text = reproducer(&loaded, check, &finding.witness, &std::path::absolute(path)?)?;
         write_file(path, &text)?;
         eprintln!("wrote {}; its first comment says how to build it", path.display());
         return Ok(Status::Success);
     }
-    let replayer = Replayer::new(&loaded, budget);
+    let is_late = || budget.is_past_grace_period();
+    let replayer = Replayer::new(&loaded, &is_late);
     if let Err(reason) = &replayer.runner {
         eprintln!("warning: only the interpreter runs the inputs: {reason}");
     }

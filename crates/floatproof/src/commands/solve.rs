@@ -8,11 +8,11 @@ use std::time::Duration;
 
 use anyhow::Context;
 use clap::{ArgAction, ValueEnum};
+use floatproof_driver::values::{bytes, jobs, seconds};
 use floatproof_smtlib::Settings;
 use floatproof_solver::{Engine, Options, Order};
 
-use super::Status;
-use crate::options::{bytes, jobs, seconds};
+use super::status::Status;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:

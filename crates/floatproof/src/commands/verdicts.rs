@@ -6,8 +6,8 @@ use clap::{Args, ValueEnum};
 use floatproof_report::text::Detail;
 use floatproof_report::{Conclusion, Picture, Policy, Report, Sources, html, sarif, text};
 
-use super::Status;
 use super::output::{Format, Output};
+use super::status::Status;
 
 #[derive(Args)]
 pub struct Presentation {

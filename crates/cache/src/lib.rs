@@ -1,0 +1,20 @@
+//! Stored results, and the analysis of only what an edit affects.
+//!
+//! | Module | What it holds |
+//! |---|---|
+//! | `incremental` | one record for each entry, and when it may be used again |
+//! | `keys` | what a stored outcome or report depends on |
+//! | `digest` | hashes of code that ignore where it stands in its files |
+//! | `store` | the folder of files |
+//!
+//! Internal to floatproof: this interface may change in any release.
+
+mod digest;
+mod incremental;
+mod keys;
+mod store;
+
+pub use digest::{Digests, digest};
+pub use incremental::Incremental;
+pub use keys::{method_key, report_key};
+pub use store::Cache;

@@ -1,0 +1,69 @@
+//! What `explain` says of each operation.
+
+use std::collections::BTreeMap;
+
+use floatproof_analysis::{Explanation, SafeInputs};
+use floatproof_load::Loaded;
+use floatproof_program::Check;
+use floatproof_report::text::{Diagnostic, Severity, render_footer};
+use floatproof_report::{self as report, Report, Sources, Standing};
+
+/// The text for a terminal. `report` must be made from the explanation's outcome.
+pub fn render_explanation(loaded: &Loaded, explanation: &Explanation, report: &Report) -> String {
+    let checks = explanation.outcome.verdicts.keys();
+    let by_id = checks.map(|&check| (loaded.ids.of(check), check)).collect();
+    let sources = Sources::default();
+    let render = |checks| render_site(loaded, explanation, checks, &by_id, &sources);
+    report.operations().map(render).collect::<String>() + &render_footer(report)
+}
+
+/// One operation with all its checks.
+fn render_site(
+    loaded: &Loaded,
+    explanation: &Explanation,
+    checks: &[report::Check],
+    by_id: &BTreeMap<String, Check>,
+    sources: &Sources,
+) -> String {
+    let first = &checks[0];
+    let operands = explanation.operands.as_ref().map(|all| all.get(&by_id[&first.id].site));
+    let mut notes = match operands {
+        None => vec!["the ranges of the operands are not known".into()],
+        Some(None) => Vec::new(),
+        Some(Some(ranges)) => {
+            let names: &[&str] = match ranges.len() {
+                1 => &["operand"],
+                2 => &["first operand", "second operand"],
+                _ => &["first operand", "second operand", "third operand"],
+            };
+            names.iter().zip(ranges).map(|(name, range)| format!("{name}: {range}")).collect()
+        }
+    };
+    for check in checks {
+        let mut lines = vec![format!("{}: {}", check.kind, check.verdict.describe())];
+        if let Some(finding) = check.finding() {
+            lines.push(format!("input: {}", finding.witness.text));
+            lines.extend(finding.remarks());
+        }
+        lines.extend(check.suppressed.iter().map(|reason| format!("suppressed: {reason}")));
+        let safe_inputs = explanation.safe_inputs.get(&by_id[&check.id]);
+        lines.extend(safe_inputs.into_iter().flatten().map(|inputs| safe_if(loaded, inputs)));
+        if safe_inputs.is_none() && !check.verdict.is_safe() {
+            lines.push("no range of the scalar parameters was found on which it is safe".into());
+        }
+        notes.push(lines.join("\n  "));
+    }
+    let (severity, label) = match checks.iter().map(report::Check::standing).min() {
+        Some(Standing::Ordinary) => (Severity::Error, "fails on ordinary input"),
+        Some(Standing::Extreme) => (Severity::Warning, "fails on extreme input"),
+        Some(Standing::Safe | Standing::Unreachable) => (Severity::Note, "proved safe"),
+        _ => (Severity::Note, "not proved"),
+    };
+    let (code, title) = (first.operation.clone(), &format!("in {}", first.function));
+    Diagnostic { severity, code, title, place: &first.place, label, notes }.render(sources)
+}
+
+fn safe_if(loaded: &Loaded, SafeInputs { entry, condition }: &SafeInputs) -> String {
+    let name = &loaded.project.program.functions[*entry].name;
+    format!("safe with: --function {} --assume '{condition}'", shell_words::quote(name))
+}

@@ -1,0 +1,169 @@
+//! What a witness does, told by running it in the interpreter.
+
+use std::collections::BTreeSet;
+
+use floatproof_analysis::Confirmation;
+use floatproof_float::Float;
+use floatproof_load::Loaded;
+use floatproof_precise::true_result;
+use floatproof_program::interpreter::{
+    Base, DrawSource, Escape, Interpreter, Marks, Raised, Run, Scalar,
+};
+use floatproof_program::{Cell, Check, DrawReason, GlobalId, Goal, Input, Kind, Program};
+use floatproof_report::{Assignment, Confirmed, Finding, listed};
+use floatproof_witness::{UNDEFINED_BITS, name_input, number};
+
+use crate::operation::message_and_cause;
+
+const READS_UNDEFINED: &str =
+    "it reads memory that is uninitialised or out of bounds, so another build may differ";
+
+/// What ran an input, as reports name it.
+pub(crate) fn confirmed(by: Confirmation) -> Confirmed {
+    match by {
+        Confirmation::Native => Confirmed::Native,
+        Confirmation::Interpreter => Confirmed::Interpreter,
+    }
+}
+
+/// Turns witnesses into findings.
+pub(crate) struct FindingBuilder<'a> {
+    loaded: &'a Loaded,
+    program: &'a Program,
+    pub interpreter: Interpreter<'a>,
+}
+
+impl<'a> FindingBuilder<'a> {
+    pub fn new(loaded: &'a Loaded) -> Self {
+        let program = &loaded.project.program;
+        Self { loaded, program, interpreter: Interpreter::new(program, &loaded.rules) }
+    }
+
+    /// `None` if the input does not raise the check.
+    pub fn finding(&self, check: Check, input: &Input, by: Confirmation) -> Option<Finding> {
+        let run = self.interpreter.run_to(input, Goal::Raise(check));
+        let raised = run.raised(check)?;
+        let (message, cause) = message_and_cause(self.program, raised);
+        let escape = self.interpreter.escapes(input, check, run.steps);
+        let mut notes: Vec<String> = self.call_chain(raised).into_iter().collect();
+        notes.extend(self.definitions(input));
+        notes.extend(self.escape_note(raised, escape));
+        let mut witness = name_input(self.program, &self.loaded.rules, input);
+        if raised.rests_on.contains(Marks::UNDEFINED) {
+            witness.memory.push(Assignment { name: UNDEFINED_BITS.into(), value: "0".into() });
+            notes.push(READS_UNDEFINED.into());
+        }
+        let mut finding = Finding::new(witness, confirmed(by));
+        finding.ordinary = input.is_ordinary();
+        finding.escapes = escape.is_some();
+        finding.avoidable = matches!(check.kind, Kind::Overflow | Kind::Underflow).then_some(None);
+        (finding.message, finding.cause, finding.notes) = (message, cause, notes);
+        finding.rests_on = self.rests_on(input, &run, raised.rests_on);
+        Some(finding)
+    }
+
+    /// Marks the overflows and underflows of an input as avoidable if its true result is in the
+    /// normal range.
+    pub fn classify(&self, input: &Input, findings: Vec<&mut Finding>) {
+        let Some(result) = true_result(&self.interpreter, input) else { return };
+        let verdict = match result.in_range {
+            true => "so another way to compute it may stay in range",
+            false => "which is itself out of range",
+        };
+        let note = format!("in arbitrary precision the result is {}, {verdict}", result.text);
+        for finding in findings {
+            finding.avoidable = Some(Some(result.in_range));
+            finding.notes.push(note.clone());
+        }
+    }
+
+    /// The calls that lead from the entry to the operation; of a long chain, its ends.
+    fn call_chain(&self, raised: &Raised) -> Option<String> {
+        const AT_EACH_END: usize = 3;
+        let (last, callers) = raised.stack.split_last().filter(|(_, rest)| !rest.is_empty())?;
+        let name = |id| self.program.functions[id].name.as_str();
+        let shown = callers.iter().map(|frame| match frame.position {
+            Some(position) => format!("{} (line {})", name(frame.function), position.line),
+            None => name(frame.function).to_owned(),
+        });
+        let mut links: Vec<String> = shown.chain([name(last.function).to_owned()]).collect();
+        if links.len() > 2 * AT_EACH_END + 1 {
+            let middle = AT_EACH_END..links.len() - AT_EACH_END;
+            links.splice(middle.clone(), [format!("{} more", middle.len())]);
+        }
+        Some(format!("calls: {}", links.join(" -> ")))
+    }
+
+    fn escape_note(&self, raised: &Raised, escape: Option<Escape>) -> Option<String> {
+        let is_infinite = raised.result.and_then(Scalar::float).is_some_and(Float::is_infinite);
+        let value = match raised.check.kind {
+            Kind::Invalid => "the NaN",
+            _ if is_infinite => "the infinity",
+            Kind::Underflow | Kind::Subnormal => "the tiny value",
+            Kind::Assert => return None,
+            _ => "the bad value",
+        };
+        Some(match escape {
+            Some(Escape::Result) => format!("{value} reaches the return value"),
+            Some(Escape::OutParameter) => format!("{value} is stored through a pointer parameter"),
+            Some(Escape::Global(id)) => {
+                format!("{value} is stored in `{}`", self.program.globals[id].name)
+            }
+            None => format!("on this input {value} was not seen to reach a result"),
+        })
+    }
+
+    fn is_macro(&self, id: GlobalId) -> bool {
+        let mut macros = self.loaded.code.symbolic_macros.iter();
+        macros.any(|text| {
+            text.split(':').next().map(str::trim) == Some(&self.program.globals[id].name)
+        })
+    }
+
+    /// The definitions of symbolic macros that the input chooses.
+    fn definitions(&self, input: &Input) -> Option<String> {
+        let macros = input.globals.iter().filter(|&&(id, _)| self.is_macro(id));
+        let definition = |&(id, cell): &(GlobalId, Cell)| {
+            let global = &self.program.globals[id];
+            let shape = global.source_type.map(|ty| &self.program.source_types[ty].shape);
+            format!("`#define {} {}`", global.name, number(cell.value, shape).1)
+        };
+        let definitions: Vec<String> = macros.map(definition).collect();
+        (!definitions.is_empty()).then(|| format!("it happens with {}", listed(&definitions)))
+    }
+
+    /// The stubs and globals that the witness chooses values for, if the exception depends on any.
+    fn rests_on(&self, input: &Input, run: &Run, marks: Marks) -> Vec<String> {
+        let global = |id| format!("the global `{}`", self.program.globals[id].name);
+        let mut names = BTreeSet::new();
+        if marks.contains(Marks::STUB) {
+            names.extend(input.stub_calls.iter().map(|call| match call.function {
+                Some(id) => format!("the stub `{}`", self.program.functions[id].name),
+                None => "a call through an unknown pointer".into(),
+            }));
+        }
+        if marks.contains(Marks::GLOBAL) {
+            let chosen = input.globals.iter().filter(|&&(id, _)| !self.is_macro(id));
+            names.extend(chosen.map(|&(id, _)| global(id)));
+        }
+        if marks.contains(Marks::DRAW) {
+            names.extend(run.draws.iter().filter_map(|drawn| match &drawn.source {
+                DrawSource::Volatile(address) => Some(match address.base {
+                    Base::Global(id) => global(id),
+                    _ => "a volatile read".into(),
+                }),
+                DrawSource::Operation(DrawReason::Library(name)) => {
+                    Some(format!("the result of `{name}`"))
+                }
+                DrawSource::Operation(_) => None,
+            }));
+        }
+        // What the input leaves out is zero, which is a choice too.
+        if names.is_empty() && marks.contains(Marks::STUB) {
+            names.insert("what a stub returns".into());
+        } else if input.globals.is_empty() && marks.contains(Marks::GLOBAL) {
+            names.insert("the value of a global".into());
+        }
+        names.into_iter().collect()
+    }
+}

@@ -1,0 +1,115 @@
+//! What a report says about its run, and what its proofs assume.
+
+use floatproof_frontend::Subject;
+use floatproof_load::{Code, Loaded, UserAssumption, rounding_name};
+use floatproof_report::{Header, SCHEMA, Stopped};
+
+/// A longer condition is only counted in the summary's last line.
+const LONGEST_QUOTED: usize = 40;
+
+/// The header of an empty, partial report, if `error` says only that the run ended while the code
+/// was compiled. Any other error is given back.
+pub fn header_without_code(given: &Code, error: anyhow::Error) -> anyhow::Result<Header> {
+    let stopped = match error.downcast_ref() {
+        Some(floatproof_frontend::Error::Stopped) => Stopped::Interrupt,
+        Some(floatproof_frontend::Error::OutOfTime(_)) => Stopped::Time,
+        _ => return Err(error),
+    };
+    let mut header = bare_header(given, Some(stopped));
+    header.warnings.push(error.to_string());
+    Ok(header)
+}
+
+fn bare_header(given: &Code, stopped: Option<Stopped>) -> Header {
+    let mut header = Header::default();
+    header.schema = SCHEMA;
+    header.version = env!("CARGO_PKG_VERSION").into();
+    header.options = serde_json::to_value(given).unwrap_or_default();
+    (header.partial, header.stopped) = (stopped.is_some(), stopped);
+    header
+}
+
+/// The header of a report on this code, so far without entries.
+pub fn header(loaded: &Loaded, fingerprint: u128, stopped: Option<Stopped>) -> Header {
+    let mut header = bare_header(&loaded.given, stopped);
+    header.fingerprint = format!("{fingerprint:032x}");
+    header.assuming = main_assumptions(loaded).join(", ");
+    header.assumptions = all_assumptions(loaded);
+    header.warnings.clone_from(&loaded.warnings);
+    header
+}
+
+fn rounding(loaded: &Loaded) -> &'static str {
+    rounding_name(loaded.code.rounding.unwrap_or_default())
+}
+
+fn stubs(loaded: &Loaded) -> impl Iterator<Item = &str> {
+    let functions = loaded.project.program.functions.iter();
+    functions.filter(|function| function.body.is_none()).map(|function| function.name.as_str())
+}
+
+fn main_assumptions(loaded: &Loaded) -> Vec<String> {
+    let code = &loaded.code;
+    let mut parts = Vec::new();
+    parts.extend((!code.non_finite).then(|| "finite inputs".into()));
+    parts.extend(match &loaded.assumptions[..] {
+        [] => None,
+        [only] if only.shown.len() <= LONGEST_QUOTED => Some(format!("`{}`", only.shown)),
+        all => Some(floatproof_report::counted(all.len(), "stated condition")),
+    });
+    parts.push(rounding(loaded).into());
+    parts.extend(code.flush_to_zero.then(|| "flush to zero".into()));
+    parts.extend((!code.fma).then(|| "no fused multiply-add".into()));
+    parts
+}
+
+fn all_assumptions(loaded: &Loaded) -> Vec<String> {
+    let code = &loaded.code;
+    let either = |on: bool, yes: &'static str, no: &'static str| if on { yes } else { no };
+    let general = [
+        either(code.non_finite, "an input that is NaN is a quiet one", "inputs are finite"),
+        rounding(loaded),
+        either(
+            code.flush_to_zero,
+            "subnormal operands and results are flushed to zero",
+            "gradual underflow, with tininess detected after rounding",
+        ),
+        either(
+            code.fma,
+            "the compiler keeps the order of operations, but may fuse a product into a sum",
+            "the compiler keeps the order of operations, and fuses no product into a sum",
+        ),
+        "each operation is rounded to its own type, with no excess precision",
+        "signed integers wrap",
+        "libm is within 4 to 32 floats of the true result, and raises the flags of C's Annex F",
+        "pointer parameters lead to valid objects, each separate from all others",
+        "pointers that stubs return lead to separate objects; uninitialised ones lead to none",
+        "statics are written only by setup, by the entries and by their callbacks",
+        "one thread, no write out of bounds, and no call through a pointer of the wrong type",
+    ];
+    let mut all: Vec<String> = general.map(str::to_owned).into();
+    let triple = &loaded.project.program.target.triple;
+    all.push(format!("types have the sizes of {triple}"));
+    all.extend(code.setup.iter().map(|name| format!("`{name}` runs once, first")));
+    all.extend(loaded.assumptions.iter().map(in_words));
+    all.extend(loaded.project.assumptions.iter().cloned());
+    let results = either(code.non_finite, "any value", "any finite value");
+    let mut stubs: Vec<&str> = stubs(loaded).collect();
+    stubs.sort_unstable();
+    all.extend(stubs.into_iter().map(|name| {
+        format!(
+            "`{name}` has no body: it returns {results}, and writes only through its \
+             arguments and to external globals"
+        )
+    }));
+    all
+}
+
+fn in_words(stated: &UserAssumption) -> String {
+    let expression = &stated.shown;
+    match &stated.assumption.subject {
+        Subject::Entries(None) => format!("`{expression}` at the start of each entry"),
+        Subject::Entries(Some(name)) => format!("`{expression}` at the start of `{name}`"),
+        Subject::Stub(name) => format!("`{expression}` after each call of `{name}`"),
+    }
+}

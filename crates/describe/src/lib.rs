@@ -1,0 +1,30 @@
+//! From the outcome of an analysis, which is in the program's ids, to the words of a report.
+//!
+//! | Module | What it describes |
+//! |---|---|
+//! | `checks`, `finding`, `operation` | the verdict on each check, and what a witness does |
+//! | `header`, `outcome` | the run, its assumptions, its entries and its internal errors |
+//! | `coverage`, `objective`, `test_program` | what `cover` found, and its tests as C |
+//! | `explanation` | what `explain` found |
+//! | `picture` | where a small function fails, for the HTML report |
+//!
+//! Internal to floatproof: this interface may change in any release.
+
+mod checks;
+mod coverage;
+mod explanation;
+mod finding;
+mod header;
+mod objective;
+mod operation;
+mod outcome;
+mod picture;
+mod test_program;
+
+pub use checks::Reporter;
+pub use coverage::coverage_report;
+pub use explanation::render_explanation;
+pub use header::{header, header_without_code};
+pub use objective::path_error;
+pub use picture::pictures;
+pub use test_program::{TestProgram, test_program};

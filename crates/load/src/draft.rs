@@ -1,0 +1,164 @@
+//! A first `floatproof.toml` for some code, with a line to fill in for each input.
+
+use std::fmt::Write;
+
+use floatproof_program::{
+    Function, GlobalRole, Program, Shape, Signedness, SourceParameter, SourceTypeId,
+};
+use toml::Value;
+
+use crate::config::VERSION;
+use crate::loaded::Loaded;
+use crate::places::name_from_here;
+
+/// The most lines for one variable, and how deep into it they go.
+const MAX_PATHS: usize = 24;
+const MAX_DEPTH: usize = 4;
+
+/// The text of the file. Every range is commented out, so it changes no verdict yet.
+pub fn draft(loaded: &Loaded) -> String {
+    let Loaded { project, rules, .. } = loaded;
+    let program = &project.program;
+    let mut out = format!(
+        "# Uncomment a line and put in the real range to narrow that input. Proofs then hold only\n\
+         # inside it. `assume = [\"x < y\"]` in any table adds a C expression.\n\
+         version = {VERSION}\n\n"
+    );
+    push_options(&mut out, loaded);
+
+    let mut lines = Vec::new();
+    for id in program.reach(rules.entries.iter().copied()).globals {
+        let global = &program.globals[id];
+        if let (GlobalRole::Input, Some(ty)) = (rules.role(program, id), global.source_type) {
+            lines.extend(ranges(program, &global.name, ty));
+        }
+    }
+    push_table(&mut out, "globals", &lines);
+
+    let mut named: Vec<&str> = Vec::new();
+    let entries = rules.entries.iter().map(|&id| &program.functions[id]);
+    let stubs = program.functions.iter().filter(|function| function.body.is_none());
+    for function in entries.chain(stubs) {
+        // Overloads share a name, and TOML allows one table for it.
+        if !named.contains(&function.name.as_str()) {
+            named.push(&function.name);
+            push_function(&mut out, program, function);
+        }
+    }
+    out + "\n# [[suppress]]\n# function = \"name\"\n# kinds = [\"overflow\"]\n\
+           # reason = \"why this is acceptable\"\n"
+}
+
+fn push_options(out: &mut String, loaded: &Loaded) {
+    let code = &loaded.code;
+    let sources: Vec<String> = code.sources.iter().map(|path| name_from_here(path)).collect();
+    let kinds: Vec<String> = loaded.rules.kinds.iter().map(|kind| kind.name().into()).collect();
+    let lists = [
+        ("sources", &sources, ""),
+        ("flags", &code.flags, ""),
+        ("link", &code.link, ""),
+        ("symbolic-macros", &code.symbolic_macros, ""),
+        ("kinds", &kinds, ""),
+        ("setup", &code.setup, "[\"init\"]  # runs once, first"),
+        ("step", &code.functions, "[\"tick\"]  # the only entries, called any number of times"),
+    ];
+    if let Some(database) = &code.database {
+        let _ = writeln!(out, "database = {}", Value::from(name_from_here(database)));
+    }
+    for (key, values, example) in lists {
+        if !values.is_empty() {
+            let _ = writeln!(out, "{key} = {}", Value::from(values.clone()));
+        } else if !example.is_empty() {
+            let _ = writeln!(out, "# {key} = {example}");
+        }
+    }
+    let switches =
+        [("non-finite", code.non_finite), ("flush-to-zero", code.flush_to_zero), ("fma", code.fma)];
+    for (key, _) in switches.iter().filter(|(_, on)| *on) {
+        let _ = writeln!(out, "{key} = true");
+    }
+    if let Some(Ok(mode)) = code.rounding.map(Value::try_from) {
+        let _ = writeln!(out, "rounding = {mode}");
+    }
+}
+
+fn push_function(out: &mut String, program: &Program, function: &Function) {
+    let name = key(&function.name);
+    let parameters = function.source_parameters.iter().filter(|it| !it.name.is_empty());
+    let (table, lines): (_, Vec<String>) = if function.body.is_some() {
+        ("functions", parameters.flat_map(|it| ranges(program, &it.name, it.source_type)).collect())
+    } else {
+        let is_written = |parameter: &&SourceParameter| {
+            let shape = &program.source_types[parameter.source_type].shape;
+            matches!(shape, Shape::Pointer { read_only: false, .. })
+        };
+        let written = parameters.filter(is_written).map(|it| (it.name.as_str(), it.source_type));
+        let outputs = function.source_result.map(|ty| ("result", ty)).into_iter().chain(written);
+        ("stubs", outputs.flat_map(|(name, ty)| ranges(program, name, ty)).collect())
+    };
+    push_table(out, &format!("{table}.{name}"), &lines);
+}
+
+fn push_table(out: &mut String, name: &str, lines: &[String]) {
+    if !lines.is_empty() {
+        let _ = writeln!(out, "\n[{name}]\n{}", lines.join("\n"));
+    }
+}
+
+fn key(name: &str) -> String {
+    let bare = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    if bare { name.into() } else { Value::from(name).to_string() }
+}
+
+/// One commented line for each number in a variable.
+fn ranges(program: &Program, name: &str, ty: SourceTypeId) -> Vec<String> {
+    let mut lines = Vec::new();
+    push_ranges(program, name.into(), ty, MAX_DEPTH, &mut lines);
+    lines
+}
+
+fn push_ranges(
+    program: &Program,
+    path: String,
+    ty: SourceTypeId,
+    depth: usize,
+    lines: &mut Vec<String>,
+) {
+    let declared = &program.source_types[ty];
+    let Some(depth) = depth.checked_sub(1).filter(|_| lines.len() < MAX_PATHS) else { return };
+    let mut leaf =
+        |range: &str| lines.push(format!("# {} = {range}  # {}", key(&path), declared.name));
+    match &declared.shape {
+        Shape::Float(_) => leaf("[-1e6, 1e6]"),
+        Shape::Int(Signedness::Signed) => leaf("[-100, 100]"),
+        Shape::Int(Signedness::Unsigned) => leaf("[0, 100]"),
+        Shape::Enum(_, values) => {
+            let values = || values.iter().map(|&(_, value)| value);
+            leaf(&format!("[{}, {}]", values().min().unwrap_or(0), values().max().unwrap_or(0)));
+        }
+        &Shape::Array(element, Some(length @ 1..=256)) => {
+            push_ranges(program, format!("{path}[0 ... {}]", length - 1), element, depth, lines);
+        }
+        Shape::Struct(fields) => {
+            for field in fields {
+                let inner = match (field.name.as_str(), path.ends_with("->")) {
+                    ("", _) => path.clone(),
+                    (name, true) => format!("{path}{name}"),
+                    (name, false) => format!("{path}.{name}"),
+                };
+                push_ranges(program, inner, field.source_type, depth, lines);
+            }
+        }
+        &Shape::Pointer { target: Some(target), nullable, .. } => {
+            let inner = match program.source_types[target].shape {
+                // A reference is written like the value itself.
+                _ if !nullable && path != "this" => path,
+                Shape::Struct(_) => format!("{path}->"),
+                Shape::Float(_) => format!("{path}[0]"),
+                _ => return,
+            };
+            push_ranges(program, inner, target, depth + 1, lines);
+        }
+        _ => {}
+    }
+}

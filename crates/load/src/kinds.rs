@@ -1,0 +1,42 @@
+//! The kinds of exception, as options, programs and reports name them.
+
+use floatproof_frontend::most_similar;
+use floatproof_program::{Kind, Kinds};
+use floatproof_report as report;
+
+/// Reads one kind, `default` or `all`.
+pub fn parse_kinds(text: &str) -> Result<Kinds, String> {
+    let names = Kind::ALL.map(Kind::name);
+    match (text.trim(), Kind::ALL.into_iter().find(|kind| kind.name() == text.trim())) {
+        (_, Some(kind)) => Ok(kind.into()),
+        ("all", _) => Ok(Kinds::ALL),
+        ("default", _) => Ok(Kinds::DEFAULT),
+        (text, None) => Err(match most_similar(text, names) {
+            Some(name) => format!("`{text}` is no kind; did you mean `{name}`?"),
+            None => format!("`{text}` is no kind; use all, default, {}", names.join(", ")),
+        }),
+    }
+}
+
+/// A report's kind as the program's. The two crates list the kinds in the same order.
+pub fn program_kind(kind: report::Kind) -> Kind {
+    Kind::ALL[kind as usize]
+}
+
+/// The reverse of [`program_kind`].
+pub fn report_kind(kind: Kind) -> report::Kind {
+    report::Kind::ALL[kind as usize]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn kinds_keep_their_names() {
+        for &kind in report::Kind::ALL {
+            assert_eq!(program_kind(kind).name(), kind.to_string());
+            assert_eq!(report_kind(program_kind(kind)), kind);
+        }
+    }
+}

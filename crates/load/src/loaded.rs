@@ -1,0 +1,158 @@
+//! Compiling the code that the options select.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::Instant;
+
+use anyhow::Context;
+use floatproof_frontend::{Options, Project, Request, SymbolicMacro};
+use floatproof_program::{Check, FunctionId, Kind, Kinds, Position, Rules};
+use floatproof_report::{Place, Sources};
+
+use crate::config::{Config, Suppressions, Unmatched, UserAssumption, suppressions};
+use crate::ids::CheckIds;
+use crate::options::Code;
+use crate::places::FileNames;
+
+/// What ends the compilers early.
+#[derive(Clone, Debug, Default)]
+pub struct CompileLimits {
+    /// Set it to end them now.
+    pub stop: Arc<AtomicBool>,
+    /// When they must have finished.
+    pub deadline: Option<Instant>,
+}
+
+/// Code that is ready for the engines.
+pub struct Loaded {
+    /// The options as they were given.
+    pub given: Code,
+    /// The same with those of the configuration.
+    pub code: Code,
+    /// The program, and how it was compiled.
+    pub project: Project,
+    /// Its entries, its arithmetic and the selected kinds.
+    pub rules: Rules,
+    /// All that the user says of inputs.
+    pub assumptions: Vec<UserAssumption>,
+    /// The checks that the user accepts.
+    pub suppressions: Suppressions,
+    /// The names that reports give its checks.
+    pub ids: CheckIds,
+    /// What the user should know of how it was loaded.
+    pub warnings: Vec<String>,
+    files: FileNames,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Probes {
+    With,
+    Without,
+}
+
+impl Loaded {
+    /// Compiles the code for checking `kinds`, or if there are none those of the configuration, or
+    /// else the default.
+    pub fn for_checking(
+        given: &Code,
+        kinds: Kinds,
+        limits: &CompileLimits,
+    ) -> anyhow::Result<Self> {
+        let config = Config::find(given)?;
+        let chosen = [kinds, config.kinds()].into_iter().find(|kinds| !kinds.is_empty());
+        Self::new(given, &config, chosen.unwrap_or(Kinds::DEFAULT), Probes::Without, limits)
+    }
+
+    /// Compiles the code with the probes of coverage. No exception ends a run of it.
+    pub fn for_covering(given: &Code, limits: &CompileLimits) -> anyhow::Result<Self> {
+        Self::new(given, &Config::find(given)?, Kinds::NONE, Probes::With, limits)
+    }
+
+    fn new(
+        given: &Code,
+        config: &Config,
+        kinds: Kinds,
+        probes: Probes,
+        limits: &CompileLimits,
+    ) -> anyhow::Result<Self> {
+        let code = config.apply(given)?;
+        let mut assumptions = config.assumptions()?;
+        assumptions
+            .extend(code.assume.iter().map(|expression| UserAssumption::at_each_entry(expression)));
+        let project =
+            floatproof_frontend::load(&request(&code, kinds, probes, &assumptions, limits)?)?;
+        let mut unmatched = Unmatched::new(config, given);
+        unmatched.check(&project, &assumptions)?;
+
+        let (sources, files) = (Sources::default(), FileNames::new(&project.program));
+        let ids = CheckIds::new(&project.program, &files, &sources);
+        let suppressions =
+            suppressions(&project.program, &files, &ids, config, &sources, &mut unmatched)?;
+        let (non_finite, flush_to_zero) = (code.non_finite, code.flush_to_zero);
+        let mut rules = Rules { kinds, non_finite, flush_to_zero, ..project.rules() };
+        for check in suppressions.keys() {
+            *rules.suppressed.entry(check.site).or_default() |= check.kind.into();
+        }
+        let warnings = project.warnings.iter().map(ToString::to_string);
+        let warnings = warnings.chain(unmatched.warnings).collect();
+        let given = given.clone();
+        Ok(Self { given, code, project, rules, assumptions, suppressions, ids, warnings, files })
+    }
+
+    /// The checks that these functions reach in the call graph.
+    pub fn checks_of(
+        &self,
+        roots: impl IntoIterator<Item = FunctionId>,
+    ) -> impl Iterator<Item = Check> {
+        let program = &self.project.program;
+        self.rules.checks_at(program, program.reach(roots).sites(program))
+    }
+
+    /// The functions that any entry may call through a pointer that other code has stored.
+    pub fn indirect_callees(&self) -> BTreeSet<FunctionId> {
+        let roots = self.rules.entries.iter().chain(&self.rules.setup).copied();
+        self.project.program.reach(roots).address_taken
+    }
+
+    /// A position as reports give it.
+    pub fn place(&self, position: Position) -> Place {
+        self.files.place(position)
+    }
+}
+
+fn request(
+    code: &Code,
+    kinds: Kinds,
+    probes: Probes,
+    assumptions: &[UserAssumption],
+    limits: &CompileLimits,
+) -> anyhow::Result<Request> {
+    let macros = code.symbolic_macros.iter().map(|text| symbolic_macro(text));
+    Ok(Request {
+        sources: code.sources.clone(),
+        database: code.database.clone(),
+        flags: code.flags.clone(),
+        functions: code.functions.clone(),
+        setup: code.setup.clone(),
+        stop: limits.stop.clone(),
+        deadline: limits.deadline,
+        options: Options {
+            integer_sites: kinds.contains(Kind::Integer),
+            probes: probes == Probes::With,
+            fma: code.fma,
+            rounding: code.rounding.unwrap_or_default().into(),
+            assumptions: assumptions.iter().map(|stated| stated.assumption.clone()).collect(),
+            symbolic_macros: macros.collect::<Result<_, _>>()?,
+        },
+    })
+}
+
+fn symbolic_macro(text: &str) -> anyhow::Result<SymbolicMacro> {
+    let parts = text.split_once(':').map(|(name, c_type)| (name.trim(), c_type.trim()));
+    let (name, c_type) =
+        parts.filter(|(name, c_type)| !name.is_empty() && !c_type.is_empty()).with_context(
+            || format!("the symbolic macro `{text}` needs a name and a type, as in GAIN:float"),
+        )?;
+    Ok(SymbolicMacro { name: name.into(), c_type: c_type.into() })
+}

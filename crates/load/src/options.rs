@@ -1,0 +1,95 @@
+//! The options that select the code and its meaning. Their comments are the text of `--help`.
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+use serde::{Deserialize, Serialize};
+
+/// The code, its inputs and its arithmetic: all that gives a verdict its meaning.
+#[derive(Args, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Code {
+    /// C, C++, Fortran or Rust files; without any, those of floatproof.toml or of the database
+    #[arg(value_name = "SOURCE")]
+    pub sources: Vec<PathBuf>,
+    /// Compiler flags
+    #[arg(last = true, value_name = "FLAGS")]
+    pub flags: Vec<String>,
+    /// compile_commands.json or its folder; by default it is looked for in . and build/
+    #[arg(short = 'p', long, value_name = "PATH", help_heading = "Code")]
+    pub database: Option<PathBuf>,
+    /// Start from the functions that match, static ones too, not from all external ones
+    #[arg(long = "function", value_name = "GLOB", help_heading = "Code")]
+    pub functions: Vec<String>,
+    /// Run this function once, first; the globals that it writes are no longer inputs
+    #[arg(long, value_name = "FUNCTION", help_heading = "Code")]
+    pub setup: Vec<String>,
+    /// A linker flag for the native run, as in --link=-lblas
+    #[arg(long, value_name = "FLAG", allow_hyphen_values = true, help_heading = "Code")]
+    pub link: Vec<String>,
+    /// The configuration; by default the nearest floatproof.toml in . or above it
+    #[arg(long, value_name = "FILE", help_heading = "Code")]
+    pub config: Option<PathBuf>,
+    /// Read no floatproof.toml
+    #[arg(long, conflicts_with = "config", help_heading = "Code")]
+    pub no_config: bool,
+    /// A C expression on parameters and globals that every input meets
+    #[arg(long, value_name = "EXPRESSION", allow_hyphen_values = true, help_heading = "Inputs")]
+    pub assume: Vec<String>,
+    /// Let inputs be infinite or NaN too
+    #[arg(long, help_heading = "Inputs")]
+    pub non_finite: bool,
+    /// Treat a configuration macro as an input of this C type
+    #[arg(long = "symbolic-macro", value_name = "NAME:TYPE", help_heading = "Inputs")]
+    pub symbolic_macros: Vec<String>,
+    /// The rounding mode [default: nearest]
+    #[arg(long, value_enum, value_name = "MODE", help_heading = "Arithmetic")]
+    pub rounding: Option<Rounding>,
+    /// Subnormal operands and results are zero, as on many embedded processors
+    #[arg(long, help_heading = "Arithmetic")]
+    pub flush_to_zero: bool,
+    /// The compiler may fuse a product into a sum of the same function; proofs hold either way
+    #[arg(long, help_heading = "Arithmetic")]
+    pub fma: bool,
+}
+
+/// A rounding mode of C's `fenv.h`.
+#[derive(ValueEnum, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Rounding {
+    /// To nearest, ties to even
+    #[default]
+    Nearest,
+    /// Toward plus infinity
+    #[value(alias = "upward")]
+    Up,
+    /// Toward minus infinity
+    #[value(alias = "downward")]
+    Down,
+    /// Toward zero
+    #[value(alias = "toward-zero")]
+    Zero,
+}
+
+impl From<Rounding> for floatproof_float::Rounding {
+    fn from(rounding: Rounding) -> Self {
+        match rounding {
+            Rounding::Nearest => Self::NearestEven,
+            Rounding::Up => Self::TowardPositive,
+            Rounding::Down => Self::TowardNegative,
+            Rounding::Zero => Self::TowardZero,
+        }
+    }
+}
+
+/// A rounding mode as reports name it among their assumptions.
+pub fn rounding_name(rounding: Rounding) -> &'static str {
+    match rounding {
+        Rounding::Nearest => "round to nearest",
+        Rounding::Up => "round up",
+        Rounding::Down => "round down",
+        Rounding::Zero => "round toward zero",
+    }
+}
