@@ -1,10 +1,10 @@
-//! Reading text as people save it.
+//! Reading a text file of limited size.
 
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-/// Reads UTF-8, or UTF-16 with a byte-order mark as Windows shells write it, up to `limit` bytes.
+/// The text of a file of at most `limit` bytes. Bytes that are no character read as U+FFFD.
 pub fn read_text(path: &Path, limit: u64) -> std::io::Result<String> {
     let too_large = || std::io::Error::from(std::io::ErrorKind::FileTooLarge);
     let file = File::open(path)?;

@@ -1,5 +1,6 @@
 //! Reads one command at a time, and never waits for a byte beyond its closing parenthesis.
 
+use std::char::REPLACEMENT_CHARACTER;
 use std::io::{self, BufRead, BufReader, Read};
 
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
@@ -29,14 +30,7 @@ enum Token {
     Atom(Form),
 }
 
-/// Bytes that are not UTF-8 are read as Latin-1: a replacement character would make different symbols equal.
-fn text(bytes: Vec<u8>) -> String {
-    String::from_utf8(bytes)
-        .unwrap_or_else(|error| error.as_bytes().iter().copied().map(char::from).collect())
-}
-
 impl<R: Read> Reader<R> {
-    /// A byte order mark selects UTF-8 or UTF-16.
     pub fn new(input: R, memory: MemoryWatch) -> Reader<R> {
         let decoded =
             DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input);
@@ -52,6 +46,7 @@ impl<R: Read> Reader<R> {
     pub fn read(&mut self, syntax: &mut Syntax) -> Result<Option<Expression>> {
         let mut open: Vec<(Position, Vec<Expression>)> = Vec::new();
         let earlier = syntax.len();
+        let mut garbled = None;
         self.kept = 0;
         loop {
             let expression = match self.token()? {
@@ -64,14 +59,21 @@ impl<R: Read> Reader<R> {
                     Some((start, items)) => syntax.push(Form::List(items), start),
                     None => return end.invalid("this parenthesis closes nothing"),
                 },
-                Some((start, Token::Atom(form))) => syntax.push(form, start),
+                Some((start, Token::Atom(form))) => {
+                    if matches!(&form, Form::Symbol(name) if name.contains(REPLACEMENT_CHARACTER)) {
+                        garbled.get_or_insert(start);
+                    }
+                    syntax.push(form, start)
+                }
                 None => {
                     return open.first().map_or(Ok(None), |(start, _)| {
                         start.invalid("this parenthesis is never closed")
                     });
                 }
             };
-            let Some((_, items)) = open.last_mut() else { return Ok(Some(expression)) };
+            let Some((_, items)) = open.last_mut() else {
+                return refuse_garbled(syntax, expression, garbled).map(Some);
+            };
             items.push(expression);
             let count = syntax.len() - earlier;
             self.limit(count, MAX_ITEMS, "items")?;
@@ -133,7 +135,7 @@ impl<R: Read> Reader<R> {
         let mut bytes =
             self.take_while(|byte| !byte.is_ascii_whitespace() && !b"()|\";".contains(&byte))?;
         bytes.insert(0, first);
-        let word = text(bytes);
+        let word = String::from_utf8_lossy(&bytes).into_owned();
         Ok(if matches!(first, b'0'..=b'9' | b'#' | b':') {
             Form::Literal(word)
         } else {
@@ -144,7 +146,7 @@ impl<R: Read> Reader<R> {
     fn until(&mut self, end: u8, start: Position) -> Result<String> {
         let bytes = self.take_while(|byte| byte != end)?;
         match self.next_if(|_| true)? {
-            Some(_) => Ok(text(bytes)),
+            Some(_) => Ok(String::from_utf8_lossy(&bytes).into_owned()),
             None => start.invalid(format!("this {} is never closed", char::from(end))),
         }
     }
@@ -192,6 +194,20 @@ impl<R: Read> Reader<R> {
             self.cursor.position,
             format!("a command may have at most {limit} {unit}"),
         ))
+    }
+}
+
+/// Refuses a command that has a symbol with bytes that are not UTF-8, at `garbled`. Two such symbols
+/// could read as one, and give a false `unsat`. In `set-info` they are only a remark.
+fn refuse_garbled(
+    syntax: &Syntax,
+    command: Expression,
+    garbled: Option<Position>,
+) -> Result<Expression> {
+    let Some(position) = garbled else { return Ok(command) };
+    match syntax.form(command) {
+        Form::List(items) if syntax.word(items[0]) == "set-info" => Ok(command),
+        _ => position.invalid("this symbol is not UTF-8; save the script as UTF-8"),
     }
 }
 

@@ -275,16 +275,27 @@ fn deep_nesting_stays_off_the_stack() {
 #[test]
 fn encodings_and_line_ends_change_nothing() {
     let script = "; café\n(declare-const |é| Bool) (declare-const |è| Bool)\n(assert (xor |é| |è|)) (check-sat)\n  )";
-    let latin1: Vec<u8> = script.chars().map(|character| character as u8).collect();
     let utf16 = format!("\u{feff}{script}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let others =
         [script.replace('\n', "\r\n"), script.replace('\n', "\r"), format!("\u{feff}{script}")];
-    for bytes in [script.into(), latin1, utf16].into_iter().chain(others.map(String::into_bytes)) {
+    for bytes in [script.into(), utf16].into_iter().chain(others.map(String::into_bytes)) {
         assert_eq!(
             responses(bytes),
             "sat\n(error \"line 4 column 3: this parenthesis closes nothing\")\n"
         );
     }
+}
+
+#[test]
+fn latin1_is_fine_in_remarks_but_refused_in_names() {
+    let remarks =
+        b"; caf\xe9\n(set-info :source |Jos\xe9|) (set-info :author \"Jos\xe9\") (check-sat)";
+    assert_eq!(responses(remarks), "sat\n");
+    let names = b"(declare-const a Bool)\n(assert (let ((|\xe9| a)) (let ((|\xe8| (not a))) (and a |\xe9|))))";
+    assert_eq!(
+        responses(names),
+        "(error \"line 2 column 16: this symbol is not UTF-8; save the script as UTF-8\")\n"
+    );
 }
 
 #[test]

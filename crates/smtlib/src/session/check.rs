@@ -4,22 +4,10 @@ use std::time::Duration;
 
 use floatproof_solver::{Answer, Model, Reason, Term, Value};
 
+use super::state::Checked;
 use super::{Response, Session, Settings};
 use crate::error::{Error, Position, Result};
 use crate::syntax::{Expression, Name, Syntax, symbol_text};
-
-/// The result of the last check, while the assertions are unchanged.
-#[derive(Default)]
-pub(super) enum Checked {
-    #[default]
-    Nothing,
-    Model(Model),
-    Refuted {
-        assumptions: Vec<String>,
-    },
-    /// With the value of `:reason-unknown`.
-    Unknown(&'static str),
-}
 
 impl Session<'_> {
     pub(super) fn check(

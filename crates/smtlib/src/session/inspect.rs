@@ -2,7 +2,7 @@
 
 use floatproof_solver::{Term, Value};
 
-use super::check::Checked;
+use super::state::Checked;
 use super::{Response, Session};
 use crate::error::{Error, Position, Result};
 use crate::syntax::{Expression, Name, Syntax, string_text, symbol_text};

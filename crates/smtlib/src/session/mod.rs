@@ -4,6 +4,7 @@ mod check;
 mod define;
 mod inspect;
 mod options;
+mod state;
 
 use std::io::{self, Read, Write};
 use std::num::NonZeroU64;
@@ -13,14 +14,12 @@ use std::time::{Duration, Instant};
 
 use floatproof_solver::{Limits, MemoryWatch, Options, Solver, Sort, Statistics, Term};
 
-use self::check::Checked;
-use self::options::ScriptOptions;
+use self::state::{Checked, State};
 use crate::elaborate::Elaborator;
 use crate::error::{Error, Position, Result};
 use crate::reader::Reader;
-use crate::scope::{Kind, Meaning, Scope};
+use crate::scope::{Kind, Meaning};
 use crate::syntax::{Expression, Form, Syntax, string_text, symbol_text};
-use crate::theory::Theory;
 
 /// The commands that make the session hold more.
 const GROWING: [&str; 7] = [
@@ -153,17 +152,6 @@ impl From<&str> for Response {
     fn from(text: &str) -> Response {
         Response::Text(text.to_owned())
     }
-}
-
-/// All that `reset` forgets.
-#[derive(Default)]
-struct State {
-    scope: Scope,
-    theory: Theory,
-    checked: Checked,
-    options: ScriptOptions,
-    /// Whether a command was skipped for lack of memory, so that no check can answer.
-    out_of_memory: bool,
 }
 
 struct Session<'a> {

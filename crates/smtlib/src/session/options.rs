@@ -12,14 +12,6 @@ const ALWAYS_ON: [&str; 4] =
 /// Options of no consequence for the responses.
 const IGNORED: [&str; 2] = [":verbosity", ":diagnostic-output-channel"];
 
-#[derive(Default)]
-pub(super) struct ScriptOptions {
-    pub print_success: bool,
-    pub produce_assertions: bool,
-    pub timeout: Option<Duration>,
-    seed: Option<u32>,
-}
-
 impl Session<'_> {
     pub(super) fn seed(&self) -> u64 {
         self.state.options.seed.map_or(self.settings.options.seed, u64::from)
