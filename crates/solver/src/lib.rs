@@ -6,18 +6,20 @@
 //!
 //! | Module | Job |
 //! |---|---|
-//! | `term`, `value` | The store of terms: building, evaluating, inspecting and printing them |
-//! | `solver` | One check from end to end |
+//! | `term`, `value`, `model` | The store of terms: building, evaluating, inspecting and printing them |
+//! | `solver`, `answer` | One check from end to end |
 //! | `simplify`, `problem` | Rewriting a query into a smaller one, in a store of its own |
-//! | `portfolio`, `limits`, `memory` | The engines' turns and threads, and what ends them |
+//! | `portfolio`, `worker`, `limits`, `memory` | The engines' turns and threads, and what ends them |
 //! | `propagate`, `relax` | Deductions on ranges: constraint by constraint, by order, and by linear forms |
 //! | `search`, `tree`, `blast` | The engines: numeric search, labelling and bit-blasting |
 //!
 //! Internal to floatproof: this interface may change in any release.
 
+mod answer;
 mod blast;
 mod limits;
 mod memory;
+mod model;
 mod options;
 mod portfolio;
 mod problem;
@@ -30,12 +32,15 @@ mod statistics;
 mod term;
 mod tree;
 mod value;
+mod worker;
 
+pub use answer::{Answer, Reason};
 pub use limits::Limits;
 pub use memory::{MemoryWatch, address_space_limit, system_memory};
+pub use model::Model;
 pub use options::{Engine, Options, Order};
 pub use propagate::Assumptions;
-pub use solver::{Answer, Range, Reason, Solver};
+pub use solver::{Range, Solver};
 pub use statistics::Statistics;
 pub use term::{BitOp, Class, Shape, Term, Terms};
-pub use value::{Model, Sort, Value};
+pub use value::{Sort, Value};

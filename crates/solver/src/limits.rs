@@ -5,15 +5,15 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
+use crate::answer::Reason;
 use crate::memory::MemoryWatch;
-use crate::solver::Reason;
 use crate::statistics::Statistics;
 
-/// How many steps pass between two looks at the clock.
+/// How many steps pass between two polls of the clock.
 const CLOCK_PERIOD: u64 = 20_000;
 /// About the most that a pass over a problem, or a new worker, allocates for one term.
 const BYTES_PER_TERM: u64 = 640;
-/// So few take too little memory to be worth a look.
+/// Fewer terms than this take too little memory to be worth checking for.
 const FEW_TERMS: usize = 1000;
 
 /// When a check gives up. The default is never.
@@ -39,14 +39,14 @@ impl Limits {
 
 /// The events that end a check from outside a thread.
 #[derive(Clone)]
-pub(crate) struct Alarm {
+pub(crate) struct Interrupt {
     limits: Limits,
     memory: MemoryWatch,
     /// Set when some thread has the answer.
     finished: Arc<AtomicBool>,
 }
 
-impl Alarm {
+impl Interrupt {
     pub fn reason(&mut self) -> Option<Reason> {
         if self.limits.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
             return Some(Reason::Deadline);
@@ -69,24 +69,28 @@ impl Alarm {
 /// Counts one thread's work, and says when the running engine must pause.
 pub(crate) struct Meter {
     pub statistics: Statistics,
-    pub alarm: Alarm,
+    pub interrupt: Interrupt,
     pause_at: u64,
-    look_at: u64,
+    poll_at: u64,
     interrupted: Option<Reason>,
 }
 
 impl Meter {
     pub fn new(limits: &Limits) -> Meter {
         let memory = MemoryWatch::new(limits.memory);
-        Meter::with_alarm(Alarm { limits: limits.clone(), memory, finished: Arc::default() })
+        Meter::with_interrupt(Interrupt {
+            limits: limits.clone(),
+            memory,
+            finished: Arc::default(),
+        })
     }
 
-    pub fn with_alarm(alarm: Alarm) -> Meter {
+    pub fn with_interrupt(interrupt: Interrupt) -> Meter {
         Meter {
             statistics: Statistics::default(),
-            alarm,
+            interrupt,
             pause_at: u64::MAX,
-            look_at: 0,
+            poll_at: 0,
             interrupted: None,
         }
     }
@@ -102,7 +106,7 @@ impl Meter {
     /// Asks for the memory of a pass over so many terms, which takes it all at once.
     pub fn reserve(&self, terms: usize) -> Result<(), Reason> {
         let has_room =
-            terms < FEW_TERMS || self.alarm.memory.has_room_for(terms as u64 * BYTES_PER_TERM);
+            terms < FEW_TERMS || self.interrupt.memory.has_room_for(terms as u64 * BYTES_PER_TERM);
         if has_room { Ok(()) } else { Err(Reason::Memory) }
     }
 
@@ -112,7 +116,9 @@ impl Meter {
 
     /// The steps left in this turn.
     pub fn remaining(&self) -> u64 {
-        self.pause_at.min(self.alarm.limits.steps.unwrap_or(u64::MAX)).saturating_sub(self.spent())
+        self.pause_at
+            .min(self.interrupt.limits.steps.unwrap_or(u64::MAX))
+            .saturating_sub(self.spent())
     }
 
     pub fn must_pause(&mut self) -> bool {
@@ -120,15 +126,15 @@ impl Meter {
     }
 
     pub fn limit_reached(&mut self) -> Option<Reason> {
-        if self.spent() >= self.look_at {
-            self.look_at = self.spent() + CLOCK_PERIOD;
-            self.look_at_alarm();
+        if self.spent() >= self.poll_at {
+            self.poll_at = self.spent() + CLOCK_PERIOD;
+            self.poll();
         }
-        let is_spent = self.alarm.limits.steps.is_some_and(|steps| self.spent() >= steps);
+        let is_spent = self.interrupt.limits.steps.is_some_and(|steps| self.spent() >= steps);
         self.interrupted.or(is_spent.then_some(Reason::Steps))
     }
 
-    pub fn look_at_alarm(&mut self) {
-        self.interrupted = self.interrupted.or_else(|| self.alarm.reason());
+    pub fn poll(&mut self) {
+        self.interrupted = self.interrupted.or_else(|| self.interrupt.reason());
     }
 }

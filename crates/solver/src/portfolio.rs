@@ -1,30 +1,26 @@
 //! Runs the engines in turns that grow longer, on one thread or several, with the ranges that they share.
 
-use std::sync::{Arc, Mutex, PoisonError};
-
 use rand::SeedableRng;
-use rand_xoshiro::Xoshiro256PlusPlus;
 
+use crate::answer::{Answer, Reason};
 use crate::blast::Blaster;
 use crate::limits::Meter;
+use crate::model::Model;
 use crate::options::{Engine, Options, Order};
 use crate::problem::Problem;
-use crate::propagate::{Domains, Propagator};
+use crate::propagate::Propagator;
 use crate::search::Search;
-use crate::solver::{Answer, Reason};
 use crate::statistics::Statistics;
 use crate::tree::{Diver, Tree};
-use crate::value::Model;
-
-pub(crate) type Random = Xoshiro256PlusPlus;
+use crate::worker::{Random, Shared, Worker};
 
 /// Threads start only once one thread has spent this many steps.
 const STEPS_BEFORE_THREADS: u64 = 1_000_000;
 /// Further threads would only repeat the random searches, each with its own copy of the ranges.
 const MAX_THREADS: usize = 64;
-/// The SAT solver is costly to start, so it sits out the turns shorter than this.
+/// The SAT solver is costly to start, so it gets no turn shorter than this.
 const SHORTEST_SAT_TURN: u64 = 100_000;
-/// From turns of this length on, only bit-blasting, which wins the long runs, gets more time.
+/// From turns of this length on, only those of bit-blasting grow, since it decides most long queries.
 const LONG_TURN: u64 = 50_000_000;
 /// A query with at most so many terms, and so many gates built for them, is within reach of the SAT solver.
 const SMALL_QUERY: usize = 500;
@@ -33,32 +29,6 @@ const SMALL_CIRCUIT: u64 = 60_000;
 const SAT_PREFERRED_TURN: u64 = 500_000;
 /// From then on, the SAT solver's turns are this many times as long.
 const SMALL_CIRCUIT_SHARE: u64 = 8;
-
-/// An engine that can be paused.
-pub(crate) trait Worker {
-    /// Works until the meter asks for a pause. [`Answer::Unknown`] means that it has given up for good.
-    fn run(&mut self, meter: &mut Meter) -> Option<Answer>;
-}
-
-/// What all workers on a problem see.
-pub(crate) struct Shared<'a> {
-    pub problem: &'a Problem,
-    pub options: &'a Options,
-    pub hint: &'a Model,
-    pub root: Propagator<'a>,
-    bounds: Mutex<Arc<Domains>>,
-}
-
-impl Shared<'_> {
-    /// The tightest ranges known to hold in every solution. A new allocation means that they have changed.
-    pub fn bounds(&self) -> Arc<Domains> {
-        self.bounds.lock().unwrap_or_else(PoisonError::into_inner).clone()
-    }
-
-    pub fn publish(&self, bounds: Domains) {
-        *self.bounds.lock().unwrap_or_else(PoisonError::into_inner) = Arc::new(bounds);
-    }
-}
 
 /// A kind of worker. An engine may have several.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -116,12 +86,12 @@ impl Role {
     }
 }
 
-struct Seat<'a> {
+struct Slot<'a> {
     role: Role,
     /// Started at its first turn.
     worker: Option<Box<dyn Worker + 'a>>,
     /// The steps by which it has overrun its turns.
-    debt: u64,
+    overrun: u64,
 }
 
 pub(crate) fn solve(
@@ -138,8 +108,7 @@ pub(crate) fn solve(
         meter.statistics.propagation_answers += 1;
         return Answer::Sat(Model::default());
     }
-    let shared =
-        Shared { problem, options, hint, bounds: Mutex::new(Arc::new(root.domains.clone())), root };
+    let shared = Shared::new(problem, options, hint, root);
     let selected = |role: &Role| {
         options.engines.contains(&role.engine())
             && (*role != Role::Dive || options.order == Order::Guided)
@@ -161,14 +130,14 @@ fn take_turns<'a>(
     until: u64,
     meter: &mut Meter,
 ) -> Option<Answer> {
-    let mut seats: Vec<Seat> =
-        roles.iter().map(|&role| Seat { role, worker: None, debt: 0 }).collect();
+    let mut slots: Vec<Slot> =
+        roles.iter().map(|&role| Slot { role, worker: None, overrun: 0 }).collect();
     // The first round allows a few passes over the terms; each later one is half as long again.
     let mut length = 500 + 20 * shared.problem.terms.len() as u64;
     let mut reason = Reason::GaveUp;
-    while !seats.is_empty() {
-        for index in 0..seats.len() {
-            let Seat { role, worker, debt } = &mut seats[index];
+    while !slots.is_empty() {
+        for index in 0..slots.len() {
+            let Slot { role, worker, overrun } = &mut slots[index];
             let is_small = shared.problem.terms.len() <= SMALL_QUERY
                 && meter.statistics.gates <= SMALL_CIRCUIT;
             let (turn, start) = (role.turn(length, is_small), meter.spent());
@@ -178,24 +147,24 @@ fn take_turns<'a>(
                 return None;
             }
             if worker.is_none()
-                && turn > *debt
+                && turn > *overrun
                 && let Err(limit) = meter.reserve(shared.problem.terms.len())
             {
                 return Some(Answer::Unknown(limit));
             }
-            meter.start_turn(turn.saturating_sub(*debt));
-            let answer = if turn > *debt {
+            meter.start_turn(turn.saturating_sub(*overrun));
+            let answer = if turn > *overrun {
                 worker.get_or_insert_with(|| role.start(shared, seed)).run(meter)
             } else {
                 None
             };
-            *debt = (*debt + meter.spent() - start).saturating_sub(turn);
+            *overrun = (*overrun + meter.spent() - start).saturating_sub(turn);
             match answer {
                 // The search has been exhausted with this library, so no engine can find a model.
                 Some(Answer::Unknown(Reason::MathLibrary)) if *role == Role::Tree => return answer,
                 Some(Answer::Unknown(given)) => {
                     reason = given;
-                    seats.remove(index);
+                    slots.remove(index);
                     break;
                 }
                 Some(_) => {
@@ -210,34 +179,34 @@ fn take_turns<'a>(
     Some(Answer::Unknown(reason))
 }
 
-/// Deals the roles out to threads. Spare threads repeat the randomised roles with other seeds.
+/// Distributes the roles over threads. Spare threads repeat the randomised roles with other seeds.
 fn race<'a>(shared: &'a Shared<'a>, roles: &[Role], meter: &mut Meter) -> Answer {
-    let (mut dealt, jobs) = (roles.to_vec(), shared.options.jobs.min(MAX_THREADS));
-    dealt.reverse();
+    let (mut assigned, jobs) = (roles.to_vec(), shared.options.jobs.min(MAX_THREADS));
+    assigned.reverse();
     let randomised =
         roles.iter().filter(|role| matches!(role, Role::Search | Role::StagedSearch | Role::Dive));
-    dealt.extend(randomised.cycle().take(jobs.saturating_sub(roles.len())));
-    let hand = |thread: usize| {
-        let roles: Vec<Role> = dealt.iter().skip(thread).step_by(jobs).copied().collect();
-        let mut meter = Meter::with_alarm(meter.alarm.clone());
+    assigned.extend(randomised.cycle().take(jobs.saturating_sub(roles.len())));
+    let task = |thread: usize| {
+        let roles: Vec<Role> = assigned.iter().skip(thread).step_by(jobs).copied().collect();
+        let mut meter = Meter::with_interrupt(meter.interrupt.clone());
         move || {
             let answer = take_turns(shared, &roles, thread as u64 + 1, u64::MAX, &mut meter);
             if !matches!(answer, Some(Answer::Unknown(Reason::GaveUp | Reason::Steps))) {
-                meter.alarm.finish();
+                meter.interrupt.finish();
             }
             (answer, meter.statistics)
         }
     };
     let results: Vec<_> = std::thread::scope(|scope| {
         let threads: Vec<_> =
-            (0..jobs.min(dealt.len())).map(|thread| scope.spawn(hand(thread))).collect();
+            (0..jobs.min(assigned.len())).map(|thread| scope.spawn(task(thread))).collect();
         threads
             .into_iter()
             .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
             .collect()
     });
     results.iter().for_each(|(_, statistics)| meter.statistics.absorb(statistics));
-    let telling = |answer: &Answer| match answer {
+    let informativeness = |answer: &Answer| match answer {
         Answer::Unknown(Reason::GaveUp) => 0,
         Answer::Unknown(Reason::Stopped) => 1,
         Answer::Unknown(_) => 2,
@@ -246,6 +215,6 @@ fn race<'a>(shared: &'a Shared<'a>, roles: &[Role], meter: &mut Meter) -> Answer
     results
         .into_iter()
         .filter_map(|(answer, _)| answer)
-        .max_by_key(telling)
+        .max_by_key(informativeness)
         .unwrap_or(Answer::Unknown(Reason::GaveUp))
 }

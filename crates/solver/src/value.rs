@@ -1,9 +1,6 @@
-//! Sorts, values and models.
+//! Sorts and values.
 
 use floatproof_float::{Float, Format, Rounding};
-use rustc_hash::FxHashMap;
-
-use crate::term::Term;
 
 /// The type of a term.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -90,39 +87,6 @@ impl Value {
     /// The float, if this is one.
     pub fn float(self) -> Option<Float> {
         if let Value::Float(float) = self { Some(float) } else { None }
-    }
-}
-
-/// Values for variables. One that is not listed is false, zero, or rounding to nearest-even.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Model(FxHashMap<Term, Value>);
-
-impl Model {
-    /// The value listed for a variable.
-    pub fn get(&self, variable: Term) -> Option<Value> {
-        self.0.get(&variable).copied()
-    }
-
-    /// Gives a variable a value, which must have its sort.
-    pub fn set(&mut self, variable: Term, value: Value) {
-        self.0.insert(variable, value);
-    }
-
-    /// The listed variables and their values, in no particular order.
-    pub fn iter(&self) -> impl Iterator<Item = (Term, Value)> {
-        self.0.iter().map(|(&variable, &value)| (variable, value))
-    }
-}
-
-impl Extend<(Term, Value)> for Model {
-    fn extend<I: IntoIterator<Item = (Term, Value)>>(&mut self, values: I) {
-        self.0.extend(values);
-    }
-}
-
-impl FromIterator<(Term, Value)> for Model {
-    fn from_iter<I: IntoIterator<Item = (Term, Value)>>(values: I) -> Model {
-        Model(values.into_iter().collect())
     }
 }
 

@@ -138,20 +138,26 @@ impl FloatSet {
     pub fn widen(&self, newer: &Self, thresholds: &[Float]) -> Self {
         let joined = self.join(newer);
         let limits = Span::new(1, self.format.infinity_bits() - 1);
-        let stops = || {
+        let candidates = || {
             thresholds
                 .iter()
-                .filter(|stop| stop.format() == self.format)
-                .map(|stop| stop.magnitude())
-                .filter(|&stop| limits.contains(stop))
+                .filter(|threshold| threshold.format() == self.format)
+                .map(|threshold| threshold.magnitude())
+                .filter(|&threshold| limits.contains(threshold))
         };
         let spans = [false, true].map(|negative| {
             let (old, mut span) = (self.span(negative), joined.span(negative));
             if !old.is_empty() && span.lo < old.lo {
-                span.lo = stops().filter(|&stop| stop <= span.lo).max().unwrap_or(limits.lo);
+                span.lo = candidates()
+                    .filter(|&threshold| threshold <= span.lo)
+                    .max()
+                    .unwrap_or(limits.lo);
             }
             if !old.is_empty() && span.hi > old.hi {
-                span.hi = stops().filter(|&stop| stop >= span.hi).min().unwrap_or(limits.hi);
+                span.hi = candidates()
+                    .filter(|&threshold| threshold >= span.hi)
+                    .min()
+                    .unwrap_or(limits.hi);
             }
             span
         });

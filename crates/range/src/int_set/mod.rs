@@ -289,14 +289,14 @@ impl IntSet {
         else {
             return *newer;
         };
-        let stops = || thresholds.iter().copied();
+        let candidates = || thresholds.iter().copied();
         let lo = if lo < old_lo {
-            stops().filter(|&stop| stop <= lo).max().unwrap_or(i128::MIN)
+            candidates().filter(|&threshold| threshold <= lo).max().unwrap_or(i128::MIN)
         } else {
             old_lo
         };
         let hi = if hi > old_hi {
-            stops().filter(|&stop| stop >= hi).min().unwrap_or(i128::MAX)
+            candidates().filter(|&threshold| threshold >= hi).min().unwrap_or(i128::MAX)
         } else {
             old_hi
         };

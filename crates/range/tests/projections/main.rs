@@ -5,5 +5,7 @@ mod conversions;
 mod float_sets;
 mod integers;
 mod math;
+mod monotone;
 mod papers;
+mod reals;
 mod sample;

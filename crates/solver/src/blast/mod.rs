@@ -2,6 +2,7 @@
 //!
 //! A costly operation starts as an unknown inside its range, and gets its circuit only once a SAT
 //! model has given it a wrong result. That only ever allows too much, so "unsatisfiable" is final.
+//! This is counterexample-guided abstraction refinement.
 //! A math function has no circuit; it is narrowed by lemmas from its enclosure.
 
 mod circuit;
@@ -19,20 +20,20 @@ use floatproof_range::{FloatSet, IntSet};
 use self::circuit::{Circuit, Lit, Signals};
 use self::encode::read;
 use self::word::Word;
-use crate::limits::{Alarm, Meter};
-use crate::portfolio::{Shared, Worker};
+use crate::answer::{Answer, Reason};
+use crate::limits::{Interrupt, Meter};
 use crate::propagate::{Domain, Domains};
 use crate::search::Tape;
-use crate::solver::{Answer, Reason};
 use crate::term::{BitOp, MathCall, Op, Term, TermMap, Terms};
 use crate::value::{Sort, mask};
+use crate::worker::{Shared, Worker};
 
 /// About 2 GB in the SAT solver.
 const MAX_GATES: usize = 4_000_000;
 const STEPS_PER_GATE: u64 = 50;
 const STEPS_PER_TICK: u64 = 4;
 
-impl Terminator for Alarm {
+impl Terminator for Interrupt {
     fn terminated(&mut self) -> bool {
         self.reason().is_some()
     }
@@ -145,7 +146,7 @@ impl<'a> Blaster<'a> {
         let counters =
             |sat: &CaDiCal| ["ticks", "conflicts"].map(|name| sat.get_statistic_value(name) as u64);
         let before = counters(&self.sat);
-        self.sat.connect_terminator(meter.alarm.clone());
+        self.sat.connect_terminator(meter.interrupt.clone());
         self.sat.limit(
             "ticks",
             (meter.remaining() / STEPS_PER_TICK).clamp(self.circuit.size() as u64, i32::MAX as u64)
@@ -155,7 +156,7 @@ impl<'a> Blaster<'a> {
         let after = counters(&self.sat);
         meter.spend((after[0] - before[0]) * STEPS_PER_TICK + 5 * self.circuit.size() as u64);
         meter.statistics.conflicts += after[1] - before[1];
-        meter.look_at_alarm();
+        meter.poll();
         match status {
             Status::SATISFIABLE => {
                 let signals = self.circuit.simulate(|variable| self.sat.val(variable) > 0);

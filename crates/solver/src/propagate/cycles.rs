@@ -1,4 +1,4 @@
-//! Refutes cycles of comparisons such as `x < y ≤ x`, which interval propagation would wear down one float at a time.
+//! Refutes cycles of comparisons such as `x < y ≤ x`, which interval propagation would narrow by one float at a time.
 //!
 //! Known facts `a ≤ b` between numbers form a graph. All terms in a strongly connected component
 //! are numerically equal, so no strict comparison and no disequality can hold between two of them.

@@ -1,5 +1,8 @@
 //! Constraint propagation: each term is a three-address constraint on the domains of its result and its operands.
 //!
+//! The projections follow Botella, Gotlieb and Michel, "Symbolic execution of floating-point
+//! computations" (2006).
+//!
 //! The queue is served in sweeps, direct projections in source order and then indirect ones
 //! against it, so that one change crosses a chain of any length in linear time.
 

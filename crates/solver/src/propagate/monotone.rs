@@ -1,11 +1,11 @@
 //! Orders terms by monotonicity: from `a ≤ b` follow `a + c ≤ b + c`, `a − b ≤ 0` and, for positive terms, `a / b ≤ 1`.
 //!
-//! These hold with no slack, so neither intervals nor error terms can show them. They survive
-//! rounding because it is monotone. Each claim here is about the case that neither side is NaN;
-//! an operation whose result is a number has numbers as operands, so the claims can be chained.
+//! The rules for arithmetic are those of [`monotone`]; this is the search for their premises. Each
+//! claim is about the case that neither side is NaN. An operation whose result is a number has
+//! numbers as operands, so the claims can be chained.
 
 use floatproof_float::{BinaryOp, Float, Rounding};
-use floatproof_range::{FloatSet, Relation as Cases, compare};
+use floatproof_range::{FloatSet, Relation as Cases, compare, monotone};
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
@@ -127,51 +127,34 @@ impl<'a> Orderer<'a> {
                 let can_match = cases.intersects(Cases::EQUAL | Cases::UNORDERED);
                 Some((Domain::truths(cases != Cases::EQUAL || zeros, can_match), cause))
             }
-            // With subnormals, a difference that is a number has exactly the sign of the comparison.
             Op::Arithmetic(BinaryOp::Sub) => {
                 let (cases, cause) = self.order(a, b)?;
-                let zero = FloatSet::singleton(Float::zero(format, false));
-                let allowed = compare::narrow_left(cases | Cases::UNORDERED, self.set(term), &zero);
-                Some((allowed.into(), cause))
+                Some((monotone::differences(self.set(term), cases).into(), cause))
             }
             Op::Arithmetic(BinaryOp::Div) if let Some(found) = self.strict_quotient(term) => {
                 Some(found)
             }
-            Op::Arithmetic(BinaryOp::Div) => {
-                let one = Float::one(format);
-                [(a, b, FloatSet::at_most(one)), (b, a, FloatSet::at_least(one))]
-                    .into_iter()
-                    .find_map(|(small, large, bound)| {
-                        let allowed =
-                            bound.with_sign(false).symmetric().join(&FloatSet::nan(format));
-                        self.fuel = FUEL;
-                        (!self.set(term).is_subset(&allowed)).then_some(())?;
-                        Some((allowed.into(), self.no_larger(small, large)?))
-                    })
-            }
+            Op::Arithmetic(BinaryOp::Div) => [(a, b, Cases::LESS), (b, a, Cases::GREATER)]
+                .into_iter()
+                .find_map(|(small, large, magnitudes)| {
+                    let allowed = monotone::quotients(format, magnitudes);
+                    self.fuel = FUEL;
+                    (!self.set(term).is_subset(&allowed)).then_some(())?;
+                    Some((allowed.into(), self.no_larger(small, large)?))
+                }),
             _ => None,
         }
     }
 
     /// Keeps 1 from the quotient of two different numbers that are not negative.
-    ///
-    /// Two floats of precision p differ by at least 2^−p of the larger. So the lesser over the greater
-    /// is at most 1 − 2^−p, a float if it is normal, and the inverse is past the tie above 1.
     fn strict_quotient(&mut self, quotient: Term) -> Option<(Domain, Cause)> {
         let &[mode, a, b] = self.terms.args(quotient) else { return None };
         let one = Float::one(self.terms.format(quotient));
-        (self.set(quotient).contains(one) && one.pred().is_normal()).then_some(())?;
+        self.set(quotient).contains(one).then_some(())?;
         let signs = self.has_sign(a, false)? | self.has_sign(b, false)?;
         let (cases, cause) = self.order(a, b)?;
-        let magnitudes = match cases & !Cases::UNORDERED {
-            Cases::LESS => FloatSet::below(one),
-            Cases::GREATER if !self.terms.constant_mode(mode)?.truncates(false) => {
-                FloatSet::above(one)
-            }
-            _ => return None,
-        };
-        // A zero may be negative.
-        let allowed = magnitudes.with_sign(false).symmetric().join(&FloatSet::nan(one.format()));
+        let rounding = self.terms.constant_mode(mode);
+        let allowed = monotone::strict_quotients(one.format(), cases, rounding, false)?;
         Some((allowed.into(), signs | cause))
     }
 
@@ -258,45 +241,45 @@ impl<'a> Orderer<'a> {
             }
             (Op::Ite, &[_, x, y], &[_, u, v]) => self.both((x, u), (y, v)),
             (Op::Arithmetic(op), &[_, x, y], &[_, u, v]) => match op {
-                BinaryOp::Add => self.both((x, u), (y, v)).or_else(|| self.both((x, v), (y, u))),
-                BinaryOp::Sub => self.both((x, u), (v, y)),
                 BinaryOp::Mul if x == y && u == v => self.no_larger(x, u),
-                BinaryOp::Mul => self.products(x, y, u, v).or_else(|| self.products(x, y, v, u)),
-                // A quotient is a product with the reciprocal, which falls on each side of zero.
-                BinaryOp::Div if !self.set(y).has_zero() && !self.set(v).has_zero() => {
-                    let same_side =
-                        |negative| Some(self.has_sign(y, negative)? | self.has_sign(v, negative)?);
-                    let cause = same_side(false).or(same_side(true))?;
-                    Some(cause | self.scaled(x, u, y)? | self.scaled(v, y, u)?)
-                }
-                BinaryOp::Div => None,
+                BinaryOp::Add | BinaryOp::Mul => self
+                    .by_slopes(op, [x, y], [u, v])
+                    .or_else(|| self.by_slopes(op, [x, y], [v, u])),
+                BinaryOp::Sub | BinaryOp::Div => self.by_slopes(op, [x, y], [u, v]),
             },
             _ => None,
         }
     }
 
-    /// `x·y ≤ u·y ≤ u·v`. Where the middle is 0·∞, zero takes its place.
-    fn products(&mut self, x: Term, y: Term, u: Term, v: Term) -> Option<Cause> {
-        Some(self.scaled(x, u, y)? | self.scaled(y, v, u)?)
+    /// Tries to show `x op y ≤ u op v`, by changing one operand at a time.
+    fn by_slopes(&mut self, op: BinaryOp, [x, y]: [Term; 2], [u, v]: [Term; 2]) -> Option<Cause> {
+        let [first, second] = monotone::slopes(op, self.set(y), self.set(u), self.set(v))?;
+        // A slope that may have either sign says nothing, and so rests on nothing.
+        let range =
+            |term, slope| if monotone::is_open(slope) { Cause::NONE } else { self.cause(term) };
+        let ranges = match op {
+            BinaryOp::Add | BinaryOp::Sub => Cause::NONE,
+            BinaryOp::Mul => range(y, first) | range(u, second),
+            BinaryOp::Div => self.cause(y) | self.cause(v) | range(u, second),
+        };
+        Some(ranges | self.along(x, u, first)? | self.along(y, v, second)?)
     }
 
-    /// Tries to show that `a` is at most `b` once both are multiplied by a number with the sign of `factor`.
-    fn scaled(&mut self, a: Term, b: Term, factor: Term) -> Option<Cause> {
-        match (self.has_sign(factor, false), self.has_sign(factor, true)) {
-            (Some(cause), _) => Some(cause | self.at_most(a, b)?.cause),
-            (_, Some(cause)) => Some(cause | self.at_most(b, a)?.cause),
-            _ => self.both((a, b), (b, a)),
+    /// Tries to show that a function with this slope is at `a` at most what it is at `b`.
+    fn along(&mut self, a: Term, b: Term, slope: Cases) -> Option<Cause> {
+        let mut cause = Cause::NONE;
+        for (case, low, high) in [(Cases::GREATER, a, b), (Cases::LESS, b, a)] {
+            if slope.intersects(case) {
+                cause |= self.at_most(low, high)?.cause;
+            }
         }
+        Some(cause)
     }
 
     /// A zero has both signs.
     fn has_sign(&self, term: Term, negative: bool) -> Option<Cause> {
-        self.set(term)
-            .with_sign(!negative)
-            .without_nan()
-            .without_zero()
-            .is_empty()
-            .then(|| self.cause(term))
+        let other = if negative { Cases::GREATER } else { Cases::LESS };
+        (!monotone::sign(self.set(term)).intersects(other)).then(|| self.cause(term))
     }
 
     /// The first user of `term` whose operation is `op` on `term` alone.

@@ -5,11 +5,11 @@
 //! need a small box to see the cancellation, and this does not.
 
 use floatproof_float::BinaryOp;
-use floatproof_range::{FloatSet, Relation as Cases};
+use floatproof_range::affine::upper_bound;
+use floatproof_range::{FloatSet, Interval, Relation as Cases};
 
-use super::form::above;
-use super::polynomial::{Interval, Polynomial};
-use super::rounding_error;
+use super::polynomial::Polynomial;
+use super::rounding::rounding_error;
 use crate::limits::Meter;
 use crate::propagate::{Cause, Conflict, Propagator};
 use crate::term::{Op, Term, TermMap, Terms};
@@ -20,8 +20,8 @@ struct Expanded {
     polynomial: Polynomial,
     /// Whether it stands for itself, and its operands play no part.
     is_leaf: bool,
-    /// Whether two things that vary were multiplied or divided on the way.
-    is_curved: bool,
+    /// Whether it has a product or a quotient of terms that are not constant.
+    is_nonlinear: bool,
 }
 
 /// A finite term on the current box.
@@ -53,13 +53,14 @@ impl Expansion {
         for term in terms.all() {
             let inputs: Vec<&Expanded> =
                 operands(terms, term).filter_map(|arg| expanded[arg].as_ref()).collect();
-            let (op, curved) = (terms.op(term), inputs.iter().any(|input| input.is_curved));
+            let (op, has_nonlinear_operand) =
+                (terms.op(term), inputs.iter().any(|input| input.is_nonlinear));
             let polynomials: Vec<&Polynomial> =
                 inputs.iter().map(|input| &input.polynomial).collect();
             meter.spend(
                 4 + 8 * polynomials.iter().map(|polynomial| polynomial.len() as u64).sum::<u64>(),
             );
-            let (polynomial, cancels, curves) = match (op, &polynomials[..]) {
+            let (polynomial, cancels, is_nonlinear_step) = match (op, &polynomials[..]) {
                 (Op::Neg, [a]) => (Some(a.negated()), false, false),
                 (Op::Convert, [a]) => (Some((*a).clone()), false, false),
                 (Op::Arithmetic(BinaryOp::Add), [a, b]) => (a.plus(b), a.overlaps(b), false),
@@ -76,18 +77,20 @@ impl Expansion {
                 ),
                 _ => (None, false, false),
             };
-            let is_curved = curved || curves;
+            let is_nonlinear = has_nonlinear_operand || is_nonlinear_step;
             let shrinks = op != Op::Arithmetic(BinaryOp::Div)
                 || polynomial.as_ref().is_some_and(Polynomial::is_constant);
             targets.extend(
                 polynomial
                     .clone()
-                    .filter(|_| cancels && shrinks && is_curved)
+                    .filter(|_| cancels && shrinks && is_nonlinear)
                     .map(|polynomial| (term, polynomial)),
             );
             expanded[term] = terms.sort(term).format().map(|_| match polynomial {
-                Some(polynomial) => Expanded { polynomial, is_leaf: false, is_curved },
-                None => Expanded { polynomial: leaf(terms, term), is_leaf: true, is_curved: false },
+                Some(polynomial) => Expanded { polynomial, is_leaf: false, is_nonlinear },
+                None => {
+                    Expanded { polynomial: leaf(terms, term), is_leaf: true, is_nonlinear: false }
+                }
             });
         }
         let mut wanted = TermMap::new(terms, |_| false);
@@ -137,7 +140,7 @@ impl Expansion {
     fn distance(&self, terms: &Terms, target: Term) -> Option<(f64, Cause)> {
         if let (Op::Compare(_), &[a, b]) = (terms.op(target), terms.args(target)) {
             let (a, b) = (self.estimates[a]?, self.estimates[b]?);
-            return Some((above(a.error + b.error), a.cause | b.cause));
+            return Some((upper_bound(a.error + b.error), a.cause | b.cause));
         }
         self.estimates[target].map(|own| (own.error, own.cause))
     }
@@ -163,10 +166,10 @@ impl Expansion {
             }
             // x/y − p/q = (x − p)/q + (x/y)·(q − y)/q, and |q| is more than half of |y|.
             Op::Arithmetic(BinaryOp::Div) => {
-                let clearance =
-                    Some(y.bounds.clearance()).filter(|&clearance| clearance > 2.0 * y.error)?;
-                let quotient = above(x.bounds.magnitude() / clearance);
-                above(x.error + quotient * y.error) / (clearance - y.error)
+                let mignitude =
+                    Some(y.bounds.mignitude()).filter(|&mignitude| mignitude > 2.0 * y.error)?;
+                let quotient = upper_bound(x.bounds.magnitude() / mignitude);
+                upper_bound(x.error + quotient * y.error) / (mignitude - y.error)
             }
             _ => y.error,
         };
@@ -176,7 +179,8 @@ impl Expansion {
             error += rounding_error(set.format(), mode, bounds.magnitude(), f64::INFINITY)?;
             cause |= propagator.causes[args[0]];
         }
-        Some(Estimate { bounds, error: above(error), cause }).filter(|own| own.error.is_finite())
+        Some(Estimate { bounds, error: upper_bound(error), cause })
+            .filter(|own| own.error.is_finite())
     }
 }
 

@@ -2,18 +2,20 @@
 //!
 //! Each finite float term gets an affine form over the variables, whose error covers both the
 //! non-linear part and the rounding. Comparisons become linear rows. The simplex method proposes
-//! weights for a sum of rows; that sum is recomputed rigorously, and only it can refute.
+//! weights for a sum of rows; that sum is recomputed rigorously, and only it can refute
+//! (Neumaier and Shcherbina, "Safe bounds in linear and mixed-integer linear programming", 2004).
 
 mod expansion;
-mod form;
 mod polynomial;
+mod rounding;
 mod simplex;
 
-use floatproof_float::{BinaryOp, Float, Format, Rounding};
-use floatproof_range::{FloatSet, Relation as Cases};
+use floatproof_float::{BinaryOp, Rounding};
+use floatproof_range::affine::{ROUNDING_SLACK, upper_bound};
+use floatproof_range::{AffineForm, FloatSet, Interval, Relation as Cases};
 
 pub(crate) use self::expansion::Expansion;
-use self::form::{Form, SLOP, above, outward};
+use self::rounding::rounding_error;
 use crate::limits::Meter;
 use crate::propagate::{Cause, Conflict, Domain, Propagator};
 use crate::term::{Op, Relation, Term, TermMap, Terms};
@@ -23,8 +25,8 @@ use crate::value::{Sort, rounding_of};
 const MAX_SYMBOLS: usize = 48;
 /// The most cells of a simplex table.
 const MAX_CELLS: usize = 20_000;
-/// A row narrows a symbol only to less than this much of its width of 2.
-const MAX_REACH: f64 = 1.6;
+/// A symbol's range has width 2. A row narrows it only if that leaves less than this.
+const MAX_WIDTH_LEFT: f64 = 1.6;
 
 /// A term that the forms treat as an unknown: `centre + radius·symbol`.
 #[derive(Clone, Copy)]
@@ -37,14 +39,14 @@ struct Symbol {
 /// What is known of a finite term's value.
 #[derive(Clone)]
 struct Enclosure {
-    form: Form,
-    bounds: (f64, f64),
+    form: AffineForm,
+    bounds: Interval,
     cause: Cause,
 }
 
 /// A form whose value is at most zero in every solution.
 struct Row {
-    form: Form,
+    form: AffineForm,
     cause: Cause,
 }
 
@@ -106,13 +108,13 @@ impl Relaxation {
         if low == high {
             self.add_definition(term, low, propagator);
             return Ok(Some(Enclosure {
-                form: Form::constant(low),
-                bounds: (low, high),
+                form: AffineForm::constant(low),
+                bounds: Interval::new(low, high),
                 cause: own_cause,
             }));
         }
-        let radius = above(high / 2.0 - low / 2.0 + f64::EPSILON * low.abs().max(high.abs()));
-        let useful = |form: &Form| {
+        let radius = upper_bound(high / 2.0 - low / 2.0 + f64::EPSILON * low.abs().max(high.abs()));
+        let useful = |form: &AffineForm| {
             form.magnitude().is_finite()
                 && form.error < radius
                 && form.coefficients.len() <= MAX_SYMBOLS
@@ -120,21 +122,25 @@ impl Relaxation {
         let Some(form) = self.derive(term, propagator, low.abs().max(high.abs())).filter(useful)
         else {
             let centre = low.midpoint(high);
-            let form = Form {
+            let form = AffineForm {
                 centre,
                 coefficients: [(self.symbols.len(), radius)].into_iter().collect(),
                 error: 0.0,
             };
             self.symbols.push(Symbol { term, centre, radius });
-            return Ok(Some(Enclosure { form, bounds: (low, high), cause: own_cause }));
+            return Ok(Some(Enclosure {
+                form,
+                bounds: Interval::new(low, high),
+                cause: own_cause,
+            }));
         };
         let cause = self.cause_of_form(term, propagator);
         let range = form.range();
-        let bounds = (range.0.max(low), range.1.min(high));
-        if bounds.1 - bounds.0 < radius {
+        let bounds = Interval::new(range.low.max(low), range.high.min(high));
+        if bounds.high - bounds.low < radius {
             propagator.restrict(
                 term,
-                &FloatSet::from_f64_bounds(set.format(), range.0, range.1).into(),
+                &FloatSet::from_f64_bounds(set.format(), range.low, range.high).into(),
                 cause,
             )?;
         }
@@ -144,7 +150,7 @@ impl Relaxation {
     /// A term whose value is fixed still ties its operands together, as in `(x + y) − x = 0`.
     fn add_definition(&mut self, term: Term, value: f64, propagator: &Propagator) {
         let Some(form) = self.derive(term, propagator, value.abs()) else { return };
-        let difference = form.combine(1.0, &Form::constant(value), -1.0);
+        let difference = form.combine(1.0, &AffineForm::constant(value), -1.0);
         if difference.spread() > 0.0 && difference.magnitude().is_finite() {
             let cause = self.cause_of_form(term, propagator);
             self.rows.extend([1.0, -1.0].map(|sign| Row { form: difference.scaled(sign), cause }));
@@ -163,7 +169,7 @@ impl Relaxation {
     }
 
     /// The form of a finite result of at most this magnitude, from those of its operands.
-    fn derive(&self, term: Term, propagator: &Propagator, magnitude: f64) -> Option<Form> {
+    fn derive(&self, term: Term, propagator: &Propagator, magnitude: f64) -> Option<AffineForm> {
         let terms = &propagator.problem.terms;
         let args = terms.args(term);
         let form =
@@ -174,7 +180,7 @@ impl Relaxation {
             || Some(if args[1] == args[2] { form(1)?.squared() } else { form(1)?.times(form(2)?) });
         let mut exact = match terms.op(term) {
             Op::Neg => return Some(form(0)?.scaled(-1.0)),
-            Op::Abs => return Some(form(0)?.magnitude_form(bounds(0)?)),
+            Op::Abs => return Some(form(0)?.abs(bounds(0)?)),
             Op::Ite => {
                 return form(if propagator.domains[args[0]].truth()? { 1 } else { 2 }).cloned();
             }
@@ -197,11 +203,11 @@ impl Relaxation {
             Op::Arithmetic(BinaryOp::Mul) => product()?,
             Op::Arithmetic(BinaryOp::Div) => form(1)?.times(&form(2)?.reciprocal(bounds(2)?)?),
             Op::Fma => product()?.combine(1.0, form(3)?, 1.0),
-            Op::Sqrt => form(1)?.root(bounds(1)?)?,
+            Op::Sqrt => form(1)?.sqrt(bounds(1)?)?,
             _ => return None,
         };
         let mode = propagator.domains[args[0]].as_singleton().map(rounding_of);
-        exact.error = above(
+        exact.error = upper_bound(
             exact.error + rounding_error(terms.format(term), mode, magnitude, exact.magnitude())?,
         );
         Some(exact)
@@ -223,7 +229,7 @@ impl Relaxation {
         let (Some(a), Some(b)) = (&self.enclosures[a], &self.enclosures[b]) else { return Ok(()) };
         let (difference, cause) =
             (a.form.combine(1.0, &b.form, -1.0), a.cause | b.cause | propagator.causes[term]);
-        let (low, high) = difference.range();
+        let Interval { low, high } = difference.range();
         if !difference.magnitude().is_finite() {
             return Ok(());
         } else if low > 0.0 || high < 0.0 {
@@ -254,7 +260,8 @@ impl Relaxation {
         if cells == 0 || cells > MAX_CELLS {
             return None;
         }
-        let scales: Vec<f64> = self.rows.iter().map(|row| 1.0 / above(row.form.spread())).collect();
+        let scales: Vec<f64> =
+            self.rows.iter().map(|row| 1.0 / upper_bound(row.form.spread())).collect();
         let dense = |(row, scale): (&Row, &f64)| {
             let mut line = vec![0.0; used.len()];
             row.form.coefficients.iter().for_each(|&(symbol, coefficient)| {
@@ -277,7 +284,7 @@ impl Relaxation {
             .zip(&scales)
             .zip(&optimum.weights)
             .filter(|(_, weight)| **weight > 0.0);
-        let start = Row { form: Form::default(), cause: Cause::NONE };
+        let start = Row { form: AffineForm::default(), cause: Cause::NONE };
         Some(weighted.fold(start, |sum, ((row, scale), weight)| Row {
             form: sum.form.combine(1.0, &row.form, scale * weight),
             cause: sum.cause | row.cause,
@@ -289,17 +296,18 @@ impl Relaxation {
         if !row.form.magnitude().is_finite() {
             return Ok(());
         }
-        let slack = -row.form.range().0;
+        let slack = -row.form.range().low;
         if slack < 0.0 {
             return Err(row.cause);
         }
         for &(symbol, coefficient) in &row.form.coefficients {
             // The symbol is within this distance of the end that makes the row least.
-            let reach = above(slack / coefficient.abs());
-            if reach < MAX_REACH {
+            let reach = upper_bound(slack / coefficient.abs());
+            if reach < MAX_WIDTH_LEFT {
                 let Symbol { term, centre, radius } = self.symbols[symbol];
                 let limit = centre + coefficient.signum() * radius * (reach - 1.0);
-                let (low, high) = outward(limit, above(SLOP * (centre.abs() + radius)));
+                let Interval { low, high } =
+                    Interval::around(limit, upper_bound(ROUNDING_SLACK * (centre.abs() + radius)));
                 let (low, high) = if coefficient > 0.0 {
                     (f64::NEG_INFINITY, high)
                 } else {
@@ -321,21 +329,4 @@ impl Relaxation {
         }
         Ok(())
     }
-}
-
-/// A bound on the distance between an exact value and its finite rounding, given bounds on both magnitudes.
-/// It is one ulp at the lesser of them, or half of that to nearest. `None` if an overflow could be clamped to the greatest float.
-fn rounding_error(format: Format, mode: Option<Rounding>, rounded: f64, exact: f64) -> Option<f64> {
-    let nearest = matches!(mode, Some(Rounding::NearestEven | Rounding::NearestAway));
-    let exponent = Float::from_f64(rounded.min(exact).max(f64::MIN_POSITIVE)).highest_bit();
-    let ulp =
-        exponent.max(format.min_exponent()) - format.fraction_bits() as i32 - i32::from(nearest);
-    (nearest || exponent < format.max_exponent()).then(|| power_of_two_above(ulp))
-}
-
-/// `2^exponent`, rounded up to a normal `f64` or to infinity.
-fn power_of_two_above(exponent: i32) -> f64 {
-    let (least, bias) = (Format::BINARY64.min_exponent(), Format::BINARY64.max_exponent());
-    let field = exponent.clamp(least, bias + 1) + bias;
-    f64::from_bits((field as u64) << Format::BINARY64.fraction_bits())
 }

@@ -1,8 +1,8 @@
 //! Polynomials over terms, with negative powers too, whose coefficients are known to lie in intervals.
 
 use std::collections::BTreeMap;
-use std::ops::{Add, Mul, Neg};
 
+use floatproof_range::Interval;
 use smallvec::SmallVec;
 
 use crate::term::Term;
@@ -10,82 +10,6 @@ use crate::term::Term;
 /// A longer polynomial, or one of higher degree, is not worth expanding.
 const MAX_MONOMIALS: usize = 16;
 const MAX_DEGREE: i32 = 8;
-
-/// A closed interval of reals. Its operations round outward, and give the whole line on overflow.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Interval {
-    pub low: f64,
-    pub high: f64,
-}
-
-impl Interval {
-    pub fn point(value: f64) -> Interval {
-        Interval { low: value, high: value }
-    }
-
-    /// Holds the exact values of which these are the roundings.
-    fn around<const N: usize>(values: [f64; N]) -> Interval {
-        if !values.iter().all(|value| value.is_finite()) {
-            return Interval { low: f64::NEG_INFINITY, high: f64::INFINITY };
-        }
-        Interval {
-            low: values.into_iter().fold(f64::INFINITY, f64::min).next_down(),
-            high: values.into_iter().fold(f64::NEG_INFINITY, f64::max).next_up(),
-        }
-    }
-
-    pub fn magnitude(self) -> f64 {
-        self.low.abs().max(self.high.abs())
-    }
-
-    /// The least magnitude of a member.
-    pub fn clearance(self) -> f64 {
-        self.low.max(-self.high).max(0.0)
-    }
-
-    fn reciprocal(self) -> Interval {
-        Interval::around(if self.clearance() > 0.0 {
-            [1.0 / self.low, 1.0 / self.high]
-        } else {
-            [f64::NAN; 2]
-        })
-    }
-
-    fn power(self, exponent: i32) -> Interval {
-        let base = if exponent % 2 == 0 {
-            Interval { low: self.clearance(), high: self.magnitude() }
-        } else {
-            self
-        };
-        let power = (1..exponent.abs()).fold(base, |power, _| power * base);
-        if exponent < 0 { power.reciprocal() } else { power }
-    }
-}
-
-impl Add for Interval {
-    type Output = Interval;
-
-    fn add(self, other: Interval) -> Interval {
-        Interval::around([self.low + other.low, self.high + other.high])
-    }
-}
-
-impl Mul for Interval {
-    type Output = Interval;
-
-    fn mul(self, other: Interval) -> Interval {
-        let (Interval { low: a, high: b }, Interval { low: c, high: d }) = (self, other);
-        Interval::around([a * c, a * d, b * c, b * d])
-    }
-}
-
-impl Neg for Interval {
-    type Output = Interval;
-
-    fn neg(self) -> Interval {
-        Interval { low: -self.high, high: -self.low }
-    }
-}
 
 /// Terms with their exponents, none zero, by rising term.
 type Monomial = SmallVec<[(Term, i32); 4]>;

@@ -8,10 +8,10 @@ use rand::seq::IteratorRandom;
 
 use super::sample::{Style, any_length, sample, stepped};
 use super::tape::Tape;
-use crate::portfolio::Random;
 use crate::propagate::Domains;
 use crate::term::{BitOp, Class, Op, Relation, Term, Terms};
 use crate::value::{Sort, mask, signed};
+use crate::worker::Random;
 
 pub(super) struct Inverter<'a> {
     pub terms: &'a Terms,

@@ -1,5 +1,6 @@
 //! Numeric search for a model.
 //!
+//! This is local search with clause weighting, on branch distances (Korel, 1990).
 //! It lowers the weighted sum of the assertions' distances from being true, by moves that invert
 //! the operations under a false assertion and by line searches over the floats' ordinals.
 //! At a local minimum the false assertion gains weight; after long without progress it starts afresh.
@@ -23,13 +24,13 @@ use self::sample::{Style, sample, stepped};
 use self::stages::{Cone, Stages, Variables};
 use self::tape::Metric;
 pub(crate) use self::tape::Tape;
+use crate::answer::Answer;
 use crate::limits::Meter;
-use crate::portfolio::{Random, Shared, Worker};
 use crate::problem::{Problem, Supports};
 use crate::propagate::Domains;
-use crate::solver::Answer;
 use crate::term::{BitOp, Term, TermMap};
 use crate::value::Sort;
+use crate::worker::{Random, Shared, Worker};
 
 /// How many inverted moves are tried on a false assertion before a line search.
 const PROPOSALS: usize = 4;

@@ -5,9 +5,9 @@ use floatproof_range::FloatSet;
 use rand::Rng;
 use rand::seq::IndexedRandom;
 
-use crate::portfolio::Random;
 use crate::propagate::Domain;
 use crate::value::mask;
+use crate::worker::Random;
 
 /// A way of drawing floats.
 #[derive(Clone, Copy)]

@@ -4,9 +4,10 @@
 
 use floatproof_float::{BinaryOp, Float, Format, Rounding};
 
+use crate::model::Model;
 use crate::problem::Problem;
 use crate::term::{Class, Op, Relation, Term, TermMap};
-use crate::value::{Model, Sort, Value, signed};
+use crate::value::{Sort, Value, signed};
 
 /// The distance of a Boolean that gives no hint of how to change it.
 const OPAQUE: f64 = 8.0;

@@ -7,11 +7,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::definitions::Definition;
 use self::rewrite::Rewriter;
+use crate::answer::Reason;
 use crate::limits::Meter;
+use crate::model::Model;
 use crate::problem::{Problem, conjuncts};
-use crate::solver::Reason;
 use crate::term::{Class, Op, Operands, Term, Terms};
-use crate::value::{Model, Sort, Value};
+use crate::value::{Sort, Value};
 
 /// A replacement can uncover further definitions, but seldom for long.
 const MAX_ROUNDS: usize = 8;

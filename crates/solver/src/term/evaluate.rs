@@ -7,7 +7,8 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{BitOp, Class, MathCall, Op, Relation, Term, Terms};
-use crate::value::{Model, Sort, Value, mask, rounding_of, signed};
+use crate::model::Model;
+use crate::value::{Sort, Value, mask, rounding_of, signed};
 
 impl Terms {
     /// The value of `term` in a model. `None` only if it calls a math function that this machine lacks.

@@ -1,4 +1,4 @@
-//! Where to branch: a trial point shows which constraint is at fault, and that one is split.
+//! Where to branch: a trial point shows which constraint is violated, and that one is split.
 
 use floatproof_float::Float;
 use floatproof_range::{FloatSet, Piece};

@@ -6,10 +6,10 @@ use rand::Rng;
 
 use super::Tree;
 use super::branch::modest_bounds;
+use crate::answer::Answer;
 use crate::limits::Meter;
-use crate::portfolio::{Random, Shared, Worker};
 use crate::propagate::{Cause, Conflict, Domain};
-use crate::solver::Answer;
+use crate::worker::{Random, Shared, Worker};
 
 /// The magnitudes to which a dive confines its variables. The first dives use the first of them.
 const REACHES: [f64; 5] = [1e4, 10.0, 1e9, 100.0, f64::INFINITY];

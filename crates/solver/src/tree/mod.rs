@@ -1,7 +1,8 @@
 //! Labelling: depth-first branch and prune over the domains of Booleans and variables.
 //!
-//! Each conflict knows the decisions that it rests on. The tree jumps back over the others,
-//! and remembers the conflicts that rest on Boolean decisions alone.
+//! Each conflict knows the decisions that it rests on. The tree jumps back over the others
+//! (conflict-directed backjumping: Prosser, 1993), and learns the conflicts that rest on Boolean
+//! decisions alone as nogoods.
 
 mod branch;
 mod dive;
@@ -13,17 +14,15 @@ use smallvec::SmallVec;
 pub(crate) use self::dive::Diver;
 use self::nogoods::Nogoods;
 pub(crate) use self::prune::Pruner;
+use self::prune::SWEEPS;
+use crate::answer::{Answer, Reason};
 use crate::limits::Meter;
-use crate::portfolio::{Random, Shared, Worker};
 use crate::problem::Supports;
 use crate::propagate::{Cause, Conflict, Domain, Propagator};
 use crate::search::Tape;
-use crate::solver::{Answer, Reason};
 use crate::term::{Term, TermMap};
 use crate::value::Sort;
-
-/// Splitting soon does more than further propagation would.
-const SWEEPS: u32 = 4;
+use crate::worker::{Random, Shared, Worker};
 
 /// Sets that together hold every value left to a term, in the order in which to try them.
 type Alternatives = SmallVec<[Domain; 3]>;

@@ -1,11 +1,13 @@
 //! The deductions that look at the whole problem. Each runs less often while it keeps failing to prune.
 
-use super::SWEEPS;
 use crate::limits::Meter;
 use crate::options::Options;
 use crate::propagate::{Conflict, Propagator};
 use crate::relax::{Expansion, Relaxation};
 use crate::term::Terms;
+
+/// The most sweeps of one propagation. Beyond a few, splitting prunes more than further sweeps do.
+pub(super) const SWEEPS: u32 = 4;
 
 struct Backoff {
     failures: u32,

@@ -1,36 +1,38 @@
-//! Affine forms: `centre + Σ coefficient·symbol ± error`, where each symbol ranges over [−1, 1].
+//! Affine arithmetic (Comba and Stolfi, "Affine arithmetic and its applications to computer
+//! graphics", 1993).
 //!
-//! The forms are computed in `f64`. Every operation adds a bound on its own rounding errors to `error`,
-//! so a form always encloses the real number that it stands for, unless it has ceased to be finite.
+//! The forms are computed in `f64`. Every operation adds a bound on its own rounding errors to the
+//! form's error, so a form encloses the real number that it stands for, while it is finite.
 
 use smallvec::SmallVec;
 
+use crate::Interval;
+
 /// Bounds the relative error of up to eight `f64` operations.
-pub(super) const SLOP: f64 = 4.0 * f64::EPSILON;
+pub const ROUNDING_SLACK: f64 = 4.0 * f64::EPSILON;
 /// Bounds the absolute error of any feasible number of underflows.
 const TINY: f64 = 1e-300;
 
 /// A bound above a non-negative value that a few `f64` operations gave.
-pub(super) fn above(value: f64) -> f64 {
-    value * (1.0 + SLOP) + TINY
+pub fn upper_bound(value: f64) -> f64 {
+    value * (1.0 + ROUNDING_SLACK) + TINY
 }
 
-/// An interval that holds `centre ± radius`.
-pub(super) fn outward(centre: f64, radius: f64) -> (f64, f64) {
-    ((centre - radius).next_down(), (centre + radius).next_up())
-}
-
+/// `centre + Σ coefficient·symbol ± error`, where each symbol ranges over [−1, 1].
 #[derive(Clone, Debug, Default)]
-pub(super) struct Form {
+pub struct AffineForm {
+    /// The value where every symbol is zero.
     pub centre: f64,
-    /// By rising symbol.
+    /// Each symbol with its coefficient, by rising symbol.
     pub coefficients: SmallVec<[(usize, f64); 4]>,
+    /// A bound on what the symbols do not account for.
     pub error: f64,
 }
 
-impl Form {
-    pub fn constant(centre: f64) -> Form {
-        Form { centre, ..Form::default() }
+impl AffineForm {
+    /// Exactly one number.
+    pub fn constant(centre: f64) -> AffineForm {
+        AffineForm { centre, ..AffineForm::default() }
     }
 
     /// A bound on the sum of the coefficients' magnitudes.
@@ -39,20 +41,23 @@ impl Form {
         sum * (1.0 + (self.coefficients.len() + 1) as f64 * f64::EPSILON)
     }
 
+    /// A bound on the distance from the centre.
     pub fn radius(&self) -> f64 {
-        above(self.spread() + self.error)
+        upper_bound(self.spread() + self.error)
     }
 
+    /// A bound on the absolute value.
     pub fn magnitude(&self) -> f64 {
-        above(self.centre.abs() + self.radius())
+        upper_bound(self.centre.abs() + self.radius())
     }
 
-    pub fn range(&self) -> (f64, f64) {
-        outward(self.centre, self.radius())
+    /// Holds every value.
+    pub fn range(&self) -> Interval {
+        Interval::around(self.centre, self.radius())
     }
 
     /// `a·self + b·other`.
-    pub fn combine(&self, a: f64, other: &Form, b: f64) -> Form {
+    pub fn combine(&self, a: f64, other: &AffineForm, b: f64) -> AffineForm {
         let mut coefficients = SmallVec::new();
         let mut rest = other.coefficients.iter().peekable();
         for &(symbol, own) in &self.coefficients {
@@ -65,28 +70,31 @@ impl Form {
             ));
         }
         coefficients.extend(rest.map(|&(symbol, theirs)| (symbol, b * theirs)));
-        let lost = SLOP / 2.0 * (a.abs() * self.magnitude() + b.abs() * other.magnitude());
-        Form {
+        let rounding =
+            ROUNDING_SLACK / 2.0 * (a.abs() * self.magnitude() + b.abs() * other.magnitude());
+        AffineForm {
             centre: a * self.centre + b * other.centre,
             coefficients,
-            error: above(a.abs() * self.error + b.abs() * other.error + lost),
+            error: upper_bound(a.abs() * self.error + b.abs() * other.error + rounding),
         }
     }
 
     /// `self + offset ± error`.
-    pub fn shifted(mut self, offset: f64, error: f64) -> Form {
-        self.error =
-            above(self.error + error + f64::EPSILON * (self.centre.abs() + 2.0 * offset.abs()));
+    pub fn shifted(mut self, offset: f64, error: f64) -> AffineForm {
+        self.error = upper_bound(
+            self.error + error + f64::EPSILON * (self.centre.abs() + 2.0 * offset.abs()),
+        );
         self.centre += offset;
         self
     }
 
-    pub fn scaled(&self, factor: f64) -> Form {
-        self.combine(factor, &Form::default(), 0.0)
+    /// `factor·self`.
+    pub fn scaled(&self, factor: f64) -> AffineForm {
+        self.combine(factor, &AffineForm::default(), 0.0)
     }
 
     /// With x = c + s and y = d + t, the product is d·x + c·y − c·d + s·t.
-    pub fn times(&self, other: &Form) -> Form {
+    pub fn times(&self, other: &AffineForm) -> AffineForm {
         if other.coefficients.is_empty() && other.error == 0.0 {
             return self.scaled(other.centre);
         }
@@ -94,21 +102,23 @@ impl Form {
             .shifted(-self.centre * other.centre, self.radius() * other.radius())
     }
 
-    /// As [`Form::times`], but here s·s lies between 0 and the squared radius.
-    pub fn squared(&self) -> Form {
-        let half = above(self.radius() * self.radius() / 2.0);
+    /// As [`AffineForm::times`], but here s·s lies between 0 and the squared radius.
+    pub fn squared(&self) -> AffineForm {
+        let half = upper_bound(self.radius() * self.radius() / 2.0);
         self.scaled(2.0 * self.centre).shifted(-self.centre * self.centre, 0.0).shifted(half, half)
     }
 
-    /// `f(self)`, given that `f(x) − slope·x` lies between `low` and `high`, each computed with a relative error below [`SLOP`] of `size`.
-    fn along(&self, slope: f64, low: f64, high: f64, size: f64) -> Form {
-        self.scaled(slope).shifted((low + high) / 2.0, (high - low).abs() / 2.0 + 2.0 * SLOP * size)
+    /// `f(self)`, given that `f(x) − slope·x` lies between `low` and `high`, each
+    /// computed with a relative error below [`ROUNDING_SLACK`] of `size`.
+    fn along(&self, slope: f64, low: f64, high: f64, size: f64) -> AffineForm {
+        self.scaled(slope)
+            .shifted((low + high) / 2.0, (high - low).abs() / 2.0 + 2.0 * ROUNDING_SLACK * size)
     }
 
     /// `1/self`, for a value known to lie between `low` and `high`.
-    pub fn reciprocal(&self, (low, high): (f64, f64)) -> Option<Form> {
+    pub fn reciprocal(&self, Interval { low, high }: Interval) -> Option<AffineForm> {
         if high < 0.0 {
-            return Some(self.scaled(-1.0).reciprocal((-high, -low))?.scaled(-1.0));
+            return Some(self.scaled(-1.0).reciprocal(Interval::new(-high, -low))?.scaled(-1.0));
         }
         // 1/x + k·x is convex: greatest at an end, and never below 2√k.
         let k = 1.0 / (low * high);
@@ -117,7 +127,7 @@ impl Form {
     }
 
     /// The square root, for a value known to lie between `low` and `high`.
-    pub fn root(&self, (low, high): (f64, f64)) -> Option<Form> {
+    pub fn sqrt(&self, Interval { low, high }: Interval) -> Option<AffineForm> {
         // √x − k·x is concave: least at an end, and never above 1/(4k).
         let k = 1.0 / (low.sqrt() + high.sqrt());
         let least = (low.sqrt() - k * low).min(high.sqrt() - k * high);
@@ -125,7 +135,7 @@ impl Form {
     }
 
     /// The magnitude, for a value known to lie between `low` and `high`.
-    pub fn magnitude_form(&self, (low, high): (f64, f64)) -> Form {
+    pub fn abs(&self, Interval { low, high }: Interval) -> AffineForm {
         if low >= 0.0 || high <= 0.0 {
             return self.scaled(if low >= 0.0 { 1.0 } else { -1.0 });
         }
@@ -135,7 +145,8 @@ impl Form {
     }
 }
 
-/// Whether the bounds are positive, and so far from the ends of `f64` that a slope between them neither overflows nor underflows.
+/// Whether the bounds are positive, and so far from the ends of `f64` that a slope between
+/// them neither overflows nor underflows.
 fn is_moderate(low: f64, high: f64) -> bool {
     low > 1e-100 && high < 1e100
 }
