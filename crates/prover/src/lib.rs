@@ -1,7 +1,7 @@
 //! Proofs over all paths by abstract interpretation (Cousot and Cousot, 1977).
 //!
 //! The analysis runs a function on sets of values. Equal expressions share a node, so that a test
-//! on one narrows the others, backwards and forwards; order facts and linear forms relate nodes.
+//! on one narrows the others, backwards and forwards; further *domains* relate nodes.
 //! A few states are kept apart at each block, loops are unrolled and then widened, and calls are
 //! summarised for their arguments. An operation that may raise an exception gives an *alarm*. The
 //! first pass does this once for each *root*, a function at which runs can start. Goals that still
@@ -16,7 +16,7 @@
 //! | `calls` | one job: its budget, its summaries of calls, and recursion |
 //! | `statics` | the global invariant: static memory over any sequence of calls |
 //! | `summary` | the context and the summary of a call |
-//! | `states` | memory and live values at one point, and their joins |
+//! | `states` | memory and live values at one point, with their joins and inclusion |
 //! | `env` | the abstract environment at work: evaluation, propagation and refuting alarms |
 //! | `domains` | the abstract domains, which say what is known of the nodes |
 //! | `graph` | one node for each value that is told apart |
@@ -43,7 +43,7 @@ mod statics;
 mod summary;
 
 pub use calls::budget::Stop;
-pub use calls::ranges::Ranges;
+pub use calls::ranges::{LoopInvariant, Ranges};
 pub use precision::Precision;
 pub use proof::deepen::Deepened;
 pub use proof::first_pass::guarded;

@@ -110,7 +110,7 @@ impl Exit {
             }
         }
         let writes =
-            sides.into_iter().map(|(id, [a, b])| (id, a.join(&b, &mut SetPairing(widening)).0));
+            sides.into_iter().map(|(id, [a, b])| (id, a.join(&b, &mut SetPairing(widening))));
         Self {
             arguments: join_or_widen(&self.arguments, &other.arguments),
             results: join_or_widen(&self.results, &other.results),

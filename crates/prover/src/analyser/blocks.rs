@@ -126,7 +126,7 @@ impl<'a> Analyser<'_, 'a> {
         values: Set,
         edge: &Edge,
     ) {
-        self.graph.steps += state.env.sets.len() as u64 / 64;
+        self.graph.steps += state.env.size() as u64 / 64;
         if frame.wants(edge) && state.env.assume(&mut self.graph, node, &values).is_ok() {
             self.follow(frame, state, edge);
         }

@@ -5,8 +5,8 @@
 
 use super::{Analyser, Frame};
 use crate::calls::budget::Halt;
+use crate::domains::correspondence::LoopLeaves;
 use crate::flow::layout::Loop;
-use crate::graph::NodeId;
 use crate::sets::widen::Widening;
 use crate::states::join::LoopHead;
 use crate::states::partition::Partition;
@@ -17,6 +17,7 @@ const MOST_WIDENINGS: u32 = 300;
 
 impl<'a> Analyser<'_, 'a> {
     fn run_iteration(&mut self, frame: &mut Frame<'a>, cycle: &'a Loop) -> Result<(), Halt> {
+        self.keep_invariant(frame, cycle.head);
         self.run_block(frame, cycle.head)?;
         self.run_elements(frame, &cycle.rest)
     }
@@ -73,15 +74,15 @@ impl<'a> Analyser<'_, 'a> {
             frame.pending[exit] = states;
         }
 
-        // The invariant covers the start of every iteration, so one more iteration sees all that they do.
+        // The invariant covers the start of every iteration, so one more sees all that they do.
         frame.pending[cycle.head].add(invariant, 1, &mut self.graph);
         self.run_iteration(frame, cycle)?;
         frame.pending[cycle.head].take();
         Ok(())
     }
 
-    /// A state that covers `start` and the start of every later iteration. The states that leave the
-    /// loop in an iteration from such a state are left pending at its exits.
+    /// A state that covers `start` and the start of every later iteration. The states that leave
+    /// the loop in an iteration from such a state are left pending at its exits.
     fn invariant(
         &mut self,
         frame: &mut Frame<'a>,
@@ -89,7 +90,7 @@ impl<'a> Analyser<'_, 'a> {
         start: State,
     ) -> Result<State, Halt> {
         let mut iterate = start.clone();
-        let mut first_leaf = NodeId(u32::MAX);
+        let mut leaves = LoopLeaves::NONE;
         for iteration in 0..MOST_WIDENINGS {
             cycle.exits.iter().for_each(|&exit| drop(frame.pending[exit].take()));
             frame.pending[cycle.head].add(iterate.clone(), 1, &mut self.graph);
@@ -97,6 +98,10 @@ impl<'a> Analyser<'_, 'a> {
             let Some(next) = frame.pending[cycle.head].take_joined(&mut self.graph) else {
                 return Ok(start);
             };
+            if iterate.includes(&next, &mut self.graph, leaves) {
+                // One step of narrowing: each iteration is the first or follows another.
+                return Ok(start.join(next, &mut self.graph));
+            }
             let iteration = if self.job.budget.is_precision_reduced() {
                 Widening::NO_THRESHOLDS
             } else {
@@ -104,17 +109,9 @@ impl<'a> Analyser<'_, 'a> {
             };
             let widening = (iteration > 0)
                 .then_some(Widening { thresholds: &frame.layout.thresholds, iteration });
-            let leaves = NodeId(self.graph.nodes.len() as u32);
-            let (wider, is_stable) = iterate.join_in_loop(
-                next.clone(),
-                &mut self.graph,
-                Some(LoopHead { widening, first_leaf }),
-            );
-            if is_stable {
-                // One step of narrowing: each iteration is the first or follows another.
-                return Ok(start.join(next, &mut self.graph));
-            }
-            (iterate, first_leaf) = (wider, leaves);
+            let head = LoopHead { widening, leaves };
+            leaves = LoopLeaves::of_next_join(&self.graph);
+            iterate = iterate.join_at(next, &mut self.graph, Some(head));
         }
         Err(Halt::Budget)
     }

@@ -36,6 +36,7 @@ impl Job<'_> {
             alarms: Default::default(),
             seeking_invariant: false,
             block: Body::ENTRY,
+            loop_states: Default::default(),
         };
         let mut frame = analyser.frame(context.function, 0, most_states);
         frame.wanted = blocks.map(|blocks| frame.layout.leading_to(blocks.iter().copied()));
@@ -43,6 +44,7 @@ impl Job<'_> {
         let exits =
             returned.into_iter().map(|state| analyser.exit(state)).collect::<Result<_, _>>()?;
         analyser.charge()?;
+        analyser.record_invariants();
         let mut alarms: Vec<_> = analyser.alarms.into_iter().collect();
         alarms.sort_unstable_by_key(|(goal, _)| *goal);
         Ok(Summary { alarms, exits, calls_stub: self.observations.stub_calls != stub_calls })

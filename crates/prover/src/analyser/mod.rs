@@ -7,11 +7,14 @@ mod copy;
 mod dispatch;
 mod fixpoint;
 mod function;
+mod invariants;
 mod load;
 mod pure;
 mod store;
 mod stub;
 mod table;
+
+use std::collections::BTreeMap;
 
 use floatproof_program::{BlockId, Body, FunctionId, Goal, IdVec, Program, Rules, ValueId};
 use rustc_hash::FxHashMap;
@@ -70,6 +73,9 @@ struct Analyser<'w, 'a> {
     seeking_invariant: bool,
     /// The block of the outermost frame that is being analysed.
     block: BlockId,
+    /// If the job records ranges: for each loop of each frame, by the frame's base, the join of the
+    /// states at its head.
+    loop_states: BTreeMap<(FunctionId, Key, BlockId), State>,
 }
 
 /// One call in progress.

@@ -4,6 +4,7 @@ use floatproof_program::{Cast, Check, Goal, Instruction, Kind, Kinds, Signedness
 
 use super::{Analyser, Frame};
 use crate::domains::domain::Infeasible;
+use crate::domains::queries::Queries;
 use crate::env::refute::Claim;
 use crate::graph::{Expression, NodeId};
 use crate::operators::operator::{Effect, Operator};
@@ -53,7 +54,7 @@ impl Analyser<'_, '_> {
         };
         state
             .env
-            .get(&self.graph, node)
+            .range(&self.graph, node)
             .is_some_and(|set| set.ty() == expression.ty)
             .then_some(node)
     }

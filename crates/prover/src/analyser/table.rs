@@ -7,6 +7,7 @@ use floatproof_program::ValueId;
 use floatproof_range::IntSet;
 
 use super::{Analyser, Frame};
+use crate::domains::queries::Queries;
 use crate::graph::NodeId;
 use crate::operators::operator::Operator;
 use crate::sets::set::Set;
@@ -58,7 +59,7 @@ impl Analyser<'_, '_> {
                 .expression(address)
                 .filter(|it| matches!(it.operator, Operator::Offset { .. }))?;
             if let Some(&index) = offset.operands().get(1) {
-                let values = state.env.get(&self.graph, index)?.int();
+                let values = state.env.range(&self.graph, index)?.int();
                 let (low, high) = values.signed_bounds()?;
                 if low < high {
                     let cases =

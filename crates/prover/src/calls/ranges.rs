@@ -1,11 +1,32 @@
-//! The record of all values, for explaining a site and for testing the analysis.
+//! The record of all values and loop invariants, for explaining a site and for testing the analysis.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
 
-use floatproof_program::{FunctionId, SiteId, ValueId};
+use floatproof_program::{BlockId, FunctionId, Position, SiteId, ValueId};
 use rustc_hash::FxHashMap;
 
 use crate::sets::set::Set;
+
+/// What holds whenever a run gets to the head of a loop, in the names of the source.
+///
+/// It prints with one constraint to a line. Memory behind a parameter is named by the pointer that
+/// the function was called with.
+#[derive(Clone, Debug)]
+pub struct LoopInvariant {
+    /// Where the loop's first instruction comes from.
+    pub position: Option<Position>,
+    /// All the constraints of one case hold. Calls with different arguments may differ in their case.
+    pub cases: BTreeSet<Vec<String>>,
+}
+
+impl fmt::Display for LoopInvariant {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let text =
+            |case: &Vec<String>| if case.is_empty() { "true".to_owned() } else { case.join("\n") };
+        f.write_str(&self.cases.iter().map(text).collect::<Vec<_>>().join("\nor\n"))
+    }
+}
 
 /// The values that the analysis found possible.
 #[derive(Debug, Default)]
@@ -14,6 +35,8 @@ pub struct Ranges {
     pub values: FxHashMap<(FunctionId, ValueId), Set>,
     /// Of the operands of each site that can be reached.
     pub operands: BTreeMap<SiteId, Vec<Set>>,
+    /// Of each loop that can be reached, by its head.
+    pub loops: BTreeMap<(FunctionId, BlockId), LoopInvariant>,
 }
 
 impl Ranges {
@@ -33,9 +56,22 @@ impl Ranges {
         }
     }
 
+    pub(crate) fn add_loop(
+        &mut self,
+        head: (FunctionId, BlockId),
+        position: Option<Position>,
+        case: Vec<String>,
+    ) {
+        let invariant = LoopInvariant { position, cases: BTreeSet::new() };
+        self.loops.entry(head).or_insert(invariant).cases.insert(case);
+    }
+
     /// Adds the values of `other`.
     pub fn absorb(&mut self, other: &Ranges) {
         other.values.iter().for_each(|(&value, set)| self.add_value(value, set));
         other.operands.iter().for_each(|(&site, sets)| self.add_operands(site, sets));
+        for (&head, LoopInvariant { position, cases }) in &other.loops {
+            cases.iter().for_each(|case| self.add_loop(head, *position, case.clone()));
+        }
     }
 }

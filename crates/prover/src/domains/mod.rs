@@ -1,6 +1,19 @@
-//! The abstract domains.
+//! The abstract domains, and their reduced product.
+//!
+//! A domain implements [`domain::Domain`] in a file of its own, and has one line in the list
+//! below. That line declares its module, puts it into every state, and gives it the law tests.
 
+pub mod correspondence;
 pub mod domain;
-mod linear;
-mod magnitude;
-mod order;
+#[cfg(test)]
+mod laws;
+mod product;
+pub mod queries;
+
+// A domain sees the ranges of results as the domains before it have refined them.
+product::reduced_product! {
+    ranges::RangeDomain,
+    order::OrderDomain,
+    magnitude::MagnitudeDomain,
+    linear::LinearDomain,
+}

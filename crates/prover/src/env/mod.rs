@@ -1,69 +1,26 @@
-//! What is known of the nodes on some paths: a set for each, and order facts between them.
+//! The abstract environment at work: new nodes, propagation, and refuting alarms.
 
 pub mod propagate;
 pub mod refute;
 
-use floatproof_program::{Constant, Kinds, Signedness};
-use floatproof_range::Relation;
-use smallvec::SmallVec;
+use floatproof_program::{Constant, Kinds};
 
+use crate::domains::AbstractEnv;
 use crate::domains::domain::Infeasible;
-use crate::graph::{Definition, Expression, Graph, NodeId, SetId};
-use crate::operators::forward::possible_relations;
-use crate::operators::operator::{Effect, Operator};
+use crate::domains::queries::Queries;
+use crate::graph::{Definition, Expression, Graph, NodeId};
+use crate::operators::operator::Effect;
 use crate::sets::set::Set;
 
-/// The oldest facts are forgotten beyond this many.
-const MOST_FACTS: usize = 40;
-
-/// How two nodes compare; integers are read as signed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Fact {
-    pub left: NodeId,
-    pub relation: Relation,
-    pub right: NodeId,
-}
-
-/// Constraints that all hold. Forgetting any of them is sound.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct AbstractEnv {
-    /// By rising node; constants are left out.
-    pub sets: Vec<(NodeId, SetId)>,
-    pub facts: Vec<Fact>,
-}
-
 impl AbstractEnv {
-    pub fn position(&self, node: NodeId) -> Result<usize, usize> {
-        self.sets.binary_search_by_key(&node, |&(known, _)| known)
-    }
-
-    /// The set of a node, unless it was forgotten.
-    pub fn get<'g>(&self, graph: &'g Graph, node: NodeId) -> Option<&'g Set> {
-        match graph.nodes[node].definition {
-            Definition::Constant(set) => Some(graph.set(set)),
-            _ => self.position(node).ok().map(|index| graph.set(self.sets[index].1)),
-        }
-    }
-
     /// The set of a node that a variable or a cell holds.
     pub fn set<'g>(&self, graph: &'g Graph, node: NodeId) -> &'g Set {
-        self.get(graph, node).expect("nodes in use are never forgotten")
+        Queries::set(self, graph, node)
     }
 
-    pub fn operand_sets<'g>(
-        &self,
-        graph: &'g Graph,
-        expression: &Expression,
-    ) -> Option<SmallVec<[&'g Set; 3]>> {
-        expression.operands().iter().map(|&operand| self.get(graph, operand)).collect()
-    }
-
-    pub fn put(&mut self, graph: &mut Graph, node: NodeId, set: Set) {
-        let set = graph.store(set);
-        match self.position(node) {
-            Ok(index) => self.sets[index].1 = set,
-            Err(index) => self.sets.insert(index, (node, set)),
-        }
+    /// How many nodes it knows, constants aside.
+    pub fn size(&self) -> usize {
+        self.ranges.entries().len()
     }
 
     /// A new value of which only the set is known.
@@ -72,7 +29,7 @@ impl AbstractEnv {
             return graph.constant(constant);
         }
         let node = graph.add(Definition::Leaf);
-        self.put(graph, node, set);
+        self.ranges.put(graph, node, set);
         node
     }
 
@@ -97,8 +54,8 @@ impl AbstractEnv {
         let mut effect = graph.application(&expression, fatal).forward(&operands);
         drop(operands);
         if effect.all.as_number().is_none() {
-            self.sharpen(graph, &expression, &mut effect.all, graph.order_depth);
-            if let Some(known) = graph.find(&expression).and_then(|node| self.get(graph, node)) {
+            self.refine(graph, &expression, &mut effect.all, graph.order_depth);
+            if let Some(known) = graph.find(&expression).and_then(|node| self.range(graph, node)) {
                 effect.all = known.meet(&effect.all);
             }
         }
@@ -109,68 +66,14 @@ impl AbstractEnv {
             return Ok((graph.constant(constant), effect));
         }
         let node = graph.intern(expression);
-        self.put(graph, node, effect.all.clone());
+        self.ranges.put(graph, node, effect.all.clone());
+        self.assign(graph, node);
         Ok((node, effect))
     }
 
-    /// Notes how two nodes compare, unless their sets already say so.
-    pub fn learn(&mut self, graph: &Graph, left: NodeId, relation: Relation, right: NodeId) {
-        let Some((a, b)) = self.get(graph, left).zip(self.get(graph, right)) else { return };
-        let possible = possible_relations(a, b, Signedness::Signed) & self.recalled(left, right);
-        if left != right && !matches!(a, Set::Pointer(_)) && possible.intersects(!relation) {
-            self.facts.retain(|fact| fact.about(left, right).is_none());
-            if self.facts.len() == MOST_FACTS {
-                self.facts.remove(0);
-            }
-            self.facts.push(Fact { left, relation: relation & possible, right });
-        }
-    }
-
-    /// Notes what a comparison with a known outcome says of its operands.
-    pub fn learn_from(&mut self, graph: &Graph, comparison: &Expression, truth: bool) {
-        let (Operator::Compare(wanted, sign), &[left, right]) =
-            (comparison.operator, comparison.operands())
-        else {
-            return;
-        };
-        if sign == Signedness::Signed || self.signs_agree(graph, left, right) {
-            self.learn(graph, left, if truth { wanted } else { !wanted }, right);
-        }
-    }
-
-    /// Whether two integers compare alike as signed and as unsigned.
-    pub fn signs_agree(&self, graph: &Graph, left: NodeId, right: NodeId) -> bool {
-        [left, right].into_iter().all(|node| {
-            matches!(self.get(graph, node), Some(Set::Int(set)) if set.signed_bounds().is_some_and(|(low, _)| low >= 0))
-        })
-    }
-
-    /// What a single fact says of two nodes.
-    pub fn recalled(&self, left: NodeId, right: NodeId) -> Relation {
-        self.facts.iter().find_map(|fact| fact.about(left, right)).unwrap_or(Relation::ANY)
-    }
-
-    /// Forgets every node that `keep` rejects.
-    pub fn retain(&mut self, graph: &Graph, mut keep: impl FnMut(usize, NodeId) -> bool) {
-        let mut indices = 0..;
-        self.sets.retain(|&(node, _)| indices.next().is_some_and(|index| keep(index, node)));
-        let mut facts = std::mem::take(&mut self.facts);
-        facts.retain(|fact| self.get(graph, fact.left).and(self.get(graph, fact.right)).is_some());
-        self.facts = facts;
-    }
-}
-
-impl Fact {
-    pub fn about(&self, left: NodeId, right: NodeId) -> Option<Relation> {
-        self.seen_from(left).and_then(|(relation, other)| (other == right).then_some(relation))
-    }
-
-    /// How `node` compares with the other node of this fact.
-    pub fn seen_from(&self, node: NodeId) -> Option<(Relation, NodeId)> {
-        if self.left == node {
-            Some((self.relation, self.right))
-        } else {
-            (self.right == node).then(|| (self.relation.swapped(), self.left))
-        }
+    /// Forgets every node that `keep` rejects, other than constants.
+    pub fn retain(&mut self, graph: &Graph, keep: impl Fn(NodeId) -> bool) {
+        let is_constant = |node| matches!(graph.nodes[node].definition, Definition::Constant(_));
+        self.rename(&|node| (keep(node) || is_constant(node)).then_some(node));
     }
 }

@@ -1,16 +1,19 @@
 //! Spreading what is learnt of one node: back to its operands, and on to all that use them.
 //!
-//! Every step only removes values that contradict a definition or a fact, so the passes may stop
+//! This is HC4 (Benhamou, Goualard, Granvilliers and Puget, 1999) on a shared graph.
+//! Every step only removes values that contradict a definition or a constraint, so the passes may stop
 //! anywhere.
 
 use std::collections::BinaryHeap;
 
 use floatproof_program::{Kinds, Signedness};
 
-use crate::domains::domain::Infeasible;
-use crate::env::AbstractEnv;
+use crate::domains::AbstractEnv;
+use crate::domains::domain::{Infeasible, Narrowing};
+use crate::domains::queries::Queries;
 use crate::graph::{Definition, Expression, Graph, NodeId};
-use crate::operators::backward::related;
+use crate::operators::forward::signs_agree;
+use crate::operators::operator::Operator;
 use crate::sets::set::Set;
 
 /// A forward pass looks at this many of the newest nodes, which keeps long code linear.
@@ -38,6 +41,24 @@ impl AbstractEnv {
         let mut propagation = self.propagation(graph);
         propagation.narrow(node, set)?;
         propagation.settle(1)
+    }
+}
+
+impl Narrowing for Propagation<'_> {
+    fn set(&self, node: NodeId) -> &Set {
+        self.env.set(self.graph, node)
+    }
+
+    fn was_narrowed(&self, node: NodeId) -> bool {
+        self.graph.nodes[node].narrowed_in == self.graph.pass
+    }
+
+    fn narrow(&mut self, node: NodeId, set: &Set) -> Result<(), Infeasible> {
+        Propagation::narrow(self, node, set)
+    }
+
+    fn charge(&mut self, steps: u64) {
+        self.graph.steps += steps;
     }
 }
 
@@ -77,10 +98,13 @@ impl Propagation<'_> {
         for (&operand, set) in expression.operands().iter().zip(&narrowed) {
             self.narrow(operand, set)?;
         }
-        if let Set::Int(truth) = result
-            && let Some(truth) = truth.as_singleton()
+        if let (Operator::Compare(wanted, sign), &[left, right]) =
+            (expression.operator, expression.operands())
+            && let Some(truth) = result.int().as_singleton()
+            && (sign == Signedness::Signed || signs_agree(self.set(left), self.set(right)))
         {
-            self.env.learn_from(self.graph, expression, truth != 0);
+            let relation = if truth == 0 { !wanted } else { wanted };
+            self.env.assume_order(self.graph, left, relation, right);
         }
         Ok(())
     }
@@ -91,7 +115,7 @@ impl Propagation<'_> {
             self.backward()?;
             // Twice, for a chain such as the greatest of three.
             for _ in 0..2 {
-                self.apply_facts()?;
+                AbstractEnv::propagate(&mut self, |propagation| propagation.env)?;
                 self.backward()?;
             }
             self.forward()?;
@@ -104,7 +128,7 @@ impl Propagation<'_> {
     }
 
     fn shrink(&mut self, node: NodeId, set: &Set) -> Result<bool, Infeasible> {
-        let Some(old) = self.env.get(self.graph, node) else { return Ok(false) };
+        let Some(old) = self.env.range(self.graph, node) else { return Ok(false) };
         let new = old.meet(set);
         if new.is_empty() {
             return Err(Infeasible);
@@ -112,14 +136,10 @@ impl Propagation<'_> {
         if new == *old || matches!(self.graph.nodes[node].definition, Definition::Constant(_)) {
             return Ok(false);
         }
-        self.env.put(self.graph, node, new);
+        self.env.ranges.put(self.graph, node, new);
         self.graph.nodes[node].narrowed_in = self.graph.pass;
         self.lowest_narrowed = Some(self.lowest_narrowed.map_or(node, |lowest| lowest.min(node)));
         Ok(true)
-    }
-
-    fn was_narrowed(&self, node: NodeId) -> bool {
-        self.graph.nodes[node].narrowed_in == self.graph.pass
     }
 
     fn backward(&mut self) -> Result<(), Infeasible> {
@@ -137,28 +157,13 @@ impl Propagation<'_> {
         Ok(())
     }
 
-    fn apply_facts(&mut self) -> Result<(), Infeasible> {
-        for index in 0..self.env.facts.len() {
-            let fact = self.env.facts[index];
-            if self.was_narrowed(fact.left) || self.was_narrowed(fact.right) {
-                self.graph.steps += 1;
-                let [left, right] =
-                    [fact.left, fact.right].map(|node| self.env.set(self.graph, node));
-                let narrowed = related(left, fact.relation, right, Signedness::Signed);
-                self.narrow(fact.left, &narrowed[0])?;
-                self.narrow(fact.right, &narrowed[1])?;
-            }
-        }
-        Ok(())
-    }
-
     fn forward(&mut self) -> Result<(), Infeasible> {
         let Some(lowest) = self.lowest_narrowed.take() else { return Ok(()) };
-        let count = self.env.sets.len();
-        let first = self.env.position(lowest).unwrap_or(0).max(count.saturating_sub(WINDOW));
+        let count = self.env.size();
+        let first = self.env.ranges.position(lowest).unwrap_or(0).max(count.saturating_sub(WINDOW));
         self.graph.steps += (count - first) as u64 / 16;
         for index in first..count {
-            let (node, old) = self.env.sets[index];
+            let (node, old) = self.env.ranges.entries()[index];
             let Some(&expression) = self.graph.expression(node) else { continue };
             if !expression.operands().iter().any(|&operand| self.was_narrowed(operand)) {
                 continue;
@@ -170,7 +175,7 @@ impl Propagation<'_> {
                 self.graph.application(&expression, Kinds::NONE).forward(&operands).all;
             drop(operands);
             self.graph.steps += 1;
-            self.env.sharpen(self.graph, &expression, &mut results, 0);
+            self.env.refine(self.graph, &expression, &mut results, 0);
             if !self.graph.set(old).includes(&results) {
                 self.to_project.push(node);
             }

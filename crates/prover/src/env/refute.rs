@@ -9,8 +9,9 @@ use floatproof_range::{FloatSet, IntSet, Piece, backward};
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
+use crate::domains::AbstractEnv;
 use crate::domains::domain::Infeasible;
-use crate::env::AbstractEnv;
+use crate::domains::queries::Queries;
 use crate::env::propagate::WINDOW;
 use crate::graph::{Expression, Graph, NodeId};
 use crate::operators::operator::Operator;
@@ -174,7 +175,7 @@ impl Refutation<'_> {
         let mut effect = self.graph.application(expression, Kinds::NONE).forward(&operands);
         drop(operands);
         self.graph.steps += 4;
-        env.sharpen(self.graph, expression, &mut effect.all, self.graph.order_depth);
+        env.refine(self.graph, expression, &mut effect.all, self.graph.order_depth);
         let possible = !(effect.kinds & *kinds).is_empty()
             && !effect.all.meet(env.set(self.graph, *node)).is_empty();
         if possible { Ok(()) } else { Err(Infeasible) }
@@ -222,14 +223,10 @@ fn slice(
         None => claim.bounds.iter().map(|(node, _)| *node).collect(),
     };
     operands.into_iter().for_each(|node| uses.entry(node).or_default().claim += 1);
-    for fact in &env.facts {
-        [fact.left, fact.right]
-            .into_iter()
-            .for_each(|node| uses.entry(node).or_default().tests += 1);
-    }
+    env.visit_related(&mut |node| uses.entry(node).or_default().tests += 1);
     let (mut shared, mut expanded) = (Vec::new(), 0);
-    let first = env.sets.len().saturating_sub(2 * WINDOW);
-    for &(node, set) in env.sets[first..].iter().rev() {
+    let first = env.size().saturating_sub(2 * WINDOW);
+    for &(node, set) in env.ranges.entries()[first..].iter().rev() {
         let expression = graph.expression(node);
         let is_test = expression.is_some_and(|test| matches!(test.operator, Operator::Compare(..)))
             && graph.set(set).as_number().is_some();
@@ -239,7 +236,7 @@ fn slice(
             continue;
         };
         uses.insert(node, found);
-        let is_known = |operand: &NodeId| env.get(graph, *operand).is_some();
+        let is_known = |operand: &NodeId| env.range(graph, *operand).is_some();
         match expression.filter(|expression| {
             expanded < LARGEST_SLICE && expression.operands().iter().all(is_known)
         }) {
@@ -247,7 +244,10 @@ fn slice(
                 expanded += 1;
                 // A test against a constant has said all that it can through the operand's set.
                 let plain = is_test
-                    && expression.operands().iter().any(|&operand| env.position(operand).is_err());
+                    && expression
+                        .operands()
+                        .iter()
+                        .any(|&operand| env.ranges.position(operand).is_err());
                 let tested = expression
                     .operands()
                     .iter()
@@ -264,9 +264,9 @@ fn slice(
             None => {}
         }
     }
-    graph.steps += 4 + (env.sets.len() - first) as u64 / 8;
+    graph.steps += 4 + (env.size() - first) as u64 / 8;
     let mut slice = env.clone();
-    slice.retain(graph, |_, node| {
+    slice.retain(graph, |node| {
         uses.contains_key(&node) || watched.contains(&node) || own == Some(node)
     });
     (slice, shared)

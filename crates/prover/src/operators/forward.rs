@@ -135,6 +135,13 @@ pub(crate) fn possible_relations(left: &Set, right: &Set, sign: Signedness) -> R
     }
 }
 
+/// Whether two sets hold integers that compare alike as signed and as unsigned.
+pub(crate) fn signs_agree(left: &Set, right: &Set) -> bool {
+    [left, right].into_iter().all(
+        |set| matches!(set, Set::Int(set) if set.signed_bounds().is_some_and(|(low, _)| low >= 0)),
+    )
+}
+
 /// The offsets of two pointers into one and the same block of memory.
 pub(crate) fn comparable_offsets(left: &Pointers, right: &Pointers) -> Option<[IntSet; 2]> {
     let ((object, a), (other, b)) = (left.sole_object()?, right.sole_object()?);

@@ -94,7 +94,8 @@ impl Prover<'_> {
         self.reached.contains(&site)
     }
 
-    /// The values that runs from `root` can compute; `None` if the analysis did not end.
+    /// The values that runs from `root` can compute, and the invariants of their loops; `None` if
+    /// the analysis did not end.
     pub fn ranges(&self, root: FunctionId, precision: Precision, stop: Stop) -> Option<Ranges> {
         self.ranges_towards(root, &[], precision, stop)
     }

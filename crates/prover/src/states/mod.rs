@@ -1,7 +1,8 @@
-//! The values and the memory at one point of a function, and their joins.
+//! The values and the memory at one point of a function, with their joins and inclusion.
 
 pub mod declared;
 pub mod fill;
+mod include;
 pub mod join;
 pub mod object;
 pub mod partition;

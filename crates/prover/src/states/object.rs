@@ -302,11 +302,7 @@ impl<V: Clone> Object<V> {
     /// Adds a weak update under the scalar cells, and tells whether that changed anything.
     pub fn add_weak_update(&mut self, update: WeakUpdate, widening: Option<Widening>) -> bool {
         let crowded = self.weak_updates.len() >= MOST_WEAK_UPDATES;
-        let covering = self
-            .weak_updates
-            .iter()
-            .position(|old| old.is_like(&update) && !old.clone().absorb(&update, None));
-        if covering.is_some() {
+        if self.allows(&update) {
             return false;
         }
         let meets = |old: &WeakUpdate| {
@@ -333,10 +329,46 @@ pub(crate) trait Pairing<V> {
 }
 
 impl<V: Clone> Object<V> {
-    /// Contents that cover both, and whether the cells and weak updates of `self` alone did not.
-    pub fn join(&self, other: &Self, pairing: &mut impl Pairing<V>) -> (Self, bool) {
+    /// Whether it allows all contents that `other` does. Each pair of scalars that `matches` is
+    /// given must be included too.
+    pub fn includes(
+        &self,
+        other: &Self,
+        set_of: impl Fn(&V) -> Set,
+        mut matches: impl FnMut(&V, &V) -> bool,
+    ) -> bool {
+        let has_counterpart = |cell: &Cell<V>| {
+            other.cell_at(cell.offset).is_some_and(|found| {
+                found.size == cell.size
+                    && (cell.written || !found.written)
+                    && match (&cell.content, &found.content) {
+                        (Content::Scalar(ty, a), Content::Scalar(other_ty, b)) => {
+                            ty == other_ty && matches(a, b)
+                        }
+                        (Content::Filled(a), Content::Filled(b)) => a == b || *a == Fill::Any,
+                        _ => false,
+                    }
+            })
+        };
+        let mut new_cells =
+            other.cells.iter().filter(|cell| cell.written && self.cell_at(cell.offset).is_none());
+        self.cells.iter().all(has_counterpart)
+            && other.weak_updates.iter().all(|update| self.allows(update))
+            && new_cells.all(|cell| self.allows(&cell.map(&set_of).into()))
+    }
+
+    fn cell_at(&self, offset: i64) -> Option<&Cell<V>> {
+        Some(&self.cells[self.cells.binary_search_by_key(&offset, |cell| cell.offset).ok()?])
+    }
+
+    /// Whether one of its weak updates includes `update`.
+    fn allows(&self, update: &WeakUpdate) -> bool {
+        self.weak_updates.iter().any(|old| old.is_like(update) && !old.clone().absorb(update, None))
+    }
+
+    /// Contents that include both.
+    pub fn join(&self, other: &Self, pairing: &mut impl Pairing<V>) -> Self {
         let mut joined = Self { cells: Vec::new(), weak_updates: self.weak_updates.clone() };
-        let mut grew = false;
         let mut lone: Vec<WeakUpdate> = other.weak_updates.clone();
         let mut matched = vec![false; other.cells.len()];
         for cell in &self.cells {
@@ -359,15 +391,12 @@ impl<V: Clone> Object<V> {
                 });
             if let (Some(content), Some(counterpart), Some(index)) = (content, counterpart, index) {
                 matched[index] = true;
-                let refilled = matches!((&content, &cell.content), (Content::Filled(a), Content::Filled(b)) if a != b);
-                grew |= refilled || counterpart.written && !cell.written;
                 joined.cells.push(Cell {
                     content,
                     written: cell.written || counterpart.written,
                     ..*cell
                 });
             } else {
-                grew = true;
                 lone.extend(cell.written.then(|| cell.map(|value| pairing.left_set(value)).into()));
             }
         }
@@ -375,8 +404,8 @@ impl<V: Clone> Object<V> {
             other.cells.iter().zip(matched).filter(|(cell, matched)| cell.written && !matched);
         lone.extend(unmatched.map(|(cell, _)| cell.map(|value| pairing.right_set(value)).into()));
         for update in lone {
-            grew |= joined.add_weak_update(update, pairing.widening());
+            joined.add_weak_update(update, pairing.widening());
         }
-        (joined, grew)
+        joined
     }
 }

@@ -33,6 +33,10 @@ impl Partition {
         self.0.insert(earlier, (None, first.join(second, graph)));
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = &State> {
+        self.0.iter().map(|(_, state)| state)
+    }
+
     pub fn take(&mut self) -> Vec<State> {
         self.0.drain(..).map(|(_, state)| state).collect()
     }

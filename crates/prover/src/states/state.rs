@@ -7,7 +7,7 @@ use std::rc::Rc;
 use floatproof_program::Type;
 use rustc_hash::{FxHashSet, FxHasher};
 
-use crate::env::AbstractEnv;
+use crate::domains::AbstractEnv;
 use crate::env::propagate::WINDOW;
 use crate::graph::{Graph, NodeId};
 use crate::sets::pointer::{ObjectId, Pointers};
@@ -116,7 +116,7 @@ impl State {
 
     /// Forgets old nodes once there are many, but never one that is in use or `pinned`.
     pub fn forget_old(&mut self, graph: &Graph, pinned: &[NodeId]) {
-        let count = self.env.sets.len();
+        let count = self.env.size();
         if count < self.kept_nodes + WINDOW / 2 {
             return;
         }
@@ -134,10 +134,9 @@ impl State {
         }
         // The first nodes are the tests on the parameters; the last are the likeliest to recur.
         let margin = WINDOW / 8;
-        self.env.retain(graph, |index, node| {
-            index < margin || index + margin >= count || seen.contains(&node)
-        });
-        self.kept_nodes = self.env.sets.len();
+        let [old, new] = [margin, count - margin].map(|index| self.env.ranges.entries()[index].0);
+        self.env.retain(graph, |node| node < old || node >= new || seen.contains(&node));
+        self.kept_nodes = self.env.size();
     }
 
     /// Equal for states that are cheap to join: alike in their flags, statuses and infinities.
