@@ -13,7 +13,8 @@ use crate::states::state::State;
 use crate::summary::{Context, Exit, Summary, Unseen};
 
 impl Job<'_> {
-    /// Analyses a function once, keeping `most_states` states apart, as far as is needed to reach `blocks`.
+    /// Analyses a function once, as far as is needed to reach `blocks`. It keeps up to
+    /// `most_states` apart at each block.
     pub fn analyse(
         &mut self,
         context: &Context,

@@ -47,7 +47,8 @@ impl Job<'_> {
         self.recursion = Recursion::default();
     }
 
-    /// A summary that covers `context`: a known one, its own, or a context-insensitive one if that costs less.
+    /// A summary that covers `context`: a known one, its own, or a context-insensitive one if
+    /// that costs less.
     pub(super) fn summary(&mut self, mut context: Context) -> Result<Arc<Summary>, Halt> {
         self.budget.charge(4)?;
         self.widen_recursive(&mut context);

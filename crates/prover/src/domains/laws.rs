@@ -369,8 +369,13 @@ impl<D: Domain> Laws<D> {
             let branch = self.statements();
             self.execute(start.clone(), &branch)
         });
-        let (joined, rest) =
-            (self.join(&left?, &right?, LoopLeaves::NONE, None), self.statements());
+        let (left, right, thresholds) = (left?, right?, Thresholds::default());
+        // Loops seldom keep a relation until they are widened, so that is tried here too.
+        for iteration in [1, Widening::NO_THRESHOLDS] {
+            let widening = Widening { thresholds: &thresholds, iteration };
+            self.join(&left, &right, LoopLeaves::NONE, Some(widening));
+        }
+        let (joined, rest) = (self.join(&left, &right, LoopLeaves::NONE, None), self.statements());
         self.execute(joined.clone(), &rest);
         Some(joined)
     }

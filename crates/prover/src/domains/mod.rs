@@ -2,6 +2,7 @@
 //!
 //! A domain implements [`domain::Domain`] in a file of its own, and has one line in the list
 //! below. That line declares its module, puts it into every state, and gives it the law tests.
+//! `cargo fmt` does not find modules that a macro declares: run `rustfmt` on these files.
 
 pub mod correspondence;
 pub mod domain;

@@ -1,8 +1,8 @@
 //! Spreading what is learnt of one node: back to its operands, and on to all that use them.
 //!
 //! This is HC4 (Benhamou, Goualard, Granvilliers and Puget, 1999) on a shared graph.
-//! Every step only removes values that contradict a definition or a constraint, so the passes may stop
-//! anywhere.
+//! Every step only removes values that contradict a definition or a constraint, so the passes may
+//! stop anywhere.
 
 use std::collections::BinaryHeap;
 

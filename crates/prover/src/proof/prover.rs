@@ -132,7 +132,8 @@ impl Prover<'_> {
         job.ranges
     }
 
-    /// Whether no run from `root` with these `arguments`, a subset of [`Prover::arguments`], meets `goal`.
+    /// Whether no run from `root` with these `arguments`, a subset of [`Prover::arguments`],
+    /// meets `goal`.
     pub fn rules_out(
         &self,
         root: FunctionId,
