@@ -17,4 +17,5 @@ product::reduced_product! {
     order::OrderDomain,
     magnitude::MagnitudeDomain,
     linear::LinearDomain,
+    gaps::GapDomain,
 }
