@@ -7,7 +7,7 @@ use floatproof_program::interpreter::{Ending, Interpreter, Limits};
 use floatproof_program::{Datum, Input, Op, ProbeId, Program};
 
 use crate::decisions::links;
-use crate::lab::{Lab, Trial};
+use crate::runner::{TestRun, TestRunner};
 
 /// How many of a test's floats are moved, and how many evaluations of the comparison are tried.
 const MAX_FLOATS: usize = 64;
@@ -50,29 +50,34 @@ fn float_mut(input: &mut Input, index: usize) -> Option<&mut Float> {
 
 /// Two inputs that differ from `start` in one float, and from each other by one step of it. They
 /// take the same path to the comparison, which is true for the first and false for the second.
-pub(crate) fn flip(lab: &Lab<'_>, comparison: ProbeId, start: &Input) -> Option<[Trial; 2]> {
-    let run = lab.interpreter.run(start);
+pub(crate) fn flip(
+    runner: &TestRunner<'_>,
+    comparison: ProbeId,
+    start: &Input,
+) -> Option<[TestRun; 2]> {
+    let run = runner.interpreter.run(start);
     let evaluations = (0..run.probes.len()).filter(|&at| run.probes[at].0 == comparison);
     let steps = run.steps.min(100_000) * 2;
-    let interpreter = lab.interpreter.clone().with_limits(Limits { steps, ..Limits::default() });
+    let interpreter = runner.interpreter.clone().with_limits(Limits { steps, ..Limits::default() });
     evaluations.take(MAX_EVALUATIONS).find_map(|at| {
-        let ray = |index, upwards| {
-            let ray = Ray { interpreter: &interpreter, start, trace: &run.probes[..=at], index };
-            let mut pair = ray.edge(upwards)?;
+        let axis = |index, upwards| {
+            let axis = Axis { interpreter: &interpreter, start, trace: &run.probes[..=at], index };
+            let mut pair = axis.boundary(upwards)?;
             if !run.probes[at].1 {
                 pair.reverse();
             }
-            let [if_true, if_false] = pair.map(|input| lab.run(input));
+            let [if_true, if_false] = pair.map(|input| runner.run(input));
             let pair = [if_true?, if_false?];
-            let confirms = |trial: &Trial, truth| trial.trace.get(at) == Some(&(comparison, truth));
+            let confirms =
+                |test_run: &TestRun, truth| test_run.trace.get(at) == Some(&(comparison, truth));
             (confirms(&pair[0], true) && confirms(&pair[1], false)).then_some(pair)
         };
-        (0..MAX_FLOATS).find_map(|index| ray(index, true).or_else(|| ray(index, false)))
+        (0..MAX_FLOATS).find_map(|index| axis(index, true).or_else(|| axis(index, false)))
     })
 }
 
 /// The inputs that differ from one in the float with this index.
-struct Ray<'a> {
+struct Axis<'a> {
     interpreter: &'a Interpreter<'a>,
     start: &'a Input,
     /// The probes that `start` passes, up to the comparison.
@@ -80,7 +85,7 @@ struct Ray<'a> {
     index: usize,
 }
 
-impl Ray<'_> {
+impl Axis<'_> {
     /// Whether an input gives the comparison its old value; `None` if it gets there another way.
     fn agrees(&self, input: &Input) -> Option<bool> {
         let run = self.interpreter.run(input);
@@ -90,16 +95,16 @@ impl Ray<'_> {
     }
 
     /// The last input that agrees in one direction, and the next one, if that flips the comparison.
-    fn edge(&self, upwards: bool) -> Option<[Input; 2]> {
-        let origin = *float_mut(&mut self.start.clone(), self.index).filter(|it| !it.is_nan())?;
-        let limit = Float::max_finite(origin.format()).with_sign(!upwards).ordinal();
-        let (origin, format) = (origin.ordinal(), origin.format());
-        let room = limit.abs_diff(origin) * u128::from(upwards == (limit > origin));
+    fn boundary(&self, upwards: bool) -> Option<[Input; 2]> {
+        let initial = *float_mut(&mut self.start.clone(), self.index).filter(|it| !it.is_nan())?;
+        let limit = Float::max_finite(initial.format()).with_sign(!upwards).ordinal();
+        let (initial, format) = (initial.ordinal(), initial.format());
+        let room = limit.abs_diff(initial) * u128::from(upwards == (limit > initial));
         let moved = |distance: u128| {
             let mut input = self.start.clone();
             let ordinal = match upwards {
-                true => origin.wrapping_add_unsigned(distance),
-                false => origin.wrapping_sub_unsigned(distance),
+                true => initial.wrapping_add_unsigned(distance),
+                false => initial.wrapping_sub_unsigned(distance),
             };
             if let Some(value) = float_mut(&mut input, self.index) {
                 *value = Float::from_ordinal(format, ordinal);

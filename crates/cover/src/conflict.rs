@@ -1,8 +1,8 @@
 //! Naming the few conditions that make code dead.
 //!
 //! The conditions that guard a probe cannot all hold if no run passes it. One after the other is
-//! cut loose from the data, so that it may go either way; it is to blame if the proof then fails.
-//! This only explains a verdict, and never changes one.
+//! made nondeterministic, and is part of the conflict if the proof then fails. This is the deletion
+//! method for an unsatisfiable core. It only explains a verdict, and never changes one.
 
 use std::collections::BTreeSet;
 
@@ -37,10 +37,10 @@ pub(crate) fn explain(
     let mut guards = guards(program, body, probe);
     let retry = Retry::new(program, rules, function, Goal::Pass(probe, truth), stop);
     if guards.len() <= MAX_TRIED && retry.proves(&[]) {
-        let mut loose = Vec::new();
+        let mut relaxed = Vec::new();
         guards.retain(|&(guard, _)| {
-            loose.push(guard);
-            !retry.proves(&loose) && loose.pop().is_some()
+            relaxed.push(guard);
+            !retry.proves(&relaxed) && relaxed.pop().is_some()
         });
     } else if guards.len() > MAX_NAMED {
         return Vec::new();
@@ -62,8 +62,8 @@ fn branched_on(program: &Program, block: &floatproof_program::Block) -> Option<P
 fn guards(program: &Program, body: &Body, probe: ProbeId) -> Vec<(ProbeId, bool)> {
     let conditions = body.blocks.map(|block| branched_on(program, block));
     let is_reached_without = |outcome: (ProbeId, bool)| {
-        let (mut seen, mut open) = (body.blocks.map(|_| false), vec![Body::ENTRY]);
-        while let Some(id) = open.pop() {
+        let (mut seen, mut pending) = (body.blocks.map(|_| false), vec![Body::ENTRY]);
+        while let Some(id) = pending.pop() {
             let block = &body.blocks[id];
             if std::mem::replace(&mut seen[id], true) {
                 continue;
@@ -79,7 +79,7 @@ fn guards(program: &Program, body: &Body, probe: ProbeId) -> Vec<(ProbeId, bool)
                 _ => None,
             };
             let edges = block.terminator.edges().into_iter().enumerate();
-            open.extend(edges.filter(|&(slot, _)| Some(slot) != barred).map(|it| it.1.target));
+            pending.extend(edges.filter(|&(slot, _)| Some(slot) != barred).map(|it| it.1.target));
         }
         false
     };
@@ -123,14 +123,14 @@ impl<'a> Retry<'a> {
         Self { program, rules, function, goal, stop }
     }
 
-    fn proves(&self, loose: &[ProbeId]) -> bool {
+    fn proves(&self, relaxed: &[ProbeId]) -> bool {
         if (self.stop)() {
             return false;
         }
         let mut program = self.program.clone();
         if let Some(Body { blocks, values, .. }) = &mut program.functions[self.function].body {
             for block in blocks.iter_mut() {
-                if branched_on(self.program, block).is_some_and(|probe| loose.contains(&probe))
+                if branched_on(self.program, block).is_some_and(|probe| relaxed.contains(&probe))
                     && let Terminator::Branch { condition, .. } = &mut block.terminator
                 {
                     *condition = values.push(Value { ty: Type::BOOL, constant: None, name: None });

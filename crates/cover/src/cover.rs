@@ -7,11 +7,11 @@ use floatproof_frontend::Project;
 use floatproof_program::{Goal, ProbeId, ProbeRole, Rules};
 
 use crate::decisions::Decisions;
-use crate::lab::Lab;
+use crate::ledger::Ledger;
 use crate::probes::{self, note, outcomes};
+use crate::runner::TestRunner;
 use crate::suite::Suite;
 use crate::time::part_of;
-use crate::work::Work;
 use crate::{Coverage, Criterion, PathError, Progress, Request, paths, vectors};
 
 /// Finds a small suite of confirmed tests, and a verdict on each objective. The project must have
@@ -51,19 +51,19 @@ pub fn cover(
 
     let project = &*project;
     Ok(analysis::on_threads(settings.jobs, || {
-        let lab = Lab::new(project, rules, settings);
+        let runner = TestRunner::new(project, rules, settings);
         let (suite, open) = (Suite::default(), BTreeMap::new());
-        let mut work = Work { project, rules, settings, lab, outcome, suite, open };
-        work.run_witnesses(&decisions);
+        let mut ledger = Ledger { project, rules, settings, runner, outcome, suite, open };
+        ledger.run_witnesses(&decisions);
         match (chosen, &request.criterion) {
-            (Some(path), _) => paths::cover_one(&mut work, request, path),
-            (None, Criterion::Paths) => paths::cover_all(&mut work, request, progress),
-            (None, criterion) => work.judge(&probes, criterion, &decisions, &vector_goals),
+            (Some(path), _) => paths::cover_one(&mut ledger, request, path),
+            (None, Criterion::Paths) => paths::cover_all(&mut ledger, request, progress),
+            (None, criterion) => ledger.judge(&probes, criterion, &decisions, &vector_goals),
         }
         if request.boundary {
-            work.add_boundaries(&probes);
+            ledger.add_boundaries(&probes);
         }
-        work.finish(&probes)
+        ledger.finish(&probes)
     }))
 }
 

@@ -39,15 +39,15 @@ fn after(program: &Program, (probe, truth): (ProbeId, bool)) -> Option<ProbeId> 
 impl Decision {
     fn new(project: &Project, first: ProbeId) -> Self {
         let (mut vectors, mut results) = (Vec::new(), Vec::new());
-        let mut open = vec![vec![(first, true)], vec![(first, false)]];
-        while let Some(vector) = open.pop() {
+        let mut pending = vec![vec![(first, true)], vec![(first, false)]];
+        while let Some(vector) = pending.pop() {
             let (probe, truth) = vector[vector.len() - 1];
             match after(&project.program, (probe, truth)) {
-                _ if vectors.len() + open.len() > MAX_VECTORS => {
+                _ if vectors.len() + pending.len() > MAX_VECTORS => {
                     return Self { vectors: Vec::new(), results: Vec::new() };
                 }
                 Some(next) => {
-                    open.extend([true, false].map(|it| [&vector[..], &[(next, it)]].concat()))
+                    pending.extend([true, false].map(|it| [&vector[..], &[(next, it)]].concat()))
                 }
                 None => {
                     results.push(note(project, probe).settles[usize::from(truth)]);

@@ -44,11 +44,11 @@ pub enum Objective {
 pub struct Path {
     /// The entry.
     pub entry: FunctionId,
-    /// Its turns.
+    /// The truth of each condition on it.
     pub letters: Letters,
     /// Whether no condition follows. Otherwise it is a prefix, and stands for all its extensions.
     pub complete: bool,
-    /// What its last letter says.
+    /// The probe and the outcome that its last letter stands for.
     pub last: Option<(ProbeId, bool)>,
 }
 
@@ -59,7 +59,7 @@ pub enum Verdict {
     Covered(Vec<usize>),
     /// No run meets it. The conditions, if any are given, cannot all have these truth values.
     Infeasible(Vec<(ProbeId, bool)>),
-    /// No run meets it that stays within this many turns of each loop.
+    /// No run meets it that stays within this many iterations of each loop.
     Bounded(u32),
     /// Neither a test nor a proof was found.
     Unknown(Reason),
@@ -76,7 +76,7 @@ pub enum Reason {
     NoWitness,
     /// The budget ran out before this prefix and its extensions were looked at.
     Unexplored,
-    /// Its code could not be told from the compiler's coverage mapping.
+    /// The compiler's coverage mapping could not be matched to its code.
     Lost,
     /// Its decision can be evaluated in too many ways to try them all.
     TooManyVectors,

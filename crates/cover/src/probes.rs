@@ -13,9 +13,9 @@ pub(crate) fn fired_in(body: &Body) -> impl Iterator<Item = ProbeId> {
     })
 }
 
-/// The probes of all that `roots` reach in the call graph, those in dead code too.
-pub(crate) fn within(program: &Program, roots: &[FunctionId]) -> Vec<ProbeId> {
-    let reached = program.reach(roots.iter().copied()).functions;
+/// The probes of all that `entries` reach in the call graph, those in dead code too.
+pub(crate) fn within(program: &Program, entries: &[FunctionId]) -> Vec<ProbeId> {
+    let reached = program.reach(entries.iter().copied()).functions;
     let bodies = reached.iter().filter_map(|&id| program.functions[id].body.as_ref());
     // A copy of a function has the probes of the first copy.
     let owners: BTreeSet<FunctionId> =

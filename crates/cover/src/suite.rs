@@ -1,4 +1,4 @@
-//! Choosing few tests that meet all objectives that any meet.
+//! Test-suite minimisation: few tests that meet every objective that any test meets.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
@@ -12,7 +12,7 @@ use crate::{Objective, Test, Verdict};
 pub(crate) enum Fact {
     /// It passes a probe.
     Passes(ProbeId, bool),
-    /// It evaluates the decision that starts with this probe in the way with this index.
+    /// It evaluates the test vector with this index, of the decision that starts with this probe.
     Evaluates(ProbeId, usize),
     /// It ends with a call of this entry.
     Calls(FunctionId),
@@ -20,15 +20,15 @@ pub(crate) enum Fact {
     Is(usize),
 }
 
-/// The ways to meet an objective. Each is one fact, or a pair.
-pub(crate) type Ways = Vec<Vec<Fact>>;
+/// The alternatives that meet an objective. Each is one fact, or a pair.
+pub(crate) type Alternatives = Vec<Vec<Fact>>;
 
 /// All tests so far, and the objectives that they meet.
 #[derive(Default)]
 pub(crate) struct Suite {
     pub tests: Vec<Test>,
     shown_by: BTreeMap<Fact, Vec<usize>>,
-    met: BTreeMap<Objective, Ways>,
+    met: BTreeMap<Objective, Alternatives>,
 }
 
 impl Suite {
@@ -49,15 +49,15 @@ impl Suite {
     }
 
     /// Notes the objective if the tests meet it in one of these ways, and says whether they do.
-    pub fn claim(&mut self, objective: Objective, mut ways: Ways) -> bool {
+    pub fn claim(&mut self, objective: Objective, mut alternatives: Alternatives) -> bool {
         // A test that does not return is of little use in a test program, so it is a last resort.
-        let ending = |way: &Vec<Fact>| {
+        let ending = |alternative: &Vec<Fact>| {
             let best = |&fact| self.showing(fact).iter().map(|&it| self.tests[it].ending).min();
-            way.iter().map(best).collect::<Option<Vec<_>>>()?.into_iter().max()
+            alternative.iter().map(best).collect::<Option<Vec<_>>>()?.into_iter().max()
         };
-        let Some(best) = ways.iter().filter_map(ending).min() else { return false };
-        ways.retain(|way| ending(way) == Some(best));
-        self.met.insert(objective, ways);
+        let Some(best) = alternatives.iter().filter_map(ending).min() else { return false };
+        alternatives.retain(|alternative| ending(alternative) == Some(best));
+        self.met.insert(objective, alternatives);
         true
     }
 
@@ -68,27 +68,29 @@ impl Suite {
             tests.retain(|&index| Some(self.tests[index].ending) == best);
         }
         let entries = self.shown_by.keys().filter(|fact| matches!(fact, Fact::Calls(_)));
-        let entries: Vec<Ways> = entries.map(|&fact| vec![vec![fact]]).collect();
-        let demands: Vec<&Ways> = self.met.values().chain(&entries).collect();
-        let mut kept = self.choose(&demands);
+        let entries: Vec<Alternatives> = entries.map(|&fact| vec![vec![fact]]).collect();
+        let requirements: Vec<&Alternatives> = self.met.values().chain(&entries).collect();
+        let mut kept = self.choose(&requirements);
         let entry = |index: usize| self.tests[index].input.calls.last().map(|call| call.function);
         kept.sort_by_key(|&index| (entry(index), index));
 
         let numbers: BTreeMap<usize, usize> = kept.iter().copied().zip(0..).collect();
         let number = |&fact| self.showing(fact).iter().filter_map(|it| numbers.get(it)).min();
-        let verdicts = self.met.iter().filter_map(|(objective, ways)| {
-            let tests =
-                ways.iter().find_map(|way| way.iter().map(|it| number(it).copied()).collect());
+        let verdicts = self.met.iter().filter_map(|(objective, alternatives)| {
+            let tests = alternatives
+                .iter()
+                .find_map(|alternative| alternative.iter().map(|it| number(it).copied()).collect());
             Some((objective.clone(), Verdict::Covered(tests?)))
         });
         (kept.iter().map(|&index| self.tests[index].clone()).collect(), verdicts.collect())
     }
 
-    /// A greedy cover of all facts that count, less each test that the others make needless.
-    fn choose(&self, demands: &[&Ways]) -> Vec<usize> {
+    /// A greedy set cover of the facts that objectives need, less each test that the others make
+    /// redundant.
+    fn choose(&self, requirements: &[&Alternatives]) -> Vec<usize> {
         let mut needed_by: BTreeMap<Fact, BTreeSet<usize>> = BTreeMap::new();
-        for (index, ways) in demands.iter().enumerate() {
-            for &fact in ways.iter().flatten() {
+        for (index, alternatives) in requirements.iter().enumerate() {
+            for &fact in alternatives.iter().flatten() {
                 needed_by.entry(fact).or_default().insert(index);
             }
         }
@@ -96,34 +98,36 @@ impl Suite {
         for &fact in needed_by.keys() {
             self.showing(fact).iter().for_each(|&test| shows[test].push(fact));
         }
-        let mut supply: BTreeMap<Fact, usize> = needed_by.keys().map(|&fact| (fact, 0)).collect();
+        let mut counts: BTreeMap<Fact, usize> = needed_by.keys().map(|&fact| (fact, 0)).collect();
         let rank =
             |test: usize, gain: usize| (gain, self.tests[test].input.is_ordinary(), Reverse(test));
         let mut queue: BinaryHeap<_> =
             (0..shows.len()).map(|it| rank(it, shows[it].len())).collect();
         let mut chosen = Vec::new();
         while let Some((expected @ 1.., _, Reverse(test))) = queue.pop() {
-            let gain = shows[test].iter().filter(|fact| supply[fact] == 0).count();
+            let gain = shows[test].iter().filter(|fact| counts[fact] == 0).count();
             if gain < expected {
                 queue.push(rank(test, gain));
             } else {
-                shows[test].iter().for_each(|&fact| *supply.entry(fact).or_default() += 1);
+                shows[test].iter().for_each(|&fact| *counts.entry(fact).or_default() += 1);
                 chosen.push(test);
             }
         }
-        // What few objectives could use goes first.
+        // Tests that serve few objectives are the first to be dropped.
         let uses =
             |test: usize| shows[test].iter().map(|fact| needed_by[fact].len()).sum::<usize>();
         chosen.sort_by_key(|&test| (uses(test), Reverse(test)));
         chosen.retain(|&test| {
-            let lost: Vec<Fact> =
-                shows[test].iter().copied().filter(|it| supply[it] == 1).collect();
-            let survives =
-                |way: &Vec<Fact>| way.iter().all(|it| supply[it] > 0 && !lost.contains(it));
-            let mut touched = lost.iter().flat_map(|fact| &needed_by[fact]);
-            let is_needed = touched.any(|&demand| !demands[demand].iter().any(survives));
+            let only_here: Vec<Fact> =
+                shows[test].iter().copied().filter(|it| counts[it] == 1).collect();
+            let survives = |alternative: &Vec<Fact>| {
+                alternative.iter().all(|it| counts[it] > 0 && !only_here.contains(it))
+            };
+            let mut touched = only_here.iter().flat_map(|fact| &needed_by[fact]);
+            let is_needed =
+                touched.any(|&requirement| !requirements[requirement].iter().any(survives));
             if !is_needed {
-                shows[test].iter().for_each(|&fact| *supply.entry(fact).or_default() -= 1);
+                shows[test].iter().for_each(|&fact| *counts.entry(fact).or_default() -= 1);
             }
             is_needed
         });

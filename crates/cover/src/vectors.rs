@@ -1,8 +1,9 @@
 //! Making each test vector of a decision a goal.
 //!
-//! Where only one sequence of outcomes leads to a condition, the condition's own probe tells the
-//! vector. Where several do, as to `c` in `(a || b) && c`, a copy of the program numbers them in a
-//! variable, and fires one new probe for each number.
+//! Where only one sequence of outcomes leads to a condition, the condition's own probe identifies
+//! the vector. Where several do, as to `c` in `(a || b) && c`, a copy of the program numbers them
+//! in a variable, and fires one new probe for each number. The numbering is that of Ball and Larus
+//! ("Efficient Path Profiling", 1996).
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -109,11 +110,11 @@ fn add_variable(
     });
     let sources = body.predecessors();
     // The blocks in the middle of the decision get the number as a parameter.
-    let mut open: Vec<BlockId> = leading.ids().filter(|&id| leading[id].is_some()).collect();
+    let mut pending: Vec<BlockId> = leading.ids().filter(|&id| leading[id].is_some()).collect();
     let mut inside = BTreeSet::new();
-    while let Some(id) = open.pop() {
+    while let Some(id) = pending.pop() {
         if leading[id] != Some(first) && id != Body::ENTRY && inside.insert(id) {
-            open.extend(&sources[id]);
+            pending.extend(&sources[id]);
         }
     }
     let Body { blocks, values, .. } = body;

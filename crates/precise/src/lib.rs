@@ -29,7 +29,7 @@ mod real;
 use floatproof_program::Input;
 use floatproof_program::interpreter::{Ending, Interpreter, Limits};
 
-use numbers::{Number, Numbers};
+use numbers::{BigArithmetic, Number};
 
 /// The precisions to try, in bits. The last one holds any sum of two binary64 numbers exactly.
 const PRECISIONS: [usize; 4] = [128, 192, 768, 2304];
@@ -54,23 +54,23 @@ pub fn true_result(interpreter: &Interpreter<'_>, input: &Input) -> Option<TrueR
     let mut effort = EFFORT;
     let mut earlier: Option<Vec<Number>> = None;
     for precision in PRECISIONS {
-        let mut numbers = Numbers::new(precision, effort, interpreter.rules());
+        let mut arithmetic = BigArithmetic::new(precision, effort, interpreter.rules());
         let limits = Limits { steps: 4 * EFFORT, ..Limits::default() };
-        let run = interpreter.run_with_arithmetic(input, limits, &mut numbers);
+        let run = interpreter.run_with_arithmetic(input, limits, &mut arithmetic);
         if run.ending != Ending::Returned {
             return None;
         }
-        let results = numbers.results(&run)?;
+        let results = arithmetic.results(&run)?;
         let agrees = earlier.is_some_and(|earlier| {
             earlier.len() == results.len()
                 && earlier.iter().zip(&results).all(|(a, b)| a.is_near(b))
         });
         let is_last = PRECISIONS.last() == Some(&precision);
-        if !numbers.has_rounded || agrees && (!numbers.has_cancelled || is_last) {
+        if !arithmetic.has_rounded || agrees && (!arithmetic.has_cancelled || is_last) {
             let shown = results.iter().find(|it| !it.is_in_range()).or(results.first())?;
             return Some(TrueResult { in_range: shown.is_in_range(), text: shown.text()? });
         }
-        (effort, earlier) = (numbers.effort, Some(results));
+        (effort, earlier) = (arithmetic.effort, Some(results));
     }
     None
 }

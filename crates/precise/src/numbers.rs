@@ -1,7 +1,7 @@
 //! The arithmetic of one run at one precision.
 //!
-//! A real that no float holds travels through the interpreter as a NaN whose payload is its index
-//! in a table, so memory, calls and copies need no change.
+//! A real that no float holds is NaN-boxed: it passes through the interpreter as a NaN whose
+//! payload is its index in a table. So memory, calls and copies need no change.
 
 use std::collections::BTreeMap;
 
@@ -12,12 +12,14 @@ use floatproof_program::interpreter::{
 use floatproof_program::{Cast, Kind, Kinds, Op, Rules, Signedness, Type};
 
 use crate::functions::{apply, finite};
-use crate::real::{self, Context, Real, from_finite, is_negative, is_zero, size, to_float};
+use crate::real::{
+    self, Context, Real, exponent_above, from_finite, is_negative, is_zero, to_float,
+};
 
-/// The first bits of the fraction of a NaN that stands for a real, and their number.
-const MARK: (u128, u32) = (0b1011, 4);
+/// The tag of a NaN-boxed real: the first bits of the fraction, and their number.
+const TAG: (u128, u32) = (0b1011, 4);
 /// Exponents stay far from where they would overflow.
-const LARGEST_SIZE: isize = 1 << 50;
+const MAX_EXPONENT: isize = 1 << 50;
 /// What an elementary function costs, in operations.
 const FUNCTION_EFFORT: u64 = 150;
 
@@ -25,7 +27,7 @@ const FUNCTION_EFFORT: u64 = 150;
 #[derive(Clone, Debug)]
 pub enum Number {
     /// One that its format holds.
-    Plain(Float),
+    Representable(Float),
     /// Any other, and whether it has been computed without rounding.
     Real(Real, Format, bool),
 }
@@ -33,7 +35,7 @@ pub enum Number {
 impl Number {
     fn real(&self) -> Option<Real> {
         match self {
-            Number::Plain(value) => value.is_finite().then(|| from_finite(*value)),
+            Number::Representable(value) => value.is_finite().then(|| from_finite(*value)),
             Number::Real(value, ..) => Some(value.clone()),
         }
     }
@@ -44,13 +46,13 @@ impl Number {
 
     fn nearest(&self) -> Float {
         match self {
-            Number::Plain(value) => *value,
+            Number::Representable(value) => *value,
             Number::Real(value, format, _) => to_float(value, *format).0,
         }
     }
 
-    /// The nearest float that is finite and not zero if the number is.
-    fn stand_in(&self) -> Float {
+    /// The nearest float, except that it neither overflows nor underflows to zero.
+    fn saturated(&self) -> Float {
         let nearest = self.nearest();
         match self {
             Number::Real(value, format, _) if nearest.is_zero() && !is_zero(value) => {
@@ -73,8 +75,9 @@ impl Number {
             return self.nearest() == other.nearest();
         };
         let difference = Context::new(64).sub(&a, &b).ok().and_then(finite);
-        difference
-            .is_some_and(|(gap, _)| is_zero(&gap) || !is_zero(&a) && size(&gap) < size(&a) - 60)
+        difference.is_some_and(|(gap, _)| {
+            is_zero(&gap) || !is_zero(&a) && exponent_above(&gap) < exponent_above(&a) - 60
+        })
     }
 
     /// `None` for NaN.
@@ -86,20 +89,20 @@ impl Number {
     }
 }
 
-pub struct Numbers<'r> {
+pub struct BigArithmetic<'r> {
     rules: &'r Rules,
     context: Context,
     table: Vec<Number>,
     /// Where floats have been stored.
     stored: BTreeMap<Pointer, Format>,
-    /// What is left.
+    /// The operations that it may still do.
     pub effort: u64,
     pub has_rounded: bool,
-    /// Whether a difference, or a comparison, was left with few of its bits right.
+    /// Whether a difference or a comparison had catastrophic cancellation.
     pub has_cancelled: bool,
 }
 
-impl<'r> Numbers<'r> {
+impl<'r> BigArithmetic<'r> {
     pub fn new(precision: usize, effort: u64, rules: &'r Rules) -> Self {
         Self {
             rules,
@@ -114,12 +117,14 @@ impl<'r> Numbers<'r> {
 
     /// The floats that a run has returned or left for its caller; `None` if one is NaN.
     pub fn results(&self, run: &Run) -> Option<Vec<Number>> {
-        let is_visible = |place: &Pointer| matches!(place.base, Base::Input(_) | Base::Global(_));
-        let mut places: Vec<_> =
-            self.stored.iter().filter(|(place, _)| is_visible(place)).collect();
-        places.sort_by_key(|(place, _)| matches!(place.base, Base::Global(_)));
-        let left =
-            places.into_iter().filter_map(|(&place, &format)| run.load(place, Type::Float(format)));
+        let is_visible =
+            |address: &Pointer| matches!(address.base, Base::Input(_) | Base::Global(_));
+        let mut addresses: Vec<_> =
+            self.stored.iter().filter(|(address, _)| is_visible(address)).collect();
+        addresses.sort_by_key(|(address, _)| matches!(address.base, Base::Global(_)));
+        let left = addresses
+            .into_iter()
+            .filter_map(|(&address, &format)| run.load(address, Type::Float(format)));
         let floats = run.results.last()?.iter().copied().chain(left).filter_map(Scalar::float);
         floats.map(|value| Some(self.number(value)).filter(|it| !it.nearest().is_nan())).collect()
     }
@@ -131,21 +136,21 @@ impl<'r> Numbers<'r> {
                 Number::Real(real::with_sign(real, !is_negative(real)), *format, *exact)
             }
             Some(number) => number.clone(),
-            None => Number::Plain(value),
+            None => Number::Representable(value),
         }
     }
 
     fn float(&mut self, (value, is_exact): (Real, bool), format: Format) -> Option<Scalar> {
         self.has_rounded |= !is_exact;
-        if size(&value).abs() > LARGEST_SIZE {
+        if exponent_above(&value).abs() > MAX_EXPONENT {
             return None;
-        } else if is_exact && let (plain, true) = to_float(&value, format) {
-            return Some(Scalar::Float(plain));
+        } else if is_exact && let (float, true) = to_float(&value, format) {
+            return Some(Scalar::Float(float));
         }
-        let payload_bits = format.fraction_bits().checked_sub(MARK.1)?;
+        let payload_bits = format.fraction_bits().checked_sub(TAG.1)?;
         let index = Some(self.table.len() as u128).filter(|index| index >> payload_bits == 0)?;
         self.table.push(Number::Real(value, format, is_exact));
-        let bits = format.infinity_bits() | MARK.0 << payload_bits | index;
+        let bits = format.infinity_bits() | TAG.0 << payload_bits | index;
         Some(Scalar::Float(Float::from_bits(format, bits)))
     }
 
@@ -156,11 +161,16 @@ impl<'r> Numbers<'r> {
         Some(())
     }
 
-    /// Notes a sum of inexact terms that has lost most of its bits.
+    /// Adds, and records catastrophic cancellation of inexact terms.
     fn add(&mut self, a: &Real, b: &Real, are_exact: bool) -> Option<(Real, bool)> {
         let (sum, is_exact) = finite(self.context.add(a, b).ok()?)?;
-        let lost = if is_zero(&sum) { isize::MAX } else { size(a).max(size(b)) - size(&sum) };
-        let cancels = !is_zero(a) && !is_zero(b) && lost > self.context.precision() as isize - 80;
+        let cancelled_bits = if is_zero(&sum) {
+            isize::MAX
+        } else {
+            exponent_above(a).max(exponent_above(b)) - exponent_above(&sum)
+        };
+        let cancels =
+            !is_zero(a) && !is_zero(b) && cancelled_bits > self.context.precision() as isize - 80;
         self.has_cancelled |= cancels && !are_exact;
         Some((sum, is_exact))
     }
@@ -187,9 +197,12 @@ impl<'r> Numbers<'r> {
                 return Some(relations.hold(Some(a.cmp(b))).into());
             }
             (Op::Cast(Cast::FloatToFloat | Cast::IntToFloat(_), _), [a]) => (a.clone(), true),
-            (&Op::Cast(Cast::FloatToInt(signedness), _), [a]) if size(a) < 127 => {
-                let whole =
-                    if size(a) <= 0 { 0 } else { i128::try_from(a.to_int().value()).ok()? };
+            (&Op::Cast(Cast::FloatToInt(signedness), _), [a]) if exponent_above(a) < 127 => {
+                let whole = if exponent_above(a) <= 0 {
+                    0
+                } else {
+                    i128::try_from(a.to_int().value()).ok()?
+                };
                 let value = Scalar::from_bits(ty, whole as u128);
                 return (value.extended(signedness) == whole).then_some(value);
             }
@@ -197,16 +210,16 @@ impl<'r> Numbers<'r> {
         };
         let Type::Float(format) = ty else { return None };
         // Zero times anything is exactly zero.
-        let is_absolute = matches!(op, Op::Float(BinaryOp::Mul, ..)) && is_zero(&value);
-        self.float((value, is_exact && are_exact || is_absolute), format)
+        let is_exact_zero = matches!(op, Op::Float(BinaryOp::Mul, ..)) && is_zero(&value);
+        self.float((value, is_exact && are_exact || is_exact_zero), format)
     }
 }
 
 /// The index of the real that a float stands for.
 fn index_in(value: Float) -> Option<usize> {
-    let payload_bits = value.format().fraction_bits().checked_sub(MARK.1)?;
+    let payload_bits = value.format().fraction_bits().checked_sub(TAG.1)?;
     let fraction = value.magnitude().checked_sub(value.format().infinity_bits())?;
-    (fraction >> payload_bits == MARK.0).then(|| (fraction ^ MARK.0 << payload_bits) as usize)
+    (fraction >> payload_bits == TAG.0).then(|| (fraction ^ TAG.0 << payload_bits) as usize)
 }
 
 /// Whether an integer looks like the bits, or the upper bits, of a float that stands for a real.
@@ -222,16 +235,17 @@ fn is_punned(value: Scalar) -> bool {
     }
 }
 
-impl Arithmetic for Numbers<'_> {
+impl Arithmetic for BigArithmetic<'_> {
     fn evaluate(&mut self, op: &Op, operands: &[Scalar], ty: Type) -> Option<Evaluated> {
-        let quiet = |value| Some(Evaluated { value, raised: Kinds::NONE, arbitrary: false });
+        let without_exception =
+            |value| Some(Evaluated { value, raised: Kinds::NONE, arbitrary: false });
         let is_floating =
             matches!(ty, Type::Float(_)) || operands.iter().any(|it| it.float().is_some());
         if !self.table.is_empty() && operands.iter().any(|&value| is_punned(value)) {
             return None;
         } else if !is_floating || matches!(op, Op::Negate(_)) {
             let outcome = evaluate(op, operands, ty, self.rules).filter(|it| !it.arbitrary)?;
-            return quiet(outcome.value);
+            return without_exception(outcome.value);
         }
         self.spend(1)?;
         let numbers: Vec<Option<Number>> =
@@ -250,12 +264,12 @@ impl Arithmetic for Numbers<'_> {
         if let Some(value) =
             reals.as_ref().and_then(|reals| self.on_reals(op, reals, are_exact, ty))
         {
-            return quiet(value);
+            return without_exception(value);
         }
-        // What is left is decided by the format itself: infinities, poles, domains and bits.
+        // The format's own arithmetic decides the rest: infinities, poles, domains and bits.
         let floats: Vec<Scalar> = (numbers.iter().zip(operands))
             .map(|(number, &operand)| {
-                number.as_ref().map_or(operand, |it| Scalar::Float(it.stand_in()))
+                number.as_ref().map_or(operand, |it| Scalar::Float(it.saturated()))
             })
             .collect();
         let outcome = evaluate(op, &floats, ty, self.rules).filter(|it| !it.arbitrary)?;
@@ -263,10 +277,11 @@ impl Arithmetic for Numbers<'_> {
             || [Kind::Invalid, Kind::DivideByZero]
                 .iter()
                 .any(|&kind| outcome.raised.contains(kind));
-        let is_plain = numbers.iter().flatten().all(|it| matches!(it, Number::Plain(_)));
+        let are_representable =
+            numbers.iter().flatten().all(|it| matches!(it, Number::Representable(_)));
         let is_exact = !matches!(op, Op::Math(function, _) if !function.is_exact());
-        (is_special || is_plain && is_exact && outcome.raised.is_empty())
-            .then(|| quiet(outcome.value))?
+        (is_special || are_representable && is_exact && outcome.raised.is_empty())
+            .then(|| without_exception(outcome.value))?
     }
 
     fn store(&mut self, to: Pointer, value: Scalar) {
@@ -278,8 +293,9 @@ impl Arithmetic for Numbers<'_> {
 
     fn copy(&mut self, to: Pointer, from: Pointer, length: u64) {
         let floats = self.stored.range(from..from.plus(length as i64).max(from));
-        let moved: Vec<_> =
-            floats.map(|(place, &format)| (to.plus(place.offset - from.offset), format)).collect();
+        let moved: Vec<_> = floats
+            .map(|(address, &format)| (to.plus(address.offset - from.offset), format))
+            .collect();
         self.stored.extend(moved);
     }
 }

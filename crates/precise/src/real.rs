@@ -41,7 +41,7 @@ pub fn scaled(value: &Real, power: isize) -> Real {
 }
 
 /// The exponent of the least power of two above the magnitude; 0 for zero.
-pub fn size(value: &Real) -> isize {
+pub fn exponent_above(value: &Real) -> isize {
     if is_zero(value) {
         0
     } else {

@@ -59,8 +59,9 @@ pub fn calling_functions(seed: u64, count: usize) -> String {
         (0..HELPERS).for_each(|helper| own += &(head(helper) + ";\n"));
         for helper in 0..HELPERS {
             own += &(head(helper) + " {\nfloat y = 2, own[4] = { 1, x };\n");
-            for place in 0..4 {
-                own += &(generator.statement().replace("HELPER", &name(helper + place + 1)) + "\n");
+            for position in 0..4 {
+                own +=
+                    &(generator.statement().replace("HELPER", &name(helper + position + 1)) + "\n");
             }
             own += "end: if (held == own) held = kept;\nreturn x;\n}\n";
         }

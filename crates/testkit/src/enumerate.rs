@@ -30,27 +30,29 @@ pub fn goals_of(program: &Program, rules: &Rules, entry: FunctionId) -> Vec<Goal
     goals
 }
 
-/// Each call of `function` with one of `values` first, and its turns; the fewest turns come first.
+/// Each call of `function` with one of `values` and a bound on its iterations, the least bound
+/// first.
 pub fn inputs_of(function: FunctionId, values: &[Datum]) -> impl Iterator<Item = (u8, Input)> {
-    let pairs = (0..=TURNS).flat_map(|turns| values.iter().map(move |&value| (turns, value)));
-    pairs.map(move |(turns, value)| {
-        let arguments = vec![value, Datum::Int { width: 8, bits: turns.into() }];
-        (turns, Input { calls: vec![Call { function, arguments }], ..Input::default() })
+    let pairs =
+        (0..=TURNS).flat_map(|iterations| values.iter().map(move |&value| (iterations, value)));
+    pairs.map(move |(iterations, value)| {
+        let arguments = vec![value, Datum::Int { width: 8, bits: iterations.into() }];
+        (iterations, Input { calls: vec![Call { function, arguments }], ..Input::default() })
     })
 }
 
-/// The goals that some run meets, each with the fewest turns that it takes.
+/// The goals that some run meets, each with the least bound on iterations that it needs.
 pub fn met(
     interpreter: &Interpreter,
     function: FunctionId,
     values: &[Datum],
 ) -> BTreeMap<Goal, u8> {
     let mut met = BTreeMap::new();
-    for (turns, input) in inputs_of(function, values) {
+    for (iterations, input) in inputs_of(function, values) {
         let run = interpreter.run(&input);
         let raised = run.raised.iter().map(|raised| Goal::Raise(raised.check));
         for goal in raised.chain(run.probes.iter().map(|&(probe, it)| Goal::Pass(probe, it))) {
-            met.entry(goal).or_insert(turns);
+            met.entry(goal).or_insert(iterations);
         }
     }
     met

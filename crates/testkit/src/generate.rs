@@ -4,7 +4,8 @@ use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-/// Every function returns at once unless `turns` is below this. Each loop has at most `turns` turns.
+/// Every function returns at once unless its parameter `turns` is below this. No loop has more than
+/// `turns` iterations.
 pub const TURNS: u8 = 6;
 
 const PRELUDE: &str = "#include <assert.h>
@@ -43,7 +44,7 @@ const FLOATS: &[&str] = &[
     "INFINITY",
     "NAN",
 ];
-const FLOAT_FORMS: &[&str] = &[
+const FLOAT_PRODUCTIONS: &[&str] = &[
     "(F + F)",
     "(F - F)",
     "(F * F)",
@@ -84,7 +85,7 @@ const FLOAT_FORMS: &[&str] = &[
     "atanhf(F)",
 ];
 const INTEGERS: &[&str] = &["0", "1", "-1", "3", "7", "100", "2147483647", "0x1000000"];
-const INTEGER_FORMS: &[&str] = &[
+const INTEGER_PRODUCTIONS: &[&str] = &[
     "(I + I)",
     "(I - I)",
     "(I * I)",
@@ -136,7 +137,7 @@ const STATEMENTS: &[&str] = &[
     "{ float *p = C ? &cells[1] : &both.second; *p = F; }",
 ];
 
-/// The forms of each kind of code.
+/// The productions of each nonterminal.
 pub(crate) struct Grammar {
     pub floats: &'static [&'static str],
     pub integers: &'static [&'static str],
@@ -147,8 +148,12 @@ pub(crate) struct Grammar {
 
 const SIMPLE_STATEMENTS: usize = 5;
 
-const GRAMMAR: Grammar =
-    Grammar { floats: FLOAT_FORMS, integers: INTEGER_FORMS, pointers: &[], statements: STATEMENTS };
+const GRAMMAR: Grammar = Grammar {
+    floats: FLOAT_PRODUCTIONS,
+    integers: INTEGER_PRODUCTIONS,
+    pointers: &[],
+    statements: STATEMENTS,
+};
 
 pub(crate) struct Generator {
     random: Xoshiro256PlusPlus,
@@ -166,16 +171,17 @@ impl Generator {
 
     /// Replaces each lone `F`, `I`, `P`, `C` or `S` by a float, an integer, a pointer, a condition
     /// or a statement.
-    fn expand(&mut self, forms: &[&str], depth: u32) -> String {
-        let form = *forms.choose(&mut self.random).unwrap();
+    fn expand(&mut self, productions: &[&str], depth: u32) -> String {
+        let production = *productions.choose(&mut self.random).unwrap();
         let &Grammar { floats, integers, pointers, statements } = self.grammar;
-        let is_word = |at: usize| form.as_bytes().get(at).is_some_and(u8::is_ascii_alphanumeric);
-        let piece = |(at, letter): (usize, char)| {
+        let is_word =
+            |at: usize| production.as_bytes().get(at).is_some_and(u8::is_ascii_alphanumeric);
+        let expand_symbol = |(at, letter): (usize, char)| {
             let deeper = depth > 0 && self.random.random_bool(0.4);
             let (variable, rest) = (self.random.random_bool(0.7), depth.saturating_sub(1));
             match letter {
                 _ if is_word(at + 1) || is_word(at.wrapping_sub(1)) => letter.to_string(),
-                'F' if deeper || form.ends_with(';') => self.expand(floats, rest),
+                'F' if deeper || production.ends_with(';') => self.expand(floats, rest),
                 'F' => self.expand(if variable { &["x", "y"] } else { FLOATS }, 0),
                 'I' if deeper => self.expand(integers, rest),
                 'I' => self.expand(if variable { &["n", "turns"] } else { INTEGERS }, 0),
@@ -186,7 +192,7 @@ impl Generator {
                 _ => letter.to_string(),
             }
         };
-        form.char_indices().map(piece).collect()
+        production.char_indices().map(expand_symbol).collect()
     }
 }
 

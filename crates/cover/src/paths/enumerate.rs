@@ -1,8 +1,9 @@
 //! All paths up to the loop bound.
 //!
-//! The prefixes form a binary tree. A test shows a whole branch of it to be feasible, and leaves the
-//! turns that it did not take as open prefixes. The shortest go to the solver first, so that an
-//! infeasible prefix is found once, for all its extensions.
+//! The prefixes form a binary tree. A test shows one whole branch of it to be feasible, and each
+//! side that it did not take becomes an open prefix, as in generational search (Godefroid, Levin
+//! and Molnar, "Automated Whitebox Fuzz Testing", 2008). The shortest go to the solver first, so
+//! that an infeasible prefix is found once, for all its extensions.
 
 use std::collections::BTreeMap;
 
@@ -10,11 +11,11 @@ use floatproof_analysis::OpenReason;
 use floatproof_program::FunctionId;
 use rayon::prelude::*;
 
-use super::follow::{Attempt, Follower, Spelt};
-use super::walk::{Place, Walker};
+use super::automaton::{Automaton, StateSet};
+use super::solve::{Attempt, PathSolver, PathTest};
+use crate::ledger::Ledger;
 use crate::suite::Fact;
 use crate::time::{must_stop, part_of};
-use crate::work::Work;
 use crate::{Objective, Path, Progress, Reason, Request, TestEnding, Verdict};
 
 /// The solver's steps for a prefix at each try. A step takes about 10 ns.
@@ -28,8 +29,8 @@ const MAX_OBJECTIVES: usize = 300_000;
 const BATCH: usize = 32;
 
 /// A prefix that no test is known to follow.
-struct Open {
-    place: Place,
+struct OpenPrefix {
+    states: StateSet,
     /// A test that follows all of it but the last letter.
     hint: Option<usize>,
 }
@@ -38,12 +39,12 @@ struct Open {
 type Key = (usize, usize, FunctionId, Vec<bool>);
 
 /// A prefix to work on, after so many tries.
-type Task = (usize, Path, Open);
+type Task = (usize, Path, OpenPrefix);
 
 struct Tree<'w, 'p> {
-    work: &'w mut Work<'p>,
-    walker: Walker<'p>,
-    open: BTreeMap<Key, Open>,
+    ledger: &'w mut Ledger<'p>,
+    automaton: Automaton<'p>,
+    open: BTreeMap<Key, OpenPrefix>,
     /// The letters of the tests that the engines found for branches, and the best test for each.
     seeds: BTreeMap<(FunctionId, Vec<bool>), usize>,
     decided: usize,
@@ -53,27 +54,27 @@ struct Tree<'w, 'p> {
 }
 
 pub(crate) fn cover_all(
-    work: &mut Work<'_>,
+    ledger: &mut Ledger<'_>,
     request: &Request,
     progress: &(dyn Fn(Progress) + Sync),
 ) {
     // The rest of the time is for boundaries, and for choosing among the tests.
-    let settings = part_of(work.settings, if request.boundary { 0.85 } else { 0.97 });
-    let follower = Follower::new(work.project, work.rules, &settings, request);
-    let walker = Walker::new(work.project, settings.loop_bound);
-    let seeds = seeds(work);
+    let settings = part_of(ledger.settings, if request.boundary { 0.85 } else { 0.97 });
+    let solver = PathSolver::new(ledger.project, ledger.rules, &settings, request);
+    let automaton = Automaton::new(ledger.project, settings.loop_bound);
+    let seeds = seeds(ledger);
     let mut tree = Tree {
-        work,
-        walker,
+        ledger,
+        automaton,
         open: BTreeMap::new(),
         seeds,
         decided: 0,
         prefixes: 0,
         failed_steps: 0,
     };
-    for &entry in &tree.work.rules.entries {
-        let place = tree.walker.start(entry);
-        tree.open.insert((0, 0, entry, Vec::new()), Open { place, hint: None });
+    for &entry in &tree.ledger.rules.entries {
+        let states = tree.automaton.start(entry);
+        tree.open.insert((0, 0, entry, Vec::new()), OpenPrefix { states, hint: None });
     }
     while !must_stop(&settings) && tree.decided + tree.open.len() < MAX_OBJECTIVES {
         progress(Progress { decided: tree.decided, total: tree.decided + tree.open.len() });
@@ -82,12 +83,12 @@ pub(crate) fn cover_all(
             break;
         }
         let attempts = batch.par_iter().map(|(tries, path, open)| {
-            let work = &*tree.work;
+            let ledger = &*tree.ledger;
             if tree.seed_for(path).is_some() || must_stop(&settings) {
                 return None;
             }
-            let hint = open.hint.map(|test| &work.suite.tests[test].input);
-            Some(follower.attempt(&work.lab, path, hint, Some(STEPS[*tries])))
+            let hint = open.hint.map(|test| &ledger.suite.tests[test].input);
+            Some(solver.attempt(&ledger.runner, path, hint, Some(STEPS[*tries])))
         });
         for (attempt, task) in attempts.collect::<Vec<_>>().into_iter().zip(batch) {
             tree.record(task, attempt);
@@ -95,54 +96,55 @@ pub(crate) fn cover_all(
     }
     for ((tries, _, entry, letters), open) in std::mem::take(&mut tree.open) {
         let reason = if tries == 0 { Reason::Unexplored } else { Reason::Open(OpenReason::Budget) };
-        tree.settle(open.place.path(entry, letters), Verdict::Unknown(reason));
+        tree.set_verdict(open.states.path(entry, letters), Verdict::Unknown(reason));
     }
 }
 
-fn seeds(work: &Work<'_>) -> BTreeMap<(FunctionId, Vec<bool>), usize> {
-    let tests = work.suite.tests.par_iter().enumerate();
-    let spelt =
+fn seeds(ledger: &Ledger<'_>) -> BTreeMap<(FunctionId, Vec<bool>), usize> {
+    let tests = ledger.suite.tests.par_iter().enumerate();
+    let traced =
         tests.filter(|(_, test)| test.ending < TestEnding::Breaks).filter_map(|(index, test)| {
-            let letters = Spelt::run(work.project, &work.lab, test.input.clone())?.letters;
+            let letters =
+                PathTest::run(ledger.project, &ledger.runner, test.input.clone())?.letters;
             Some(((test.input.calls.last()?.function, letters), index))
         });
-    spelt.collect::<Vec<_>>().into_iter().collect()
+    traced.collect::<Vec<_>>().into_iter().collect()
 }
 
 impl Tree<'_, '_> {
     /// Takes the next open prefixes, as far as the budget goes.
     fn next_batch(&mut self) -> Vec<Task> {
         let mut batch = Vec::new();
-        let mut at_stake = self.failed_steps;
+        let mut worst_case = self.failed_steps;
         while let Some(next) = self.open.first_entry().filter(|_| batch.len() < BATCH) {
             let tries = next.key().0;
-            at_stake += STEPS.get(tries).unwrap_or(&0);
-            let is_spent = self.prefixes >= MAX_PREFIXES || at_stake > MAX_FAILED_STEPS;
-            if tries == STEPS.len() || self.work.settings.deadline.is_none() && is_spent {
+            worst_case += STEPS.get(tries).unwrap_or(&0);
+            let is_spent = self.prefixes >= MAX_PREFIXES || worst_case > MAX_FAILED_STEPS;
+            if tries == STEPS.len() || self.ledger.settings.deadline.is_none() && is_spent {
                 break;
             }
             self.prefixes += usize::from(tries == 0);
             let ((_, _, entry, letters), open) = next.remove_entry();
-            batch.push((tries, open.place.path(entry, letters), open));
+            batch.push((tries, open.states.path(entry, letters), open));
         }
         batch
     }
 
-    /// Takes in what became of a prefix; `None` if the solver was not asked.
+    /// Records the result for a prefix; `None` if the solver was not asked.
     fn record(&mut self, (tries, path, open): Task, attempt: Option<Attempt>) {
         let key = |tries| (tries, path.letters.0.len(), path.entry, path.letters.0.clone());
         match attempt {
-            Some(Attempt::Met(Spelt { test, letters })) => {
-                let test = self.work.suite.add(test, []);
-                self.descend(&path, open.place, test, &letters);
+            Some(Attempt::Met(PathTest { test, letters })) => {
+                let test = self.ledger.suite.add(test, []);
+                self.descend(&path, open.states, test, &letters);
             }
             Some(Attempt::Unmet(Verdict::Unknown(Reason::Open(OpenReason::Budget)))) => {
                 self.failed_steps += STEPS[tries];
                 self.open.insert(key(tries + 1), open);
             }
-            Some(Attempt::Unmet(verdict)) => self.settle(path, verdict),
+            Some(Attempt::Unmet(verdict)) => self.set_verdict(path, verdict),
             None => match self.seed_for(&path) {
-                Some((letters, test)) => self.descend(&path, open.place, test, &letters),
+                Some((letters, test)) => self.descend(&path, open.states, test, &letters),
                 None => drop(self.open.insert(key(tries), open)),
             },
         }
@@ -155,31 +157,31 @@ impl Tree<'_, '_> {
             .then(|| (letters.clone(), test))
     }
 
-    fn settle(&mut self, path: Path, verdict: Verdict) {
+    fn set_verdict(&mut self, path: Path, verdict: Verdict) {
         self.decided += 1;
-        self.work.open.insert(Objective::Path(path), verdict);
+        self.ledger.open.insert(Objective::Path(path), verdict);
     }
 
     /// Follows a test on from the prefix that it was found for.
-    fn descend(&mut self, prefix: &Path, mut place: Place, test: usize, letters: &[bool]) {
+    fn descend(&mut self, prefix: &Path, mut states: StateSet, test: usize, letters: &[bool]) {
         let mut length = prefix.letters.0.len();
-        while length < letters.len() && place.goes_on() && !place.is_beyond_bound() {
-            self.branch_off(prefix.entry, &letters[..length], &place, !letters[length], test);
-            place = self.walker.step(&place, letters[length]);
+        while length < letters.len() && states.goes_on() && !states.is_beyond_bound() {
+            self.branch_off(prefix.entry, &letters[..length], &states, !letters[length], test);
+            states = self.automaton.step(&states, letters[length]);
             length += 1;
         }
         let has_ended = length == letters.len();
-        if has_ended && place.goes_on() && !place.is_beyond_bound() {
+        if has_ended && states.goes_on() && !states.is_beyond_bound() {
             // It left by a way that has no letter, such as a callee's `exit`; others may go on.
             for letter in [true, false] {
-                self.branch_off(prefix.entry, letters, &place, letter, test);
+                self.branch_off(prefix.entry, letters, &states, letter, test);
             }
         }
-        let ends_well = self.work.suite.tests[test].ending < TestEnding::Breaks;
-        let path = place.path(prefix.entry, letters[..length].to_vec());
+        let ends_well = self.ledger.suite.tests[test].ending < TestEnding::Breaks;
+        let path = states.path(prefix.entry, letters[..length].to_vec());
         let complete = has_ended && (path.complete || ends_well);
         self.decided += 1;
-        self.work
+        self.ledger
             .suite
             .claim(Objective::Path(Path { complete, ..path }), vec![vec![Fact::Is(test)]]);
     }
@@ -188,11 +190,12 @@ impl Tree<'_, '_> {
         &mut self,
         entry: FunctionId,
         letters: &[bool],
-        from: &Place,
+        from: &StateSet,
         letter: bool,
         hint: usize,
     ) {
-        let (place, letters) = (self.walker.step(from, letter), [letters, &[letter]].concat());
-        self.open.insert((0, letters.len(), entry, letters), Open { place, hint: Some(hint) });
+        let (states, letters) = (self.automaton.step(from, letter), [letters, &[letter]].concat());
+        self.open
+            .insert((0, letters.len(), entry, letters), OpenPrefix { states, hint: Some(hint) });
     }
 }

@@ -1,4 +1,4 @@
-//! How probes are spelt in a path.
+//! How probes are encoded as the letters of a path.
 //!
 //! A condition is its truth value. A switch tries its labels in order, like a chain of `if`s: `F`
 //! for each that it passes over, then `T`; the last label is what remains, and needs no `T`.
@@ -10,7 +10,7 @@ use floatproof_symbolic::Route;
 use crate::probes::note;
 
 /// The letters of passing a probe.
-pub(super) fn spelling(
+pub(super) fn letters_of(
     project: &Project,
     (probe, truth): (ProbeId, bool),
 ) -> impl Iterator<Item = bool> + use<> {
@@ -26,15 +26,15 @@ pub(super) fn spelling(
     std::iter::repeat_n(false, passed_over).chain(last)
 }
 
-/// Calls `work` with the route that takes exactly the runs that start with these letters.
+/// Calls `action` with the route that takes exactly the runs that start with these letters.
 pub(super) fn with_route<T>(
     project: &Project,
     letters: &[bool],
-    work: impl FnOnce(&Route<'_>) -> T,
+    action: impl FnOnce(&Route<'_>) -> T,
 ) -> T {
     let step = |position: usize, probe, truth| {
-        let mut spelt = spelling(project, (probe, truth)).zip(letters.iter().skip(position));
-        spelt.try_fold(position, |next, (letter, &wanted)| (letter == wanted).then_some(next + 1))
+        let mut pairs = letters_of(project, (probe, truth)).zip(letters.iter().skip(position));
+        pairs.try_fold(position, |next, (letter, &wanted)| (letter == wanted).then_some(next + 1))
     };
-    work(&Route { length: letters.len(), step: &step })
+    action(&Route { length: letters.len(), step: &step })
 }

@@ -39,7 +39,7 @@ impl<'p> Loops<'p> {
     }
 
     /// Whether an edge leads to an empty latch of a loop that is tested at its end, as a
-    /// `do`-`while` is. Taking it is as good as starting the next turn.
+    /// `do`-`while` is. Taking it counts as starting the next iteration.
     pub fn starts_over(&self, header: BlockId, from: BlockId, to: BlockId) -> bool {
         let latch = &self.body.blocks[to];
         latch.instructions.is_empty()

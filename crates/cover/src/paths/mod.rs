@@ -1,23 +1,23 @@
 //! Paths: sequences of the truth values of conditions.
 
+mod automaton;
 mod enumerate;
-mod follow;
 mod letters;
 mod loops;
-mod walk;
+mod solve;
 
 use floatproof_analysis::Settings;
 use floatproof_frontend::Project;
 use floatproof_program::{FunctionId, Rules};
 use floatproof_symbolic::Explorer;
 
+use crate::ledger::Ledger;
 use crate::suite::Fact;
 use crate::time::{limits, must_stop};
-use crate::work::Work;
 use crate::{Letters, Objective, Path, PathError, Request};
+use automaton::Automaton;
 pub(crate) use enumerate::cover_all;
-use follow::{Attempt, Follower};
-use walk::Walker;
+use solve::{Attempt, PathSolver};
 
 /// The solver's steps for a chosen path if there is no deadline: about a minute.
 const CHOSEN_STEPS: u64 = 6_000_000_000;
@@ -29,29 +29,29 @@ fn only_entry(rules: &Rules) -> Result<FunctionId, PathError> {
     }
 }
 
-/// The path that these letters spell in the control flow of the only entry.
+/// The path of the only entry that has these letters.
 pub(crate) fn fit(project: &Project, rules: &Rules, letters: &Letters) -> Result<Path, PathError> {
-    let (entry, walker) = (only_entry(rules)?, Walker::new(project, u32::MAX));
-    let mut place = walker.start(entry);
+    let (entry, automaton) = (only_entry(rules)?, Automaton::new(project, u32::MAX));
+    let mut states = automaton.start(entry);
     for (fitting, &letter) in letters.0.iter().enumerate() {
-        if place.is_end() {
-            return Err(PathError::Departs { fitting, last: place.last });
+        if states.is_end() {
+            return Err(PathError::Departs { fitting, last: states.last });
         }
-        place = walker.step(&place, letter);
+        states = automaton.step(&states, letter);
     }
-    Ok(place.path(entry, letters.0.clone()))
+    Ok(states.path(entry, letters.0.clone()))
 }
 
 /// Solves a path that fits.
-pub(crate) fn cover_one(work: &mut Work<'_>, request: &Request, path: Path) {
-    let follower = Follower::new(work.project, work.rules, work.settings, request);
-    let steps = work.settings.deadline.is_none().then_some(CHOSEN_STEPS);
-    match follower.attempt(&work.lab, &path, None, steps) {
+pub(crate) fn cover_one(ledger: &mut Ledger<'_>, request: &Request, path: Path) {
+    let solver = PathSolver::new(ledger.project, ledger.rules, ledger.settings, request);
+    let steps = ledger.settings.deadline.is_none().then_some(CHOSEN_STEPS);
+    match solver.attempt(&ledger.runner, &path, None, steps) {
         Attempt::Met(run) => {
-            let test = work.suite.add(run.test, []);
-            work.suite.claim(Objective::Path(path), vec![vec![Fact::Is(test)]]);
+            let test = ledger.suite.add(run.test, []);
+            ledger.suite.claim(Objective::Path(path), vec![vec![Fact::Is(test)]]);
         }
-        Attempt::Unmet(verdict) => drop(work.open.insert(Objective::Path(path), verdict)),
+        Attempt::Unmet(verdict) => drop(ledger.open.insert(Objective::Path(path), verdict)),
     }
 }
 

@@ -8,8 +8,8 @@ use floatproof_program::{Goal, Input, ProbeId, ProbeRole, Rules};
 use rayon::prelude::*;
 
 use crate::decisions::{Decisions, links};
-use crate::lab::Lab;
 use crate::probes::{note, outcomes};
+use crate::runner::TestRunner;
 use crate::suite::{Fact, Suite};
 use crate::time::must_stop;
 use crate::vectors::VectorGoals;
@@ -18,19 +18,19 @@ use crate::{Coverage, Criterion, Objective, Reason, Verdict, boundary, conflict}
 /// From how many tests a boundary is looked for.
 const BOUNDARY_STARTS: usize = 8;
 
-/// What is known so far.
-pub(crate) struct Work<'a> {
+/// The tests and verdicts so far.
+pub(crate) struct Ledger<'a> {
     pub project: &'a Project,
     pub rules: &'a Rules,
     pub settings: &'a Settings,
-    pub lab: Lab<'a>,
+    pub runner: TestRunner<'a>,
     pub outcome: Outcome<Goal>,
     pub suite: Suite,
     /// The objectives that no test meets.
     pub open: BTreeMap<Objective, Verdict>,
 }
 
-impl Work<'_> {
+impl Ledger<'_> {
     /// Makes tests of what the engines found.
     pub fn run_witnesses(&mut self, decisions: &Decisions) {
         let program = &self.project.program;
@@ -40,12 +40,15 @@ impl Work<'_> {
             _ => None,
         });
         let inputs: Vec<Input> = found.filter(|&input| seen.insert(input)).cloned().collect();
-        let trials = inputs.into_par_iter().filter_map(|input| {
-            let trial = self.lab.run(input)?;
-            let traces = [&self.lab.setup_trace, &trial.trace];
-            Some((trial.test, traces.map(|trace| decisions.evaluations(program, trace)).concat()))
+        let test_runs = inputs.into_par_iter().filter_map(|input| {
+            let test_run = self.runner.run(input)?;
+            let traces = [&self.runner.setup_trace, &test_run.trace];
+            Some((
+                test_run.test,
+                traces.map(|trace| decisions.evaluations(program, trace)).concat(),
+            ))
         });
-        for (test, facts) in trials.collect::<Vec<_>>() {
+        for (test, facts) in test_runs.collect::<Vec<_>>() {
             self.suite.add(test, facts);
         }
     }
@@ -112,12 +115,12 @@ impl Work<'_> {
     ) {
         let (objective, decision) = (Objective::Independence(probe), &decisions.0[&first]);
         let pairs = decision.pairs(probe);
-        let ways =
+        let alternatives =
             pairs.iter().map(|pair| pair.map(|index| Fact::Evaluates(first, index)).to_vec());
-        if self.suite.claim(objective.clone(), ways.collect()) {
+        if self.suite.claim(objective.clone(), alternatives.collect()) {
             return;
         }
-        // A pair is as far out of reach as its hardest vector, and the condition as its easiest pair.
+        // A pair is infeasible if either vector is, and the condition only if every pair is.
         let certainty = |verdict: &Verdict| match verdict {
             Verdict::Infeasible(_) => 2,
             Verdict::Bounded(_) => 1,
@@ -142,7 +145,8 @@ impl Work<'_> {
         self.open.insert(objective, verdict);
     }
 
-    /// A comparison that the tests never reach, or that cannot flip, has no boundary to stand on.
+    /// Adds a pair of tests at the boundary of each comparison. One that no test reaches, or that
+    /// cannot flip, gets no objective.
     pub fn add_boundaries(&mut self, probes: &[ProbeId]) {
         let comparisons = boundary::comparisons(&self.project.program);
         let candidates = probes.par_iter().filter(|probe| comparisons.contains(probe));
@@ -161,15 +165,15 @@ impl Work<'_> {
                 return None;
             }
             let mut starts = starts.into_iter().take_while(|_| !must_stop(self.settings));
-            let pair = starts.find_map(|start| boundary::flip(&self.lab, probe, start));
-            Some((probe, pair.map(|pair| pair.map(|trial| trial.test))))
+            let pair = starts.find_map(|start| boundary::flip(&self.runner, probe, start));
+            Some((probe, pair.map(|pair| pair.map(|test_run| test_run.test))))
         });
         for (probe, pair) in flips.collect::<Vec<_>>() {
             let objective = Objective::Boundary(probe);
             match pair {
                 Some(pair) => {
-                    let way = pair.map(|test| Fact::Is(self.suite.add(test, []))).to_vec();
-                    self.suite.claim(objective, vec![way]);
+                    let alternative = pair.map(|test| Fact::Is(self.suite.add(test, []))).to_vec();
+                    self.suite.claim(objective, vec![alternative]);
                 }
                 None => drop(self.open.insert(objective, Verdict::Unknown(Reason::NoFlip))),
             }
@@ -197,7 +201,7 @@ impl Work<'_> {
         let mut internal_errors = std::mem::take(&mut self.outcome.internal_errors);
         for (&goal, verdict) in &self.outcome.verdicts {
             if let (Goal::Pass(probe, truth), analysis::Verdict::Safe { .. }) = (goal, verdict)
-                && !self.lab.setup_trace.contains(&(probe, truth))
+                && !self.runner.setup_trace.contains(&(probe, truth))
                 && !self.suite.showing(Fact::Passes(probe, truth)).is_empty()
             {
                 internal_errors.push(InternalError::RefutedProof(goal));
@@ -213,7 +217,7 @@ impl Work<'_> {
             statements: statements.map(|&it| (it, passed.contains(&(it, true)))).collect(),
             tests,
             entries: self.outcome.entries,
-            no_native_run: self.lab.runner.err(),
+            no_native_run: self.runner.native.err(),
             internal_errors,
         }
     }

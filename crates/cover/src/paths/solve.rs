@@ -6,38 +6,39 @@ use floatproof_program::{Input, Rules};
 use floatproof_solver::Options;
 use floatproof_symbolic::{Explorer, Followed, Obstacle};
 
-use super::letters::{spelling, with_route};
-use crate::lab::Lab;
+use super::letters::{letters_of, with_route};
+use crate::runner::TestRunner;
 use crate::time::{limits, must_stop};
 use crate::{Path, Reason, Request, Test, Verdict};
 
 /// A test, and the letters of its last call.
-pub(super) struct Spelt {
+pub(super) struct PathTest {
     pub test: Test,
     pub letters: Vec<bool>,
 }
 
-impl Spelt {
-    pub fn run(project: &Project, lab: &Lab<'_>, input: Input) -> Option<Self> {
-        let trial = lab.run(input)?;
-        let letters = trial.trace[trial.last_call..].iter().flat_map(|&it| spelling(project, it));
-        Some(Self { test: trial.test, letters: letters.collect() })
+impl PathTest {
+    pub fn run(project: &Project, runner: &TestRunner<'_>, input: Input) -> Option<Self> {
+        let test_run = runner.run(input)?;
+        let letters =
+            test_run.trace[test_run.last_call..].iter().flat_map(|&it| letters_of(project, it));
+        Some(Self { test: test_run.test, letters: letters.collect() })
     }
 }
 
 pub(super) enum Attempt {
-    Met(Spelt),
+    Met(PathTest),
     Unmet(Verdict),
 }
 
-pub(super) struct Follower<'p> {
+pub(super) struct PathSolver<'p> {
     project: &'p Project,
     settings: &'p Settings,
     explorer: Explorer<'p>,
     options: Options,
 }
 
-impl<'p> Follower<'p> {
+impl<'p> PathSolver<'p> {
     pub fn new(
         project: &'p Project,
         rules: &'p Rules,
@@ -57,7 +58,7 @@ impl<'p> Follower<'p> {
     /// `hint` follows all of the path but its last letter.
     pub fn attempt(
         &self,
-        lab: &Lab<'_>,
+        runner: &TestRunner<'_>,
         path: &Path,
         hint: Option<&Input>,
         steps: Option<u64>,
@@ -68,7 +69,7 @@ impl<'p> Follower<'p> {
         });
         let open = |reason| Attempt::Unmet(Verdict::Unknown(Reason::Open(reason)));
         match followed {
-            Followed::Feasible(input) => match Spelt::run(self.project, lab, input) {
+            Followed::Feasible(input) => match PathTest::run(self.project, runner, input) {
                 Some(run) if run.letters.starts_with(letters) => Attempt::Met(run),
                 _ => open(OpenReason::Unconfirmed),
             },

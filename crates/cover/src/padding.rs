@@ -1,4 +1,4 @@
-//! Giving an input the memory that the rest of its run needs.
+//! Pads an input with the memory that the rest of its run needs.
 //!
 //! A witness has to hold only up to its goal. A test must also get to the end, where it may write
 //! through a pointer that was left null, or past the end of a short array.
@@ -14,40 +14,41 @@ const LENGTHS: [u64; 5] = [1, 4, 32, 256, 4096];
 const MAX_DEPTH: u32 = 2;
 const MAX_SCANNED_BYTES: u64 = 512;
 
-fn is_sound(run: &Run) -> bool {
+fn is_defined(run: &Run) -> bool {
     !matches!(run.ending, Ending::Crashed(_)) && !run.rests_on.contains(Marks::UNDEFINED)
 }
 
 /// The input and its run, with more memory if it then passes the same probes and stays in bounds.
-pub(crate) fn mended(program: &Program, interpreter: &Interpreter, input: Input) -> (Input, Run) {
+pub(crate) fn padded(program: &Program, interpreter: &Interpreter, input: Input) -> (Input, Run) {
     let run = interpreter.run(&input);
-    if is_sound(&run) {
+    if is_defined(&run) {
         return (input, run);
     }
-    // A null pointer may be what the probes ask for, so more room alone comes first.
+    // The probes may depend on a null pointer, so longer arrays are tried before nulls are
+    // replaced.
     let plans = [false, true].into_iter().flat_map(|fills| LENGTHS.map(|length| (fills, length)));
     let mut tries = plans.filter_map(|(fills_nulls, length)| {
-        let mut mender = Mender { program, input: input.clone(), fills_nulls, length };
-        mender.mend_arguments();
-        (mender.input != input).then(|| (interpreter.run(&mender.input), mender.input))
+        let mut padder = Padder { program, input: input.clone(), fills_nulls, length };
+        padder.pad_arguments();
+        (padder.input != input).then(|| (interpreter.run(&padder.input), padder.input))
     });
     let better = tries.find(|(other, _)| {
-        is_sound(other)
+        is_defined(other)
             && other.ending != Ending::BrokenAssumption
             && other.probes.starts_with(&run.probes)
     });
     better.map_or((input.clone(), run), |(run, input)| (input, run))
 }
 
-struct Mender<'p> {
+struct Padder<'p> {
     program: &'p Program,
     input: Input,
     fills_nulls: bool,
     length: u64,
 }
 
-impl Mender<'_> {
-    fn mend_arguments(&mut self) {
+impl Padder<'_> {
+    fn pad_arguments(&mut self) {
         for call in 0..self.input.calls.len() {
             let function = &self.program.functions[self.input.calls[call].function];
             let pointers =
@@ -61,17 +62,17 @@ impl Mender<'_> {
                         .then(|| self.program.source_types[it.source_type].pointee()),
                 });
                 // A pointer that the source does not name is to room for the result.
-                let target = declared.unwrap_or(function.source_result);
+                let pointee = declared.unwrap_or(function.source_result);
                 if let Some(&given) = self.input.calls[call].arguments.get(index) {
-                    self.input.calls[call].arguments[index] = self.mend(given, target, 0);
+                    self.input.calls[call].arguments[index] = self.pad(given, pointee, 0);
                 }
             }
         }
     }
 
-    /// A pointer to enough of `target`, in place of the given one.
-    fn mend(&mut self, pointer: Datum, target: Option<SourceTypeId>, depth: u32) -> Datum {
-        let declared = target.map(|id| &self.program.source_types[id]);
+    /// A pointer to enough elements of `pointee`, in place of the given one.
+    fn pad(&mut self, pointer: Datum, pointee: Option<SourceTypeId>, depth: u32) -> Datum {
+        let declared = pointee.map(|id| &self.program.source_types[id]);
         let id = match pointer {
             Datum::Null if !self.fills_nulls => return pointer,
             Datum::Null if declared.is_some_and(|it| it.shape == Shape::Function) => {
@@ -83,18 +84,18 @@ impl Mender<'_> {
         };
         let element = declared.map_or(8, |declared| declared.size.max(1));
         let is_record = declared.is_some_and(|it| matches!(it.shape, Shape::Struct(_)));
-        // A struct that leads to arrays is seldom in one itself.
-        let leads_on = is_record
+        // A struct that holds pointers is seldom an element of an array.
+        let has_pointers = is_record
             && depth < MAX_DEPTH
-            && target.is_some_and(|it| self.mend_fields(id, it, depth));
+            && pointee.is_some_and(|it| self.pad_fields(id, it, depth));
         let object = &mut self.input.objects[id];
         object.size =
-            object.size.max(element.saturating_mul(if leads_on { 1 } else { self.length }));
+            object.size.max(element.saturating_mul(if has_pointers { 1 } else { self.length }));
         Datum::Object(id)
     }
 
     /// Returns whether the struct has pointers.
-    fn mend_fields(&mut self, id: InputObjectId, record: SourceTypeId, depth: u32) -> bool {
+    fn pad_fields(&mut self, id: InputObjectId, record: SourceTypeId, depth: u32) -> bool {
         let program = self.program;
         let offsets = 0..program.source_types[record].size.min(MAX_SCANNED_BYTES);
         let leaves =
@@ -103,7 +104,7 @@ impl Mender<'_> {
         for leaf in &pointers {
             let given = self.input.objects[id].cells.iter().find(|cell| cell.offset == leaf.offset);
             let given = given.map_or(Datum::Null, |cell| cell.value);
-            let value = self.mend(
+            let value = self.pad(
                 given,
                 leaf.source_type.and_then(|it| program.source_types[it].pointee()),
                 depth + 1,

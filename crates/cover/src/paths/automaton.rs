@@ -1,4 +1,4 @@
-//! Following letters through the control flow, without data.
+//! The control flow as a nondeterministic automaton that reads letters, and ignores data.
 //!
 //! This tells whether a path fits, whether it is complete, and whether it is within the loop bound.
 //! It decides nothing about feasibility. Branches that are no source conditions go both ways.
@@ -10,7 +10,7 @@ use floatproof_program::{
     BlockId, Body, Callee, FunctionId, IdVec, Op, ProbeId, ProbeRole, Terminator, ValueId,
 };
 
-use super::letters::spelling;
+use super::letters::letters_of;
 use super::loops::Loops;
 use crate::conflict::constant_truth;
 use crate::decisions::links;
@@ -18,7 +18,7 @@ use crate::probes::{fired_in, note};
 use crate::{Letters, Path};
 
 /// Recursion that evaluates no condition would never come to a letter.
-const MAX_SILENT_CALLS: usize = 64;
+const MAX_CALLS_WITHOUT_LETTER: usize = 64;
 
 /// A call in progress.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,33 +28,34 @@ struct Frame {
     next: usize,
     /// The truth values that the latest letters have fixed.
     known: Vec<(ValueId, bool)>,
-    /// How often each loop around the block has gone round, by its first block.
-    turns: BTreeMap<BlockId, u32>,
-    /// Whether the decision that was last worked on is not settled.
+    /// The iterations of each loop around the block, by its header.
+    iterations: BTreeMap<BlockId, u32>,
+    /// Whether the latest decision has further conditions to evaluate.
     undecided: bool,
 }
 
-/// One way to have come so far.
+/// One state of the automaton.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 struct State {
     frames: Vec<Frame>,
-    /// How many letters of the probe that it stands at are spelt.
-    spelt: usize,
+    /// How many letters of its current probe have been read.
+    letters_read: usize,
     beyond_bound: bool,
 }
 
-/// Where some letters lead.
+/// The states that the automaton can be in after some letters.
 #[derive(Clone)]
-pub(super) struct Place {
+pub(super) struct StateSet {
     /// Each stands at a probe that needs another letter.
     waiting: Vec<State>,
     can_end: bool,
-    /// What the last letter says.
+    /// The probe and the outcome that the last letter stands for.
     pub last: Option<(ProbeId, bool)>,
 }
 
-impl Place {
-    /// Whether the entry ends here. A letter that contradicts a constant leads nowhere, not to an end.
+impl StateSet {
+    /// Whether the entry ends here. A letter that contradicts a constant leaves no state, but is no
+    /// end.
     pub fn is_end(&self) -> bool {
         self.waiting.is_empty() && self.can_end
     }
@@ -63,7 +64,7 @@ impl Place {
         !self.waiting.is_empty()
     }
 
-    /// Whether the next letter would come after more turns of a loop than the bound allows.
+    /// Whether the next letter would come after more iterations of a loop than the bound allows.
     pub fn is_beyond_bound(&self) -> bool {
         self.goes_on() && self.waiting.iter().all(|state| state.beyond_bound)
     }
@@ -73,112 +74,114 @@ impl Place {
     }
 }
 
-pub(super) struct Walker<'p> {
+pub(super) struct Automaton<'p> {
     project: &'p Project,
     bound: u32,
-    /// The functions whose calls can spell letters, with their loops.
-    speaking: IdVec<FunctionId, Option<Loops<'p>>>,
+    /// The loops of each function whose calls can read letters; `None` for the others.
+    loops_if_reading: IdVec<FunctionId, Option<Loops<'p>>>,
     address_taken: Vec<FunctionId>,
 }
 
-impl<'p> Walker<'p> {
+impl<'p> Automaton<'p> {
     pub fn new(project: &'p Project, bound: u32) -> Self {
         let program = &project.program;
-        let speaks = |&id: &FunctionId| {
+        let has_conditions = |&id: &FunctionId| {
             let mut probes = program.functions[id].body.iter().flat_map(fired_in);
             probes.any(|probe| program.probes[probe].role != ProbeRole::Statement)
         };
-        let direct: BTreeSet<FunctionId> = program.functions.ids().filter(speaks).collect();
-        let speaking = program.functions.enumerated().map(|(id, function)| {
+        let direct: BTreeSet<FunctionId> = program.functions.ids().filter(has_conditions).collect();
+        let loops_if_reading = program.functions.enumerated().map(|(id, function)| {
             let body = function.body.as_ref()?;
             let is_indirect = |op: &Op| matches!(op, Op::Call(Callee::Indirect(_), _));
             let reached = program.reach([id]).functions;
             let bodies = reached.iter().flat_map(|&id| &program.functions[id].body);
-            let may_speak = !reached.is_disjoint(&direct)
+            let may_read = !reached.is_disjoint(&direct)
                 || bodies.flat_map(Body::instructions).any(|step| is_indirect(&step.op));
-            may_speak.then(|| Loops::of(body))
+            may_read.then(|| Loops::of(body))
         });
         let address_taken =
             program.reach(program.functions.ids()).address_taken.into_iter().collect();
-        Self { project, bound, speaking: speaking.collect(), address_taken }
+        Self { project, bound, loops_if_reading: loops_if_reading.collect(), address_taken }
     }
 
-    pub fn start(&self, entry: FunctionId) -> Place {
-        let outside = State { frames: Vec::new(), spelt: 0, beyond_bound: false };
-        self.settle(vec![self.call(outside, entry)], None)
+    pub fn start(&self, entry: FunctionId) -> StateSet {
+        let outside = State { frames: Vec::new(), letters_read: 0, beyond_bound: false };
+        self.closure(vec![self.call(outside, entry)], None)
     }
 
-    pub fn step(&self, place: &Place, letter: bool) -> Place {
+    pub fn step(&self, states: &StateSet, letter: bool) -> StateSet {
         let mut last = None;
-        let moved = place.waiting.iter().filter_map(|state| {
+        let moved = states.waiting.iter().filter_map(|state| {
             let mut state = state.clone();
             let frame = state.frames.last_mut()?;
-            let body = self.speaking[frame.function].as_ref()?.body;
+            let body = self.loops_if_reading[frame.function].as_ref()?.body;
             let Op::Probe(probe, value) = body.blocks[frame.block].instructions[frame.next].op
             else {
                 return None;
             };
             let labels = &note(self.project, probe).labels;
-            last = Some((labels.get(state.spelt).copied().unwrap_or(probe), letter));
+            last = Some((labels.get(state.letters_read).copied().unwrap_or(probe), letter));
             let truth =
                 value.map_or(Some(true), |value| constant_truth(body, value)).unwrap_or(letter);
-            let mut rest = spelling(self.project, (probe, truth)).skip(state.spelt);
+            let mut rest = letters_of(self.project, (probe, truth)).skip(state.letters_read);
             rest.next().filter(|&wanted| wanted == letter)?;
-            state.spelt += 1;
+            state.letters_read += 1;
             if rest.next().is_none() {
                 frame.known.extend(value.map(|value| (value, truth)));
                 let next =
                     links(&self.project.program, probe).and_then(|it| it.1[usize::from(truth)]);
-                (frame.undecided, frame.next, state.spelt) = (next.is_some(), frame.next + 1, 0);
+                (frame.undecided, frame.next, state.letters_read) =
+                    (next.is_some(), frame.next + 1, 0);
             }
             Some(state)
         });
         let moved = moved.collect();
-        self.settle(moved, last)
+        self.closure(moved, last)
     }
 
     fn call(&self, mut state: State, function: FunctionId) -> State {
-        if self.speaking[function].is_some() {
+        if self.loops_if_reading[function].is_some() {
             if self.bound < u32::MAX {
                 let depth = state.frames.iter().filter(|frame| frame.function == function).count();
                 state.beyond_bound |= depth > self.bound as usize;
             }
-            let (known, turns) = Default::default();
+            let (known, iterations) = Default::default();
             state.frames.push(Frame {
                 function,
                 block: Body::ENTRY,
                 next: 0,
                 known,
-                turns,
+                iterations,
                 undecided: false,
             });
         }
         state
     }
 
-    /// Runs each state on until it needs a letter, or ends.
-    fn settle(&self, mut open: Vec<State>, last: Option<(ProbeId, bool)>) -> Place {
-        let depth = open.iter().map(|state| state.frames.len()).max().unwrap_or(0);
-        let mut place = Place { waiting: Vec::new(), can_end: false, last };
-        // Without their counts, the turns of a loop that spells nothing are all alike.
+    /// The ε-closure: runs each state on until it needs a letter, or ends.
+    fn closure(&self, mut pending: Vec<State>, last: Option<(ProbeId, bool)>) -> StateSet {
+        let depth = pending.iter().map(|state| state.frames.len()).max().unwrap_or(0);
+        let mut states = StateSet { waiting: Vec::new(), can_end: false, last };
+        // The key leaves out the counts of iterations, so that a loop that reads no letter is
+        // visited once.
         let mut seen = BTreeSet::new();
-        while let Some(mut state) = open.pop() {
+        while let Some(mut state) = pending.pop() {
             let key =
                 state.frames.iter().map(|it| (it.function, it.block, it.next, it.known.clone()));
-            if state.frames.len() > depth + MAX_SILENT_CALLS
+            if state.frames.len() > depth + MAX_CALLS_WITHOUT_LETTER
                 || !seen.insert(key.collect::<Vec<_>>())
             {
                 continue;
             }
             let Some(frame) = state.frames.last_mut() else {
-                place.can_end = true;
+                states.can_end = true;
                 continue;
             };
-            let Some(loops) = &self.speaking[frame.function] else { continue };
+            let Some(loops) = &self.loops_if_reading[frame.function] else { continue };
             let block = &loops.body.blocks[frame.block];
             let matters = |op: &Op| match *op {
-                Op::Probe(probe, _) => spelling(self.project, (probe, true)).next().is_some(),
-                Op::Call(Callee::Direct(callee), _) => self.speaking[callee].is_some(),
+                Op::Probe(probe, _) => letters_of(self.project, (probe, true)).next().is_some(),
+                Op::Call(Callee::Direct(callee), _) => self.loops_if_reading[callee].is_some(),
                 _ => matches!(op, Op::Call(..)),
             };
             frame.next +=
@@ -187,27 +190,27 @@ impl<'p> Walker<'p> {
                 (Some(&Op::Call(callee, _)), _) => {
                     frame.next += 1;
                     if let Callee::Direct(callee) = callee {
-                        open.push(self.call(state, callee));
+                        pending.push(self.call(state, callee));
                     } else {
-                        open.extend(
+                        pending.extend(
                             self.address_taken.iter().map(|&it| self.call(state.clone(), it)),
                         );
-                        open.push(state);
+                        pending.push(state);
                     }
                 }
-                (Some(_), _) => place.waiting.push(state),
-                (None, Terminator::Stop(_)) => place.can_end = true,
+                (Some(_), _) => states.waiting.push(state),
+                (None, Terminator::Stop(_)) => states.can_end = true,
                 (None, Terminator::Return(_)) => {
                     state.frames.pop();
-                    open.push(state);
+                    pending.push(state);
                 }
-                (None, _) => self.leave_block(&state, loops, &mut open),
+                (None, _) => self.leave_block(&state, loops, &mut pending),
             }
         }
-        place
+        states
     }
 
-    fn leave_block(&self, state: &State, loops: &Loops, open: &mut Vec<State>) {
+    fn leave_block(&self, state: &State, loops: &Loops, pending: &mut Vec<State>) {
         let body = loops.body;
         let Some((frame, callers)) = state.frames.split_last() else { return };
         let terminator = &body.blocks[frame.block].terminator;
@@ -228,19 +231,24 @@ impl<'p> Walker<'p> {
             let is_truth = |value: ValueId| body.values[value].ty == floatproof_program::Type::BOOL;
             let passed = passed.filter(|(parameter, _)| is_truth(**parameter));
             next.known = passed.filter_map(|(&to, &from)| Some((to, truth(from)?))).collect();
-            next.turns.retain(|&head, _| loops.contains(head, edge.target));
+            next.iterations.retain(|&header, _| loops.contains(header, edge.target));
             if loops.is_back_edge(frame.block, edge.target) {
-                *next.turns.entry(edge.target).or_default() += 1;
+                *next.iterations.entry(edge.target).or_default() += 1;
             }
-            // A loop that has had all its turns may still be left, but not be stayed in.
-            let overstays = loops.around(edge.target).iter().any(|&head| {
-                let turns = next.turns.get(&head).copied().unwrap_or(0);
-                let stays = loops.can_leave(head, frame.block) && !frame.undecided;
-                let finished = turns + u32::from(loops.starts_over(head, frame.block, edge.target));
-                turns > self.bound || finished >= self.bound && stays
+            // A loop that has reached the bound may still be left, but not go round again.
+            let exceeds_bound = loops.around(edge.target).iter().any(|&header| {
+                let iterations = next.iterations.get(&header).copied().unwrap_or(0);
+                let stays = loops.can_leave(header, frame.block) && !frame.undecided;
+                let finished =
+                    iterations + u32::from(loops.starts_over(header, frame.block, edge.target));
+                iterations > self.bound || finished >= self.bound && stays
             });
             let frames = callers.iter().cloned().chain([next]).collect();
-            open.push(State { frames, spelt: 0, beyond_bound: state.beyond_bound || overstays });
+            pending.push(State {
+                frames,
+                letters_read: 0,
+                beyond_bound: state.beyond_bound || exceeds_bound,
+            });
         }
     }
 }

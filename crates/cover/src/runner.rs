@@ -1,4 +1,4 @@
-//! Running tests.
+//! Runs tests, and records the probes that they pass.
 
 use std::collections::BTreeSet;
 
@@ -8,7 +8,7 @@ use floatproof_native::{self as native, Runner};
 use floatproof_program::interpreter::{Ending, Interpreter, Limits, Marks, Scalar};
 use floatproof_program::{Call, Datum, Input, ProbeId, Program, Rules};
 
-use crate::mend::mended;
+use crate::padding::padded;
 use crate::{Test, TestEnding};
 
 /// The probes that a run passed, in order.
@@ -19,7 +19,7 @@ const STEPS: u64 = 4_000_000;
 const MAX_PROBES: usize = 1_000_000;
 
 /// A test, and the order in which it passed the probes.
-pub(crate) struct Trial {
+pub(crate) struct TestRun {
     pub test: Test,
     pub trace: Trace,
     /// Where the last call starts in the trace.
@@ -27,16 +27,16 @@ pub(crate) struct Trial {
 }
 
 /// Runs inputs natively, or where that cannot be, in the interpreter.
-pub(crate) struct Lab<'p> {
+pub(crate) struct TestRunner<'p> {
     program: &'p Program,
     pub interpreter: Interpreter<'p>,
-    /// The reason, if there is none.
-    pub runner: Result<Runner, String>,
-    /// What setup passes, and so every test.
+    /// The native module, or why there is none.
+    pub native: Result<Runner, String>,
+    /// The probes that setup passes. Every test passes them too.
     pub setup_trace: Trace,
 }
 
-impl<'p> Lab<'p> {
+impl<'p> TestRunner<'p> {
     pub fn new(project: &'p Project, rules: &'p Rules, settings: &Settings) -> Self {
         let program = &project.program;
         let without_setup = Rules { setup: Vec::new(), ..rules.clone() };
@@ -46,15 +46,15 @@ impl<'p> Lab<'p> {
         Self {
             program,
             interpreter: Interpreter::new(program, rules).with_limits(limits),
-            runner: Runner::build(project, rules, &settings.link, &settings.stop)
+            native: Runner::build(project, rules, &settings.link, &settings.stop)
                 .map_err(|error| error.to_string()),
             setup_trace: Interpreter::new(program, &without_setup).run(&setup).probes,
         }
     }
 
     /// `None` for an input that breaks an assumption, or that cannot be run.
-    pub fn run(&self, input: Input) -> Option<Trial> {
-        let (input, modelled) = mended(self.program, &self.interpreter, input);
+    pub fn run(&self, input: Input) -> Option<TestRun> {
+        let (input, modelled) = padded(self.program, &self.interpreter, input);
         let mut ending = match modelled.ending {
             Ending::BrokenAssumption => return None,
             Ending::Returned if !modelled.rests_on.contains(Marks::UNDEFINED) => {
@@ -65,8 +65,8 @@ impl<'p> Lab<'p> {
             _ => TestEnding::Breaks,
         };
         let (mut trace, mut confirmed) = (modelled.probes, Confirmation::Interpreter);
-        if let Ok(runner) = &self.runner {
-            let run = runner.run_until(&input, MAX_PROBES).ok()?;
+        if let Ok(module) = &self.native {
+            let run = module.run_until(&input, MAX_PROBES).ok()?;
             let results = modelled.results.iter().flatten().zip(run.results.iter().flatten());
             let agrees = trace == run.probes && { results }.all(|(a, b)| is_same(*a, *b));
             ending = ending.max(match run.ending {
@@ -89,7 +89,7 @@ impl<'p> Lab<'p> {
         };
         let mut passes = BTreeSet::new();
         passes.extend(self.setup_trace.iter().chain(&trace).copied());
-        Some(Trial { test: Test { input, confirmed, ending, passes }, trace, last_call })
+        Some(TestRun { test: Test { input, confirmed, ending, passes }, trace, last_call })
     }
 }
 
