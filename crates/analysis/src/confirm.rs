@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use floatproof_native::Runner;
-use floatproof_program::interpreter::Marks;
+use floatproof_program::interpreter::Taint;
 use floatproof_program::{Goal, Input};
 use floatproof_prover::guarded;
 use rayon::prelude::*;
@@ -81,10 +81,10 @@ impl Context<'_> {
         });
         inputs.truncate(MOST_CANDIDATES);
         // One that rests on undefined bits may behave otherwise in the next build.
-        let taint = |input: &Input| self.interpreter().run_to(input, goal).basis(goal);
+        let taint = |input: &Input| self.interpreter().run_to(input, goal).taint_at(goal);
         if inputs.len() > 1 {
             inputs.sort_by_cached_key(|input| {
-                taint(input).is_none_or(|marks| marks.contains(Marks::UNDEFINED))
+                taint(input).is_none_or(|taint| taint.contains(Taint::UNDEFINED))
             });
         }
         let mut trials = Vec::new();

@@ -4,8 +4,8 @@ use std::hash::Hash;
 
 use floatproof_load::Loaded;
 use floatproof_program::{
-    Block, Body, Callee, Constant, Edge, Field, Function, FunctionId, Global, GlobalId, IdVec,
-    Instruction, Op, Passing, Program, Rules, Shape, Site, SiteId, Slot, SourceParameter,
+    Block, Body, Callee, Constant, Edge, Field, Function, FunctionId, Global, GlobalId, Havoc,
+    IdVec, Instruction, Op, Passing, Program, Rules, Shape, Site, SiteId, Slot, SourceParameter,
     SourceType, SourceTypeId, Stop, Terminator, Value,
 };
 use rustc_hash::FxHashMap;
@@ -49,17 +49,9 @@ impl Digests {
     pub fn new(loaded: &Loaded) -> Self {
         let program = &loaded.project.program;
         let writer = || Writer { loaded, program, hasher: Xxh3Default::new(), references: vec![] };
-        // `Writer` hashes the roles of globals and the suppressions with the code that they are about.
-        let Rules {
-            entries,
-            setup,
-            set_up_globals: _,
-            kinds,
-            suppressed: _,
-            non_finite,
-            rounding,
-            flush_to_zero,
-        } = &loaded.rules;
+        // `Writer` hashes the suppressions with the code that they are about.
+        let Rules { entries, setup, kinds, suppressed: _, non_finite, rounding, flush_to_zero } =
+            &loaded.rules;
         let arithmetic = (&program.target.triple, non_finite, rounding, flush_to_zero);
         Self {
             rules: digest((env!("CARGO_PKG_VERSION"), kinds, arithmetic, setup.len())),
@@ -125,9 +117,18 @@ impl Writer<'_> {
     }
 
     fn global(mut self, id: GlobalId) -> Part {
-        let Global { name, symbol: _, size, external, constant, initial, source_type, position: _ } =
-            &self.program.globals[id];
-        let role = self.loaded.rules.role(self.program, id) as u8;
+        let Global {
+            name,
+            symbol: _,
+            unit: _,
+            role,
+            size,
+            external,
+            constant,
+            initial,
+            source_type,
+            position: _,
+        } = &self.program.globals[id];
         self.put((name, size, external, constant, role, initial.as_ref().map(Vec::len)));
         self.refer_to_type(*source_type);
         for &(offset, constant) in initial.iter().flatten() {
@@ -141,6 +142,8 @@ impl Writer<'_> {
         let Function {
             name,
             symbol: _,
+            definition,
+            unit: _,
             external,
             position: _,
             parameters,
@@ -149,7 +152,7 @@ impl Writer<'_> {
             source_result,
             body,
         } = function;
-        self.put((name, external, parameters, results, source_parameters.len(), body.is_some()));
+        self.put((name, external, parameters, results, source_parameters.len(), definition));
         self.refer_to_type(*source_result);
         for SourceParameter { name, source_type, passing } in source_parameters {
             self.put(name);
@@ -159,21 +162,20 @@ impl Writer<'_> {
                 Passing::Indirect(pointer) => self.put((false, pointer)),
             }
         }
-        if let Some(Body { blocks, values, slots }) = body {
-            self.put((blocks.len(), values.len(), slots.len()));
-            for Slot { name: _, size, source_type } in slots.iter() {
-                self.put(size);
-                self.refer_to_type(*source_type);
-            }
-            for Value { ty, constant, name: _ } in values.iter() {
-                self.put(ty);
-                self.constant(*constant);
-            }
-            for Block { parameters, instructions, terminator, position: _ } in blocks.iter() {
-                self.put((parameters, instructions.len()));
-                instructions.iter().for_each(|instruction| self.instruction(instruction));
-                self.terminator(terminator);
-            }
+        let Body { blocks, values, slots } = body;
+        self.put((blocks.len(), values.len(), slots.len()));
+        for Slot { name: _, size, source_type } in slots.iter() {
+            self.put(size);
+            self.refer_to_type(*source_type);
+        }
+        for Value { ty, constant, name: _ } in values.iter() {
+            self.put(ty);
+            self.constant(*constant);
+        }
+        for Block { parameters, instructions, terminator, position: _ } in blocks.iter() {
+            self.put((parameters, instructions.len()));
+            instructions.iter().for_each(|instruction| self.instruction(instruction));
+            self.terminator(terminator);
         }
         self.finish()
     }
@@ -231,6 +233,13 @@ impl Writer<'_> {
                 self.references.push(Item::Function(*id));
                 self.put(Op::Call(Callee::Direct(FunctionId(0)), arguments.clone()));
             }
+            &Op::Call(Callee::Indirect { pointer, unknown }, ref arguments) => {
+                self.references.push(Item::Function(unknown));
+                let callee = Callee::Indirect { pointer, unknown: FunctionId(0) };
+                self.put(Op::Call(callee, arguments.clone()));
+            }
+            // It lies in the body of the stub that it names.
+            Op::Havoc(havoc) => self.put(Op::Havoc(Havoc { stub: None, ..havoc.clone() })),
             other => self.put(other),
         }
         self.put((results, site.is_some()));

@@ -16,7 +16,7 @@ const MAX_EVALUATIONS: usize = 3;
 /// The conditions that compare floats by their order.
 pub(crate) fn comparisons(program: &Program) -> BTreeSet<ProbeId> {
     let mut found = BTreeSet::new();
-    for body in program.functions.iter().filter_map(|function| function.body.as_ref()) {
+    for body in program.functions.iter().map(|function| &function.body) {
         let mut compared = BTreeSet::new();
         for step in body.instructions() {
             match step.op {
@@ -41,7 +41,7 @@ fn float_mut(input: &mut Input, index: usize) -> Option<&mut Float> {
     let cells = cells.chain(input.globals.iter_mut().map(|(_, cell)| cell));
     let results = input.stub_calls.iter_mut().flat_map(|call| &mut call.results);
     let data = arguments.chain(cells.map(|cell| &mut cell.value)).chain(results);
-    let floats = data.chain(&mut input.draws).filter_map(|datum| match datum {
+    let floats = data.chain(&mut input.nondets).filter_map(|datum| match datum {
         Datum::Float(value) => Some(value),
         _ => None,
     });

@@ -7,7 +7,7 @@
 use std::collections::BTreeSet;
 
 use floatproof_program::{
-    Body, Constant, DrawReason, FunctionId, Goal, Instruction, Op, ProbeId, Program, Rules,
+    Body, Constant, FunctionId, Goal, Instruction, NondetReason, Op, ProbeId, Program, Rules,
     Terminator, Type, Value, ValueId,
 };
 use floatproof_prover::{Prover, Stop};
@@ -28,12 +28,10 @@ pub(crate) fn explain(
     stop: Stop<'_>,
 ) -> Vec<(ProbeId, bool)> {
     // An entry with assumptions is a copy of the function that holds the probe.
-    let fires = |&id: &FunctionId| {
-        program.functions[id].body.iter().flat_map(fired_in).any(|it| it == probe)
-    };
+    let fires = |&id: &FunctionId| fired_in(&program.functions[id].body).any(|it| it == probe);
     let mut holders = rules.entries.iter().copied().chain([program.probes[probe].function]);
     let Some(function) = holders.find(fires) else { return Vec::new() };
-    let Some(body) = program.functions[function].body.as_ref() else { return Vec::new() };
+    let body = &program.functions[function].body;
     let mut guards = guards(program, body, probe);
     let retry = Retry::new(program, rules, function, Goal::Pass(probe, truth), stop);
     if guards.len() <= MAX_TRIED && retry.proves(&[]) {
@@ -128,21 +126,15 @@ impl<'a> Retry<'a> {
             return false;
         }
         let mut program = self.program.clone();
-        if let Some(Body { blocks, values, .. }) = &mut program.functions[self.function].body {
-            for block in blocks.iter_mut() {
-                if branched_on(self.program, block).is_some_and(|probe| relaxed.contains(&probe))
-                    && let Terminator::Branch { condition, .. } = &mut block.terminator
-                {
-                    *condition = values.push(Value { ty: Type::BOOL, constant: None, name: None });
-                    let op = Op::Draw(DrawReason::Library("either way".into()));
-                    let results = [*condition].into_iter().collect();
-                    block.instructions.push(Instruction {
-                        op,
-                        results,
-                        site: None,
-                        position: None,
-                    });
-                }
+        let Body { blocks, values, .. } = &mut program.functions[self.function].body;
+        for block in blocks.iter_mut() {
+            if branched_on(self.program, block).is_some_and(|probe| relaxed.contains(&probe))
+                && let Terminator::Branch { condition, .. } = &mut block.terminator
+            {
+                *condition = values.push(Value { ty: Type::BOOL, constant: None, name: None });
+                let op = Op::Nondet(NondetReason::Library("either way".into()));
+                let results = [*condition].into_iter().collect();
+                block.instructions.push(Instruction { op, results, site: None, position: None });
             }
         }
         let prover = Prover::survey(&program, &self.rules, self.stop);

@@ -76,7 +76,7 @@ fn goals(
     request: &Request,
 ) -> BTreeSet<Goal> {
     let program = &project.program;
-    let entries = rules.entries.iter().filter_map(|&id| program.functions[id].body.as_ref());
+    let entries = rules.entries.iter().map(|&id| &program.functions[id].body);
     let starts: BTreeSet<ProbeId> =
         entries.filter_map(|body| probes::fired_in(body).next()).collect();
     let is_wanted = |&&probe: &&ProbeId| match (&request.criterion, &program.probes[probe].role) {

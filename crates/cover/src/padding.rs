@@ -3,7 +3,7 @@
 //! A witness has to hold only up to its goal. A test must also get to the end, where it may write
 //! through a pointer that was left null, or past the end of a short array.
 
-use floatproof_program::interpreter::{Ending, Interpreter, Marks, Run};
+use floatproof_program::interpreter::{Ending, Interpreter, Run, Taint};
 use floatproof_program::{
     Cell, Datum, Input, InputObject, InputObjectId, Passing, Program, Shape, SourceTypeId, Type,
 };
@@ -15,7 +15,7 @@ const MAX_DEPTH: u32 = 2;
 const MAX_SCANNED_BYTES: u64 = 512;
 
 fn is_defined(run: &Run) -> bool {
-    !matches!(run.ending, Ending::Crashed(_)) && !run.rests_on.contains(Marks::UNDEFINED)
+    !matches!(run.ending, Ending::Crashed(_)) && !run.taint.contains(Taint::UNDEFINED)
 }
 
 /// The input and its run, with more memory if it then passes the same probes and stays in bounds.

@@ -16,7 +16,7 @@ pub(crate) fn fired_in(body: &Body) -> impl Iterator<Item = ProbeId> {
 /// The probes of all that `entries` reach in the call graph, those in dead code too.
 pub(crate) fn within(program: &Program, entries: &[FunctionId]) -> Vec<ProbeId> {
     let reached = program.reach(entries.iter().copied()).functions;
-    let bodies = reached.iter().filter_map(|&id| program.functions[id].body.as_ref());
+    let bodies = reached.iter().map(|&id| &program.functions[id].body);
     // A copy of a function has the probes of the first copy.
     let owners: BTreeSet<FunctionId> =
         bodies.flat_map(fired_in).map(|probe| program.probes[probe].function).collect();

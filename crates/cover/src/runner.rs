@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use floatproof_analysis::{Confirmation, Settings};
 use floatproof_frontend::Project;
 use floatproof_native::{self as native, Runner};
-use floatproof_program::interpreter::{Ending, Interpreter, Limits, Marks, Scalar};
+use floatproof_program::interpreter::{Ending, Interpreter, Limits, Scalar, Taint};
 use floatproof_program::{Call, Datum, Input, ProbeId, Program, Rules};
 
 use crate::padding::padded;
@@ -57,9 +57,7 @@ impl<'p> TestRunner<'p> {
         let (input, modelled) = padded(self.program, &self.interpreter, input);
         let mut ending = match modelled.ending {
             Ending::BrokenAssumption => return None,
-            Ending::Returned if !modelled.rests_on.contains(Marks::UNDEFINED) => {
-                TestEnding::Returns
-            }
+            Ending::Returned if !modelled.taint.contains(Taint::UNDEFINED) => TestEnding::Returns,
             Ending::Returned => TestEnding::Unpredictable,
             Ending::Exited => TestEnding::Exits,
             _ => TestEnding::Breaks,

@@ -50,7 +50,7 @@ pub(crate) fn instrument(original: &Program, decisions: &Decisions) -> (Program,
             numberings.insert(first, numbering);
         }
     }
-    for body in program.functions.iter_mut().filter_map(|function| function.body.as_mut()) {
+    for body in program.functions.iter_mut().map(|function| &mut function.body) {
         let fired: BTreeSet<ProbeId> = fired_in(body).collect();
         for (&first, numbering) in fired.iter().filter_map(|it| numberings.get_key_value(it)) {
             let numbers = add_variable(body, first, numbering);

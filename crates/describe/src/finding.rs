@@ -7,9 +7,9 @@ use floatproof_float::Float;
 use floatproof_load::Loaded;
 use floatproof_precise::true_result;
 use floatproof_program::interpreter::{
-    Base, DrawSource, Escape, Interpreter, Marks, Raised, Run, Scalar,
+    Base, Escape, Interpreter, NondetSource, Raised, Run, Scalar, Taint,
 };
-use floatproof_program::{Cell, Check, DrawReason, GlobalId, Goal, Input, Kind, Program};
+use floatproof_program::{Cell, Check, GlobalId, Goal, Input, Kind, NondetReason, Program};
 use floatproof_report::{Assignment, Confirmed, Finding, listed};
 use floatproof_witness::{UNDEFINED_BITS, name_input, number};
 
@@ -49,7 +49,7 @@ impl<'a> FindingBuilder<'a> {
         notes.extend(self.definitions(input));
         notes.extend(self.escape_note(raised, escape));
         let mut witness = name_input(self.program, &self.loaded.rules, input);
-        if raised.rests_on.contains(Marks::UNDEFINED) {
+        if raised.taint.contains(Taint::UNDEFINED) {
             witness.memory.push(Assignment { name: UNDEFINED_BITS.into(), value: "0".into() });
             notes.push(READS_UNDEFINED.into());
         }
@@ -58,7 +58,7 @@ impl<'a> FindingBuilder<'a> {
         finding.escapes = escape.is_some();
         finding.avoidable = matches!(check.kind, Kind::Overflow | Kind::Underflow).then_some(None);
         (finding.message, finding.cause, finding.notes) = (message, cause, notes);
-        finding.rests_on = self.rests_on(input, &run, raised.rests_on);
+        finding.rests_on = self.rests_on(input, &run, raised.taint);
         Some(finding)
     }
 
@@ -133,35 +133,35 @@ impl<'a> FindingBuilder<'a> {
     }
 
     /// The stubs and globals that the witness chooses values for, if the exception depends on any.
-    fn rests_on(&self, input: &Input, run: &Run, marks: Marks) -> Vec<String> {
+    fn rests_on(&self, input: &Input, run: &Run, taint: Taint) -> Vec<String> {
         let global = |id| format!("the global `{}`", self.program.globals[id].name);
         let mut names = BTreeSet::new();
-        if marks.contains(Marks::STUB) {
+        if taint.contains(Taint::STUB) {
             names.extend(input.stub_calls.iter().map(|call| match call.function {
                 Some(id) => format!("the stub `{}`", self.program.functions[id].name),
                 None => "a call through an unknown pointer".into(),
             }));
         }
-        if marks.contains(Marks::GLOBAL) {
+        if taint.contains(Taint::GLOBAL) {
             let chosen = input.globals.iter().filter(|&&(id, _)| !self.is_macro(id));
             names.extend(chosen.map(|&(id, _)| global(id)));
         }
-        if marks.contains(Marks::DRAW) {
-            names.extend(run.draws.iter().filter_map(|drawn| match &drawn.source {
-                DrawSource::Volatile(address) => Some(match address.base {
+        if taint.contains(Taint::NONDET) {
+            names.extend(run.nondets.iter().filter_map(|taken| match &taken.source {
+                NondetSource::Volatile(address) => Some(match address.base {
                     Base::Global(id) => global(id),
                     _ => "a volatile read".into(),
                 }),
-                DrawSource::Operation(DrawReason::Library(name)) => {
+                NondetSource::Operation(NondetReason::Library(name)) => {
                     Some(format!("the result of `{name}`"))
                 }
-                DrawSource::Operation(_) => None,
+                NondetSource::Operation(_) => None,
             }));
         }
         // What the input leaves out is zero, which is a choice too.
-        if names.is_empty() && marks.contains(Marks::STUB) {
+        if names.is_empty() && taint.contains(Taint::STUB) {
             names.insert("what a stub returns".into());
-        } else if input.globals.is_empty() && marks.contains(Marks::GLOBAL) {
+        } else if input.globals.is_empty() && taint.contains(Taint::GLOBAL) {
             names.insert("the value of a global".into());
         }
         names.into_iter().collect()

@@ -1,6 +1,6 @@
 //! What a report says about its run, and what its proofs assume.
 
-use floatproof_frontend::Subject;
+use floatproof_environment::Subject;
 use floatproof_load::{Code, Loaded, UserAssumption, rounding_name};
 use floatproof_report::{Header, SCHEMA, Stopped};
 
@@ -45,7 +45,7 @@ fn rounding(loaded: &Loaded) -> &'static str {
 
 fn stubs(loaded: &Loaded) -> impl Iterator<Item = &str> {
     let functions = loaded.project.program.functions.iter();
-    functions.filter(|function| function.body.is_none()).map(|function| function.name.as_str())
+    functions.filter(|function| function.is_stub()).map(|function| function.name.as_str())
 }
 
 fn main_assumptions(loaded: &Loaded) -> Vec<String> {

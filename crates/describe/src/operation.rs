@@ -106,8 +106,7 @@ fn why_invalid(site: &Site, operands: &[Float]) -> &'static str {
 
 /// The type that a failed conversion was to, as `stdint.h` names it.
 fn integer_name(program: &Program, raised: &Raised) -> String {
-    let bodies =
-        raised.stack.last().and_then(|frame| program.functions[frame.function].body.as_ref());
+    let bodies = raised.stack.last().map(|frame| &program.functions[frame.function].body);
     let unsigned = bodies.iter().flat_map(|body| body.instructions()).any(|step| {
         step.site == Some(raised.check.site)
             && matches!(step.op, Op::Cast(Cast::FloatToInt(Signedness::Unsigned), _))

@@ -2,14 +2,16 @@
 
 use std::path::PathBuf;
 
+use floatproof_environment::{most_similar, name_matches, pattern, spellings};
+use floatproof_program::UnitId;
 use glob::Pattern;
 use rustc_hash::FxHashSet;
 
 use crate::compile::Build;
-use crate::error::most_similar;
+use crate::debug_info::is_in_library;
 use crate::llvm::{Item, ItemKind, Lexer, Linkage, Token};
-use crate::lower::{file_path, is_in_library, readable_name};
-use crate::{Error, Unit, UnitId};
+use crate::names::{file_path, readable_name};
+use crate::{Error, Unit};
 
 /// A function with a body.
 pub(crate) struct Candidate<'a> {
@@ -62,21 +64,6 @@ impl<'a> Candidate<'a> {
     fn matches(&self, pattern: &Pattern) -> bool {
         name_matches(pattern, &self.name, &self.item.name)
     }
-}
-
-/// The ways to name a function: in full, by its symbol, and without its outer namespaces.
-fn spellings<'n>(name: &'n str, symbol: &'n str) -> impl Iterator<Item = &'n str> {
-    let tails = name.match_indices("::").map(|(at, _)| &name[at + 2..]);
-    [name, symbol].into_iter().chain(tails)
-}
-
-/// Whether a pattern matches any of the ways to name a function, as a glob or letter for letter.
-pub fn name_matches(pattern: &Pattern, name: &str, symbol: &str) -> bool {
-    spellings(name, symbol).any(|name| name == pattern.as_str() || pattern.matches(name))
-}
-
-pub(crate) fn pattern(text: &str) -> Result<Pattern, Error> {
-    Pattern::new(text).map_err(|error| Error::Pattern { pattern: text.into(), reason: error.msg })
 }
 
 fn candidates(build: &Build, unit_count: usize) -> impl Iterator<Item = Candidate<'_>> {

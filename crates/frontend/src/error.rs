@@ -93,14 +93,6 @@ pub enum Error {
         .0.display()
     )]
     NoProbes(PathBuf),
-    /// A pattern is malformed.
-    #[error("`{pattern}` is not a valid pattern: {reason}")]
-    Pattern {
-        /// The pattern.
-        pattern: String,
-        /// What is wrong.
-        reason: &'static str,
-    },
     /// A name or a pattern matches nothing.
     #[error("{option} `{pattern}` matches no function{}", hint(.similar))]
     NoSuchFunction {
@@ -114,14 +106,9 @@ pub enum Error {
     /// The sources hold no entry.
     #[error("the sources define no external function; choose static ones with --function")]
     NoEntries,
-    /// An assumption is no C expression.
-    #[error("cannot read the assumption `{expression}`: {reason}")]
-    Assumption {
-        /// Its beginning.
-        expression: String,
-        /// What is wrong.
-        reason: String,
-    },
+    /// The configuration cannot be applied.
+    #[error(transparent)]
+    Environment(#[from] floatproof_environment::Error),
     /// A macro cannot become an input.
     #[error("cannot make the macro `{name}` symbolic: {reason}")]
     SymbolicMacro {
@@ -136,14 +123,6 @@ pub enum Error {
     /// A setup function needs arguments.
     #[error("the setup function `{0}` has parameters; write one without any that calls it")]
     SetupHasParameters(String),
-}
-
-/// The name that a misspelt one most likely means.
-pub fn most_similar<'n>(given: &str, names: impl IntoIterator<Item = &'n str>) -> Option<&'n str> {
-    const LEAST_SIMILARITY: f64 = 0.8;
-    let scored = names.into_iter().map(|name| (strsim::jaro_winkler(given, name), name));
-    let similar = scored.filter(|&(score, _)| score > LEAST_SIMILARITY);
-    similar.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name)
 }
 
 fn hint(similar: &Option<String>) -> String {

@@ -1,7 +1,9 @@
 //! The steps of loading, in order.
 
+use floatproof_environment::{Additions, Configuration, OpenProgram, close};
+
 use crate::compile::Build;
-use crate::lower::{Assumptions, Linker, library_contracts};
+use crate::lower::Linker;
 use crate::{Error, Listing, Options, Project, Request, Warning, entries};
 
 /// Compiles, links and lowers what a request names.
@@ -18,10 +20,10 @@ pub fn load(request: &Request) -> Result<Project, Error> {
 }
 
 fn link(build: Build, request: &Request) -> Result<Project, Error> {
-    let promised = Assumptions::parse(&request.options.assumptions)?;
-    let mut linker = Linker::new(&build, &request.options);
+    let options = &request.options;
+    let mut linker = Linker::new(&build, Additions::new(options.rounding));
     let chosen = entries::entries(&build, &request.functions)?;
-    let mut entries: Vec<_> =
+    let entries: Vec<_> =
         chosen.iter().map(|entry| linker.function(entry.unit, entry.item)).collect();
     let mut own_setup = Vec::new();
     for name in &request.setup {
@@ -32,35 +34,47 @@ fn link(build: Build, request: &Request) -> Result<Project, Error> {
         }
         own_setup.push(id);
     }
-    let mut setup = linker.lower_all(build.units.ids().take(build.source_count));
-    setup.extend(own_setup);
-    linker.follow_environment_changes(&setup, &entries);
-    let unused_assumptions = promised.apply(&mut linker, &build, &setup, &mut entries)?;
-    let contracts = library_contracts(&linker.program);
-    Assumptions::parse(&contracts)?.apply(&mut linker, &build, &setup, &mut entries)?;
-    if request.options.fma {
-        linker.allow_fusion();
-    }
+    let startup = linker.lower_all(build.units.ids().take(build.source_count), options);
     let omissions = linker.omissions(&entries);
-    let Linker { program, links, assumptions, .. } = linker;
-    let mut warnings = build.warnings;
-    warnings.extend(omissions);
-    if !request.options.symbolic_macros.is_empty() {
-        let used = program.reach(entries.iter().chain(&setup).copied()).globals;
-        let names = request.options.symbolic_macros.iter().map(|it| &it.name);
-        let unused = names.filter(|&name| used.iter().all(|&id| program.globals[id].name != *name));
-        warnings.extend(unused.cloned().map(Warning::UnusedMacro));
-    }
-    Ok(Project {
+    let (program, mut links, additions) = linker.finish();
+
+    let open = OpenProgram {
         program,
-        entries,
-        setup,
-        warnings,
-        unused_assumptions,
-        assumptions: assumptions.into_iter().map(str::to_owned).collect(),
+        entries: entries.clone(),
+        setup: [startup.constructors, own_setup].concat(),
+        handlers: startup.handlers,
+        additions,
+    };
+    let configuration = Configuration { assumptions: &options.assumptions, fma: options.fma };
+    let closed = close(open, configuration, |units, names| build.constants(units, names))?;
+    links.fusions = closed.fusions;
+    for (original, &copy) in entries.iter().zip(&closed.entries).filter(|(a, b)| a != b) {
+        let marks = links.marks.get(original).cloned().unwrap_or_default();
+        links.marks.insert(copy, marks);
+    }
+
+    let mut project = Project {
+        program: closed.program,
+        entries: closed.entries,
+        setup: closed.setup,
+        warnings: [build.warnings, omissions].concat(),
+        unused_assumptions: closed.unused_assumptions,
+        assumptions: closed.assumptions,
         listing: Listing { units: build.units, links },
-        rounding: request.options.rounding,
-    })
+        rounding: options.rounding,
+    };
+    project.warnings.extend(unused_macros(&project, options));
+    Ok(project)
+}
+
+fn unused_macros(project: &Project, options: &Options) -> Vec<Warning> {
+    let (program, mut names) =
+        (&project.program, Vec::from_iter(options.symbolic_macros.iter().map(|it| &it.name)));
+    if !names.is_empty() {
+        let used = program.reach(project.entries.iter().chain(&project.setup).copied()).globals;
+        names.retain(|&name| used.iter().all(|&id| program.globals[id].name != *name));
+    }
+    names.into_iter().cloned().map(Warning::UnusedMacro).collect()
 }
 
 /// Loads C text, for tests. Panics if it does not compile.

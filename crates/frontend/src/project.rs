@@ -1,12 +1,12 @@
 //! The result of loading.
 
+use floatproof_environment::UnusedAssumption;
 use floatproof_float::Rounding;
-use floatproof_program::interpreter::set_up_globals;
 use floatproof_program::{FunctionId, Kinds, Program, Rules};
 
 use crate::{Listing, Warning};
 
-/// A program with its entries, and what is needed to run it natively.
+/// A closed program with its entries, and what is needed to run it natively.
 #[derive(Debug)]
 pub struct Project {
     /// Everything that the entries and the setup functions can reach.
@@ -26,17 +26,6 @@ pub struct Project {
     pub(crate) rounding: Rounding,
 }
 
-/// An assumption that holds nowhere, because its function or one of its names does not exist.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct UnusedAssumption {
-    /// Its index in [`crate::Options::assumptions`].
-    pub index: usize,
-    /// What is missing.
-    pub reason: String,
-    /// The name that may be meant.
-    pub similar: Option<String>,
-}
-
 impl Project {
     /// The entry with this name, or else any function that has it.
     pub fn function(&self, name: &str) -> Option<FunctionId> {
@@ -49,7 +38,6 @@ impl Project {
         Rules {
             entries: self.entries.clone(),
             setup: self.setup.clone(),
-            set_up_globals: set_up_globals(&self.program, &self.setup),
             kinds: Kinds::DEFAULT,
             rounding: self.rounding,
             ..Rules::default()

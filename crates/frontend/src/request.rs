@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
+use floatproof_environment::Assumption;
 use floatproof_float::Rounding;
 
 /// The code to load.
@@ -45,25 +46,6 @@ pub struct Options {
     pub assumptions: Vec<Assumption>,
     /// The macros that become inputs.
     pub symbolic_macros: Vec<SymbolicMacro>,
-}
-
-/// A condition that every run meets.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Assumption {
-    /// Where it holds.
-    pub subject: Subject,
-    /// A C expression.
-    pub expression: String,
-}
-
-/// Where an assumption holds.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Subject {
-    /// At the start of the entries that match a pattern, on their parameters and on globals.
-    /// Without a pattern, at each entry where all its names have a meaning.
-    Entries(Option<String>),
-    /// After each call of this function without a body, whose result is called `result`.
-    Stub(String),
 }
 
 /// A macro that stands for any value of a type.

@@ -29,7 +29,7 @@ pub fn draft(loaded: &Loaded) -> String {
     let mut lines = Vec::new();
     for id in program.reach(rules.entries.iter().copied()).globals {
         let global = &program.globals[id];
-        if let (GlobalRole::Input, Some(ty)) = (rules.role(program, id), global.source_type) {
+        if let (GlobalRole::Input, Some(ty)) = (global.role, global.source_type) {
             lines.extend(ranges(program, &global.name, ty));
         }
     }
@@ -37,7 +37,7 @@ pub fn draft(loaded: &Loaded) -> String {
 
     let mut named: Vec<&str> = Vec::new();
     let entries = rules.entries.iter().map(|&id| &program.functions[id]);
-    let stubs = program.functions.iter().filter(|function| function.body.is_none());
+    let stubs = program.functions.iter().filter(|function| function.is_stub());
     for function in entries.chain(stubs) {
         // Overloads share a name, and TOML allows one table for it.
         if !named.contains(&function.name.as_str()) {
@@ -85,7 +85,7 @@ fn push_options(out: &mut String, loaded: &Loaded) {
 fn push_function(out: &mut String, program: &Program, function: &Function) {
     let name = key(&function.name);
     let parameters = function.source_parameters.iter().filter(|it| !it.name.is_empty());
-    let (table, lines): (_, Vec<String>) = if function.body.is_some() {
+    let (table, lines): (_, Vec<String>) = if !function.is_generated() {
         ("functions", parameters.flat_map(|it| ranges(program, &it.name, it.source_type)).collect())
     } else {
         let is_written = |parameter: &&SourceParameter| {

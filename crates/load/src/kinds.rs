@@ -1,6 +1,6 @@
 //! The kinds of exception, as options, programs and reports name them.
 
-use floatproof_frontend::most_similar;
+use floatproof_environment::most_similar;
 use floatproof_program::{Kind, Kinds};
 use floatproof_report as report;
 

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use floatproof_float::Float;
 use floatproof_frontend::{Request, load};
 use floatproof_native::Runner;
-use floatproof_program::interpreter::{Ending, Interpreter, Limits, Marks};
+use floatproof_program::interpreter::{Ending, Interpreter, Limits, Taint};
 use floatproof_program::{Call, Datum, FunctionId, Input, InputObject, Kinds, Program, Type};
 
 const FLOATS: [f64; 7] = [0.0, 1.0, -2.5, 1e-300, 700.0, 0.3, -1e300];
@@ -60,7 +60,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     for (&entry, round) in project.entries.iter().flat_map(|id| (0..7).map(move |n| (id, n))) {
         let input = input(program, entry, round);
         let model = interpreter.run(&input);
-        let defined = !model.rests_on.contains(Marks::UNDEFINED);
+        let defined = !model.taint.contains(Taint::UNDEFINED);
         if defined && matches!(model.ending, Ending::Returned | Ending::Exception(_)) {
             let start = Instant::now();
             let native = runner.run(&input)?;

@@ -41,7 +41,7 @@ typedef struct { word code, bits[2]; } Datum;
 typedef struct { word offset; Datum value; } Cell;
 typedef struct { word is_global, index; Cell cell; } Write;
 typedef struct { char *start; word size, cleared; } Global;
-typedef struct { unsigned char checked, fatal, seen; } Site;
+typedef struct { uint16_t checked, fatal, seen; } Site;
 typedef struct { word stub, result_count, write_count; Datum *results; Write *writes; } StubCall;
 typedef void Entry(void);
 
@@ -58,13 +58,13 @@ static char *stack;
 static word *unread;
 static int in_setup = 1, trapped;
 static char **objects;
-static word object_count, stub_call_count, draws_left, arguments_left, probes_left;
+static word object_count, stub_call_count, nondets_left, arguments_left, probes_left;
 /* The event that is all that the caller wants to see, if any. */
 static word goal;
 static StubCall *stub_calls, answering;
 /* For each stub, the first of stub_calls that it has not passed. The last is for unknown ones. */
 static word *next_stub_call;
-static Datum *draws, *arguments;
+static Datum *nondets, *arguments;
 
 _Noreturn void fp_end(int ending) {
     record->ending = trapped ? ENDING_CRASHED : ending;
@@ -144,14 +144,14 @@ static void put_next(void *to, word code, Datum **list, word *left) {
 }
 
 void fp_argument(void *to, word code) { put_next(to, code, &arguments, &arguments_left); }
-void fp_draw(void *to, word code) { put_next(to, code, &draws, &draws_left); }
+void fp_nondet(void *to, word code) { put_next(to, code, &nondets, &nondets_left); }
 void fp_stub_result(void *to, word code) {
     put_next(to, code, &answering.results, &answering.result_count);
 }
 
 void fp_volatile_read(void *to, word code, const char *from) {
     if (!from || (uintptr_t)from - (uintptr_t)stack < STACK_BYTES) memcpy(to, from, code & 0xff);
-    else fp_draw(to, code);
+    else fp_nondet(to, code);
 }
 
 void *fp_volatile_target(void *to) {
@@ -181,9 +181,6 @@ void *fp_callee_or(void *pointer, void *stub) {
         if (pointer == objects[index]) return stub;
     return pointer == unknown_function ? stub : pointer;
 }
-
-int fp_guard_acquire(char *guard) { return !*guard; }
-void fp_guard_release(char *guard) { *guard = 1; }
 
 /* Passes a list in the request. */
 static void *list(word *count, size_t each) {
@@ -215,7 +212,7 @@ static void lay_out_input(void) {
         it->results = list(&it->result_count, sizeof(Datum));
         it->writes = list(&it->write_count, sizeof(Write));
     }
-    draws = list(&draws_left, sizeof(Datum));
+    nondets = list(&nondets_left, sizeof(Datum));
 }
 
 static void set_floating_point_environment(void) {

@@ -107,7 +107,7 @@ impl Signatures {
                 out.cell(cell);
             });
         });
-        out.list(&input.draws, Writer::datum);
+        out.list(&input.nondets, Writer::datum);
         out.list(&input.calls, |out, call| {
             out.word(call.function.0.into());
             out.fitted(&call.arguments, &self.0[call.function].0);
@@ -122,7 +122,7 @@ impl Signatures {
         let mut run = Run { raised: Vec::new(), probes: Vec::new(), results: Vec::new(), ending };
         let mut results = Vec::new();
         while let Some(word) = words.next() {
-            let (detail, id) = ((word >> 8) as u8, (word >> 32) as u32);
+            let (detail, id) = ((word >> 8) as u16, (word >> 32) as u32);
             match word as u8 {
                 tag if tag == Event::Raise as u8 => {
                     let kinds = Kinds::from_bits(detail).iter();

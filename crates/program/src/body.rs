@@ -1,71 +1,8 @@
 //! The code of one function, in SSA form with block parameters.
 
-use floatproof_float::{Float, Format};
 use smallvec::{SmallVec, smallvec};
 
-use crate::{
-    BlockId, FunctionId, GlobalId, IdVec, Op, Position, SiteId, SlotId, SourceTypeId, ValueId,
-};
-
-/// The type of a value. Aggregates and vectors are split into these.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Type {
-    /// An integer of 1 to 128 bits, without a sign of its own.
-    Int(u8),
-    /// A floating-point number.
-    Float(Format),
-    /// An address: an object and a byte offset in it, a function, or null.
-    Pointer,
-}
-
-impl Type {
-    /// The type of a truth value.
-    pub const BOOL: Type = Type::Int(1);
-
-    /// The number of bytes that a load or a store of this type touches.
-    pub fn bytes(self, pointer_bytes: u8) -> u64 {
-        match self {
-            Type::Int(bits) => u64::from(bits).div_ceil(8),
-            Type::Float(Format::X87) => 10,
-            Type::Float(format) => u64::from(format.width()).div_ceil(8),
-            Type::Pointer => u64::from(pointer_bytes),
-        }
-    }
-}
-
-/// A value that is known before the program runs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Constant {
-    /// An integer.
-    Int {
-        /// Its number of bits.
-        width: u8,
-        /// Its bits, zero-extended.
-        bits: u128,
-    },
-    /// A floating-point number.
-    Float(Float),
-    /// The null pointer.
-    Null,
-    /// The address of a global, plus a byte offset.
-    Global(GlobalId, i64),
-    /// The address of a function.
-    Function(FunctionId),
-    /// Any bits: what a local holds before it is written.
-    Undefined(Type),
-}
-
-impl Constant {
-    /// Its type.
-    pub fn ty(self) -> Type {
-        match self {
-            Constant::Int { width, .. } => Type::Int(width),
-            Constant::Float(value) => Type::Float(value.format()),
-            Constant::Null | Constant::Global(..) | Constant::Function(_) => Type::Pointer,
-            Constant::Undefined(ty) => ty,
-        }
-    }
-}
+use crate::{BlockId, Constant, IdVec, Op, Position, SiteId, SlotId, SourceTypeId, Type, ValueId};
 
 /// The code of a function. It starts at [`Body::ENTRY`], whose parameters are the function's and
 /// which no edge leads to. Every block is reachable, and each use is dominated by its definition.
@@ -153,6 +90,13 @@ pub struct Edge {
     pub target: BlockId,
     /// One value for each of its parameters.
     pub arguments: Vec<ValueId>,
+}
+
+impl Edge {
+    /// A jump to a block without parameters.
+    pub fn to(target: BlockId) -> Self {
+        Self { target, arguments: Vec::new() }
+    }
 }
 
 /// The end of a block.

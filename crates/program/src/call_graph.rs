@@ -18,12 +18,21 @@ pub struct Reach {
 impl Reach {
     /// The sites of the reached functions.
     pub fn sites(&self, program: &Program) -> BTreeSet<SiteId> {
-        let bodies = self.functions.iter().filter_map(|&id| program.functions[id].body.as_ref());
-        bodies.flat_map(|body| body.sites()).collect()
+        self.functions.iter().flat_map(|&id| program.functions[id].body.sites()).collect()
     }
 }
 
 impl Program {
+    /// The functions whose address is in any body, or in the initial value of any global.
+    pub fn addresses_taken(&self) -> BTreeSet<FunctionId> {
+        let values = self.functions.iter().flat_map(|function| function.body.values.iter());
+        let initial = self.globals.iter().flat_map(|global| global.initial.iter().flatten());
+        let constants = values.filter_map(|it| it.constant).chain(initial.map(|it| it.1));
+        constants
+            .filter_map(|it| if let Constant::Function(id) = it { Some(id) } else { None })
+            .collect()
+    }
+
     /// Everything that `roots` refer to, directly or not.
     pub fn reach(&self, roots: impl IntoIterator<Item = FunctionId>) -> Reach {
         let mut reach = Reach::default();
@@ -42,12 +51,14 @@ impl Program {
                 continue;
             }
             let Some(id) = functions.pop() else { return reach };
-            if reach.functions.insert(id)
-                && let Some(body) = &self.functions[id].body
-            {
+            if reach.functions.insert(id) {
+                let body = &self.functions[id].body;
                 constants.extend(body.values.iter().filter_map(|value| value.constant));
                 functions.extend(body.instructions().filter_map(|step| match step.op {
-                    Op::Call(Callee::Direct(callee), _) => Some(callee),
+                    Op::Call(
+                        Callee::Direct(callee) | Callee::Indirect { unknown: callee, .. },
+                        _,
+                    ) => Some(callee),
                     _ => None,
                 }));
             }

@@ -20,12 +20,10 @@ impl Program {
     /// A function's code as text.
     pub fn display(&self, id: FunctionId) -> impl Display {
         let function = &self.functions[id];
-        fmt::from_fn(move |out| match &function.body {
-            Some(body) => {
-                writeln!(out, "function {}", function.name)?;
-                Printer { program: self, body }.blocks(out)
-            }
-            None => writeln!(out, "stub {}", function.name),
+        fmt::from_fn(move |out| {
+            let noun = if function.is_generated() { "stub" } else { "function" };
+            writeln!(out, "{noun} {}", function.name)?;
+            Printer { program: self, body: &function.body }.blocks(out)
         })
     }
 }
@@ -107,7 +105,7 @@ impl Printer<'_> {
                 format!("Call[{}]", self.program.functions[*id].name)
             }
             Op::Probe(id, _) => format!("Probe[{}]", id.0),
-            Op::Draw(_) | Op::Unsupported(_) => format!("{op:?}"),
+            Op::Nondet(_) | Op::Unsupported(_) => format!("{op:?}"),
             _ => format!("{op:?}").chars().take_while(char::is_ascii_alphabetic).collect(),
         }
     }

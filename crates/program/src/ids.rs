@@ -47,6 +47,8 @@ define_ids! {
     SiteId;
     /// A source statement, decision or condition that coverage watches.
     ProbeId;
+    /// A translation unit: one compiled file.
+    UnitId;
     /// A source file.
     FileId;
     /// A type as the source declares it.

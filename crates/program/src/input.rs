@@ -15,10 +15,10 @@ pub struct Input {
     pub objects: IdVec<InputObjectId, InputObject>,
     /// What the globals that are inputs hold before the first call.
     pub globals: Vec<(GlobalId, Cell)>,
-    /// What the stubs do. The nth call of a stub follows the nth record that names it.
+    /// What the stubs do. The nth [`crate::Havoc`] of a stub follows the nth record that names it.
     pub stub_calls: Vec<StubCall>,
-    /// The results of volatile reads and of [`crate::Op::Draw`], in the order of the run.
-    pub draws: Vec<Datum>,
+    /// The results of volatile reads and of [`crate::Op::Nondet`], in the order of the run.
+    pub nondets: Vec<Datum>,
 }
 
 impl Input {
@@ -29,10 +29,10 @@ impl Input {
         let cells = (self.objects.iter().flat_map(|object| &object.cells))
             .chain(self.globals.iter().map(|(_, cell)| cell))
             .chain(self.stub_calls.iter().flat_map(|call| &call.writes).map(|(_, cell)| cell));
-        arguments.chain(results).chain(&self.draws).copied().chain(cells.map(|cell| cell.value))
+        arguments.chain(results).chain(&self.nondets).copied().chain(cells.map(|cell| cell.value))
     }
 
-    /// Removes the objects that no call, global, stub or draw leads to, and renumbers the others.
+    /// Removes the objects that no call, global, stub or nondeterministic value leads to, and renumbers the others.
     pub fn drop_unused_objects(&mut self) {
         let mut old = std::mem::take(&mut self.objects).map(|object| (object.clone(), None));
         let mut kept = IdVec::<InputObjectId, InputObject>::new();
@@ -48,7 +48,7 @@ impl Input {
         });
         (arguments.chain(self.globals.iter_mut().map(|(_, cell)| &mut cell.value)))
             .chain(of_stubs)
-            .chain(&mut self.draws)
+            .chain(&mut self.nondets)
             .for_each(|datum| keep(datum, &mut kept));
         let mut next = InputObjectId(0);
         while (next.0 as usize) < kept.len() {
@@ -94,7 +94,7 @@ pub enum Datum {
     Null,
     /// The start of an object.
     Object(InputObjectId),
-    /// A function that the program does not hold; calling it is calling a stub.
+    /// A function that the program does not hold.
     UnknownFunction,
 }
 

@@ -95,6 +95,20 @@ impl Program {
         Some(Leaf { offset: start + leaf.offset, ..leaf })
     }
 
+    /// The scalar that starts at an offset in memory of a type, with its offset in its element.
+    pub fn repeated_leaf(
+        &self,
+        id: SourceTypeId,
+        offset: i64,
+        wanted: Option<Type>,
+    ) -> Option<Leaf> {
+        let within = match self.source_types[id].size {
+            size if size == 0 || self.is_open_ended(id) => u64::try_from(offset).ok()?,
+            size => i128::from(offset).rem_euclid(size.into()) as u64,
+        };
+        self.leaf_at(id, within, wanted).filter(|leaf| leaf.offset == within)
+    }
+
     fn holds(&self, field: &Field, offset: u64) -> bool {
         let size = self.source_types[field.source_type].size;
         let bits = field.bit_width.map_or(size.saturating_mul(8), u64::from);
@@ -102,7 +116,8 @@ impl Program {
         field.bit_offset / 8 <= offset && (offset < end || self.is_open_ended(field.source_type))
     }
 
-    pub(crate) fn is_open_ended(&self, id: SourceTypeId) -> bool {
+    /// Whether a type is, or ends in, an array without a length.
+    pub fn is_open_ended(&self, id: SourceTypeId) -> bool {
         match &self.source_types[id].shape {
             Shape::Array(_, length) => length.is_none_or(|length| length == 0),
             Shape::Struct(fields) => {

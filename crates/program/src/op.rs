@@ -85,8 +85,10 @@ pub enum Op {
     Free(ValueId),
     /// Calls a function.
     Call(Callee, Vec<ValueId>),
-    /// Any value that an input could have, drawn afresh each time; nothing else changes.
-    Draw(DrawReason),
+    /// Any value that an input could have, afresh each time; nothing else changes.
+    Nondet(NondetReason),
+    /// Lets code outside the program run.
+    Havoc(Havoc),
     /// Tells coverage that a statement ran, or what a decision or a condition came to.
     Probe(ProbeId, Option<ValueId>),
     /// Something that is not modelled, by name. A run cannot pass it, and a proof must take it
@@ -115,12 +117,14 @@ impl Op {
             | Op::Fill { target: a, byte: b, length: c } => smallvec![a, b, c],
             Op::Offset { base, index, .. } => [base].into_iter().chain(index).collect(),
             Op::Math(_, ref operands) => operands.iter().copied().collect(),
-            Op::Call(Callee::Direct(_), ref arguments) => arguments.iter().copied().collect(),
-            Op::Call(Callee::Indirect(pointer), ref arguments) => {
+            Op::Call(Callee::Direct(_), ref arguments) | Op::Havoc(Havoc { ref arguments, .. }) => {
+                arguments.iter().copied().collect()
+            }
+            Op::Call(Callee::Indirect { pointer, .. }, ref arguments) => {
                 [pointer].into_iter().chain(arguments.iter().copied()).collect()
             }
             Op::Probe(_, truth) => truth.into_iter().collect(),
-            Op::SlotAddress(_) | Op::Draw(_) | Op::Unsupported(_) => smallvec![],
+            Op::SlotAddress(_) | Op::Nondet(_) | Op::Unsupported(_) => smallvec![],
         }
     }
 }
@@ -130,13 +134,34 @@ impl Op {
 pub enum Callee {
     /// A known function. Arguments and results match its signature.
     Direct(FunctionId),
-    /// Whatever this pointer holds. If that is no function of the program, the call is a stub's.
-    Indirect(ValueId),
+    /// Whatever function a pointer holds.
+    Indirect {
+        /// The pointer.
+        pointer: ValueId,
+        /// A function with the call's own types. It runs if the pointer holds no function of the
+        /// program, or a generated one with other types, which would miss some arguments.
+        unknown: FunctionId,
+    },
 }
 
-/// Why a value is drawn.
+/// One action of code outside the program. Its results are any values that an input could have.
+///
+/// A run takes the results and the writes from a [`crate::StubCall`] of its input. A proof must
+/// allow for more: writes to all that the arguments and the escaped globals lead to, calls of the
+/// escaped functions, and results that point into that memory.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum DrawReason {
+pub struct Havoc {
+    /// Whose records in an input it takes: a stub's, or those of unknown functions.
+    pub stub: Option<FunctionId>,
+    /// The values that the outside code is given.
+    pub arguments: Vec<ValueId>,
+    /// The indices of the arguments that a search for witnesses may write through.
+    pub outputs: Vec<usize>,
+}
+
+/// What a nondeterministic value stands for.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum NondetReason {
     /// The result of this library function, which has no effect that matters (`printf`, `rand`).
     Library(Box<str>),
     /// Whether the compiler fuses a product into a sum.
@@ -157,6 +182,19 @@ pub struct FloatRelations {
 }
 
 impl FloatRelations {
+    /// `<`
+    pub const LESS: Self = Self { less: true, equal: false, greater: false, unordered: false };
+    /// `<=`
+    pub const AT_MOST: Self = Self { equal: true, ..Self::LESS };
+    /// `==`
+    pub const EQUAL: Self = Self { less: false, ..Self::AT_MOST };
+    /// `>=`
+    pub const AT_LEAST: Self = Self { greater: true, ..Self::EQUAL };
+    /// `>`
+    pub const GREATER: Self = Self { equal: false, ..Self::AT_LEAST };
+    /// One of them is NaN.
+    pub const UNORDERED: Self = Self { less: false, unordered: true, ..Self::LESS };
+
     /// The relations that hold when these do not.
     pub fn negated(self) -> Self {
         Self {

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use crate::{
-    Body, Constant, FileId, FunctionId, GlobalId, IdVec, Probe, ProbeId, Site, SiteId, SourceType,
-    SourceTypeId, Type,
+    Body, Constant, FileId, FunctionId, GlobalId, IdVec, Position, Probe, ProbeId, Processor,
+    Shape, Signedness, Site, SiteId, SourceType, SourceTypeId, Type, UnitId,
 };
 
 /// Everything that the entries can reach, linked across files.
@@ -12,7 +12,7 @@ use crate::{
 pub struct Program {
     /// The machine that the code was compiled for. It is always little-endian.
     pub target: Target,
-    /// Functions with and without a body.
+    /// Its functions.
     pub functions: IdVec<FunctionId, Function>,
     /// Variables and constants with static storage.
     pub globals: IdVec<GlobalId, Global>,
@@ -26,6 +26,30 @@ pub struct Program {
     pub source_types: IdVec<SourceTypeId, SourceType>,
 }
 
+impl Program {
+    /// The nameless source type of a scalar that no declaration describes.
+    pub fn plain_type(&mut self, ty: Type) -> SourceTypeId {
+        let shape = match ty {
+            Type::BOOL => Shape::Bool,
+            Type::Int(_) => Shape::Int(Signedness::Signed),
+            Type::Float(format) => Shape::Float(format),
+            Type::Pointer => Shape::Pointer { target: None, read_only: false, nullable: true },
+        };
+        let size = ty.stride(self.target.pointer_bytes);
+        let wanted = SourceType { name: String::new(), size, shape };
+        let known = self.source_types.enumerated().find(|(_, it)| **it == wanted).map(|it| it.0);
+        known.unwrap_or_else(|| self.source_types.push(wanted))
+    }
+
+    /// The function that a call through a pointer runs, if the pointer holds `held`. See
+    /// [`crate::Callee::Indirect`].
+    pub fn indirect_callee(&self, held: FunctionId, unknown: FunctionId) -> FunctionId {
+        let (own, call) = (&self.functions[held], &self.functions[unknown]);
+        let same_types = own.parameters == call.parameters && own.results == call.results;
+        if own.is_generated() && !same_types { unknown } else { held }
+    }
+}
+
 /// What the semantics need to know of the target machine.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Target {
@@ -33,6 +57,13 @@ pub struct Target {
     pub triple: String,
     /// The size of a pointer in memory.
     pub pointer_bytes: u8,
+}
+
+impl Target {
+    /// Its family of processors.
+    pub fn processor(&self) -> Processor {
+        Processor::of(&self.triple)
+    }
 }
 
 impl Default for Target {
@@ -47,25 +78,17 @@ pub fn first_device_address(pointer_bytes: u8) -> u32 {
     if pointer_bytes <= 2 { 1 } else { 256 }
 }
 
-/// A place in the source, as the compiler's debug information gives it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Position {
-    /// The file.
-    pub file: FileId,
-    /// Counted from 1.
-    pub line: u32,
-    /// In bytes, counted from 1; 0 if not known.
-    pub column: u32,
-}
-
-/// A function. Without a body it is a *stub*: it may return any finite value, write through its
-/// pointer arguments and to external globals, and call any function whose address it can see.
+/// A function.
 #[derive(Clone, Debug)]
 pub struct Function {
     /// The name as a person would write it.
     pub name: String,
     /// The name in the compiler's output.
     pub symbol: String,
+    /// Where its body comes from.
+    pub definition: Definition,
+    /// The unit that defines it, or else one that declares or calls it.
+    pub unit: UnitId,
     /// Whether other files can call it.
     pub external: bool,
     /// Where it is defined.
@@ -78,8 +101,31 @@ pub struct Function {
     pub source_parameters: Vec<SourceParameter>,
     /// Its result as the source declares it.
     pub source_result: Option<SourceTypeId>,
-    /// Its code.
-    pub body: Option<Body>,
+    /// Its code. A generated body is empty until the program is closed.
+    pub body: Body,
+}
+
+/// Where the body of a function comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Definition {
+    /// It is compiled from source.
+    Source,
+    /// The sources only declare it, so it is generated.
+    Stub,
+    /// It is generated, and stands for every function of its type that the program does not name.
+    Unknown,
+}
+
+impl Function {
+    /// Whether the sources only declare it.
+    pub fn is_stub(&self) -> bool {
+        self.definition == Definition::Stub
+    }
+
+    /// Whether it stands for code outside the program. It then has no site, probe, loop or call.
+    pub fn is_generated(&self) -> bool {
+        self.definition != Definition::Source
+    }
 }
 
 /// One parameter of the source, and the scalars that the calling convention makes of it.
@@ -110,6 +156,10 @@ pub struct Global {
     pub name: String,
     /// The name in the compiler's output.
     pub symbol: String,
+    /// The unit that defines it, or else one that declares it; `None` if a model added it.
+    pub unit: Option<UnitId>,
+    /// Where its value comes from.
+    pub role: GlobalRole,
     /// Its size in bytes; `None` for an array that is declared without a length.
     pub size: Option<u64>,
     /// Whether other files can name it.
@@ -122,6 +172,17 @@ pub struct Global {
     pub source_type: Option<SourceTypeId>,
     /// Where it is defined.
     pub position: Option<Position>,
+}
+
+/// Where the value of a global comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum GlobalRole {
+    /// It always holds its initial value.
+    Constant,
+    /// It starts at its initial value, and keeps what setup and earlier calls wrote.
+    Evolving,
+    /// It holds any value when an entry is called.
+    Input,
 }
 
 impl Global {

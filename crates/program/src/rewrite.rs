@@ -2,7 +2,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use crate::{Block, Callee, Edge, Op, Terminator, ValueId};
+use crate::{Block, Callee, Edge, Havoc, Op, Terminator, ValueId};
 
 impl Op {
     /// Replaces every value that it reads.
@@ -24,12 +24,14 @@ impl Op {
             | Op::Fill { target: a, byte: b, length: c } => smallvec![a, b, c],
             Op::Offset { base, index, .. } => [base].into_iter().chain(index).collect(),
             Op::Math(_, operands) => operands.iter_mut().collect(),
-            Op::Call(Callee::Direct(_), arguments) => arguments.iter_mut().collect(),
-            Op::Call(Callee::Indirect(pointer), arguments) => {
+            Op::Call(Callee::Direct(_), arguments) | Op::Havoc(Havoc { arguments, .. }) => {
+                arguments.iter_mut().collect()
+            }
+            Op::Call(Callee::Indirect { pointer, .. }, arguments) => {
                 [pointer].into_iter().chain(arguments).collect()
             }
             Op::Probe(_, truth) => truth.iter_mut().collect(),
-            Op::SlotAddress(_) | Op::Draw(_) | Op::Unsupported(_) => smallvec![],
+            Op::SlotAddress(_) | Op::Nondet(_) | Op::Unsupported(_) => smallvec![],
         };
         operands.into_iter().for_each(|value| *value = replace(*value));
     }

@@ -1,10 +1,10 @@
 //! How a program is run: where runs start, what inputs they get and when they end.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use floatproof_float::Rounding;
 
-use crate::{Check, FunctionId, GlobalId, Kinds, Program, SiteId};
+use crate::{Check, FunctionId, Kinds, Program, SiteId};
 
 /// The rules that every engine runs a program by.
 ///
@@ -15,8 +15,6 @@ pub struct Rules {
     pub entries: Vec<FunctionId>,
     /// The functions without parameters that are called first. They raise nothing.
     pub setup: Vec<FunctionId>,
-    /// The external globals that `setup` writes.
-    pub set_up_globals: BTreeSet<GlobalId>,
     /// The selected kinds.
     pub kinds: Kinds,
     /// Exceptions that the user accepts. They never end a run.
@@ -28,17 +26,6 @@ pub struct Rules {
     /// Whether arithmetic reads subnormal operands as zero and turns tiny results into zero,
     /// which is an underflow.
     pub flush_to_zero: bool,
-}
-
-/// Where the value of a global comes from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum GlobalRole {
-    /// It always holds its initial value.
-    Constant,
-    /// It starts at its initial value, and keeps what setup and earlier calls wrote.
-    Evolving,
-    /// It holds any value when an entry is called.
-    Input,
 }
 
 impl Rules {
@@ -64,19 +51,5 @@ impl Rules {
         self.checked(program, site)
             .without(Kinds::TINY | suppressed)
             .when(program.sites[site].ends_run)
-    }
-
-    /// Where the value of a global comes from.
-    pub fn role(&self, program: &Program, id: GlobalId) -> GlobalRole {
-        let global = &program.globals[id];
-        if global.initial.is_none() {
-            GlobalRole::Input
-        } else if global.constant {
-            GlobalRole::Constant
-        } else if global.external && !self.set_up_globals.contains(&id) {
-            GlobalRole::Input
-        } else {
-            GlobalRole::Evolving
-        }
     }
 }

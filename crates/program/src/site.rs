@@ -1,156 +1,8 @@
-//! Source operations that can go wrong, and the kinds of going wrong.
+//! Source operations that can go wrong, and what each can raise.
 
-use std::fmt;
+use floatproof_float::{BinaryOp, Format, MathFunction};
 
-use floatproof_float::{BinaryOp, MathFunction};
-
-use crate::{Position, Type};
-
-/// A way in which an operation goes wrong, the most serious first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Kind {
-    /// A NaN is created.
-    Invalid,
-    /// An exact infinity comes from finite operands.
-    DivideByZero,
-    /// The rounded result is too large for its format.
-    Overflow,
-    /// A float is out of the range of the integer type that it is converted to, or NaN.
-    Conversion,
-    /// A signed integer overflows, or an integer is divided by zero.
-    Integer,
-    /// An `assert` fails.
-    Assert,
-    /// The result is tiny and inexact.
-    Underflow,
-    /// The result is subnormal, exact or not.
-    Subnormal,
-}
-
-impl Kind {
-    /// Every kind, in order.
-    pub const ALL: [Kind; 8] = [
-        Kind::Invalid,
-        Kind::DivideByZero,
-        Kind::Overflow,
-        Kind::Conversion,
-        Kind::Integer,
-        Kind::Assert,
-        Kind::Underflow,
-        Kind::Subnormal,
-    ];
-
-    /// The name that options and reports use.
-    pub fn name(self) -> &'static str {
-        match self {
-            Kind::Invalid => "invalid",
-            Kind::DivideByZero => "divide-by-zero",
-            Kind::Overflow => "overflow",
-            Kind::Conversion => "conversion",
-            Kind::Integer => "integer",
-            Kind::Assert => "assert",
-            Kind::Underflow => "underflow",
-            Kind::Subnormal => "subnormal",
-        }
-    }
-}
-
-/// A set of kinds.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub struct Kinds(u8);
-
-impl Kinds {
-    /// No kind.
-    pub const NONE: Kinds = Kinds(0);
-    /// Every kind.
-    pub const ALL: Kinds = Kinds::of(&Kind::ALL);
-    /// The kinds that are checked unless the user chooses others.
-    pub const DEFAULT: Kinds =
-        Kinds::of(&[Kind::Invalid, Kind::DivideByZero, Kind::Overflow, Kind::Conversion]);
-    /// The kinds that never end a run.
-    pub const TINY: Kinds = Kinds::of(&[Kind::Underflow, Kind::Subnormal]);
-
-    /// The set of these kinds.
-    pub const fn of(kinds: &[Kind]) -> Kinds {
-        match kinds {
-            [] => Kinds::NONE,
-            [first, rest @ ..] => Kinds(1 << *first as u8 | Kinds::of(rest).0),
-        }
-    }
-
-    /// Whether `kind` is a member.
-    pub fn contains(self, kind: Kind) -> bool {
-        self.0 & 1 << kind as u8 != 0
-    }
-
-    /// Whether there is no member.
-    pub fn is_empty(self) -> bool {
-        self.0 == 0
-    }
-
-    /// The members, the most serious first.
-    pub fn iter(self) -> impl Iterator<Item = Kind> {
-        Kind::ALL.into_iter().filter(move |&kind| self.contains(kind))
-    }
-
-    /// The members that are not in `other`.
-    pub fn without(self, other: Kinds) -> Kinds {
-        Kinds(self.0 & !other.0)
-    }
-
-    /// This set if `condition` holds, else none.
-    pub fn when(self, condition: bool) -> Kinds {
-        if condition { self } else { Kinds::NONE }
-    }
-
-    /// One bit for each member, at its place in [`Kind::ALL`].
-    pub fn bits(self) -> u8 {
-        self.0
-    }
-
-    /// The reverse of [`Kinds::bits`].
-    pub fn from_bits(bits: u8) -> Kinds {
-        Kinds(bits)
-    }
-}
-
-impl From<Kind> for Kinds {
-    fn from(kind: Kind) -> Kinds {
-        Kinds(1 << kind as u8)
-    }
-}
-
-impl FromIterator<Kind> for Kinds {
-    fn from_iter<Members: IntoIterator<Item = Kind>>(kinds: Members) -> Kinds {
-        kinds.into_iter().fold(Kinds::NONE, |set, kind| set | kind.into())
-    }
-}
-
-impl std::ops::BitOr for Kinds {
-    type Output = Kinds;
-    fn bitor(self, other: Kinds) -> Kinds {
-        Kinds(self.0 | other.0)
-    }
-}
-
-impl std::ops::BitOrAssign for Kinds {
-    fn bitor_assign(&mut self, other: Kinds) {
-        self.0 |= other.0;
-    }
-}
-
-impl std::ops::BitAnd for Kinds {
-    type Output = Kinds;
-    fn bitand(self, other: Kinds) -> Kinds {
-        Kinds(self.0 & other.0)
-    }
-}
-
-impl fmt::Debug for Kinds {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.debug_set().entries(self.iter()).finish()
-    }
-}
+use crate::{Cast, IntOp, Kind, Kinds, Op, Position, Type};
 
 /// A source operation that can raise an exception.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -183,7 +35,66 @@ pub enum Operation {
     /// A conversion from a float to an integer.
     ToInteger,
     /// Signed arithmetic, or a division, on integers.
-    Int(crate::IntOp),
+    Int(IntOp),
     /// An assertion.
     Assert,
+}
+
+impl Operation {
+    /// What the site of an operation on floats does; `None` if it can raise nothing.
+    pub fn of(op: &Op, first_operand: Type, result: Type) -> Option<Operation> {
+        match *op {
+            Op::Float(op, ..) => Some(Operation::Float(op)),
+            Op::Math(function, _) => function.can_raise().then_some(Operation::Math(function)),
+            Op::Cast(Cast::FloatToInt(_), _) => Some(Operation::ToInteger),
+            Op::Cast(cast, _) => match (cast, first_operand, result) {
+                (Cast::FloatToFloat, Type::Float(from), Type::Float(to)) => !to.includes(from),
+                (Cast::IntToFloat(_), Type::Int(bits), Type::Float(to)) => can_overflow(bits, to),
+                _ => false,
+            }
+            .then_some(Operation::Narrow),
+            _ => None,
+        }
+    }
+
+    /// The kinds that it raises for some operands.
+    pub fn kinds(self) -> Kinds {
+        use Kind::{DivideByZero, Invalid, Overflow, Subnormal, Underflow};
+        Kinds::of(match self {
+            Operation::Float(BinaryOp::Add | BinaryOp::Sub) => &[Overflow, Invalid, Subnormal],
+            Operation::Float(BinaryOp::Mul) => &[Overflow, Invalid, Subnormal, Underflow],
+            Operation::Float(BinaryOp::Div) => {
+                &[Overflow, Invalid, Subnormal, Underflow, DivideByZero]
+            }
+            Operation::Math(function) => return math_kinds(function),
+            Operation::Narrow => &[Overflow, Underflow, Subnormal],
+            Operation::ToInteger => &[Kind::Conversion],
+            Operation::Int(_) => &[Kind::Integer],
+            Operation::Assert => &[Kind::Assert],
+        })
+    }
+}
+
+fn math_kinds(function: MathFunction) -> Kinds {
+    use MathFunction as F;
+    let (overflow, pole) = (Kinds::from(Kind::Overflow), Kinds::from(Kind::DivideByZero));
+    let others = match function {
+        F::Acos | F::Acosh | F::Cbrt | F::Cos | F::Sqrt | F::Ilogb => Kinds::NONE,
+        F::Lrint | F::Llrint | F::Lround | F::Llround => Kinds::NONE,
+        F::Log | F::Log2 | F::Log10 | F::Logb | F::Y0 => pole,
+        F::Cosh => overflow,
+        F::Asin | F::Asinh | F::Atan | F::Atan2 | F::Erf | F::Erfc => Kinds::TINY,
+        F::Sin | F::Tan | F::Tanh | F::J0 | F::J1 | F::Jn => Kinds::TINY,
+        F::Fmod | F::Remainder => Kinds::TINY,
+        F::Atanh | F::Log1p => Kinds::TINY | pole,
+        F::Lgamma | F::Y1 | F::Yn => overflow | pole,
+        F::Pow | F::Tgamma => Kinds::TINY | overflow | pole,
+        _ => Kinds::TINY | overflow,
+    };
+    others | Kind::Invalid.into()
+}
+
+/// Whether some integer of this many bits rounds beyond a format's range.
+fn can_overflow(bits: u8, format: Format) -> bool {
+    i32::from(bits) > format.max_exponent()
 }

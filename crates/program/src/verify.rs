@@ -9,8 +9,7 @@ impl Program {
     /// Describes the first place where a body is ill-typed or not in SSA form, if there is one.
     pub fn verify(&self) -> Result<(), String> {
         for (id, function) in self.functions.enumerated() {
-            let Some(body) = &function.body else { continue };
-            Verifier { program: self, function, body }
+            Verifier { program: self, function, body: &function.body }
                 .check()
                 .map_err(|fault| format!("{fault} in {}", self.display(id)))?;
         }
@@ -34,6 +33,7 @@ impl Verifier<'_> {
     }
 
     fn check(&self) -> Result<(), String> {
+        require(!self.body.blocks.is_empty(), || "no body".to_owned())?;
         let parameters = self.types(&self.body.blocks[Body::ENTRY].parameters);
         require(parameters == self.function.parameters, || "wrong parameters".to_owned())?;
         for (id, block) in self.body.blocks.enumerated() {
@@ -84,9 +84,17 @@ impl Verifier<'_> {
                 _ => false,
             },
             (Op::Select(..), [Type::BOOL, a, b], [c]) => a == b && b == c,
-            (Op::Call(Callee::Direct(id), _), arguments, results) => {
+            (Op::Call(Callee::Direct(id), _), arguments, results)
+            | (
+                Op::Call(Callee::Indirect { unknown: id, .. }, _),
+                [Pointer, arguments @ ..],
+                results,
+            ) => {
                 let callee = &self.program.functions[*id];
                 callee.parameters == arguments && callee.results == results
+            }
+            (Op::Havoc(havoc), arguments, _) => {
+                havoc.outputs.iter().all(|&index| arguments.get(index) == Some(&Pointer))
             }
             (Op::SlotAddress(_), [], [Pointer])
             | (Op::Offset { .. }, [Pointer] | [Pointer, Int(_)], [Pointer])
@@ -96,8 +104,7 @@ impl Verifier<'_> {
             | (Op::Fill { .. }, [Pointer, Int(8), Int(_)], [])
             | (Op::Allocate { .. }, [Int(_)], [Pointer])
             | (Op::Free(_), [Pointer], [])
-            | (Op::Call(..), [Pointer, ..], _)
-            | (Op::Draw(_), [], [_])
+            | (Op::Nondet(_), [], [_])
             | (Op::Probe(..), [] | [Type::BOOL], [])
             | (Op::Unsupported(_), ..) => true,
             _ => false,

@@ -22,7 +22,7 @@
 //! | `graph` | one node for each value that is told apart |
 //! | `operators` | pure operations on sets |
 //! | `sets` | sets of floats, integers and addresses |
-//! | `flow` | the call graph, escape analysis, loops and liveness |
+//! | `flow` | the call graph, loops and liveness |
 //!
 //! Effort is counted in *steps*, each of about the time of one operation on sets.
 //!

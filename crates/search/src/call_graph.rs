@@ -28,10 +28,10 @@ impl CallGraph {
         let (mut uses, mut globals) = (code.callees.clone(), IdVec::<FunctionId, _>::new());
         let mut taken = BTreeSet::new();
         for (id, function) in program.functions.enumerated() {
-            let (functions, seen) = mentions(program, function.body.as_ref());
+            let (functions, seen) = mentions(program, &function.body);
             uses[id].extend(&functions);
             taken.extend(functions);
-            let evolves = |&id: &GlobalId| rules.role(program, id) == GlobalRole::Evolving;
+            let evolves = |&id: &GlobalId| program.globals[id].role == GlobalRole::Evolving;
             globals.push(seen.into_iter().filter(evolves).collect::<Vec<_>>());
         }
         add_indirect_callees(program, &mut uses, &taken);
@@ -81,9 +81,9 @@ fn add_indirect_callees(
     taken: &BTreeSet<FunctionId>,
 ) {
     for (id, function) in program.functions.enumerated() {
-        let Some(body) = &function.body else { continue };
+        let body = &function.body;
         for step in body.instructions() {
-            if let Op::Call(Callee::Indirect(_), arguments) = &step.op {
+            if let Op::Call(Callee::Indirect { .. }, arguments) = &step.op {
                 let types: Vec<Type> = arguments.iter().map(|&id| body.values[id].ty).collect();
                 uses[id]
                     .extend(taken.iter().filter(|&&id| program.functions[id].parameters == types));
@@ -114,8 +114,8 @@ fn reach_before(
 }
 
 /// The functions and globals whose addresses a body holds, or those globals do.
-fn mentions(program: &Program, body: Option<&Body>) -> (BTreeSet<FunctionId>, BTreeSet<GlobalId>) {
-    let values = body.iter().flat_map(|body| body.values.iter());
+fn mentions(program: &Program, body: &Body) -> (BTreeSet<FunctionId>, BTreeSet<GlobalId>) {
+    let values = body.values.iter();
     let mut constants: Vec<Constant> = values.filter_map(|value| value.constant).collect();
     let (mut functions, mut globals) = (BTreeSet::new(), BTreeSet::new());
     while let Some(constant) = constants.pop() {
@@ -149,8 +149,8 @@ fn effects(program: &Program) -> IdVec<FunctionId, Effects> {
     for _ in 0..6 {
         let mut changed = false;
         for (id, function) in program.functions.enumerated().rev() {
-            let Some(body) = &function.body else { continue };
-            let found = effects_of(program, body, &effects);
+            let body = &function.body;
+            let found = effects_of(body, &effects);
             changed |= found != effects[id];
             effects[id] = found;
         }
@@ -161,7 +161,7 @@ fn effects(program: &Program) -> IdVec<FunctionId, Effects> {
     effects
 }
 
-fn effects_of(program: &Program, body: &Body, known: &IdVec<FunctionId, Effects>) -> Effects {
+fn effects_of(body: &Body, known: &IdVec<FunctionId, Effects>) -> Effects {
     let mut bases: IdVec<ValueId, Option<Base>> = body.values.map(|value| match value.constant {
         Some(Constant::Global(id, _)) => Some(Base::Global(id)),
         _ => None,
@@ -181,9 +181,7 @@ fn effects_of(program: &Program, body: &Body, known: &IdVec<FunctionId, Effects>
                     effects.writes.extend(bases[to]);
                     None
                 }
-                Op::Call(Callee::Direct(callee), ref arguments)
-                    if program.functions[callee].body.is_some() =>
-                {
+                Op::Call(Callee::Direct(callee), ref arguments) => {
                     let here = |base: &Base| match *base {
                         Base::Parameter(index) => bases[*arguments.get(index)?],
                         global => Some(global),

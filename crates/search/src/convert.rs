@@ -175,7 +175,7 @@ impl<'a> Reader<'a> {
                 self.read(Holder::Object(tag.checked_sub(1)?), offset, ty)
             }
             InputField::Global(id, offset) => self.read(Holder::Global(id.0), offset, ty),
-            InputField::Draw(index) => fitted(self.input.draws.get(index)?),
+            InputField::Nondet(index) => fitted(self.input.nondets.get(index)?),
             InputField::StubResult(stub, index) => fitted(self.record(stub)?.1.results.get(index)?),
             InputField::StubWrites(stub, argument) => {
                 let mut targets =

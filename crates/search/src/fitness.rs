@@ -20,7 +20,7 @@ pub struct Observation {
     pub operands: [u64; 2],
     pub result: u64,
     /// One bit for each event that happened.
-    pub events: u8,
+    pub events: u16,
 }
 
 /// The word of a value that has these bits in memory; bits beyond its type are ignored.
@@ -112,7 +112,7 @@ pub fn operand_key(op: &Op) -> Key {
 }
 
 /// The widest windows that report every exception that can end a run, and the events in `wanted`.
-pub fn widest_windows(point: &Point<'_>, wanted: u8) -> [Window; 2] {
+pub fn widest_windows(point: &Point<'_>, wanted: u16) -> [Window; 2] {
     let all = Window::between(0, u64::MAX);
     let first = match (point.keys[0], point.result) {
         (Key::Result, Type::Float(format)) => {

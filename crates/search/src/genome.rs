@@ -5,8 +5,9 @@
 
 use std::hash::{BuildHasher, Hash};
 
+use floatproof_environment::Values;
 use floatproof_float::{Float, Format};
-use floatproof_program::{Program, Shape, Signedness, SourceTypeId, Type};
+use floatproof_program::Signedness;
 use rustc_hash::FxBuildHasher;
 
 /// One scalar of an input.
@@ -77,20 +78,14 @@ pub enum Domain {
 impl Domain {
     /// Yes or no.
     pub const FLAG: Domain = Domain::Int(1, Signedness::Unsigned);
+}
 
-    /// The values of a scalar that has this type, and perhaps a declaration.
-    pub fn of(program: &Program, ty: Type, declared: Option<SourceTypeId>) -> Domain {
-        match (ty, declared.map(|id| &program.source_types[id].shape)) {
-            (Type::Float(format), _) => Domain::Float(format),
-            (Type::Pointer, Some(&Shape::Pointer { nullable, .. })) => Domain::Pointer { nullable },
-            (Type::Pointer, _) => Domain::Pointer { nullable: true },
-            (Type::Int(1), _) | (_, Some(Shape::Bool)) => Domain::FLAG,
-            (Type::Int(width), Some(&(Shape::Int(sign) | Shape::Enum(sign, _)))) => {
-                let size = declared.map_or(0, |id| program.source_types[id].size);
-                let declared_width = u8::try_from(8 * size).ok().filter(|&it| it > 0);
-                Domain::Int(declared_width.map_or(width, |it| it.min(width)), sign)
-            }
-            (Type::Int(width), _) => Domain::Int(width, Signedness::Signed),
+impl From<Values> for Domain {
+    fn from(values: Values) -> Self {
+        match values {
+            Values::Float(format) => Domain::Float(format),
+            Values::Int(width, signedness) => Domain::Int(width, signedness),
+            Values::Pointer { nullable } => Domain::Pointer { nullable },
         }
     }
 }

@@ -86,7 +86,7 @@ impl Point<'_> {
 
     /// Its events that meet goals, with those goals.
     pub fn goals(&self) -> impl Iterator<Item = (u8, Goal)> {
-        (0..8).filter_map(|event| Some((event, self.goal(event)?)))
+        (0..Kind::ALL.len() as u8).filter_map(|event| Some((event, self.goal(event)?)))
     }
 }
 

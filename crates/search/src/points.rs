@@ -25,13 +25,12 @@ impl<'p> Points<'p> {
             Self { all: IdVec::new(), fitness_functions: Vec::new(), starts: IdVec::new() };
         for (id, function) in program.functions.enumerated() {
             let mut starts = vec![points.all.len() as u32];
-            if let Some(body) = &function.body {
-                let comparisons = body.instructions().filter(|it| is_comparison(&it.op));
-                let compared: FxHashSet<_> = comparisons.map(|it| it.results[0]).collect();
-                for block in body.blocks.ids() {
-                    points.add_block(program, rules, (id, body, block), &compared);
-                    starts.push(points.all.len() as u32);
-                }
+            let body = &function.body;
+            let comparisons = body.instructions().filter(|it| is_comparison(&it.op));
+            let compared: FxHashSet<_> = comparisons.map(|it| it.results[0]).collect();
+            for block in body.blocks.ids() {
+                points.add_block(program, rules, (id, body, block), &compared);
+                starts.push(points.all.len() as u32);
             }
             points.starts.push(starts);
         }
@@ -165,14 +164,15 @@ pub fn is_compiled(program: &Program, rules: &Rules, body: &Body, step: &Instruc
         Op::Negate(_) | Op::IntCompare(..) | Op::Cast(..) => registers,
         Op::Load { volatile, .. } => !volatile && in_memory(ty(step.results[0])),
         Op::Store { value, .. } => in_memory(ty(value)),
-        Op::Call(Callee::Direct(callee), _) => program.functions[callee].body.is_some(),
-        Op::Call(Callee::Indirect(_), _)
+        Op::Call(Callee::Direct(_), _) => true,
+        Op::Call(Callee::Indirect { .. }, _)
         | Op::Bits(..)
         | Op::Copy { .. }
         | Op::Fill { .. }
         | Op::Allocate { .. }
         | Op::Free(_)
-        | Op::Draw(_)
+        | Op::Nondet(_)
+        | Op::Havoc(_)
         | Op::Unsupported(_) => false,
     }
 }

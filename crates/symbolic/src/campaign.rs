@@ -16,7 +16,7 @@ pub(crate) struct Campaign<'e> {
     pub method: Method,
     /// In rising order.
     pub goals: Vec<Goal>,
-    pub reach: Reach<'e>,
+    pub reach: Reach,
     /// The goals that the interpreter has met.
     pub met: GoalSet,
     pub witnesses: Vec<(Goal, Input)>,

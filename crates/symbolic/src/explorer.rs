@@ -67,9 +67,9 @@ impl<'p> Explorer<'p> {
     }
 
     fn state_of(&self, entry: FunctionId) -> &BTreeSet<GlobalId> {
-        let Statics { program, rules, .. } = self.statics;
+        let Statics { program, .. } = self.statics;
         let evolves = |&id: &GlobalId| {
-            rules.role(program, id) == GlobalRole::Evolving && self.statics.is_mutable(id)
+            program.globals[id].role == GlobalRole::Evolving && self.statics.is_mutable(id)
         };
         self.state[entry]
             .get_or_init(|| program.reach([entry]).globals.into_iter().filter(evolves).collect())

@@ -22,7 +22,12 @@ pub(crate) fn find(body: &Body) -> Loops {
         let writes = steps.any(|step| {
             matches!(
                 step.op,
-                Op::Store { .. } | Op::Copy { .. } | Op::Fill { .. } | Op::Free(_) | Op::Call(..)
+                Op::Store { .. }
+                    | Op::Copy { .. }
+                    | Op::Fill { .. }
+                    | Op::Free(_)
+                    | Op::Call(..)
+                    | Op::Havoc(_)
             )
         });
         (header, Loop { latches: found.latches, single_entry: !found.has_side_entry, writes })

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use floatproof_program::{GlobalId, SourceTypeId};
+use floatproof_environment::Region;
+use floatproof_program::GlobalId;
 use floatproof_solver::Term;
 use smallvec::SmallVec;
 
@@ -54,7 +55,7 @@ impl Segment {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Object {
     pub size: i64,
-    pub source_type: Option<SourceTypeId>,
+    pub declared: Region,
     /// Whether its address has been stored, turned into a number or given to a stub.
     pub escaped: bool,
     /// The end of the last byte that has been written or copied.

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use floatproof_program::{
-    BlockId, Body, Callee, FunctionId, Goal, Id, IdVec, Instruction, Op, ProbeId, Program, SiteId,
-    Stop, Terminator,
+    BlockId, Body, Callee, FunctionId, Goal, Id, IdVec, Instruction, Op, ProbeId, SiteId, Stop,
+    Terminator,
 };
 use floatproof_prover::Statics;
 use rustc_hash::FxHashMap;
@@ -63,8 +63,7 @@ impl FromIterator<usize> for GoalSet {
     }
 }
 
-pub(crate) struct Reach<'p> {
-    program: &'p Program,
+pub(crate) struct Reach {
     pub all: GoalSet,
     /// What the functions that a stub may call can reach.
     pub through_stubs: GoalSet,
@@ -78,11 +77,10 @@ pub(crate) struct Reach<'p> {
     pub steps: u64,
 }
 
-impl<'p> Reach<'p> {
-    pub fn new(statics: &Statics<'p>, entry: FunctionId, goals: &[Goal]) -> Self {
+impl Reach {
+    pub fn new(statics: &Statics<'_>, entry: FunctionId, goals: &[Goal]) -> Self {
         let program = statics.program;
         let mut reach = Self {
-            program,
             all: (0..goals.len()).collect(),
             through_stubs: GoalSet::default(),
             through_pointers: GoalSet::default(),
@@ -98,11 +96,10 @@ impl<'p> Reach<'p> {
                 Goal::Pass(probe, _) => reach.at_probes.entry(probe).or_default().insert(index),
             }
         }
-        let starts = statics.address_taken().iter().copied().chain([entry]);
+        let starts = statics.surroundings().escapes.address_taken.iter().copied().chain([entry]);
         let functions = program.reach(starts).functions;
-        let bodies: Vec<(FunctionId, &Body)> = (functions.into_iter().rev())
-            .filter_map(|id| Some((id, program.functions[id].body.as_ref()?)))
-            .collect();
+        let bodies: Vec<(FunctionId, &Body)> =
+            (functions.into_iter().rev()).map(|id| (id, &program.functions[id].body)).collect();
         let mut grew = true;
         while std::mem::take(&mut grew) {
             for &(id, body) in &bodies {
@@ -110,8 +107,10 @@ impl<'p> Reach<'p> {
                 body.blocks.ids().for_each(|block| reach.add_block(&mut found, body, block, 0));
                 grew |= reach.functions.entry(id).or_default().add(&found);
             }
-            let (callbacks, targets) =
-                (reach.of_all(statics.callbacks()), reach.of_all(statics.address_taken()));
+            let (callbacks, targets) = (
+                reach.of_all(&statics.surroundings().escapes.callbacks),
+                reach.of_all(&statics.surroundings().escapes.address_taken),
+            );
             grew |= reach.through_stubs.add(&callbacks) | reach.through_pointers.add(&targets);
         }
         reach
@@ -128,11 +127,9 @@ impl<'p> Reach<'p> {
     fn of_instruction(&self, instruction: &Instruction) -> Option<&GoalSet> {
         match instruction.op {
             Op::Probe(probe, _) => self.at_probes.get(&probe),
-            Op::Call(Callee::Direct(id), _) if self.program.functions[id].body.is_some() => {
-                self.functions.get(&id)
-            }
-            Op::Call(Callee::Direct(_), _) => Some(&self.through_stubs),
-            Op::Call(Callee::Indirect(_), _) => Some(&self.through_pointers),
+            Op::Call(Callee::Direct(id), _) => self.functions.get(&id),
+            Op::Havoc(_) => Some(&self.through_stubs),
+            Op::Call(Callee::Indirect { .. }, _) => Some(&self.through_pointers),
             Op::Unsupported(_) => Some(&self.all),
             _ => self.at_sites.get(&instruction.site?),
         }

@@ -1,7 +1,8 @@
 //! Memory that gets its values when it is first read: lazy initialisation (Khurshid, Păsăreanu and
 //! Visser, "Generalized Symbolic Execution for Model Checking and Testing", 2003).
 
-use floatproof_program::{GlobalId, SourceTypeId, StubTarget};
+use floatproof_environment::Region;
+use floatproof_program::{GlobalId, StubTarget};
 use floatproof_prover::StaticPlace;
 use floatproof_solver::Term;
 
@@ -13,8 +14,10 @@ pub(crate) struct LazyRegion {
     pub owner: Owner,
     /// Where the prover's invariant describes them, if they are static memory.
     pub place: Option<StaticPlace>,
-    /// The type that their memory is declared to have.
-    pub source_type: Option<SourceTypeId>,
+    /// What the environment says of their memory.
+    pub declared: Region,
+    /// The parameter's or the global's own memory, if pointers lead here from there.
+    pub root: Option<RegionId>,
 }
 
 /// The part of an input that a region is.

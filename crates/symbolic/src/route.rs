@@ -203,11 +203,13 @@ impl<'e> RoutePaths<'e> {
                 }
             }
             Event::Site(site, raises) => return executor.survive(site, &raises),
-            Event::Stub if !executor.explorer.statics.callbacks().is_empty() => {
+            Event::Havoc
+                if !executor.explorer.statics.surroundings().escapes.callbacks.is_empty() =>
+            {
                 self.obstacle = Some(Obstacle::Unmodelled);
                 return Ok(());
             }
-            Event::Stub | Event::Pause => return Ok(()),
+            Event::Havoc | Event::Pause => return Ok(()),
             Event::End => return Err(Event::End),
             event @ (Event::BeyondBounds | Event::Unmodelled) => {
                 self.obstacle = Some(Obstacle::Unmodelled);

@@ -24,6 +24,8 @@ pub(crate) struct State<'p> {
     pub created: u32,
     /// Whether the objects that have not been used yet may hold any bits.
     pub havocked: bool,
+    /// The roots with a write to an object that may overlap others, which then may hold any bits.
+    pub written_roots: SmallVec<[RegionId; 2]>,
     /// The path condition.
     pub conditions: Vec<Term>,
     /// How many instructions it has run.
@@ -48,7 +50,7 @@ pub(crate) struct Inputs {
     pub cells: BTreeSet<CellId>,
     /// Each stub that was called, with its results.
     pub stub_calls: Vec<(Option<FunctionId>, Rc<[Value]>)>,
-    pub draws: Vec<Value>,
+    pub nondets: Vec<Value>,
     /// The input pointers that have been called.
     pub functions: BTreeSet<RegionId>,
 }
@@ -56,10 +58,10 @@ pub(crate) struct Inputs {
 impl State<'_> {
     /// About how many bytes a copy takes.
     pub fn size_in_bytes(&self) -> usize {
-        let Inputs { cells, stub_calls, draws, .. } = &self.inputs;
+        let Inputs { cells, stub_calls, nondets, .. } = &self.inputs;
         let chunks: usize = self.frames.iter().map(|frame| 16 + frame.values.len()).sum();
         2048 + 8 * (chunks + self.conditions.len() + cells.len())
-            + 48 * (self.objects.len() + stub_calls.len() + draws.len())
+            + 48 * (self.objects.len() + stub_calls.len() + nondets.len())
     }
 }
 

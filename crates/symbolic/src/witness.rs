@@ -37,7 +37,7 @@ pub(crate) fn replay(
         objects: BTreeMap::new(),
     };
     builder.build(executor)?;
-    let steps = 4 * state.length + 16 * state.inputs.draws.len() as u64 + STEPS_AFTER_PATH;
+    let steps = 4 * state.length + 16 * state.inputs.nondets.len() as u64 + STEPS_AFTER_PATH;
     let interpreter = executor.explorer.interpreter.clone();
     let run = interpreter.with_limits(Limits { steps, ..Limits::default() }).run(&builder.input);
     meter.spent += 500 + 5 * run.steps.min(steps);
@@ -63,7 +63,7 @@ impl Builder<'_> {
             let results = self.data(results)?;
             self.input.stub_calls.push(StubCall { function: *function, results, writes: vec![] });
         }
-        self.input.draws = self.data(&inputs.draws)?;
+        self.input.nondets = self.data(&inputs.nondets)?;
         // A pointer is read before what it points to, so its cell is the older one.
         for cell in inputs.cells.iter().map(|&id| executor.cells[id]) {
             let offset = self.valuation.value(self.terms, cell.offset)?.bits() as u64;
@@ -163,7 +163,7 @@ pub(crate) fn model_of(executor: &Executor, state: &State, input: &Input) -> Mod
     let results = inputs.stub_calls.iter().zip(&input.stub_calls);
     let lists = (arguments.map(|((_, own), given)| (&own[..], &given.arguments)))
         .chain(results.map(|((_, own), given)| (&own[..], &given.results)))
-        .chain([(&inputs.draws[..], &input.draws)]);
+        .chain([(&inputs.nondets[..], &input.nondets)]);
     for (&value, &datum) in lists.flat_map(|(own, given)| own.iter().zip(given)) {
         pair(value, datum, &mut objects);
     }

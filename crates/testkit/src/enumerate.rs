@@ -22,7 +22,7 @@ pub fn bytes() -> Vec<Datum> {
 pub fn goals_of(program: &Program, rules: &Rules, entry: FunctionId) -> Vec<Goal> {
     let sites = program.reach([entry]).sites(program);
     let mut goals: Vec<Goal> = rules.checks_at(program, sites).map(Goal::Raise).collect();
-    for step in program.functions[entry].body.iter().flat_map(|body| body.instructions()) {
+    for step in program.functions[entry].body.instructions() {
         if let Op::Probe(probe, Some(_)) = step.op {
             goals.extend([false, true].map(|truth| Goal::Pass(probe, truth)));
         }

@@ -86,15 +86,15 @@ impl<'p> Automaton<'p> {
     pub fn new(project: &'p Project, bound: u32) -> Self {
         let program = &project.program;
         let has_conditions = |&id: &FunctionId| {
-            let mut probes = program.functions[id].body.iter().flat_map(fired_in);
+            let mut probes = fired_in(&program.functions[id].body);
             probes.any(|probe| program.probes[probe].role != ProbeRole::Statement)
         };
         let direct: BTreeSet<FunctionId> = program.functions.ids().filter(has_conditions).collect();
         let loops_if_reading = program.functions.enumerated().map(|(id, function)| {
-            let body = function.body.as_ref()?;
-            let is_indirect = |op: &Op| matches!(op, Op::Call(Callee::Indirect(_), _));
+            let body = &function.body;
+            let is_indirect = |op: &Op| matches!(op, Op::Call(Callee::Indirect { .. }, _));
             let reached = program.reach([id]).functions;
-            let bodies = reached.iter().flat_map(|&id| &program.functions[id].body);
+            let bodies = reached.iter().map(|&id| &program.functions[id].body);
             let may_read = !reached.is_disjoint(&direct)
                 || bodies.flat_map(Body::instructions).any(|step| is_indirect(&step.op));
             may_read.then(|| Loops::of(body))

@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use floatproof_environment::library::{acts_on_floats, source_of};
+use floatproof_program::UnitId;
+
 use super::Build;
 use crate::llvm::Module;
-use crate::lower::acts_on_floats;
-use crate::{Language, Recipe, Unit, UnitId};
-
-const FORTRAN_RUNTIME: &str = include_str!("fortran.c");
+use crate::{Language, Recipe, Unit};
 
 /// The name of the function that a pointer to a function of the math library leads to.
 pub(crate) fn pointer_target(name: &str) -> String {
@@ -26,14 +26,16 @@ impl Build {
             flags: vec![format!("--target={}", first.module.triple)],
         };
         let missing: BTreeSet<&str> = self.missing_names(&[]).into_iter().collect();
-        let needs_runtime =
-            missing.iter().any(|it| it.starts_with("_FortranA") && !it.starts_with("_FortranAio"));
-        let runtime = needs_runtime.then(|| self.driver.compile_text(&recipe, FORTRAN_RUNTIME));
+        let sources: BTreeSet<_> = missing.iter().filter_map(|name| source_of(name)).collect();
+        let written: Vec<Module> = sources
+            .iter()
+            .filter_map(|source| self.driver.compile_text(&recipe, source.text))
+            .collect();
         let mut text = format!("target datalayout = \"{}\"\n", first.module.layout_text);
         for name in missing.into_iter().filter(|name| acts_on_floats(name)) {
             text.extend(self.units.iter().find_map(|unit| forwarder(&unit.module, name)));
         }
-        for module in runtime.flatten().into_iter().chain([Module::new(text)]) {
+        for module in written.into_iter().chain([Module::new(text)]) {
             self.units.push(Unit { recipe: recipe.clone(), module, probes: <_>::default() });
         }
     }

@@ -4,10 +4,11 @@ use std::path::Path;
 use std::process::Command;
 use std::sync::Mutex;
 
+use floatproof_program::Processor;
+
 use super::language::locate;
 use crate::llvm::Module;
 use crate::process::Job;
-use crate::processor::Processor;
 use crate::{Language, Recipe, Warning};
 
 /// Flags that are dropped with the word after them.

@@ -13,5 +13,5 @@ pub(crate) use built_in::pointer_target;
 pub(crate) use database::resolved;
 pub use language::Language;
 pub use macros::MACRO_PREFIX;
-pub(crate) use questions::{Constants, answer_type};
+pub(crate) use questions::answer_type;
 pub(crate) use units::Build;

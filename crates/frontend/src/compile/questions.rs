@@ -4,24 +4,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use floatproof_program::{Constant, Signedness};
+use floatproof_environment::Constants;
+use floatproof_environment::library::is_modelled;
+use floatproof_program::{Constant, Signedness, UnitId};
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use super::Build;
-use crate::constants::integer;
+use super::units::{Build, Declarations};
+use crate::debug_info::is_unsigned;
 use crate::llvm::{Item, ItemKind, Linkage, Module, Node, Term, Ty};
-use crate::lower::{demangled, is_modelled, is_unsigned};
-use crate::{Language, Unit, UnitId};
-
-/// The values of names in one unit.
-pub(crate) type Constants = FxHashMap<String, (Constant, Signedness)>;
-
-/// A unit's source, followed by a pointer to the type of each of some symbols.
-pub(crate) struct Declarations {
-    pub unit: Unit,
-    pub symbols: Vec<String>,
-}
+use crate::names::demangled;
+use crate::{Language, Unit};
 
 fn answer_name(index: usize) -> String {
     format!("floatproof_answer_{index}")
@@ -96,7 +89,9 @@ impl Build {
             let values = names.iter().enumerate().filter_map(|(index, &name)| {
                 let initial = module.variable(module.item(&answer_name(index))?)?.initial?;
                 let constant = match (initial.term, initial.ty) {
-                    (Term::Int(value), Ty::Int(width @ 1..=128)) => integer(width as u8, value),
+                    (Term::Int(value), Ty::Int(width @ 1..=128)) => {
+                        Constant::int(width as u8, value)
+                    }
                     (Term::Float(value), _) => Constant::Float(value),
                     _ => return None,
                 };

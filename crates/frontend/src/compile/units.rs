@@ -4,18 +4,23 @@ use std::hash::BuildHasher;
 use std::path::Path;
 use std::{fs, io};
 
-use floatproof_program::IdVec;
+use floatproof_environment::library::is_modelled;
+use floatproof_program::{IdVec, Processor, UnitId};
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::driver::Driver;
-use super::questions::Declarations;
 use super::{database, resolved};
 use crate::llvm::Linkage;
-use crate::lower::{demangled, is_modelled};
+use crate::names::demangled;
 use crate::probes::PROBE_SYMBOL;
-use crate::processor::Processor;
-use crate::{Error, Language, Recipe, Request, Unit, UnitId, Warning};
+use crate::{Error, Language, Recipe, Request, Unit, Warning};
+
+/// A unit's source, followed by a pointer to the type of each of some symbols.
+pub(crate) struct Declarations {
+    pub unit: Unit,
+    pub symbols: Vec<String>,
+}
 
 /// The compiled files of one load.
 pub(crate) struct Build {
@@ -127,7 +132,7 @@ impl Build {
         let wanted = items().filter(|item| matches!(item.linkage, Linkage::Declared));
         let mut missing: FxHashSet<&str> =
             wanted.map(|item| &item.name).chain(setup).map(String::as_str).collect();
-        missing.remove(PROBE_SYMBOL);
+        missing.retain(|name| *name != PROBE_SYMBOL && !name.starts_with("llvm."));
         for item in items().filter(|item| item.linkage > Linkage::Internal) {
             missing.remove(item.name.as_str());
         }

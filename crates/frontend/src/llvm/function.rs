@@ -1,6 +1,7 @@
 //! The header and the blocks of a function.
 
 use super::parser::Parser;
+use super::syntax::debug_attachment;
 use super::{Item, Lexer, Module, Node, NodeId, Operation, Token, Ty};
 
 /// The first line of a function.
@@ -189,9 +190,4 @@ impl<'a> Parser<'a> {
 /// The cases of a switch, and the clauses of an invoke or a landing pad, have lines of their own.
 fn continues_statement(line: &str) -> bool {
     line.starts_with("  ]") || line.starts_with("    ") && !line.trim_start().starts_with('#')
-}
-
-pub(super) fn debug_attachment(text: &str) -> Option<NodeId> {
-    let (_, node) = text.rsplit_once("!dbg ")?;
-    NodeId::of(Lexer::new(node).token())
 }

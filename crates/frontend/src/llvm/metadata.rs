@@ -1,16 +1,6 @@
 //! Debug information, read field by field on demand.
 
-use super::{Lexer, Module, Token, unescape};
-
-/// The number of a metadata node.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct NodeId(pub(super) u32);
-
-impl NodeId {
-    pub(super) fn of(token: Token<'_>) -> Option<Self> {
-        if let Token::Metadata(number) = token { number.parse().ok().map(Self) } else { None }
-    }
-}
+use super::{Lexer, Module, NodeId, Token, unescape};
 
 /// A metadata node, such as `!DILocation(line: 3, scope: !7)` or `!{!1, null}`.
 #[derive(Clone, Copy)]
@@ -22,6 +12,17 @@ pub struct Node<'a> {
     pub(super) module: &'a Module,
     /// Just past the opening bracket.
     pub(super) fields: Lexer<'a>,
+}
+
+impl Module {
+    /// The metadata node with this number.
+    pub fn node(&self, id: NodeId) -> Option<Node<'_>> {
+        let mut fields = Lexer::new(self.node_text(id)?);
+        fields.accept(Token::Word("distinct"));
+        let Token::Metadata(class) = fields.token() else { return None };
+        fields.token();
+        Some(Node { id, class, module: self, fields })
+    }
 }
 
 impl<'a> Node<'a> {

@@ -10,12 +10,14 @@ mod module;
 mod operand;
 mod operation;
 mod parser;
+mod syntax;
 mod types;
+mod variable;
 
 pub use function::{BasicBlock, Header, Parameter, Statement};
 pub use lexer::{Lexer, Token, unescape};
-pub use metadata::{Node, NodeId};
-pub use module::{Item, ItemKind, Linkage, Module, Variable};
-pub use operand::{Operand, Term};
-pub use operation::{Call, Operation};
+pub use metadata::Node;
+pub use module::{Item, ItemKind, Linkage, Module};
+pub use syntax::{Call, NodeId, Operand, Operation, Term};
 pub use types::{Layout, Record, Ty};
+pub use variable::Variable;

@@ -5,12 +5,7 @@ use std::sync::OnceLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::function::debug_attachment;
-use super::parser::Parser;
-use super::{Layout, Lexer, Node, NodeId, Operand, Token, Ty};
-
-/// A chain of aliases that is longer than this is taken to be a loop.
-const MAX_ALIASES: usize = 16;
+use super::{Layout, Lexer, NodeId, Token, Ty};
 
 /// One translation unit.
 #[derive(Debug)]
@@ -27,7 +22,7 @@ pub struct Module {
     by_name: FxHashMap<String, usize>,
     types: FxHashMap<String, (Range<usize>, OnceLock<Ty>)>,
     nodes: FxHashMap<NodeId, Range<usize>>,
-    alias_targets: OnceLock<FxHashSet<String>>,
+    pub(super) alias_targets: OnceLock<FxHashSet<String>>,
 }
 
 /// Something with a global name.
@@ -66,21 +61,6 @@ pub enum Linkage {
     Weak,
     /// An ordinary external definition.
     Strong,
-}
-
-/// The definition or declaration of a variable or an alias.
-#[derive(Clone, Debug)]
-pub struct Variable<'a> {
-    /// Its type.
-    pub ty: Ty,
-    /// How that is written.
-    pub type_text: &'a str,
-    /// Whether it is read-only.
-    pub constant: bool,
-    /// Its initial value, or the target of an alias; `None` also if that is not understood.
-    pub initial: Option<Operand<'a>>,
-    /// Its debug information.
-    pub debug: Option<NodeId>,
 }
 
 impl Module {
@@ -163,42 +143,6 @@ impl Module {
         &self.text[item.range.clone()]
     }
 
-    /// Reads a variable or an alias; `None` if its type is not understood.
-    pub fn variable(&self, item: &Item) -> Option<Variable<'_>> {
-        let text = self.item_text(item);
-        let mut parser = Parser::new(self, text);
-        parser.lexer.nth(1);
-        let constant = parser.flags("constant");
-        let (ty, type_text) = parser.written_type()?;
-        let initial = match (item.kind, item.linkage) {
-            (_, Linkage::Declared) => None,
-            (ItemKind::Alias, _) => parser.expect(',').and_then(|()| parser.alias_target()),
-            _ => parser.operand_of(ty.clone(), type_text),
-        };
-        Some(Variable { ty, type_text, constant, initial, debug: debug_attachment(text) })
-    }
-
-    /// The item that an alias finally names, or any other item itself.
-    pub fn behind_aliases<'m>(&'m self, mut item: &'m Item) -> Option<&'m Item> {
-        for _ in 0..MAX_ALIASES {
-            if item.kind != ItemKind::Alias {
-                return Some(item);
-            }
-            item = self.item(self.variable(item)?.initial?.term.symbol()?)?;
-        }
-        None
-    }
-
-    /// Whether other modules can name an item by an alias.
-    pub fn has_external_alias(&self, item: &Item) -> bool {
-        let targets = self.alias_targets.get_or_init(|| {
-            let aliases = self.items.iter().filter(|it| it.kind == ItemKind::Alias);
-            let external = aliases.filter(|it| it.linkage >= Linkage::Weak);
-            external.filter_map(|it| Some(self.behind_aliases(it)?.name.clone())).collect()
-        });
-        targets.contains(&item.name)
-    }
-
     /// What follows `type` in the definition of a named type.
     pub fn type_definition(&self, name: &str) -> Option<&str> {
         self.named_type(name).map(|(text, _)| text)
@@ -208,23 +152,9 @@ impl Module {
         self.types.get(name).map(|(range, ty)| (&self.text[range.clone()], ty))
     }
 
-    /// The metadata node with this number.
-    pub fn node(&self, id: NodeId) -> Option<Node<'_>> {
-        let mut fields = Lexer::new(&self.text[self.nodes.get(&id)?.clone()]);
-        fields.accept(Token::Word("distinct"));
-        let Token::Metadata(class) = fields.token() else { return None };
-        fields.token();
-        Some(Node { id, class, module: self, fields })
-    }
-}
-
-impl<'a> Parser<'a> {
-    /// A cast that is an alias's target has no type before it.
-    fn alias_target(&mut self) -> Option<Operand<'a>> {
-        match self.lexer.peek() {
-            Token::Word("bitcast" | "getelementptr") => self.operand_of(Ty::Pointer, ""),
-            _ => self.operand(),
-        }
+    /// What follows `=` in the definition of a metadata node.
+    pub(super) fn node_text(&self, id: NodeId) -> Option<&str> {
+        Some(&self.text[self.nodes.get(&id)?.clone()])
     }
 }
 

@@ -3,49 +3,7 @@
 use floatproof_float::{Float, Format, Rounding};
 
 use super::parser::Parser;
-use super::{Operation, Token, Ty, unescape};
-
-/// A value with its type.
-#[derive(Clone, Debug)]
-pub struct Operand<'a> {
-    /// Its type.
-    pub ty: Ty,
-    /// What it is.
-    pub term: Term<'a>,
-    /// How its type is written.
-    pub type_text: &'a str,
-    /// How it is written, without its type and attributes.
-    pub text: &'a str,
-}
-
-/// What an operand is.
-#[derive(Clone, Debug)]
-pub enum Term<'a> {
-    /// A parameter or the result of a statement.
-    Local(&'a str),
-    /// The address of a function or a variable.
-    Global(&'a str),
-    /// An integer, sign-extended.
-    Int(i128),
-    /// A floating-point number.
-    Float(Float),
-    /// All bits are zero: `null` or `zeroinitializer`.
-    Zero,
-    /// `undef` or `poison`.
-    Undefined,
-    /// The parts of a struct, an array or a vector.
-    Aggregate(Vec<Operand<'a>>),
-    /// A vector whose elements are all the same.
-    Splat(Box<Operand<'a>>),
-    /// A string.
-    Bytes(Vec<u8>),
-    /// A constant expression.
-    Expression(Box<Operation<'a>>),
-    /// Inline assembly: its text and its constraints.
-    Assembly(&'a str, &'a str),
-    /// Metadata, or something that is not understood.
-    Unknown,
-}
+use super::{Operand, Term, Token, Ty, unescape};
 
 /// The attributes of a parameter or an argument that change its meaning.
 #[derive(Default)]

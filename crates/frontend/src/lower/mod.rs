@@ -1,29 +1,30 @@
-//! From LLVM's modules to one program.
+//! From LLVM's modules to one open program.
 //!
-//! - `link` resolves names across units, and asks for each function and global that is reachable.
-//! - `body` lowers one function, statement by statement, with a `builder`.
-//! - `models` stands in for the library, LLVM's intrinsics and some assembly.
-//! - `types` finds the source's types and parameters, which name and shape the inputs.
-//! - `assume`, `fusion` and `environment` then add to the finished bodies.
+//! | Module | Its job |
+//! |---|---|
+//! | `startup` | the work list: lowers whatever becomes reachable, constructors included |
+//! | `body` | lowers one function, statement by statement |
+//! | `linker`, `globals`, `probes` | give functions, variables and probes their ids |
+//! | `source_types` | finds the source's types and parameters, which name and shape the inputs |
+//! | `symbols` | resolves names across units |
+//! | `copies`, `unwinding` | which library functions are copied, and which landing pads matter |
+//! | `files`, `sites`, `type_table` | the program's tables while they grow |
+//! | `omissions` | warns of what was left out |
 //!
 //! What is not modelled becomes `Op::Unsupported`. It is never left out.
 
-mod assume;
 mod body;
-mod builder;
-mod environment;
-mod fusion;
-mod link;
-mod models;
-mod types;
+mod copies;
+mod files;
+mod globals;
+mod linker;
+mod omissions;
+mod probes;
+mod sites;
+mod source_types;
+mod startup;
+mod symbols;
+mod type_table;
+mod unwinding;
 
-pub(crate) use assume::Assumptions;
-pub(crate) use link::Linker;
-pub(crate) use link::foreign::is_in_library;
-pub(crate) use link::names::{demangled, file_path, readable_name};
-pub use models::library::is_modelled;
-pub(crate) use models::library::{acts_on_floats, library_contracts};
-pub(crate) use types::is_unsigned;
-
-/// The scalars of one LLVM value.
-type Scalars = smallvec::SmallVec<[floatproof_program::ValueId; 2]>;
+pub(crate) use linker::Linker;

@@ -1,6 +1,7 @@
 //! Assumptions cut exactly the runs that break them.
 
-use floatproof_frontend::{Assumption, Options, Project, Subject};
+use floatproof_environment::{Assumption, Subject};
+use floatproof_frontend::{Options, Project};
 use floatproof_program::interpreter::Ending;
 use floatproof_program::{Cell, Datum, Input, StubCall, StubTarget};
 
@@ -143,7 +144,7 @@ fn globals_volatile_reads_and_stubs() {
     input.globals.push((global(&project, "tuning"), Cell { offset: 4, value: float(2.0) }));
     assert!(passes(&project, &input));
     let sampled =
-        |second| Input { draws: vec![int(4095), int(second)], ..call(&project, "sampled", &[]) };
+        |second| Input { nondets: vec![int(4095), int(second)], ..call(&project, "sampled", &[]) };
     assert!(passes(&project, &sampled(1)) && !passes(&project, &sampled(4096)));
     let sensed = |result: Datum, out| {
         let writes = vec![(StubTarget::Argument(0), Cell { offset: 0, value: float(out) })];

@@ -119,7 +119,7 @@ fn realloc_keeps_contents_and_copies_nothing_when_it_fails() {
     let project = c("#include <stdlib.h>
         double f(double x) { double *p = realloc(0, 8); *p = x; p = realloc(p, 16); return p ? *p : -1; }");
     assert_eq!(result(&project, &call(&project, "f", &[double(3.0)])), 3.0);
-    let body = project.program.functions[project.entries[0]].body.as_ref().unwrap();
+    let body = &project.program.functions[project.entries[0]].body;
     let holds = |block: &floatproof_program::Block, wanted: fn(&Op) -> bool| {
         block.instructions.iter().any(|it| wanted(&it.op))
     };

@@ -1,6 +1,7 @@
 //! C++, Fortran and Rust.
 
-use floatproof_frontend::{Assumption, Language, Options, Project, Subject, load};
+use floatproof_environment::{Assumption, Subject};
+use floatproof_frontend::{Language, Options, Project, load};
 use floatproof_program::interpreter::Ending;
 use floatproof_program::{Cell, Datum, Input, InputObject, Kind, Passing};
 
@@ -109,7 +110,7 @@ fn fortran_intrinsics_compute() {
           print *, powers
         end function";
     let project = loaded("a.f90", text, Options::default());
-    assert!(project.program.functions.iter().all(|function| function.body.is_some()));
+    assert!(project.program.functions.iter().all(|function| !function.is_generated()));
     assert_sites_are_in(&project, "a.f90");
     let values = [1.0, 2.0, 5.0].map(double);
     assert_eq!(result(&project, &by_reference(&project, "reduce", &[&[int(3)], &values])), 2105.3);

@@ -100,7 +100,7 @@ fn int(value: i32) -> Datum {
 
 /// The names of all that is not modelled in a project.
 fn unsupported(project: &Project) -> Vec<&str> {
-    let bodies = project.program.functions.iter().filter_map(|function| function.body.as_ref());
+    let bodies = project.program.functions.iter().map(|function| &function.body);
     let names = bodies.flat_map(|body| body.instructions()).filter_map(|step| match &step.op {
         Op::Unsupported(what) => Some(&**what),
         _ => None,

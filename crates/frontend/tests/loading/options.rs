@@ -14,11 +14,11 @@ fn symbolic(name: &str, c_type: &str) -> Options {
 fn a_product_may_be_fused_even_across_statements() {
     let text = "#include <math.h>\ndouble f(double a) { double square = a * a; return sqrt(square - a * a); }";
     let project = loaded("a.c", text, Options { fma: true, ..Options::default() });
-    let with = |draws: &[i32]| {
+    let with = |choices: &[i32]| {
         raised(
             &project,
             &Input {
-                draws: draws.iter().map(|&it| int(it)).collect(),
+                nondets: choices.iter().map(|&it| int(it)).collect(),
                 ..call(&project, "f", &[double(0.1)])
             },
         )
@@ -32,7 +32,7 @@ fn a_symbolic_macro_is_a_constant_input() {
     let project = load(&request(example("camera.c"), symbolic("PAN_NEUTRAL", "float"))).unwrap();
     let id = global(&project, "PAN_NEUTRAL");
     assert!(project.program.globals[id].constant);
-    assert_eq!(project.rules().role(&project.program, id), GlobalRole::Input);
+    assert_eq!(project.program.globals[id].role, GlobalRole::Input);
     let mut input = call(&project, "camera_task", &[]);
     assert_eq!(raised(&project, &input), []);
     input.globals.push((id, Cell { offset: 0, value: float(-90.0) }));

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use floatproof_frontend::{Assumption, Subject, most_similar};
+use floatproof_environment::{Assumption, Subject, most_similar};
 use toml::Value;
 
 use super::file::Config;

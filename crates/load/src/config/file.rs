@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow};
-use floatproof_frontend::most_similar;
+use floatproof_environment::most_similar;
 use floatproof_program::Kinds;
 use floatproof_report::read_text;
 use serde::{Deserialize, Deserializer};

@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use anyhow::bail;
-use floatproof_frontend::{Project, Subject, UnusedAssumption, name_matches};
+use floatproof_environment::{Subject, UnusedAssumption, name_matches};
+use floatproof_frontend::Project;
 use glob::Pattern;
 
 use super::conditions::UserAssumption;
@@ -85,9 +86,7 @@ impl<'a> Unmatched<'a> {
                     let pattern = NamePattern::new(pattern);
                     project.entries.iter().any(|&id| pattern.matches(&functions[id].name))
                 }
-                Subject::Stub(name) => {
-                    functions.iter().any(|it| it.body.is_none() && it.name == *name)
-                }
+                Subject::Stub(name) => functions.iter().any(|it| it.is_stub() && it.name == *name),
             };
             if has_its_function {
                 return Err(self.config.error(span, suggesting(reason, similar)));

@@ -4,7 +4,7 @@ use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, HashMap};
 
 use anyhow::anyhow;
-use floatproof_frontend::most_similar;
+use floatproof_environment::most_similar;
 use floatproof_program::{Check, Kind, Program, Site};
 use floatproof_report::Sources;
 use toml::Spanned;

@@ -4,46 +4,20 @@ use floatproof_program::{
     Cell, Datum, Id, InputObjectId, Op, Shape, Signedness, SourceTypeId, Type,
 };
 
-use super::scenario::Writer;
-use super::values::{Leaf, Leaves, as_scalar, declare, float_literal, int_literal, scalar_type};
+use super::lvalue::Lvalue;
+use super::values::{as_scalar, declare, float_literal, int_literal, scalar_type};
+use super::writer::Writer;
 
 /// Larger objects go on the heap.
 const MAX_LOCAL_BYTES: u64 = 4096;
 
-/// Memory that C can name.
-#[derive(Clone)]
-pub(super) struct Root {
-    pub name: String,
-    /// Its type, or that of its elements; `None` where the file cannot see that type.
-    pub ty: Option<SourceTypeId>,
-    /// Whether the name is that of an array or a pointer.
-    pub indexed: bool,
-}
-
-impl Root {
-    pub fn leaves(
-        &self,
-        program: &floatproof_program::Program,
-        bytes: std::ops::Range<u64>,
-        preferred: Option<Type>,
-    ) -> Vec<Leaf> {
-        let mut leaves = Leaves { program, bytes, preferred, found: Vec::new() };
-        match self.ty {
-            Some(ty) if self.indexed => leaves.elements(&self.name, ty, None, 0),
-            Some(ty) => leaves.visit(&self.name, ty, 0),
-            None => {}
-        }
-        leaves.found
-    }
-}
-
 impl Writer<'_, '_> {
     /// The statements that store a cell. Zeros are left out if the memory is `fresh`.
-    pub fn store(&mut self, root: &Root, cell: Cell, fresh: bool) -> Vec<String> {
+    pub fn store(&mut self, lvalue: &Lvalue, cell: Cell, fresh: bool) -> Vec<String> {
         let program = self.harness.program;
         let (ty, first_bit) = (cell.value.ty(), cell.offset * 8);
         let bytes = ty.bytes(program.target.pointer_bytes);
-        let leaves = root.leaves(program, cell.offset..cell.offset + bytes, Some(ty));
+        let leaves = lvalue.leaves(program, cell.offset..cell.offset + bytes, Some(ty));
         let bits = match (cell.value, &leaves[..]) {
             (Datum::Int { bits, .. }, _) => bits,
             (Datum::Float(value), _) => value.to_memory(),
@@ -56,7 +30,7 @@ impl Writer<'_, '_> {
                     self.value(pointer, Some(leaf.source_type), name)
                 )];
             }
-            _ => return vec![self.store_bytes(root, cell)],
+            _ => return vec![self.store_bytes(lvalue, cell)],
         };
         let (mut lines, mut rest) = (Vec::new(), bits);
         for leaf in &leaves {
@@ -66,7 +40,7 @@ impl Writer<'_, '_> {
             let (Some(shift), Some(part), Some(literal)) =
                 (shift, part, part.and_then(|part| leaf.literal(program, part)))
             else {
-                return vec![self.store_bytes(root, cell)];
+                return vec![self.store_bytes(lvalue, cell)];
             };
             rest &= !(part << shift);
             lines.extend((part != 0 || !fresh).then(|| format!("{} = {literal};", leaf.path)));
@@ -74,14 +48,14 @@ impl Writer<'_, '_> {
         if rest == 0 && (fresh || !leaves.is_empty()) {
             lines
         } else {
-            vec![self.store_bytes(root, cell)]
+            vec![self.store_bytes(lvalue, cell)]
         }
     }
 
     /// Stores a cell that no declared scalar fits.
-    fn store_bytes(&mut self, root: &Root, Cell { offset, value }: Cell) -> String {
+    fn store_bytes(&mut self, lvalue: &Lvalue, Cell { offset, value }: Cell) -> String {
         let address =
-            format!("(char *){}{} + {offset}", if root.indexed { "" } else { "&" }, root.name);
+            format!("(char *){}{} + {offset}", if lvalue.indexed { "" } else { "&" }, lvalue.name);
         let bytes = value.ty().bytes(self.harness.program.target.pointer_bytes);
         let (ty, literal) = (scalar_type(value.ty()), self.value(value, None, "object"));
         format!("__builtin_memcpy({address}, &({ty}){{{literal}}}, {bytes});")
@@ -140,11 +114,11 @@ impl Writer<'_, '_> {
         if element.is_some_and(|ty| program.source_types[ty].shape == Shape::Function) {
             return self.unknown_function();
         }
-        if let Some(root) = &self.objects[id.index()] {
-            return if root.ty == element {
-                root.name.clone()
+        if let Some(lvalue) = &self.objects[id.index()] {
+            return if lvalue.ty == element {
+                lvalue.name.clone()
             } else {
-                format!("(void *){}", root.name)
+                format!("(void *){}", lvalue.name)
             };
         }
         let spelled = element.and_then(|ty| self.type_name(ty, self.sees_types));
@@ -155,7 +129,7 @@ impl Writer<'_, '_> {
         );
         let count = self.input.objects[id].size.div_ceil(size).max(1);
         let name = self.new_name(name);
-        let bodies = || program.functions.iter().filter_map(|function| function.body.as_ref());
+        let bodies = || program.functions.iter().map(|function| &function.body);
         let on_heap = count * size > MAX_LOCAL_BYTES
             || bodies().flat_map(|it| it.instructions()).any(|it| matches!(it.op, Op::Free(_)));
         let (pointer, allocation) =
@@ -169,7 +143,7 @@ impl Writer<'_, '_> {
             self.declarations
                 .push(format!("{} = {{0}};", declare(&spelled, &format!("{name}[{count}]"))));
         }
-        self.objects[id.index()] = Some(Root { name: name.clone(), ty, indexed: true });
+        self.objects[id.index()] = Some(Lvalue { name: name.clone(), ty, indexed: true });
         self.unfilled.push(id);
         if ty.is_some() && self.sees_types { name } else { format!("(void *){name}") }
     }

@@ -3,23 +3,26 @@
 //! A C source is included, so that its types and static functions can be named. Other sources are
 //! linked, and their functions and variables are reached by their symbols.
 
+mod lvalue;
 mod memory;
 mod prelude;
 mod reproducer;
 mod scenario;
+mod stub_text;
 mod stubs;
 mod values;
+mod writer;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use floatproof_frontend::llvm::Ty;
-use floatproof_frontend::{Language, Project, UnitId};
-use floatproof_program::{FunctionId, GlobalId, Program, Rules};
+use floatproof_frontend::{Language, Project};
+use floatproof_program::{FunctionId, GlobalId, Program, Rules, UnitId};
 
-use self::memory::Root;
+use self::lvalue::Lvalue;
 pub use self::reproducer::reproducer;
 pub use self::scenario::{Output, Scenario};
-use self::stubs::Stub;
+use self::stub_text::Stub;
 use self::values::{declare, scalar_type};
 
 /// Why an input cannot be written as C.
@@ -52,7 +55,7 @@ pub struct Harness<'p> {
 impl<'p> Harness<'p> {
     /// A file that includes the source of `entry`, if that is C.
     pub fn new(project: &'p Project, rules: &'p Rules, entry: FunctionId) -> Self {
-        let (program, unit) = (&project.program, project.listing.links.function_units[entry]);
+        let (program, unit) = (&project.program, project.program.functions[entry].unit);
         let functions = program.functions.iter().map(|it| it.name.as_str());
         let types = program.source_types.iter().map(|it| it.name.as_str());
         Self {
@@ -75,15 +78,14 @@ impl<'p> Harness<'p> {
     /// The variables that scenarios can change, if C can name them all. Stubs count their calls
     /// in variables of their own.
     pub fn state(&self) -> Option<Vec<&'p str>> {
-        let homes = &self.project.listing.links.global_units;
         let globals = self.program.globals.enumerated();
-        let changing = globals.filter(|&(id, it)| !it.constant && homes[id].is_some());
+        let changing = globals.filter(|(_, it)| !it.constant && it.unit.is_some());
         let names = changing.map(|(id, it)| self.names_global(id).then_some(it.name.as_str()));
         names.collect::<Option<_>>().filter(|_| self.stubs.is_empty())
     }
 
     fn includes(&self, id: FunctionId) -> bool {
-        self.included == Some(self.project.listing.links.function_units[id])
+        self.included == Some(self.program.functions[id].unit)
     }
 
     fn share(&mut self, declaration: String) {
@@ -99,7 +101,7 @@ impl<'p> Harness<'p> {
             return Ok(if function.name == "main" { prelude::SOURCE_MAIN } else { &function.name }
                 .to_owned());
         }
-        let unit = &self.project.listing.units[self.project.listing.links.function_units[id]];
+        let unit = &self.project.listing.units[self.program.functions[id].unit];
         let header = unit.module.item(&function.symbol).and_then(|item| unit.module.header(item));
         let in_scalars = header.is_some_and(|header| {
             (header.result == Ty::Void || header.result.scalar().is_some())
@@ -132,8 +134,7 @@ impl<'p> Harness<'p> {
 
     /// Whether the included source gives a global a name that can be assigned to.
     fn names_global(&self, id: GlobalId) -> bool {
-        let (global, home) =
-            (&self.program.globals[id], self.project.listing.links.global_units[id]);
+        let (global, home) = (&self.program.globals[id], self.program.globals[id].unit);
         let declared = self.included.is_some_and(|unit| {
             home == Some(unit)
                 || global.external
@@ -148,11 +149,11 @@ impl<'p> Harness<'p> {
     }
 
     /// How to write to a global for which [`Harness::can_reach`] holds.
-    fn global(&self, id: GlobalId) -> Root {
+    fn global(&self, id: GlobalId) -> Lvalue {
         let global = &self.program.globals[id];
         match self.names_global(id) {
-            true => Root { name: global.name.clone(), ty: global.source_type, indexed: false },
-            false => Root {
+            true => Lvalue { name: global.name.clone(), ty: global.source_type, indexed: false },
+            false => Lvalue {
                 name: format!("bytes_of_{}_{}", identifier(&global.name), id.0),
                 ty: None,
                 indexed: true,

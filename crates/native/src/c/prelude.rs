@@ -2,10 +2,11 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use floatproof_environment::library::{is_modelled, is_system_function, is_system_variable};
 use floatproof_float::Rounding;
 use floatproof_frontend::llvm::Linkage;
-use floatproof_frontend::{Language, Recipe, Symbol, UnitId, is_modelled};
-use floatproof_program::GlobalRole;
+use floatproof_frontend::{Language, Recipe, Symbol};
+use floatproof_program::{GlobalRole, UnitId};
 
 use super::values::declare;
 use super::{Harness, Unwritable};
@@ -49,11 +50,10 @@ impl Harness<'_> {
     /// defines `floatproof_environment()`, which sets the rounding mode and flushing.
     pub fn prelude(&mut self, folder: &Path) -> Result<String, Unwritable> {
         let (program, mut out) = (self.program, String::new());
-        let stubs = program.functions.enumerated().filter(|(_, it)| {
-            it.body.is_none()
-                && !it.symbol.starts_with("_ZNSt")
-                && !it.symbol.starts_with("_Fortran")
-        });
+        let stubs = program
+            .functions
+            .enumerated()
+            .filter(|(_, it)| it.is_stub() && !is_system_function(&it.symbol));
         stubs.for_each(|(id, _)| _ = self.stub(id));
         if self.links_a_main() {
             out += "#undef main /* the build command renames that of another file */\n";
@@ -66,17 +66,11 @@ impl Harness<'_> {
         for (id, global) in
             program.globals.enumerated().filter(|&(id, it)| it.external && !self.is_macro(id))
         {
-            let (name, symbol, input) = (
-                self.global(id).name,
-                &global.symbol,
-                self.rules.role(program, id) == GlobalRole::Input,
-            );
+            let (name, symbol, input) =
+                (self.global(id).name, &global.symbol, global.role == GlobalRole::Input);
             let size = global.room();
-            // The C library's own variables and C++'s tables stay the real ones.
-            let of_the_system = symbol.starts_with("_Z") && global.initial.is_none()
-                || symbol.starts_with("__")
-                || symbol.starts_with("std");
-            out += &match (global.initial.is_none() && !of_the_system, self.names_global(id)) {
+            let is_missing = global.initial.is_none() && !is_system_variable(symbol);
+            out += &match (is_missing, self.names_global(id)) {
                 (true, true) => format!("__typeof__({name}) {name};\n"),
                 (true, false) => format!("_Alignas(16) char {name}[{size}] __asm__({symbol:?});\n"),
                 (false, false) if input || !global.constant => {
@@ -109,9 +103,9 @@ impl Harness<'_> {
             declared.map(|item| &item.name).filter(|name| !name.contains('.') && !is_modelled(name))
         {
             let home = match listing.links.symbols.get(&(unit, name.clone())) {
-                Some(&Symbol::Function(id)) => Some(listing.links.function_units[id]),
+                Some(&Symbol::Function(id)) => Some(program.functions[id].unit),
                 Some(&Symbol::Global(id)) if program.globals[id].initial.is_none() => continue,
-                Some(&Symbol::Global(id)) => listing.links.global_units[id],
+                Some(&Symbol::Global(id)) => program.globals[id].unit,
                 None => None,
             };
             if home.is_none_or(|home| !self.reached.contains(&home))

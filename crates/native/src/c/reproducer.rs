@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use floatproof_frontend::Project;
-use floatproof_program::interpreter::{Interpreter, Marks, Scalar};
+use floatproof_program::interpreter::{Interpreter, Scalar, Taint};
 use floatproof_program::{Check, Goal, Input, Kind, Position, Rules};
 
 use super::{Harness, Scenario, Unwritable, comment_text};
@@ -83,8 +83,8 @@ pub fn reproducer(
         Sign::of(check.kind).description().to_owned(),
     ];
     let goal = Goal::Raise(check);
-    let basis = Interpreter::new(&project.program, rules).run_to(input, goal).basis(goal);
-    let undefined = basis.is_some_and(|marks| marks.contains(Marks::UNDEFINED));
+    let basis = Interpreter::new(&project.program, rules).run_to(input, goal).taint_at(goal);
+    let undefined = basis.is_some_and(|marks| marks.contains(Taint::UNDEFINED));
     let caveats = scenario.caveats.iter().map(String::as_str).chain(undefined.then_some(UNDEFINED));
     comment.extend(caveats.map(|it| format!("It may not show the fault, since {it}.")));
     let comment: Vec<String> = comment.iter().map(|line| comment_text(line)).collect();

@@ -2,14 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use floatproof_program::interpreter::{Base, DrawSource, Interpreter, Pointer, Run, Scalar};
+use floatproof_environment::library::replaced_result;
+use floatproof_program::interpreter::{Base, Interpreter, NondetSource, Pointer, Run, Scalar};
 use floatproof_program::{
-    Call, Cell, Datum, DrawReason, FunctionId, GlobalId, GlobalRole, Id, Input, InputObjectId,
-    Passing, Shape, Type,
+    Call, Cell, Datum, FunctionId, GlobalId, GlobalRole, Id, Input, NondetReason, Passing, Shape,
+    Type,
 };
 
-use super::memory::Root;
-use super::values::{as_scalar, declare, scalar_type};
+use super::lvalue::Lvalue;
+use super::values::{HOST_POINTER_BYTES, as_scalar, declare, scalar_type};
+use super::writer::Writer;
 use super::{Harness, Unwritable};
 
 /// The most bytes of one object that count as outputs.
@@ -38,21 +40,6 @@ pub struct Output {
     pub value: Scalar,
     /// The same as a C literal; `None` for a NaN with a payload.
     pub literal: Option<String>,
-}
-
-/// A scenario while it is written.
-pub(super) struct Writer<'h, 'p> {
-    pub harness: &'h mut Harness<'p>,
-    pub input: &'h Input,
-    /// Whether the types that are being met are declared in the included sources.
-    pub sees_types: bool,
-    /// Whether objects live outside the scenario's function, because stubs point to them.
-    pub shares_objects: bool,
-    pub objects: Vec<Option<Root>>,
-    pub unfilled: Vec<InputObjectId>,
-    pub declarations: Vec<String>,
-    pub caveats: BTreeSet<String>,
-    names: BTreeSet<String>,
 }
 
 impl Harness<'_> {
@@ -95,25 +82,22 @@ impl Writer<'_, '_> {
         self.calls(run, &mut scenario, &mut filling)?;
         let reached =
             program.reach(input.calls.iter().map(|call| call.function).chain(rules.setup.clone()));
-        self.harness.reached.extend(
-            reached
-                .functions
-                .iter()
-                .map(|&id| self.harness.project.listing.links.function_units[id]),
-        );
+        self.harness
+            .reached
+            .extend(reached.functions.iter().map(|&id| self.harness.program.functions[id].unit));
         for &id in &reached.globals {
             filling.extend(self.global(id));
         }
-        filling.extend(self.draws(run));
+        filling.extend(self.nondets(run));
         self.stub_calls()?;
         while let Some(id) = self.unfilled.pop() {
-            let Some(root) = self.objects[id.index()].clone() else { continue };
+            let Some(lvalue) = self.objects[id.index()].clone() else { continue };
             input.objects[id]
                 .cells
                 .iter()
-                .for_each(|&cell| filling.extend(self.store(&root, cell, true)));
+                .for_each(|&cell| filling.extend(self.store(&lvalue, cell, true)));
         }
-        if !input.stub_calls.is_empty() || !input.draws.is_empty() {
+        if !input.stub_calls.is_empty() || !input.nondets.is_empty() {
             scenario.preparation.push(format!("floatproof_scenario = {};", self.harness.scenarios));
         }
         scenario
@@ -159,11 +143,11 @@ impl Writer<'_, '_> {
         let globals = named.map(|&id| {
             (Base::Global(id), self.harness.global(id), program.globals[id].size.unwrap_or(0))
         });
-        for (base, root, size) in
+        for (base, lvalue, size) in
             objects.chain(globals).filter(|(base, ..)| run.wrote(Pointer::to(*base)))
         {
             let read = |offset, ty| run.load(Pointer { base, offset: offset as i64 }, ty);
-            outputs.extend(self.outputs(&root, size, read));
+            outputs.extend(self.outputs(&lvalue, size, read));
         }
         outputs
     }
@@ -230,16 +214,16 @@ impl Writer<'_, '_> {
                     let spelled = self
                         .type_name(ty, true)
                         .ok_or_else(|| Unwritable::Call(function.name.clone()))?;
-                    let root = Root { name: self.new_name(name), ty: Some(ty), indexed: false };
-                    self.declarations.push(format!("{} = {{0}};", declare(&spelled, &root.name)));
+                    let lvalue = Lvalue { name: self.new_name(name), ty: Some(ty), indexed: false };
+                    self.declarations.push(format!("{} = {{0}};", declare(&spelled, &lvalue.name)));
                     for &(index, offset) in parts {
                         filling.extend(self.store(
-                            &root,
+                            &lvalue,
                             Cell { offset, value: datum(index) },
                             true,
                         ));
                     }
-                    root.name
+                    lvalue.name
                 }
             });
         }
@@ -254,10 +238,11 @@ impl Writer<'_, '_> {
         else {
             return scenario.calls.push(format!("{call};"));
         };
-        let root = Root { name: self.new_name("result"), ty: Some(ty), indexed: false };
-        scenario.calls.push(format!("{} = {call};", declare(&spelled, &root.name)));
+        let lvalue = Lvalue { name: self.new_name("result"), ty: Some(ty), indexed: false };
+        scenario.calls.push(format!("{} = {call};", declare(&spelled, &lvalue.name)));
         let Some(values) = run.results.get(self.input.calls.len() - 1) else { return };
-        let placed: Vec<_> = offsets(&function.results).zip(values).collect();
+        let placed: Vec<_> =
+            Type::offsets(&function.results, HOST_POINTER_BYTES).zip(values).collect();
         let room = self
             .input
             .calls
@@ -271,20 +256,20 @@ impl Writer<'_, '_> {
             Some(Scalar::from_bits(ty, value.bits().checked_shr(8 * (offset - start) as u32)?))
         };
         let before = scenario.outputs.len();
-        scenario.outputs.extend(self.outputs(&root, program.source_types[ty].size, read));
+        scenario.outputs.extend(self.outputs(&lvalue, program.source_types[ty].size, read));
         if scenario.outputs.len() == before {
-            scenario.calls.push(format!("(void){};", root.name));
+            scenario.calls.push(format!("(void){};", lvalue.name));
         }
     }
 
     fn outputs(
         &self,
-        root: &Root,
+        lvalue: &Lvalue,
         size: u64,
         read: impl Fn(u64, Type) -> Option<Scalar>,
     ) -> Vec<Output> {
         let program = self.harness.program;
-        let leaves = root.leaves(program, 0..size.min(MAX_OUTPUT_BYTES), None).into_iter();
+        let leaves = lvalue.leaves(program, 0..size.min(MAX_OUTPUT_BYTES), None).into_iter();
         let whole = leaves.filter(|it| {
             it.ty != Type::Pointer && it.width == 8 * it.ty.bytes(0) && it.first_bit % 8 == 0
         });
@@ -303,80 +288,81 @@ impl Writer<'_, '_> {
     fn global(&mut self, id: GlobalId) -> Vec<String> {
         let (program, input) = (self.harness.program, self.input);
         let (global, mut lines) = (&program.globals[id], Vec::new());
-        self.harness.reached.extend(
-            self.harness.project.listing.links.global_units[id]
-                .filter(|_| global.initial.is_some()),
-        );
-        if self.harness.rules.role(program, id) != GlobalRole::Input {
+        self.harness
+            .reached
+            .extend(self.harness.program.globals[id].unit.filter(|_| global.initial.is_some()));
+        if global.role != GlobalRole::Input {
             return lines;
         }
-        let root = self.harness.global(id);
+        let lvalue = self.harness.global(id);
         let cells: Vec<Cell> =
             input.globals.iter().filter(|it| it.0 == id).map(|it| it.1).collect();
-        let scalar = root.ty.and_then(|ty| as_scalar(program, ty));
+        let scalar = lvalue.ty.and_then(|ty| as_scalar(program, ty));
         let fresh =
             global.initial.as_ref().is_none_or(|scalars| scalars.is_empty()) || scalar.is_none();
         match (scalar, global.size, &cells[..]) {
-            (Some(_), _, []) if !fresh => lines.push(format!("{} = 0;", root.name)),
+            (Some(_), _, []) if !fresh => lines.push(format!("{} = 0;", lvalue.name)),
             (None, Some(size), _)
                 if global.initial.as_ref().is_some_and(|scalars| !scalars.is_empty()) =>
             {
-                lines.push(format!("__builtin_memset((void *)&{}, 0, {size});", root.name));
+                lines.push(format!("__builtin_memset((void *)&{}, 0, {size});", lvalue.name));
             }
             _ => {}
         }
-        cells.into_iter().for_each(|cell| lines.extend(self.store(&root, cell, fresh)));
+        cells.into_iter().for_each(|cell| lines.extend(self.store(&lvalue, cell, fresh)));
         lines
     }
 
     /// Memory can give a volatile read only one value, which is enough for most inputs.
-    fn draws(&mut self, run: &Run) -> Vec<String> {
+    fn nondets(&mut self, run: &Run) -> Vec<String> {
         let (mut lines, mut held) = (Vec::new(), BTreeMap::new());
         let mut counts = BTreeMap::new();
-        for drawn in run.draws.iter().take(self.input.draws.len()) {
-            let caveat = match &drawn.source {
-                DrawSource::Volatile(from)
-                    if held.contains_key(from) && held[from] == drawn.value =>
+        for taken in run.nondets.iter().take(self.input.nondets.len()) {
+            let caveat = match &taken.source {
+                NondetSource::Volatile(from)
+                    if held.contains_key(from) && held[from] == taken.value =>
                 {
                     continue;
                 }
-                DrawSource::Volatile(from) if held.insert(*from, drawn.value).is_none() => {
-                    let root = match from.base {
+                NondetSource::Volatile(from) if held.insert(*from, taken.value).is_none() => {
+                    let lvalue = match from.base {
                         Base::Global(id) if self.harness.can_reach(id) => {
                             Some(self.harness.global(id))
                         }
                         Base::Input(id) => self.objects[id.index()].clone(),
                         _ => None,
                     };
-                    if let (Some(root), Ok(offset)) = (root, u64::try_from(from.offset)) {
-                        lines.extend(self.store(&root, Cell { offset, value: drawn.value }, false));
+                    if let (Some(lvalue), Ok(offset)) = (lvalue, u64::try_from(from.offset)) {
+                        lines.extend(self.store(
+                            &lvalue,
+                            Cell { offset, value: taken.value },
+                            false,
+                        ));
                         continue;
                     }
                     "it reads volatile memory that this file cannot name".to_owned()
                 }
-                DrawSource::Volatile(_) => {
+                NondetSource::Volatile(_) => {
                     "a volatile variable must change between reads".to_owned()
                 }
-                DrawSource::Operation(DrawReason::Fusion)
-                    if Scalar::from(drawn.value).bits() == 0 =>
+                NondetSource::Operation(NondetReason::Fusion)
+                    if Scalar::from(taken.value).bits() == 0 =>
                 {
                     continue;
                 }
-                DrawSource::Operation(DrawReason::Fusion) => {
+                NondetSource::Operation(NondetReason::Fusion) => {
                     "the compiler must fuse a product into a sum".to_owned()
                 }
-                DrawSource::Operation(DrawReason::Library(name))
-                    if matches!(&**name, "rand" | "random" | "lrand48" | "clock") =>
+                NondetSource::Operation(NondetReason::Library(name))
+                    if let Some(value) =
+                        replaced_result(name, Scalar::from(taken.value).bits()) =>
                 {
                     let count: &mut usize = counts.entry(name).or_default();
-                    let (ty, bits) =
-                        (scalar_type(drawn.value.ty()), Scalar::from(drawn.value).bits());
-                    let value = if &**name == "clock" { bits } else { bits & i32::MAX as u128 };
                     *count += 1;
-                    self.harness.answer_library(name, ty, *count, value);
+                    self.harness.answer_library(name, scalar_type(taken.value.ty()), *count, value);
                     continue;
                 }
-                DrawSource::Operation(DrawReason::Library(name)) => {
+                NondetSource::Operation(NondetReason::Library(name)) => {
                     format!("`{name}` must give a certain result")
                 }
             };
@@ -384,13 +370,4 @@ impl Writer<'_, '_> {
         }
         lines
     }
-}
-
-/// Where each scalar of a result lies in its value.
-pub(super) fn offsets(types: &[Type]) -> impl Iterator<Item = u64> {
-    types.iter().scan(0_u64, |end, ty| {
-        let size = ty.bytes(size_of::<usize>() as u8).next_power_of_two();
-        *end = end.next_multiple_of(size) + size;
-        Some(*end - size)
-    })
 }

@@ -1,4 +1,4 @@
-//! Functions without a body, as C functions that do what each scenario says.
+//! Stubs, as C functions that do what each scenario says.
 //!
 //! Each gets its symbol by an `asm` label, so that it need not repeat the source's prototype exactly.
 
@@ -8,51 +8,13 @@ use floatproof_program::{
     Cell, Datum, Function, FunctionId, Passing, Shape, StubCall, StubTarget, Type,
 };
 
-use super::memory::Root;
-use super::scenario::{Writer, offsets};
-use super::values::{as_scalar, declare, scalar_type};
+use super::lvalue::Lvalue;
+use super::stub_text::Stub;
+use super::values::{HOST_POINTER_BYTES, as_scalar, declare, scalar_type};
+use super::writer::Writer;
 use super::{Harness, Unwritable};
 
 const UNKNOWN: &str = "floatproof_unknown_function";
-
-/// A stub, and the statements for the calls that matter.
-pub(super) struct Stub {
-    /// The C type of its result.
-    result: String,
-    parameters: Vec<String>,
-    answers: Vec<String>,
-}
-
-impl Stub {
-    fn answer(&mut self, scenario: usize, call: usize, statements: &[String]) {
-        let block = statements.iter().map(|line| format!("        {line}\n")).collect::<String>();
-        self.answers.push(format!(
-            "    if (floatproof_scenario == {scenario} && call == {call}) {{\n{block}    }}\n"
-        ));
-    }
-
-    pub fn text(&self, number: usize, symbol: &str) -> String {
-        let plain = symbol.chars().all(|it| it.is_ascii_alphanumeric() || it == '_');
-        let name = if plain { format!("stub_{symbol}") } else { format!("stub_{number}") };
-        let list =
-            if self.parameters.is_empty() { "void".to_owned() } else { self.parameters.join(", ") };
-        let head = declare(&self.result, &format!("{name}({list})"));
-        let counter = if self.answers.is_empty() {
-            ""
-        } else {
-            "    static int call;\n    call += floatproof_scenario != 0;\n"
-        };
-        let end = if self.result == "void" {
-            String::new()
-        } else {
-            format!("    return ({}){{0}};\n", self.result)
-        };
-        format!(
-            "{head} __asm__({symbol:?});\n{head} {{\n{counter}{}{end}}}\n",
-            self.answers.concat()
-        )
-    }
-}
 
 /// Whether a stub's source parameters and its scalars are the same list.
 fn is_described(function: &Function) -> bool {
@@ -149,7 +111,7 @@ impl Writer<'_, '_> {
         let function = record.function.map(|id| &program.functions[id]);
         let visible = record.function.is_some_and(|id| self.harness.includes(id));
         for &(target, cell) in &record.writes {
-            let root = match (target, function) {
+            let lvalue = match (target, function) {
                 (StubTarget::Global(id), _) => self.harness.global(id),
                 (StubTarget::Argument(index), Some(function)) => {
                     let declared = function
@@ -161,7 +123,7 @@ impl Writer<'_, '_> {
                             Shape::Pointer { target, read_only: false, .. } => target,
                             _ => None,
                         });
-                    Root { name: format!("argument{}", index + 1), ty, indexed: true }
+                    Lvalue { name: format!("argument{}", index + 1), ty, indexed: true }
                 }
                 (StubTarget::Argument(_), None) => {
                     self.caveats
@@ -169,7 +131,7 @@ impl Writer<'_, '_> {
                     continue;
                 }
             };
-            lines.extend(self.store(&root, cell, false));
+            lines.extend(self.store(&lvalue, cell, false));
         }
         let types: Vec<Type> = function.map_or_else(
             || record.results.iter().map(|it| it.ty()).collect(),
@@ -193,9 +155,9 @@ impl Writer<'_, '_> {
                     "{} = {{0}};",
                     declare(&program.source_types[ty].name, "result")
                 ));
-                let root = Root { name: "result".to_owned(), ty: Some(ty), indexed: false };
-                for (offset, &value) in offsets(&types).zip(results) {
-                    lines.extend(self.store(&root, Cell { offset, value }, true));
+                let lvalue = Lvalue { name: "result".to_owned(), ty: Some(ty), indexed: false };
+                for (offset, &value) in Type::offsets(&types, HOST_POINTER_BYTES).zip(results) {
+                    lines.extend(self.store(&lvalue, Cell { offset, value }, true));
                 }
                 lines.push("return result;".to_owned());
             }

@@ -3,6 +3,9 @@
 use floatproof_float::{Float, Format};
 use floatproof_program::{Program, Shape, Signedness, SourceTypeId, Type};
 
+/// C programs are built for the host, whatever the target is.
+pub(super) const HOST_POINTER_BYTES: u8 = size_of::<usize>() as u8;
+
 /// A scalar of a declared type.
 pub(super) struct Leaf {
     /// The C expression for it.

@@ -1,8 +1,9 @@
 //! Calls: of bodies, of the library, of stubs and through pointers.
 
+use floatproof_environment::Mark;
+use floatproof_environment::library::host_symbol;
 use floatproof_frontend::llvm::{Call, Header, Term, Ty};
-use floatproof_frontend::{Mark, UnitId};
-use floatproof_program::{FunctionId, GlobalId, Type};
+use floatproof_program::{FunctionId, GlobalId, Type, UnitId};
 
 use super::function::end;
 use super::{Writer, put};
@@ -15,19 +16,6 @@ pub(super) struct Written<'t> {
     pub name: String,
     /// The attributes that say how it is passed.
     pub passing: String,
-}
-
-/// What stands in for a function of a run-time library that is not linked.
-fn substitute(name: &str) -> &str {
-    match name {
-        "_Znwm" | "_Znam" | "__cxa_allocate_exception" => "malloc",
-        "_ZdlPv" | "_ZdaPv" | "_ZdlPvm" | "_ZdaPvm" => "free",
-        "__cxa_guard_acquire" => "fp_guard_acquire",
-        "__cxa_guard_release" => "fp_guard_release",
-        "pow10" => "exp10",
-        "pow10f" => "exp10f",
-        _ => name,
-    }
 }
 
 /// Whether an intrinsic has no result, and only informs the optimiser.
@@ -56,7 +44,7 @@ impl<'p> Writer<'p> {
                 }
                 (Mark::MayCatch, ..) => {
                     let thrown = self.temporary();
-                    put!(out, "{thrown} = {}", self.draw(Type::BOOL));
+                    put!(out, "{thrown} = {}", self.nondet(Type::BOOL));
                     self.give_up_if(&thrown, out);
                 }
                 (Mark::SetRounding(current), _, Some(mode)) => {
@@ -67,11 +55,11 @@ impl<'p> Writer<'p> {
                 (Mark::Skip(_), ..) if call.result == Ty::Void => return String::new(),
                 (Mark::Skip(0), ..) => return format!("freeze {result} zeroinitializer"),
                 (Mark::Skip(value), ..) => return format!("freeze {result} {value}"),
-                (Mark::Draw(u64::MAX), Some(ty), _) => return self.draw(ty),
-                (Mark::Draw(mask), Some(ty), _) => {
-                    let drawn = self.temporary();
-                    put!(out, "{drawn} = {}", self.draw(ty));
-                    return format!("and {result} {drawn}, {mask}");
+                (Mark::Nondet(u64::MAX), Some(ty), _) => return self.nondet(ty),
+                (Mark::Nondet(mask), Some(ty), _) => {
+                    let value = self.temporary();
+                    put!(out, "{value} = {}", self.nondet(ty));
+                    return format!("and {result} {value}, {mask}");
                 }
                 (Mark::Copy(id), ..) => callee = Some(format!("@f.{}", id.0)),
                 (Mark::Stub(id), ..) => {
@@ -135,7 +123,7 @@ impl<'p> Writer<'p> {
 
     /// Declares the intrinsic or the library function that a call names.
     pub fn library_function(&mut self, unit: UnitId, call: &Call<'p>) -> String {
-        let name = substitute(call.symbol().unwrap_or_default())
+        let name = host_symbol(call.symbol().unwrap_or_default())
             .replace("llvm.experimental.constrained.", "llvm.")
             .replace("llvm.minimumnum.", "llvm.minnum.")
             .replace("llvm.maximumnum.", "llvm.maxnum.");
@@ -188,7 +176,7 @@ impl<'p> Writer<'p> {
         self.stub(number, &result, &parameters)
     }
 
-    /// Defines a function without a body, for calls through its address.
+    /// Defines a stub, for calls through its address.
     pub fn declared_stub(&mut self, id: FunctionId, unit: UnitId, header: &Header<'p>) {
         let result = self.written(unit, &header.result, header.result_text, "");
         let parameters = self.parameters(unit, header);

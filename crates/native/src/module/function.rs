@@ -1,10 +1,10 @@
 //! Copying a function, statement by statement.
 
+use floatproof_environment::Mark;
 use floatproof_frontend::llvm::{
     BasicBlock, Header, Item, Operand, Operation, Statement, Term, Ty,
 };
-use floatproof_frontend::{Mark, UnitId};
-use floatproof_program::{FunctionId, Kind, Kinds, Stop, Type};
+use floatproof_program::{FunctionId, Kind, Kinds, Stop, Type, UnitId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::sites::is_division;
@@ -23,7 +23,7 @@ pub(super) fn end(ending: Ending) -> String {
 impl<'p> Writer<'p> {
     /// The text of a function, and the unit that holds it.
     pub fn source(&self, id: FunctionId) -> Option<(UnitId, &'p Item, Header<'p>)> {
-        let unit = self.project.listing.links.function_units[id];
+        let unit = self.program.functions[id].unit;
         let item = self.module(unit).item(&self.program.functions[id].symbol)?;
         Some((unit, item, self.module(unit).header(item)?))
     }
@@ -38,7 +38,7 @@ impl<'p> Writer<'p> {
             );
             return;
         };
-        if self.program.functions[id].body.is_none() {
+        if self.program.functions[id].is_stub() {
             return self.declared_stub(id, unit, &header);
         }
         self.current = id;
@@ -61,9 +61,8 @@ impl<'p> Writer<'p> {
     }
 
     fn marks(&self, statement: &Statement<'_>) -> &'p [Mark] {
-        self.project.listing.links.marks[self.current]
-            .get(&statement.offset)
-            .map_or(&[], Vec::as_slice)
+        let marks = self.project.listing.links.marks.get(&self.current);
+        marks.and_then(|marks| marks.get(&statement.offset)).map_or(&[], Vec::as_slice)
     }
 
     /// The code that takes a statement's place, if no run gets past it.
@@ -225,9 +224,9 @@ impl<'p> Writer<'p> {
         }
     }
 
-    /// A call that gives the next draw.
-    pub fn draw(&mut self, ty: Type) -> String {
-        let (name, read) = (type_name(ty), format!("@fp_draw(ptr %cell, i64 {})", type_code(ty)));
+    /// A call that gives the next nondeterministic value.
+    pub fn nondet(&mut self, ty: Type) -> String {
+        let (name, read) = (type_name(ty), format!("@fp_nondet(ptr %cell, i64 {})", type_code(ty)));
         format!("call {name} {}()", self.reader(&name, "", &read))
     }
 

@@ -1,4 +1,4 @@
-//! Fusing a product into a sum where the input's draws say so.
+//! Fusing a product into a sum where the input says so.
 //!
 //! The two may be statements apart, so each product leaves its factors in the function's frame.
 
@@ -10,7 +10,7 @@ use super::{Writer, put};
 impl Writer<'_> {
     pub fn make_room_for_factors(&mut self, out: &mut String) {
         let fusions = &self.project.listing.links.fusions;
-        let sites = self.program.functions[self.current].body.iter().flat_map(|body| body.sites());
+        let sites = self.program.functions[self.current].body.sites();
         let choices = sites.filter_map(|site| fusions.get(&(self.current, site))).flatten();
         self.fusable = choices.map(|fusion| fusion.product).collect();
         for &site in &self.fusable {
@@ -45,8 +45,8 @@ impl Writer<'_> {
             arguments += &format!(", ptr %factor0.{0}, ptr %factor1.{0}", fusion.product.0);
             let sign = |negated| if negated { "fneg" } else { "freeze" };
             let addend = sign(opcode == "fsub" && fusion.operand == 0);
-            put!(body, "%drawn{n} = {}", self.draw(Type::BOOL));
-            put!(body, "br i1 %drawn{n}, label %fused{n}, label %apart{n}\nfused{n}:");
+            put!(body, "%fuses{n} = {}", self.nondet(Type::BOOL));
+            put!(body, "br i1 %fuses{n}, label %fused{n}, label %apart{n}\nfused{n}:");
             put!(body, "%x{n} = load {ty}, ptr %at_x{n}\n%y{n} = load {ty}, ptr %at_y{n}");
             put!(body, "%signed{n} = {} {ty} %x{n}", sign(fusion.negated));
             put!(body, "%addend{n} = {addend} {ty} %a{}", 1 - fusion.operand);

@@ -13,9 +13,9 @@ mod text;
 
 use std::collections::BTreeSet;
 
+use floatproof_frontend::Project;
 use floatproof_frontend::llvm::Module;
-use floatproof_frontend::{Project, UnitId};
-use floatproof_program::{FunctionId, Program, Rules, SiteId};
+use floatproof_program::{FunctionId, Program, Rules, SiteId, UnitId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Appends a line to a string.
@@ -38,7 +38,7 @@ declare void @fp_read_flags(i32, i32)
 declare void @fp_probe(i32, i32)
 declare void @fp_result(ptr, i64)
 declare void @fp_argument(ptr, i64)
-declare void @fp_draw(ptr, i64)
+declare void @fp_nondet(ptr, i64)
 declare void @fp_stub_result(ptr, i64)
 declare void @fp_volatile_read(ptr, i64, ptr)
 declare ptr @fp_volatile_target(ptr)

@@ -3,11 +3,11 @@
 //! An operation runs in a function of its own, between calls that clear and read the flags, so that
 //! the compiler can neither fold it nor move it.
 
+use floatproof_environment::Mark;
 use floatproof_float::{Float, Format, Rounding};
 use floatproof_frontend::llvm::{self, Call, Operand, Ty};
-use floatproof_frontend::{Mark, UnitId};
 use floatproof_program::Signedness::Signed;
-use floatproof_program::{IntOp, Kind, Kinds, Operation, SiteId, Type};
+use floatproof_program::{IntOp, Kind, Kinds, Operation, SiteId, Type, UnitId};
 
 use super::text::{bits_type, float_text, type_name};
 use super::{Writer, put};

@@ -14,7 +14,7 @@ use crate::toolchain::SERVER;
 impl Writer<'_> {
     pub fn global(&mut self, id: GlobalId) {
         let global = &self.program.globals[id];
-        let unit = self.project.listing.links.global_units[id].filter(|_| global.initial.is_some());
+        let unit = self.program.globals[id].unit.filter(|_| global.initial.is_some());
         let value = unit.and_then(|unit| {
             let module = self.module(unit);
             let initial = module.variable(module.item(&global.symbol)?)?.initial?;
@@ -39,15 +39,15 @@ impl Writer<'_> {
         let globals = program.globals.enumerated().map(|(id, global)| {
             let dirty = global.initial.as_ref().is_some_and(|scalars| !scalars.is_empty())
                 || !rules.setup.is_empty() && global.size.is_some();
-            let cleared = u8::from(dirty && rules.role(program, id) == GlobalRole::Input);
+            let cleared = u8::from(dirty && global.role == GlobalRole::Input);
             format!("{{ptr @g.{}, i64 {}, i64 {cleared}}}", id.0, global.room())
         });
         self.table("fp_globals", "{ptr, i64, i64}", globals.collect());
         let sites = program.sites.ids().map(|id| {
             let (checked, fatal) = (rules.checked(program, id), rules.fatal(program, id));
-            format!("c\"\\{:02X}\\{:02X}\\00\"", checked.bits(), fatal.bits())
+            format!("[i16 {}, i16 {}, i16 0]", checked.bits(), fatal.bits())
         });
-        self.table("fp_sites", "[3 x i8]", sites.collect());
+        self.table("fp_sites", "[3 x i16]", sites.collect());
         put!(self.items, "@fp_global_count = constant i64 {}", program.globals.len());
         put!(self.items, "@fp_function_count = constant i64 {}", program.functions.len());
     }
@@ -59,7 +59,7 @@ impl Writer<'_> {
 
     /// A function that calls this one with the input's next arguments, and records its results.
     fn entry(&mut self, id: FunctionId) -> String {
-        let source = self.source(id).filter(|_| self.program.functions[id].body.is_some());
+        let source = self.source(id).filter(|_| !self.program.functions[id].is_generated());
         let Some((unit, _, header)) = source else {
             return self.helper("void", "", &end(Ending::Unsupported));
         };
@@ -90,7 +90,7 @@ impl Writer<'_> {
         let (program, mut wanted, mut rows) = (self.program, Vec::new(), Vec::new());
         for function in program.functions.iter() {
             let name = &function.symbol;
-            let open = self.linking && function.body.is_none();
+            let open = self.linking && function.is_stub();
             if open && self.declared.insert(name.clone()) {
                 put!(self.items, "declare extern_weak void @\"{name}\"()");
                 wanted.extend((!name.contains([',', '\\'])).then(|| name.clone()));
@@ -99,7 +99,7 @@ impl Writer<'_> {
         }
         self.table("fp_real", "ptr", rows);
         let functions =
-            program.functions.enumerated().filter(|(_, it)| it.external && it.body.is_some());
+            program.functions.enumerated().filter(|(_, it)| it.external && !it.is_generated());
         let functions = functions.map(|(id, it)| (Symbol::Function(id), &it.symbol));
         let globals =
             program.globals.enumerated().filter(|(_, it)| it.external && it.initial.is_some());

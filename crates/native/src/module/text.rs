@@ -1,9 +1,9 @@
 //! Copying pieces of a unit's text under the module's names.
 
 use floatproof_float::{Float, Format};
+use floatproof_frontend::Symbol;
 use floatproof_frontend::llvm::{Lexer, Operand, Token};
-use floatproof_frontend::{Symbol, UnitId};
-use floatproof_program::Type;
+use floatproof_program::{Type, UnitId};
 
 use super::{Writer, put};
 

@@ -3,7 +3,6 @@
 use std::process::Command;
 
 use floatproof_frontend::Language;
-use floatproof_program::interpreter::set_up_globals;
 use floatproof_program::{Datum, Input, InputObject, Kind, StubCall, StubTarget};
 
 use crate::{Subject, cell, double, int};
@@ -37,10 +36,10 @@ pub fn object(input: &mut Input, size: u64, cells: &[(u64, Datum)]) -> Datum {
 }
 
 #[test]
-fn memory_globals_stubs_draws_and_sequences() {
+fn memory_globals_stubs_nondets_and_sequences() {
     let subject = Subject::with(INPUTS, &[], |project, rules| {
         rules.setup.extend(project.function("prepare"));
-        rules.set_up_globals = set_up_globals(&project.program, &rules.setup);
+        floatproof_environment::assign_roles(&mut project.program, &rules.setup);
     });
 
     let mut input = subject.input("second", &[]);
@@ -77,7 +76,7 @@ fn memory_globals_stubs_draws_and_sequences() {
     input.stub_calls.push(StubCall { function: None, results: vec![double(4.0)], writes: vec![] });
     assert_eq!(subject.raised(&input), POLE);
 
-    let input = Input { draws: vec![int(6), int(5)], ..subject.input("drawn", &[]) };
+    let input = Input { nondets: vec![int(6), int(5)], ..subject.input("drawn", &[]) };
     assert_eq!(subject.raised(&input), POLE);
 }
 

@@ -26,7 +26,7 @@ impl Subject {
         Self::with(text, &[], |_, _| {})
     }
 
-    fn with(text: &str, link: &[String], adjust: impl FnOnce(&Project, &mut Rules)) -> Self {
+    fn with(text: &str, link: &[String], adjust: impl FnOnce(&mut Project, &mut Rules)) -> Self {
         Self::of(
             from_c_with(text, Options { integer_sites: true, ..Options::default() }),
             link,
@@ -34,9 +34,13 @@ impl Subject {
         )
     }
 
-    fn of(project: Project, link: &[String], adjust: impl FnOnce(&Project, &mut Rules)) -> Self {
+    fn of(
+        mut project: Project,
+        link: &[String],
+        adjust: impl FnOnce(&mut Project, &mut Rules),
+    ) -> Self {
         let mut rules = Rules { kinds: Kinds::ALL, ..project.rules() };
-        adjust(&project, &mut rules);
+        adjust(&mut project, &mut rules);
         let runner = Runner::build(&project, &rules, link, &AtomicBool::new(false))
             .unwrap_or_else(|error| panic!("{error}"));
         Self { project, rules, runner }

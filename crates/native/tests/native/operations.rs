@@ -86,7 +86,7 @@ fn products_are_fused_as_the_draws_say() {
     let mut raising = 0;
     for choices in 0..16 {
         let mut input = subject.input("f", &[double(0.1)]);
-        input.draws = (0..4).map(|bit| int(choices >> bit & 1)).collect();
+        input.nondets = (0..4).map(|bit| int(choices >> bit & 1)).collect();
         raising += subject.raised(&input).len();
     }
     assert!((1..16).contains(&raising));

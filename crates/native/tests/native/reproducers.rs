@@ -121,7 +121,7 @@ fn every_part_of_an_input_is_written() {
 
     let mut input = files.input("state", &[]);
     input.calls = vec![input.calls[0].clone(); 30];
-    input.draws = [int(3), int(4)].repeat(30);
+    input.nondets = [int(3), int(4)].repeat(30);
     files.set(&mut input, "table", 8, double(1.0));
     files.set(&mut input, "tuning", 4, int(2));
     assert!(files.shows(&input).0.contains("turn < 29"));

@@ -6,8 +6,8 @@ use smallvec::SmallVec;
 
 use super::memory::Memory;
 use super::{
-    Arithmetic, Base, Crash, DrawSource, Drawn, Ending, Limits, Marked, Marks, Observer, Pointer,
-    Raised, Resource, Run, Scalar, StackFrame, evaluate,
+    Arithmetic, Base, Crash, Ending, Limits, NondetSource, NondetValue, Observer, Pointer, Raised,
+    Resource, Run, Scalar, StackFrame, Taint, Tainted, evaluate,
 };
 use crate::{
     BlockId, Body, Cast, Check, Constant, Datum, Edge, FunctionId, GlobalId, GlobalRole, Id, Input,
@@ -15,8 +15,8 @@ use crate::{
     Stop, Terminator, Type, ValueId,
 };
 
-/// What a draw costs, so that the limit on steps bounds the record of draws too.
-const STEPS_PER_DRAW: u64 = 16;
+/// What a nondeterministic value costs, so that the limit on steps bounds their record too.
+const STEPS_PER_NONDET: u64 = 16;
 
 /// A call in progress.
 pub(super) struct Frame<'a> {
@@ -53,18 +53,18 @@ pub(super) struct Machine<'a> {
     pub in_setup: bool,
     pub memory: Memory,
     pub frames: Vec<Frame<'a>>,
-    pub values: Vec<Marked>,
+    pub values: Vec<Tainted>,
     /// For each stub, the index of the first record in the input that it has not passed.
     pub next_stub_record: FxHashMap<Option<FunctionId>, usize>,
     pub results: Vec<Vec<Scalar>>,
     pub bad_result: bool,
     /// What the path so far has depended on.
-    pub path: Marks,
+    pub path: Taint,
     steps: u64,
     seen: FxHashSet<Check>,
     raised: Vec<Raised>,
     probes: Vec<(ProbeId, bool)>,
-    draws: Vec<Drawn>,
+    nondets: Vec<NondetValue>,
 }
 
 impl<'a> Machine<'a> {
@@ -92,23 +92,23 @@ impl<'a> Machine<'a> {
             next_stub_record: FxHashMap::default(),
             results: Vec::new(),
             bad_result: false,
-            path: Marks::NONE,
+            path: Taint::NONE,
             steps: 0,
             seen: FxHashSet::default(),
             raised: Vec::new(),
             probes: Vec::new(),
-            draws: Vec::new(),
+            nondets: Vec::new(),
         }
     }
 
     pub fn into_run(self, ending: Ending) -> Run {
-        let path = self.path.without(Marks::BAD);
+        let path = self.path.without(Taint::BAD);
         Run {
-            rests_on: self.raised.iter().fold(path, |all, raised| all | raised.rests_on),
+            taint: self.raised.iter().fold(path, |all, raised| all | raised.taint),
             raised: self.raised,
             probes: self.probes,
             results: self.results,
-            draws: self.draws,
+            nondets: self.nondets,
             ending,
             steps: self.steps,
             bad_result: self.bad_result,
@@ -143,23 +143,23 @@ impl<'a> Machine<'a> {
         self.frames.last().expect("instructions run inside a call")
     }
 
-    pub fn get(&self, id: ValueId) -> Marked {
+    pub fn get(&self, id: ValueId) -> Tainted {
         let frame = self.frame();
         match frame.body.values[id].constant {
-            Some(constant @ Constant::Undefined(_)) => (constant.into(), Marks::UNDEFINED),
-            Some(constant) => (constant.into(), Marks::NONE),
+            Some(constant @ Constant::Undefined(_)) => (constant.into(), Taint::UNDEFINED),
+            Some(constant) => (constant.into(), Taint::NONE),
             None => self.values[frame.first_value + id.index()],
         }
     }
 
     /// A value that decides where control goes or which memory is used.
     pub fn steer(&mut self, id: ValueId) -> Scalar {
-        let (value, marks) = self.get(id);
-        self.path |= marks;
+        let (value, taint) = self.get(id);
+        self.path |= taint;
         value
     }
 
-    pub fn define(&mut self, id: ValueId, value: Marked) {
+    pub fn define(&mut self, id: ValueId, value: Tainted) {
         let &Frame { function, first_value, .. } = self.frame();
         self.values[first_value + id.index()] = value;
         if let Some(observer) = &mut self.observer {
@@ -181,7 +181,7 @@ impl<'a> Machine<'a> {
             Terminator::Stop(Stop::Exit) => return Err(Ending::Exited),
             Terminator::Stop(Stop::Assumption) => return Err(Ending::BrokenAssumption),
             Terminator::Stop(Stop::Assertion(site)) => {
-                self.raise(*site, Kind::Assert.into(), &[], None, Marks::NONE)?;
+                self.raise(*site, Kind::Assert.into(), &[], None, Taint::NONE)?;
                 return Err(Ending::Exited);
             }
         };
@@ -190,7 +190,7 @@ impl<'a> Machine<'a> {
     }
 
     fn follow(&mut self, edge: &Edge) {
-        let arguments: SmallVec<[Marked; 8]> =
+        let arguments: SmallVec<[Tainted; 8]> =
             edge.arguments.iter().map(|&id| self.get(id)).collect();
         let body = self.frame().body;
         for (&parameter, value) in body.blocks[edge.target].parameters.iter().zip(arguments) {
@@ -204,16 +204,16 @@ impl<'a> Machine<'a> {
     fn execute(&mut self, instruction: &Instruction) -> Result<(), Ending> {
         match instruction.op {
             Op::Store { address, value } => {
-                let to = self.place(address)?;
+                let to = self.accessed(address)?;
                 let value = self.get(value);
                 self.arithmetic.iter_mut().for_each(|it| it.store(to, value.0));
                 self.store(to, value)
             }
             Op::Copy { target, source, length } => self.copy(target, source, length),
             Op::Fill { target, byte, length } => {
-                let (to, length) = (self.place(target)?, self.length(length)?);
-                let (byte, marks) = self.get(byte);
-                let bytes = std::iter::repeat((byte.bits() as u8, marks));
+                let (to, length) = (self.accessed(target)?, self.length(length)?);
+                let (byte, taint) = self.get(byte);
+                let bytes = std::iter::repeat((byte.bits() as u8, taint));
                 if length == 0 { Ok(()) } else { self.memory.write(to, length, bytes) }
             }
             Op::Free(pointer) => match self.steer(pointer).pointer() {
@@ -225,7 +225,8 @@ impl<'a> Machine<'a> {
                 }
                 _ => Err(Ending::Crashed(Crash::BadFree)),
             },
-            Op::Call(callee, ref arguments) => self.call(callee, arguments, &instruction.results),
+            Op::Call(callee, ref arguments) => self.call(callee, arguments),
+            Op::Havoc(ref havoc) => self.havoc(havoc, &instruction.results),
             Op::Probe(probe, truth) => {
                 let truth = truth.is_none_or(|id| self.steer(id).bits() != 0);
                 self.probes.push((probe, truth));
@@ -240,32 +241,32 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn compute(&mut self, instruction: &Instruction, ty: Type) -> Result<Marked, Ending> {
-        let plain = |base| (Scalar::Pointer(Pointer::to(base)), Marks::NONE);
+    fn compute(&mut self, instruction: &Instruction, ty: Type) -> Result<Tainted, Ending> {
+        let plain = |base| (Scalar::Pointer(Pointer::to(base)), Taint::NONE);
         Ok(match instruction.op {
             Op::Select(condition, then, otherwise) => {
                 let (truth, chooser) = self.get(condition);
-                let (value, marks) = self.get(if truth.bits() != 0 { then } else { otherwise });
-                (value, marks | chooser.without(Marks::BAD))
+                let (value, taint) = self.get(if truth.bits() != 0 { then } else { otherwise });
+                (value, taint | chooser.without(Taint::BAD))
             }
             Op::SlotAddress(slot) => {
                 plain(Base::Local(self.frame().first_local + slot.index() as u64))
             }
             Op::Offset { base, index, scale, constant } => {
-                let (base, marks) = self.get(base);
-                let (steps, more) = index.map_or((false.into(), marks), |id| self.get(id));
+                let (base, taint) = self.get(base);
+                let (steps, more) = index.map_or((false.into(), taint), |id| self.get(id));
                 let bytes = (steps.extended(Signedness::Signed) as i64).wrapping_mul(scale);
-                (Scalar::Pointer(base.pointer().plus(bytes).plus(constant)), marks | more)
+                (Scalar::Pointer(base.pointer().plus(bytes).plus(constant)), taint | more)
             }
             Op::Load { address, volatile } => {
-                let from = self.place(address)?;
+                let from = self.accessed(address)?;
                 if volatile && !matches!(from.base, Base::Local(_)) && from != Pointer::NULL {
-                    self.draw(ty, DrawSource::Volatile(from))?
+                    self.nondet(ty, NondetSource::Volatile(from))?
                 } else {
                     self.memory.load(from, ty)?
                 }
             }
-            Op::Draw(ref reason) => self.draw(ty, DrawSource::Operation(reason.clone()))?,
+            Op::Nondet(ref reason) => self.nondet(ty, NondetSource::Operation(reason.clone()))?,
             Op::Allocate { size, zeroed, .. } => {
                 let size = u64::try_from(self.steer(size).bits()).unwrap_or(u64::MAX);
                 if size > self.limits.bytes {
@@ -275,26 +276,26 @@ impl<'a> Machine<'a> {
                 self.memory.create(
                     base,
                     size,
-                    if zeroed { Marks::NONE } else { Marks::UNDEFINED },
+                    if zeroed { Taint::NONE } else { Taint::UNDEFINED },
                 )?;
                 plain(base)
             }
             Op::Cast(Cast::IntToPointer, number) => {
-                let (number, marks) = self.get(number);
-                (Scalar::Pointer(self.memory.pointer(number.bits() as u64)), marks)
+                let (number, taint) = self.get(number);
+                (Scalar::Pointer(self.memory.pointer(number.bits() as u64)), taint)
             }
             _ => self.calculate(instruction, ty)?,
         })
     }
 
-    fn calculate(&mut self, instruction: &Instruction, ty: Type) -> Result<Marked, Ending> {
+    fn calculate(&mut self, instruction: &Instruction, ty: Type) -> Result<Tainted, Ending> {
         let op = &instruction.op;
         let mut operands = SmallVec::<[Scalar; 3]>::new();
-        let mut marks = Marks::NONE;
+        let mut taint = Taint::NONE;
         for id in op.operands() {
             let (value, more) = self.get(id);
             operands.push(value);
-            marks |= more;
+            taint |= more;
         }
         match (op, &mut *operands) {
             (Op::IntCompare(..), [Scalar::Pointer(a), Scalar::Pointer(b)]) if a.base == b.base => {
@@ -318,23 +319,23 @@ impl<'a> Machine<'a> {
         };
         let outcome = outcome.ok_or_else(|| unsupported(op))?;
         if !self.stays_bad(op, outcome.value) {
-            marks = marks.without(Marks::BAD);
+            taint = taint.without(Taint::BAD);
         }
         if let (Some(site), false) = (instruction.site, outcome.raised.is_empty()) {
             let result = (!outcome.arbitrary).then_some(outcome.value);
-            self.raise(site, outcome.raised, &operands, result, marks)?;
+            self.raise(site, outcome.raised, &operands, result, taint)?;
             if self.followed.is_some_and(|it| it.site == site && outcome.raised.contains(it.kind)) {
-                marks |= Marks::BAD;
+                taint |= Taint::BAD;
             }
         }
         // Most processors trap here, so all that follows rests on the freedom to go on.
         if matches!(op, Op::Int(IntOp::Div(_) | IntOp::Rem(_), ..)) && !outcome.raised.is_empty() {
-            self.path |= Marks::UNDEFINED;
+            self.path |= Taint::UNDEFINED;
         }
         if outcome.arbitrary {
-            marks |= Marks::UNDEFINED;
+            taint |= Taint::UNDEFINED;
         }
-        Ok((outcome.value, marks))
+        Ok((outcome.value, taint))
     }
 
     /// Whether a result that is computed from the bad value is still bad.
@@ -355,7 +356,7 @@ impl<'a> Machine<'a> {
         kinds: Kinds,
         operands: &[Scalar],
         result: Option<Scalar>,
-        marks: Marks,
+        taint: Taint,
     ) -> Result<(), Ending> {
         let kinds = (kinds & self.rules.checked(self.program, site)).when(!self.in_setup);
         for check in kinds.iter().map(|kind| Check { site, kind }) {
@@ -369,7 +370,7 @@ impl<'a> Machine<'a> {
                     result,
                     call: self.results.len(),
                     stack: stack.collect(),
-                    rests_on: (marks | self.path).without(Marks::BAD),
+                    taint: (taint | self.path).without(Taint::BAD),
                 });
             }
         }
@@ -381,15 +382,16 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn draw(&mut self, ty: Type, source: DrawSource) -> Result<Marked, Ending> {
-        let value = Datum::fitted(self.input.draws.get(self.draws.len()).copied(), ty);
-        self.spend(STEPS_PER_DRAW)?;
-        self.draws.push(Drawn { value, source });
-        Ok((value.into(), Marks::DRAW))
+    fn nondet(&mut self, ty: Type, source: NondetSource) -> Result<Tainted, Ending> {
+        let value = Datum::fitted(self.input.nondets.get(self.nondets.len()).copied(), ty);
+        self.spend(STEPS_PER_NONDET)?;
+        self.nondets.push(NondetValue { value, source });
+        Ok((value.into(), Taint::NONDET))
     }
 
     fn copy(&mut self, target: ValueId, source: ValueId, length: ValueId) -> Result<(), Ending> {
-        let (to, from, length) = (self.place(target)?, self.place(source)?, self.length(length)?);
+        let (to, from, length) =
+            (self.accessed(target)?, self.accessed(source)?, self.length(length)?);
         if length == 0 {
             return Ok(());
         }
@@ -409,7 +411,7 @@ impl<'a> Machine<'a> {
     }
 
     /// The address in a value, ready to be read or written.
-    fn place(&mut self, id: ValueId) -> Result<Pointer, Ending> {
+    fn accessed(&mut self, id: ValueId) -> Result<Pointer, Ending> {
         let pointer = self.steer(id).pointer();
         self.prepare(pointer.base)?;
         Ok(pointer)
@@ -420,7 +422,7 @@ impl<'a> Machine<'a> {
         self.memory.address(pointer)
     }
 
-    pub fn store(&mut self, to: Pointer, value: Marked) -> Result<(), Ending> {
+    pub fn store(&mut self, to: Pointer, value: Tainted) -> Result<(), Ending> {
         if let Scalar::Pointer(pointer) = value.0 {
             self.reserve_address(pointer)?;
         }
@@ -446,15 +448,15 @@ impl<'a> Machine<'a> {
             return Ok(());
         }
         let (global, start) = (&self.program.globals[id], Pointer::to(base));
-        if !self.in_setup && self.rules.role(self.program, id) == GlobalRole::Input {
-            self.memory.create(base, self.size_of(id), Marks::GLOBAL)?;
+        if !self.in_setup && global.role == GlobalRole::Input {
+            self.memory.create(base, self.size_of(id), Taint::GLOBAL)?;
             for (_, cell) in self.input.globals.iter().filter(|(owner, _)| *owner == id) {
-                self.store(start.plus(cell.offset as i64), (cell.value.into(), Marks::GLOBAL))?;
+                self.store(start.plus(cell.offset as i64), (cell.value.into(), Taint::GLOBAL))?;
             }
         } else {
-            self.memory.create(base, self.size_of(id), Marks::NONE)?;
+            self.memory.create(base, self.size_of(id), Taint::NONE)?;
             for &(offset, constant) in global.initial.iter().flatten() {
-                self.store(start.plus(offset as i64), (constant.into(), Marks::NONE))?;
+                self.store(start.plus(offset as i64), (constant.into(), Taint::NONE))?;
             }
         }
         self.memory.seal(base, global.constant);

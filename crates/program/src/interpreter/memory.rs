@@ -1,11 +1,11 @@
-//! The objects of a run, as bytes with marks.
+//! The objects of a run, as tainted bytes.
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Base, Crash, Ending, Escape, Marked, Marks, Pointer, Resource, Scalar};
+use super::{Base, Crash, Ending, Escape, Pointer, Resource, Scalar, Taint, Tainted};
 use crate::{GlobalId, Type, first_device_address};
 
 /// Objects get addresses from here on, clear of the usual places of devices.
@@ -18,9 +18,9 @@ const OVERHEAD: u64 = 32;
 #[derive(Clone, Debug)]
 struct Object {
     size: u64,
-    /// The bytes up to the last one written; the rest are zero and marked `unwritten`.
-    bytes: Vec<(u8, Marks)>,
-    unwritten: Marks,
+    /// The bytes up to the last one written; the rest are zero, with the taint `unwritten`.
+    bytes: Vec<(u8, Taint)>,
+    unwritten: Taint,
     read_only: bool,
     written: bool,
 }
@@ -32,10 +32,10 @@ impl Object {
         Some(start as usize..end as usize)
     }
 
-    fn byte(&self, offset: i64) -> (u8, Marks) {
+    fn byte(&self, offset: i64) -> (u8, Taint) {
         match self.span(offset, 1) {
             Some(span) => self.bytes.get(span.start).copied().unwrap_or((0, self.unwritten)),
-            None => (0, Marks::UNDEFINED),
+            None => (0, Taint::UNDEFINED),
         }
     }
 }
@@ -65,7 +65,7 @@ impl Memory {
         self.created - count
     }
 
-    pub fn create(&mut self, base: Base, size: u64, unwritten: Marks) -> Result<(), Ending> {
+    pub fn create(&mut self, base: Base, size: u64, unwritten: Taint) -> Result<(), Ending> {
         self.remove(base);
         self.charge(OVERHEAD)?;
         let object =
@@ -138,12 +138,12 @@ impl Memory {
         &self,
         from: Pointer,
         length: u64,
-    ) -> Result<impl DoubleEndedIterator<Item = (u8, Marks)>, Ending> {
+    ) -> Result<impl DoubleEndedIterator<Item = (u8, Taint)>, Ending> {
         check_access(from, self.pointer_bytes)?;
         let object = self.objects.get(&from.base);
         Ok((0..length).map(move |index| {
             let offset = from.offset.wrapping_add(index as i64);
-            object.map_or((0, Marks::UNDEFINED), |object| object.byte(offset))
+            object.map_or((0, Taint::UNDEFINED), |object| object.byte(offset))
         }))
     }
 
@@ -151,7 +151,7 @@ impl Memory {
         &mut self,
         to: Pointer,
         length: u64,
-        bytes: impl Iterator<Item = (u8, Marks)>,
+        bytes: impl Iterator<Item = (u8, Taint)>,
     ) -> Result<(), Ending> {
         check_access(to, self.pointer_bytes)?;
         if to.base == Base::Null {
@@ -170,23 +170,23 @@ impl Memory {
         Ok(())
     }
 
-    pub fn load(&self, from: Pointer, ty: Type) -> Result<Marked, Ending> {
+    pub fn load(&self, from: Pointer, ty: Type) -> Result<Tainted, Ending> {
         let bytes = self.read(from, ty.bytes(self.pointer_bytes))?;
-        let (bits, marks) = bytes.rev().fold((0, Marks::NONE), |(bits, all), (byte, marks)| {
-            (bits << 8 | u128::from(byte), all | marks)
+        let (bits, taint) = bytes.rev().fold((0, Taint::NONE), |(bits, all), (byte, taint)| {
+            (bits << 8 | u128::from(byte), all | taint)
         });
         Ok(match ty {
-            Type::Pointer => (Scalar::Pointer(self.pointer(bits as u64)), marks),
-            _ => (Scalar::from_bits(ty, bits), marks),
+            Type::Pointer => (Scalar::Pointer(self.pointer(bits as u64)), taint),
+            _ => (Scalar::from_bits(ty, bits), taint),
         })
     }
 
-    pub fn store(&mut self, to: Pointer, (value, marks): Marked) -> Result<(), Ending> {
+    pub fn store(&mut self, to: Pointer, (value, taint): Tainted) -> Result<(), Ending> {
         let bits = match value {
             Scalar::Pointer(pointer) => self.address(pointer)?.into(),
             _ => value.bits(),
         };
-        let bytes = bits.to_le_bytes().into_iter().map(|byte| (byte, marks));
+        let bytes = bits.to_le_bytes().into_iter().map(|byte| (byte, taint));
         self.write(to, value.ty().bytes(self.pointer_bytes), bytes)
     }
 
@@ -208,7 +208,7 @@ impl Memory {
 
     /// Where a caller can find the bad value that was followed.
     pub fn escape(&self) -> Option<Escape> {
-        let is_bad = |object: &Object| object.bytes.iter().any(|byte| byte.1.contains(Marks::BAD));
+        let is_bad = |object: &Object| object.bytes.iter().any(|byte| byte.1.contains(Taint::BAD));
         let escapes = self.objects.iter().filter_map(|(base, object)| match *base {
             Base::Input(_) if is_bad(object) => Some(Escape::OutParameter),
             Base::Global(id) if is_bad(object) => Some(Escape::Global(id)),

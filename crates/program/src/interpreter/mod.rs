@@ -1,16 +1,16 @@
 //! The reference interpreter: it defines what a [`Program`] does with an [`Input`].
 //!
-//! Where the semantics allow any bits, it takes zero and marks the value [`Marks::UNDEFINED`].
+//! Where the semantics allow any bits, it takes zero and taints the value with [`Taint::UNDEFINED`].
 
 mod calls;
+mod ending;
 mod evaluate;
 mod machine;
 mod memory;
 mod run;
 mod scalar;
 
-use std::collections::BTreeSet;
-
+pub use ending::*;
 pub use evaluate::{Evaluated, evaluate};
 use machine::Machine;
 use memory::Memory;
@@ -89,6 +89,11 @@ impl<'p> Interpreter<'p> {
         &self.setup_ending
     }
 
+    /// The globals that setup has written, in no order.
+    pub fn written_by_setup(&self) -> impl Iterator<Item = GlobalId> {
+        self.after_setup.written_globals()
+    }
+
     /// Runs an input.
     pub fn run(&self, input: &Input) -> Run {
         self.finish(self.machine(input, self.limits))
@@ -154,11 +159,4 @@ impl<'p> Interpreter<'p> {
         };
         machine.into_run(ending)
     }
-}
-
-/// The external globals that these functions write: the value for [`Rules::set_up_globals`].
-pub fn set_up_globals(program: &Program, setup: &[FunctionId]) -> BTreeSet<GlobalId> {
-    let rules = Rules { setup: setup.to_vec(), ..Rules::default() };
-    let memory = Interpreter::new(program, &rules).after_setup;
-    memory.written_globals().filter(|&id| program.globals[id].external).collect()
 }

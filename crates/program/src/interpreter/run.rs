@@ -1,8 +1,8 @@
 //! What a run did.
 
 use super::memory::Memory;
-use super::{Marks, Pointer, Scalar};
-use crate::{Check, Datum, DrawReason, FunctionId, GlobalId, Goal, Position, ProbeId, Type};
+use super::{Ending, Pointer, Scalar, Taint};
+use crate::{Check, Datum, FunctionId, Goal, NondetReason, Position, ProbeId, Type};
 
 /// The record of one run.
 #[derive(Clone, Debug)]
@@ -13,12 +13,12 @@ pub struct Run {
     pub probes: Vec<(ProbeId, bool)>,
     /// What each call of an entry returned, for those that did.
     pub results: Vec<Vec<Scalar>>,
-    /// The values that were drawn, in order.
-    pub draws: Vec<Drawn>,
+    /// The nondeterministic values that it took, in order.
+    pub nondets: Vec<NondetValue>,
     /// Why it ended.
     pub ending: Ending,
     /// What its path and its exceptions depended on.
-    pub rests_on: Marks,
+    pub taint: Taint,
     /// The steps that it took.
     pub steps: u64,
     pub(super) bad_result: bool,
@@ -33,23 +33,21 @@ impl Run {
 
     /// Whether it met `goal`.
     pub fn meets(&self, goal: Goal) -> bool {
-        self.basis(goal).is_some()
+        self.taint_at(goal).is_some()
     }
 
     /// What it depended on in meeting `goal`; `None` if it did not meet it.
-    pub fn basis(&self, goal: Goal) -> Option<Marks> {
+    pub fn taint_at(&self, goal: Goal) -> Option<Taint> {
         match goal {
-            Goal::Raise(check) => self.raised(check).map(|raised| raised.rests_on),
-            Goal::Pass(probe, truth) => {
-                self.probes.contains(&(probe, truth)).then_some(self.rests_on)
-            }
+            Goal::Raise(check) => self.raised(check).map(|raised| raised.taint),
+            Goal::Pass(probe, truth) => self.probes.contains(&(probe, truth)).then_some(self.taint),
         }
     }
 
     /// What memory held at the end; `None` if that is undefined, or in a global never used.
     pub fn load(&self, address: Pointer, ty: Type) -> Option<Scalar> {
-        let (value, marks) = self.memory.load(address, ty).ok()?;
-        (!marks.contains(Marks::UNDEFINED)).then_some(value)
+        let (value, taint) = self.memory.load(address, ty).ok()?;
+        (!taint.contains(Taint::UNDEFINED)).then_some(value)
     }
 
     /// Whether the run or its setup wrote to any part of the object that `address` points into.
@@ -72,7 +70,7 @@ pub struct Raised {
     /// The calls in progress, the entry first.
     pub stack: Vec<StackFrame>,
     /// What the operands, and the path to them, depended on.
-    pub rests_on: Marks,
+    pub taint: Taint,
 }
 
 /// A function in progress.
@@ -84,74 +82,20 @@ pub struct StackFrame {
     pub position: Option<Position>,
 }
 
-/// One drawn value.
+/// One nondeterministic value.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Drawn {
+pub struct NondetValue {
     /// The value, in the type that the program asked for.
     pub value: Datum,
     /// What asked for it.
-    pub source: DrawSource,
+    pub source: NondetSource,
 }
 
-/// What asks for a drawn value.
+/// What asks for a nondeterministic value.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum DrawSource {
+pub enum NondetSource {
     /// A volatile read of this address.
     Volatile(Pointer),
-    /// A [`crate::Op::Draw`].
-    Operation(DrawReason),
-}
-
-/// Why a run ended.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Ending {
-    /// Every call returned.
-    Returned,
-    /// This exception ended it.
-    Exception(Check),
-    /// It called `exit` or `abort`, or failed an assertion.
-    Exited,
-    /// The input breaks an assumption of the user's.
-    BrokenAssumption,
-    /// The compiled program would crash, or corrupt its memory.
-    Crashed(Crash),
-    /// It came to this construct, which is not modelled.
-    Unsupported(Box<str>),
-    /// It used up one of its [`super::Limits`].
-    OverLimit(Resource),
-}
-
-/// A fault that no run goes on from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Crash {
-    /// A read or a write through null, or through a pointer to a function.
-    BadPointer,
-    /// A write outside any live object, or to a constant.
-    BadWrite,
-    /// A call of something that is no function of the expected type.
-    BadCall,
-    /// A `free` of something that is no live allocation.
-    BadFree,
-}
-
-/// Something that a run has a limit on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Resource {
-    /// Steps.
-    Steps,
-    /// Calls in progress.
-    Depth,
-    /// Memory.
-    Bytes,
-}
-
-/// Where a caller can see a bad value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Escape {
-    /// In the value that an entry returns.
-    Result,
-    /// In memory behind a pointer parameter.
-    OutParameter,
-    /// In this global.
-    Global(GlobalId),
+    /// A [`crate::Op::Nondet`].
+    Operation(NondetReason),
 }

@@ -163,45 +163,45 @@ impl From<Constant> for Scalar {
 
 /// What a value, or the path of a run, depends on besides the arguments and their memory.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Marks(u8);
+pub struct Taint(u8);
 
-impl Marks {
+impl Taint {
     /// Nothing.
-    pub const NONE: Marks = Marks(0);
+    pub const NONE: Taint = Taint(0);
     /// Bits that the semantics leave open, as from an uninitialised or out-of-bounds read.
-    pub const UNDEFINED: Marks = Marks(1);
+    pub const UNDEFINED: Taint = Taint(1);
     /// What a stub returned or wrote.
-    pub const STUB: Marks = Marks(2);
+    pub const STUB: Taint = Taint(2);
     /// A global that is an input.
-    pub const GLOBAL: Marks = Marks(4);
-    /// A volatile read, or a drawn value.
-    pub const DRAW: Marks = Marks(8);
+    pub const GLOBAL: Taint = Taint(4);
+    /// A volatile read, or another nondeterministic value.
+    pub const NONDET: Taint = Taint(8);
     /// The bad value that is being followed.
-    pub(super) const BAD: Marks = Marks(16);
+    pub(super) const BAD: Taint = Taint(16);
 
     /// Whether all of `other` is here.
-    pub fn contains(self, other: Marks) -> bool {
+    pub fn contains(self, other: Taint) -> bool {
         self.0 & other.0 == other.0
     }
 
     /// These less those of `other`.
-    pub fn without(self, other: Marks) -> Marks {
-        Marks(self.0 & !other.0)
+    pub fn without(self, other: Taint) -> Taint {
+        Taint(self.0 & !other.0)
     }
 }
 
-impl BitOr for Marks {
-    type Output = Marks;
-    fn bitor(self, other: Marks) -> Marks {
-        Marks(self.0 | other.0)
+impl BitOr for Taint {
+    type Output = Taint;
+    fn bitor(self, other: Taint) -> Taint {
+        Taint(self.0 | other.0)
     }
 }
 
-impl BitOrAssign for Marks {
-    fn bitor_assign(&mut self, other: Marks) {
+impl BitOrAssign for Taint {
+    fn bitor_assign(&mut self, other: Taint) {
         self.0 |= other.0;
     }
 }
 
 /// A value and what it depends on.
-pub(super) type Marked = (Scalar, Marks);
+pub(super) type Tainted = (Scalar, Taint);

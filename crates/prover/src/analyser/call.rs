@@ -40,7 +40,7 @@ impl<'a> Analyser<'_, 'a> {
         for mut state in states {
             let arguments = self.nodes(frame, &mut state, arguments);
             let (targets, is_top) = self.callees(frame, &mut state, step, callee, &arguments);
-            if is_top && targets.iter().flatten().count() > MOST_FOLLOWED_TARGETS {
+            if is_top && self.in_sources(&targets).count() > MOST_FOLLOWED_TARGETS {
                 self.call_unresolved(frame, &mut state, step, &targets)?;
                 after.add(state, frame.most_states, &mut self.graph);
                 continue;
@@ -55,14 +55,18 @@ impl<'a> Analyser<'_, 'a> {
         Ok(after.take())
     }
 
+    fn in_sources(&self, functions: &[FunctionId]) -> impl Iterator<Item = FunctionId> {
+        functions.iter().copied().filter(|&id| !self.program.functions[id].is_generated())
+    }
+
     fn call_unresolved(
         &mut self,
         frame: &Frame,
         state: &mut State,
         step: &Instruction,
-        targets: &[Option<FunctionId>],
+        targets: &[FunctionId],
     ) -> Result<(), Halt> {
-        let callees: Vec<FunctionId> = targets.iter().flatten().copied().collect();
+        let callees: Vec<FunctionId> = self.in_sources(targets).collect();
         if self.context.defers_unresolved {
             self.job.observations.unresolved_targets.extend(callees);
         } else if !self.seeking_invariant {
@@ -79,24 +83,23 @@ impl<'a> Analyser<'_, 'a> {
         frame: &Frame<'a>,
         mut state: State,
         step: &Instruction,
-        target: Option<FunctionId>,
+        function: FunctionId,
         arguments: &[NodeId],
     ) -> Result<Vec<State>, Halt> {
-        match target {
-            Some(function) if self.fits(frame, &state, step, function, arguments) => {
-                return self.call_function(frame, state, &Call { step, function, arguments });
-            }
-            Some(function) => {
-                self.alarm_all(&state, function);
-                let construct = "a call through a pointer of the wrong type";
-                self.pass_unsupported(frame, &mut state, step, construct);
-            }
-            None => self.call_stub(frame, &mut state, step, arguments)?,
+        if self.fits(frame, &state, step, function, arguments) {
+            return self.call_function(frame, state, &Call { step, function, arguments });
         }
+        self.alarm_all(&state, function);
+        self.pass_unsupported(
+            frame,
+            &mut state,
+            step,
+            "a call through a pointer of the wrong type",
+        );
         Ok(vec![state])
     }
 
-    /// The functions that may be called, with `None` for a stub, and whether the pointer is top.
+    /// The functions that may be called, and whether the pointer is top.
     fn callees(
         &mut self,
         frame: &Frame,
@@ -104,29 +107,28 @@ impl<'a> Analyser<'_, 'a> {
         step: &Instruction,
         callee: Callee,
         arguments: &[NodeId],
-    ) -> (Vec<Option<FunctionId>>, bool) {
-        let with_body = |id: FunctionId| self.program.functions[id].body.as_ref().map(|_| id);
-        let pointer = match callee {
-            Callee::Direct(id) => return (vec![with_body(id)], false),
-            Callee::Indirect(value) => value,
+    ) -> (Vec<FunctionId>, bool) {
+        let (pointer, unknown) = match callee {
+            Callee::Direct(id) => return (vec![id], false),
+            Callee::Indirect { pointer, unknown } => (pointer, unknown),
         };
         let pointer = self.node(frame, state, pointer);
         let mut callees = Vec::new();
         for (target, _) in self.set(state, pointer).pointers().iter() {
             match target {
                 Target::Null => {}
-                Target::Function(id) => callees.push(with_body(id)),
+                Target::Function(id) => callees.push(self.program.indirect_callee(id, unknown)),
                 Target::Top => {
-                    let known = self.global_invariant.escapes.address_taken.iter();
-                    callees.extend(known.map(|&id| with_body(id)).chain([None]));
+                    // The unknown function does all that any stub does.
+                    let taken = &self.global_invariant.surroundings.escapes.address_taken;
+                    callees.extend(self.in_sources(&Vec::from_iter(taken.iter().copied())));
+                    callees.push(unknown);
                 }
-                Target::Device | Target::Object(_) => callees.push(None),
+                Target::Device | Target::Object(_) => callees.push(unknown),
             }
         }
         // A call of the wrong type is undefined, so among several targets it is taken not to happen.
-        let fits = |callee: &Option<FunctionId>| {
-            callee.is_none_or(|id| self.fits(frame, state, step, id, arguments))
-        };
+        let fits = |&id: &FunctionId| self.fits(frame, state, step, id, arguments);
         if callees.iter().any(fits) {
             callees.retain(fits);
         }
@@ -165,11 +167,10 @@ impl<'a> Analyser<'_, 'a> {
         let can_inline = !self.job.budget.is_precision_reduced()
             && stack.len() < DEEPEST_INLINING
             && stack.iter().filter(|&&caller| caller == call.function).count() < 2;
-        let layout = function.body.as_ref().map(|body| self.job.shared.layout(call.function, body));
-        let is_small = layout
-            .and_then(|layout| layout.leaf_size)
-            .is_some_and(|size| size <= self.job.precision.inlined_size);
-        if !(can_inline && is_small) {
+        let leaf_size = self.job.shared.layout(call.function, &function.body).leaf_size;
+        let is_small = leaf_size.is_some_and(|size| size <= self.job.precision.inlined_size);
+        // A generated body is cheap, and a summary of it would lose what its pointers lead to.
+        if !(function.is_generated() || can_inline && is_small) {
             let (context, pointees) = self.context_of(
                 &state,
                 call,

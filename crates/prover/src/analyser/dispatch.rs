@@ -71,7 +71,8 @@ impl<'a> Analyser<'_, 'a> {
                 self.leaf(state, if *fallible { address.or_null() } else { address }.into())
             }
             Op::Free(_) => return Ok(()),
-            Op::Draw(_) => self.leaf(state, Set::input(ty(), self.rules.non_finite, STUB_MEMORY)),
+            Op::Nondet(_) => self.leaf(state, Set::input(ty(), self.rules.non_finite, STUB_MEMORY)),
+            Op::Havoc(_) => return Ok(self.transfer_havoc(frame, state, step, &operands)?),
             Op::Probe(probe, _) => {
                 self.pass_probe(state, *probe, operands.first().copied());
                 return Ok(());

@@ -147,7 +147,7 @@ impl Analyser<'_, '_> {
     }
 
     pub(super) fn declared(&self, id: ObjectId) -> Declared<'_> {
-        self.global_invariant.declarations.of(id, self.entry())
+        self.global_invariant.declarations().of(id, self.entry())
     }
 
     /// The analysed function, if its arguments are input.

@@ -8,10 +8,10 @@ mod dispatch;
 mod fixpoint;
 mod function;
 mod invariants;
+mod havoc;
 mod load;
 mod pure;
 mod store;
-mod stub;
 mod table;
 
 use std::collections::BTreeMap;
@@ -108,7 +108,7 @@ impl Frame<'_> {
 
 impl<'a> Analyser<'_, 'a> {
     fn frame(&self, function: FunctionId, base: Key, most_states: usize) -> Frame<'a> {
-        let body = self.program.functions[function].body.as_ref().expect("stubs are not analysed");
+        let body = &self.program.functions[function].body;
         Frame {
             function,
             body,

@@ -73,7 +73,7 @@ impl Analyser<'_, '_> {
         {
             let (offsets, size) = (offsets.plus(update.offsets), update.size);
             let ty = if let Content::Scalar(ty, _) = update.content { Some(ty) } else { None };
-            let offsets = self.global_invariant.declarations.as_seen_by_aliases(
+            let offsets = self.global_invariant.declarations().as_seen_by_aliases(
                 id,
                 self.entry(),
                 offsets,

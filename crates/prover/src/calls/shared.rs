@@ -26,7 +26,7 @@ impl<'p> Shared<'p> {
         Self {
             program,
             rules,
-            calls: CallGraph::of(program, &global_invariant.escapes),
+            calls: CallGraph::of(program, &global_invariant.surroundings.escapes),
             global_invariant,
             entries: rules.entries.iter().copied().collect(),
             insensitive: InsensitiveCache::default(),
@@ -40,7 +40,7 @@ impl<'p> Shared<'p> {
 
     fn bodies_within(&self, function: FunctionId) -> impl Iterator<Item = &Body> {
         let functions = self.calls.called_by(function).into_iter().chain([function]);
-        functions.flat_map(|id| &self.program.functions[id].body)
+        functions.map(|id| &self.program.functions[id].body)
     }
 
     /// Every site in a function and in all that it may call.

@@ -1,11 +1,10 @@
 //! Which functions can lead to a goal, and an order in which callees come before their callers.
 
+use floatproof_environment::Escapes;
 use floatproof_program::{
     Body, Callee, Constant, FunctionId, Goal, IdVec, Op, ProbeId, Program, SiteId,
 };
 use rustc_hash::FxHashSet;
-
-use crate::flow::escape::Escapes;
 
 type Edges = IdVec<FunctionId, Vec<FunctionId>>;
 
@@ -20,9 +19,7 @@ pub(crate) struct CallGraph {
 
 impl CallGraph {
     pub fn of(program: &Program, escapes: &Escapes) -> Self {
-        let callees = program.functions.map(|function| {
-            function.body.as_ref().map_or(Vec::new(), |body| callees(body, escapes))
-        });
+        let callees = program.functions.map(|function| callees(&function.body, escapes));
         let mut graph = Self {
             ranks: program.functions.map(|_| 0),
             callees,
@@ -32,7 +29,7 @@ impl CallGraph {
         };
         for (id, function) in program.functions.enumerated() {
             graph.callees[id].iter().for_each(|&callee| graph.callers[callee].push(id));
-            let Some(body) = &function.body else { continue };
+            let body = &function.body;
             body.sites().for_each(|site| graph.site_holders[site].push(id));
             for step in body.instructions() {
                 if let Op::Probe(probe, _) = step.op {
@@ -86,7 +83,11 @@ fn callees(body: &Body, escapes: &Escapes) -> Vec<FunctionId> {
     for step in body.instructions() {
         match step.op {
             Op::Call(Callee::Direct(callee), _) => callees.push(callee),
-            Op::Call(Callee::Indirect(_), _) | Op::Unsupported(_) => is_indirect = true,
+            Op::Call(Callee::Indirect { unknown, .. }, _) => {
+                callees.push(unknown);
+                is_indirect = true;
+            }
+            Op::Unsupported(_) => is_indirect = true,
             _ => {}
         }
     }

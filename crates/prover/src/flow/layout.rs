@@ -1,9 +1,9 @@
 //! The order in which a function's blocks are analysed, and the values that each one needs.
 
+use floatproof_environment::numbered_addresses;
 use floatproof_program::{BlockId, Body, Id, IdVec, Op, ValueId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::flow::escape::numbered_addresses;
 use crate::sets::widen::Thresholds;
 
 /// One step of a weak topological order (Bourdoncle, 1993): every edge leads to a later

@@ -55,9 +55,8 @@ impl<'p> Prover<'p> {
             self.run_setup(function, stop);
         }
         self.shared.global_invariant.end_setup();
-        let thresholds = Thresholds::of(
-            self.shared.program.functions.iter().flat_map(|function| &function.body),
-        );
+        let thresholds =
+            Thresholds::of(self.shared.program.functions.iter().map(|function| &function.body));
         let mut regions: BTreeMap<FunctionId, Regions> = BTreeMap::new();
         let (mut changed, mut earlier_stubs) = (BTreeSet::new(), None);
         for round in 0u32.. {
@@ -132,22 +131,14 @@ impl<'p> Prover<'p> {
 
     /// The roots that are new, or that rest on something that has changed since their analysis.
     fn stale_roots(&self, changed: &BTreeSet<ObjectId>, stubs_changed: bool) -> Vec<FunctionId> {
-        let escapes = &self.shared.global_invariant.escapes;
-        let callbacks =
-            escapes.callbacks.iter().filter(|_| self.shared.global_invariant.calls_stub);
-        let roots: BTreeSet<&FunctionId> =
-            self.shared.rules.entries.iter().chain(&escapes.handlers).chain(callbacks).collect();
+        let invariant = &self.shared.global_invariant;
+        let roots = invariant.surroundings.roots(invariant.calls_stub);
         let is_stale = |root: &FunctionId| {
             self.facts.get(root).is_none_or(|facts| {
                 stubs_changed && facts.calls_stub || !facts.read_statics.is_disjoint(changed)
             })
         };
-        roots
-            .into_iter()
-            .copied()
-            .filter(|&root| self.shared.program.functions[root].body.is_some())
-            .filter(is_stale)
-            .collect()
+        roots.into_iter().filter(is_stale).collect()
     }
 
     fn run_root(

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use floatproof_environment::Surroundings;
 use floatproof_program::{Constant, FunctionId, GlobalId, Program, Rules, Type};
 
 use crate::proof::prover::Prover;
@@ -56,7 +57,12 @@ impl<'p> Prover<'p> {
     }
 }
 
-impl Statics<'_> {
+impl<'p> Statics<'p> {
+    /// What the invariant allows for.
+    pub fn surroundings(&self) -> &Surroundings<'p> {
+        &self.global_invariant.surroundings
+    }
+
     /// Whether a global can differ from its initial value.
     pub fn is_mutable(&self, id: GlobalId) -> bool {
         self.global_invariant.is_mutable(ObjectId::Global(id))
@@ -65,21 +71,6 @@ impl Statics<'_> {
     /// The functions at which a run can start and then write static memory.
     pub fn writers(&self) -> &BTreeSet<FunctionId> {
         &self.writers
-    }
-
-    /// Every function that a pointer can hold.
-    pub fn address_taken(&self) -> &BTreeSet<FunctionId> {
-        &self.global_invariant.escapes.address_taken
-    }
-
-    /// The functions that a stub may call.
-    pub fn callbacks(&self) -> &BTreeSet<FunctionId> {
-        &self.global_invariant.escapes.callbacks
-    }
-
-    /// Whether a stub may call back into code that writes memory.
-    pub fn is_reentrant(&self) -> bool {
-        self.global_invariant.reentrant
     }
 
     /// Whether a stub can write a global without being given its address.

@@ -1,12 +1,13 @@
 //! Sets of addresses.
 
+use floatproof_environment::Regions;
 use floatproof_program::{FunctionId, GlobalId, SourceTypeId};
 use smallvec::{SmallVec, smallvec};
 
 use crate::sets::offsets::Offsets;
 
 /// Chains of input pointers are told apart to this depth.
-pub(crate) const DEEPEST: u8 = 3;
+const DEEPEST: u8 = Regions::LEVELS;
 
 /// One block of memory, or a class of blocks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use floatproof_program::{Body, Constant, GlobalId, GlobalRole, Op, Program, Rules};
+use floatproof_environment::{StubWrites, Surroundings};
+use floatproof_program::{Constant, GlobalId, GlobalRole, Program, Rules};
 
-use crate::flow::escape::Escapes;
 use crate::sets::offsets::Offsets;
 use crate::sets::pointer::{ObjectId, Origin, Target};
 use crate::sets::set::Set;
@@ -72,8 +72,7 @@ impl Writes {
 pub(crate) struct GlobalInvariant<'p> {
     program: &'p Program,
     rules: &'p Rules,
-    pub escapes: Escapes,
-    pub declarations: Declarations<'p>,
+    pub surroundings: Surroundings<'p>,
     objects: BTreeMap<ObjectId, Object<Set>>,
     /// Empty until setup has ended.
     pub history: History,
@@ -89,23 +88,24 @@ pub(crate) struct GlobalInvariant<'p> {
 
 impl<'p> GlobalInvariant<'p> {
     pub fn new(program: &'p Program, rules: &'p Rules) -> Self {
-        let escapes = Escapes::of(program, rules);
+        let surroundings = Surroundings::of(program, rules);
         let objects = program.globals.ids().filter_map(|id| {
-            let object = match rules.role(program, id) {
-                GlobalRole::Input => initial_aliases(program, id, &escapes)?,
+            let object = match program.globals[id].role {
+                GlobalRole::Input => initial_aliases(program, id, &surroundings)?,
                 GlobalRole::Constant | GlobalRole::Evolving => initial_object(program, id),
             };
             Some((ObjectId::Global(id), object))
         });
-        let stub_fill = stub_fill(program, &escapes);
-        let (objects, calls_stub) = (objects.collect(), escapes.calls_stub);
-        let roots = rules.entries.iter().chain(&escapes.handlers).chain(&escapes.callbacks);
-        let declarations = Declarations::new(program, roots.copied());
+        let stub_fill = match surroundings.stub_writes {
+            StubWrites::Input => Fill::Input(STUB_MEMORY),
+            StubWrites::AnyNumbers => Fill::Bytes(ObjectId::Behind(Origin::Callback, 0)),
+            StubWrites::Anything => Fill::Any,
+        };
+        let (objects, calls_stub) = (objects.collect(), surroundings.escapes.calls_stub);
         Self {
             program,
             rules,
-            declarations,
-            escapes,
+            surroundings,
             objects,
             history: History::default(),
             seen_by_stubs: BTreeSet::new(),
@@ -115,14 +115,18 @@ impl<'p> GlobalInvariant<'p> {
         }
     }
 
+    pub fn declarations(&self) -> Declarations<'_> {
+        Declarations { program: self.program, regions: &self.surroundings.regions }
+    }
+
     /// Whether a stub may call back into the program, which then sees static memory as it is.
     pub fn calls_back(&self) -> bool {
-        !self.escapes.callbacks.is_empty()
+        !self.surroundings.escapes.callbacks.is_empty()
     }
 
     pub fn is_mutable(&self, id: ObjectId) -> bool {
         id != ObjectId::Integers
-            && !matches!(id, ObjectId::Global(global) if !self.escapes.mutable.contains(&global))
+            && !matches!(id, ObjectId::Global(global) if !self.surroundings.escapes.mutable.contains(&global))
     }
 
     pub fn is_seen_by_stubs(&self, id: ObjectId) -> bool {
@@ -141,9 +145,7 @@ impl<'p> GlobalInvariant<'p> {
     /// What a static object holds where nothing else is known.
     pub fn base(&self, id: ObjectId) -> Fill {
         match id {
-            ObjectId::Global(global)
-                if self.rules.role(self.program, global) != GlobalRole::Input =>
-            {
+            ObjectId::Global(global) if self.program.globals[global].role != GlobalRole::Input => {
                 Fill::Zero
             }
             ObjectId::Integers => Fill::Uninitialised,
@@ -155,7 +157,7 @@ impl<'p> GlobalInvariant<'p> {
     pub fn read(&self, id: ObjectId, access: Access) -> Set {
         let holds_input = matches!(self.base(id), Fill::Input(_))
             || self.object(id).is_some_and(|object| object.has_weak_input(access));
-        if holds_input && self.declarations.of(id, None).is_punned(access.offsets, access.ty) {
+        if holds_input && self.declarations().of(id, None).is_punned(access.offsets, access.ty) {
             return Set::any(access.ty);
         }
         let base = || self.base(id).read(access);
@@ -232,9 +234,8 @@ impl<'p> GlobalInvariant<'p> {
 
     /// Lets stubs write all that they can see, and returns the objects that this changed.
     pub fn escape_to_stubs(&mut self) -> BTreeSet<ObjectId> {
-        let external = self.escapes.reached.iter().filter(|&&id| self.program.globals[id].external);
-        let mut pending: Vec<ObjectId> =
-            external.chain(&self.escapes.numbered).map(|&id| ObjectId::Global(id)).collect();
+        let mut pending =
+            Vec::from_iter(self.surroundings.shared_with_stubs().map(ObjectId::Global));
         let mut seen = BTreeSet::new();
         while let Some(id) = pending.pop() {
             if seen.insert(id) {
@@ -261,7 +262,7 @@ impl<'p> GlobalInvariant<'p> {
 
     /// Any other static object is found only through a pointer in one of these.
     fn mutable_objects(&self) -> impl Iterator<Item = ObjectId> {
-        self.escapes.mutable.iter().map(|&id| ObjectId::Global(id))
+        self.surroundings.escapes.mutable.iter().map(|&id| ObjectId::Global(id))
     }
 
     fn write(&mut self, id: ObjectId, update: WeakUpdate, widening: Option<Widening>) -> bool {
@@ -272,24 +273,6 @@ impl<'p> GlobalInvariant<'p> {
             old.join_or_widen(new, widening)
         });
         is_news || *object != before
-    }
-}
-
-/// A stub writes input. Through a callback that writes, numbers are any bits. Its pointers lead to
-/// separate objects, as a stub's do, unless it may store the address of a writable global.
-fn stub_fill(program: &Program, escapes: &Escapes) -> Fill {
-    let called_back = program.reach(escapes.callbacks.iter().copied());
-    let bodies = called_back.functions.iter().flat_map(|&id| &program.functions[id].body);
-    let writes = bodies.flat_map(Body::instructions).any(|step| {
-        matches!(step.op, Op::Store { .. } | Op::Copy { .. } | Op::Fill { .. } | Op::Unsupported(_))
-    });
-    let mut stored = called_back.globals.intersection(&escapes.stored);
-    if !writes {
-        Fill::Input(STUB_MEMORY)
-    } else if stored.any(|id| escapes.mutable.contains(id) && !program.globals[*id].constant) {
-        Fill::Any
-    } else {
-        Fill::Bytes(ObjectId::Behind(Origin::Callback, 0))
     }
 }
 
@@ -311,12 +294,15 @@ fn initial_object(program: &Program, id: GlobalId) -> Object<Set> {
     object
 }
 
-/// A global that is an input may still hold its initial pointers. Those to writable globals lead
-/// to no separate object, so they are not among its values as an input.
-fn initial_aliases(program: &Program, id: GlobalId, escapes: &Escapes) -> Option<Object<Set>> {
+/// The initial pointers that a global may hold besides its values as an input.
+fn initial_aliases(
+    program: &Program,
+    id: GlobalId,
+    surroundings: &Surroundings,
+) -> Option<Object<Set>> {
     let mut object = Object::default();
     for (constant, cell) in initial_cells(program, id) {
-        if matches!(constant, Constant::Global(target, _) if escapes.mutable.contains(&target)) {
+        if surroundings.keeps_initial_alias(constant) {
             object.add_weak_update(cell.into(), None);
         }
     }

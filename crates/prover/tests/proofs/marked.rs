@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use floatproof_program::interpreter::set_up_globals;
 use floatproof_program::{FunctionId, Goal};
 
 use crate::open_after;
@@ -11,11 +10,11 @@ use crate::open_after;
 #[track_caller]
 pub fn assert_marked(text: &str) {
     let text = format!("#include <math.h>\n#include <stdlib.h>\n#include <string.h>\n{text}");
-    let project = floatproof_frontend::from_c(&text);
+    let mut project = floatproof_frontend::from_c(&text);
     let mut rules = project.rules();
     let is_setup = |id: &mut FunctionId| project.program.functions[*id].name == "setup";
     rules.setup.extend(rules.entries.extract_if(.., is_setup));
-    rules.set_up_globals = set_up_globals(&project.program, &rules.setup);
+    floatproof_environment::assign_roles(&mut project.program, &rules.setup);
     let line_of = |goal| match goal {
         Goal::Raise(check) => project.program.sites[check.site].position.line,
         Goal::Pass(..) => unreachable!(),

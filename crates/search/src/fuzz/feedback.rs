@@ -72,8 +72,8 @@ impl<'a> Feedback<'a> {
         for (event, goal) in point.goals() {
             let is_open = self.is_open(goal);
             let is_wanted = is_open || (self.interest)(goal) == Interest::Watch;
-            wanted |= u8::from(is_wanted && !self.is_met(goal)) << event;
-            open |= u8::from(is_open) << event;
+            wanted |= u16::from(is_wanted && !self.is_met(goal)) << event;
+            open |= u16::from(is_open) << event;
         }
         let index =
             self.queue.profile_of.get(&id).copied().unwrap_or_else(|| self.add_profile(id, open));
@@ -89,7 +89,7 @@ impl<'a> Feedback<'a> {
         index
     }
 
-    fn add_profile(&mut self, id: PointId, open: u8) -> u32 {
+    fn add_profile(&mut self, id: PointId, open: u16) -> u32 {
         let points = self.points();
         let point = &points.all[id];
         let first = self.queue.objectives.len() as u32;

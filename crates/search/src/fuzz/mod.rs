@@ -12,7 +12,7 @@ mod scale;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use floatproof_program::interpreter::{self, Marks};
+use floatproof_program::interpreter::{self, Taint};
 use floatproof_program::{Datum, FunctionId, Goal};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -260,9 +260,10 @@ impl<'a> Fuzzer<'a> {
                     self.feedback.queue.spent += outcome.cost + INTERPRETER_COST * run.steps;
                     (input, run)
                 });
-                let basis =
-                    run.basis(goal).filter(|_| run.ending != interpreter::Ending::BrokenAssumption);
-                let Some(undefined) = basis.map(|marks| marks.contains(Marks::UNDEFINED)) else {
+                let basis = run
+                    .taint_at(goal)
+                    .filter(|_| run.ending != interpreter::Ending::BrokenAssumption);
+                let Some(undefined) = basis.map(|marks| marks.contains(Taint::UNDEFINED)) else {
                     continue;
                 };
                 let hit =

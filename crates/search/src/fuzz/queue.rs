@@ -73,7 +73,7 @@ pub struct ValueProfile {
     /// The least and the greatest of each key so far.
     pub seen: [(u64, u64); 2],
     /// The events that are to be reported.
-    pub wanted: u8,
+    pub wanted: u16,
 }
 
 /// The state of a search among ordinary inputs, or among all.

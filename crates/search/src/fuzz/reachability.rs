@@ -82,7 +82,7 @@ impl Reachability {
         self.at_any(feedback, feedback.points().of_block(point.function, block))
             || point.body.blocks[block].instructions.iter().any(|step| match step.op {
                 Op::Call(Callee::Direct(callee), _) => self.in_call(feedback, callee),
-                Op::Call(Callee::Indirect(_), _) => true,
+                Op::Call(Callee::Indirect { .. }, _) => true,
                 _ => false,
             })
     }

@@ -224,7 +224,7 @@ impl Translator<'_, '_> {
     fn delegate(&mut self, step: &Instruction, point: PointId) {
         self.fill_slots(&step.op.operands());
         self.request(Request::Execute(point), None);
-        if let Op::Call(Callee::Indirect(_), _) = step.op {
+        if let Op::Call(Callee::Indirect { .. }, _) = step.op {
             let (call, next) = (self.builder.create_block(), self.builder.create_block());
             let address = self.context_word(ANSWER);
             self.builder.ins().brif(address, call, &[], next, &[]);

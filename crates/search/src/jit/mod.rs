@@ -62,7 +62,7 @@ impl<'p> Code<'p> {
         handler: Handler,
     ) -> Result<Self, Unavailable> {
         let points = Points::new(program, rules);
-        let bodies = || program.functions.iter().filter_map(|function| function.body.as_ref());
+        let bodies = || program.functions.iter().map(|function| &function.body);
         let steps = bodies().flat_map(|body| body.instructions());
         let slots = (steps.map(|step| step.op.operands().len().max(step.results.len())))
             .chain(program.functions.iter().map(|it| it.parameters.len().max(it.results.len())));
@@ -70,10 +70,13 @@ impl<'p> Code<'p> {
         let layout = Layout::new(slots.max().unwrap_or(0), points.all.len(), objects)
             .ok_or_else(|| Unavailable("the program is too large".to_owned()))?;
         let callees = program.functions.map(|function| {
-            let steps = function.body.iter().flat_map(|body| body.instructions());
+            let steps = function.body.instructions();
             let mut callees: Vec<_> = steps
                 .filter_map(|step| match step.op {
-                    Op::Call(Callee::Direct(callee), _) => Some(callee),
+                    Op::Call(
+                        Callee::Direct(callee) | Callee::Indirect { unknown: callee, .. },
+                        _,
+                    ) => Some(callee),
                     _ => None,
                 })
                 .collect();
@@ -131,7 +134,7 @@ impl<'p> Code<'p> {
 
     /// A function that is beyond Cranelift's limits keeps the refusal as its code.
     fn compile(&self, id: FunctionId) {
-        let Some(body) = &self.program.functions[id].body else { return };
+        let body = &self.program.functions[id].body;
         let linkage = Linkage {
             program: self.program,
             rules: self.rules,

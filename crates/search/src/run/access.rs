@@ -163,7 +163,7 @@ impl Execution<'_> {
 
     pub fn create_locals(&mut self, function: FunctionId) -> Option<u64> {
         let first = self.memory.next_local();
-        for slot in self.code.program.functions[function].body.as_ref()?.slots.iter() {
+        for slot in self.code.program.functions[function].body.slots.iter() {
             self.overhead += 10;
             if self
                 .memory

@@ -1,12 +1,13 @@
-//! Calls of entries, calls through pointers, stubs and drawn values.
+//! Calls of entries, calls through pointers, havocs and nondeterministic values.
 
-use floatproof_program::{Call, FunctionId, SourceTypeId, StubCall, StubTarget, Type, ValueId};
+use floatproof_program::{
+    Call, FunctionId, Havoc, SourceTypeId, StubCall, StubTarget, Type, ValueId,
+};
 
 use super::execution::{Ending, Execution, StubCount};
-use super::inputs::InputScalar;
+use super::inputs::Wanted;
 use super::memory::ObjectKind;
 use super::region::{InputField, LazyRegion, StubId, Supplier};
-use super::signatures::ArgumentPart;
 use crate::address::{UNKNOWN_FUNCTION, function_at, global_address, split};
 use crate::genome::{Domain, Locus};
 use crate::point::Point;
@@ -45,16 +46,15 @@ impl Execution<'_> {
     }
 
     fn call_entry(&mut self, function: FunctionId) {
-        self.progress.draws_in_call = 0;
+        self.progress.nondets_in_call = 0;
         self.stub_counts.values_mut().for_each(|count| count.in_call = 0);
         let mut arguments = Vec::new();
-        for (index, parts) in self.signatures.parts[function].iter().enumerate() {
+        for (index, parts) in self.signatures.scalars[function].iter().enumerate() {
             let mut bits = 0;
-            for &ArgumentPart { offset, ty, domain, pointee } in parts {
+            for &(offset, scalar) in parts {
                 let locus = Locus::argument(self.progress.call, index, offset);
                 let field = InputField::Argument { call: self.progress.calls, index, offset };
-                bits |= self.materialise(InputScalar { locus, field, ty, domain, pointee })
-                    << (8 * offset);
+                bits |= self.materialise(Wanted { locus, field, scalar }) << (8 * offset);
             }
             self.context.set_slot(index, bits);
             if self.record.is_some() {
@@ -74,6 +74,7 @@ impl Execution<'_> {
     pub fn call_indirectly(
         &mut self,
         point: &Point<'_>,
+        unknown: FunctionId,
         arguments: &[ValueId],
         results: &[ValueId],
     ) -> Option<u64> {
@@ -82,34 +83,23 @@ impl Execution<'_> {
             .for_each(|slot| self.context.set_slot(slot, self.context.slot(slot + 1)));
         let ty = |&id: &ValueId| point.body.values[id].ty;
         let kind = self.memory.object(self.snapshot, split(pointer).0).map(|object| object.kind);
-        match function_at(program, pointer).map(|id| (id, &program.functions[id])) {
-            Some((id, function)) if function.body.is_none() => {
-                self.call_stub(Some(id), point, arguments, results)
-            }
-            Some((id, function))
-                if fits(function.parameters.iter().copied(), arguments.iter().map(ty))
-                    && fits(results.iter().map(ty), function.results.iter().copied()) =>
-            {
-                return Some(self.code.address(id) as u64);
-            }
-            None if pointer == UNKNOWN_FUNCTION
-                || matches!(kind, Some(ObjectKind::Input(_))) && split(pointer).1 == 0 =>
-            {
-                self.call_stub(None, point, arguments, results);
-            }
-            _ => self.stop(Ending::Failed),
+        let is_unknown = pointer == UNKNOWN_FUNCTION
+            || matches!(kind, Some(ObjectKind::Input(_))) && split(pointer).1 == 0;
+        let held = function_at(program, pointer).map(|id| program.indirect_callee(id, unknown));
+        let callee = held.or(is_unknown.then_some(unknown)).filter(|&id| {
+            let function = &program.functions[id];
+            fits(function.parameters.iter().copied(), arguments.iter().map(ty))
+                && fits(results.iter().map(ty), function.results.iter().copied())
+        });
+        if callee.is_none() {
+            self.stop(Ending::Failed);
         }
-        None
+        callee.map(|id| self.code.address(id) as u64)
     }
 
-    /// What a stub writes is chosen when the program reads it.
-    pub fn call_stub(
-        &mut self,
-        function: Option<FunctionId>,
-        point: &Point<'_>,
-        arguments: &[ValueId],
-        results: &[ValueId],
-    ) {
+    /// What a havoc writes is chosen when the program reads it.
+    pub fn havoc(&mut self, point: &Point<'_>, havoc: &Havoc, results: &[ValueId]) {
+        let function = havoc.stub;
         let count = self.stub_counts.entry(function).or_default();
         let stub = StubId { function, nth: count.in_run, record: self.progress.stub_calls };
         let (call, identity) = (self.progress.call, (function, count.in_call));
@@ -128,31 +118,33 @@ impl Execution<'_> {
                 (Locus::owner((identity, target)), Supplier::Stub(stub, target));
             LazyRegion { start: 0, call, owner, supplier, depth: 0 }
         };
-        for (index, &id) in arguments.iter().enumerate() {
+        for &index in &havoc.outputs {
             let pointer = self.context.slot(index) as u64;
-            if point.body.values[id].ty == Type::Pointer
-                && self.is_writable(pointer)
+            if self.is_writable(pointer)
                 && self.gene(
                     locus(0, index),
                     Domain::FLAG,
                     InputField::StubWrites(stub, Some(index)),
                 ) != 0
             {
-                self.havoc(pointer, region(StubTarget::Argument(index)));
+                self.havoc_object(pointer, region(StubTarget::Argument(index)));
             }
         }
-        if !self.signatures.exposed.is_empty()
+        if !self.signatures.stub_outputs.is_empty()
             && self.gene(locus(1, 0), Domain::FLAG, InputField::StubWrites(stub, None)) != 0
         {
-            for &id in &self.signatures.exposed {
-                self.havoc(global_address(self.code.program, id), region(StubTarget::Global(id)));
+            for &id in &self.signatures.stub_outputs {
+                self.havoc_object(
+                    global_address(self.code.program, id),
+                    region(StubTarget::Global(id)),
+                );
             }
         }
         let declared = function.and_then(|id| self.code.program.functions[id].source_result);
         for (index, &id) in results.iter().enumerate() {
             let (ty, field) = (point.body.values[id].ty, InputField::StubResult(stub, index));
             let declared = declared.filter(|_| results.len() == 1);
-            let bits = self.materialise(self.scalar(locus(2, index), field, ty, declared));
+            let bits = self.materialise(self.wanted(locus(2, index), field, ty, declared));
             self.context.set_slot(index, bits);
             let datum = self.datum(ty, bits);
             if let Some(record) = &mut self.record {
@@ -168,7 +160,7 @@ impl Execution<'_> {
 
     /// Havocs an object from a pointer on: `region` gives those bytes new values when they are
     /// read.
-    fn havoc(&mut self, pointer: u64, region: LazyRegion) {
+    fn havoc_object(&mut self, pointer: u64, region: LazyRegion) {
         let (index, start) = split(pointer);
         if self.pay_for_bytes(64 + start + self.memory.shared_bytes(self.snapshot, index)).is_none()
         {
@@ -183,21 +175,21 @@ impl Execution<'_> {
         self.memory.publish(index, self.context);
     }
 
-    /// A value that is drawn afresh. Repetitions of a call draw the same values.
-    pub fn draw(&mut self, ty: Type, declared: Option<SourceTypeId>) -> u128 {
-        let offset = self.progress.draws_in_call;
+    /// A nondeterministic value. Repetitions of a call get the same ones.
+    pub fn nondet(&mut self, ty: Type, declared: Option<SourceTypeId>) -> u128 {
+        let offset = self.progress.nondets_in_call;
         let locus = Locus { call: self.progress.call, offset, owner: Locus::owner(()) };
-        let bits = self.materialise(self.scalar(
+        let bits = self.materialise(self.wanted(
             locus,
-            InputField::Draw(self.progress.draws),
+            InputField::Nondet(self.progress.nondets),
             ty,
             declared,
         ));
-        self.progress.draws += 1;
-        self.progress.draws_in_call += 1;
+        self.progress.nondets += 1;
+        self.progress.nondets_in_call += 1;
         let datum = self.datum(ty, bits);
         if let Some(record) = &mut self.record {
-            record.draws.push(datum);
+            record.nondets.push(datum);
         }
         bits
     }
@@ -211,6 +203,6 @@ impl Execution<'_> {
         let leaf = object.and_then(|object| object.source_type).and_then(|element| {
             program.leaf_at(element, program.element_at(element, offset).1, Some(ty))
         });
-        self.draw(ty, leaf.filter(|leaf| leaf.ty == ty).and_then(|leaf| leaf.source_type))
+        self.nondet(ty, leaf.filter(|leaf| leaf.ty == ty).and_then(|leaf| leaf.source_type))
     }
 }

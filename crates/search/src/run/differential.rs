@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use floatproof_float::Rounding;
 use floatproof_frontend::{Options, from_c_with};
-use floatproof_program::interpreter::{self, Interpreter, Marks, Scalar};
+use floatproof_program::interpreter::{self, Interpreter, Scalar, Taint};
 use floatproof_program::{Goal, Kinds, Program, Rules, Shape};
 
 use super::{Ending, Executor, InputField, Instrumentation, Observer, Record, Runtime, Trial};
@@ -173,7 +173,7 @@ fn compare(program: &Program, rules: &Rules) -> (usize, usize) {
             _ => Ending::Failed,
         };
         assert_eq!(outcome.ending, ending, "{name} {input:?}");
-        if ending == Ending::Finished && !run.rests_on.contains(Marks::UNDEFINED) {
+        if ending == Ending::Finished && !run.taint.contains(Taint::UNDEFINED) {
             let expected = run.results.last().unwrap()[0];
             let [expected, result] =
                 [expected, Scalar::from_bits(expected.ty(), executor.context.slot(0))]

@@ -44,8 +44,8 @@ pub struct Progress {
     /// The call in progress, numbered as in a [`Locus`].
     pub call: u16,
     pub calls: usize,
-    pub draws: usize,
-    pub draws_in_call: u32,
+    pub nondets: usize,
+    pub nondets_in_call: u32,
     pub stub_calls: u32,
     pub objects: usize,
 }

@@ -4,6 +4,7 @@
 use std::collections::hash_map::Entry;
 use std::ops::Range;
 
+use floatproof_environment::InputScalar;
 use floatproof_float::Format;
 use floatproof_program::interpreter::Scalar;
 use floatproof_program::{
@@ -23,13 +24,10 @@ const GENE_FUEL: u64 = 16;
 
 /// A scalar that a run asks for.
 #[derive(Clone, Copy, Debug)]
-pub struct InputScalar {
+pub struct Wanted {
     pub locus: Locus,
     pub field: InputField,
-    pub ty: Type,
-    pub domain: Domain,
-    /// What it points to, if it is a pointer.
-    pub pointee: Option<SourceTypeId>,
+    pub scalar: InputScalar,
 }
 
 impl Execution<'_> {
@@ -73,42 +71,41 @@ impl Execution<'_> {
     }
 
     /// Describes a scalar that has a type, and perhaps a declaration.
-    pub fn scalar(
+    pub fn wanted(
         &self,
         locus: Locus,
         field: InputField,
         ty: Type,
         declared: Option<SourceTypeId>,
-    ) -> InputScalar {
-        let program = self.code.program;
-        let pointee = declared.and_then(|id| program.source_types[id].pointee());
-        InputScalar { locus, field, ty, domain: Domain::of(program, ty, declared), pointee }
+    ) -> Wanted {
+        Wanted { locus, field, scalar: InputScalar::of(self.code.program, ty, declared) }
     }
 
     /// A scalar of the input, as the bits of a register. A pointer gets a new object.
-    pub fn materialise(&mut self, scalar: InputScalar) -> u128 {
-        let bits = self.gene(scalar.locus, scalar.domain, scalar.field);
-        match (scalar.domain, scalar.ty) {
+    pub fn materialise(&mut self, wanted: Wanted) -> u128 {
+        let domain = wanted.scalar.values.into();
+        let bits = self.gene(wanted.locus, domain, wanted.field);
+        match (domain, wanted.scalar.ty) {
             (Domain::Int(narrow, Signedness::Signed), Type::Int(width)) if narrow < width => {
                 Scalar::int(width, Scalar::int(narrow, bits).extended(Signedness::Signed) as u128)
                     .bits()
             }
             (Domain::Pointer { nullable }, _) if bits != 0 || !nullable && !self.in_setup => {
-                self.create_input_object(scalar, bits as u32).into()
+                self.create_input_object(wanted, bits as u32).into()
             }
             _ => bits,
         }
     }
 
-    fn create_input_object(&mut self, scalar: InputScalar, tag: u32) -> u64 {
-        let declared = scalar.pointee.map(|id| &self.code.program.source_types[id]);
+    fn create_input_object(&mut self, wanted: Wanted, tag: u32) -> u64 {
+        let declared = wanted.scalar.target.map(|id| &self.code.program.source_types[id]);
         if declared.is_some_and(|it| it.shape == Shape::Function) {
             return UNKNOWN_FUNCTION;
         }
         let id = InputObjectId::new(self.progress.objects);
         let size = declared.map_or(0, |it| it.size).max(MOST_INPUT_BYTES);
         let Some(index) =
-            self.memory.create(ObjectKind::Input(id), size, scalar.pointee, self.context)
+            self.memory.create(ObjectKind::Input(id), size, wanted.scalar.target, self.context)
         else {
             self.stop(Ending::Exhausted);
             return 0;
@@ -119,10 +116,10 @@ impl Execution<'_> {
         }
         self.memory.object_mut(self.snapshot, index).regions.push(LazyRegion {
             start: 0,
-            call: scalar.locus.call,
-            owner: Locus::owner((scalar.locus.owner, scalar.locus.offset)),
+            call: wanted.locus.call,
+            owner: Locus::owner((wanted.locus.owner, wanted.locus.offset)),
             supplier: Supplier::Object { id, tag },
-            depth: if let InputField::Object { depth, .. } = scalar.field {
+            depth: if let InputField::Object { depth, .. } = wanted.field {
                 depth.saturating_add(1)
             } else {
                 1
@@ -169,7 +166,7 @@ impl Execution<'_> {
                 Supplier::Global(id) => InputField::Global(id, offset),
                 Supplier::Stub(stub, target) => InputField::StubWrite(stub, target, offset),
             };
-            let mut bits = self.materialise(self.scalar(locus, field, leaf.ty, leaf.source_type));
+            let mut bits = self.materialise(self.wanted(locus, field, leaf.ty, leaf.source_type));
             if self.record.is_some() && !self.omitted.contains(&locus) {
                 self.record_cell(
                     region.supplier,

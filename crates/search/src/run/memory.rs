@@ -2,7 +2,7 @@
 //!
 //! Whatever changes an object's buffer calls [`Memory::publish`] before compiled code runs again.
 
-use floatproof_program::{GlobalRole, Input, InputObjectId, Program, Rules, SourceTypeId};
+use floatproof_program::{GlobalRole, Input, InputObjectId, Program, SourceTypeId};
 
 use super::region::{LazyRegion, Supplier};
 use crate::address::{FIRST_FUNCTION, address, global_address, split};
@@ -148,14 +148,14 @@ impl Memory {
     }
 
     /// The snapshot that runs start with, once setup has run on this memory.
-    pub fn take_snapshot(&self, snapshot: &Snapshot, program: &Program, rules: &Rules) -> Snapshot {
+    pub fn take_snapshot(&self, snapshot: &Snapshot, program: &Program) -> Snapshot {
         let count = self.fixed + 2 * self.others;
         let objects =
             (0..count).map(|index| self.object(snapshot, index).cloned().unwrap_or_default());
         let mut objects: Vec<Object> = objects.collect();
         for (id, global) in program.globals.enumerated() {
             let object = &mut objects[split(global_address(program, id)).0];
-            if rules.role(program, id) == GlobalRole::Input {
+            if global.role == GlobalRole::Input {
                 object.renew(ObjectKind::Global, object.size, object.source_type);
                 let (owner, supplier) = (Locus::owner(id), Supplier::Global(id));
                 object.regions.push(LazyRegion {

@@ -65,7 +65,7 @@ impl<'p> Runtime<'p> {
     /// Prepares a program, and runs its setup functions.
     pub fn new(program: &'p Program, rules: &'p Rules) -> Result<Self, Unavailable> {
         let code = Code::new(program, rules, handler::handle)?;
-        let signatures = Signatures::new(program, rules);
+        let signatures = Signatures::new(program);
         let mut runtime = Self { snapshot: Some(Snapshot::initial(program)), signatures, code };
         runtime.snapshot = Executor::new(&runtime).set_up(&runtime);
         Ok(runtime)
@@ -138,7 +138,7 @@ impl Executor {
         let returned = execution.ending.is_none();
         execution.finish();
         let snapshot = runtime.snapshot.as_ref().filter(|_| returned)?;
-        Some(self.memory.take_snapshot(snapshot, runtime.code.program, runtime.code.rules))
+        Some(self.memory.take_snapshot(snapshot, runtime.code.program))
     }
 
     fn start<'a>(

@@ -119,12 +119,10 @@ impl Execution<'_> {
             u64::try_from(bits).unwrap_or(u64::MAX)
         };
         match step.op {
-            Op::Call(Callee::Indirect(_), ref arguments) => {
-                return self.call_indirectly(point, arguments, &step.results);
+            Op::Call(Callee::Indirect { unknown, .. }, ref arguments) => {
+                return self.call_indirectly(point, unknown, arguments, &step.results);
             }
-            Op::Call(Callee::Direct(stub), ref arguments) => {
-                self.call_stub(Some(stub), point, arguments, &step.results);
-            }
+            Op::Havoc(ref havoc) => self.havoc(point, havoc, &step.results),
             Op::Load { volatile: false, .. } => {
                 context.set_slot(0, self.load(pointer(0), point.result))
             }
@@ -134,9 +132,9 @@ impl Execution<'_> {
             Op::Fill { length, .. } => self.fill(pointer(0), pointer(1) as u8, count(2, length)),
             Op::Allocate { size, .. } => context.set_slot(0, self.allocate(count(0, size)).into()),
             Op::Free(_) => self.free(pointer(0)),
-            Op::Draw(_) => {
+            Op::Nondet(_) => {
                 for (slot, &result) in step.results.iter().enumerate() {
-                    context.set_slot(slot, self.draw(point.body.values[result].ty, None));
+                    context.set_slot(slot, self.nondet(point.body.values[result].ty, None));
                 }
             }
             Op::Cast(Cast::PointerToInt, _) => {

@@ -31,7 +31,7 @@ pub enum InputField {
         depth: u8,
     },
     Global(GlobalId, u64),
-    Draw(usize),
+    Nondet(usize),
     StubResult(StubId, usize),
     /// Whether a stub writes through an argument, or else to globals.
     StubWrites(StubId, Option<usize>),

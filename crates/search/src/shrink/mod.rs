@@ -7,7 +7,7 @@ mod numbers;
 mod objects;
 
 use floatproof_float::Float;
-use floatproof_program::interpreter::{self, Marks};
+use floatproof_program::interpreter::{self, Taint};
 use floatproof_program::{FunctionId, Goal, Input};
 
 use numbers::{bisect, shrink_float, shrink_integer};
@@ -78,14 +78,14 @@ fn shrink(
         shrinker.improve();
         let irrelevant = shrinker.irrelevant_loci();
         match shrinker.replay(&shrinker.genes.clone(), shrinker.fuel, &irrelevant) {
-            Some((input, marks)) if !marks.contains(Marks::UNDEFINED) => {
+            Some((input, marks)) if !marks.contains(Taint::UNDEFINED) => {
                 return Some(share_objects(compiled, goal, input, shrinker.fuel));
             }
             replayed => undefined = replayed.map(|(input, _)| input),
         }
     }
-    let basis = compiled.replay(input, fuel).basis(goal);
-    undefined.filter(|_| basis.is_none_or(|marks| marks.contains(Marks::UNDEFINED)))
+    let basis = compiled.replay(input, fuel).taint_at(goal);
+    undefined.filter(|_| basis.is_none_or(|marks| marks.contains(Taint::UNDEFINED)))
 }
 
 fn is_repetition(gene: &Gene) -> bool {
@@ -143,12 +143,12 @@ impl Shrinker<'_> {
     }
 
     /// The input of some genes, and what it rests on in meeting the goal.
-    fn replay(&mut self, genes: &[Gene], fuel: u64, omitted: &[Locus]) -> Option<(Input, Marks)> {
+    fn replay(&mut self, genes: &[Gene], fuel: u64, omitted: &[Locus]) -> Option<(Input, Taint)> {
         let trial = self.trial(genes, fuel);
         let input = to_input(&self.compiled.runtime, self.executor, trial, omitted);
         let run = self.compiled.replay(&input, fuel);
         self.spent += 10 * run.steps;
-        let marks = run.basis(self.observer.goal)?;
+        let marks = run.taint_at(self.observer.goal)?;
         (run.ending != interpreter::Ending::BrokenAssumption).then_some((input, marks))
     }
 
@@ -178,7 +178,7 @@ impl Shrinker<'_> {
         if self.replays
             && self
                 .replay(&used, trial.fuel, &[])
-                .is_none_or(|(_, it)| it.contains(Marks::UNDEFINED))
+                .is_none_or(|(_, it)| it.contains(Taint::UNDEFINED))
         {
             return false;
         }

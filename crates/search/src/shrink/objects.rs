@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
-use floatproof_program::interpreter::Marks;
+use floatproof_program::interpreter::Taint;
 use floatproof_program::{Datum, Goal, Input};
 
 use crate::compiled::Compiled;
@@ -24,8 +24,8 @@ pub fn share_objects(compiled: &Compiled<'_>, goal: Goal, input: Input, fuel: u6
         }
     }
     shared.drop_unused_objects();
-    let basis = compiled.replay(&shared, fuel).basis(goal);
-    if basis.is_some_and(|marks| !marks.contains(Marks::UNDEFINED)) { shared } else { input }
+    let basis = compiled.replay(&shared, fuel).taint_at(goal);
+    if basis.is_some_and(|marks| !marks.contains(Taint::UNDEFINED)) { shared } else { input }
 }
 
 /// Whether two values of an input that compiled code has recorded are equal, objects included.

@@ -1,7 +1,8 @@
 //! Values that come from outside: inputs, static memory, and bits that are left open.
 
+use floatproof_environment::{Region, Regions, Starts};
 use floatproof_float::{Float, Format};
-use floatproof_program::{Constant, GlobalRole, Program, Rules, SourceTypeId, Starts, Type};
+use floatproof_program::{Constant, GlobalRole, Program, Type};
 use floatproof_prover::{Held, Set, StaticPlace};
 use floatproof_range::FloatSet;
 use floatproof_solver::{Sort, Term};
@@ -12,31 +13,44 @@ use crate::region::{Cell, LazyRegion, Owner};
 use crate::sets;
 use crate::value::{Base, FloatTerm, ObjectId, Pointer, RegionId, Value};
 
-pub(super) fn is_input_global(program: &Program, rules: &Rules, id: ObjectId) -> bool {
-    matches!(id, ObjectId::Global(id) if rules.role(program, id) == GlobalRole::Input)
+pub(super) fn is_input_global(program: &Program, id: ObjectId) -> bool {
+    matches!(id, ObjectId::Global(id) if program.globals[id].role == GlobalRole::Input)
 }
 
-impl Executor<'_> {
+impl<'e> Executor<'e> {
     pub(super) fn region(&mut self, owner: Owner, place: Option<StaticPlace>) -> RegionId {
-        self.regions.push(LazyRegion { owner, place, source_type: None })
+        self.regions.push(LazyRegion { owner, place, declared: Region::default(), root: None })
     }
 
-    /// Notes the type of the memory behind a new input, if that is a pointer.
-    pub(super) fn declare_pointee(&mut self, input: Value, source_type: Option<SourceTypeId>) {
-        if let Value::Pointer(Pointer { base: Base::Object(ObjectId::Pointee(region)), .. }) = input
-        {
-            self.regions[region].source_type = source_type;
+    pub(super) fn declarations(&self) -> &'e Regions<'e> {
+        &self.explorer.statics.surroundings().regions
+    }
+
+    /// Notes what lies behind a new input, if that is a pointer.
+    pub(super) fn declare_pointee(
+        &mut self,
+        input: Value,
+        declared: Region,
+        root: Option<RegionId>,
+    ) {
+        if let Value::Pointer(Pointer { base: Base::Object(ObjectId::Pointee(id)), .. }) = input {
+            self.regions[id] = LazyRegion { declared, root, ..self.regions[id] };
         }
+    }
+
+    /// The root of an input object that may overlap others of that root.
+    pub(super) fn overlapping_root(&self, id: ObjectId) -> Option<RegionId> {
+        let ObjectId::Pointee(region) = id else { return None };
+        let LazyRegion { declared, root, .. } = self.regions[region];
+        root.filter(|_| self.mode == Mode::Proof && self.declarations().may_overlap(declared))
     }
 
     /// Whether a float is read from input that is declared as something else, and so is any bits.
     /// The prover's invariant allows for that in static memory that is no input.
     fn is_punned(&self, region: RegionId, starts: Starts, ty: Type) -> bool {
-        let (Type::Float(format), Some(declared)) = (ty, self.regions[region].source_type) else {
-            return false;
-        };
-        self.regions[region].owner != Owner::Nobody
-            && !self.program.admits_float(declared, starts, format)
+        let LazyRegion { owner, declared, .. } = self.regions[region];
+        matches!(ty, Type::Float(format)
+            if owner != Owner::Nobody && !self.declarations().holds_float(declared, starts, format))
     }
 
     /// An object as it is when the path first uses it.
@@ -46,14 +60,16 @@ impl Executor<'_> {
             ObjectId::Pointee(_) => u64::MAX,
             ObjectId::Local(_) | ObjectId::Heap(_) => 0,
         };
-        let source_type = match id {
-            ObjectId::Global(global) => self.program.global_type(global),
-            ObjectId::Pointee(region) => self.regions[region].source_type,
-            ObjectId::Local(_) | ObjectId::Heap(_) => None,
+        let declared = match id {
+            ObjectId::Global(global) => self.declarations().global(global),
+            ObjectId::Pointee(region) => self.regions[region].declared,
+            ObjectId::Local(_) | ObjectId::Heap(_) => Region::default(),
         };
-        let is_input = is_input_global(self.program, self.rules, id) && !self.in_setup();
+        let is_input = is_input_global(self.program, id) && !self.in_setup();
+        let is_overwritten = self.state.havocked
+            || self.overlapping_root(id).is_some_and(|it| self.state.written_roots.contains(&it));
         let contents = match id {
-            _ if self.state.havocked && self.is_writable(id) => {
+            _ if is_overwritten && self.is_writable(id) => {
                 Contents::Lazy(self.region(Owner::Nobody, None))
             }
             ObjectId::Pointee(region) => Contents::Lazy(region),
@@ -63,7 +79,8 @@ impl Executor<'_> {
                 let region = LazyRegion {
                     owner: if is_input { Owner::Global(global) } else { Owner::Nobody },
                     place: (self.mode == Mode::Proof).then_some(global.into()),
-                    source_type,
+                    declared,
+                    root: None,
                 };
                 let regions = &mut self.regions;
                 Contents::Lazy(
@@ -74,7 +91,7 @@ impl Executor<'_> {
             ObjectId::Local(_) | ObjectId::Heap(_) => Contents::Undefined,
         };
         let mut object = Object::new(size.min(UNBOUNDED as u64) as i64, contents);
-        object.source_type = source_type;
+        object.declared = declared;
         object.escaped = self.state.havocked
             || matches!(id, ObjectId::Pointee(_)) && !self.is_argument(id) && size > 0;
         object
@@ -95,13 +112,13 @@ impl Executor<'_> {
         Ok(value)
     }
 
-    pub(super) fn draw(&mut self, ty: Type) -> Step<Value> {
+    pub(super) fn nondet(&mut self, ty: Type) -> Step<Value> {
         let value = match ty {
             Type::Pointer if self.mode == Mode::Proof => self.undefined(ty),
             _ => self.input(ty)?,
         };
         if !self.in_setup() {
-            self.state.inputs.draws.push(value);
+            self.state.inputs.nondets.push(value);
         }
         Ok(value)
     }
@@ -161,7 +178,7 @@ impl Executor<'_> {
     }
 
     fn new_cell(&mut self, region: RegionId, offset: Term, ty: Type) -> Cell {
-        let (LazyRegion { owner, place, source_type }, always) =
+        let (LazyRegion { owner, place, declared, root }, always) =
             (self.regions[region], self.terms.boolean(true));
         let fixed = self.terms.as_constant(offset).map(|offset| offset.bits() as i64);
         let (value, constraint) = match place.map(|it| self.explorer.statics.read(it, fixed, ty)) {
@@ -171,8 +188,9 @@ impl Executor<'_> {
             Some(Held::Constant(constant)) => (self.constant(constant), always),
             Some(Held::Within(set)) => self.new_member(&set),
         };
-        if let (Type::Pointer, Some(declared), Some(at)) = (ty, source_type, fixed) {
-            self.declare_pointee(value, self.program.pointee_at(declared, at));
+        if ty == Type::Pointer {
+            let pointee = self.declarations().pointee(declared, fixed);
+            self.declare_pointee(value, pointee, root.or(Some(region)));
         }
         let present = match owner {
             Owner::Stub { .. } => self.terms.variable("written", Sort::Bool),

@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use floatproof_program::{GlobalId, Starts, Type, ValueId};
+use floatproof_environment::Starts;
+use floatproof_program::{GlobalId, Type, ValueId};
 use floatproof_solver::{Class, Sort, Term};
 use smallvec::SmallVec;
 
@@ -113,24 +114,24 @@ impl Executor<'_> {
                 self.read_at(id, pointer, ty)
             }
             Referent::Object(id) => self.read_volatile(id, pointer, ty),
-            Referent::Device if volatile => self.draw(ty),
+            Referent::Device if volatile => self.nondet(ty),
             Referent::Device | Referent::Top => Ok(self.undefined(ty)),
         }
     }
 
     /// Any input, or what the program wrote. Only an infinity or a NaN is not among the inputs.
     fn read_volatile(&mut self, id: ObjectId, pointer: Pointer, ty: Type) -> Step<Value> {
-        let drawn = self.draw(ty)?;
+        let input = self.nondet(ty)?;
         if self.mode != Mode::Proof || !matches!(ty, Type::Float(_)) {
-            return Ok(drawn);
+            return Ok(input);
         }
         let held @ Value::Float(float) = self.read_at(id, pointer, ty)? else {
             return Err(Event::Unmodelled);
         };
         let finite = self.none_is(&[Class::Nan, Class::Infinite], &[float]);
         let either = [finite, self.unspecified(Sort::Bool)];
-        let is_drawn = self.terms.or(&either);
-        self.select(is_drawn, drawn, held)
+        let is_input = self.terms.or(&either);
+        self.select(is_input, input, held)
     }
 
     fn read_at(&mut self, id: ObjectId, pointer: Pointer, ty: Type) -> Step<Value> {
@@ -313,6 +314,7 @@ impl Executor<'_> {
                 self.havoc_memory()
             }
             Referent::Object(id) => {
+                self.havoc_overlapping(id);
                 let length = segments.into_iter().flatten().map(|segment| segment.length).sum();
                 let start = if segments.is_some() {
                     self.concretise_offset(id, pointer, length)?
@@ -341,6 +343,19 @@ impl Executor<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Before a write to an object, forgets all others that it may overlap, used so far or not.
+    fn havoc_overlapping(&mut self, written: ObjectId) {
+        let Some(root) = self.overlapping_root(written) else { return };
+        self.object(written);
+        let used = self.state.objects.keys().copied().filter(|&id| id != written);
+        let others: Vec<ObjectId> =
+            used.filter(|&id| self.overlapping_root(id) == Some(root)).collect();
+        others.into_iter().for_each(|id| self.havoc(id));
+        if !self.state.written_roots.contains(&root) {
+            self.state.written_roots.push(root);
+        }
     }
 
     /// Whether a pointer is below its base, or is if its index counts from zero.
@@ -415,7 +430,10 @@ impl Executor<'_> {
     /// A write of unknown length. If that is zero, the pointer need not be valid.
     fn write_unless_empty(&mut self, to: Pointer) -> Step {
         match to.base {
-            Base::Object(id) => self.havoc(id),
+            Base::Object(id) => {
+                self.havoc_overlapping(id);
+                self.havoc(id);
+            }
             _ if to.is_top() => self.havoc_memory(),
             _ => {}
         }

@@ -7,6 +7,7 @@ mod calls;
 mod control;
 mod encoding;
 mod float;
+mod havoc;
 mod inputs;
 mod integer;
 mod math;
@@ -62,7 +63,7 @@ pub(crate) enum Event {
     /// It has computed the result of a site. The path goes on with [`Executor::survive`].
     Site(SiteId, Box<Raises>),
     /// It has called a stub, which may have called back.
-    Stub,
+    Havoc,
     /// It can go on.
     Pause,
     /// No run goes on from here, or none that another path does not stand for.
@@ -289,7 +290,8 @@ impl<'e> Executor<'e> {
             _ => Default::default(),
         });
         match instruction.op {
-            Op::Call(callee, ref arguments) => return self.call(callee, arguments, instruction),
+            Op::Call(callee, ref arguments) => return self.call(callee, arguments),
+            Op::Havoc(ref havoc) => return self.execute_havoc(havoc, &instruction.results),
             Op::Unsupported(_) => return Err(Event::Unmodelled),
             Op::Probe(probe, truth) if !self.in_setup() => {
                 let truth = match truth {
@@ -354,7 +356,7 @@ impl<'e> Executor<'e> {
             Op::Allocate { size, zeroed, fallible } => {
                 Value::Pointer(self.allocate(size, zeroed, fallible)?)
             }
-            Op::Draw(_) => self.draw(ty)?,
+            Op::Nondet(_) => self.nondet(ty)?,
             _ => return Err(Event::Unmodelled),
         })
     }

@@ -187,7 +187,7 @@ impl<'e> Traversal<'e> {
                 }
                 self.executor.survive(site, &raises)
             }
-            Event::Stub => {
+            Event::Havoc => {
                 self.leave_open(&campaign.reach.through_stubs, widened);
                 Ok(())
             }

@@ -78,11 +78,11 @@ impl Reader<'_> {
                     input.objects[id].cells = cells;
                     continue;
                 }
-                Region::Draw(index) => {
+                Region::Nondet(index) => {
                     cells
                         .first()
                         .into_iter()
-                        .for_each(|cell| put(&mut input.draws, index, cell.value));
+                        .for_each(|cell| put(&mut input.nondets, index, cell.value));
                     continue;
                 }
                 Region::Parameter(..) => continue,

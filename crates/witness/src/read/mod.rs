@@ -35,7 +35,7 @@ pub fn parse_witness(program: &Program, rules: &Rules, witness: &Witness) -> any
         let mut all = rules.entries.iter().copied().chain(program.functions.ids());
         let is_named = |&id: &FunctionId| {
             let function = &program.functions[id];
-            function.body.is_some() && (function.name == *name || function.symbol == *name)
+            !function.is_generated() && (function.name == *name || function.symbol == *name)
         };
         reader
             .functions
@@ -66,7 +66,7 @@ enum Region {
     Results(Option<FunctionId>, u64),
     WrittenArgument(Option<FunctionId>, u64, usize),
     WrittenGlobal(Option<FunctionId>, u64, GlobalId),
-    Draw(u64),
+    Nondet(u64),
     Object(InputObjectId),
 }
 

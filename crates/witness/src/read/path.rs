@@ -33,7 +33,7 @@ impl Reader<'_> {
     ) -> anyhow::Result<(Region, u64, Content, &'t str)> {
         if let Some((_, number)) = path.split_once(" (draw ") {
             let (index, rest) = ordinal(number)?;
-            return Ok((Region::Draw(index), 0, Content::Unknown, rest.trim_start_matches(')')));
+            return Ok((Region::Nondet(index), 0, Content::Unknown, rest.trim_start_matches(')')));
         }
         if let Some((name, rest)) = path.split_once("()#") {
             return self.stub_base(name, rest);
@@ -71,7 +71,7 @@ impl Reader<'_> {
         text: &'t str,
     ) -> anyhow::Result<(Region, u64, Content, &'t str)> {
         let program = self.program;
-        let mut stubs = program.functions.ids().filter(|&id| program.functions[id].body.is_none());
+        let mut stubs = program.functions.ids().filter(|&id| program.functions[id].is_stub());
         let stub = stubs.find(|&id| unique_name(program, id) == name);
         ensure!(stub.is_some() || name == UNKNOWN_STUB, "there is no such function without a body");
         let function = stub.map(|id| &program.functions[id]);

@@ -37,7 +37,7 @@ pub fn name_input(program: &Program, rules: &Rules, input: &Input) -> Witness {
     namer.depth = 1;
     let mut context = namer.globals(last);
     context.extend(namer.stubs());
-    context.extend(namer.draws(rules));
+    context.extend(namer.nondets(rules));
     let mut text = text::sequence(shown, "; then ");
     if !context.is_empty() {
         text = format!("{text} with {}", text::abridged(&context, ", "));

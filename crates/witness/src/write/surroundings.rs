@@ -1,10 +1,10 @@
-//! Naming what a run gets other than by arguments: globals, what stubs do, and drawn values.
+//! Naming what a run gets other than by arguments: globals, what stubs do, and nondeterministic values.
 
 use std::collections::BTreeMap;
 
-use floatproof_program::interpreter::{Base, DrawSource, Interpreter};
+use floatproof_program::interpreter::{Base, Interpreter, NondetSource};
 use floatproof_program::{
-    Call, Cell, Datum, DrawReason, GlobalId, Rules, SourceTypeId, StubCall, StubTarget,
+    Call, Cell, Datum, GlobalId, NondetReason, Rules, SourceTypeId, StubCall, StubTarget,
 };
 
 use super::Namer;
@@ -84,42 +84,45 @@ impl Namer<'_> {
     }
 
     /// Only a run tells what asks for each value.
-    pub(super) fn draws(&mut self, rules: &Rules) -> Vec<String> {
-        if self.input.draws.is_empty() {
+    pub(super) fn nondets(&mut self, rules: &Rules) -> Vec<String> {
+        if self.input.nondets.is_empty() {
             return Vec::new();
         }
         let run = Interpreter::new(self.program, rules).run(self.input);
         let mut by_source: BTreeMap<String, Vec<(String, usize)>> = BTreeMap::new();
-        for (index, drawn) in run.draws.iter().take(self.input.draws.len()).enumerate() {
-            let (source, ty) = self.source(&drawn.source, drawn.value);
-            let short = self.scalar(&format!("{source} (draw {})", index + 1), drawn.value, ty);
+        for (index, taken) in run.nondets.iter().take(self.input.nondets.len()).enumerate() {
+            let (source, ty) = self.source(&taken.source, taken.value);
+            let short = self.scalar(&format!("{source} (draw {})", index + 1), taken.value, ty);
             by_source.entry(source).or_default().extend(short.map(|short| (short, 1)));
         }
         let shown = |(source, values)| format!("{source} = {}", text::sequence(values, ", then "));
         by_source.into_iter().map(shown).collect()
     }
 
-    /// What a value is drawn for, and its declared type if that is known.
-    fn source(&mut self, source: &DrawSource, value: Datum) -> (String, Option<SourceTypeId>) {
+    /// What a nondeterministic value stands for, and its declared type if that is known.
+    fn source(&mut self, source: &NondetSource, value: Datum) -> (String, Option<SourceTypeId>) {
         match source {
-            DrawSource::Operation(DrawReason::Library(name)) => (format!("{name}()"), None),
-            DrawSource::Operation(DrawReason::Fusion) => ("fused".into(), None),
-            DrawSource::Volatile(address) => match (address.base, u64::try_from(address.offset)) {
-                (Base::Global(id), Ok(offset)) => {
-                    let (start, global) = (self.lines.len(), &self.program.globals[id]);
-                    self.global(
-                        "",
-                        id,
-                        vec![Cell { offset, value: Datum::fitted(None, value.ty()) }],
-                    );
-                    let name = self.lines.drain(start..).next().map(|line| line.assignment.name);
-                    let name = name.unwrap_or_else(|| global.name.clone());
-                    let ty = global.source_type.filter(|_| name == global.name);
-                    (name, ty)
+            NondetSource::Operation(NondetReason::Library(name)) => (format!("{name}()"), None),
+            NondetSource::Operation(NondetReason::Fusion) => ("fused".into(), None),
+            NondetSource::Volatile(address) => {
+                match (address.base, u64::try_from(address.offset)) {
+                    (Base::Global(id), Ok(offset)) => {
+                        let (start, global) = (self.lines.len(), &self.program.globals[id]);
+                        self.global(
+                            "",
+                            id,
+                            vec![Cell { offset, value: Datum::fitted(None, value.ty()) }],
+                        );
+                        let name =
+                            self.lines.drain(start..).next().map(|line| line.assignment.name);
+                        let name = name.unwrap_or_else(|| global.name.clone());
+                        let ty = global.source_type.filter(|_| name == global.name);
+                        (name, ty)
+                    }
+                    (Base::Null, _) => (format!("*{:#x}", address.offset), None),
+                    _ => ("volatile".into(), None),
                 }
-                (Base::Null, _) => (format!("*{:#x}", address.offset), None),
-                _ => ("volatile".into(), None),
-            },
+            }
         }
     }
 }

@@ -2,11 +2,10 @@
 
 use std::ops::Range;
 
-use floatproof_program::{Cast, Constant, Op, Type};
+use floatproof_program::{Cast, Constant, Op, Scalars, Type};
 
 use super::Lowering;
 use crate::llvm::{Operand, Ty};
-use crate::lower::Scalars;
 
 impl<'u> Lowering<'_, 'u> {
     /// Which of an aggregate's scalars make up the part at a path of indices.

@@ -1,84 +1,68 @@
 //! Calls: of bodies, of models, of stubs and through pointers.
 
-use floatproof_program::{Callee, Constant, Op, Type, ValueId};
+use floatproof_environment::Mark;
+use floatproof_environment::library::{Call as Flat, Uses, is_modelled};
+use floatproof_program::{Callee, Constant, Op, Scalars, Type, ValueId};
 use rustc_hash::FxHashMap;
 
 use super::Lowering;
-use crate::Mark;
+use super::modes::sets_mode;
 use crate::llvm::{BasicBlock, Call, Linkage, Operation, Term};
-use crate::lower::Scalars;
-use crate::lower::is_modelled;
-use crate::lower::link::Placed;
-use crate::lower::link::foreign::Origin;
+use crate::lower::copies::Origin;
+use crate::lower::symbols::Placed;
 use crate::probes::PROBE_SYMBOL;
 
-const REDUCTIONS: &str =
-    "Fortran's reductions, such as `sum`, take elements in order and in their own precision";
-
-/// A call whose arguments and results are split into scalars.
-pub(crate) struct Flat<'c> {
-    pub arguments: &'c [ValueId],
-    pub results: &'c [Type],
-    /// How the result is used.
-    pub uses: Uses,
-}
-
-/// How the statements of a function use one of its locals.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Uses {
-    /// As the address of a load or a store.
-    pub as_address: bool,
-    /// In any other way.
-    pub as_value: bool,
-}
-
-impl Uses {
-    fn of_locals<'u>(blocks: &[BasicBlock<'u>]) -> FxHashMap<&'u str, Self> {
-        let mut all = FxHashMap::<_, Self>::default();
-        for statement in blocks.iter().flat_map(|block| &block.statements) {
-            let mut names: Vec<&str> = statement.locals().collect();
-            // The address is the last local of a load or a store.
-            if let Operation::Load(.., address, _) | Operation::Store(_, address, _) =
-                &statement.operation
-                && let Term::Local(name) = address.term
-            {
-                names.pop();
-                all.entry(name).or_default().as_address = true;
-            }
-            names.into_iter().for_each(|name| all.entry(name).or_default().as_value = true);
+fn uses_of_locals<'u>(blocks: &[BasicBlock<'u>]) -> FxHashMap<&'u str, Uses> {
+    let mut all = FxHashMap::<_, Uses>::default();
+    for statement in blocks.iter().flat_map(|block| &block.statements) {
+        let mut names: Vec<&str> = statement.locals().collect();
+        // The address is the last local of a load or a store.
+        if let Operation::Load(.., address, _) | Operation::Store(_, address, _) =
+            &statement.operation
+            && let Term::Local(name) = address.term
+        {
+            names.pop();
+            all.entry(name).or_default().as_address = true;
         }
-        all
+        names.into_iter().for_each(|name| all.entry(name).or_default().as_value = true);
     }
-
-    pub fn any(self) -> bool {
-        self.as_address || self.as_value
-    }
+    all
 }
 
 impl<'u> Lowering<'_, 'u> {
     pub fn call(&mut self, call: &Call<'u>, result: Option<&'u str>) -> Option<Scalars> {
         let (arguments, results) = (self.all_values(&call.arguments)?, self.types(&call.result)?);
-        let mut flat = Flat { arguments: &arguments, results: &results, uses: Uses::default() };
+        let mut flat = Flat {
+            arguments: &arguments,
+            results: &results,
+            uses: Uses::default(),
+            is_on_saved_mode: false,
+        };
         let values = match (call.symbol(), &call.callee.term) {
             (Some(PROBE_SYMBOL), _) => self.probe(&arguments)?,
             (Some(name), _) if !self.is_library(name) => {
-                let placed = self.linker.resolve(self.unit, name)?;
+                let placed = self.linker.symbols.resolve(self.unit, name)?;
                 match placed.1.linkage {
                     Linkage::Declared => self.call_stub(placed, &flat),
                     _ => self.call_body(name, placed, &flat)?,
                 }
             }
-            _ if self.changes_environment(call) => self.change_environment(&results),
+            _ if sets_mode(call) => self.library().change_mode(&results),
             (Some(name), _) => match name.strip_prefix("llvm.") {
                 Some(name) => self.intrinsic(name, &flat)?,
                 None => {
                     flat.uses = self.uses(result);
-                    self.library(name, &flat)?
+                    flat.is_on_saved_mode = self.is_on_saved_mode(call);
+                    self.library().call(name, &flat)?
                 }
             },
             (None, Term::Assembly(text, constraints)) => self.assembly(text, constraints, &flat)?,
             (None, _) => {
-                let callee = Callee::Indirect(self.value(&call.callee)?);
+                let (pointer, types) = (self.value(&call.callee)?, self.types_of(&arguments));
+                let (program, additions) = (&mut self.linker.program, &mut self.linker.additions);
+                let unknown =
+                    additions.unknown_function(program, self.unit, types, results.clone());
+                let callee = Callee::Indirect { pointer, unknown };
                 self.code.push(Op::Call(callee, arguments.clone()), &results, None)
             }
         };
@@ -88,32 +72,39 @@ impl<'u> Lowering<'_, 'u> {
     /// Whether a name is that of a modelled function, and no unit defines it.
     pub fn is_library(&self, name: &str) -> bool {
         let is_declared = |(_, item): Placed<'_>| item.linkage == Linkage::Declared;
-        self.linker.resolve(self.unit, name).is_some_and(is_declared) && is_modelled(name)
+        self.linker.symbols.resolve(self.unit, name).is_some_and(is_declared)
+            && (name.starts_with("llvm.") || is_modelled(name))
     }
 
     /// How the function uses the result with this name.
     fn uses(&mut self, result: Option<&'u str>) -> Uses {
         let Some(name) = result else { return Uses::default() };
-        let all = self.uses.get_or_insert_with(|| Uses::of_locals(self.source));
+        let all = self.uses.get_or_insert_with(|| uses_of_locals(self.source));
         all.get(name).copied().unwrap_or_default()
     }
 
+    fn types_of(&self, values: &[ValueId]) -> Vec<Type> {
+        values.iter().map(|&value| self.code.ty(value)).collect()
+    }
+
     fn call_stub(&mut self, callee: Placed<'u>, call: &Flat<'_>) -> Scalars {
-        let types = call.arguments.iter().map(|&value| self.code.ty(value)).collect();
-        let stub = self.linker.stub(callee, types, call.results.to_vec());
+        let stub = self.linker.stub(callee, self.types_of(call.arguments), call.results.to_vec());
         self.mark(Mark::Stub(stub));
         self.code.push(Op::Call(Callee::Direct(stub), call.arguments.to_vec()), call.results, None)
     }
 
     fn call_body(&mut self, name: &str, callee: Placed<'u>, call: &Flat<'_>) -> Option<Scalars> {
         let here = self.code.position.map(|position| Origin { caller: self.id, position });
-        let id = match self.origin.or(here).filter(|_| self.linker.is_copied(callee)) {
+        let id = match self
+            .origin
+            .or(here)
+            .filter(|_| self.linker.copies.is_copied(&self.linker.symbols, callee))
+        {
             Some(origin) => {
-                if name.starts_with("_FortranA") && !call.results.is_empty() {
-                    self.linker.assumptions.insert(REDUCTIONS);
-                }
+                let is_written = self.linker.symbols.units[callee.0].is_built_in();
+                let is_on_host = is_written && self.library().note_written_call(name, call);
                 let id = self.linker.copy(callee, origin);
-                self.mark(Mark::Copy(id));
+                self.mark(if is_on_host { Mark::Library } else { Mark::Copy(id) });
                 id
             }
             None => match self.linker.address_of(self.unit, name)? {

@@ -1,13 +1,11 @@
 //! Blocks, edges and terminators.
 
-use floatproof_program::{DrawReason, Edge, Op, Stop, Terminator, Type};
+use floatproof_environment::Mark;
+use floatproof_program::{Edge, NondetReason, Op, Stop, Terminator, Type, reverse_postorder};
 
 use super::Lowering;
 use super::unsupported::describe;
-use crate::Mark;
 use crate::llvm::{Call, Header, Operation, Statement};
-use crate::lower::builder::edge;
-use floatproof_program::reverse_postorder;
 
 pub(super) const CATCHING: &str = "catching an exception";
 
@@ -29,8 +27,9 @@ impl<'u> Lowering<'_, 'u> {
             }
         }
         let implied_label = header.implied_label();
-        self.handlers = self.linker.handlers(self.unit, source, self.foreign);
-        self.code.terminate(Terminator::Jump(edge(self.labels[source[0].label].1)));
+        self.handlers =
+            self.linker.unwinding.handlers(&self.linker.symbols, self.unit, source, self.foreign);
+        self.code.terminate(Terminator::Jump(Edge::to(self.labels[source[0].label].1)));
         for index in reverse_postorder(source.len(), |index| self.successors(index)) {
             let block = &source[index];
             self.code.block = self.labels[block.label].1;
@@ -112,7 +111,7 @@ impl<'u> Lowering<'_, 'u> {
     /// Lets the handler be reached, with memory in any state that the call could leave it in.
     fn may_catch(&mut self, handler: &str, from: &str) -> Option<()> {
         self.mark(Mark::MayCatch);
-        let thrown = self.code.emit(Op::Draw(DrawReason::Library("throw".into())), Type::BOOL);
+        let thrown = self.code.emit(Op::Nondet(NondetReason::Library("throw".into())), Type::BOOL);
         let (caught, returned) = self.code.fork(thrown);
         self.code.block = caught;
         self.code.effect(Op::Unsupported(CATCHING.into()));

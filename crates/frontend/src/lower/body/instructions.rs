@@ -1,17 +1,15 @@
 //! Arithmetic, conversions and memory.
 
+use floatproof_environment::Mark;
 use floatproof_float::{BinaryOp, MathFunction};
 use floatproof_program::Signedness::{Signed, Unsigned};
-use floatproof_program::{Cast, Constant, IntOp, IntPredicate, Op, Type, ValueId};
+use floatproof_program::{Cast, FloatRelations, IntOp, IntPredicate, Op, Scalars, Type, ValueId};
 use smallvec::smallvec;
 
 use super::Lowering;
 use super::control::CATCHING;
-use crate::Mark;
 use crate::llvm::{NodeId, Operand, Operation, Term, Ty};
-use crate::lower::Scalars;
-use crate::lower::link::globals::address_terms;
-use crate::lower::models::library::ERRNO;
+use crate::lower::globals::address_terms;
 
 fn float_op(opcode: &str) -> Option<BinaryOp> {
     Some(match opcode {
@@ -55,6 +53,24 @@ fn int_comparison(predicate: &str, a: ValueId, b: ValueId) -> Option<Op> {
     })
 }
 
+/// The relations of one of LLVM's predicates for floats, such as `olt`.
+fn relations(predicate: &str) -> Option<FloatRelations> {
+    let (less, equal, greater) = match predicate {
+        "true" | "ord" => (true, true, true),
+        "false" | "uno" => (false, false, false),
+        _ => match predicate.get(1..)? {
+            "eq" => (false, true, false),
+            "ne" => (true, false, true),
+            "lt" => (true, false, false),
+            "le" => (true, true, false),
+            "gt" => (false, false, true),
+            "ge" => (false, true, true),
+            _ => return None,
+        },
+    };
+    Some(FloatRelations { less, equal, greater, unordered: predicate.starts_with(['u', 't']) })
+}
+
 impl<'u> Lowering<'_, 'u> {
     /// The scalars that an operation gives. `result` is the name that they get.
     pub fn operation(
@@ -72,7 +88,7 @@ impl<'u> Lowering<'_, 'u> {
             }
             Operation::Compare(predicate, a, b) => {
                 self.lanes(a, b, |this, a, b| match this.code.ty(a) {
-                    Type::Float(_) => this.code.compare_floats(predicate, a, b),
+                    Type::Float(_) => Some(this.code.compare_floats(relations(predicate)?, a, b)),
                     _ => Some(this.code.emit(int_comparison(predicate, a, b)?, Type::BOOL)),
                 })
             }
@@ -117,8 +133,9 @@ impl<'u> Lowering<'_, 'u> {
     }
 
     fn may_be_missing(&self, operand: &Operand<'u>) -> bool {
-        let placed = operand.term.symbol().and_then(|name| self.linker.resolve(self.unit, name));
-        placed.is_some_and(|placed| self.linker.may_be_missing(placed))
+        let placed =
+            operand.term.symbol().and_then(|name| self.linker.symbols.resolve(self.unit, name));
+        placed.is_some_and(|placed| self.linker.symbols.may_be_missing(placed))
     }
 
     /// Applies an operation to each pair of scalars in two vectors, or in two scalars.
@@ -205,10 +222,9 @@ impl<'u> Lowering<'_, 'u> {
 
     fn load(&mut self, ty: &Ty, address: &Operand<'u>, volatile: bool) -> Option<Scalars> {
         let base = self.value(address)?;
-        // Any call of the library may have set `errno`.
-        let errno = self.linker.made_up.get(ERRNO).map(|&id| Constant::Global(id, 0));
-        let is_errno = errno.is_some() && self.code.draft.body.values[base].constant == errno;
-        let volatile = is_errno || volatile && !self.slots.contains_key(&base);
+        let fixed = self.code.draft.body.values[base].constant;
+        let volatile = volatile && !self.slots.contains_key(&base)
+            || fixed.is_some_and(|address| self.linker.additions.is_volatile(address));
         let scalars = self.layout.scalars(ty).filter(|scalars| !volatile || scalars.len() == 1)?;
         if volatile {
             self.mark(Mark::Volatile);

@@ -1,80 +1,78 @@
-//! Which operations are sites, and what each can raise.
+//! The sites and probes of the statement that is being lowered, and its view of the library.
 
-use floatproof_float::{BinaryOp, Format, MathFunction};
+use floatproof_environment::library::{Expansion, Linking};
+use floatproof_environment::{Additions, Mark};
 use floatproof_program::{
-    Cast, IntOp, Kind, Kinds, Op, Operation, Position, Site, SiteId, Type, ValueId,
+    FunctionId, GlobalId, IntOp, NewSite, Op, Operation, Position, ProbeId, Program, Scalars,
+    SiteId, Type, UnitId, ValueId,
 };
 
 use super::Lowering;
-use crate::Mark;
+use crate::lower::Linker;
 
-fn kinds_of(operation: Operation) -> Kinds {
-    use Kind::{DivideByZero, Invalid, Overflow, Subnormal, Underflow};
-    Kinds::of(match operation {
-        Operation::Float(BinaryOp::Add | BinaryOp::Sub) => &[Overflow, Invalid, Subnormal],
-        Operation::Float(BinaryOp::Mul) => &[Overflow, Invalid, Subnormal, Underflow],
-        Operation::Float(BinaryOp::Div) => &[Overflow, Invalid, Subnormal, Underflow, DivideByZero],
-        Operation::Math(function) => return math_kinds(function),
-        Operation::Narrow => &[Overflow, Underflow, Subnormal],
-        Operation::ToInteger => &[Kind::Conversion],
-        Operation::Int(_) => &[Kind::Integer],
-        Operation::Assert => &[Kind::Assert],
-    })
+/// The linker, at one statement.
+pub(super) struct AtStatement<'l, 'u> {
+    linker: &'l mut Linker<'u>,
+    function: FunctionId,
+    /// The function that its sites count as written in.
+    owner: FunctionId,
+    unit: UnitId,
+    offset: usize,
 }
 
-fn math_kinds(function: MathFunction) -> Kinds {
-    use MathFunction as F;
-    let (overflow, pole) = (Kinds::from(Kind::Overflow), Kinds::from(Kind::DivideByZero));
-    let others = match function {
-        F::Acos | F::Acosh | F::Cbrt | F::Cos | F::Sqrt | F::Ilogb => Kinds::NONE,
-        F::Lrint | F::Llrint | F::Lround | F::Llround => Kinds::NONE,
-        F::Log | F::Log2 | F::Log10 | F::Logb | F::Y0 => pole,
-        F::Cosh => overflow,
-        F::Asin | F::Asinh | F::Atan | F::Atan2 | F::Erf | F::Erfc => Kinds::TINY,
-        F::Sin | F::Tan | F::Tanh | F::J0 | F::J1 | F::Jn => Kinds::TINY,
-        F::Fmod | F::Remainder => Kinds::TINY,
-        F::Atanh | F::Log1p => Kinds::TINY | pole,
-        F::Lgamma | F::Y1 | F::Yn => overflow | pole,
-        F::Pow | F::Tgamma => Kinds::TINY | overflow | pole,
-        _ => Kinds::TINY | overflow,
-    };
-    others | Kind::Invalid.into()
+impl Linking for AtStatement<'_, '_> {
+    fn program(&mut self) -> (&mut Program, &mut Additions) {
+        (&mut self.linker.program, &mut self.linker.additions)
+    }
+
+    fn function(&self) -> FunctionId {
+        self.function
+    }
+
+    fn add_site(&mut self, site: NewSite) -> SiteId {
+        let Linker { program, symbols, tables, .. } = &mut *self.linker;
+        let position = site.position.unwrap_or_else(|| Position {
+            file: tables.files.at(&symbols.units[self.unit].recipe.path),
+            line: 1,
+            column: 0,
+        });
+        let id = tables.sites.add(program, self.owner, position, site);
+        self.mark(Mark::Site(id));
+        id
+    }
+
+    fn mark(&mut self, mark: Mark) {
+        let marks = self.linker.links.marks.entry(self.function).or_default();
+        marks.entry(self.offset).or_default().push(mark);
+    }
+
+    fn library_variable(&mut self, name: &str) -> Option<GlobalId> {
+        self.linker.library_variable(name)
+    }
 }
 
-/// Whether some integer of this many bits rounds beyond a format's range.
-fn can_overflow(bits: u8, format: Format) -> bool {
-    i32::from(bits) > format.max_exponent()
-}
+impl<'u> Lowering<'_, 'u> {
+    /// The place at which a model of the library writes its code.
+    pub fn library(&mut self) -> Expansion<'_, AtStatement<'_, 'u>> {
+        let owner = self.origin.map_or(self.id, |origin| origin.caller);
+        let (function, unit, offset) = (self.id, self.unit, self.statement);
+        let linker = AtStatement { linker: self.linker, function, owner, unit, offset };
+        Expansion { code: &mut self.code, linker }
+    }
 
-impl Lowering<'_, '_> {
+    pub fn mark(&mut self, mark: Mark) {
+        self.library().linker.mark(mark);
+    }
+
     /// Adds an operation on numbers, with its site if it can raise anything.
     pub fn compute(&mut self, op: Op, ty: Type) -> ValueId {
-        let literal = op.operands().iter().all(|&value| self.is_literal(value));
-        let site = self.site_operation(&op, ty).map(|operation| self.site(operation, ty, !literal));
-        let result = self.code.push(op, &[ty], site)[0];
-        if literal {
-            self.literals.insert(result);
-        }
-        result
+        self.library().compute(op, ty)
     }
 
-    pub fn is_literal(&self, value: ValueId) -> bool {
-        self.code.draft.body.values[value].constant.is_some() || self.literals.contains(&value)
-    }
-
-    fn site_operation(&self, op: &Op, result: Type) -> Option<Operation> {
-        match *op {
-            Op::Float(op, ..) => Some(Operation::Float(op)),
-            Op::Math(function, _) => function.can_raise().then_some(Operation::Math(function)),
-            Op::Cast(Cast::FloatToInt(_), _) => Some(Operation::ToInteger),
-            Op::Cast(cast, value) => match (cast, self.code.ty(value), result) {
-                (Cast::FloatToFloat, Type::Float(from), Type::Float(to)) => !to.includes(from),
-                (Cast::IntToFloat(_), Type::Int(bits), Type::Float(to)) => can_overflow(bits, to),
-                _ => false,
-            }
-            .then_some(Operation::Narrow),
-            _ => None,
-        }
+    /// The next site at the current position.
+    pub fn site(&mut self, operation: Operation, ty: Type) -> SiteId {
+        let site = self.code.new_site(operation, ty);
+        self.library().linker.add_site(site)
     }
 
     /// The site of integer arithmetic, if those are wanted and it can fail.
@@ -84,36 +82,15 @@ impl Lowering<'_, '_> {
             IntOp::Div(_) | IntOp::Rem(_) => true,
             _ => false,
         };
-        (fallible && self.linker.options.integer_sites && !self.foreign)
-            .then(|| self.site(Operation::Int(op), ty, true))
+        (fallible && self.integer_sites).then(|| self.site(Operation::Int(op), ty))
     }
 
-    /// The next site at the current position.
-    pub fn site(&mut self, operation: Operation, ty: Type, ends_run: bool) -> SiteId {
-        self.site_with(operation, kinds_of(operation), ty, ends_run)
-    }
-
-    pub fn site_with(
-        &mut self,
-        operation: Operation,
-        kinds: Kinds,
-        ty: Type,
-        ends_run: bool,
-    ) -> SiteId {
-        let linker = &mut *self.linker;
-        let position = self.code.position.unwrap_or_else(|| Position {
-            file: linker.file_at(&linker.units[self.unit].recipe.path),
-            line: 1,
-            column: 0,
-        });
-        let owner = self.origin.map_or(self.id, |origin| origin.caller);
-        let count = linker.ordinals.entry((owner, position)).or_default();
-        let ordinal = std::mem::replace(count, *count + 1);
-        let function = linker.program.functions[owner].name.clone();
-        let site = Site { position, ordinal, function, operation, ty, kinds, ends_run };
-        let sites = &mut linker.program.sites;
-        let id = *linker.sites.entry(site).or_insert_with_key(|site| sites.push(site.clone()));
-        self.mark(Mark::Site(id));
-        id
+    /// A call of [`crate::probes::PROBE_SYMBOL`].
+    pub fn probe(&mut self, arguments: &[ValueId]) -> Option<Scalars> {
+        let &[index, truth] = arguments else { return None };
+        let id = ProbeId(self.first_probe?.0 + u32::try_from(self.code.known_bits(index)?).ok()?);
+        self.mark(Mark::Probe(id));
+        let truth = (self.code.known_bits(truth) != Some(1)).then_some(truth);
+        Some(self.code.effect(Op::Probe(id, truth)))
     }
 }

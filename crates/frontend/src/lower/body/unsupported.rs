@@ -3,13 +3,13 @@
 //! A proof takes such code to change any memory, and to call any function whose address is taken.
 //! So whatever it can see must stay in memory, and each address that it gets must stay in the body.
 
-use floatproof_program::{Op, Type, ValueId};
+use floatproof_environment::Mark;
+use floatproof_environment::library::{returns_twice, unsupported_use};
+use floatproof_program::{Op, Scalars, Type, ValueId};
 
 use super::Lowering;
-use crate::Mark;
 use crate::llvm::{Lexer, Operation, Statement, Term, Ty};
-use crate::lower::models::library::returns_twice;
-use crate::lower::{Scalars, demangled};
+use crate::names::demangled;
 
 /// What to call a statement that is not modelled.
 pub(super) fn describe(statement: &Statement<'_>) -> String {
@@ -32,13 +32,10 @@ pub(super) fn describe(statement: &Statement<'_>) -> String {
 }
 
 fn describe_call(name: &str) -> String {
-    match (name, name.strip_prefix("_FortranA")) {
-        ("floatproof_unsupported", _) => "this form of an array operation".to_owned(),
-        ("__errno_location" | "__errno" | "__error", _) => "a pointer to `errno`".to_owned(),
-        _ if name.starts_with("llvm.va_") => "reading variable arguments".to_owned(),
-        (_, Some(name)) => format!("`{name}` of flang's library"),
-        _ => format!("this call of `{}`", demangled(name)),
+    if name.starts_with("llvm.va_") {
+        return "reading variable arguments".to_owned();
     }
+    unsupported_use(name).unwrap_or_else(|| format!("this call of `{}`", demangled(name)))
 }
 
 impl<'u> Lowering<'_, 'u> {

@@ -1,0 +1,98 @@
+//! What the models add to a program while the front end lowers it.
+
+use std::collections::BTreeSet;
+
+use floatproof_float::Rounding;
+use floatproof_program::{
+    Body, Constant, Definition, Function, FunctionId, Global, GlobalId, GlobalRole, Program, Type,
+    UnitId,
+};
+use rustc_hash::FxHashMap;
+
+/// A variable that a model needs, and that no unit holds. It is static, and starts as zero.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Hidden {
+    Errno,
+    /// Whether the rounding mode or flushing has been changed.
+    ModeChanged,
+}
+
+const UNKNOWN_FUNCTION: &str = "(unknown function)";
+
+/// The variables, functions and assumptions that the models have added to one program.
+#[derive(Debug, Default)]
+pub struct Additions {
+    /// The mode that each entry starts with.
+    pub(crate) rounding: Rounding,
+    /// What the models in use take for granted, in words for a report.
+    pub(crate) assumptions: BTreeSet<&'static str>,
+    /// The functions that themselves may change the rounding mode or flushing.
+    pub(crate) mode_setters: BTreeSet<FunctionId>,
+    hidden: FxHashMap<Hidden, GlobalId>,
+    unknown_functions: FxHashMap<(Vec<Type>, Vec<Type>), FunctionId>,
+}
+
+impl Additions {
+    /// None yet, for a program whose entries start in this mode.
+    pub fn new(rounding: Rounding) -> Self {
+        Self { rounding, ..Self::default() }
+    }
+
+    /// Notes that the address of a weak symbol without a definition is taken to be valid.
+    pub fn note_missing_weak_symbol(&mut self) {
+        self.assumptions.insert("a weak symbol whose address is stored or passed on is defined");
+    }
+
+    /// Whether the library may write at this address at any time, so that a read of it is volatile.
+    pub fn is_volatile(&self, address: Constant) -> bool {
+        self.hidden.get(&Hidden::Errno).is_some_and(|&id| address == Constant::Global(id, 0))
+    }
+
+    /// What a call with these types runs if its pointer holds no function of the program.
+    pub fn unknown_function(
+        &mut self,
+        program: &mut Program,
+        unit: UnitId,
+        parameters: Vec<Type>,
+        results: Vec<Type>,
+    ) -> FunctionId {
+        let entry = self.unknown_functions.entry((parameters, results));
+        *entry.or_insert_with_key(|(parameters, results)| {
+            program.functions.push(Function {
+                name: UNKNOWN_FUNCTION.to_owned(),
+                symbol: UNKNOWN_FUNCTION.to_owned(),
+                definition: Definition::Unknown,
+                unit,
+                external: false,
+                position: None,
+                parameters: parameters.clone(),
+                results: results.clone(),
+                source_parameters: Vec::new(),
+                source_result: None,
+                body: Body::default(),
+            })
+        })
+    }
+
+    pub(crate) fn variable(&mut self, program: &mut Program, variable: Hidden) -> GlobalId {
+        let (name, bytes) = match variable {
+            Hidden::Errno => ("errno", 4),
+            Hidden::ModeChanged => ("(environment changed)", 1),
+        };
+        *self.hidden.entry(variable).or_insert_with(|| {
+            let source_type = Some(program.plain_type(Type::Int(8 * bytes)));
+            program.globals.push(Global {
+                name: name.to_owned(),
+                symbol: name.to_owned(),
+                unit: None,
+                role: GlobalRole::Evolving,
+                size: Some(bytes.into()),
+                external: false,
+                constant: false,
+                initial: Some(Vec::new()),
+                source_type,
+                position: None,
+            })
+        })
+    }
+}

@@ -1,0 +1,74 @@
+//! From what the front end has lowered to a closed program.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use floatproof_program::{FunctionId, Program, UnitId};
+
+use crate::assume::Assumptions;
+use crate::{
+    Additions, Configuration, Constants, Error, Fusions, UnusedAssumption, fusion, library,
+    mode_changes, roles, stubs,
+};
+
+/// A program whose stubs have no body yet.
+#[derive(Debug)]
+pub struct OpenProgram {
+    /// Everything that the entries and the setup functions can reach.
+    pub program: Program,
+    /// The functions that callers may call.
+    pub entries: Vec<FunctionId>,
+    /// What runs once, first.
+    pub setup: Vec<FunctionId>,
+    /// The functions that the hardware or the loader may call at any time.
+    pub handlers: Vec<FunctionId>,
+    /// What the models of the library have added.
+    pub additions: Additions,
+}
+
+/// A program that holds the code of its surroundings too.
+#[derive(Debug)]
+pub struct ClosedProgram {
+    /// Every function has a body, and every global its role.
+    pub program: Program,
+    /// The entries, in their order. One that other code calls too may have become a copy, which
+    /// tests the user's assumptions.
+    pub entries: Vec<FunctionId>,
+    /// What runs once, first.
+    pub setup: Vec<FunctionId>,
+    /// The ways to fuse each sum.
+    pub fusions: Fusions,
+    /// What the models that this program uses take for granted, in words for a report.
+    pub assumptions: Vec<String>,
+    /// The user's assumptions that have no meaning anywhere in this program.
+    pub unused_assumptions: Vec<UnusedAssumption>,
+}
+
+/// Closes a program. `constants` gives the values of macros and enumerators in some units.
+pub fn close(
+    open: OpenProgram,
+    configuration: Configuration<'_>,
+    constants: impl Fn(BTreeSet<UnitId>, &BTreeSet<&str>) -> BTreeMap<UnitId, Constants>,
+) -> Result<ClosedProgram, Error> {
+    let OpenProgram { mut program, mut entries, setup, handlers, mut additions } = open;
+    roles::add_vector_table(&mut program, &handlers);
+    stubs::generate_bodies(&mut program);
+    mode_changes::propagate(&mut program, &mut additions, &setup, &entries);
+
+    let unused_assumptions = Assumptions::parse(configuration.assumptions)?.apply(
+        &mut program,
+        &setup,
+        &mut entries,
+        &constants,
+    )?;
+    let contracts = library::contracts(&program);
+    Assumptions::parse(&contracts)?.apply(&mut program, &setup, &mut entries, &constants)?;
+
+    let mut fusions = Fusions::default();
+    if configuration.fma {
+        additions.assumptions.insert(fusion::SCOPE);
+        fusions = fusion::allow(&mut program);
+    }
+    roles::assign_roles(&mut program, &setup);
+    let assumptions = additions.assumptions.into_iter().map(str::to_owned).collect();
+    Ok(ClosedProgram { program, entries, setup, fusions, assumptions, unused_assumptions })
+}

@@ -1,0 +1,280 @@
+//! Escape analysis: which globals anything can write, and which functions outside code can call.
+//!
+//! Addresses of globals and functions are followed through values by inclusion constraints, without
+//! regard to the order of the code (Andersen 1994). An address that is stored, turned into a number
+//! or given to outside code *escapes*: it is followed no further, and anything may be done with it.
+//! So a global that neither escapes nor is found at a write keeps its initial value in every run.
+
+use std::collections::BTreeSet;
+
+use floatproof_program::{
+    Body, Callee, Cast, Constant, FunctionId, GlobalId, GlobalRole, Instruction, IntOp, Op,
+    Program, Reach, Rules, Terminator, Type, ValueId,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// What can happen to the globals and functions of a program.
+#[derive(Clone, Debug, Default)]
+pub struct Escapes {
+    /// The globals that the code can refer to.
+    pub reached: BTreeSet<GlobalId>,
+    /// Those whose value can differ from the initial one.
+    pub mutable: BTreeSet<GlobalId>,
+    /// Those whose address may be in memory that the code wrote, or in the hands of a stub.
+    pub stored: BTreeSet<GlobalId>,
+    /// Those whose address is turned into a number, which any stub may be given.
+    pub numbered: BTreeSet<GlobalId>,
+    /// The functions whose address a stub can see.
+    pub callbacks: BTreeSet<FunctionId>,
+    /// The functions in tables that only code outside the program uses, such as interrupt vectors.
+    pub handlers: BTreeSet<FunctionId>,
+    /// Every function that a pointer can hold.
+    pub address_taken: BTreeSet<FunctionId>,
+    /// Whether any code calls a stub by name.
+    pub calls_stub: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Address {
+    Global(GlobalId),
+    Function(FunctionId),
+}
+
+/// A set of addresses in the graph of constraints.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Node {
+    Value(FunctionId, ValueId),
+    Results(FunctionId),
+    Written,
+    Escaped,
+    /// It escapes as one of the [`numbered_addresses`].
+    Numbered,
+    /// Other files can write it, so what it points to escapes.
+    External,
+    /// Other files can read it. A stub may call such a function, but does not write such a static.
+    Visible,
+}
+
+#[derive(Default)]
+struct Flows {
+    /// What is in the first node is in the others too.
+    copies: FxHashMap<Node, Vec<Node>>,
+    /// What the globals in the first node initially point to is in the others.
+    loads: FxHashMap<Node, Vec<Node>>,
+    pending: Vec<(Node, Address)>,
+    calls_stub: bool,
+    has_unsupported: bool,
+}
+
+impl Escapes {
+    pub(crate) fn of(program: &Program, rules: &Rules) -> Self {
+        let handlers = handlers(program);
+        let roots = rules.entries.iter().chain(&rules.setup).chain(&handlers);
+        let mut reach = program.reach(roots.copied());
+        reach.address_taken.extend(&handlers);
+
+        let mut flows = Flows::default();
+        for &id in &reach.functions {
+            flows.add_function(program, &reach, id, &program.functions[id].body);
+        }
+        for &id in reach.globals.iter().filter(|&&id| program.globals[id].external) {
+            let node = if program.globals[id].constant { Node::Visible } else { Node::External };
+            flows.pending.push((node, Address::Global(id)));
+        }
+        flows.load(Node::Escaped, Node::Escaped);
+        flows.load(Node::External, Node::Escaped);
+        flows.load(Node::Visible, Node::Visible);
+        let found = flows.solve(program);
+
+        let is_at = |node, address| found.contains(&(node, address));
+        let writable = |id: GlobalId| match program.globals[id].role {
+            GlobalRole::Constant => false,
+            GlobalRole::Input => true,
+            GlobalRole::Evolving => {
+                flows.has_unsupported
+                    || [Node::Written, Node::Escaped, Node::External]
+                        .into_iter()
+                        .any(|node| is_at(node, Address::Global(id)))
+            }
+        };
+        let visible = |&id: &FunctionId| {
+            flows.has_unsupported
+                || [Node::Escaped, Node::Visible]
+                    .into_iter()
+                    .any(|node| is_at(node, Address::Function(id)))
+        };
+        let globals_at = |node| {
+            reach.globals.iter().copied().filter(|&id| is_at(node, Address::Global(id))).collect()
+        };
+        Self {
+            mutable: reach.globals.iter().copied().filter(|&id| writable(id)).collect(),
+            stored: globals_at(Node::Escaped),
+            numbered: globals_at(Node::Numbered),
+            callbacks: reach.address_taken.iter().copied().filter(visible).collect(),
+            handlers,
+            reached: reach.globals,
+            address_taken: reach.address_taken,
+            calls_stub: flows.calls_stub,
+        }
+    }
+}
+
+/// The functions in the initial values of globals that no code of the program refers to.
+fn handlers(program: &Program) -> BTreeSet<FunctionId> {
+    let used = program.reach(program.functions.ids()).globals;
+    let unused = program.globals.ids().filter(|id| !used.contains(id));
+    let addresses = unused.flat_map(|id| initial_addresses(program, id));
+    addresses
+        .filter_map(|address| match address {
+            Address::Function(id) if !program.functions[id].is_generated() => Some(id),
+            _ => None,
+        })
+        .collect()
+}
+
+/// The values that are addresses turned into numbers, unless only their differences are taken.
+pub fn numbered_addresses(body: &Body) -> FxHashSet<ValueId> {
+    let casts =
+        body.instructions().filter(|step| matches!(step.op, Op::Cast(Cast::PointerToInt, _)));
+    let numbers: FxHashSet<ValueId> = casts.map(|step| step.results[0]).collect();
+    let is_difference = |op: &Op| matches!(op, Op::Int(IntOp::Sub, a, b) if numbers.contains(a) && numbers.contains(b));
+    let steps = body.instructions().filter(|step| !is_difference(&step.op));
+    let at_ends = body.blocks.iter().flat_map(|block| block.terminator.operands());
+    let used = steps.flat_map(|step| step.op.operands()).chain(at_ends);
+    used.filter(|value| numbers.contains(value)).collect()
+}
+
+fn address_of(constant: Constant) -> Option<Address> {
+    match constant {
+        Constant::Global(id, _) => Some(Address::Global(id)),
+        Constant::Function(id) => Some(Address::Function(id)),
+        _ => None,
+    }
+}
+
+fn initial_addresses(program: &Program, id: GlobalId) -> impl Iterator<Item = Address> {
+    program.globals[id].initial.iter().flatten().filter_map(|&(_, constant)| address_of(constant))
+}
+
+impl Flows {
+    fn copy(&mut self, from: Node, to: Node) {
+        self.copies.entry(from).or_default().push(to);
+    }
+
+    fn load(&mut self, from: Node, to: Node) {
+        self.loads.entry(from).or_default().push(to);
+    }
+
+    fn add_function(&mut self, program: &Program, reach: &Reach, id: FunctionId, body: &Body) {
+        let at = |value| Node::Value(id, value);
+        for (value, info) in body.values.enumerated() {
+            self.pending.extend(info.constant.and_then(address_of).map(|found| (at(value), found)));
+        }
+        let is_pointer = |value: ValueId| body.values[value].ty == Type::Pointer;
+        let numbered = numbered_addresses(body);
+        for block in body.blocks.iter() {
+            for step in &block.instructions {
+                if let Op::Cast(_, address) = step.op
+                    && numbered.contains(&step.results[0])
+                {
+                    self.copy(at(address), Node::Numbered);
+                }
+                self.add_instruction(program, reach, id, body, step);
+            }
+            for edge in block.terminator.edges() {
+                let pairs = edge.arguments.iter().zip(&body.blocks[edge.target].parameters);
+                for (&argument, &parameter) in pairs.filter(|(value, _)| is_pointer(**value)) {
+                    self.copy(at(argument), at(parameter));
+                }
+            }
+            if let Terminator::Return(values) = &block.terminator {
+                for &value in values.iter().filter(|&&value| is_pointer(value)) {
+                    self.copy(at(value), Node::Results(id));
+                }
+            }
+        }
+    }
+
+    fn add_instruction(
+        &mut self,
+        program: &Program,
+        reach: &Reach,
+        id: FunctionId,
+        body: &Body,
+        step: &Instruction,
+    ) {
+        let at = |value| Node::Value(id, value);
+        let result = || at(step.results[0]);
+        match &step.op {
+            Op::Offset { base, .. } => self.copy(at(*base), result()),
+            Op::Select(_, a, b) => [a, b].into_iter().for_each(|&v| self.copy(at(v), result())),
+            Op::Cast(Cast::PointerToInt, value) => self.copy(at(*value), Node::Escaped),
+            Op::Load { address, .. } => match body.values[step.results[0]].ty {
+                Type::Pointer => self.load(at(*address), result()),
+                // A pointer can be copied as a whole word or byte by byte.
+                Type::Int(bits) if bits == 8 || bits / 8 >= program.target.pointer_bytes => {
+                    self.load(at(*address), Node::Escaped);
+                }
+                _ => {}
+            },
+            Op::Store { address, value } => {
+                self.copy(at(*address), Node::Written);
+                self.copy(at(*value), Node::Escaped);
+            }
+            Op::Copy { target, source, .. } => {
+                self.copy(at(*target), Node::Written);
+                self.load(at(*source), Node::Escaped);
+            }
+            Op::Fill { target, .. } => self.copy(at(*target), Node::Written),
+            Op::Call(Callee::Direct(callee), arguments) => {
+                self.calls_stub |= program.functions[*callee].is_generated();
+                self.add_call(program, id, step, *callee, arguments);
+            }
+            Op::Call(Callee::Indirect { unknown, .. }, arguments) => {
+                for &callee in reach.address_taken.iter().chain([unknown]) {
+                    self.add_call(program, id, step, callee, arguments);
+                }
+            }
+            // What it returns has escaped already, and so counts as written.
+            Op::Havoc(havoc) => {
+                havoc.arguments.iter().for_each(|&value| self.copy(at(value), Node::Escaped));
+            }
+            Op::Unsupported(_) => self.has_unsupported = true,
+            _ => {}
+        }
+    }
+
+    fn add_call(
+        &mut self,
+        program: &Program,
+        caller: FunctionId,
+        step: &Instruction,
+        callee: FunctionId,
+        arguments: &[ValueId],
+    ) {
+        let arguments = arguments.iter().map(|&value| Node::Value(caller, value));
+        let results = step.results.iter().map(|&value| Node::Value(caller, value));
+        let parameters = &program.functions[callee].body.blocks[Body::ENTRY].parameters;
+        for (argument, &parameter) in arguments.zip(parameters) {
+            self.copy(argument, Node::Value(callee, parameter));
+        }
+        results.for_each(|result| self.copy(Node::Results(callee), result));
+    }
+
+    fn solve(&mut self, program: &Program) -> FxHashSet<(Node, Address)> {
+        let mut found = FxHashSet::default();
+        while let Some((node, address)) = self.pending.pop() {
+            if !found.insert((node, address)) {
+                continue;
+            }
+            self.pending
+                .extend(self.copies.get(&node).into_iter().flatten().map(|&to| (to, address)));
+            if let (Address::Global(id), Some(targets)) = (address, self.loads.get(&node)) {
+                for inner in initial_addresses(program, id) {
+                    self.pending.extend(targets.iter().map(|&to| (to, inner)));
+                }
+            }
+        }
+        found
+    }
+}

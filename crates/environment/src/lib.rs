@@ -1,0 +1,59 @@
+//! The one model of a program's surroundings: its callers, its stubs, its libraries and its build.
+//!
+//! Every belief about code that floatproof cannot see lives here. Engines hold none. Wherever it
+//! can be, a belief is written as code, from the primitives `Havoc`, `Nondet` and `Stop::Assumption`:
+//!
+//! | Module | What it writes |
+//! |---|---|
+//! | [`library`] | the functions of libc, libm and the languages' run-time libraries |
+//! | `stubs` | a body for each function that has none |
+//! | `assume` | the user's assumptions, as tests |
+//! | `fusion` | the products that a compiler may fuse into sums |
+//! | `mode_changes` | what follows a change of the rounding mode |
+//! | `roles` | which globals are inputs |
+//!
+//! The front end asks [`library`] about each call while it lowers. Then [`close`] does the rest, and
+//! gives a *closed program*, in which every function has a body.
+//!
+//! What cannot be code is a table that engines read, [`Surroundings`]:
+//!
+//! | Module | What it tells |
+//! |---|---|
+//! | `escape` | which globals and functions outside code can get at |
+//! | `regions`, `declared` | what input memory holds, and which inputs may overlap |
+//! | `scalars` | the values that a caller can give to one scalar |
+//!
+//! Internal to floatproof: this interface may change in any release.
+
+mod additions;
+mod assume;
+mod close;
+mod configuration;
+mod declared;
+mod error;
+mod escape;
+mod fusion;
+pub mod library;
+mod mark;
+mod mode_changes;
+mod names;
+mod regions;
+mod roles;
+mod scalars;
+mod stubs;
+mod surroundings;
+
+pub use additions::Additions;
+pub use assume::{Constants, UnusedAssumption};
+pub use close::{ClosedProgram, OpenProgram, close};
+pub use configuration::{Assumption, Configuration, Subject};
+pub use declared::Starts;
+pub use error::Error;
+pub use escape::{Escapes, numbered_addresses};
+pub use fusion::{Fusion, Fusions};
+pub use mark::Mark;
+pub use names::{most_similar, name_matches, pattern, spellings};
+pub use regions::{Region, Regions};
+pub use roles::{assign_roles, stub_outputs};
+pub use scalars::{InputScalar, Values, parameter_scalars};
+pub use surroundings::{StubWrites, Surroundings};

@@ -1,0 +1,36 @@
+//! How native runs and C programs relate to the host's own libraries.
+
+use super::table::{Model, model};
+
+/// The function of the host's C library that a native run calls for a modelled one. Native runs
+/// link no C++ library.
+pub fn host_symbol(name: &str) -> &str {
+    match (name, model(name)) {
+        (_, Some(Model::New)) => "malloc",
+        (_, Some(Model::Free)) => "free",
+        ("pow10", _) => "exp10",
+        ("pow10f", _) => "exp10f",
+        _ => name,
+    }
+}
+
+/// What a function returns for these nondeterministic bits, if a C program can define it anew
+/// without harm. Those that print cannot be replaced, since the program needs them itself.
+pub fn replaced_result(name: &str, bits: u128) -> Option<u128> {
+    match model(name)? {
+        Model::Harmless(mask) if matches!(name, "rand" | "random" | "lrand48" | "clock") => {
+            Some(bits & u128::from(mask))
+        }
+        _ => None,
+    }
+}
+
+/// Whether a stub belongs to a language's run-time library, which a C program links for real.
+pub fn is_system_function(symbol: &str) -> bool {
+    symbol.starts_with("_ZNSt") || symbol.starts_with("_Fortran")
+}
+
+/// Whether a variable without a definition is the C library's own, or one of C++'s tables.
+pub fn is_system_variable(symbol: &str) -> bool {
+    ["_Z", "__", "std"].iter().any(|start| symbol.starts_with(start))
+}

@@ -1,0 +1,128 @@
+//! Input memory: what each part of it holds, and which parts may overlap.
+//!
+//! Each pointer in the input leads to an object of its own, with one exception. If a struct has two
+//! pointers to one type, as `std::vector` has, they may mark places in one array. Then any two
+//! pointers to that type that are found from the same parameter or global may overlap.
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, OnceLock};
+
+use floatproof_float::Format;
+use floatproof_program::{FunctionId, GlobalId, IdVec, Program, SourceTypeId};
+
+use crate::declared::{self, Starts};
+
+/// A class of objects that the same declarations describe.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Region {
+    /// The type of its elements, if that is known.
+    pub source_type: Option<SourceTypeId>,
+    /// The type of the parameter's or global's own memory, if pointers lead here from there.
+    root: Option<SourceTypeId>,
+}
+
+impl Region {
+    /// Memory that no input pointer leads to, such as a local.
+    pub fn declared(source_type: Option<SourceTypeId>) -> Self {
+        Self { source_type, root: None }
+    }
+}
+
+/// What lies behind the pointers in memory of one type.
+struct Behind {
+    /// The regions at each of the first [`Regions::LEVELS`] distances.
+    levels: Vec<Vec<Region>>,
+    /// The types that two pointers of one struct lead to, at any distance.
+    overlapping: BTreeSet<SourceTypeId>,
+}
+
+/// The regions of one program.
+#[derive(Clone)]
+pub struct Regions<'p> {
+    program: &'p Program,
+    behind: Arc<IdVec<SourceTypeId, OnceLock<Behind>>>,
+}
+
+impl<'p> Regions<'p> {
+    /// How many pointers deep [`Regions::at_depth`] tells regions apart.
+    pub const LEVELS: u8 = 3;
+
+    pub(crate) fn new(program: &'p Program) -> Self {
+        Self { program, behind: Arc::new(program.source_types.map(|_| OnceLock::new())) }
+    }
+
+    /// What the pointer with this index in a function's parameters leads to.
+    pub fn parameter(&self, function: FunctionId, index: usize) -> Region {
+        Region::declared(declared::parameter_pointee(self.program, function, index))
+    }
+
+    /// The memory of a global.
+    pub fn global(&self, id: GlobalId) -> Region {
+        Region::declared(declared::global_type(self.program, id))
+    }
+
+    /// What the pointer at an offset in a region leads to; `None` stands for any offset.
+    pub fn pointee(&self, holder: Region, offset: Option<i64>) -> Region {
+        let place = holder.source_type.zip(offset);
+        let source_type = place.and_then(|(ty, at)| declared::pointee_at(self.program, ty, at));
+        Region { source_type, root: holder.root.or(holder.source_type) }
+    }
+
+    /// All that `depth + 1` pointers lead to from a parameter's or a global's own memory. The list
+    /// is empty if nothing is known of it.
+    pub fn at_depth(&self, root: Region, depth: u8) -> &[Region] {
+        let levels = root.source_type.and_then(|ty| self.behind(ty).levels.get(usize::from(depth)));
+        levels.map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether input that is read as a float at each start is finite. It is any bits where the
+    /// region is declared to hold something else.
+    pub fn holds_float(&self, region: Region, starts: Starts, format: Format) -> bool {
+        region.source_type.is_none_or(|ty| declared::admits_float(self.program, ty, starts, format))
+    }
+
+    /// The types of the arrays that several pointers may share, among all that is found from a
+    /// parameter's or a global's own memory. Such pointers lie any number of elements apart.
+    pub fn overlapping_types(&self, root: Region) -> impl Iterator<Item = SourceTypeId> {
+        root.source_type.into_iter().flat_map(|ty| &self.behind(ty).overlapping).copied()
+    }
+
+    /// Whether an object may overlap others that are found from the same parameter or global.
+    pub fn may_overlap(&self, region: Region) -> bool {
+        let mut shared = self.overlapping_types(Region::declared(region.root));
+        shared.any(|ty| region.source_type.is_none_or(|own| own == ty))
+    }
+
+    fn behind(&self, root: SourceTypeId) -> &Behind {
+        self.behind[root].get_or_init(|| {
+            let (mut level, mut levels) = (BTreeSet::from([Some(root)]), Vec::new());
+            for _ in 0..Self::LEVELS {
+                level = self.pointees(&level);
+                let region = |&source_type| Region { source_type, root: Some(root) };
+                levels.push(level.iter().map(region).collect());
+            }
+            let (mut seen, mut overlapping) = (BTreeSet::new(), BTreeSet::new());
+            let mut new = BTreeSet::from([Some(root)]);
+            while !new.is_empty() {
+                for &ty in new.iter().flatten() {
+                    declared::add_paired_pointees(self.program, ty, &mut overlapping);
+                }
+                seen.extend(&new);
+                new = &self.pointees(&new) - &seen;
+            }
+            Behind { levels, overlapping }
+        })
+    }
+
+    /// What the pointers in memory of these types lead to; `None` is a type that is not known.
+    fn pointees(&self, types: &BTreeSet<Option<SourceTypeId>>) -> BTreeSet<Option<SourceTypeId>> {
+        let mut found = BTreeSet::new();
+        for ty in types {
+            match *ty {
+                Some(ty) => declared::add_pointees(self.program, ty, &mut found),
+                None => found.extend([None]),
+            }
+        }
+        found
+    }
+}

@@ -1,0 +1,54 @@
+//! What the surroundings may do to each global, and the table of interrupt handlers.
+
+use std::collections::BTreeSet;
+
+use floatproof_program::interpreter::Interpreter;
+use floatproof_program::{Constant, FunctionId, Global, GlobalId, GlobalRole, Program, Rules};
+
+/// Gives each global its role. Other files can write an external one, so it is an input, unless
+/// setup writes it: then it is the library's own setting.
+pub fn assign_roles(program: &mut Program, setup: &[FunctionId]) {
+    let rules = Rules { setup: setup.to_vec(), ..Rules::default() };
+    let set_up: BTreeSet<GlobalId> = Interpreter::new(program, &rules).written_by_setup().collect();
+    for id in program.globals.ids() {
+        let global = &mut program.globals[id];
+        global.role = if global.initial.is_none() {
+            GlobalRole::Input
+        } else if global.constant {
+            GlobalRole::Constant
+        } else if global.external && !set_up.contains(&id) {
+            GlobalRole::Input
+        } else {
+            GlobalRole::Evolving
+        };
+    }
+}
+
+/// The globals that a witness may have a stub write. Proofs allow for more: see
+/// [`crate::Surroundings::shared_with_stubs`].
+pub fn stub_outputs(program: &Program) -> impl Iterator<Item = GlobalId> {
+    let is_output =
+        |global: &Global| global.role == GlobalRole::Input && global.external && !global.constant;
+    program.globals.enumerated().filter(move |(_, global)| is_output(global)).map(|(id, _)| id)
+}
+
+/// Adds a table of functions that no code refers to, so that they may be called with anything.
+pub(crate) fn add_vector_table(program: &mut Program, handlers: &[FunctionId]) {
+    if handlers.is_empty() {
+        return;
+    }
+    let step = program.target.pointer_bytes;
+    let offsets = (0..).step_by(step.into());
+    program.globals.push(Global {
+        name: "(handlers)".to_owned(),
+        symbol: "(handlers)".to_owned(),
+        unit: None,
+        role: GlobalRole::Constant,
+        size: Some(handlers.len() as u64 * u64::from(step)),
+        external: false,
+        constant: true,
+        initial: Some(offsets.zip(handlers.iter().map(|&id| Constant::Function(id))).collect()),
+        source_type: None,
+        position: None,
+    });
+}

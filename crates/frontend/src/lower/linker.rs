@@ -1,0 +1,220 @@
+//! Giving ids to the functions and globals that become reachable.
+
+use std::collections::VecDeque;
+
+use floatproof_environment::Additions;
+use floatproof_program::{
+    Body, Constant, Definition, Function, FunctionId, GlobalId, Position, ProbeId, Program, Target,
+    Type, UnitId,
+};
+use rustc_hash::FxHashMap;
+
+use super::copies::{Copies, Origin};
+use super::files::Files;
+use super::sites::Sites;
+use super::symbols::{Placed, Symbols};
+use super::type_table::TypeTable;
+use super::unwinding::Unwinding;
+use crate::compile::{Build, pointer_target};
+use crate::llvm::{Item, ItemKind, Linkage, Module, Node, Ty};
+use crate::names::readable_name;
+use crate::{Links, Symbol};
+
+/// A program while it is built.
+pub(crate) struct Linker<'u> {
+    pub program: Program,
+    pub links: Links,
+    pub additions: Additions,
+    pub(super) symbols: Symbols<'u>,
+    pub(super) items: Items<'u>,
+    pub(super) copies: Copies<'u>,
+    pub(super) unwinding: Unwinding<'u>,
+    pub(super) tables: Tables,
+}
+
+/// The items that have become reachable.
+#[derive(Default)]
+pub(super) struct Items<'u> {
+    pub ids: FxHashMap<(UnitId, &'u str), Symbol>,
+    /// A variadic stub has a function for each list of argument types, so that none is dropped.
+    stubs: FxHashMap<(&'u str, Vec<Type>, Vec<Type>), FunctionId>,
+    /// Those that are still to be lowered.
+    pub pending: VecDeque<(Symbol, Placed<'u>)>,
+    /// The position of the code that is being lowered, and so makes them reachable.
+    pub user: Option<Position>,
+}
+
+/// The indices of the program's tables, so that equal rows get one id.
+#[derive(Default)]
+pub(super) struct Tables {
+    pub files: Files,
+    pub sites: Sites,
+    pub types: TypeTable,
+    /// By the symbol of a function and the spans of its probes.
+    pub first_probes: FxHashMap<(String, Vec<(Position, Position)>), ProbeId>,
+}
+
+impl<'u> Linker<'u> {
+    pub fn new(build: &'u Build, additions: Additions) -> Self {
+        let first = &build.units[UnitId(0)].module;
+        let target =
+            Target { triple: first.triple.clone(), pointer_bytes: first.layout.pointer_bytes };
+        Self {
+            program: Program { target, ..Program::default() },
+            links: Links::default(),
+            additions,
+            symbols: Symbols::new(build),
+            items: Items::default(),
+            copies: Copies::default(),
+            unwinding: Unwinding::default(),
+            tables: Tables::default(),
+        }
+    }
+
+    pub fn finish(mut self) -> (Program, Links, Additions) {
+        self.program.files = self.tables.files.paths;
+        (self.program, self.links, self.additions)
+    }
+
+    pub fn module(&self, unit: UnitId) -> &'u Module {
+        self.symbols.module(unit)
+    }
+
+    /// The position that a location, a subprogram or a variable gives.
+    pub fn position(&mut self, unit: UnitId, node: Node<'_>) -> Option<Position> {
+        self.tables.files.position(&self.symbols, unit, node)
+    }
+
+    /// The variable of the C library with this name, if any unit declares it.
+    pub fn library_variable(&mut self, name: &str) -> Option<GlobalId> {
+        let placed =
+            *self.symbols.exported.get(name).filter(|it| it.1.linkage == Linkage::Declared)?;
+        if let Symbol::Global(id) = self.symbol(placed) { Some(id) } else { None }
+    }
+
+    /// The address that a name stands for.
+    pub fn address_of(&mut self, unit: UnitId, name: &str) -> Option<Constant> {
+        let placed = self.symbols.resolve(unit, name)?;
+        if self.symbols.may_be_missing(placed) {
+            self.additions.note_missing_weak_symbol();
+        }
+        let forwarder = (placed.1.linkage == Linkage::Declared)
+            .then(|| self.symbols.exported.get(&*pointer_target(name)));
+        let symbol = match forwarder.flatten() {
+            Some(&forwarder) => {
+                let symbol = self.symbol(forwarder);
+                if let (Symbol::Function(caller), Some(position)) = (symbol, self.items.user) {
+                    self.copies.origins.entry(caller).or_insert(Origin { caller, position });
+                    self.program.functions[caller].name = name.to_owned();
+                }
+                symbol
+            }
+            None => self.symbol(placed),
+        };
+        self.links.symbols.insert((unit, name.to_owned()), symbol);
+        Some(match symbol {
+            Symbol::Function(id) => Constant::Function(id),
+            Symbol::Global(id) => Constant::Global(id, 0),
+        })
+    }
+
+    /// The copy of a library function that serves one call of the user's.
+    pub fn copy(&mut self, (unit, item): Placed<'u>, origin: Origin) -> FunctionId {
+        if let Some(&id) = self.copies.ids.get(&(unit, &item.name, origin)) {
+            return id;
+        }
+        let id = self.declare_function((unit, item));
+        let function = &mut self.program.functions[id];
+        (function.external, function.position) = (false, Some(origin.position));
+        self.copies.ids.insert((unit, &item.name, origin), id);
+        self.copies.origins.insert(id, origin);
+        self.items.pending.push_back((Symbol::Function(id), (unit, item)));
+        id
+    }
+
+    /// The function for an item that is one.
+    pub fn function(&mut self, unit: UnitId, item: &'u Item) -> FunctionId {
+        match self.symbol((unit, item)) {
+            Symbol::Function(id) => id,
+            Symbol::Global(_) => unreachable!("`{}` was chosen among functions", item.name),
+        }
+    }
+
+    fn symbol(&mut self, (unit, item): Placed<'u>) -> Symbol {
+        if let Some(&symbol) = self.items.ids.get(&(unit, &item.name)) {
+            return symbol;
+        }
+        let symbol = match item.kind {
+            ItemKind::Function => Symbol::Function(self.declare_function((unit, item))),
+            _ => Symbol::Global(self.declare_global((unit, item))),
+        };
+        self.items.ids.insert((unit, &item.name), symbol);
+        if item.linkage != Linkage::Declared {
+            self.items.pending.push_back((symbol, (unit, item)));
+        }
+        symbol
+    }
+
+    /// The types of the scalars in these values; one that cannot be split has none.
+    pub fn flatten<'t>(&self, types: impl IntoIterator<Item = &'t Ty>) -> Vec<Type> {
+        let layout = &self.module(UnitId(0)).layout;
+        let scalars = types.into_iter().flat_map(|ty| layout.scalars(ty).unwrap_or_default());
+        scalars.map(|(_, ty)| ty).collect()
+    }
+
+    fn declare_function(&mut self, (unit, item): Placed<'u>) -> FunctionId {
+        let header = self.module(unit).header(item);
+        let parameters = self.flatten(header.iter().flat_map(|h| &h.parameters).map(|p| &p.ty));
+        let results = self.flatten(header.iter().map(|header| &header.result));
+        if item.linkage == Linkage::Declared {
+            return self.stub((unit, item), parameters, results);
+        }
+        self.add_function((unit, item), parameters, results)
+    }
+
+    /// The stub that has this name and is called with these types.
+    pub fn stub(
+        &mut self,
+        placed: Placed<'u>,
+        parameters: Vec<Type>,
+        results: Vec<Type>,
+    ) -> FunctionId {
+        let key = (placed.1.name.as_str(), parameters, results);
+        if let Some(&id) = self.items.stubs.get(&key) {
+            return id;
+        }
+        let id = self.add_function(placed, key.1.clone(), key.2.clone());
+        self.items.stubs.insert(key, id);
+        self.describe_stub(id, placed);
+        id
+    }
+
+    fn add_function(
+        &mut self,
+        (unit, item): Placed<'u>,
+        parameters: Vec<Type>,
+        results: Vec<Type>,
+    ) -> FunctionId {
+        let debug = self.module(unit).subprogram(item);
+        let function = Function {
+            name: readable_name(self.symbols.units[unit], item, debug),
+            symbol: item.name.clone(),
+            definition: if item.linkage == Linkage::Declared {
+                Definition::Stub
+            } else {
+                Definition::Source
+            },
+            unit,
+            external: item.linkage != Linkage::Internal,
+            position: debug
+                .filter(|_| !self.symbols.units[unit].is_built_in())
+                .and_then(|node| self.position(unit, node)),
+            parameters,
+            results,
+            source_parameters: Vec::new(),
+            source_result: None,
+            body: Body::default(),
+        };
+        self.program.functions.push(function)
+    }
+}

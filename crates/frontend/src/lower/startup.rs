@@ -1,0 +1,109 @@
+//! What is reachable besides the entries: constructors, and whatever code elsewhere can see.
+
+use std::collections::BTreeSet;
+
+use floatproof_program::{Constant, FunctionId, UnitId};
+
+use super::Linker;
+use super::body::lower_body;
+use crate::llvm::{ItemKind, Linkage, Term};
+use crate::{Options, Symbol};
+
+/// A constructor's priority, of which the lowest runs first, and the function.
+type Constructor = (i128, FunctionId);
+
+/// The functions that run though no entry calls them.
+pub(crate) struct Startup {
+    /// In the order in which they run.
+    pub constructors: Vec<FunctionId>,
+    /// Those that the hardware or the loader may call at any time.
+    pub handlers: Vec<FunctionId>,
+}
+
+impl<'u> Linker<'u> {
+    /// Lowers all that is reachable. The sources count, since they may write anywhere, and so do the
+    /// other units whose variables are reachable. Of those units it keeps the constructors, and what
+    /// they mark as `used`.
+    pub fn lower_all(
+        &mut self,
+        sources: impl Iterator<Item = UnitId>,
+        options: &Options,
+    ) -> Startup {
+        let mut constructed: BTreeSet<UnitId> = sources.collect();
+        let (mut constructors, mut handlers) = (Vec::new(), Vec::new());
+        for &unit in &constructed {
+            self.keep_visible(unit);
+            handlers.extend(self.marked_as_used(unit));
+        }
+        constructors.extend(constructed.iter().flat_map(|&unit| self.constructors(unit)));
+        while let Some((symbol, unit)) = self.lower_next(options) {
+            if matches!(symbol, Symbol::Global(id) if !self.program.globals[id].constant)
+                && constructed.insert(unit)
+            {
+                constructors.extend(self.constructors(unit));
+                handlers.extend(self.marked_as_used(unit));
+            }
+        }
+        constructors.sort_by_key(|&(priority, _)| priority);
+        // Setup takes no arguments. Running at any time, with any, covers what such a one does.
+        let (plain, with_arguments): (Vec<_>, Vec<_>) = (constructors.into_iter().map(|it| it.1))
+            .partition(|&id| self.program.functions[id].parameters.is_empty());
+        handlers.extend(with_arguments);
+        Startup { constructors: plain, handlers }
+    }
+
+    /// Lowers the next function or global that has become reachable. Returns it, and its unit.
+    fn lower_next(&mut self, options: &Options) -> Option<(Symbol, UnitId)> {
+        let (symbol, placed) = self.items.pending.pop_front()?;
+        match symbol {
+            Symbol::Function(id) => lower_body(self, id, placed, options),
+            Symbol::Global(id) => {
+                self.items.user = self.program.globals[id].position;
+                self.initialise(id, placed);
+            }
+        }
+        Some((symbol, placed.0))
+    }
+
+    /// Keeps the variables that code elsewhere can see, such as a table of interrupt handlers.
+    fn keep_visible(&mut self, unit: UnitId) {
+        let module = self.module(unit);
+        for item in module.items.iter().filter(|item| item.kind == ItemKind::Variable) {
+            if item.linkage >= Linkage::Weak || module.has_external_alias(item) {
+                self.address_of(unit, &item.name);
+            }
+        }
+    }
+
+    /// Keeps what is marked `used`. Returns its functions, since assembly or the hardware calls them.
+    fn marked_as_used(&mut self, unit: UnitId) -> Vec<FunctionId> {
+        let used =
+            ["llvm.used", "llvm.compiler.used"].map(|list| self.members(unit, list)).concat();
+        used.iter().filter_map(|member| self.function_named(unit, member)).collect()
+    }
+
+    fn constructors(&mut self, unit: UnitId) -> Vec<Constructor> {
+        let rows = self.members(unit, "llvm.global_ctors");
+        let constructors = rows.iter().filter_map(|row| {
+            let Term::Aggregate(fields) = row else { return None };
+            let Term::Int(priority) = fields.first()?.term else { return None };
+            Some((priority, self.function_named(unit, &fields.get(1)?.term)?))
+        });
+        constructors.collect()
+    }
+
+    /// Makes whatever a term names reachable, and returns it if it is a function.
+    fn function_named(&mut self, unit: UnitId, term: &Term<'u>) -> Option<FunctionId> {
+        let address = self.address_of(unit, term.symbol()?)?;
+        if let Constant::Function(id) = address { Some(id) } else { None }
+    }
+
+    /// The elements of one of LLVM's special arrays.
+    fn members(&self, unit: UnitId, list: &str) -> Vec<Term<'u>> {
+        let module = self.module(unit);
+        match module.item(list).and_then(|item| Some(module.variable(item)?.initial?.term)) {
+            Some(Term::Aggregate(members)) => members.into_iter().map(|it| it.term).collect(),
+            _ => Vec::new(),
+        }
+    }
+}

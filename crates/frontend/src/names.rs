@@ -1,0 +1,58 @@
+//! Names and paths as a person would write them.
+
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
+
+use crate::llvm::{Item, Node, unescape};
+use crate::{Language, Unit};
+
+/// Scopes that nest deeper than this are taken to form a loop.
+const MAX_SCOPES: usize = 64;
+
+/// The name of a function or a variable, from its debug information or else from its symbol.
+pub(crate) fn readable_name(unit: &Unit, item: &Item, debug: Option<Node<'_>>) -> String {
+    match debug.filter(|node| !node.name().is_empty()) {
+        Some(node) if unit.recipe.language == Language::C => node.name(),
+        // Rust's debug information has no names for `impl` blocks.
+        Some(node) => Some(qualified_name(node))
+            .filter(|name| !name.contains("{impl#"))
+            .unwrap_or_else(|| demangled(&item.name)),
+        None => demangled(&item.name),
+    }
+}
+
+/// A name with the namespaces, modules and classes around it.
+pub(crate) fn qualified_name(node: Node<'_>) -> String {
+    let scopes = std::iter::successors(node.link("scope"), |scope| scope.link("scope"));
+    let named = scopes
+        .take(MAX_SCOPES)
+        .take_while(|scope| matches!(scope.class, "DINamespace" | "DICompositeType" | "DIModule"));
+    let mut parts: Vec<String> = [node].into_iter().chain(named).map(|part| part.name()).collect();
+    parts.retain(|part| !part.is_empty());
+    parts.reverse();
+    parts.join("::")
+}
+
+pub(crate) fn demangled(symbol: &str) -> String {
+    let bytes = unescape(symbol);
+    let symbol = String::from_utf8_lossy(bytes.strip_prefix(b"\x01").unwrap_or(&bytes));
+    if !symbol.starts_with("_Z") && !symbol.starts_with("_R") {
+        return symbol.into_owned();
+    }
+    if let Ok(name) = rustc_demangle::try_demangle(&symbol) {
+        return format!("{name:#}");
+    }
+    let options = cpp_demangle::DemangleOptions::new().no_params().no_return_type();
+    let name = cpp_demangle::Symbol::new(symbol.as_bytes()).ok();
+    name.and_then(|name| name.demangle(&options).ok()).unwrap_or_else(|| symbol.to_string())
+}
+
+/// The path of the file that a node of debug information describes.
+pub(crate) fn file_path(unit: &Unit, file: Node<'_>) -> PathBuf {
+    let mut path = unit.recipe.directory.clone();
+    path.extend(
+        ["directory", "filename"].map(|key| OsStr::from_bytes(&file.bytes(key)).to_owned()),
+    );
+    path
+}
