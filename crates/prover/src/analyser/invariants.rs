@@ -36,7 +36,7 @@ impl Analyser<'_, '_> {
     /// Adds the kept invariants to the job's record.
     pub(super) fn record_invariants(&mut self) {
         for ((function, base, head), state) in std::mem::take(&mut self.loop_states) {
-            let body = self.program.functions[function].body.as_ref().expect("it has a loop");
+            let body = &self.program.functions[function].body;
             let mut names = variables(body, head, base, &state);
             names.extend(self.cells(body, base, &state));
             let constraints = self.describe(&state, &names);

@@ -224,10 +224,10 @@ fn a_run_goes_on_after_a_write_whose_bounds_are_not_known() {
 }
 
 #[test]
-fn a_write_before_an_input_may_change_other_inputs() {
+fn two_pointers_of_one_struct_may_overlap() {
     let judge = |write: &str| {
         let text = format!(
-            "struct span {{ double *begin, *end; }};
+            "struct span {{ double *begin, *end; int *counts; }};
             double f(struct span *s, unsigned char i) {{
                 if (s->begin[0] < 1) return 0;
                 {write} = 0;
@@ -236,10 +236,10 @@ fn a_write_before_an_input_may_change_other_inputs() {
         );
         verdict(&text, DivideByZero)
     };
-    for write in ["s->end[-1]", "*(s->end - 1 - i)", "s->end[-1 - i % 4]"] {
+    for write in ["s->end[-1]", "*(s->end - 1 - i)", "s->end[-1 - i % 4]", "s->end[i]"] {
         assert_ne!(judge(write), Safe, "{write}");
     }
-    assert_eq!(judge("s->end[i]"), Safe);
+    assert_eq!(judge("s->counts[i]"), Safe);
 }
 
 #[test]

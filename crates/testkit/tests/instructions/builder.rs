@@ -2,9 +2,9 @@
 
 use floatproof_float::Format;
 use floatproof_program::{
-    Block, BlockId, Body, Cast, Constant, Edge, FileId, Function, FunctionId, Global, Id,
-    Instruction, IntOp, IntPredicate, Op, Position, Probe, ProbeId, ProbeRole, Program, Signedness,
-    SiteId, Slot, Stop, Terminator, Type, Value, ValueId,
+    Block, BlockId, Body, Cast, Constant, Definition, Edge, FileId, Function, FunctionId, Global,
+    GlobalRole, Id, Instruction, IntOp, IntPredicate, Op, Position, Probe, ProbeId, ProbeRole,
+    Program, Signedness, SiteId, Slot, Stop, Terminator, Type, UnitId, Value, ValueId,
 };
 
 pub const POSITION: Position = Position { file: FileId(0), line: 1, column: 1 };
@@ -50,13 +50,15 @@ impl Builder<'_> {
         let id = program.functions.push(Function {
             symbol: name.clone(),
             name,
+            definition: Definition::Source,
+            unit: UnitId(0),
             external: false,
             position: None,
             parameters: parameters.to_vec(),
             results: results.to_vec(),
             source_parameters: Vec::new(),
             source_result: None,
-            body: Some(body),
+            body,
         });
         probes.into_iter().for_each(|probe| program.probes[probe].function = id);
         id
@@ -156,6 +158,8 @@ impl Builder<'_> {
         let id = self.program.globals.push(Global {
             symbol: name.clone(),
             name,
+            unit: None,
+            role: if constant { GlobalRole::Constant } else { GlobalRole::Evolving },
             size: Some(32),
             external: false,
             constant,

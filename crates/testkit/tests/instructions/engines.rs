@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::atomic::AtomicBool;
 
 use floatproof_program::Goal;
-use floatproof_program::interpreter::{Ending, Interpreter, Marks, Run, Scalar};
+use floatproof_program::interpreter::{Ending, Interpreter, Run, Scalar, Taint};
 use floatproof_prover::{Precision, Prover};
 use floatproof_search::{Compiled, Interest, Searcher};
 use floatproof_symbolic::{Budget, Explorer};
@@ -116,7 +116,7 @@ impl Report {
                 self.proved += unmet.difference(&alarms).count();
             }
             let is_exact = subject.row.accuracy == Accuracy::Exact
-                && !run.rests_on.contains(Marks::UNDEFINED)
+                && !run.taint.contains(Taint::UNDEFINED)
                 && !known::symbolic_over_approximates(subject, case);
             expected.push((possible, if is_exact { unmet } else { BTreeSet::new() }));
         }

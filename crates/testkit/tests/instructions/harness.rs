@@ -7,8 +7,9 @@ use std::fmt;
 use floatproof_float::{Float, Rounding};
 use floatproof_program::interpreter::{Ending, Interpreter, Scalar};
 use floatproof_program::{
-    Call, Datum, FloatRelations, FunctionId, Goal, Id, Input, IntPredicate, Kind, Kinds, Op,
-    Operation, ProbeId, Program, Rules, Signedness, Site, SiteId, Stop, Terminator, Type, ValueId,
+    Call, Cell, Datum, FloatRelations, FunctionId, Goal, Id, Input, IntPredicate, Kind, Kinds, Op,
+    Operation, ProbeId, Program, Rules, Signedness, Site, SiteId, Stop, StubCall, StubTarget,
+    Terminator, Type, ValueId,
 };
 
 use crate::builder::{Builder, POSITION, bits_type, edge};
@@ -219,7 +220,15 @@ impl Harness {
         let types = &self.program.functions[self.entry].parameters;
         let arguments = types.iter().zip(bits).map(|(&ty, it)| datum(Scalar::from_bits(ty, it)));
         let calls = vec![Call { function: self.entry, arguments: arguments.collect() }];
-        Input { calls, draws: vec![datum(operands[0])], ..Input::default() }
+        let value = datum(operands[0]);
+        let writes_memory = self.program.functions[self.entry]
+            .body
+            .instructions()
+            .any(|step| matches!(&step.op, Op::Havoc(havoc) if !havoc.outputs.is_empty()));
+        let write = writes_memory.then_some((StubTarget::Argument(0), Cell { offset: 0, value }));
+        let record =
+            StubCall { function: None, results: vec![value], writes: Vec::from_iter(write) };
+        Input { calls, nondets: vec![value], stub_calls: vec![record], ..Input::default() }
     }
 }
 

@@ -1,7 +1,7 @@
 //! Rows for calls, terminators, and the instructions that reach outside the program.
 
 use floatproof_program::{
-    Callee, Constant, DrawReason, FunctionId, Op, Operation, Stop, Terminator, Type,
+    Callee, Constant, FunctionId, Havoc, NondetReason, Op, Operation, Stop, Terminator, Type,
 };
 
 use super::common::{BYTE, single};
@@ -29,15 +29,30 @@ pub fn indirect_call(ty: Type) -> Row {
             code.constant(Constant::Function(function))
         });
         let pointer = code.emit(Op::Select(x[0], first, second), Type::Pointer);
-        code.emit(Op::Call(Callee::Indirect(pointer), x[1..].to_vec()), ty)
+        let unknown = projection(code, ty, &[0]);
+        code.emit(Op::Call(Callee::Indirect { pointer, unknown }, x[1..].to_vec()), ty)
     })
     .on_pointers()
 }
 
-/// The harness offers the operand as the value to draw.
-pub fn draw(ty: Type) -> Row {
-    single("Draw", &[ty], ty, |_| Op::Draw(DrawReason::Library("rand".into())))
+/// The harness offers the operand as the nondeterministic value.
+pub fn nondet(ty: Type) -> Row {
+    single("Nondet", &[ty], ty, |_| Op::Nondet(NondetReason::Library("rand".into())))
         .with_accuracy(Accuracy::OverApproximate)
+}
+
+/// The harness offers the operand as what outside code returns, and as what it writes.
+pub fn havocs(ty: Type) -> [Row; 2] {
+    let returned = single("Havoc result", &[ty], ty, |_| {
+        Op::Havoc(Havoc { stub: None, arguments: Vec::new(), outputs: Vec::new() })
+    });
+    let written = Row::new("Havoc write", &[ty], ty, move |code, _| {
+        let address = code.global(false);
+        let havoc = Havoc { stub: None, arguments: vec![address], outputs: vec![0] };
+        code.emit(Op::Havoc(havoc), ty);
+        code.emit(Op::Load { address, volatile: false }, ty)
+    });
+    [returned, written].map(|row| row.with_accuracy(Accuracy::OverApproximate))
 }
 
 pub fn probe() -> Row {

@@ -16,8 +16,8 @@ use self::arithmetic::{
 };
 use self::common::{FORMATS, WIDTHS, floats, integers, numbers, pairs, single};
 use self::control::{
-    assertion, branch, direct_call, draw, indirect_call, jump, probe, stop, switch, two_results,
-    unsupported,
+    assertion, branch, direct_call, havocs, indirect_call, jump, nondet, probe, stop, switch,
+    two_results, unsupported,
 };
 use self::memory::{
     allocate, copy, device_address, fill, free, loads, offset, pointer_difference,
@@ -67,8 +67,9 @@ pub fn rows() -> Vec<Row> {
         Op::Allocate { .. } => pairs([false, true], [false, true]).map(allocate),
         Op::Free(_) => [free()],
         Op::Call(Callee::Direct(_), _) => numbers().map(direct_call),
-        Op::Call(Callee::Indirect(_), _) => numbers().map(indirect_call),
-        Op::Draw(_) => numbers().map(draw),
+        Op::Call(Callee::Indirect { .. }, _) => numbers().map(indirect_call),
+        Op::Nondet(_) => numbers().map(nondet),
+        Op::Havoc(_) => numbers().flat_map(havocs),
         Op::Probe(..) => [probe()],
         Op::Unsupported(_) => [unsupported()],
     };
