@@ -57,7 +57,7 @@ pub(super) fn model(name: &str) -> Option<Model> {
         }
         "pthread_mutex_lock" | "pthread_mutex_unlock" => Model::Harmless(ANY),
         "rand" | "random" | "lrand48" => Model::Harmless(NOT_NEGATIVE),
-        "strlen" | "strnlen" => Model::Harmless(ANY >> 1),
+        "strnlen" => Model::Harmless(ANY >> 1),
         "feclearexcept"
         | "feraiseexcept"
         | "feholdexcept"

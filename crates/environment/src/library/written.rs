@@ -32,6 +32,12 @@ static SOURCES: &[Source] = &[
             "Fortran's reductions, such as `sum`, take elements in order and in their own precision",
         ),
     },
+    Source {
+        text: include_str!("string.c"),
+        functions: &["strlen"],
+        is_on_host: true,
+        assumption: None,
+    },
 ];
 
 /// The file that may define a function.
