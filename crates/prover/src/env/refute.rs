@@ -3,7 +3,7 @@
 //! The cases of a split cover the node's set, so if each is contradictory, no run that reaches the
 //! operation raises the exception. Only the nodes that it depends on take part.
 
-use floatproof_float::{BinaryOp, Float, MathFunction, Rounding};
+use floatproof_float::{BinaryOp, Float, Format, MathFunction, Rounding};
 use floatproof_program::{Cast, Kind, Kinds, Signedness, Type};
 use floatproof_range::{FloatSet, IntSet, Piece, backward};
 use rustc_hash::FxHashMap;
@@ -83,6 +83,11 @@ fn raising_results(expression: &Expression, kind: Kind, rounding: Rounding) -> O
         && kind != Kind::Subnormal
         && !(function == MathFunction::Sqrt
             || matches!(function, Acos | Asin | Exp | Log | Pow) && kind != Kind::Underflow)
+    {
+        return None;
+    }
+    // glibc's `powl` may overflow in a square that its result does not need.
+    if expression.operator == Operator::Math(Pow) && format == Format::X87 && kind == Kind::Overflow
     {
         return None;
     }
