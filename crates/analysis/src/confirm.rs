@@ -108,7 +108,7 @@ impl Context<'_> {
     /// A simpler input, unless time is so short that it is better spent on confirming.
     fn shrink(&self, goal: Goal, input: &Input) -> Option<Input> {
         let compiled = self.compiled().filter(|_| !self.clock.engines_must_stop())?;
-        guarded(|| compiled.simplify(goal, input)).ok().filter(|shrunk| shrunk != input)
+        guarded(|| compiled.shrink(goal, input)).ok().filter(|shrunk| shrunk != input)
     }
 
     fn trial(&self, runner: Option<&Runner>, goal: Goal, input: Input) -> Trial {

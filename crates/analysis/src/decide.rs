@@ -51,7 +51,7 @@ pub fn decide(
     on_threads(settings.jobs, || {
         Clock::during(settings, |clock| {
             progress(Progress { checks: goals.len(), ..Progress::default() });
-            let mut prover = Prover::survey(program, rules, &|| {
+            let mut prover = Prover::first_pass(program, rules, &|| {
                 clock.engines_must_stop() || first_pass_end.is_some_and(|end| Instant::now() >= end)
             });
             run_engines(&mut prover, project, rules, goals, settings, clock, progress)

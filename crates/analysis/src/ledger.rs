@@ -5,7 +5,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use floatproof_program::{Call, FunctionId, Goal, Input, Program, Rules};
-use floatproof_prover::{Lead, Prover};
+use floatproof_prover::{Prover, SearchHint};
 
 use crate::{Finding, InternalError, Progress, Settings};
 
@@ -53,7 +53,7 @@ pub(crate) struct Ledger {
     /// For each of them, the entries that it may call.
     pub callee_entries: BTreeMap<FunctionId, BTreeSet<FunctionId>>,
     /// Boxes of inputs on which proofs failed, and that search has not been given yet.
-    pub hints: BTreeMap<FunctionId, Vec<Lead>>,
+    pub hints: BTreeMap<FunctionId, Vec<SearchHint>>,
     pub errors: Vec<InternalError<Goal>>,
     /// How many goals have been decided, or have got a better witness, since the first pass.
     pub gains: u64,
@@ -75,10 +75,10 @@ impl Ledger {
         };
         let own = prover.roots().keys().filter(is_own);
         let mut callee_entries: BTreeMap<FunctionId, BTreeSet<FunctionId>> =
-            own.map(|&root| (root, prover.deputies(root))).collect();
+            own.map(|&root| (root, prover.called_entries(root))).collect();
         // The entries that a subset calls are worked on too. One step is enough: calls are transitive.
         for callee in BTreeSet::from_iter(callee_entries.values().flatten().copied()) {
-            callee_entries.entry(callee).or_insert_with(|| prover.deputies(callee));
+            callee_entries.entry(callee).or_insert_with(|| prover.called_entries(callee));
         }
         let mut roots: Vec<FunctionId> = callee_entries.keys().copied().collect();
         // A caller reaches more functions than its callees do.

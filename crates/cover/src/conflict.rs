@@ -10,7 +10,7 @@ use floatproof_program::{
     Body, Constant, FunctionId, Goal, Instruction, NondetReason, Op, ProbeId, Program, Rules,
     Terminator, Type, Value, ValueId,
 };
-use floatproof_prover::{Prover, Stop};
+use floatproof_prover::{Cancel, Prover};
 
 use crate::decisions::links;
 use crate::probes::fired_in;
@@ -25,7 +25,7 @@ pub(crate) fn explain(
     program: &Program,
     rules: &Rules,
     (probe, truth): (ProbeId, bool),
-    stop: Stop<'_>,
+    stop: Cancel<'_>,
 ) -> Vec<(ProbeId, bool)> {
     // An entry with assumptions is a copy of the function that holds the probe.
     let fires = |&id: &FunctionId| fired_in(&program.functions[id].body).any(|it| it == probe);
@@ -104,7 +104,7 @@ struct Retry<'a> {
     rules: Rules,
     function: FunctionId,
     goal: Goal,
-    stop: Stop<'a>,
+    stop: Cancel<'a>,
 }
 
 impl<'a> Retry<'a> {
@@ -113,7 +113,7 @@ impl<'a> Retry<'a> {
         rules: &Rules,
         function: FunctionId,
         goal: Goal,
-        stop: Stop<'a>,
+        stop: Cancel<'a>,
     ) -> Self {
         // Callers can pass infinities even where inputs are finite.
         let non_finite = rules.non_finite || !rules.entries.contains(&function);
@@ -137,7 +137,7 @@ impl<'a> Retry<'a> {
                 block.instructions.push(Instruction { op, results, site: None, position: None });
             }
         }
-        let prover = Prover::survey(&program, &self.rules, self.stop);
+        let prover = Prover::first_pass(&program, &self.rules, self.stop);
         prover.roots()[&self.function].failure.is_none()
             && !prover.open_goals(self.function).contains(&self.goal)
     }

@@ -56,7 +56,7 @@ impl Ledger<'_> {
     /// The verdict on a goal that no test meets.
     fn unmet(&self, goal: Goal) -> Verdict {
         match self.outcome.verdicts.get(&goal) {
-            None => Verdict::Unknown(Reason::Lost),
+            None => Verdict::Unknown(Reason::Unmapped),
             Some(analysis::Verdict::Safe { .. }) => Verdict::Infeasible(Vec::new()),
             Some(&analysis::Verdict::Bounded(bound)) => Verdict::Bounded(bound),
             Some(analysis::Verdict::Unknown(reason)) => {
@@ -134,7 +134,7 @@ impl Ledger<'_> {
         });
         let is_lost = decision.vectors.iter().flatten().any(|it| note(self.project, it.0).lost);
         let verdict = if is_lost || note(self.project, probe).lost {
-            Verdict::Unknown(Reason::Lost)
+            Verdict::Unknown(Reason::Unmapped)
         } else if self.is_infeasible((probe, true)) || self.is_infeasible((probe, false)) {
             Verdict::Infeasible(Vec::new())
         } else if decision.vectors.is_empty() {

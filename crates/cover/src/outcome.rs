@@ -77,7 +77,7 @@ pub enum Reason {
     /// The budget ran out before this prefix and its extensions were looked at.
     Unexplored,
     /// The compiler's coverage mapping could not be matched to its code.
-    Lost,
+    Unmapped,
     /// Its decision can be evaluated in too many ways to try them all.
     TooManyVectors,
     /// Moving one input of a test at a time did not flip the comparison.

@@ -132,7 +132,7 @@ fn open(loaded: &Loaded, reason: &Reason) -> Open {
             "it may depend on earlier calls, on undefined values or on the errors of libm",
         ),
         Reason::Unexplored => (OpenReason::Stopped, "the budget ran out before it was looked at"),
-        Reason::Lost => (
+        Reason::Unmapped => (
             OpenReason::Unsupported,
             "its code cannot be told from the compiler's coverage mapping",
         ),

@@ -11,7 +11,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let path = std::env::args_os().nth(1).ok_or("usage: invariants FILE.c")?;
     let project = load(&Request { sources: vec![path.into()], ..Request::default() })?;
     let (program, rules) = (&project.program, project.rules());
-    let prover = Prover::survey(program, &rules, &|| false);
+    let prover = Prover::first_pass(program, &rules, &|| false);
     for &root in prover.roots().keys() {
         let caller = &program.functions[root].name;
         let Some(ranges) = prover.ranges(root, Precision::DEEP[1], &|| false) else {

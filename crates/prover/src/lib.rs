@@ -42,13 +42,13 @@ mod states;
 mod statics;
 mod summary;
 
-pub use calls::budget::Stop;
+pub use calls::budget::Cancel;
 pub use calls::ranges::{LoopInvariant, Ranges};
 pub use precision::Precision;
 pub use proof::deepen::Deepened;
 pub use proof::first_pass::guarded;
-pub use proof::lead::Lead;
+pub use proof::hint::SearchHint;
 pub use proof::prover::{Failure, Prover, RootFacts};
-pub use proof::statics::{Held, StaticPlace, Statics};
+pub use proof::statics::{Held, StaticLocation, Statics};
 pub use sets::pointer::Pointers;
 pub use sets::set::Set;

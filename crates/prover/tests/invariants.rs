@@ -6,7 +6,7 @@ use floatproof_prover::{Precision, Prover};
 fn invariants(text: &str) -> Vec<(u32, String)> {
     let project = floatproof_frontend::from_c(text);
     let rules = project.rules();
-    let prover = Prover::survey(&project.program, &rules, &|| false);
+    let prover = Prover::first_pass(&project.program, &rules, &|| false);
     let ranges = prover.ranges(rules.entries[0], Precision::DEEP[0], &|| false).unwrap();
     ranges.loops.values().map(|it| (it.position.unwrap().line, it.to_string())).collect()
 }

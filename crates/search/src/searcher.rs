@@ -84,7 +84,7 @@ impl<'c> Searcher<'c> {
 
     /// Its energy: the share of the effort that it should get, on a scale that all entries have in
     /// common. It is zero if the last slice found nothing open.
-    pub fn appetite(&self) -> f64 {
+    pub fn energy(&self) -> f64 {
         // One run serves many objectives, so twice as many need less than twice the effort.
         self.queues.iter().map(Queue::open_weight).sum::<f64>().powf(0.7)
     }

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use floatproof_program::interpreter::Interpreter;
 use floatproof_program::{Body, FunctionId, GlobalId, GlobalRole, IdVec, Program, Rules};
-use floatproof_prover::{Prover, Statics, Stop};
+use floatproof_prover::{Cancel, Prover, Statics};
 
 use crate::loops::{self, Loops};
 
@@ -24,8 +24,8 @@ pub struct Explorer<'p> {
 
 impl<'p> Explorer<'p> {
     /// Has the prover find the invariant of the program's static memory, until `stop` says so.
-    pub fn new(program: &'p Program, rules: &'p Rules, stop: Stop<'_>) -> Self {
-        Self::with_statics(Prover::survey(program, rules, stop).statics())
+    pub fn new(program: &'p Program, rules: &'p Rules, stop: Cancel<'_>) -> Self {
+        Self::with_statics(Prover::first_pass(program, rules, stop).statics())
     }
 
     /// The same, with an invariant that is known already.

@@ -42,4 +42,4 @@ mod witness;
 pub use budget::Budget;
 pub use explore::Exploration;
 pub use explorer::Explorer;
-pub use route::{Followed, Obstacle, Route};
+pub use route::{Feasibility, Obstacle, Route};

@@ -3,7 +3,7 @@
 
 use floatproof_environment::Region;
 use floatproof_program::{GlobalId, StubTarget};
-use floatproof_prover::StaticPlace;
+use floatproof_prover::StaticLocation;
 use floatproof_solver::Term;
 
 use crate::value::{RegionId, Value};
@@ -13,7 +13,7 @@ use crate::value::{RegionId, Value};
 pub(crate) struct LazyRegion {
     pub owner: Owner,
     /// Where the prover's invariant describes them, if they are static memory.
-    pub place: Option<StaticPlace>,
+    pub place: Option<StaticLocation>,
     /// What the environment says of their memory.
     pub declared: Region,
     /// The parameter's or the global's own memory, if pointers lead here from there.

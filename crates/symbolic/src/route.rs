@@ -48,7 +48,7 @@ impl Route<'_> {
 
 /// Whether a run follows a route.
 #[derive(Clone, Debug)]
-pub enum Followed {
+pub enum Feasibility {
     /// With this input, the last call does in the interpreter.
     Feasible(Input),
     /// No call of the entry does, after any earlier calls.
@@ -95,14 +95,14 @@ struct RoutePaths<'e> {
 
 impl Explorer<'_> {
     /// Decides whether a call of `entry` can follow a route. The solver starts from `hint`.
-    pub fn follow(
+    pub fn solve_route(
         &self,
         entry: FunctionId,
         route: &Route,
         options: &Options,
         limits: &Limits,
         hint: Option<&Input>,
-    ) -> Followed {
+    ) -> Feasibility {
         let meter = &mut Meter::new(limits.clone());
         let mut attempt = |mode, calls| {
             let ranges = Assumptions::new(options, PROPAGATION);
@@ -110,13 +110,13 @@ impl Explorer<'_> {
             (paths.solve(route, options, hint, meter), paths.executor.over_approximates)
         };
         match attempt(Mode::Proof, 1) {
-            (Followed::Unknown(obstacle), true) => {
+            (Feasibility::Unknown(obstacle), true) => {
                 let needs_state = obstacle == Obstacle::Unconfirmed && self.has_state(entry);
                 let most = if needs_state { MOST_CALLS } else { 1 };
                 let mut answers = (1..=most).map(|calls| attempt(Mode::Witness, calls).0);
                 answers
-                    .find(|it| matches!(it, Followed::Feasible(_)))
-                    .unwrap_or(Followed::Unknown(obstacle))
+                    .find(|it| matches!(it, Feasibility::Feasible(_)))
+                    .unwrap_or(Feasibility::Unknown(obstacle))
             }
             (followed, _) => followed,
         }
@@ -245,7 +245,7 @@ impl<'e> RoutePaths<'e> {
         options: &Options,
         hint: Option<&Input>,
         meter: &mut Meter,
-    ) -> Followed {
+    ) -> Feasibility {
         let (mut solver, executor) =
             (CachingSolver::new(Method::Solver, options.clone()), &self.executor);
         let mut steps = FIRST_STEPS;
@@ -253,7 +253,7 @@ impl<'e> RoutePaths<'e> {
             let allowed = if self.arrived.len() == 1 { u64::MAX } else { steps };
             for state in std::mem::take(&mut self.arrived) {
                 if meter.is_over() {
-                    return Followed::Unknown(Obstacle::Budget);
+                    return Feasibility::Unknown(Obstacle::Budget);
                 }
                 let start = hint.map(|input| witness::model_of(executor, &state, input));
                 let known = &mut Valuation::new(Rc::new(start.unwrap_or_default()));
@@ -265,13 +265,13 @@ impl<'e> RoutePaths<'e> {
                             witness::replay(executor, &state, model.clone(), meter)
                             && route.admits(of_last_call(executor, &input, &run)) =>
                     {
-                        return Followed::Feasible(input);
+                        return Feasibility::Feasible(input);
                     }
                     _ => self.obstacle = self.obstacle.or(Some(Obstacle::Unconfirmed)),
                 }
             }
             steps = steps.saturating_mul(4);
         }
-        self.obstacle.map_or(Followed::Infeasible, Followed::Unknown)
+        self.obstacle.map_or(Feasibility::Infeasible, Feasibility::Unknown)
     }
 }

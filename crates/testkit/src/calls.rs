@@ -1,6 +1,6 @@
 //! Random C functions that pass memory to each other: aliases, statics, the heap and recursion.
 
-use crate::TURNS;
+use crate::MAX_ITERATIONS;
 use crate::generate::{Generator, Grammar};
 
 /// How many helpers each entry has.
@@ -67,7 +67,7 @@ pub fn calling_functions(seed: u64, count: usize) -> String {
         }
         own += &format!(
             "float f{entry}(signed char input, unsigned char turns) {{
-if (turns >= {TURNS}) return 0;
+if (turns >= {MAX_ITERATIONS}) return 0;
 float a[4] = {{ input, 1, 2, 3 }}, b[4] = {{ 4, 5, 6, 7 }};
 held = kept;
 float x = {}(a, input & 4 ? a : b, input, input, turns);

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use floatproof_program::interpreter::Interpreter;
 use floatproof_program::{Call, Datum, FunctionId, Goal, Input, Op, Program, Rules};
 
-use crate::TURNS;
+use crate::MAX_ITERATIONS;
 
 /// The seeds to test with: one, or as many as `FLOATPROOF_TEST_SCALE` says.
 pub fn seeds() -> std::ops::Range<u64> {
@@ -33,8 +33,8 @@ pub fn goals_of(program: &Program, rules: &Rules, entry: FunctionId) -> Vec<Goal
 /// Each call of `function` with one of `values` and a bound on its iterations, the least bound
 /// first.
 pub fn inputs_of(function: FunctionId, values: &[Datum]) -> impl Iterator<Item = (u8, Input)> {
-    let pairs =
-        (0..=TURNS).flat_map(|iterations| values.iter().map(move |&value| (iterations, value)));
+    let pairs = (0..=MAX_ITERATIONS)
+        .flat_map(|iterations| values.iter().map(move |&value| (iterations, value)));
     pairs.map(move |(iterations, value)| {
         let arguments = vec![value, Datum::Int { width: 8, bits: iterations.into() }];
         (iterations, Input { calls: vec![Call { function, arguments }], ..Input::default() })

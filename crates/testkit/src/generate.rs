@@ -6,7 +6,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 /// Every function returns at once unless its parameter `turns` is below this. No loop has more than
 /// `turns` iterations.
-pub const TURNS: u8 = 6;
+pub const MAX_ITERATIONS: u8 = 6;
 
 const PRELUDE: &str = "#include <assert.h>
 #include <math.h>
@@ -203,7 +203,7 @@ pub fn functions(seed: u64, count: usize, input: &str) -> String {
     for index in 0..count {
         let scale = generator.expand(&["1", "0.25f", "1e36f", "1e-40f", "1e18f"], 0);
         text += &format!("float f{index}({input} input, unsigned char turns) {{\n");
-        text += &format!("if (turns >= {TURNS}) return 0;\n");
+        text += &format!("if (turns >= {MAX_ITERATIONS}) return 0;\n");
         text += &format!("float x = input * {scale}, y = turns - 2, cells[4] = {{ x, 1, y }};\n");
         text += "struct pair both = { y, 2 };\nint n = input < 127 && input > -127 ? input : 0;\n";
         (0..4).for_each(|_| text += &(generator.statement() + "\n"));

@@ -11,4 +11,4 @@ mod generate;
 
 pub use calls::calling_functions;
 pub use enumerate::{bytes, goals_of, inputs_of, met, seeds};
-pub use generate::{TURNS, functions};
+pub use generate::{MAX_ITERATIONS, functions};

@@ -49,7 +49,7 @@ impl<'a, 'p> Ranges<'a, 'p> {
         for ((root, goals), result) in frontier.into_iter().zip(results) {
             match result {
                 Ok(mut deepened) => {
-                    ledger.hints.entry(root).or_default().append(&mut deepened.leads);
+                    ledger.hints.entry(root).or_default().append(&mut deepened.hints);
                     steps += deepened.steps;
                     self.prover.accept(deepened);
                     goals

@@ -74,7 +74,7 @@ impl Engine for Search<'_, '_> {
         let entries: BTreeSet<_> = self.context.rules.entries.iter().copied().collect();
         let callbacks: Vec<FunctionId> = busy.difference(&entries).copied().collect();
         self.searchers.retain(|(entry, searcher)| {
-            busy.contains(entry) || !callbacks.is_empty() && searcher.appetite() > 0.0
+            busy.contains(entry) || !callbacks.is_empty() && searcher.energy() > 0.0
         });
         let has_open_goal =
             ledger.states.values().any(|state| state.is_open() && state.wants_witness(false));
@@ -83,13 +83,12 @@ impl Engine for Search<'_, '_> {
         }
         self.take_hints(ledger);
 
-        let energies = self.searchers.iter().map(|(_, searcher)| searcher.appetite());
+        let energies = self.searchers.iter().map(|(_, searcher)| searcher.energy());
         let mean_energy = energies.sum::<f64>() / self.searchers.len() as f64;
         let (slice, stop, known) = (self.slice, &self.context.clock.engines_stop, &*ledger);
         let results: Vec<_> = (self.searchers.par_iter_mut().with_max_len(1))
             .map(|(entry, searcher)| {
-                let energy =
-                    if mean_energy > 0.0 { searcher.appetite() / mean_energy } else { 1.0 };
+                let energy = if mean_energy > 0.0 { searcher.energy() / mean_energy } else { 1.0 };
                 let steps = slice * (EQUAL_PART + (1.0 - EQUAL_PART) * energy);
                 (
                     *entry,

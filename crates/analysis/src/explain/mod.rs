@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use floatproof_frontend::Project;
 use floatproof_program::{Check, FunctionId, Goal, Rules, SiteId};
-use floatproof_prover::{Prover, Set, Stop, guarded};
+use floatproof_prover::{Cancel, Prover, Set, guarded};
 use rayon::prelude::*;
 
 use crate::clock::Clock;
@@ -51,7 +51,7 @@ pub fn explain(
     on_threads(settings.jobs, || {
         Clock::during(settings, |clock| {
             let stop = &|| clock.all_must_stop();
-            let mut prover = Prover::survey(program, rules, stop);
+            let mut prover = Prover::first_pass(program, rules, stop);
             let operands = operands(&prover, sites, stop);
             let sooner =
                 Settings { deadline: settings.after_share(VERDICT_PART), ..settings.clone() };
@@ -90,7 +90,7 @@ pub fn explain(
 fn operands(
     prover: &Prover,
     sites: &BTreeSet<SiteId>,
-    stop: Stop,
+    stop: Cancel,
 ) -> Option<BTreeMap<SiteId, Vec<String>>> {
     let ranges = guarded(|| prover.ranges_at(sites, stop)).ok()??;
     let text = |set: &Set| match set {

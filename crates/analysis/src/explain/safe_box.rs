@@ -3,7 +3,7 @@
 //! Only boxes that the prover has accepted are kept, so the search itself may be as rough as it likes.
 
 use floatproof_program::{FunctionId, Goal, Passing, Program, Shape, Signedness, Type};
-use floatproof_prover::{Precision, Prover, Stop};
+use floatproof_prover::{Cancel, Precision, Prover};
 
 use super::extent::{Extent, Ladder, Rung};
 
@@ -39,7 +39,7 @@ struct Growth<'a> {
     prover: &'a Prover<'a>,
     entry: FunctionId,
     goal: Goal,
-    stop: Stop<'a>,
+    stop: Cancel<'a>,
     precision: Precision,
     proofs_left: u64,
     dimensions: Vec<Dimension<'a>>,
@@ -54,7 +54,7 @@ pub(super) fn find(
     non_finite: bool,
     entry: FunctionId,
     goal: Goal,
-    stop: Stop,
+    stop: Cancel,
 ) -> Option<String> {
     let cost = prover.roots().get(&entry)?.steps;
     let mut growth = Growth {

@@ -4,7 +4,7 @@ use floatproof_analysis::{OpenReason, Settings};
 use floatproof_frontend::Project;
 use floatproof_program::{Input, Rules};
 use floatproof_solver::Options;
-use floatproof_symbolic::{Explorer, Followed, Obstacle};
+use floatproof_symbolic::{Explorer, Feasibility, Obstacle};
 
 use super::letters::{letters_of, with_route};
 use crate::runner::TestRunner;
@@ -65,20 +65,20 @@ impl<'p> PathSolver<'p> {
     ) -> Attempt {
         let (letters, limits) = (&path.letters.0, limits(self.settings, steps));
         let followed = with_route(self.project, letters, |route| {
-            self.explorer.follow(path.entry, route, &self.options, &limits, hint)
+            self.explorer.solve_route(path.entry, route, &self.options, &limits, hint)
         });
         let open = |reason| Attempt::Unmet(Verdict::Unknown(Reason::Open(reason)));
         match followed {
-            Followed::Feasible(input) => match PathTest::run(self.project, runner, input) {
+            Feasibility::Feasible(input) => match PathTest::run(self.project, runner, input) {
                 Some(run) if run.letters.starts_with(letters) => Attempt::Met(run),
                 _ => open(OpenReason::Unconfirmed),
             },
-            Followed::Infeasible => Attempt::Unmet(Verdict::Infeasible(Vec::new())),
-            Followed::Unknown(Obstacle::Budget) => open(OpenReason::Budget),
-            Followed::Unknown(Obstacle::Unmodelled) => {
+            Feasibility::Infeasible => Attempt::Unmet(Verdict::Infeasible(Vec::new())),
+            Feasibility::Unknown(Obstacle::Budget) => open(OpenReason::Budget),
+            Feasibility::Unknown(Obstacle::Unmodelled) => {
                 Attempt::Unmet(Verdict::Unknown(Reason::Unmodelled))
             }
-            Followed::Unknown(Obstacle::Unconfirmed) => {
+            Feasibility::Unknown(Obstacle::Unconfirmed) => {
                 Attempt::Unmet(Verdict::Unknown(Reason::NoWitness))
             }
         }

@@ -11,7 +11,7 @@ const TOP_SUMMARY_FACTOR: u64 = 12;
 const MOST_HALVINGS: u32 = 3;
 
 /// Tells whether to give up now.
-pub type Stop<'a> = &'a (dyn Fn() -> bool + Sync);
+pub type Cancel<'a> = &'a (dyn Fn() -> bool + Sync);
 
 /// Why the analysis of a function was abandoned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,7 +29,7 @@ pub(crate) struct Budget<'a> {
     pub splitting_steps: u64,
     /// The steps at which the run, or the innermost call with an allowance, is abandoned.
     pub limit: u64,
-    pub stop: Stop<'a>,
+    pub stop: Cancel<'a>,
     /// The steps at which the current run began.
     run_start: u64,
     full_precision_steps: u64,
@@ -39,7 +39,7 @@ pub(crate) struct Budget<'a> {
 }
 
 impl<'a> Budget<'a> {
-    pub fn new(full_precision_steps: u64, stop: Stop<'a>) -> Self {
+    pub fn new(full_precision_steps: u64, stop: Cancel<'a>) -> Self {
         Self {
             steps: 0,
             splitting_steps: 0,

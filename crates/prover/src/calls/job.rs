@@ -3,7 +3,7 @@
 use floatproof_program::{FunctionId, Goal};
 use rustc_hash::FxHashSet;
 
-use crate::calls::budget::{Budget, Stop};
+use crate::calls::budget::{Budget, Cancel};
 use crate::calls::cache::SummaryCache;
 use crate::calls::observations::Observations;
 use crate::calls::ranges::Ranges;
@@ -41,7 +41,7 @@ pub(crate) struct Job<'a> {
 }
 
 impl<'a> Job<'a> {
-    pub fn new(shared: &'a Shared<'a>, precision: Precision, stop: Stop<'a>) -> Self {
+    pub fn new(shared: &'a Shared<'a>, precision: Precision, stop: Cancel<'a>) -> Self {
         Self {
             shared,
             precision,

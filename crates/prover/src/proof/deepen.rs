@@ -7,11 +7,11 @@ use std::collections::BTreeSet;
 
 use floatproof_program::{FunctionId, Goal};
 
+use crate::calls::budget::Cancel;
 use crate::calls::budget::Halt;
-use crate::calls::budget::Stop;
 use crate::calls::job::Job;
 use crate::precision::Precision;
-use crate::proof::lead::Lead;
+use crate::proof::hint::SearchHint;
 use crate::proof::progress::Progress;
 use crate::proof::prover::Prover;
 use crate::proof::regions::Region;
@@ -30,7 +30,7 @@ pub struct Deepened {
     root: FunctionId,
     progress: Progress,
     /// Where proofs failed.
-    pub leads: Vec<Lead>,
+    pub hints: Vec<SearchHint>,
     /// The steps that it took.
     pub steps: u64,
 }
@@ -39,10 +39,10 @@ struct Deepening<'a> {
     context: Context,
     /// One for each level, since summaries depend on it.
     jobs: [Job<'a>; LEVELS],
-    stop: Stop<'a>,
+    stop: Cancel<'a>,
     goals: &'a BTreeSet<Goal>,
     progress: Progress,
-    leads: Vec<Lead>,
+    hints: Vec<SearchHint>,
 }
 
 impl Prover<'_> {
@@ -58,7 +58,7 @@ impl Prover<'_> {
         root: FunctionId,
         goals: &BTreeSet<Goal>,
         steps: u64,
-        stop: Stop,
+        stop: Cancel,
     ) -> Deepened {
         let jobs = Precision::DEEP.map(|precision| Job::new(&self.shared, precision, stop));
         let progress = self.progress[&root].clone();
@@ -68,12 +68,12 @@ impl Prover<'_> {
             stop,
             goals,
             progress,
-            leads: Vec::new(),
+            hints: Vec::new(),
         };
         for &goal in goals {
             while work.progress.effort(goal).steps < steps && !stop() && work.advance(goal) {}
         }
-        Deepened { root, steps: work.steps(), progress: work.progress, leads: work.leads }
+        Deepened { root, steps: work.steps(), progress: work.progress, hints: work.hints }
     }
 
     /// Takes in what [`Prover::deepen`] found.
@@ -194,6 +194,6 @@ impl Deepening<'_> {
             }
             self.move_to(&left.goals, level + 1, false);
         }
-        self.leads.push(Lead::new(self.context.function, &region.arguments, &point));
+        self.hints.push(SearchHint::new(self.context.function, &region.arguments, &point));
     }
 }

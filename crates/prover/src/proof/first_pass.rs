@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use floatproof_program::{FunctionId, Goal, Program, Rules};
 use rayon::prelude::*;
 
-use crate::calls::budget::Stop;
+use crate::calls::budget::Cancel;
 use crate::calls::job::Job;
 use crate::calls::observations::Observations;
 use crate::calls::shared::Shared;
@@ -39,18 +39,18 @@ pub fn guarded<T>(work: impl FnOnce() -> T) -> Result<T, String> {
 
 impl<'p> Prover<'p> {
     /// Makes the first pass, on the current thread pool.
-    pub fn survey(program: &'p Program, rules: &'p Rules, stop: Stop) -> Self {
+    pub fn first_pass(program: &'p Program, rules: &'p Rules, stop: Cancel) -> Self {
         let mut prover = Self {
             shared: Shared::new(program, rules),
             facts: BTreeMap::new(),
             progress: BTreeMap::new(),
             reached: BTreeSet::new(),
         };
-        prover.first_pass(stop);
+        prover.analyse_roots(stop);
         prover
     }
 
-    fn first_pass(&mut self, stop: Stop) {
+    fn analyse_roots(&mut self, stop: Cancel) {
         for &function in &self.shared.rules.setup {
             self.run_setup(function, stop);
         }
@@ -107,7 +107,7 @@ impl<'p> Prover<'p> {
     }
 
     /// Takes what a setup function writes into the global invariant.
-    fn run_setup(&mut self, function: FunctionId, stop: Stop) {
+    fn run_setup(&mut self, function: FunctionId, stop: Cancel) {
         let mut run = self.run_root(function, true, stop);
         let calls_stub = run.as_ref().is_ok_and(|(_, observations, _)| observations.stub_calls > 0);
         if calls_stub {
@@ -145,7 +145,7 @@ impl<'p> Prover<'p> {
         &self,
         root: FunctionId,
         in_setup: bool,
-        stop: Stop,
+        stop: Cancel,
     ) -> Result<(Summary, Observations, u64), Failure> {
         for precision in [Precision::FIRST_PASS, Precision::COARSE] {
             let mut job = Job::new(&self.shared, precision, stop);
@@ -161,7 +161,7 @@ impl<'p> Prover<'p> {
         Err(Failure::TooLarge)
     }
 
-    fn analyse_root(&self, root: FunctionId, stop: Stop) -> RootResult {
+    fn analyse_root(&self, root: FunctionId, stop: Cancel) -> RootResult {
         let (summary, mut observations, steps) = match self.run_root(root, false, stop) {
             Ok(run) => run,
             Err(failure) => return self.top_result(root, failure),

@@ -2,7 +2,7 @@
 
 pub mod deepen;
 pub mod first_pass;
-pub mod lead;
+pub mod hint;
 pub mod progress;
 pub mod prover;
 pub mod regions;

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use floatproof_program::{Check, FunctionId, Goal, Kind, Position, SiteId};
 use rayon::prelude::*;
 
-use crate::calls::budget::Stop;
+use crate::calls::budget::Cancel;
 use crate::calls::job::Job;
 use crate::calls::ranges::Ranges;
 use crate::calls::shared::Shared;
@@ -74,7 +74,7 @@ impl Prover<'_> {
     }
 
     /// The entries that `root` may call, directly or not.
-    pub fn deputies(&self, root: FunctionId) -> BTreeSet<FunctionId> {
+    pub fn called_entries(&self, root: FunctionId) -> BTreeSet<FunctionId> {
         self.shared
             .calls
             .called_by(root)
@@ -84,7 +84,7 @@ impl Prover<'_> {
     }
 
     /// The goals that runs from `root` are not proved to miss. One that they meet inside one of its
-    /// [deputies](Prover::deputies) may be listed for that one instead.
+    /// [called_entries](Prover::called_entries) may be listed for that one instead.
     pub fn open_goals(&self, root: FunctionId) -> BTreeSet<Goal> {
         self.progress[&root].regions.goals()
     }
@@ -96,12 +96,12 @@ impl Prover<'_> {
 
     /// The values that runs from `root` can compute, and the invariants of their loops; `None` if
     /// the analysis did not end.
-    pub fn ranges(&self, root: FunctionId, precision: Precision, stop: Stop) -> Option<Ranges> {
+    pub fn ranges(&self, root: FunctionId, precision: Precision, stop: Cancel) -> Option<Ranges> {
         self.ranges_towards(root, &[], precision, stop)
     }
 
     /// Values that hold those of all runs at `sites`; `None` if the analysis did not end.
-    pub fn ranges_at(&self, sites: &BTreeSet<SiteId>, stop: Stop) -> Option<Ranges> {
+    pub fn ranges_at(&self, sites: &BTreeSet<SiteId>, stop: Cancel) -> Option<Ranges> {
         // Any kind will do: the goals only say which calls to look into.
         let goals: Vec<Goal> =
             sites.iter().map(|&site| Goal::Raise(Check { site, kind: Kind::Assert })).collect();
@@ -123,7 +123,7 @@ impl Prover<'_> {
         root: FunctionId,
         goals: &[Goal],
         precision: Precision,
-        stop: Stop,
+        stop: Cancel,
     ) -> Option<Ranges> {
         let mut job = Job::new(&self.shared, precision, stop);
         job.watch(goals);
@@ -140,7 +140,7 @@ impl Prover<'_> {
         goal: Goal,
         arguments: Vec<Set>,
         precision: Precision,
-        stop: Stop,
+        stop: Cancel,
     ) -> bool {
         let mut job = Job::new(&self.shared, precision, stop);
         job.reporting.delegates = false;

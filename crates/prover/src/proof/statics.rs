@@ -25,9 +25,9 @@ pub struct Statics<'p> {
 
 /// A global, or all the input memory at some number of pointers from one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct StaticPlace(ObjectId);
+pub struct StaticLocation(ObjectId);
 
-impl From<GlobalId> for StaticPlace {
+impl From<GlobalId> for StaticLocation {
     fn from(id: GlobalId) -> Self {
         Self(ObjectId::Global(id))
     }
@@ -37,7 +37,7 @@ impl From<GlobalId> for StaticPlace {
 #[derive(Clone, Debug)]
 pub enum Held {
     /// Whatever an input could be. A pointer is null, or leads to an object of its own at this location.
-    Input(StaticPlace),
+    Input(StaticLocation),
     /// Always this.
     Constant(Constant),
     /// A member of this set.
@@ -79,7 +79,7 @@ impl<'p> Statics<'p> {
     }
 
     /// What lies at a byte offset, or at any if none is given.
-    pub fn read(&self, StaticPlace(id): StaticPlace, offset: Option<i64>, ty: Type) -> Held {
+    pub fn read(&self, StaticLocation(id): StaticLocation, offset: Option<i64>, ty: Type) -> Held {
         let access = Access {
             offsets: offset.map_or(Offsets::ALL, Offsets::at),
             ty,
@@ -89,7 +89,7 @@ impl<'p> Statics<'p> {
         let untouched = (self.global_invariant.object(id))
             .is_none_or(|object| object.read(access, Set::clone) == (Set::empty(ty), true));
         if let (true, Fill::Input(behind)) = (untouched, self.global_invariant.base(id)) {
-            return Held::Input(StaticPlace(behind));
+            return Held::Input(StaticLocation(behind));
         }
         let set = self.global_invariant.read(id, access);
         sole_address(&set).map_or(Held::Within(set), Held::Constant)

@@ -44,7 +44,7 @@ fn agree(family: u64, adjust: impl Fn(&mut Rules)) {
         let (program, mut rules) = (&project.program, project.rules());
         adjust(&mut rules);
         let (prover, interpreter) =
-            (Prover::survey(program, &rules, &|| false), Interpreter::new(program, &rules));
+            (Prover::first_pass(program, &rules, &|| false), Interpreter::new(program, &rules));
         for &entry in &rules.entries {
             assert_contained(&prover, program, &interpreter, entry, &text);
             let alone = Rules { entries: vec![entry], ..rules.clone() };
@@ -104,7 +104,7 @@ fn across_calls_that_share_memory() {
         // No exception ends a run, so that runs get far.
         let (program, rules) = (&project.program, Rules { kinds: Kinds::NONE, ..project.rules() });
         let (prover, interpreter) =
-            (Prover::survey(program, &rules, &|| false), Interpreter::new(program, &rules));
+            (Prover::first_pass(program, &rules, &|| false), Interpreter::new(program, &rules));
         for &entry in &rules.entries {
             assert_contained(&prover, program, &interpreter, entry, &text);
         }

@@ -14,7 +14,7 @@ use floatproof_prover::Prover;
 
 /// The goals that are still open at some root after each has had `steps`.
 fn open_after(program: &Program, rules: &Rules, steps: u64) -> BTreeSet<Goal> {
-    let mut prover = Prover::survey(program, rules, &|| false);
+    let mut prover = Prover::first_pass(program, rules, &|| false);
     let roots: Vec<_> = prover.roots().keys().copied().collect();
     for &root in &roots {
         assert_eq!(prover.roots()[&root].failure, None);

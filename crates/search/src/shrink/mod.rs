@@ -32,7 +32,7 @@ const MOST_ROUNDS: usize = 4;
 impl Compiled<'_> {
     /// The simplest input that it can find that still meets `goal` in the interpreter: with few
     /// calls, short arrays, ordinary numbers and few digits. It is `input` if there is no other.
-    pub fn simplify(&self, goal: Goal, input: &Input) -> Input {
+    pub fn shrink(&self, goal: Goal, input: &Input) -> Input {
         self.with_executor(|executor| shrink(self, executor, goal, input))
             .unwrap_or_else(|| input.clone())
     }

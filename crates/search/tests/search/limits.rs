@@ -59,9 +59,9 @@ fn a_watched_goal_is_reported_and_not_pursued() {
         _ => Interest::Open,
     };
     assert_eq!(searcher.search(&interest, 100_000, &false.into()).hits.len(), 1);
-    assert!(searcher.appetite() > 0.0);
+    assert!(searcher.energy() > 0.0);
     assert_eq!(searcher.search(&|_| Interest::Watch, 100_000, &false.into()).steps, 0);
-    assert_eq!(searcher.appetite(), 0.0);
+    assert_eq!(searcher.energy(), 0.0);
 }
 
 #[test]

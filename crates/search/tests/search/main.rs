@@ -45,7 +45,7 @@ impl Case {
         };
         for _ in 0..steps.div_ceil(100_000) {
             for hit in searcher.search(&interest, 100_000, &false.into()).hits {
-                let shrunk = compiled.simplify(hit.goal, &hit.input);
+                let shrunk = compiled.shrink(hit.goal, &hit.input);
                 assert!(interpreter.run(&hit.input).meets(hit.goal));
                 assert!(interpreter.run(&shrunk).meets(hit.goal));
                 assert!(shrunk.is_ordinary() || !hit.ordinary);

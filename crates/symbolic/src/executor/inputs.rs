@@ -3,7 +3,7 @@
 use floatproof_environment::{Region, Regions, Starts};
 use floatproof_float::{Float, Format};
 use floatproof_program::{Constant, GlobalRole, Program, Type};
-use floatproof_prover::{Held, Set, StaticPlace};
+use floatproof_prover::{Held, Set, StaticLocation};
 use floatproof_range::FloatSet;
 use floatproof_solver::{Sort, Term};
 
@@ -18,7 +18,7 @@ pub(super) fn is_input_global(program: &Program, id: ObjectId) -> bool {
 }
 
 impl<'e> Executor<'e> {
-    pub(super) fn region(&mut self, owner: Owner, place: Option<StaticPlace>) -> RegionId {
+    pub(super) fn region(&mut self, owner: Owner, place: Option<StaticLocation>) -> RegionId {
         self.regions.push(LazyRegion { owner, place, declared: Region::default(), root: None })
     }
 
@@ -200,7 +200,7 @@ impl<'e> Executor<'e> {
     }
 
     /// A variable for an input, and what is known of it.
-    fn new_input(&mut self, ty: Type, behind: Option<StaticPlace>) -> (Value, Term) {
+    fn new_input(&mut self, ty: Type, behind: Option<StaticLocation>) -> (Value, Term) {
         let value = match ty {
             Type::Int(1) => Value::Int(self.terms.variable("flag", Sort::Bool)),
             Type::Int(width) => Value::Int(self.terms.variable("n", Sort::Bits(width.into()))),

@@ -3,7 +3,7 @@
 use floatproof_frontend::{Options, Project, from_c_with};
 use floatproof_program::{Kinds, ProbeRole, Rules};
 use floatproof_solver::Limits;
-use floatproof_symbolic::{Explorer, Followed, Obstacle, Route};
+use floatproof_symbolic::{Explorer, Feasibility, Obstacle, Route};
 
 const BISECTION: &str = include_str!("../../../../examples/bisection.c");
 
@@ -37,12 +37,12 @@ impl Paths {
     /// Whether a run takes the path; `None` if that is not known.
     fn is_feasible(&self, letters: &str) -> Option<bool> {
         let (entry, limits) = (self.rules.entries[0], Limits::steps(1_000_000_000));
-        match self
-            .along(letters, |it, route| it.follow(entry, route, &Default::default(), &limits, None))
-        {
-            Followed::Feasible(_) => Some(true),
-            Followed::Infeasible => Some(false),
-            Followed::Unknown(_) => None,
+        match self.along(letters, |it, route| {
+            it.solve_route(entry, route, &Default::default(), &limits, None)
+        }) {
+            Feasibility::Feasible(_) => Some(true),
+            Feasibility::Infeasible => Some(false),
+            Feasibility::Unknown(_) => None,
         }
     }
 }

@@ -85,7 +85,7 @@ impl Report {
     /// also rule out all else.
     pub fn compare_proofs(&mut self, subject: Subject<'_>, harness: &Harness, cases: &[Case]) {
         let &Harness { ref program, ref rules, entry, form, .. } = harness;
-        let prover = Prover::survey(program, rules, &|| false);
+        let prover = Prover::first_pass(program, rules, &|| false);
         let failure = &prover.roots()[&entry].failure;
         assert!(failure.is_none(), "{subject}: {failure:?}");
         let alarms = prover.open_goals(entry);

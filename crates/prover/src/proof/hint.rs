@@ -6,14 +6,14 @@ use crate::sets::set::Set;
 
 /// Arguments with which a goal could not be ruled out: a place for search to look.
 #[derive(Clone, Debug)]
-pub struct Lead {
+pub struct SearchHint {
     /// The box: for each parameter that is a number, its index and its least and greatest value.
     pub bounds: Vec<(usize, Datum, Datum)>,
     /// One point in it.
     pub point: Input,
 }
 
-impl Lead {
+impl SearchHint {
     pub(crate) fn new(function: FunctionId, arguments: &[Set], point: &[Set]) -> Self {
         let bounds = arguments
             .iter()
