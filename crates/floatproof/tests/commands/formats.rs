@@ -66,6 +66,18 @@ fn a_baseline_lets_only_new_findings_and_lost_proofs_fail() {
 }
 
 #[test]
+fn a_stored_baseline_matches_a_source_with_a_mark_crlf_and_latin1() {
+    let sandbox =
+        Sandbox::with(&[("known.json", include_str!("../fixtures/latin1-baseline.json"))]);
+    let source = b"\xef\xbb\xbfdouble f(int n) { return 1.0 / n; } /* caf\xe9 */\r\n\
+        double g(int n) { return sizeof \"d\xe9j\xe0\" * 1.0 / n; }\r\n";
+    sandbox.write("f.c", source);
+    let ran = sandbox.run("check f.c --kinds divide-by-zero --baseline known.json");
+    assert_eq!(ran.status, 0, "{ran:?}");
+    assert_has(&ran.output, "2 known from the baseline");
+}
+
+#[test]
 fn sarif_has_a_result_for_each_finding() {
     let sandbox = Sandbox::with(&[("my src/f.c", INVERSE)]);
     assert_eq!(sandbox.run("check 'my src/f.c' -o out.sarif").status, 1);
@@ -113,9 +125,8 @@ document.title = seen.join(" | ");
 
 #[test]
 fn the_page_filters_links_and_copies_in_a_browser() {
-    if Command::new("chromium").arg("--version").output().is_err() {
-        return eprintln!("skipped: chromium is not installed");
-    }
+    let installed = Command::new("chromium").arg("--version").output();
+    installed.expect("cannot find chromium; install it (`apt install chromium`)");
     let source = format!("{INVERSE}double square(double x) {{ return x * x; }} // <img src=x>");
     let sandbox = Sandbox::with(&[("f.c", &source)]);
     assert_eq!(sandbox.run("check f.c -o page.html").status, 1);

@@ -7,9 +7,7 @@ use crate::sandbox::{Sandbox, unproved};
 
 /// Checks one kind in an example, whose findings must be confirmed natively and be at these lines.
 fn assert_raises(file: &str, language: Language, kind: &str, lines: &[u32]) {
-    if let Err(error) = language.compiler() {
-        return eprintln!("skipped: {error}");
-    }
+    language.compiler().unwrap_or_else(|error| panic!("{error}"));
     let sandbox = Sandbox::with_example(file);
     let report = sandbox.report(file);
     let mut found = unproved(&report);

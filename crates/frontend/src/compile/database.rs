@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use encoding_rs::{UTF_8, WINDOWS_1252};
+use encoding_rs::UTF_8;
 use rustc_hash::FxHashSet;
 use serde::Deserialize;
 
@@ -47,7 +47,7 @@ pub(super) fn read(path: &Path) -> Result<Vec<Recipe>, Error> {
     Ok(recipes)
 }
 
-/// A text file as people save it: with or without a byte-order mark, in UTF-8, UTF-16 or Latin-1.
+/// The text of a database or response file. Bytes that are no character read as U+FFFD.
 fn read_text(path: &Path) -> Result<String, Error> {
     let mut bytes = Vec::new();
     let read = File::open(path).and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes));
@@ -55,8 +55,7 @@ fn read_text(path: &Path) -> Result<String, Error> {
     if bytes.len() as u64 > MAX_BYTES {
         return Err(Error::TooLarge(path.into(), MAX_BYTES >> 20));
     }
-    let encoding = if str::from_utf8(&bytes).is_ok() { UTF_8 } else { WINDOWS_1252 };
-    Ok(encoding.decode(&bytes).0.into_owned())
+    Ok(UTF_8.decode(&bytes).0.into_owned())
 }
 
 /// One spelling for each file: absolute, and without links if it exists.

@@ -24,13 +24,15 @@ fn files_as_people_save_them() {
     let crlf = database.replace('\n', "\r\n");
     let utf16: Vec<u8> =
         "\u{feff}".encode_utf16().chain(crlf.encode_utf16()).flat_map(u16::to_le_bytes).collect();
-    let latin1: Vec<u8> = database.chars().map(|letter| letter as u8).collect();
+    // JSON has no comments, but a build may put Latin-1 in a field that is not read.
+    let latin1 =
+        [b"[{\"output\": \"caf\xe9.o\", ", database.split_once('{').unwrap().1.as_bytes()].concat();
     for database in [format!("\u{feff}{crlf}").into_bytes(), utf16, latin1] {
         let home = folder(&[
             ("mes sources/é.c", source),
             ("include/scale.h", b"#define SCALE (OFFSET)\r\n"),
             ("helper.c", b"double helper(double x) { return x + STEP; }"),
-            ("build/flags.rsp", b"\"-DSTEP=3\"\r\n-Wall\r\n"),
+            ("build/flags.rsp", b"\xef\xbb\xbf\"-DSTEP=3\"\r\n-Wall -Icaf\xe9\r\n"),
             ("build/compile_commands.json", &database),
         ]);
         let project = from_database(home.path(), &["mes sources/é.c"]).unwrap();

@@ -19,8 +19,9 @@ fn assert_sites_are_in(project: &Project, file: &str) {
     assert!(program.sites.iter().all(|site| program.files[site.position.file].ends_with(file)));
 }
 
-fn has(language: Language) -> bool {
-    language.compiler().inspect_err(|error| eprintln!("skipped: {error}")).is_ok()
+/// Fails with what to install, if the language has no compiler.
+fn require(language: Language) {
+    language.compiler().unwrap_or_else(|error| panic!("{error}"));
 }
 
 #[test]
@@ -92,9 +93,7 @@ fn by_reference(project: &Project, name: &str, arguments: &[&[Datum]]) -> Input 
 
 #[test]
 fn fortran_intrinsics_compute() {
-    if !has(Language::Fortran) {
-        return;
-    }
+    require(Language::Fortran);
     let text = "function reduce(n, a)
           integer :: n
           real(8) :: a(n), reduce
@@ -123,9 +122,7 @@ fn fortran_intrinsics_compute() {
 
 #[test]
 fn fortran_parameters_have_their_names() {
-    if !has(Language::Fortran) {
-        return;
-    }
+    require(Language::Fortran);
     let project = load(&request(example("moments.f90"), Options::default())).unwrap();
     assert_eq!(names(&project), ["moments::mean", "moments::deviation", "moments::phase"]);
     assert_eq!(unsupported(&project), [""; 0]);
@@ -136,9 +133,7 @@ fn fortran_parameters_have_their_names() {
 
 #[test]
 fn rust_slices_methods_and_library_calls() {
-    if !has(Language::Rust) {
-        return;
-    }
+    require(Language::Rust);
     let request = floatproof_frontend::Request {
         flags: vec!["--cfg=testing".into()],
         ..request(example("easing.rs"), Options::default())
