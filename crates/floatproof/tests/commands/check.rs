@@ -242,3 +242,20 @@ fn an_interrupt_gives_a_partial_report_and_leaves_nothing_behind() {
     assert_has(&unproved(&confirming.report()).concat(), "1 overflow");
     assert_eq!(sandbox.report("f.c").header.stopped, None);
 }
+
+#[test]
+fn a_witness_passes_an_integer_division_by_zero_only_if_it_must() {
+    let text = "double must(int n, double x) { if (n) return 0; int q = 7 / n; return 1 / x; }
+        double may(int n, double x) { int q = 7 / n; return 1 / x; }";
+    let report = Sandbox::with(&[("a.c", text)]).report("a.c --kinds divide-by-zero");
+    let mut rows: Vec<_> = (report.checks.iter())
+        .map(|check| match &check.verdict {
+            floatproof::report::Verdict::Raises(finding) => {
+                (check.place.line, finding.witness.memory.len())
+            }
+            other => panic!("{other:?}"),
+        })
+        .collect();
+    rows.sort_unstable();
+    assert_eq!(rows, [(1, 1), (2, 0)]);
+}

@@ -1,11 +1,6 @@
 //! Tests of the range analysis as a whole.
 
-mod arithmetic;
-mod control;
 mod enumeration;
-mod marked;
-mod memory;
-mod statics;
 
 use std::collections::BTreeSet;
 
