@@ -1,13 +1,14 @@
 //! One analysis from start to end.
 
 use std::collections::BTreeSet;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use floatproof_frontend::Project;
-use floatproof_program::{Goal, Rules, SiteId};
+use floatproof_program::{Condition, Goal, Rules, SiteId};
 use floatproof_prover::Prover;
 
 use crate::clock::Clock;
+use crate::conditional::{self, Attempts};
 use crate::context::Context;
 use crate::ledger::Ledger;
 use crate::{Outcome, Progress, Settings, on_threads, schedule, verdicts};
@@ -49,13 +50,13 @@ pub fn decide(
     assert!(goals.iter().all(is_watched), "a goal is of a kind that is not selected");
     let first_pass_end = settings.after_share(FIRST_PASS_PART);
     on_threads(settings.jobs, || {
-        Clock::during(settings, |clock| {
-            progress(Progress { checks: goals.len(), ..Progress::default() });
-            let mut prover = Prover::first_pass(program, rules, &|| {
+        progress(Progress { checks: goals.len(), ..Progress::default() });
+        let mut prover = Clock::during(settings, |clock| {
+            Prover::first_pass(program, rules, &|| {
                 clock.engines_must_stop() || first_pass_end.is_some_and(|end| Instant::now() >= end)
-            });
-            run_engines(&mut prover, project, rules, goals, settings, clock, progress)
-        })
+            })
+        });
+        run_engines(&mut prover, project, rules, goals, settings, progress)
     })
 }
 
@@ -69,9 +70,7 @@ pub fn check_with(
 ) -> Outcome {
     let goals = rules.checks_at(&project.program, sites.iter().copied()).map(Goal::Raise).collect();
     on_threads(settings.jobs, || {
-        Clock::during(settings, |clock| {
-            run_engines(prover, project, rules, &goals, settings, clock, &|_| {}).of_checks()
-        })
+        run_engines(prover, project, rules, &goals, settings, &|_| {}).of_checks()
     })
 }
 
@@ -82,14 +81,33 @@ fn run_engines(
     rules: &Rules,
     goals: &BTreeSet<Goal>,
     settings: &Settings,
-    clock: &Clock,
     progress: &(dyn Fn(Progress) + Sync),
 ) -> Outcome<Goal> {
     let mut ledger = Ledger::new(&project.program, prover, rules, goals, settings);
-    let context = Context::new(project, rules, settings, clock);
-    let known =
-        settings.known_witnesses.iter().map(|(check, input)| (Goal::Raise(*check), input.clone()));
-    context.confirm(&mut ledger, known.collect());
-    schedule::run(&context, prover, &mut ledger, progress);
-    verdicts::outcome(ledger, prover, rules, settings, context.native_failure())
+    let budget = schedule::default_budget(settings, &ledger);
+    let has_conditions = !conditional::open_conditions(prover).is_empty();
+    let share = if has_conditions { 1.0 - conditional::SHARE } else { 1.0 };
+    let unconditional = Settings { deadline: settings.after_share(share), ..settings.clone() };
+    let no_native_run = Clock::during(&unconditional, |clock| {
+        let context = Context::new(project, rules, &unconditional, clock);
+        let known = settings
+            .known_witnesses
+            .iter()
+            .map(|(check, input)| (Goal::Raise(*check), input.clone()));
+        context.confirm(&mut ledger, known.collect());
+        let budget =
+            if settings.deadline.is_some() { Duration::MAX } else { budget.mul_f64(share) };
+        schedule::run(&context, prover, &mut ledger, budget, progress);
+        context.native_failure()
+    });
+    let safe_if = Clock::during(settings, |clock| {
+        let left = settings.deadline.map(|end| end.saturating_duration_since(Instant::now()) / 4);
+        let budget = left.unwrap_or(budget.mul_f64(conditional::SHARE));
+        Attempts { project, rules, settings, clock, prover, ledger: &ledger }.safe_if(budget)
+    });
+    let mut outcome = verdicts::outcome(ledger, prover, rules, settings, no_native_run);
+    let needs_strict =
+        project.program.licence.unsafe_math && !rules.accepted.contains(&Condition::Strict);
+    conditional::enter(&mut outcome, safe_if, needs_strict);
+    outcome
 }

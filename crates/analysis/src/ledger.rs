@@ -100,6 +100,34 @@ impl Ledger {
         Self { states, roots, callee_entries, hints: BTreeMap::new(), errors: Vec::new(), gains: 0 }
     }
 
+    /// A ledger of goals that are open at most at some roots, by what the first pass says of those.
+    pub fn of_roots(
+        prover: &Prover,
+        open: &BTreeMap<Goal, Vec<FunctionId>>,
+        earlier: &Ledger,
+    ) -> Self {
+        let wanted: BTreeSet<FunctionId> = open.values().flatten().copied().collect();
+        let alarms: BTreeMap<FunctionId, BTreeSet<Goal>> = wanted
+            .iter()
+            .filter(|root| prover.roots().contains_key(root))
+            .map(|&root| (root, prover.open_goals(root)))
+            .collect();
+        let states = open.iter().map(|(&goal, roots)| {
+            let is_open =
+                |root: &&FunctionId| alarms.get(root).is_some_and(|it| it.contains(&goal));
+            let open_roots = roots.iter().filter(is_open).copied().collect();
+            (goal, GoalState { open_roots, ..GoalState::default() })
+        });
+        Self {
+            states: states.collect(),
+            roots: earlier.roots.iter().copied().filter(|root| alarms.contains_key(root)).collect(),
+            callee_entries: earlier.callee_entries.clone(),
+            hints: BTreeMap::new(),
+            errors: Vec::new(),
+            gains: 0,
+        }
+    }
+
     /// Notes a proof that no run from `root` meets `goal`.
     pub fn close(&mut self, root: FunctionId, goal: Goal) {
         let Some(state) =

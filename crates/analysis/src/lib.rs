@@ -6,11 +6,13 @@
 //! - `ledger`: what is known of each goal; `verdicts` reads the `outcome` off it.
 //! - `schedule` shares the budget among the `engines`, which share a `context`, and `clock` ends them.
 //! - `confirm` turns the inputs that they propose into findings.
+//! - `conditional` finds the conditions under which the goals that are left would be safe.
 //! - `explain` adds ranges of operands, and inputs that are safe.
 //!
 //! Internal to floatproof: this interface may change in any release.
 
 mod clock;
+mod conditional;
 mod confirm;
 mod context;
 mod decide;

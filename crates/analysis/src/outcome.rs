@@ -2,13 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use floatproof_program::{Check, FunctionId, Goal, Input, Position};
+use floatproof_program::{Check, Condition, FunctionId, Goal, Input, Position};
 
 /// The verdicts on some goals, which are checks unless `G` says otherwise.
 #[derive(Clone, Debug)]
 pub struct Outcome<G = Check> {
     /// One verdict for each goal.
     pub verdicts: BTreeMap<G, Verdict>,
+    /// For goals that are not safe, conditions that make them so if all are accepted.
+    pub safe_if: BTreeMap<G, BTreeSet<Condition>>,
     /// What is known of each entry of the subset, unless the analysis was stopped before it.
     pub entries: BTreeMap<FunctionId, EntryOutcome<G>>,
     /// How the runs of all entries, not just of a subset, bear on each other.
@@ -95,6 +97,8 @@ pub enum OpenReason {
     Unconfirmed,
     /// The analysis was stopped before it had looked at an entry that reaches the check.
     Stopped,
+    /// It is proved only under the conditions in [`Outcome::safe_if`].
+    Conditional,
     /// The ranges of its operands allow it, and the budget ran out.
     Budget,
 }
@@ -138,6 +142,7 @@ impl Outcome<Goal> {
                 .into_iter()
                 .map(|(goal, verdict)| (check_of(goal), verdict))
                 .collect(),
+            safe_if: self.safe_if.into_iter().map(|(goal, it)| (check_of(goal), it)).collect(),
             entries: entries.collect(),
             statics: self.statics,
             no_native_run: self.no_native_run,

@@ -4,10 +4,10 @@ use std::time::{Duration, Instant};
 
 use floatproof_prover::Prover;
 
-use crate::Progress;
 use crate::context::Context;
 use crate::engines::{Engine, Method, Paths, Ranges, Search};
 use crate::ledger::Ledger;
+use crate::{Progress, Settings};
 
 /// The budget without a deadline: a base, and more for each goal that the first pass leaves open.
 const BASE_BUDGET: Duration = Duration::from_secs(3);
@@ -79,19 +79,32 @@ fn slots<'a>(context: &'a Context, prover: &'a mut Prover, ledger: &Ledger) -> V
     slots
 }
 
+/// The budget for the goals that are open.
+pub(crate) fn default_budget(settings: &Settings, ledger: &Ledger) -> Duration {
+    (BASE_BUDGET + BUDGET_PER_GOAL * ledger.open_count() as u32).mul_f64(settings.effort)
+}
+
+/// How much of a budget was used.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Spent {
+    pub total: Duration,
+    /// Up to the end of the last round that decided a goal.
+    pub usefully: Duration,
+}
+
 /// Runs rounds until no engine has work left, or the budget is spent.
 pub(crate) fn run(
     context: &Context,
     prover: &mut Prover,
     ledger: &mut Ledger,
+    budget: Duration,
     progress: &(dyn Fn(Progress) + Sync),
-) {
+) -> Spent {
     let settings = context.settings;
     progress(ledger.progress("survey"));
-    let default_budget = BASE_BUDGET + BUDGET_PER_GOAL * ledger.open_count() as u32;
-    let mut budget = default_budget.mul_f64(settings.effort);
+    let mut spent = Spent::default();
     let mut slots = slots(context, prover, ledger);
-    while !context.clock.engines_must_stop() && !budget.is_zero() {
+    while !context.clock.engines_must_stop() && spent.total < budget {
         let Some(next) =
             (0..slots.len()).min_by(|&a, &b| slots[a].charged.total_cmp(&slots[b].charged))
         else {
@@ -103,12 +116,12 @@ pub(crate) fn run(
             continue;
         };
         // Without a deadline nothing may depend on the clock.
-        let seconds = if settings.deadline.is_some() {
-            start.elapsed().as_secs_f64()
-        } else {
-            budget = budget.saturating_sub(counted);
-            counted.as_secs_f64()
-        };
+        let seconds =
+            if settings.deadline.is_some() { start.elapsed() } else { counted }.as_secs_f64();
+        spent.total += counted;
+        if ledger.gains > gains {
+            spent.usefully = spent.total;
+        }
         let own = &mut slots[next];
         own.recent_gains = own.recent_gains * DECAY + (ledger.gains - gains) as f64;
         own.recent_seconds = own.recent_seconds * DECAY + seconds;
@@ -116,4 +129,5 @@ pub(crate) fn run(
         slots[next].charged += seconds / (slots[next].least_weight + slots[next].rate() / best);
         progress(ledger.progress(slots[next].name));
     }
+    spent
 }

@@ -55,7 +55,14 @@ pub(crate) fn outcome(
         .into_iter()
         .map(|(goal, state)| (goal, verdict(goal, state, prover, settings.loop_bound)))
         .collect();
-    Outcome { verdicts, entries, statics: statics(prover, rules), no_native_run, internal_errors }
+    Outcome {
+        verdicts,
+        safe_if: BTreeMap::new(),
+        entries,
+        statics: statics(prover, rules),
+        no_native_run,
+        internal_errors,
+    }
 }
 
 fn statics(prover: &Prover, rules: &Rules) -> Statics {

@@ -4,9 +4,9 @@ use std::hash::Hash;
 
 use floatproof_load::Loaded;
 use floatproof_program::{
-    Block, Body, Callee, Constant, Edge, Field, Function, FunctionId, Global, GlobalId, Havoc,
-    IdVec, Instruction, Op, Passing, Program, Rules, Shape, Site, SiteId, Slot, SourceParameter,
-    SourceType, SourceTypeId, Stop, Terminator, Value,
+    Block, Body, Callee, Condition, Constant, Edge, Field, Function, FunctionId, Global, GlobalId,
+    Havoc, IdVec, Instruction, Op, Passing, Program, Rules, Shape, Site, SiteId, Slot,
+    SourceParameter, SourceType, SourceTypeId, Stop, Terminator, Value,
 };
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::Xxh3Default;
@@ -50,12 +50,37 @@ impl Digests {
         let program = &loaded.project.program;
         let writer = || Writer { loaded, program, hasher: Xxh3Default::new(), references: vec![] };
         // `Writer` hashes the suppressions with the code that they are about.
-        let Rules { entries, setup, kinds, suppressed: _, non_finite, rounding, flush_to_zero } =
-            &loaded.rules;
-        let arithmetic = (&program.target.triple, non_finite, rounding, flush_to_zero);
+        let Rules {
+            entries,
+            writers,
+            accepted,
+            setup,
+            kinds,
+            suppressed: _,
+            non_finite,
+            rounding,
+            flush_to_zero,
+        } = &loaded.rules;
+        let arithmetic =
+            (&program.target.triple, program.licence, non_finite, rounding, flush_to_zero);
+        let conditions = accepted.iter().map(|&condition| match condition {
+            Condition::Separate(id, index) => (0, &program.functions[id].symbol[..], index),
+            Condition::SeparateGlobal(id) => (1, &program.globals[id].symbol[..], 0),
+            Condition::Owned(id) => (2, &program.globals[id].symbol[..], 0),
+            Condition::Stub(id) => (3, id.map_or("", |id| &program.functions[id].symbol), 0),
+            Condition::Strict => (4, "", 0),
+        });
+        let conditions: Vec<_> = conditions.collect();
         Self {
-            rules: digest((env!("CARGO_PKG_VERSION"), kinds, arithmetic, setup.len())),
-            roots: setup.iter().chain(entries).copied().collect(),
+            rules: digest((
+                env!("CARGO_PKG_VERSION"),
+                kinds,
+                arithmetic,
+                conditions,
+                setup.len(),
+                writers.len(),
+            )),
+            roots: setup.iter().chain(entries).chain(writers).copied().collect(),
             types: program.source_types.map(|declared| writer().source_type(declared)),
             functions: program.functions.map(|function| writer().function(function)),
             globals: program.globals.ids().map(|id| writer().global(id)).collect(),
@@ -150,9 +175,18 @@ impl Writer<'_> {
             results,
             source_parameters,
             source_result,
+            aliasing,
             body,
         } = function;
-        self.put((name, external, parameters, results, source_parameters.len(), definition));
+        self.put((
+            name,
+            external,
+            parameters,
+            results,
+            source_parameters.len(),
+            definition,
+            aliasing,
+        ));
         self.refer_to_type(*source_result);
         for SourceParameter { name, source_type, passing } in source_parameters {
             self.put(name);

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use floatproof_float::Rounding;
 use floatproof_program::{
-    Body, Constant, Definition, Function, FunctionId, Global, GlobalId, GlobalRole, Program, Type,
-    UnitId,
+    Aliasing, Body, Constant, Definition, Function, FunctionId, Global, GlobalId, GlobalRole,
+    Program, Type, UnitId,
 };
 use rustc_hash::FxHashMap;
 
@@ -63,6 +63,7 @@ impl Additions {
                 symbol: UNKNOWN_FUNCTION.to_owned(),
                 definition: Definition::Unknown,
                 unit,
+                aliasing: Aliasing::default(),
                 external: false,
                 position: None,
                 parameters: parameters.clone(),

@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use floatproof_program::{FunctionId, Program, UnitId};
+use floatproof_program::{Condition, FunctionId, Program, UnitId};
 
 use crate::assume::Assumptions;
 use crate::{
-    Additions, Configuration, Constants, Error, Fusions, UnusedAssumption, fusion, library,
-    mode_changes, roles, stubs,
+    Additions, Configuration, Constants, Error, Fusions, UnusedAssumption, conditions, fusion,
+    library, mode_changes, roles, stubs,
 };
 
 /// A program whose stubs have no body yet.
@@ -35,6 +35,10 @@ pub struct ClosedProgram {
     pub entries: Vec<FunctionId>,
     /// What runs once, first.
     pub setup: Vec<FunctionId>,
+    /// The conditions that the user accepts.
+    pub accepted: BTreeSet<Condition>,
+    /// The indices of the acceptances that name nothing in this program.
+    pub unused_acceptances: Vec<usize>,
     /// The ways to fuse each sum.
     pub fusions: Fusions,
     /// What the models that this program uses take for granted, in words for a report.
@@ -68,7 +72,18 @@ pub fn close(
         additions.assumptions.insert(fusion::SCOPE);
         fusions = fusion::allow(&mut program);
     }
-    roles::assign_roles(&mut program, &setup);
+    let (accepted, unused_acceptances) = conditions::accept(&program, configuration.acceptances)?;
+    roles::assign_roles(&mut program, &setup, &accepted);
+    stubs::confine(&mut program, &accepted);
     let assumptions = additions.assumptions.into_iter().map(str::to_owned).collect();
-    Ok(ClosedProgram { program, entries, setup, fusions, assumptions, unused_assumptions })
+    Ok(ClosedProgram {
+        program,
+        entries,
+        setup,
+        accepted,
+        unused_acceptances,
+        fusions,
+        assumptions,
+        unused_assumptions,
+    })
 }

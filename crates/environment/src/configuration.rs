@@ -1,12 +1,37 @@
 //! What the user says of a program's surroundings.
 
+use floatproof_program::ConditionClass;
+
 /// The choices that closing a program depends on.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Configuration<'c> {
     /// What the user promises about inputs.
     pub assumptions: &'c [Assumption],
+    /// The conditions that the user accepts.
+    pub acceptances: &'c [Acceptance],
     /// Whether a product may be fused into a sum.
     pub fma: bool,
+}
+
+/// Some conditions that the user accepts. Names of functions and globals are patterns.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Acceptance {
+    /// All of a class.
+    Class(ConditionClass),
+    /// That a parameter of these functions is separate.
+    Separate {
+        /// The functions.
+        function: String,
+        /// The parameter's name.
+        parameter: String,
+    },
+    /// That what these globals point to is separate.
+    SeparateGlobal(String),
+    /// That only the checked code writes these globals.
+    Owned(String),
+    /// That these stubs keep to their arguments; `None` for all functions that are only known by
+    /// a pointer.
+    Stub(Option<String>),
 }
 
 /// A condition that every run meets.

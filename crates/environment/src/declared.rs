@@ -10,53 +10,10 @@ use floatproof_program::{
     Field, FunctionId, GlobalId, Passing, Program, Selector, Shape, SourceTypeId, Type,
 };
 
+use crate::Starts;
+
 /// Rust's `Vec` keeps elements of every type behind this.
 const ERASED_POINTER: &str = "Unique<u8>";
-
-/// The byte offsets `low`, `low + stride`, ... up to `high`, at which a read may start.
-#[derive(Clone, Copy, Debug)]
-pub struct Starts {
-    low: i128,
-    high: i128,
-    stride: i128,
-}
-
-impl Starts {
-    /// Evenly spaced offsets. The stride is ignored if there is only one.
-    pub fn new(low: i128, high: i128, stride: i128) -> Self {
-        Self { low, high, stride: stride.max(1) }
-    }
-
-    /// One offset.
-    pub fn at(offset: i64) -> Self {
-        Self::new(offset.into(), offset.into(), 1)
-    }
-
-    fn within(self, low: i128, high: i128) -> Option<Self> {
-        let (low, high) = (low.max(self.low), high.min(self.high));
-        let low = low + (self.low - low).rem_euclid(self.stride);
-        let high = high - (high - self.low).rem_euclid(self.stride);
-        (low <= high).then_some(Self { low, high, ..self })
-    }
-
-    fn relative_to(self, origin: i128) -> Self {
-        Self { low: self.low - origin, high: self.high - origin, ..self }
-    }
-
-    /// A superset of their remainders by `size`.
-    fn wrapped(self, size: i128) -> Self {
-        let near = self.relative_to(self.low - self.low.rem_euclid(size));
-        if near.high < size {
-            return near;
-        }
-        let (mut stride, mut rest) = (size, self.stride);
-        while rest != 0 {
-            (stride, rest) = (rest, stride % rest);
-        }
-        let low = near.low % stride;
-        Self { low, high: low + size - stride, stride }
-    }
-}
 
 /// What a read of a float can land on.
 #[derive(Clone, Copy, Default)]

@@ -1,7 +1,7 @@
 //! Escape analysis: which globals anything can write, and which functions outside code can call.
 //!
 //! Addresses of globals and functions are followed through values by inclusion constraints, without
-//! regard to the order of the code (Andersen 1994). An address that is stored, turned into a number
+//! regard to the order of the code (Andersen 1994). An address that is stored, returned by a root, turned into a number
 //! or given to outside code *escapes*: it is followed no further, and anything may be done with it.
 //! So a global that neither escapes nor is found at a write keeps its initial value in every run.
 
@@ -12,6 +12,8 @@ use floatproof_program::{
     Program, Reach, Rules, Terminator, Type, ValueId,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::members::{MemberKey, members};
 
 /// What can happen to the globals and functions of a program.
 #[derive(Clone, Debug, Default)]
@@ -30,6 +32,8 @@ pub struct Escapes {
     pub handlers: BTreeSet<FunctionId>,
     /// Every function that a pointer can hold.
     pub address_taken: BTreeSet<FunctionId>,
+    /// The functions that the code can reach, and that stand for outside code.
+    pub generated: BTreeSet<FunctionId>,
     /// Whether any code calls a stub by name.
     pub calls_stub: bool,
 }
@@ -49,6 +53,8 @@ enum Node {
     Escaped,
     /// It escapes as one of the [`numbered_addresses`].
     Numbered,
+    /// It is read as a narrow integer, which in a union may be part of a pointer.
+    ReadInParts,
     /// Other files can write it, so what it points to escapes.
     External,
     /// Other files can read it. A stub may call such a function, but does not write such a static.
@@ -69,8 +75,8 @@ struct Flows {
 impl Escapes {
     pub(crate) fn of(program: &Program, rules: &Rules) -> Self {
         let handlers = handlers(program);
-        let roots = rules.entries.iter().chain(&rules.setup).chain(&handlers);
-        let mut reach = program.reach(roots.copied());
+        let roots = rules.entries.iter().chain(&rules.writers).chain(&handlers);
+        let mut reach = program.reach(roots.clone().chain(&rules.setup).copied());
         reach.address_taken.extend(&handlers);
 
         let mut flows = Flows::default();
@@ -81,6 +87,7 @@ impl Escapes {
             let node = if program.globals[id].constant { Node::Visible } else { Node::External };
             flows.pending.push((node, Address::Global(id)));
         }
+        roots.for_each(|&root| flows.copy(Node::Results(root), Node::Escaped));
         flows.load(Node::Escaped, Node::Escaped);
         flows.load(Node::External, Node::Escaped);
         flows.load(Node::Visible, Node::Visible);
@@ -112,6 +119,12 @@ impl Escapes {
             numbered: globals_at(Node::Numbered),
             callbacks: reach.address_taken.iter().copied().filter(visible).collect(),
             handlers,
+            generated: reach
+                .functions
+                .iter()
+                .copied()
+                .filter(|&id| program.functions[id].is_generated())
+                .collect(),
             reached: reach.globals,
             address_taken: reach.address_taken,
             calls_stub: flows.calls_stub,
@@ -142,6 +155,14 @@ pub fn numbered_addresses(body: &Body) -> FxHashSet<ValueId> {
     let at_ends = body.blocks.iter().flat_map(|block| block.terminator.operands());
     let used = steps.flat_map(|step| step.op.operands()).chain(at_ends);
     used.filter(|value| numbers.contains(value)).collect()
+}
+
+/// Whether the pointers in a global may also be read as numbers.
+fn may_be_punned(program: &Program, id: GlobalId) -> bool {
+    let members = program.globals[id].source_type.and_then(|ty| members(program, ty));
+    program.licence.any_types_alias
+        || members
+            .is_none_or(|all| all.iter().any(|it| it.key == MemberKey::untyped(Type::Pointer)))
 }
 
 fn address_of(constant: Constant) -> Option<Address> {
@@ -215,6 +236,7 @@ impl Flows {
                 Type::Int(bits) if bits == 8 || bits / 8 >= program.target.pointer_bytes => {
                     self.load(at(*address), Node::Escaped);
                 }
+                Type::Int(_) => self.copy(at(*address), Node::ReadInParts),
                 _ => {}
             },
             Op::Store { address, value } => {
@@ -269,6 +291,11 @@ impl Flows {
             }
             self.pending
                 .extend(self.copies.get(&node).into_iter().flatten().map(|&to| (to, address)));
+            if let (Node::ReadInParts, Address::Global(id)) = (node, address)
+                && may_be_punned(program, id)
+            {
+                self.pending.extend(initial_addresses(program, id).map(|it| (Node::Escaped, it)));
+            }
             if let (Address::Global(id), Some(targets)) = (address, self.loads.get(&node)) {
                 for inner in initial_addresses(program, id) {
                     self.pending.extend(targets.iter().map(|&to| (to, inner)));

@@ -10,7 +10,7 @@
 //! | `assume` | the user's assumptions, as tests |
 //! | `fusion` | the products that a compiler may fuse into sums |
 //! | `mode_changes` | what follows a change of the rounding mode |
-//! | `roles` | which globals are inputs |
+//! | `roles`, `conditions` | which globals are inputs, and what the user accepts |
 //!
 //! The front end asks [`library`] about each call while it lowers. Then [`close`] does the rest, and
 //! gives a *closed program*, in which every function has a body.
@@ -20,7 +20,8 @@
 //! | Module | What it tells |
 //! |---|---|
 //! | `escape` | which globals and functions outside code can get at |
-//! | `regions`, `declared` | what input memory holds, and which inputs may overlap |
+//! | `regions`, `declared` | what input memory holds |
+//! | `separation`, `members`, `overlap` | which inputs may overlap, and where a write then lands |
 //! | `scalars` | the values that a caller can give to one scalar |
 //!
 //! Internal to floatproof: this interface may change in any release.
@@ -28,6 +29,7 @@
 mod additions;
 mod assume;
 mod close;
+mod conditions;
 mod configuration;
 mod declared;
 mod error;
@@ -35,25 +37,32 @@ mod escape;
 mod fusion;
 pub mod library;
 mod mark;
+mod members;
 mod mode_changes;
 mod names;
+mod overlap;
 mod regions;
 mod roles;
 mod scalars;
+mod separation;
+mod starts;
 mod stubs;
 mod surroundings;
 
 pub use additions::Additions;
 pub use assume::{Constants, UnusedAssumption};
 pub use close::{ClosedProgram, OpenProgram, close};
-pub use configuration::{Assumption, Configuration, Subject};
-pub use declared::Starts;
+pub use configuration::{Acceptance, Assumption, Configuration, Subject};
 pub use error::Error;
 pub use escape::{Escapes, numbered_addresses};
 pub use fusion::{Fusion, Fusions};
 pub use mark::Mark;
+pub use members::MemberKey;
 pub use names::{most_similar, name_matches, pattern, spellings};
+pub use overlap::{Access, Landing};
 pub use regions::{Region, Regions};
 pub use roles::{assign_roles, stub_outputs};
 pub use scalars::{InputScalar, Values, parameter_scalars};
+pub use separation::Separation;
+pub use starts::Starts;
 pub use surroundings::{StubWrites, Surroundings};

@@ -15,6 +15,7 @@ use floatproof_program::{
 
 use crate::Additions;
 use crate::additions::Hidden;
+use crate::roles::is_main;
 
 pub(crate) const CHANGE: &str = "a change of the rounding mode or of flushing to zero";
 
@@ -41,7 +42,8 @@ fn give_up_if_changed(code: &mut Builder, flag: GlobalId, block: BlockId, index:
     code.jump(rest, &[]);
 }
 
-/// Adds the callers' tests. A change that setup makes lasts, so each entry then starts with one.
+/// Adds the callers' tests. A change lasts beyond the call that makes it, so each entry starts with
+/// one too, unless only that entry can make it and it is `main`.
 pub(crate) fn propagate(
     program: &mut Program,
     additions: &mut Additions,
@@ -53,7 +55,8 @@ pub(crate) fn propagate(
     }
     let flag = additions.variable(program, Hidden::ModeChanged);
     let changers = Changers::find(program, additions.mode_setters.clone());
-    let lasts = setup.iter().any(|id| changers.functions.contains(id));
+    let callable = entries.iter().filter(|&&id| !is_main(program, id));
+    let lasts = setup.iter().chain(callable).any(|id| changers.functions.contains(id));
     let starts: BTreeSet<FunctionId> = entries.iter().copied().filter(|_| lasts).collect();
     for &id in changers.functions.union(&starts) {
         let function = &program.functions[id];

@@ -1,16 +1,17 @@
-//! Input memory: what each part of it holds, and which parts may overlap.
+//! Input memory: what each part of it holds.
 //!
-//! Each pointer in the input leads to an object of its own, with one exception. If a struct has two
-//! pointers to one type, as `std::vector` has, they may mark places in one array. Then any two
-//! pointers to that type that are found from the same parameter or global may overlap.
+//! If a struct has two pointers to one type, as `std::vector` has, they may mark places in one
+//! array. Pointers to that type that are found from the same parameter or global may then overlap,
+//! even where the language or the user says that it is separate.
 
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 use floatproof_float::Format;
-use floatproof_program::{FunctionId, GlobalId, IdVec, Program, SourceTypeId};
+use floatproof_program::{FunctionId, GlobalId, IdVec, Passing, Program, Shape, SourceTypeId};
 
-use crate::declared::{self, Starts};
+use crate::members::{Member, members};
+use crate::{Starts, declared};
 
 /// A class of objects that the same declarations describe.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -41,6 +42,7 @@ struct Behind {
 pub struct Regions<'p> {
     program: &'p Program,
     behind: Arc<IdVec<SourceTypeId, OnceLock<Behind>>>,
+    members: Arc<IdVec<SourceTypeId, OnceLock<Option<Vec<Member>>>>>,
 }
 
 impl<'p> Regions<'p> {
@@ -48,7 +50,37 @@ impl<'p> Regions<'p> {
     pub const LEVELS: u8 = 3;
 
     pub(crate) fn new(program: &'p Program) -> Self {
-        Self { program, behind: Arc::new(program.source_types.map(|_| OnceLock::new())) }
+        let types = &program.source_types;
+        let (behind, members) = (types.map(|_| OnceLock::new()), types.map(|_| OnceLock::new()));
+        Self { program, behind: Arc::new(behind), members: Arc::new(members) }
+    }
+
+    pub(crate) fn pointer_bytes(&self) -> u8 {
+        self.program.target.pointer_bytes
+    }
+
+    pub(crate) fn any_types_alias(&self) -> bool {
+        self.program.licence.any_types_alias
+    }
+
+    /// The members of each element of a region, and the size of one, or 0 if there is only one.
+    pub(crate) fn members(&self, region: Region) -> Option<(&[Member], i128)> {
+        let ty = region.source_type?;
+        let found = self.members[ty].get_or_init(|| members(self.program, ty)).as_deref()?;
+        let size =
+            if self.program.is_open_ended(ty) { 0 } else { self.program.source_types[ty].size };
+        Some((found, size.into()))
+    }
+
+    /// Whether a parameter is declared to lead to `void`. Floats that are copied out of such
+    /// memory are read from bytes, so they are any bits.
+    pub fn leads_to_bytes(&self, function: FunctionId, index: usize) -> bool {
+        self.program.functions[function].source_parameters.iter().any(|parameter| {
+            let declared = &self.program.source_types[parameter.source_type];
+            parameter.passing == Passing::Direct(vec![(index, 0)])
+                && matches!(declared.shape, Shape::Pointer { target: None, .. })
+                && !declared.name.is_empty()
+        })
     }
 
     /// What the pointer with this index in a function's parameters leads to.
@@ -87,8 +119,8 @@ impl<'p> Regions<'p> {
         root.source_type.into_iter().flat_map(|ty| &self.behind(ty).overlapping).copied()
     }
 
-    /// Whether an object may overlap others that are found from the same parameter or global.
-    pub fn may_overlap(&self, region: Region) -> bool {
+    /// Whether an object is of one of the [`Regions::overlapping_types`] of its root.
+    pub fn is_paired(&self, region: Region) -> bool {
         let mut shared = self.overlapping_types(Region::declared(region.root));
         shared.any(|ty| region.source_type.is_none_or(|own| own == ty))
     }

@@ -3,11 +3,18 @@
 use std::collections::BTreeSet;
 
 use floatproof_program::interpreter::Interpreter;
-use floatproof_program::{Constant, FunctionId, Global, GlobalId, GlobalRole, Program, Rules};
+use floatproof_program::{
+    Condition, Constant, FunctionId, Global, GlobalId, GlobalRole, Program, Rules,
+};
 
-/// Gives each global its role. Other files can write an external one, so it is an input, unless
-/// setup writes it: then it is the library's own setting.
-pub fn assign_roles(program: &mut Program, setup: &[FunctionId]) {
+/// Whether a function is the one that a whole program starts at. Nothing else calls it.
+pub(crate) fn is_main(program: &Program, id: FunctionId) -> bool {
+    program.functions[id].symbol == "main"
+}
+
+/// Gives each global its role in witnesses. Other files can write an external one, so it is an
+/// input, unless it is owned or setup writes it: then it is the library's own setting.
+pub fn assign_roles(program: &mut Program, setup: &[FunctionId], accepted: &BTreeSet<Condition>) {
     let rules = Rules { setup: setup.to_vec(), ..Rules::default() };
     let set_up: BTreeSet<GlobalId> = Interpreter::new(program, &rules).written_by_setup().collect();
     for id in program.globals.ids() {
@@ -16,7 +23,10 @@ pub fn assign_roles(program: &mut Program, setup: &[FunctionId]) {
             GlobalRole::Input
         } else if global.constant {
             GlobalRole::Constant
-        } else if global.external && !set_up.contains(&id) {
+        } else if global.external
+            && !set_up.contains(&id)
+            && !accepted.contains(&Condition::Owned(id))
+        {
             GlobalRole::Input
         } else {
             GlobalRole::Evolving
@@ -24,8 +34,8 @@ pub fn assign_roles(program: &mut Program, setup: &[FunctionId]) {
     }
 }
 
-/// The globals that a witness may have a stub write. Proofs allow for more: see
-/// [`crate::Surroundings::shared_with_stubs`].
+/// The globals that a witness may write in a havoc that is not confined. Proofs allow for more: see
+/// [`crate::Surroundings::named_outside`].
 pub fn stub_outputs(program: &Program) -> impl Iterator<Item = GlobalId> {
     let is_output =
         |global: &Global| global.role == GlobalRole::Input && global.external && !global.constant;

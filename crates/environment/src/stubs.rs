@@ -3,9 +3,11 @@
 //! Such a function may do whatever outside code can, and then returns any input. That is one
 //! [`Havoc`]. The user's assumptions about a stub later become tests before its return.
 
+use std::collections::BTreeSet;
+
 use floatproof_program::{
-    Body, Builder, Function, FunctionId, Havoc, Op, Passing, Program, Shape, SourceParameter,
-    Terminator, Type,
+    Body, Builder, Condition, Function, FunctionId, Havoc, Op, Passing, Program, Shape,
+    SourceParameter, Terminator, Type,
 };
 
 pub(crate) fn generate_bodies(program: &mut Program) {
@@ -16,11 +18,24 @@ pub(crate) fn generate_bodies(program: &mut Program) {
     }
 }
 
+/// Keeps witnesses from breaking the conditions on stubs that the user accepts.
+pub(crate) fn confine(program: &mut Program, accepted: &BTreeSet<Condition>) {
+    let generated = program.functions.iter_mut().filter(|function| function.is_generated());
+    for block in generated.flat_map(|function| function.body.blocks.iter_mut()) {
+        for step in &mut block.instructions {
+            if let Op::Havoc(havoc) = &mut step.op {
+                havoc.confined |= accepted.contains(&Condition::Stub(havoc.stub));
+            }
+        }
+    }
+}
+
 fn body(program: &Program, id: FunctionId) -> Body {
     let (function, mut code) = (&program.functions[id], Builder::default());
     let arguments = code.add_parameters(Body::ENTRY, &function.parameters).to_vec();
     let outputs = (0..arguments.len()).filter(|&at| is_output(program, function, at)).collect();
-    let havoc = Havoc { stub: function.is_stub().then_some(id), arguments, outputs };
+    let havoc =
+        Havoc { stub: function.is_stub().then_some(id), arguments, outputs, confined: false };
     let results = code.push(Op::Havoc(havoc), &function.results, None);
     code.terminate(Terminator::Return(results.to_vec()));
     code.draft.finish(program.target.pointer_bytes)

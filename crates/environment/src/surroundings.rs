@@ -2,9 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use floatproof_program::{Constant, FunctionId, GlobalId, Op, Program, Rules};
+use floatproof_program::{
+    Condition, Constant, FunctionId, GlobalId, GlobalRole, Havoc, Op, Program, Rules, Shape, Type,
+};
 
-use crate::{Escapes, Regions};
+use crate::roles::is_main;
+use crate::{Escapes, Regions, Separation, conditions};
 
 /// What a proof must allow the surroundings of a closed program to do, beyond its code.
 #[derive(Clone)]
@@ -17,6 +20,8 @@ pub struct Surroundings<'p> {
     pub regions: Regions<'p>,
     /// What a havoc may leave in the memory that it reaches.
     pub stub_writes: StubWrites,
+    /// Whether some havoc that is not confined may give the program a pointer.
+    shares_pointers: bool,
 }
 
 /// What a havoc may leave in memory. The program's own callbacks may run during one.
@@ -35,28 +40,150 @@ impl<'p> Surroundings<'p> {
     pub fn of(program: &'p Program, rules: &'p Rules) -> Self {
         let escapes = Escapes::of(program, rules);
         let stub_writes = stub_writes(program, &escapes);
-        Self { program, rules, escapes, regions: Regions::new(program), stub_writes }
+        let regions = Regions::new(program);
+        let mut found =
+            Self { program, rules, escapes, regions, stub_writes, shares_pointers: false };
+        found.shares_pointers = found.escapes.generated.iter().any(|&id| {
+            let function = &program.functions[id];
+            found.is_open(id)
+                && function
+                    .parameters
+                    .iter()
+                    .chain(&function.results)
+                    .any(|&ty| ty == Type::Pointer)
+        });
+        found
     }
 
     /// The functions that outside code may call with any input, at any time after setup. Callbacks
     /// are among them only if some run lets outside code act.
     pub fn roots(&self, with_callbacks: bool) -> BTreeSet<FunctionId> {
         let callbacks = self.escapes.callbacks.iter().filter(|_| with_callbacks);
-        let all = self.rules.entries.iter().chain(&self.escapes.handlers).chain(callbacks);
+        let all = self
+            .rules
+            .entries
+            .iter()
+            .chain(&self.rules.writers)
+            .chain(&self.escapes.handlers)
+            .chain(callbacks);
         all.copied().filter(|&id| !self.program.functions[id].is_generated()).collect()
     }
 
-    /// Whether a global that is an input may still hold this part of its initial value. Its other
-    /// pointers lead to separate objects, so the address of a writable global is not among them.
-    pub fn keeps_initial_alias(&self, initial: Constant) -> bool {
-        matches!(initial, Constant::Global(target, _) if self.escapes.mutable.contains(&target))
+    /// Whether outside code may call a root while another one is running.
+    pub fn is_reentrant(&self) -> bool {
+        self.roots(true).into_iter().any(|id| !is_main(self.program, id))
     }
 
-    /// The globals that a havoc reaches without being given their address. It also reaches all
-    /// that their pointers lead to.
-    pub fn shared_with_stubs(&self) -> impl Iterator<Item = GlobalId> {
+    /// Whether a havoc reaches only what its arguments lead to. One that is given a function is
+    /// there to call it, whatever the user accepts.
+    pub fn is_confined(&self, havoc: &Havoc) -> bool {
+        let types = &self.program.source_types;
+        let parameters =
+            havoc.stub.iter().flat_map(|&id| &self.program.functions[id].source_parameters);
+        let mut pointees = parameters.filter_map(|it| types[it.source_type].pointee());
+        (havoc.confined || self.rules.accepted.contains(&Condition::Stub(havoc.stub)))
+            && !pointees.any(|ty| types[ty].shape == Shape::Function)
+    }
+
+    /// Whether some havoc that a run may reach is not confined.
+    pub fn has_open_stub(&self) -> bool {
+        self.escapes.generated.iter().any(|&id| self.is_open(id))
+    }
+
+    /// Whether a generated function is not confined.
+    fn is_open(&self, id: FunctionId) -> bool {
+        let mut steps = self.program.functions[id].body.instructions();
+        steps.any(|step| matches!(&step.op, Op::Havoc(havoc) if !self.is_confined(havoc)))
+    }
+
+    /// Whether outside code leaves a global alone even if it has its address.
+    pub fn is_owned(&self, id: GlobalId) -> bool {
+        self.rules.accepted.contains(&Condition::Owned(id))
+    }
+
+    /// Whether a global holds any input whenever an entry is called.
+    pub fn is_input(&self, id: GlobalId) -> bool {
+        self.program.globals[id].role == GlobalRole::Input && !self.is_owned(id)
+    }
+
+    /// Whether a global that is an input may still hold this part of its initial value, though no
+    /// input has it: an infinity, a NaN, or an address other than that of a separate object.
+    pub fn is_beyond_inputs(&self, initial: Constant) -> bool {
+        match initial {
+            Constant::Float(value) => !value.is_finite(),
+            Constant::Global(id, _) => {
+                let mut scalars = self.program.globals[id].initial.iter().flatten();
+                self.escapes.mutable.contains(&id)
+                    || scalars.any(|&(_, it)| matches!(it, Constant::Float(it) if !it.is_finite()))
+            }
+            _ => false,
+        }
+    }
+
+    /// The globals that outside code reaches without being given their address. It also reaches
+    /// all that their pointers lead to.
+    pub fn named_outside(&self) -> impl Iterator<Item = GlobalId> {
         let external = self.escapes.reached.iter().filter(|&&id| self.program.globals[id].external);
         external.chain(&self.escapes.numbered).copied()
+    }
+
+    /// What keeps apart the memory behind a pointer among a root's parameters. `is_direct` tells
+    /// what that pointer itself leads to from what is found through further ones.
+    pub fn parameter_separation(
+        &self,
+        root: FunctionId,
+        index: usize,
+        is_direct: bool,
+    ) -> Separation {
+        Separation::of_parameter(self.program, &self.rules.accepted, (root, index), is_direct)
+    }
+
+    /// The same for what the input pointers in a global lead to.
+    pub fn separation_behind(&self, id: GlobalId) -> Separation {
+        Separation::behind_global(&self.rules.accepted, id)
+    }
+
+    /// The same for what the pointers from a havoc lead to, besides its arguments' memory. Only a
+    /// stub that keeps pointers can give one that the program has already.
+    pub fn stub_separation(&self) -> Separation {
+        if self.shares_pointers { Separation::OpenStatic } else { Separation::Exclusive }
+    }
+
+    /// Those of some conditions that speak of roots' own parameters, or of what their code uses.
+    pub fn named_by(
+        &self,
+        roots: &[FunctionId],
+        conditions: &BTreeSet<Condition>,
+    ) -> BTreeSet<Condition> {
+        let reach = self.program.reach(roots.iter().copied());
+        let is_named = |condition: &Condition| match *condition {
+            Condition::Separate(function, _) => roots.contains(&function),
+            Condition::SeparateGlobal(id) | Condition::Owned(id) => reach.globals.contains(&id),
+            Condition::Stub(stub) => stub.is_none_or(|id| reach.functions.contains(&id)),
+            Condition::Strict => true,
+        };
+        conditions.iter().copied().filter(is_named).collect()
+    }
+
+    /// The conditions that are not accepted, and that a proof could use.
+    pub fn open_conditions(&self) -> BTreeSet<Condition> {
+        let (escapes, roots) = (&self.escapes, self.roots(true));
+        let is_outside = |id: GlobalId| {
+            escapes.reached.contains(&id)
+                && (self.program.globals[id].external || escapes.stored.contains(&id))
+        };
+        let open_stubs: BTreeSet<Option<FunctionId>> = (escapes.generated.iter())
+            .filter(|&&id| self.is_open(id))
+            .map(|&id| self.program.functions[id].is_stub().then_some(id))
+            .collect();
+        let may_matter = |condition: &Condition| match *condition {
+            Condition::Separate(function, _) => roots.contains(&function),
+            Condition::SeparateGlobal(id) | Condition::Owned(id) => is_outside(id),
+            Condition::Stub(stub) => open_stubs.contains(&stub),
+            Condition::Strict => true,
+        };
+        let all = conditions::all(self.program).into_iter();
+        all.filter(|it| !self.rules.accepted.contains(it)).filter(may_matter).collect()
     }
 }
 

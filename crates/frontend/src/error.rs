@@ -167,30 +167,6 @@ pub enum Warning {
         /// The other.
         ignored: PathBuf,
     },
-    /// Functions that no entry reaches write statics that one does.
-    #[error(
-        "the proofs leave out writes to {} by {}, which no entry calls; if such a function can \
-         run, make it or its caller an entry or a setup function",
-        listed(variables),
-        listed(functions)
-    )]
-    UncalledWriters {
-        /// The functions.
-        functions: Vec<String>,
-        /// Statics that they write.
-        variables: Vec<String>,
-    },
-    /// An entry returns a pointer through which its caller can write a static.
-    #[error(
-        "`{function}` returns the address of `{variable}`: proofs hold only if no code outside \
-         the sources writes through it"
-    )]
-    ExposedStatic {
-        /// The entry.
-        function: String,
-        /// One of the statics.
-        variable: String,
-    },
     /// A file that might have supplied callees was left out.
     #[error("{} does not compile, so its functions count as having no body: {reason}", path.display())]
     SkippedFile {

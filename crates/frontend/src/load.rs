@@ -34,9 +34,12 @@ fn link(build: Build, request: &Request) -> Result<Project, Error> {
         }
         own_setup.push(id);
     }
-    let startup = linker.lower_all(build.units.ids().take(build.source_count), options);
-    let omissions = linker.omissions(&entries);
-    let (program, mut links, additions) = linker.finish();
+    let mut startup =
+        linker.lower_all(build.units.ids().take(build.source_count), &entries, options);
+    startup.writers.retain(|id| !own_setup.contains(id));
+    let rivals = linker.rival_definitions();
+    let (mut program, mut links, additions) = linker.finish();
+    program.licence = build.licence();
 
     let open = OpenProgram {
         program,
@@ -45,7 +48,11 @@ fn link(build: Build, request: &Request) -> Result<Project, Error> {
         handlers: startup.handlers,
         additions,
     };
-    let configuration = Configuration { assumptions: &options.assumptions, fma: options.fma };
+    let configuration = Configuration {
+        assumptions: &options.assumptions,
+        acceptances: &options.acceptances,
+        fma: options.fma,
+    };
     let closed = close(open, configuration, |units, names| build.constants(units, names))?;
     links.fusions = closed.fusions;
     for (original, &copy) in entries.iter().zip(&closed.entries).filter(|(a, b)| a != b) {
@@ -57,7 +64,10 @@ fn link(build: Build, request: &Request) -> Result<Project, Error> {
         program: closed.program,
         entries: closed.entries,
         setup: closed.setup,
-        warnings: [build.warnings, omissions].concat(),
+        writers: startup.writers,
+        accepted: closed.accepted,
+        unused_acceptances: closed.unused_acceptances,
+        warnings: [build.warnings, rivals].concat(),
         unused_assumptions: closed.unused_assumptions,
         assumptions: closed.assumptions,
         listing: Listing { units: build.units, links },

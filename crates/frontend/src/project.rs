@@ -1,8 +1,10 @@
 //! The result of loading.
 
+use std::collections::BTreeSet;
+
 use floatproof_environment::UnusedAssumption;
 use floatproof_float::Rounding;
-use floatproof_program::{FunctionId, Kinds, Program, Rules};
+use floatproof_program::{Condition, FunctionId, Kinds, Program, Rules};
 
 use crate::{Listing, Warning};
 
@@ -15,6 +17,12 @@ pub struct Project {
     pub entries: Vec<FunctionId>,
     /// What runs once, first: the constructors of globals, then the user's setup functions.
     pub setup: Vec<FunctionId>,
+    /// Other functions that callers may call, and that may write what the entries read.
+    pub writers: Vec<FunctionId>,
+    /// The conditions that the user accepts.
+    pub accepted: BTreeSet<Condition>,
+    /// The indices in [`crate::Options::acceptances`] of those that name nothing in this program.
+    pub unused_acceptances: Vec<usize>,
     /// What the user should know about the build.
     pub warnings: Vec<Warning>,
     /// What the models that this program uses take for granted, in words for a report.
@@ -38,6 +46,8 @@ impl Project {
         Rules {
             entries: self.entries.clone(),
             setup: self.setup.clone(),
+            writers: self.writers.clone(),
+            accepted: self.accepted.clone(),
             kinds: Kinds::DEFAULT,
             rounding: self.rounding,
             ..Rules::default()

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
-use floatproof_environment::Assumption;
+use floatproof_environment::{Acceptance, Assumption};
 use floatproof_float::Rounding;
 
 /// The code to load.
@@ -44,6 +44,8 @@ pub struct Options {
     pub rounding: Rounding,
     /// What the user promises about inputs.
     pub assumptions: Vec<Assumption>,
+    /// The conditions that the user accepts.
+    pub acceptances: Vec<Acceptance>,
     /// The macros that become inputs.
     pub symbolic_macros: Vec<SymbolicMacro>,
 }

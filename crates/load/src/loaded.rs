@@ -143,6 +143,7 @@ fn request(
             fma: code.fma,
             rounding: code.rounding.unwrap_or_default().into(),
             assumptions: assumptions.iter().map(|stated| stated.assumption.clone()).collect(),
+            acceptances: Vec::new(),
             symbolic_macros: macros.collect::<Result<_, _>>()?,
         },
     })

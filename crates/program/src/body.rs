@@ -158,8 +158,10 @@ impl Terminator {
 /// Why a run ends without returning.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stop {
-    /// `abort`, `exit`, a trap, a panic, or a point that the compiler marks unreachable.
+    /// `abort`, `exit`, a trap, or a point that the compiler marks unreachable.
     Exit,
+    /// A throw or a panic. The caller may go on, with memory as it is.
+    Unwind,
     /// An `assert` failed.
     Assertion(SiteId),
     /// The inputs break one of the user's assumptions, so this is no run at all.

@@ -60,6 +60,11 @@ impl Input {
         self.objects = kept;
     }
 
+    /// Whether it sets a global itself, or has a stub write memory.
+    pub fn sets_statics(&self) -> bool {
+        !self.globals.is_empty() || self.stub_calls.iter().any(|call| !call.writes.is_empty())
+    }
+
     /// Whether each of its floats is zero or has a magnitude in [`ORDINARY_MAGNITUDES`].
     pub fn is_ordinary(&self) -> bool {
         self.data().all(Datum::is_ordinary)

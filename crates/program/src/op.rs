@@ -147,8 +147,8 @@ pub enum Callee {
 /// One action of code outside the program. Its results are any values that an input could have.
 ///
 /// A run takes the results and the writes from a [`crate::StubCall`] of its input. A proof must
-/// allow for more: writes to all that the arguments and the escaped globals lead to, calls of the
-/// escaped functions, and results that point into that memory.
+/// allow for more: writes to all that the arguments lead to, and results that point there. Unless
+/// it is confined, it may also write all that outside code can reach, and call back.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Havoc {
     /// Whose records in an input it takes: a stub's, or those of unknown functions.
@@ -157,6 +157,9 @@ pub struct Havoc {
     pub arguments: Vec<ValueId>,
     /// The indices of the arguments that a search for witnesses may write through.
     pub outputs: Vec<usize>,
+    /// Whether it is known to meet [`crate::Condition::Stub`], so that it reaches only what its
+    /// arguments lead to.
+    pub confined: bool,
 }
 
 /// What a nondeterministic value stands for.

@@ -12,6 +12,8 @@ use crate::{
 pub struct Program {
     /// The machine that the code was compiled for. It is always little-endian.
     pub target: Target,
+    /// What its build lets the compiler do.
+    pub licence: Licence,
     /// Its functions.
     pub functions: IdVec<FunctionId, Function>,
     /// Variables and constants with static storage.
@@ -48,6 +50,15 @@ impl Program {
         let same_types = own.parameters == call.parameters && own.results == call.results;
         if own.is_generated() && !same_types { unknown } else { held }
     }
+}
+
+/// What the flags of any unit let its compiler do, or keep it from doing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Licence {
+    /// Whether it may change floating-point results, as with `-ffast-math`.
+    pub unsafe_math: bool,
+    /// Whether objects of different types may overlap, as with `-fno-strict-aliasing`.
+    pub any_types_alias: bool,
 }
 
 /// What the semantics need to know of the target machine.
@@ -89,6 +100,8 @@ pub struct Function {
     pub definition: Definition,
     /// The unit that defines it, or else one that declares or calls it.
     pub unit: UnitId,
+    /// What its language says of the memory behind its parameters.
+    pub aliasing: Aliasing,
     /// Whether other files can call it.
     pub external: bool,
     /// Where it is defined.
@@ -103,6 +116,23 @@ pub struct Function {
     pub source_result: Option<SourceTypeId>,
     /// Its code. A generated body is empty until the program is closed.
     pub body: Body,
+}
+
+/// Which parameters lead to memory that nothing else can write or see written during a call.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Aliasing {
+    /// The pointers with these indices, such as those declared `restrict`.
+    Restricted(Vec<usize>),
+    /// All whose types hold no cell and no raw pointer.
+    Rust,
+    /// All: they are dummy arguments.
+    Fortran,
+}
+
+impl Default for Aliasing {
+    fn default() -> Self {
+        Aliasing::Restricted(Vec::new())
+    }
 }
 
 /// Where the body of a function comes from.

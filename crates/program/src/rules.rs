@@ -1,18 +1,22 @@
 //! How a program is run: where runs start, what inputs they get and when they end.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use floatproof_float::Rounding;
 
-use crate::{Check, FunctionId, Kinds, Program, SiteId};
+use crate::{Check, Condition, FunctionId, Kinds, Program, SiteId};
 
 /// The rules that every engine runs a program by.
 ///
-/// A run calls the `setup` functions once, then any entries any number of times.
+/// A run calls the `setup` functions once, then any entries and `writers` any number of times.
 #[derive(Clone, Debug, Default)]
 pub struct Rules {
     /// The functions that may be called with any input.
     pub entries: Vec<FunctionId>,
+    /// Other functions that callers may call, and that may write what the entries read.
+    pub writers: Vec<FunctionId>,
+    /// The conditions that proofs may rest on.
+    pub accepted: BTreeSet<Condition>,
     /// The functions without parameters that are called first. They raise nothing.
     pub setup: Vec<FunctionId>,
     /// The selected kinds.

@@ -21,6 +21,32 @@ pub(crate) enum Unseen {
     Any,
 }
 
+/// Some of a call's arguments. The last bit stands for all from there on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct ArgumentMask(u64);
+
+impl ArgumentMask {
+    pub const ALL: Self = Self(u64::MAX);
+
+    pub fn contains(self, index: u32) -> bool {
+        self.0 >> index.min(63) & 1 == 1
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+}
+
+impl FromIterator<bool> for ArgumentMask {
+    fn from_iter<Members: IntoIterator<Item = bool>>(members: Members) -> Self {
+        Self(
+            (0..)
+                .zip(members)
+                .fold(0, |mask, (index, is_in): (u32, _)| mask | u64::from(is_in) << index.min(63)),
+        )
+    }
+}
+
 /// A set of calls of one function. It holds no memory, so many calls share it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Context {
@@ -34,6 +60,10 @@ pub(crate) struct Context {
     pub all_hidden: bool,
     /// Whether arguments and hidden objects may overlap, so that no write to them is certain.
     pub aliased: bool,
+    /// The arguments that lead to memory which outside code may write, as a mask of their indices.
+    pub outside: ArgumentMask,
+    /// Those that may overlap each other or static memory, since they are input.
+    pub overlapping: ArgumentMask,
     /// Whether only what it does is wanted, and no alarm.
     pub effects_only: bool,
     /// Whether its unresolved calls only have their targets listed, and give no alarm.
@@ -50,6 +80,8 @@ impl Context {
             hidden: Vec::new(),
             all_hidden: false,
             aliased: false,
+            outside: ArgumentMask::default(),
+            overlapping: ArgumentMask::default(),
             effects_only: false,
             defers_unresolved: false,
         }
@@ -61,13 +93,14 @@ impl Context {
             == (other.function, other.unseen, other.defers_unresolved)
             && (other.effects_only || !self.effects_only)
             && self.arguments.iter().zip(&other.arguments).all(|(own, other)| own.includes(other))
+            && (self.outside, self.overlapping) == (other.outside, other.overlapping)
             && (self.all_hidden, self.aliased, &self.hidden)
                 == (other.all_hidden, other.aliased, &other.hidden)
     }
 }
 
 /// Some of the ways in which a function can return.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Exit {
     /// The arguments with which it does.
     pub arguments: Vec<Set>,
@@ -135,5 +168,8 @@ pub(crate) struct Alarm {
 pub(crate) struct Summary {
     pub alarms: Vec<(Goal, Alarm)>,
     pub exits: Vec<Exit>,
+    /// Whether it may run a havoc that is not confined.
     pub calls_stub: bool,
+    /// Whether it may be left by a throw.
+    pub unwinds: bool,
 }

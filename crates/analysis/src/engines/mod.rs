@@ -7,5 +7,5 @@ mod search;
 
 pub(crate) use engine::Engine;
 pub(crate) use paths::{Method, Paths};
-pub(crate) use ranges::Ranges;
+pub(crate) use ranges::{NANOSECONDS_PER_RANGE_STEP, Ranges};
 pub(crate) use search::Search;

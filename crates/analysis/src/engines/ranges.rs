@@ -12,7 +12,7 @@ use crate::InternalError;
 use crate::clock::Clock;
 use crate::ledger::Ledger;
 
-const NANOSECONDS_PER_STEP: u64 = 250;
+pub(crate) const NANOSECONDS_PER_RANGE_STEP: u64 = 250;
 /// The steps that a goal may have had at one root after the first round.
 const FIRST_ALLOWANCE: u64 = 1_000;
 
@@ -75,6 +75,6 @@ impl Engine for Ranges<'_, '_> {
         }
         let steps: u64 = std::iter::from_fn(|| self.deepen_frontier(ledger)).sum();
         self.allowance = self.allowance.saturating_mul(2);
-        Some(Duration::from_nanos(steps * NANOSECONDS_PER_STEP))
+        Some(Duration::from_nanos(steps * NANOSECONDS_PER_RANGE_STEP))
     }
 }

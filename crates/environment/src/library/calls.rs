@@ -18,6 +18,7 @@ impl<L: Linking> Expansion<'_, L> {
     pub fn call(&mut self, name: &str, call: &Call<'_>) -> Option<Scalars> {
         match model(name)? {
             Model::Exit => Some(self.end_run(Stop::Exit)),
+            Model::Unwind => Some(self.end_run(Stop::Unwind)),
             Model::FailedAssertion => {
                 let site = self.linker.add_site(self.code.new_site(Operation::Assert, Type::BOOL));
                 Some(self.end_run(Stop::Assertion(site)))

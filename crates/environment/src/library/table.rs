@@ -11,6 +11,7 @@ pub(super) enum Model {
     Math,
     Complex,
     Exit,
+    Unwind,
     FailedAssertion,
     /// Changes nothing that the program can read; the result is any value with only these bits.
     Harmless(u64),
@@ -44,7 +45,8 @@ const NOT_NEGATIVE: u64 = i32::MAX as u64;
 pub(super) fn model(name: &str) -> Option<Model> {
     Some(match name {
         "abort" | "exit" | "_exit" | "_Exit" | "quick_exit" | "__stack_chk_fail" => Model::Exit,
-        "__cxa_throw" | "__cxa_rethrow" | "__cxa_pure_virtual" | "_ZSt9terminatev" => Model::Exit,
+        "__cxa_throw" | "__cxa_rethrow" => Model::Unwind,
+        "__cxa_pure_virtual" | "_ZSt9terminatev" => Model::Exit,
         "__assert_fail" | "__assert_func" | "__assert_rtn" | "__assert" | "__aeabi_assert" => {
             Model::FailedAssertion
         }
@@ -90,7 +92,7 @@ pub(super) fn model(name: &str) -> Option<Model> {
         _ if is_math(name) => Model::Math,
         _ if is_complex(name) => Model::Complex,
         _ if is_other_arithmetic(name) || name == "floatproof_unsupported" => Model::Unsupported,
-        _ if is_panic(name) => Model::Exit,
+        _ if is_panic(name) => Model::Unwind,
         _ => return fortran_model(name.strip_prefix("_FortranA")?),
     })
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::{fs, io};
 
 use floatproof_environment::library::is_modelled;
-use floatproof_program::{IdVec, Processor, UnitId};
+use floatproof_program::{IdVec, Licence, Processor, UnitId};
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
@@ -69,6 +69,15 @@ impl Build {
         build.warnings.sort();
         build.warnings.dedup();
         Ok(build)
+    }
+
+    /// What the flags of any of its units allow.
+    pub fn licence(&self) -> Licence {
+        let mut flags = self.units.iter().flat_map(|unit| &unit.recipe.flags);
+        Licence {
+            unsafe_math: self.warnings.iter().any(|it| matches!(it, Warning::UnsafeMath(_))),
+            any_types_alias: flags.any(|flag| flag == "-fno-strict-aliasing"),
+        }
     }
 
     /// Refuses sources that are not all for one machine that is modelled.

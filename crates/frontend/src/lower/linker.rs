@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 
 use floatproof_environment::Additions;
 use floatproof_program::{
-    Body, Constant, Definition, Function, FunctionId, GlobalId, Position, ProbeId, Program, Target,
-    Type, UnitId,
+    Aliasing, Body, Constant, Definition, Function, FunctionId, GlobalId, Position, ProbeId,
+    Program, Target, Type, UnitId,
 };
 use rustc_hash::FxHashMap;
 
@@ -18,7 +18,7 @@ use super::unwinding::Unwinding;
 use crate::compile::{Build, pointer_target};
 use crate::llvm::{Item, ItemKind, Linkage, Module, Node, Ty};
 use crate::names::readable_name;
-use crate::{Links, Symbol};
+use crate::{Language, Links, Symbol};
 
 /// A program while it is built.
 pub(crate) struct Linker<'u> {
@@ -189,6 +189,21 @@ impl<'u> Linker<'u> {
         id
     }
 
+    fn aliasing(&self, (unit, item): Placed<'u>) -> Aliasing {
+        match self.symbols.units[unit].recipe.language {
+            Language::Rust => return Aliasing::Rust,
+            Language::Fortran => return Aliasing::Fortran,
+            Language::C | Language::Cpp => {}
+        }
+        let (mut restricted, mut index) = (Vec::new(), 0);
+        for parameter in self.module(unit).header(item).iter().flat_map(|it| &it.parameters) {
+            let is_restricted = parameter.attribute_text.split(' ').any(|word| word == "noalias");
+            restricted.extend((is_restricted || parameter.by_value.is_some()).then_some(index));
+            index += self.flatten([&parameter.ty]).len();
+        }
+        Aliasing::Restricted(restricted)
+    }
+
     fn add_function(
         &mut self,
         (unit, item): Placed<'u>,
@@ -205,6 +220,7 @@ impl<'u> Linker<'u> {
                 Definition::Source
             },
             unit,
+            aliasing: self.aliasing((unit, item)),
             external: item.linkage != Linkage::Internal,
             position: debug
                 .filter(|_| !self.symbols.units[unit].is_built_in())

@@ -9,7 +9,8 @@
 //! | `symbols` | resolves names across units |
 //! | `copies`, `unwinding` | which library functions are copied, and which landing pads matter |
 //! | `files`, `sites`, `type_table` | the program's tables while they grow |
-//! | `omissions` | warns of what was left out |
+//! | `writers` | the functions that no entry calls, but that may write its statics |
+//! | `rivals` | warns of names that two files define |
 //!
 //! What is not modelled becomes `Op::Unsupported`. It is never left out.
 
@@ -18,13 +19,14 @@ mod copies;
 mod files;
 mod globals;
 mod linker;
-mod omissions;
 mod probes;
+mod rivals;
 mod sites;
 mod source_types;
 mod startup;
 mod symbols;
 mod type_table;
 mod unwinding;
+mod writers;
 
 pub(crate) use linker::Linker;

@@ -18,6 +18,8 @@ pub(crate) struct Startup {
     pub constructors: Vec<FunctionId>,
     /// Those that the hardware or the loader may call at any time.
     pub handlers: Vec<FunctionId>,
+    /// Those that other files may call, and that may write a reachable variable.
+    pub writers: Vec<FunctionId>,
 }
 
 impl<'u> Linker<'u> {
@@ -27,6 +29,7 @@ impl<'u> Linker<'u> {
     pub fn lower_all(
         &mut self,
         sources: impl Iterator<Item = UnitId>,
+        entries: &[FunctionId],
         options: &Options,
     ) -> Startup {
         let mut constructed: BTreeSet<UnitId> = sources.collect();
@@ -36,20 +39,32 @@ impl<'u> Linker<'u> {
             handlers.extend(self.marked_as_used(unit));
         }
         constructors.extend(constructed.iter().flat_map(|&unit| self.constructors(unit)));
-        while let Some((symbol, unit)) = self.lower_next(options) {
-            if matches!(symbol, Symbol::Global(id) if !self.program.globals[id].constant)
-                && constructed.insert(unit)
-            {
-                constructors.extend(self.constructors(unit));
-                handlers.extend(self.marked_as_used(unit));
+        // A whole program is only ever called at its start.
+        let is_whole = entries.iter().all(|&id| self.program.functions[id].symbol == "main");
+        let (mut writers, mut with_new_state) = (BTreeSet::new(), BTreeSet::new());
+        loop {
+            while let Some((symbol, unit)) = self.lower_next(options) {
+                if !matches!(symbol, Symbol::Global(id) if !self.program.globals[id].constant) {
+                    continue;
+                }
+                with_new_state.insert(unit);
+                if constructed.insert(unit) {
+                    constructors.extend(self.constructors(unit));
+                    handlers.extend(self.marked_as_used(unit));
+                }
+            }
+            let Some(unit) = with_new_state.pop_first().filter(|_| !is_whole) else { break };
+            for item in self.writers_in(unit) {
+                writers.insert(self.function(unit, item));
             }
         }
+        entries.iter().for_each(|entry| _ = writers.remove(entry));
         constructors.sort_by_key(|&(priority, _)| priority);
         // Setup takes no arguments. Running at any time, with any, covers what such a one does.
         let (plain, with_arguments): (Vec<_>, Vec<_>) = (constructors.into_iter().map(|it| it.1))
             .partition(|&id| self.program.functions[id].parameters.is_empty());
         handlers.extend(with_arguments);
-        Startup { constructors: plain, handlers }
+        Startup { constructors: plain, handlers, writers: writers.into_iter().collect() }
     }
 
     /// Lowers the next function or global that has become reachable. Returns it, and its unit.

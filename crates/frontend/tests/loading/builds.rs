@@ -188,7 +188,7 @@ fn a_callee_that_two_files_define_is_warned_of() {
 }
 
 #[test]
-fn the_writers_of_a_callees_static_are_kept_or_warned_of() {
+fn the_writers_of_a_callees_static_are_kept() {
     let callee = "static double gains[2] = { 1, 1 }, other;
         double gain(void) { return gains[1]; }
         double peek(int at) { return other = gains[at]; }
@@ -199,21 +199,9 @@ fn the_writers_of_a_callees_static_are_kept_or_warned_of() {
     let caller = "double gain(void); double f(void) { return 1 / gain(); }";
     let home = build_of(&[("a.c", "", caller), ("b.c", "", callee)]);
     let project = from_database(home.path(), &["a.c"]).unwrap();
-    let (functions, variables) = (vec!["clear".into(), "set".into()], vec!["gains".into()]);
-    assert_eq!(project.warnings, [Warning::UncalledWriters { functions, variables }]);
+    let name = |&id| project.program.functions[id].name.as_str();
+    let writers: Vec<&str> = project.writers.iter().map(name).collect();
+    assert!(writers.contains(&"clear") && writers.contains(&"set"), "{writers:?}");
     assert!(project.function("tick").is_some());
     assert_eq!(from_database(home.path(), &[]).unwrap().warnings, []);
-}
-
-#[test]
-fn an_entry_that_lets_its_caller_write_a_static_is_warned_of() {
-    let text = "static double gains[2] = { 1, 1 }; static char text[8]; double shared;
-        static double *find(int at) { if (at > 1) return 0; return gains + at; }
-        double *gain(int at) { return find(at); }
-        const double *view(void) { return gains; }
-        char *name(void) { return text; }
-        double *input(void) { return &shared; }";
-    let warnings = from_database(build_of(&[("a.c", "", text)]).path(), &[]).unwrap().warnings;
-    let (function, variable) = ("gain".into(), "gains".into());
-    assert_eq!(warnings, [Warning::ExposedStatic { function, variable }]);
 }

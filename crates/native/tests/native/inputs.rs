@@ -39,7 +39,7 @@ pub fn object(input: &mut Input, size: u64, cells: &[(u64, Datum)]) -> Datum {
 fn memory_globals_stubs_nondets_and_sequences() {
     let subject = Subject::with(INPUTS, &[], |project, rules| {
         rules.setup.extend(project.function("prepare"));
-        floatproof_environment::assign_roles(&mut project.program, &rules.setup);
+        floatproof_environment::assign_roles(&mut project.program, &rules.setup, &rules.accepted);
     });
 
     let mut input = subject.input("second", &[]);

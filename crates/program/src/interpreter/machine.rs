@@ -178,7 +178,7 @@ impl<'a> Machine<'a> {
                 cases.iter().find(|(case, _)| *case == bits).map_or(default, |(_, edge)| edge)
             }
             Terminator::Return(values) => return self.leave(values),
-            Terminator::Stop(Stop::Exit) => return Err(Ending::Exited),
+            Terminator::Stop(Stop::Exit | Stop::Unwind) => return Err(Ending::Exited),
             Terminator::Stop(Stop::Assumption) => return Err(Ending::BrokenAssumption),
             Terminator::Stop(Stop::Assertion(site)) => {
                 self.raise(*site, Kind::Assert.into(), &[], None, Taint::NONE)?;

@@ -55,13 +55,13 @@ impl<'a> Analyser<'_, 'a> {
             states = self.transfer(frame, states, step)?;
         }
         for state in states {
-            self.leave(frame, id, state);
+            self.leave(frame, id, state)?;
             self.charge()?;
         }
         Ok(())
     }
 
-    fn leave(&mut self, frame: &mut Frame<'a>, id: BlockId, mut state: State) {
+    fn leave(&mut self, frame: &mut Frame<'a>, id: BlockId, mut state: State) -> Result<(), Halt> {
         let block = &frame.body.blocks[id];
         match &block.terminator {
             Terminator::Jump(edge) => self.follow(frame, state, edge),
@@ -107,7 +107,9 @@ impl<'a> Analyser<'_, 'a> {
                 Some(Op::Unsupported(_)) => self.havoc_control(frame, state),
                 _ => self.job.observations.reached_effect = true,
             },
+            Terminator::Stop(Stop::Unwind) => self.unwind(&state)?,
         }
+        Ok(())
     }
 
     /// Control that is not modelled may lead anywhere in the function, and return anything.

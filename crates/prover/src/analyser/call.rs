@@ -236,6 +236,7 @@ impl<'a> Analyser<'_, 'a> {
         }
         hidden.sort_unstable();
         hidden.dedup();
+        let (outside, overlapping) = self.sharing_of(&pointees);
         let all_hidden = self.context.all_hidden || state.memory.havocked;
         (
             Context {
@@ -245,6 +246,8 @@ impl<'a> Analyser<'_, 'a> {
                 hidden,
                 all_hidden,
                 aliased,
+                outside,
+                overlapping,
                 effects_only: self.context.effects_only,
                 defers_unresolved: self.context.defers_unresolved,
             },
@@ -260,6 +263,10 @@ impl<'a> Analyser<'_, 'a> {
         summary: &Summary,
         pointees: &[Pointers],
     ) -> Result<Vec<State>, Halt> {
+        if summary.unwinds {
+            self.job.observations.unwinds += 1;
+            self.interrupt(&state)?;
+        }
         // The exits say what the callee wrote after its stubs had run.
         if summary.calls_stub {
             self.allow_for_stub(&mut state)?;

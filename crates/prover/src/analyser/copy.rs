@@ -115,6 +115,12 @@ impl Analyser<'_, '_> {
         if each.all(|other| other == first) { first } else { Vec::new() }
     }
 
+    /// Whether an object is what a root gets behind a pointer to `void`.
+    fn is_raw_argument(&self, id: ObjectId) -> bool {
+        let table = &self.global_invariant.surroundings.regions;
+        matches!((id, self.entry()), (ObjectId::Argument(index), Some(root)) if table.leads_to_bytes(root, index as usize))
+    }
+
     /// A fill that describes the first `size` bytes behind `source`.
     fn fill_behind(&mut self, state: &State, source: &Pointers, size: u64) -> Result<Fill, Halt> {
         let mut common = None;
@@ -127,7 +133,11 @@ impl Analyser<'_, '_> {
                         Base::GlobalInvariant => self.global_invariant.fill_at(id, offsets, size),
                     };
                     let base = match base {
-                        Fill::Input(behind) if source.has(Target::Object(ObjectId::Integers)) => {
+                        Fill::Input(behind)
+                            if source.has(Target::Object(ObjectId::Integers))
+                                || self.is_raw_argument(id)
+                                || !self.left_in(id, offsets, size, None).is_empty() =>
+                        {
                             Fill::Bytes(behind)
                         }
                         Fill::Input(behind) => {

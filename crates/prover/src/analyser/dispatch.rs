@@ -72,7 +72,9 @@ impl<'a> Analyser<'_, 'a> {
             }
             Op::Free(_) => return Ok(()),
             Op::Nondet(_) => self.leaf(state, Set::input(ty(), self.rules.non_finite, STUB_MEMORY)),
-            Op::Havoc(_) => return Ok(self.transfer_havoc(frame, state, step, &operands)?),
+            Op::Havoc(havoc) => {
+                return Ok(self.transfer_havoc(frame, state, havoc, &step.results, &operands)?);
+            }
             Op::Probe(probe, _) => {
                 self.pass_probe(state, *probe, operands.first().copied());
                 return Ok(());

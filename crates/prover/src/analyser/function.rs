@@ -22,6 +22,7 @@ impl Job<'_> {
         blocks: Option<&[BlockId]>,
     ) -> Result<Summary, Halt> {
         let (shared, stub_calls) = (self.shared, self.observations.stub_calls);
+        let unwinds = self.observations.unwinds;
         let mut graph = Graph::new(shared.rules, self.precision.order_depth);
         let mut state = State::default();
         let parameters: Vec<NodeId> =
@@ -48,11 +49,50 @@ impl Job<'_> {
         analyser.record_invariants();
         let mut alarms: Vec<_> = analyser.alarms.into_iter().collect();
         alarms.sort_unstable_by_key(|(goal, _)| *goal);
-        Ok(Summary { alarms, exits, calls_stub: self.observations.stub_calls != stub_calls })
+        Ok(Summary {
+            alarms,
+            exits,
+            calls_stub: self.observations.stub_calls != stub_calls,
+            unwinds: self.observations.unwinds != unwinds,
+        })
     }
 }
 
 impl Analyser<'_, '_> {
+    /// Lets other calls see the statics as they are now: outside code calls back, or catches.
+    pub(super) fn interrupt(&mut self, state: &State) -> Result<(), Halt> {
+        let mut exit = Exit { havocked: state.memory.havocked, ..Exit::default() };
+        for (id, object) in state.memory.objects.iter().filter(|(_, object)| object.is_written()) {
+            if id.is_static() {
+                let written = object.cells.iter().filter(|cell| cell.written);
+                let cells = written.map(|cell| cell.map(|&node| self.set(state, node).clone()));
+                let weak_updates = object.weak_updates.clone();
+                exit.writes.push((*id, Object { cells: cells.collect(), weak_updates }));
+            } else if matches!(id, ObjectId::Argument(_))
+                && self.context.aliased
+                && !self.context.hidden.is_empty()
+            {
+                // It may be a static, and only the caller knows which.
+                if self.context.unseen == Unseen::Refused {
+                    return Err(Halt::NeedsCaller);
+                }
+                exit.havocked = true;
+            }
+        }
+        if exit.havocked || !exit.writes.is_empty() {
+            self.graph.steps += exit.writes.len() as u64;
+            self.job.observations.add_interruption(&exit);
+        }
+        Ok(())
+    }
+
+    /// The same for a throw.
+    pub(super) fn unwind(&mut self, state: &State) -> Result<(), Halt> {
+        self.job.observations.unwinds += 1;
+        self.job.observations.reached_effect = true;
+        self.interrupt(state)
+    }
+
     fn exit(&self, mut state: State) -> Result<Exit, Halt> {
         let outlives_call = |id: ObjectId| id.is_static() || matches!(id, ObjectId::Argument(_));
         let mut escapes = false;

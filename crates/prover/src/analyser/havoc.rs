@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use floatproof_program::{Instruction, Type};
+use floatproof_environment::{Access, Landing, Region, Starts};
+use floatproof_program::{Havoc, Type, ValueId};
 
 use super::load::Base;
 use super::{Analyser, Frame};
@@ -11,40 +12,59 @@ use crate::graph::NodeId;
 use crate::sets::offsets::Offsets;
 use crate::sets::pointer::{ObjectId, Pointers, Target};
 use crate::sets::set::Set;
+use crate::states::fill::Fill;
+use crate::states::object::{Content, WeakUpdate};
 use crate::states::state::State;
 use crate::statics::global_invariant::STUB_MEMORY;
 
 impl Analyser<'_, '_> {
-    /// Writes weakly to all that the arguments and the shared globals lead to.
+    /// Writes weakly to all that the arguments lead to, and unless the havoc is confined, to all
+    /// that outside code can reach.
     pub(super) fn transfer_havoc(
         &mut self,
         frame: &Frame,
         state: &mut State,
-        step: &Instruction,
+        havoc: &Havoc,
+        results: &[ValueId],
         arguments: &[NodeId],
     ) -> Result<(), Halt> {
-        self.allow_for_stub(state)?;
-        let given = arguments
-            .iter()
-            .map(|&node| self.set(state, node))
-            .filter(|set| set.ty() == Type::Pointer);
+        let given = arguments.iter().map(|&node| self.set(state, node));
+        let given = given.filter(|set| set.ty() == Type::Pointer);
         let given = given.fold(Pointers::default(), |all, set| all.join(set.pointers()));
+        let reached = self.reachable(state, given.iter().map(|(target, _)| target).collect())?;
+        let reached: Pointers = reached.into_iter().map(|target| (target, Offsets::ZERO)).collect();
+        if self.global_invariant.surroundings.is_confined(havoc) {
+            self.write_weakly(state, &reached, &WeakUpdate::everywhere(Fill::Input(STUB_MEMORY)));
+        } else {
+            // It may keep what it is given, for this call and for later ones.
+            self.job.observations.writes.hand_out_statics(&reached);
+            self.allow_for_stub(state)?;
+            state.memory.number(&reached);
+            // The global invariant allows for the writes to whatever this call knows nothing more of.
+            let known = state.memory.objects.iter().map(|(id, _)| id).chain(&self.context.hidden);
+            let visible = known.copied().filter(|&id| self.global_invariant.is_seen_by_stubs(id));
+            let targets =
+                visible.map(Target::Object).chain(reached.iter().map(|(target, _)| target));
+            self.write_all_reachable(state, targets.collect())?;
+        }
+        self.write_pointers_into(state, &reached, &given);
 
-        // The global invariant allows for the writes to whatever this call knows nothing more of.
-        let known = state.memory.objects.iter().map(|(id, _)| id).chain(&self.context.hidden);
-        let visible = known.copied().filter(|&id| self.global_invariant.is_seen_by_stubs(id));
-        let targets = visible.map(Target::Object).chain(given.iter().map(|(target, _)| target));
-        self.write_all_reachable(state, targets.collect())?;
-
-        for &value in &step.results {
+        for (index, &value) in results.iter().enumerate() {
             let ty = frame.body.values[value].ty;
             let mut set = Set::input(ty, self.rules.non_finite, STUB_MEMORY);
             if ty == Type::Pointer {
-                let writable =
-                    given.objects().filter(|&(id, _)| self.global_invariant.is_mutable(id));
-                let inside: Pointers =
-                    writable.map(|(id, _)| (Target::Object(id), Offsets::ALL)).collect();
-                set = set.join(&inside.into());
+                let declared = havoc.stub.and_then(|id| self.program.functions[id].source_result);
+                let pointee = declared.and_then(|it| self.program.source_types[it].pointee());
+                set = set.join(&self.places_within(&given, Region::declared(pointee)).into());
+            } else if havoc.stub.is_none() && matches!(ty, Type::Float(_)) {
+                // A function that is only known by a pointer may be one of the roots.
+                self.job.observations.read_statics.insert(ObjectId::LeftInInputs);
+                let returned = self.global_invariant.remains.returned_like(
+                    self.program,
+                    frame.function,
+                    index,
+                );
+                set = returned.fold(set, |all, more| all.join(&more.into()));
             }
             let node = self.leaf(state, set);
             self.define(frame, state, value, node);
@@ -52,8 +72,63 @@ impl Analyser<'_, '_> {
         Ok(())
     }
 
-    /// Allows for what a stub, called here or in a callee, can do without being given a pointer.
+    /// The places in some objects that a pointer to a region may lead to.
+    fn places_within(&self, objects: &Pointers, pointee: Region) -> Pointers {
+        let table = &self.global_invariant.surroundings.regions;
+        let places = objects.objects().filter_map(|(id, _)| {
+            let is_mutable = self.global_invariant.is_mutable(id);
+            let fits = |region: Region| match pointee.source_type {
+                // Text that a function is given is hardly what an untyped result leads to.
+                None => is_mutable || !table.is_text(region),
+                Some(_) => {
+                    table.is_text(pointee) == table.is_text(region)
+                        && table.may_share_scalars(pointee, region)
+                        || is_mutable && (table.is_text(pointee) || table.is_text(region))
+                }
+            };
+            let step = table.alignment(pointee) as i64;
+            let offsets = Offsets::scaled(i128::MIN, i128::MAX, step);
+            self.regions_of(id).into_iter().any(fits).then_some((Target::Object(id), offsets))
+        });
+        places.collect()
+    }
+
+    /// Lets the declared pointers in the `reached` objects lead into the `given` ones, as the end
+    /// that `strtol` stores does.
+    fn write_pointers_into(&mut self, state: &mut State, reached: &Pointers, given: &Pointers) {
+        let table = &self.global_invariant.surroundings.regions;
+        let size = self.size(Type::Pointer);
+        let pointer = Access { starts: Starts::at(0), size, ty: Some(Type::Pointer) };
+        for (id, _) in reached.objects().filter(|&(id, _)| self.global_invariant.is_mutable(id)) {
+            let others: Pointers =
+                given.iter().filter(|(it, _)| *it != Target::Object(id)).collect();
+            let regions = self.regions_of(id).into_iter();
+            for region in regions
+                .filter(|it| !others.is_empty() && it.source_type.is_some() && !table.is_text(*it))
+            {
+                for landing in table.landings(Region::default(), pointer, region) {
+                    let Landing::Scalars(Type::Pointer, starts) = landing else { continue };
+                    let offsets = Offsets::from(starts);
+                    let inside =
+                        self.places_within(&others, table.pointee(region, offsets.single()));
+                    if !inside.is_empty()
+                        && self.is_in_bounds(state, id, Offsets::at(offsets.low), size)
+                    {
+                        let content = Content::Scalar(Type::Pointer, inside.into());
+                        self.update_object(state, id, WeakUpdate { offsets, size, content });
+                    }
+                }
+            }
+        }
+    }
+
+    /// Allows for what a havoc that is not confined, here or in a callee, can do without being
+    /// given a pointer.
     pub(super) fn allow_for_stub(&mut self, state: &mut State) -> Result<(), Halt> {
+        let may_reenter = self.global_invariant.may_reenter;
+        if may_reenter {
+            self.interrupt(state)?;
+        }
         self.job.observations.stub_calls += 1;
         state.memory.recent.clear();
         self.forget_visible_reads(state);
@@ -67,7 +142,17 @@ impl Analyser<'_, '_> {
             let arguments = known.iter().filter(|id| matches!(id, ObjectId::Argument(_)));
             targets.extend(arguments.copied().map(Target::Object));
         }
-        if self.global_invariant.reentrant {
+        for &id in &known {
+            if self.is_outside_argument(id) {
+                let held = self.local_addresses_in(state, id);
+                let held = held.pointers().iter().map(|(target, _)| target);
+                targets.extend(held.filter(|it| {
+                    matches!(it, Target::Object(ObjectId::Slot { .. } | ObjectId::Heap { .. }))
+                }));
+                self.land(state, id, self.global_invariant.stub_write());
+            }
+        }
+        if may_reenter {
             // What a callback writes to statics is in the global invariant, which shows through once nothing
             // is certain. What it writes through them to the memory of this run is not.
             for &id in known.iter().filter(|id| id.is_static()) {
@@ -81,12 +166,12 @@ impl Analyser<'_, '_> {
         self.write_all_reachable(state, targets)
     }
 
-    /// Lets a stub write to the `pending` targets, and to all that their pointers lead to.
-    fn write_all_reachable(
+    /// The `pending` targets, and all that their pointers lead to.
+    fn reachable(
         &mut self,
-        state: &mut State,
+        state: &State,
         mut pending: Vec<Target>,
-    ) -> Result<(), Halt> {
+    ) -> Result<BTreeSet<Target>, Halt> {
         let mut reached = BTreeSet::new();
         while let Some(target) = pending.pop() {
             if let (true, Target::Object(id)) = (reached.insert(target), target) {
@@ -94,7 +179,12 @@ impl Analyser<'_, '_> {
                 pending.extend(held.pointers().iter().map(|(inner, _)| inner));
             }
         }
-        for target in reached {
+        Ok(reached)
+    }
+
+    /// Lets a stub write to some targets, and to all that their pointers lead to.
+    fn write_all_reachable(&mut self, state: &mut State, targets: Vec<Target>) -> Result<(), Halt> {
+        for target in self.reachable(state, targets)? {
             if !matches!(target, Target::Object(id) if self.allows_for_stubs(state, id)) {
                 self.write_weakly(
                     state,

@@ -141,7 +141,7 @@ impl Analyser<'_, '_> {
                 self.global_invariant.is_mutable(id)
                     && !(self.context.aliased && self.is_hidden(id))
             }
-            ObjectId::Behind(..) | ObjectId::Integers => false,
+            ObjectId::Behind(..) | ObjectId::Integers | ObjectId::LeftInInputs => false,
         };
         offsets.single().filter(|_| is_one_block).map(|offset| (id, offset))
     }
@@ -197,7 +197,10 @@ impl Analyser<'_, '_> {
             }
             ObjectId::Global(global) => self.program.globals[global].size,
             // Input memory is as long as the code takes it to be.
-            ObjectId::Argument(_) | ObjectId::Behind(..) | ObjectId::Integers => None,
+            ObjectId::Argument(_)
+            | ObjectId::Behind(..)
+            | ObjectId::Integers
+            | ObjectId::LeftInInputs => None,
         };
         length.is_none_or(|length| {
             offsets.low >= 0 && (offsets.high as u64).saturating_add(size) <= length
@@ -243,6 +246,9 @@ impl Analyser<'_, '_> {
             Base::Filled(fill) => fill.read(access),
             Base::GlobalInvariant => self.read_global_invariant(state, id, access),
         });
+        for left in self.left_in(id, access.offsets, access.size, Some(access.ty)) {
+            found = if left.ty() == access.ty { found.join(&left) } else { Set::any(access.ty) };
+        }
         if access.ty == Type::Pointer
             && found.pointers().has(Target::Object(id.behind()))
             && self.declared(id).points_to_integers(access.offsets)

@@ -10,7 +10,9 @@ mod function;
 mod havoc;
 mod invariants;
 mod load;
+mod overlap;
 mod pure;
+mod remains;
 mod store;
 mod table;
 

@@ -41,6 +41,10 @@ impl Analyser<'_, '_> {
         let offset = offset.saturating_add(cell.offset);
         let content = cell.content.placed(Offsets::at(offset), cell.size);
         let cell = Cell { offset, size: cell.size, content, written: true };
+        if self.is_shared(id) {
+            let update = self.weak_update_of(state, &cell);
+            self.write_shared(state, id, &update);
+        }
         if self.global_invariant.calls_back() && id.is_static() {
             let update = self.weak_update_of(state, &cell);
             self.job.observations.writes.add(id, update);
@@ -81,23 +85,31 @@ impl Analyser<'_, '_> {
             );
             let update =
                 WeakUpdate { offsets, size, content: update.content.clone().placed(offsets, size) };
-            // A callback may run, and read it, before the entry returns.
-            if self.global_invariant.calls_back() {
-                self.job.observations.writes.add(id, update.clone());
+            if self.is_shared(id) {
+                self.write_shared(state, id, &update);
             }
-            self.forget_recent(state, id, update.offsets, update.size);
-            if update.is_input() {
-                self.unsettle_punned(state, id, &update);
-            }
-            let State { env, memory, .. } = state;
-            let graph = &mut self.graph;
-            graph.steps += 2;
-            memory.object_mut(id).write_weakly(update, self.rules.non_finite, None, |&old, new| {
-                graph.steps += 1;
-                let set = env.set(graph, old).join(new);
-                env.leaf(graph, set)
-            });
+            self.update_object(state, id, update);
         }
+    }
+
+    /// Makes a write that may or may not happen, to one object alone.
+    pub(super) fn update_object(&mut self, state: &mut State, id: ObjectId, update: WeakUpdate) {
+        // A callback may run, and read it, before the entry returns.
+        if self.global_invariant.calls_back() {
+            self.job.observations.writes.add(id, update.clone());
+        }
+        self.forget_recent(state, id, update.offsets, update.size);
+        if update.is_input() {
+            self.unsettle_punned(state, id, &update);
+        }
+        let State { env, memory, .. } = state;
+        let graph = &mut self.graph;
+        graph.steps += 2;
+        memory.object_mut(id).write_weakly(update, self.rules.non_finite, None, |&old, new| {
+            graph.steps += 1;
+            let set = env.set(graph, old).join(new);
+            env.leaf(graph, set)
+        });
     }
 
     /// Notes a new scalar cell, since a join may give one like it to a state that lacks it.
@@ -127,7 +139,13 @@ impl Analyser<'_, '_> {
         state.memory.havoc();
     }
 
-    fn forget_recent(&self, state: &mut State, id: ObjectId, offsets: Offsets, size: u64) {
+    pub(super) fn forget_recent(
+        &self,
+        state: &mut State,
+        id: ObjectId,
+        offsets: Offsets,
+        size: u64,
+    ) {
         let State { env, memory, .. } = state;
         memory.recent.retain(|recent| {
             let mut locations = env.set(&self.graph, recent.address).pointers().objects();

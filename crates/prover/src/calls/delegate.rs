@@ -55,6 +55,8 @@ impl Job<'_> {
             && context.unseen == Unseen::Refused
             && !(context.aliased || context.all_hidden)
             && context.hidden.is_empty()
+            && (context.overlapping.is_empty()
+                || !self.shared.has_listed_parameter(context.function))
             && pointers.all(|(set, index)| {
                 Pointers::to(Target::Object(ObjectId::Argument(index)))
                     .or_null()

@@ -71,7 +71,7 @@ impl Job<'_> {
                 havocked: true,
             };
             let alarms = goals.into_iter().map(|goal| (goal, Alarm::default())).collect();
-            Arc::new(Summary { alarms, exits: vec![exit], calls_stub: true })
+            Arc::new(Summary { alarms, exits: vec![exit], calls_stub: true, unwinds: true })
         });
         self.observations.reached_effect = true;
         Ok(summary.clone())

@@ -3,7 +3,10 @@
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
-use floatproof_program::{Body, FunctionId, Goal, IdVec, Op, Program, Rules, SiteId};
+use floatproof_program::{
+    Body, Condition, FunctionId, GlobalId, Goal, IdVec, Op, Program, Rules, SiteId, Stop,
+    Terminator,
+};
 
 use crate::calls::cache::InsensitiveCache;
 use crate::flow::call_graph::CallGraph;
@@ -17,6 +20,9 @@ pub(crate) struct Shared<'p> {
     pub calls: CallGraph,
     pub entries: BTreeSet<FunctionId>,
     pub insensitive: InsensitiveCache,
+    /// Whether any code throws.
+    pub may_unwind: bool,
+    globals: IdVec<FunctionId, OnceLock<BTreeSet<GlobalId>>>,
     layouts: IdVec<FunctionId, OnceLock<Layout>>,
 }
 
@@ -30,12 +36,31 @@ impl<'p> Shared<'p> {
             global_invariant,
             entries: rules.entries.iter().copied().collect(),
             insensitive: InsensitiveCache::default(),
+            may_unwind: (program.functions.iter().flat_map(|it| it.body.blocks.iter()))
+                .any(|block| matches!(block.terminator, Terminator::Stop(Stop::Unwind))),
+            globals: program.functions.map(|_| OnceLock::new()),
             layouts: program.functions.map(|_| OnceLock::new()),
         }
     }
 
     pub fn layout(&self, function: FunctionId, body: &Body) -> &Layout {
         self.layouts[function].get_or_init(|| Layout::of(body))
+    }
+
+    /// The globals that a call of a function can use: those that its code leads to, and those
+    /// whose address other code may have stored.
+    pub fn globals_within(&self, function: FunctionId) -> &BTreeSet<GlobalId> {
+        self.globals[function].get_or_init(|| {
+            let functions = self.calls.called_by(function).into_iter().chain([function]);
+            &self.program.reach(functions).globals
+                | &self.global_invariant.surroundings.escapes.stored
+        })
+    }
+
+    /// Whether the analysis of an entry takes some parameter to be separate on the user's word.
+    pub fn has_listed_parameter(&self, function: FunctionId) -> bool {
+        let all = Condition::Separate(function, 0)..=Condition::Separate(function, usize::MAX);
+        self.rules.accepted.range(all).next().is_some()
     }
 
     fn bodies_within(&self, function: FunctionId) -> impl Iterator<Item = &Body> {

@@ -92,6 +92,7 @@ fn merged(mut cases: Vec<Arc<Summary>>) -> Arc<Summary> {
         alarms: cases.iter().flat_map(|case| case.alarms.iter().cloned()).collect(),
         exits: exits.into_values().collect(),
         calls_stub: cases.iter().any(|case| case.calls_stub),
+        unwinds: cases.iter().any(|case| case.unwinds),
     })
 }
 

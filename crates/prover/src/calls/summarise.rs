@@ -91,7 +91,8 @@ impl Job<'_> {
             active.assumption_used = true;
             let exits = active.assumed.iter().cloned().collect();
             let calls_stub = self.shared.global_invariant.calls_stub;
-            return Some(Ok(Arc::new(Summary { alarms: Vec::new(), exits, calls_stub })));
+            let unwinds = self.shared.may_unwind;
+            return Some(Ok(Arc::new(Summary { alarms: Vec::new(), exits, calls_stub, unwinds })));
         }
         if let Some(known) = self.cache.summaries.get(context) {
             return Some(known.clone().ok_or(Halt::NeedsCaller));

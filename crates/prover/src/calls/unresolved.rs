@@ -13,7 +13,7 @@ use floatproof_program::{FunctionId, Goal};
 use crate::calls::budget::Halt;
 use crate::calls::job::Job;
 use crate::sets::set::Set;
-use crate::summary::{Context, Unseen};
+use crate::summary::{ArgumentMask, Context, Unseen};
 
 impl Job<'_> {
     /// The goals that may be met in a call of any of `callees`, whatever it is given.
@@ -48,6 +48,8 @@ impl Job<'_> {
         Context {
             all_hidden: true,
             aliased: true,
+            outside: ArgumentMask::ALL,
+            overlapping: ArgumentMask::ALL,
             defers_unresolved: true,
             ..Context::new(function, arguments, Unseen::Any)
         }

@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 
-use floatproof_program::{FunctionId, Goal, Program, Rules};
+use floatproof_program::{FunctionId, Goal, Program, Rules, SiteId};
 use rayon::prelude::*;
 
 use crate::calls::budget::Cancel;
@@ -12,12 +13,12 @@ use crate::calls::observations::Observations;
 use crate::calls::shared::Shared;
 use crate::precision::Precision;
 use crate::proof::progress::Progress;
-use crate::proof::prover::{Failure, Prover, RootFacts};
+use crate::proof::prover::{Effects, Failure, Prover, RootFacts};
 use crate::proof::regions::{Region, Regions};
 use crate::sets::pointer::ObjectId;
 use crate::sets::widen::{Thresholds, Widening};
-use crate::statics::global_invariant::Writes;
-use crate::summary::{Exit, Summary};
+use crate::statics::writes::Writes;
+use crate::summary::Summary;
 
 /// Rounds before the bounds of static memory are widened.
 const EXACT_ROUNDS: u32 = 3;
@@ -25,8 +26,7 @@ const EXACT_ROUNDS: u32 = 3;
 struct RootResult {
     facts: RootFacts,
     regions: Regions,
-    observations: Observations,
-    exits: Vec<Exit>,
+    reached: BTreeSet<SiteId>,
 }
 
 /// Runs `work`, and turns a panic into its message.
@@ -40,41 +40,87 @@ pub fn guarded<T>(work: impl FnOnce() -> T) -> Result<T, String> {
 impl<'p> Prover<'p> {
     /// Makes the first pass, on the current thread pool.
     pub fn first_pass(program: &'p Program, rules: &'p Rules, stop: Cancel) -> Self {
+        Self::analyse(program, rules, BTreeMap::new(), stop)
+    }
+
+    /// A first pass of the `wanted` roots by rules that differ only in accepting more conditions.
+    /// Nothing is known of the goals of other roots.
+    ///
+    /// Those have no more runs than before, so what they were found to write still holds. They are
+    /// analysed again only where a wanted root could gain by it.
+    pub fn under<'r>(
+        &self,
+        rules: &'r Rules,
+        wanted: &BTreeSet<FunctionId>,
+        stop: Cancel,
+    ) -> Prover<'r>
+    where
+        'p: 'r,
+    {
+        let reads_globals = wanted.iter().any(|root| self.facts[root].reads_globals());
+        let is_kept = |(root, facts): &(&FunctionId, &RootFacts)| {
+            let writes = &facts.effects.writes;
+            !wanted.contains(root)
+                && (!reads_globals || writes.objects.is_empty() && !writes.havocked)
+        };
+        let kept = self.facts.iter().filter(is_kept).map(|(&root, facts)| (root, facts.clone()));
+        Prover::analyse(self.shared.program, rules, kept.collect(), stop)
+    }
+
+    /// Analyses every root but those whose facts are `kept`.
+    fn analyse(
+        program: &'p Program,
+        rules: &'p Rules,
+        kept: BTreeMap<FunctionId, RootFacts>,
+        stop: Cancel,
+    ) -> Self {
         let mut prover = Self {
             shared: Shared::new(program, rules),
             facts: BTreeMap::new(),
             progress: BTreeMap::new(),
             reached: BTreeSet::new(),
         };
-        prover.analyse_roots(stop);
+        prover.analyse_roots(&kept, stop);
         prover
     }
 
-    fn analyse_roots(&mut self, stop: Cancel) {
+    /// Takes a root's effects into the global invariant, and returns the objects that this changed.
+    fn absorb(&mut self, facts: &RootFacts, widening: Option<Widening>) -> BTreeSet<ObjectId> {
+        let (invariant, effects) = (&mut self.shared.global_invariant, &facts.effects);
+        invariant.calls_stub |=
+            facts.calls_stub && (facts.failure.is_some() || invariant.surroundings.has_open_stub());
+        let mut changed = invariant.absorb(&effects.writes, widening);
+        changed.extend(effects.exits.iter().flat_map(|exit| invariant.history.add_exit(exit)));
+        changed
+    }
+
+    fn analyse_roots(&mut self, kept: &BTreeMap<FunctionId, RootFacts>, stop: Cancel) {
         for &function in &self.shared.rules.setup {
             self.run_setup(function, stop);
         }
         self.shared.global_invariant.end_setup();
+        for facts in kept.values() {
+            self.absorb(facts, None);
+        }
         let thresholds =
             Thresholds::of(self.shared.program.functions.iter().map(|function| &function.body));
         let mut regions: BTreeMap<FunctionId, Regions> = BTreeMap::new();
-        let (mut changed, mut earlier_stubs) = (BTreeSet::new(), None);
+        let (mut changed, mut earlier_outside) = (BTreeSet::new(), None);
         for round in 0u32.. {
-            if self.shared.global_invariant.calls_stub {
-                changed.append(&mut self.shared.global_invariant.escape_to_stubs());
-            }
-            // What a stub may overwrite matters even to a run that reads nothing from the global invariant.
-            let stubs = self
-                .shared
-                .global_invariant
-                .calls_stub
-                .then(|| self.shared.global_invariant.count_seen_by_stubs());
-            let stubs_changed = std::mem::replace(&mut earlier_stubs, stubs) != stubs;
+            changed.append(&mut self.shared.global_invariant.escape());
+            // What outside code can reach matters even to a run that reads nothing from the invariant.
+            let invariant = &self.shared.global_invariant;
+            let outside = Some((invariant.count_outside(), invariant.calls_stub));
+            let before = std::mem::replace(&mut earlier_outside, outside);
+            let has_grown = before.map(|it| it.0) != outside.map(|it| it.0);
+            let stubs_changed = before != outside;
             if stubs_changed {
                 self.shared.insensitive.clear();
             }
             self.shared.insensitive.outdate(&changed);
-            let mut stale = self.stale_roots(&std::mem::take(&mut changed), stubs_changed);
+            let mut stale =
+                self.stale_roots(&std::mem::take(&mut changed), stubs_changed, has_grown);
+            stale.retain(|root| !kept.contains_key(root));
             // If time runs out, the small ones are done.
             stale.sort_by_cached_key(|&root| self.shared.calls.called_by(root).len());
             if stale.is_empty() {
@@ -87,17 +133,9 @@ impl<'p> Prover<'p> {
             let mut results: Vec<_> =
                 queue.map(|(index, root)| (index, root, self.analyse_root(root, stop))).collect();
             results.sort_unstable_by_key(|&(index, ..)| index);
-            for (_, root, RootResult { facts, regions: own, observations, exits }) in results {
-                self.shared.global_invariant.calls_stub |= observations.stub_calls > 0;
-                changed.append(
-                    &mut self.shared.global_invariant.absorb(&observations.writes, widening),
-                );
-                changed.extend(
-                    exits
-                        .iter()
-                        .flat_map(|exit| self.shared.global_invariant.history.add_exit(exit)),
-                );
-                self.reached.extend(observations.reached);
+            for (_, root, RootResult { facts, regions: own, reached }) in results {
+                changed.append(&mut self.absorb(&facts, widening));
+                self.reached.extend(reached);
                 self.facts.insert(root, facts);
                 regions.insert(root, own);
             }
@@ -112,7 +150,7 @@ impl<'p> Prover<'p> {
         let calls_stub = run.as_ref().is_ok_and(|(_, observations, _)| observations.stub_calls > 0);
         if calls_stub {
             self.shared.global_invariant.calls_stub = true;
-            self.shared.global_invariant.escape_to_stubs();
+            self.shared.global_invariant.escape();
             run = self.run_root(function, true, stop);
         }
         let Ok((summary, mut observations, _)) = run else {
@@ -122,6 +160,7 @@ impl<'p> Prover<'p> {
         if let Some(exit) = summary.exits.into_iter().reduce(|a, b| a.join(&b, None)) {
             self.shared.global_invariant.set_up(&exit);
         }
+        observations.interrupted.iter().for_each(|exit| observations.writes.add_exit(exit));
         // The global invariant does not hold yet what callbacks write, so what setup read may be wrong.
         observations.writes.havocked |= calls_stub
             && self.shared.global_invariant.reentrant
@@ -130,12 +169,19 @@ impl<'p> Prover<'p> {
     }
 
     /// The roots that are new, or that rest on something that has changed since their analysis.
-    fn stale_roots(&self, changed: &BTreeSet<ObjectId>, stubs_changed: bool) -> Vec<FunctionId> {
+    fn stale_roots(
+        &self,
+        changed: &BTreeSet<ObjectId>,
+        stubs_changed: bool,
+        has_grown: bool,
+    ) -> Vec<FunctionId> {
         let invariant = &self.shared.global_invariant;
         let roots = invariant.surroundings.roots(invariant.calls_stub);
         let is_stale = |root: &FunctionId| {
             self.facts.get(root).is_none_or(|facts| {
-                stubs_changed && facts.calls_stub || !facts.read_statics.is_disjoint(changed)
+                has_grown
+                    || stubs_changed && facts.calls_stub
+                    || !facts.read_statics.is_disjoint(changed)
             })
         };
         roots.into_iter().filter(is_stale).collect()
@@ -166,7 +212,10 @@ impl<'p> Prover<'p> {
             Ok(run) => run,
             Err(failure) => return self.top_result(root, failure),
         };
-        summary.exits.iter().for_each(|exit| observations.writes.add_exit(exit));
+        summary.exits.iter().for_each(|exit| observations.writes.add_results(root, &exit.results));
+        let exits =
+            Vec::from_iter(summary.exits.iter().cloned().chain(observations.interrupted.take()));
+        exits.iter().for_each(|exit| observations.writes.add_exit(exit));
         let facts = RootFacts {
             unsupported: std::mem::take(&mut observations.unsupported),
             contradictory: observations.broke_assumption
@@ -174,28 +223,25 @@ impl<'p> Prover<'p> {
                 && summary.exits.is_empty(),
             failure: None,
             steps,
-            writes_statics: observations.writes.havocked || !observations.writes.objects.is_empty(),
+            writes_statics: observations.writes.has_effect() || observations.may_write_globals,
             calls_stub: observations.stub_calls > 0,
             read_statics: std::mem::take(&mut observations.read_statics),
+            effects: Arc::new(Effects { writes: observations.writes, exits }),
         };
         let mut regions = Regions::default();
         regions.add(&self.arguments(root), summary.alarms, 0);
-        RootResult { facts, regions, observations, exits: summary.exits }
+        RootResult { facts, regions, reached: observations.reached.into_iter().collect() }
     }
 
     /// A root that was not analysed may meet every goal and write anything.
     fn top_result(&self, root: FunctionId, failure: Failure) -> RootResult {
         let goals: Vec<Goal> = self.shared.goals_within(root).into_iter().collect();
-        let observations = Observations {
-            reached: self.shared.sites_within(root).collect(),
-            writes: Writes::havoc(),
-            stub_calls: 1,
-            ..Observations::default()
-        };
         RootResult {
             facts: RootFacts {
                 failure: Some(failure),
                 writes_statics: true,
+                calls_stub: true,
+                effects: Arc::new(Effects { writes: Writes::havoc(), exits: Vec::new() }),
                 ..RootFacts::default()
             },
             regions: Regions(vec![Region {
@@ -204,8 +250,7 @@ impl<'p> Prover<'p> {
                 blocks: None,
                 depth: 0,
             }]),
-            observations,
-            exits: Vec::new(),
+            reached: self.shared.sites_within(root).collect(),
         }
     }
 }

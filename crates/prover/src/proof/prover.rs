@@ -1,8 +1,10 @@
 //! The prover's state: the invariant of static memory, and what is left open for each entry.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
-use floatproof_program::{Check, FunctionId, Goal, Kind, Position, SiteId};
+use floatproof_environment::Surroundings;
+use floatproof_program::{Check, Condition, FunctionId, Goal, Kind, Position, SiteId};
 use rayon::prelude::*;
 
 use crate::calls::budget::Cancel;
@@ -13,7 +15,8 @@ use crate::precision::Precision;
 use crate::proof::progress::Progress;
 use crate::sets::pointer::ObjectId;
 use crate::sets::set::Set;
-use crate::summary::{Context, Unseen};
+use crate::statics::writes::Writes;
+use crate::summary::{Context, Exit, Unseen};
 
 /// What the first pass found of a function at which runs can start.
 #[derive(Clone, Debug, Default)]
@@ -30,9 +33,22 @@ pub struct RootFacts {
     pub writes_statics: bool,
     pub(crate) calls_stub: bool,
     pub(crate) read_statics: BTreeSet<ObjectId>,
+    pub(crate) effects: Arc<Effects>,
+}
+
+/// What the runs of a root leave for later calls.
+#[derive(Debug, Default)]
+pub(crate) struct Effects {
+    pub writes: Writes,
+    pub exits: Vec<Exit>,
 }
 
 impl RootFacts {
+    /// Whether its runs may read a global that can change, or what one points to.
+    pub(crate) fn reads_globals(&self) -> bool {
+        self.failure.is_some() || self.read_statics.iter().any(|&id| id != ObjectId::LeftInInputs)
+    }
+
     /// Whether its runs may read static memory that can change.
     pub fn reads_statics(&self) -> bool {
         self.failure.is_some() || !self.read_statics.is_empty()
@@ -66,6 +82,20 @@ impl Prover<'_> {
     /// The functions at which runs can start.
     pub fn roots(&self) -> &BTreeMap<FunctionId, RootFacts> {
         &self.facts
+    }
+
+    /// What its proofs allow for.
+    pub fn surroundings(&self) -> &Surroundings<'_> {
+        &self.shared.global_invariant.surroundings
+    }
+
+    /// Whether accepting some conditions could change what is proved of a root.
+    pub fn may_depend_on(&self, root: FunctionId, conditions: &BTreeSet<Condition>) -> bool {
+        let facts = &self.facts[&root];
+        let names_it = |it: &Condition| matches!(*it, Condition::Separate(own, _) if own == root);
+        !conditions.is_empty()
+            && facts.failure.is_none()
+            && (facts.reads_globals() || facts.calls_stub || conditions.iter().any(names_it))
     }
 
     /// Whether any run may call a stub.

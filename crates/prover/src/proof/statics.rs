@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use floatproof_environment::Surroundings;
+use floatproof_environment::{Region, Separation, Surroundings};
 use floatproof_program::{Constant, FunctionId, GlobalId, Program, Rules, Type};
 
 use crate::proof::prover::Prover;
@@ -76,6 +76,28 @@ impl<'p> Statics<'p> {
     /// Whether a stub can write a global without being given its address.
     pub fn is_seen_by_stubs(&self, id: GlobalId) -> bool {
         self.global_invariant.is_seen_by_stubs(ObjectId::Global(id))
+    }
+
+    /// What keeps a global apart from input memory.
+    pub fn separation(&self, id: GlobalId) -> Separation {
+        self.global_invariant.separation(ObjectId::Global(id))
+    }
+
+    /// Whether an earlier call may have left an infinity or a NaN where input memory is accessed.
+    pub fn may_hold_remains(&self, region: Region, access: floatproof_environment::Access) -> bool {
+        let remains = &self.global_invariant.remains;
+        let keys = || self.surroundings().regions.touched(region, access).into_iter().flatten();
+        !remains.is_empty() && keys().any(|key| remains.left_in(key).next().is_some())
+    }
+
+    /// Whether a root with the types of a function may give an infinity or a NaN as this result.
+    pub fn may_return_remains(&self, like: FunctionId, index: usize) -> bool {
+        self.global_invariant.remains.returned_like(self.program, like, index).next().is_some()
+    }
+
+    /// Whether a havoc that is not confined may run a root.
+    pub fn may_reenter(&self) -> bool {
+        self.global_invariant.may_reenter
     }
 
     /// What lies at a byte offset, or at any if none is given.

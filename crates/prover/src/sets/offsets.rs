@@ -1,5 +1,7 @@
 //! Sets of byte offsets: evenly spaced, between two bounds.
 
+use floatproof_environment::Starts;
+
 /// No object is this large, so an offset beyond it is as far out of bounds as the limit itself.
 const LIMIT: i128 = 1 << 60;
 
@@ -125,6 +127,20 @@ impl Offsets {
         } else {
             Overlap::Partial
         }
+    }
+}
+
+impl From<Offsets> for Starts {
+    fn from(offsets: Offsets) -> Self {
+        let (low, high, stride) = offsets.wide();
+        Starts::new(low, high, stride)
+    }
+}
+
+impl From<Starts> for Offsets {
+    fn from(starts: Starts) -> Self {
+        let (low, high, stride) = starts.bounds();
+        Self::spaced(low, high, low, stride).unwrap_or(Self::ALL)
     }
 }
 

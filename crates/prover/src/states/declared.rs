@@ -1,6 +1,6 @@
 //! The regions of input memory that each abstract object stands for.
 
-use floatproof_environment::{Region, Regions, Starts};
+use floatproof_environment::{Region, Regions};
 use floatproof_float::Format;
 use floatproof_program::{FunctionId, Program, Shape, SourceTypeId, Type};
 use smallvec::{SmallVec, smallvec};
@@ -65,13 +65,18 @@ impl<'p> Declarations<'p> {
             ObjectId::Behind(origin, depth) => {
                 self.regions.at_depth(self.region(origin, entry), depth).into()
             }
-            ObjectId::Heap { .. } | ObjectId::Integers => smallvec![],
+            ObjectId::Heap { .. } | ObjectId::Integers | ObjectId::LeftInInputs => smallvec![],
         };
         Declared { program: self.program, table: self.regions, regions }
     }
 }
 
 impl Declared<'_> {
+    /// The regions that the object's blocks can lie in.
+    pub fn regions(self) -> SmallVec<[Region; 2]> {
+        if self.regions.is_empty() { smallvec![Region::default()] } else { self.regions }
+    }
+
     fn known_types(&self) -> impl Iterator<Item = SourceTypeId> {
         self.regions.iter().filter_map(|region| region.source_type)
     }
@@ -79,7 +84,7 @@ impl Declared<'_> {
     /// Whether a read is of a float that none of the object's types has there.
     pub fn is_punned(&self, offsets: Offsets, ty: Type) -> bool {
         let Type::Float(format) = ty else { return false };
-        let starts = Starts::new(offsets.low.into(), offsets.high.into(), offsets.stride.into());
+        let starts = offsets.into();
         let holds_it = |&region: &Region| self.table.holds_float(region, starts, format);
         !self.regions.is_empty() && !self.regions.iter().any(holds_it)
     }

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use floatproof_environment::{StubWrites, Surroundings};
-use floatproof_program::{Constant, GlobalId, GlobalRole, Program, Rules};
+use floatproof_environment::{Separation, StubWrites, Surroundings};
+use floatproof_program::{Condition, Constant, GlobalId, Program, Rules};
 
 use crate::sets::offsets::Offsets;
 use crate::sets::pointer::{ObjectId, Origin, Target};
@@ -13,6 +13,7 @@ use crate::states::declared::Declarations;
 use crate::states::fill::{Access, Fill};
 use crate::states::object::{Cell, Content, Object, WeakUpdate};
 use crate::statics::history::History;
+use crate::statics::writes::{Remains, Writes};
 use crate::summary::Exit;
 
 /// Initial values beyond this many in one global are merged.
@@ -20,52 +21,6 @@ const MOST_CELLS: usize = 1 << 14;
 
 /// What stubs write, and what the pointers that they return lead to.
 pub(crate) const STUB_MEMORY: ObjectId = ObjectId::Behind(Origin::Stub, 0);
-
-/// Writes to static memory that later calls may see.
-#[derive(Debug, Default)]
-pub(crate) struct Writes {
-    pub objects: BTreeMap<ObjectId, Object<Set>>,
-    pub havocked: bool,
-}
-
-impl Writes {
-    /// Anything, anywhere.
-    pub fn havoc() -> Self {
-        Self { havocked: true, ..Self::default() }
-    }
-
-    pub fn add(&mut self, id: ObjectId, mut update: WeakUpdate) {
-        // Other memory means nothing in a later call.
-        match &mut update.content {
-            Content::Scalar(_, set) => *set = set.with_top_for(|id| !id.is_static()),
-            Content::Filled(
-                fill @ (Fill::Input(ObjectId::Behind(Origin::Argument(_), _))
-                | Fill::Bytes(ObjectId::Behind(Origin::Argument(_), _))),
-            ) => *fill = Fill::Any,
-            Content::Filled(_) => {}
-        }
-        if id.is_static() {
-            self.objects.entry(id).or_default().add_weak_update(update, None);
-        }
-    }
-
-    pub fn absorb(&mut self, other: &Writes) {
-        self.havocked |= other.havocked;
-        for (id, object) in &other.objects {
-            object.weak_updates.iter().for_each(|update| self.add(*id, update.clone()));
-        }
-    }
-
-    pub fn add_exit(&mut self, exit: &Exit) {
-        self.havocked |= exit.havocked;
-        for (id, object) in &exit.writes {
-            let cells = object.cells.iter().cloned().map(WeakUpdate::from);
-            cells
-                .chain(object.weak_updates.iter().cloned())
-                .for_each(|update| self.add(*id, update));
-        }
-    }
-}
 
 /// An invariant of static memory. It only grows.
 #[derive(Clone)]
@@ -76,8 +31,13 @@ pub(crate) struct GlobalInvariant<'p> {
     objects: BTreeMap<ObjectId, Object<Set>>,
     /// Empty until setup has ended.
     pub history: History,
-    /// The objects that a stub can write without being given their address.
-    seen_by_stubs: BTreeSet<ObjectId>,
+    pub remains: Remains,
+    /// The globals whose address outside code can name or has been given.
+    handed_out: BTreeSet<GlobalId>,
+    /// The writable objects that those lead to, themselves included.
+    outside: BTreeSet<ObjectId>,
+    /// Whether a havoc that is not confined may run a root.
+    pub may_reenter: bool,
     /// Whether some run may call a stub.
     pub calls_stub: bool,
     /// Whether a stub may call back into code that writes memory.
@@ -90,9 +50,9 @@ impl<'p> GlobalInvariant<'p> {
     pub fn new(program: &'p Program, rules: &'p Rules) -> Self {
         let surroundings = Surroundings::of(program, rules);
         let objects = program.globals.ids().filter_map(|id| {
-            let object = match program.globals[id].role {
-                GlobalRole::Input => initial_aliases(program, id, &surroundings)?,
-                GlobalRole::Constant | GlobalRole::Evolving => initial_object(program, id),
+            let object = match surroundings.is_input(id) {
+                true => initial_beyond_inputs(program, id, &surroundings)?,
+                false => initial_object(program, id),
             };
             Some((ObjectId::Global(id), object))
         });
@@ -105,10 +65,13 @@ impl<'p> GlobalInvariant<'p> {
         Self {
             program,
             rules,
+            handed_out: surroundings.named_outside().collect(),
+            may_reenter: surroundings.is_reentrant(),
             surroundings,
             objects,
             history: History::default(),
-            seen_by_stubs: BTreeSet::new(),
+            remains: Remains::default(),
+            outside: BTreeSet::new(),
             calls_stub,
             reentrant: stub_fill != Fill::Input(STUB_MEMORY),
             stub_fill,
@@ -129,13 +92,54 @@ impl<'p> GlobalInvariant<'p> {
             && !matches!(id, ObjectId::Global(global) if !self.surroundings.escapes.mutable.contains(&global))
     }
 
+    /// Whether outside code may write a static object.
     pub fn is_seen_by_stubs(&self, id: ObjectId) -> bool {
-        self.seen_by_stubs.contains(&id) || id.is_static() && matches!(id, ObjectId::Behind(..))
+        self.is_outside(id) && !self.is_owned(id)
+            || id.is_static() && matches!(id, ObjectId::Behind(..))
     }
 
-    /// It only grows, and a run that calls a stub depends on it.
-    pub fn count_seen_by_stubs(&self) -> usize {
-        self.seen_by_stubs.len()
+    /// Whether outside code may hold the address of a writable static object.
+    pub fn is_outside(&self, id: ObjectId) -> bool {
+        self.outside.contains(&id)
+    }
+
+    pub fn has_outside_globals(&self) -> bool {
+        !self.outside.is_empty()
+    }
+
+    /// It only grows, and any run may depend on it.
+    pub fn count_outside(&self) -> usize {
+        self.outside.len()
+    }
+
+    fn is_owned(&self, id: ObjectId) -> bool {
+        matches!(id, ObjectId::Global(global) if self.surroundings.is_owned(global))
+    }
+
+    /// The globals that outside code may point to, but does not write.
+    pub fn owned_outside(&self) -> impl Iterator<Item = ObjectId> {
+        let owned = self
+            .rules
+            .accepted
+            .range(Condition::Owned(GlobalId(0))..=Condition::Owned(GlobalId(u32::MAX)));
+        let globals = owned.filter_map(|it| {
+            if let &Condition::Owned(id) = it { Some(ObjectId::Global(id)) } else { None }
+        });
+        globals.filter(|&id| self.is_outside(id))
+    }
+
+    /// What keeps a static object apart from input memory. Any other counts as exclusive.
+    pub fn separation(&self, id: ObjectId) -> Separation {
+        match id {
+            ObjectId::Global(_) if self.is_outside(id) => Separation::Global,
+            ObjectId::Behind(Origin::Global(global), _) => {
+                self.surroundings.separation_behind(global)
+            }
+            ObjectId::Behind(Origin::Stub | Origin::Callback, _) => {
+                self.surroundings.stub_separation()
+            }
+            _ => Separation::Exclusive,
+        }
     }
 
     pub fn object(&self, id: ObjectId) -> Option<&Object<Set>> {
@@ -145,9 +149,7 @@ impl<'p> GlobalInvariant<'p> {
     /// What a static object holds where nothing else is known.
     pub fn base(&self, id: ObjectId) -> Fill {
         match id {
-            ObjectId::Global(global) if self.program.globals[global].role != GlobalRole::Input => {
-                Fill::Zero
-            }
+            ObjectId::Global(global) if !self.surroundings.is_input(global) => Fill::Zero,
             ObjectId::Integers => Fill::Uninitialised,
             ObjectId::Behind(Origin::Callback, _) => Fill::Bytes(id.behind()),
             _ => Fill::Input(id.behind()),
@@ -226,37 +228,51 @@ impl<'p> GlobalInvariant<'p> {
             weak_updates
                 .extend(self.mutable_objects().map(|id| (id, WeakUpdate::everywhere(Fill::Any))));
         }
-        weak_updates
+        self.hand_out(writes);
+        let before = self.remains.clone();
+        self.remains.absorb(&writes.remains);
+        let left = (self.remains != before).then_some(ObjectId::LeftInInputs);
+        let written = weak_updates
             .into_iter()
-            .filter_map(|(id, update)| self.write(id, update, widening).then_some(id))
-            .collect()
+            .filter_map(|(id, update)| self.write(id, update, widening).then_some(id));
+        written.chain(left).collect()
     }
 
-    /// Lets stubs write all that they can see, and returns the objects that this changed.
-    pub fn escape_to_stubs(&mut self) -> BTreeSet<ObjectId> {
-        let mut pending =
-            Vec::from_iter(self.surroundings.shared_with_stubs().map(ObjectId::Global));
+    fn hand_out(&mut self, writes: &Writes) {
+        self.handed_out.extend(&writes.handed_out);
+        if writes.hands_out_stored || writes.havocked {
+            self.handed_out.extend(&self.surroundings.escapes.stored);
+        }
+    }
+
+    /// Lets outside code write all that it can reach, and returns the objects that this changed.
+    pub fn escape(&mut self) -> BTreeSet<ObjectId> {
+        let mut pending = Vec::from_iter(self.handed_out.iter().map(|&id| ObjectId::Global(id)));
         let mut seen = BTreeSet::new();
         while let Some(id) = pending.pop() {
             if seen.insert(id) {
                 let addresses = self.addresses(id);
                 pending.extend(addresses.pointers().objects().map(|(inner, _)| inner));
+                // An address that was lost track of has been stored first.
                 if addresses.pointers().has(Target::Top) {
-                    pending.extend(self.mutable_objects());
+                    pending.extend(
+                        self.surroundings.escapes.stored.iter().map(|&id| ObjectId::Global(id)),
+                    );
                 }
             }
         }
         seen.retain(|&id| self.is_mutable(id));
-        let mut changed = &seen - &self.seen_by_stubs;
-        for &id in &seen {
-            // Input memory already holds whatever a stub could write.
-            if (self.reentrant || self.base(id) == Fill::Zero)
-                && self.write(id, self.stub_write(), None)
-            {
-                changed.insert(id);
+        let mut changed = &seen - &self.outside;
+        let has_callbacks = self.reentrant && self.calls_stub;
+        for &id in seen.iter().filter(|&&id| !self.is_owned(id)).collect::<Vec<_>>() {
+            // Input memory already holds whatever outside code itself could write.
+            let is_input = self.base(id) != Fill::Zero;
+            let own = (!is_input).then(|| WeakUpdate::everywhere(Fill::Input(id.behind())));
+            for update in own.into_iter().chain(has_callbacks.then(|| self.stub_write())) {
+                changed.extend(self.write(id, update, None).then_some(id));
             }
         }
-        self.seen_by_stubs = seen;
+        self.outside = seen;
         changed
     }
 
@@ -294,15 +310,15 @@ fn initial_object(program: &Program, id: GlobalId) -> Object<Set> {
     object
 }
 
-/// The initial pointers that a global may hold besides its values as an input.
-fn initial_aliases(
+/// The parts of its initial value that a global may hold besides its values as an input.
+fn initial_beyond_inputs(
     program: &Program,
     id: GlobalId,
     surroundings: &Surroundings,
 ) -> Option<Object<Set>> {
     let mut object = Object::default();
     for (constant, cell) in initial_cells(program, id) {
-        if surroundings.keeps_initial_alias(constant) {
+        if surroundings.is_beyond_inputs(constant) {
             object.add_weak_update(cell.into(), None);
         }
     }

@@ -2,3 +2,4 @@
 
 pub mod global_invariant;
 pub mod history;
+pub mod writes;

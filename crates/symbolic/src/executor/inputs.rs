@@ -42,7 +42,7 @@ impl<'e> Executor<'e> {
     pub(super) fn overlapping_root(&self, id: ObjectId) -> Option<RegionId> {
         let ObjectId::Pointee(region) = id else { return None };
         let LazyRegion { declared, root, .. } = self.regions[region];
-        root.filter(|_| self.mode == Mode::Proof && self.declarations().may_overlap(declared))
+        root.filter(|_| self.mode == Mode::Proof && self.declarations().is_paired(declared))
     }
 
     /// Whether a float is read from input that is declared as something else, and so is any bits.

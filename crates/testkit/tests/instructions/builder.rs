@@ -52,6 +52,7 @@ impl Builder<'_> {
             name,
             definition: Definition::Source,
             unit: UnitId(0),
+            aliasing: Default::default(),
             external: false,
             position: None,
             parameters: parameters.to_vec(),

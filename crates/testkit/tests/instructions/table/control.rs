@@ -44,11 +44,12 @@ pub fn nondet(ty: Type) -> Row {
 /// The harness offers the operand as what outside code returns, and as what it writes.
 pub fn havocs(ty: Type) -> [Row; 2] {
     let returned = single("Havoc result", &[ty], ty, |_| {
-        Op::Havoc(Havoc { stub: None, arguments: Vec::new(), outputs: Vec::new() })
+        Op::Havoc(Havoc { stub: None, arguments: Vec::new(), outputs: Vec::new(), confined: false })
     });
     let written = Row::new("Havoc write", &[ty], ty, move |code, _| {
         let address = code.global(false);
-        let havoc = Havoc { stub: None, arguments: vec![address], outputs: vec![0] };
+        let havoc =
+            Havoc { stub: None, arguments: vec![address], outputs: vec![0], confined: true };
         code.emit(Op::Havoc(havoc), ty);
         code.emit(Op::Load { address, volatile: false }, ty)
     });

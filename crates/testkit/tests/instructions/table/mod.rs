@@ -79,6 +79,7 @@ pub fn rows() -> Vec<Row> {
         Terminator::Switch { .. } => WIDTHS.map(switch),
         Terminator::Return(_) => numbers().map(two_results),
         Terminator::Stop(Stop::Exit) => [stop("Exit", |_| Stop::Exit)],
+        Terminator::Stop(Stop::Unwind) => [stop("Unwind", |_| Stop::Unwind)],
         Terminator::Stop(Stop::Assumption) => [stop("Assumption", |_| Stop::Assumption)],
         Terminator::Stop(Stop::Assertion(_)) => [assertion()],
     };

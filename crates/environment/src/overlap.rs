@@ -1,0 +1,100 @@
+//! Where a write to one input object may land in another, if the two overlap.
+
+use floatproof_program::Type;
+
+use crate::members::{FAR, Member, MemberKey};
+use crate::{Region, Regions, Starts};
+
+/// A read or a write of some bytes in a region.
+#[derive(Clone, Copy, Debug)]
+pub struct Access {
+    /// Where it may start.
+    pub starts: Starts,
+    /// Its number of bytes.
+    pub size: u64,
+    /// Its type, if it is of one scalar.
+    pub ty: Option<Type>,
+}
+
+/// Some scalars that a write may change.
+#[derive(Clone, Copy, Debug)]
+pub enum Landing {
+    /// Whole scalars of this type, at these offsets.
+    Scalars(Type, Starts),
+    /// Any bytes.
+    Anywhere,
+}
+
+impl Regions<'_> {
+    /// The classes of the scalars that an access may touch; `None` if they may be of any class.
+    pub fn touched(&self, region: Region, access: Access) -> Option<Vec<MemberKey>> {
+        let untyped = || access.ty.map(|ty| vec![MemberKey::untyped(ty)]);
+        let Some((members, element)) = self.members(region) else { return untyped() };
+        let starts = if element > 0 { access.starts.wrapped(element) } else { access.starts };
+        let size = i128::from(access.size);
+        let meets = |member: &&Member| {
+            let own = i128::from(member.key.ty.bytes(self.pointer_bytes()));
+            // It may run over into the next element.
+            [0, element]
+                .into_iter()
+                .any(|shift| starts.relative_to(shift).may_meet(size, member.starts, own))
+        };
+        let all = Vec::from_iter(members.iter().filter(meets).map(|member| member.key));
+        // An index that is only loosely bounded still selects a member of the type that is used.
+        // But calling conventions move whole structs as integers.
+        let is_own = |key: &MemberKey| Some(key.ty) == access.ty;
+        let is_loose = starts.bounds().2 != 0 || !matches!(access.ty, Some(Type::Int(_)));
+        if is_loose && all.iter().any(is_own) && access.ty != Some(Type::Int(8)) {
+            return Some(all.into_iter().filter(is_own).collect());
+        }
+        if all.is_empty() { untyped() } else { Some(all) }
+    }
+
+    /// Where a write to an object of one region may land in an object of another.
+    pub fn landings(&self, from: Region, write: Access, to: Region) -> Vec<Landing> {
+        let Some(written) = self
+            .touched(from, write)
+            .filter(|keys| !self.any_types_alias() && !keys.iter().any(|key| key.is_bytes()))
+        else {
+            return vec![Landing::Anywhere];
+        };
+        let Some((members, element)) = self.members(to) else {
+            let aligned = |key: &MemberKey| {
+                let step = i128::from(key.ty.stride(self.pointer_bytes()));
+                Landing::Scalars(key.ty, Starts::new(-FAR, FAR, step))
+            };
+            return written.iter().map(aligned).collect();
+        };
+        let mut landings = Vec::new();
+        for &Member { key, starts } in members {
+            if !key.is_bytes() && !written.iter().any(|it| it.may_be(key)) {
+                continue;
+            }
+            // The first element is kept apart, since most objects have no other.
+            let far = FAR - FAR % element.max(1);
+            let others = [Starts::new(-far, -element, element), Starts::new(element, far, element)];
+            let others = others.into_iter().filter(|_| element > 0).map(|it| starts.plus(it));
+            landings.extend(others.chain([starts]).map(|it| Landing::Scalars(key.ty, it)));
+        }
+        landings
+    }
+
+    /// Whether a region is declared to hold characters.
+    pub fn is_text(&self, region: Region) -> bool {
+        self.members(region)
+            .is_some_and(|(all, _)| !all.is_empty() && all.iter().all(|it| it.key.is_bytes()))
+    }
+
+    /// A number of bytes that divides the address of each object of a region.
+    pub fn alignment(&self, region: Region) -> u64 {
+        let members = self.members(region).map_or(&[][..], |(all, _)| all);
+        let steps = members.iter().map(|it| it.key.ty.stride(self.pointer_bytes()));
+        steps.min().unwrap_or(1).min(self.pointer_bytes().into())
+    }
+
+    /// Whether any write to an object of one region may land in an object of another.
+    pub fn may_share_scalars(&self, from: Region, to: Region) -> bool {
+        let whole = Access { starts: Starts::new(0, FAR, 1), size: 1, ty: None };
+        !self.landings(from, whole, to).is_empty()
+    }
+}

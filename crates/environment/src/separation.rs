@@ -1,0 +1,133 @@
+//! Which inputs may overlap, going by where they come from. `members` then goes by their types.
+
+use std::collections::BTreeSet;
+
+use floatproof_program::{
+    Aliasing, Condition, FunctionId, GlobalId, Passing, Program, Shape, SourceTypeId,
+};
+
+/// What is known to keep some memory apart from the rest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Separation {
+    /// Only this call can use it: the language says so, or outside code never sees it.
+    Exclusive,
+    /// It is a global that outside code can point to.
+    Global,
+    /// A parameter leads to it, and the user accepts that it is separate.
+    ListedParameter,
+    /// A global or a stub leads to it, and the user accepts that it is separate.
+    ListedStatic,
+    /// A global or a stub leads to it.
+    OpenStatic,
+    /// A parameter leads to it.
+    Open,
+}
+
+impl Separation {
+    /// Whether two different objects may overlap.
+    pub fn may_overlap(self, other: Self) -> bool {
+        use Separation::{Exclusive, Open, OpenStatic};
+        match (self, other) {
+            (Exclusive, _) | (_, Exclusive) => false,
+            (Open, _) | (_, Open) => true,
+            (OpenStatic, it) | (it, OpenStatic) => matches!(it, OpenStatic | Separation::Global),
+            _ => false,
+        }
+    }
+
+    /// That of the memory behind a pointer among a function's parameters. `is_direct` tells what
+    /// that pointer itself leads to from what is found through further ones.
+    pub(crate) fn of_parameter(
+        program: &Program,
+        accepted: &BTreeSet<Condition>,
+        (function, index): (FunctionId, usize),
+        is_direct: bool,
+    ) -> Self {
+        let mut parameters = program.functions[function].source_parameters.iter();
+        let source = parameters.position(|it| scalars(&it.passing).any(|own| own == index));
+        match &program.functions[function].aliasing {
+            Aliasing::Restricted(indices) if is_direct && indices.contains(&index) => {
+                Self::Exclusive
+            }
+            // A pointer that no parameter names leads to room for the result.
+            Aliasing::Rust | Aliasing::Fortran
+                if source.is_none_or(|source| !needs_condition(program, function, source)) =>
+            {
+                Self::Exclusive
+            }
+            _ if source.is_some_and(|it| accepted.contains(&Condition::Separate(function, it))) => {
+                Self::ListedParameter
+            }
+            _ => Self::Open,
+        }
+    }
+
+    /// That of the memory that the input pointers in a global lead to.
+    pub(crate) fn behind_global(accepted: &BTreeSet<Condition>, id: GlobalId) -> Self {
+        let is_listed = accepted.contains(&Condition::SeparateGlobal(id));
+        if is_listed { Self::ListedStatic } else { Self::OpenStatic }
+    }
+}
+
+fn scalars(passing: &Passing) -> impl Iterator<Item = usize> {
+    let (parts, pointer) = match passing {
+        Passing::Direct(parts) => (&parts[..], None),
+        &Passing::Indirect(index) => (&[][..], Some(index)),
+    };
+    parts.iter().map(|part| part.0).chain(pointer)
+}
+
+/// Whether a source parameter may lead to memory that the language does not keep apart.
+pub(crate) fn needs_condition(program: &Program, function: FunctionId, index: usize) -> bool {
+    let function = &program.functions[function];
+    let parameter = &function.source_parameters[index];
+    match &function.aliasing {
+        Aliasing::Fortran => false,
+        Aliasing::Rust => is_shared_mutable(program, parameter.source_type),
+        Aliasing::Restricted(indices) => {
+            let is_restricted = scalars(&parameter.passing).all(|it| indices.contains(&it));
+            let pointee = program.source_types[parameter.source_type].pointee();
+            match pointee.filter(|_| is_restricted) {
+                Some(pointee) => holds_pointers(program, pointee),
+                None => {
+                    matches!(parameter.passing, Passing::Indirect(_))
+                        || holds_pointers(program, parameter.source_type)
+                }
+            }
+        }
+    }
+}
+
+/// Whether a value of a type may hold the address of data.
+pub(crate) fn holds_pointers(program: &Program, id: SourceTypeId) -> bool {
+    let mut found = BTreeSet::new();
+    crate::declared::add_pointees(program, id, &mut found);
+    !found.is_empty()
+}
+
+/// Whether a value of a Rust type leads to memory that may be written through two ways at once.
+/// `NonNull` and `Unique` are how owners such as `Vec` point, and a shared owner holds a cell.
+fn is_shared_mutable(program: &Program, root: SourceTypeId) -> bool {
+    let (mut pending, mut seen) = (vec![(root, false)], BTreeSet::new());
+    while let Some((id, is_owned)) = pending.pop() {
+        if !seen.insert((id, is_owned)) {
+            continue;
+        }
+        let declared = &program.source_types[id];
+        let is_named = |name: &str| declared.name.split("::").any(|part| part.starts_with(name));
+        if is_named("UnsafeCell<") || declared.name.starts_with('*') && !is_owned {
+            return true;
+        }
+        match &declared.shape {
+            &Shape::Pointer { target, .. } => pending.extend(target.map(|it| (it, false))),
+            &Shape::Array(element, _) => pending.push((element, false)),
+            Shape::Struct(fields) | Shape::Union(fields) => {
+                // A slice is a struct around a raw pointer, named for the reference that it is.
+                let owns = is_owned || is_named("Unique<") || declared.name.starts_with('&');
+                pending.extend(fields.iter().map(|field| (field.source_type, owns)));
+            }
+            _ => {}
+        }
+    }
+    false
+}

@@ -1,0 +1,224 @@
+//! Writes to input memory, which other input pointers and globals may overlap.
+//!
+//! Each write is also made weakly wherever the environment says that it may land. Most can be left
+//! out: input memory already holds any finite number, so a finite write matters only where the
+//! state knows better.
+
+use floatproof_environment::{Access, Landing, Region, Regions, Separation};
+use floatproof_program::Type;
+use smallvec::SmallVec;
+
+use super::Analyser;
+use crate::sets::offsets::{Offsets, Overlap};
+use crate::sets::pointer::{ObjectId, Origin, Pointers, Target};
+use crate::sets::set::Set;
+use crate::states::fill::{self, Fill};
+use crate::states::object::{Cell, Content, WeakUpdate};
+use crate::states::state::State;
+use crate::summary::ArgumentMask;
+
+impl Analyser<'_, '_> {
+    pub(super) fn separation(&self, id: ObjectId) -> Separation {
+        let surroundings = &self.global_invariant.surroundings;
+        match (id, self.entry()) {
+            (ObjectId::Argument(index), Some(root)) => {
+                surroundings.parameter_separation(root, index as usize, true)
+            }
+            (ObjectId::Behind(Origin::Argument(index), _), Some(root)) => {
+                surroundings.parameter_separation(root, index as usize, false)
+            }
+            (ObjectId::Argument(index), None) if !self.context.overlapping.contains(index) => {
+                Separation::Exclusive
+            }
+            (ObjectId::Argument(_) | ObjectId::Behind(Origin::Argument(_), _), None) => {
+                Separation::Open
+            }
+            _ => self.global_invariant.separation(id),
+        }
+    }
+
+    /// Whether outside code may write an object that is not static.
+    pub(super) fn is_outside_argument(&self, id: ObjectId) -> bool {
+        match id {
+            ObjectId::Argument(index) if self.entry().is_none() => {
+                self.context.outside.contains(index)
+            }
+            _ => !id.is_static() && self.separation(id) != Separation::Exclusive,
+        }
+    }
+
+    /// For the memory behind the arguments of a call: which outside code may write, and which may
+    /// overlap other memory. What is listed as separate overlaps only what is not.
+    pub(super) fn sharing_of(&self, pointees: &[Pointers]) -> (ArgumentMask, ArgumentMask) {
+        let is_any = |test: &dyn Fn(ObjectId) -> bool| {
+            pointees
+                .iter()
+                .map(|pointers| pointers.objects().any(|(id, _)| test(id)))
+                .collect::<ArgumentMask>()
+        };
+        let has_open = !is_any(&|id| self.separation(id) == Separation::Open).is_empty();
+        let overlapping = is_any(&|id| match self.separation(id) {
+            Separation::Exclusive => false,
+            Separation::ListedParameter | Separation::ListedStatic => has_open,
+            Separation::Global | Separation::OpenStatic | Separation::Open => true,
+        });
+        (is_any(&|id| self.is_outside_argument(id)), overlapping)
+    }
+
+    /// Whether other pointers or later calls may see a write to an object.
+    pub(super) fn is_shared(&self, id: ObjectId) -> bool {
+        matches!(id, ObjectId::Argument(_) | ObjectId::Behind(..))
+            || self.global_invariant.is_outside(id)
+    }
+
+    /// Allows for what a write to a [shared](Self::is_shared) object does beyond that object.
+    pub(super) fn write_shared(&mut self, state: &mut State, id: ObjectId, update: &WeakUpdate) {
+        self.note_remains(id, update);
+        let separation = self.separation(id);
+        if separation == Separation::Exclusive {
+            return;
+        }
+        let (sources, access) = (self.regions_of(id), access_of(update));
+        let table = &self.global_invariant.surroundings.regions;
+        let is_plain = sources.iter().all(|&from| self.is_plain(table, from, update));
+        if separation.may_overlap(Separation::Global) && self.global_invariant.has_outside_globals()
+        {
+            self.job.observations.may_write_globals = true;
+        }
+        for other in self.candidates(state, is_plain) {
+            // The name of one block does not overlap itself, but that of a class of blocks may.
+            let is_other = other != id || matches!(id, ObjectId::Behind(..));
+            if !is_other || !separation.may_overlap(self.separation(other)) {
+                continue;
+            }
+            for (&from, to) in sources
+                .iter()
+                .flat_map(|from| self.regions_of(other).into_iter().map(move |to| (from, to)))
+                .collect::<Vec<_>>()
+            {
+                for landing in table.landings(from, access, to) {
+                    self.graph.steps += 1;
+                    self.land(state, other, self.landed(update, landing));
+                }
+            }
+        }
+    }
+
+    pub(super) fn regions_of(&self, id: ObjectId) -> SmallVec<[Region; 2]> {
+        self.global_invariant.declarations().of(id, Some(self.context.function)).regions()
+    }
+
+    /// Whether all that a write may leave in another object is what an input could hold there.
+    fn is_plain(&self, table: &Regions<'_>, from: Region, update: &WeakUpdate) -> bool {
+        let landings = table.landings(from, access_of(update), Region::default());
+        landings.into_iter().all(|landing| self.is_like_input(&self.landed(update, landing)))
+    }
+
+    fn is_like_input(&self, update: &WeakUpdate) -> bool {
+        match &update.content {
+            Content::Filled(fill) => matches!(fill, Fill::Input(_)),
+            // Whatever an input pointer leads to may overlap such an object.
+            Content::Scalar(_, Set::Pointer(pointers)) => {
+                pointers.iter().all(|(target, _)| match target {
+                    Target::Object(id) => self.separation(id) == Separation::Open,
+                    _ => target == Target::Null,
+                })
+            }
+            Content::Scalar(ty, set) => Set::input_number(*ty, self.rules.non_finite).includes(set),
+        }
+    }
+
+    /// The objects that a write may change. A plain one changes only those that the state knows
+    /// something of, and the globals that are no input.
+    fn candidates(&self, state: &State, is_plain: bool) -> Vec<ObjectId> {
+        let recent = state.memory.recent.iter().map(|it| self.set(state, it.address).pointers());
+        let mut found = Vec::from_iter(recent.flat_map(|it| it.objects().map(|(id, _)| id)));
+        let with_cells = state.memory.objects.iter().filter(|(_, it)| !it.cells.is_empty());
+        found.extend(with_cells.map(|(id, _)| *id).chain(self.global_invariant.owned_outside()));
+        if !is_plain {
+            let function = self.context.function;
+            let parameters = (0..).zip(&self.program.functions[function].parameters);
+            let pointers =
+                parameters.filter(|&(_, &ty)| ty == Type::Pointer && self.entry().is_some());
+            let globals =
+                self.job.shared.globals_within(function).iter().map(|&id| ObjectId::Global(id));
+            let globals = globals.filter(|&id| self.global_invariant.is_outside(id));
+            for root in pointers.map(|(index, _)| ObjectId::Argument(index)).chain(globals) {
+                found.push(root);
+                found.extend(self.objects_behind(root));
+            }
+            found.extend(self.objects_behind(ObjectId::Integers));
+        }
+        found.sort_unstable();
+        found.dedup();
+        found
+    }
+
+    /// The objects that the input pointers in one lead to, directly or not.
+    fn objects_behind(&self, root: ObjectId) -> impl Iterator<Item = ObjectId> {
+        let (table, region) =
+            (&self.global_invariant.surroundings.regions, self.regions_of(root)[0]);
+        let exists = move |&depth: &u8| {
+            region.source_type.is_none()
+                || depth == Regions::LEVELS
+                || !table.at_depth(region, depth).is_empty()
+        };
+        let levels = std::iter::successors(Some(root.behind()), |it| Some(it.behind()));
+        (0..=Regions::LEVELS).take_while(exists).zip(levels).map(|(_, id)| id)
+    }
+
+    /// What a write leaves where it lands.
+    fn landed(&self, update: &WeakUpdate, landing: Landing) -> WeakUpdate {
+        let Landing::Scalars(ty, starts) = landing else {
+            return WeakUpdate::everywhere(match &update.content {
+                Content::Filled(fill @ (Fill::Input(_) | Fill::Bytes(_) | Fill::Any)) => *fill,
+                Content::Scalar(Type::Pointer, _) => Fill::Any,
+                Content::Filled(_) | Content::Scalar(..) => Fill::Uninitialised,
+            });
+        };
+        let (size, non_finite) = (self.size(ty), self.rules.non_finite);
+        let set = match &update.content {
+            Content::Scalar(own, set) if *own == ty => set.clone(),
+            Content::Scalar(..) => Set::any(ty),
+            Content::Filled(Fill::Input(_)) if ty == Type::Pointer => {
+                return WeakUpdate {
+                    offsets: starts.into(),
+                    size,
+                    content: update.content.clone(),
+                };
+            }
+            Content::Filled(fill) => {
+                fill.read(fill::Access { offsets: Offsets::ZERO, ty, size, non_finite })
+            }
+        };
+        WeakUpdate { offsets: starts.into(), size, content: Content::Scalar(ty, set) }
+    }
+
+    /// Makes a weak update that an object may get from another, as far as it adds anything.
+    pub(super) fn land(&mut self, state: &mut State, id: ObjectId, update: WeakUpdate) {
+        // A callee's argument gets it again in the caller, which knows the memory under it.
+        let is_callers = matches!(id, ObjectId::Argument(_)) && self.entry().is_none();
+        let is_owned =
+            matches!(id, ObjectId::Global(it) if self.global_invariant.surroundings.is_owned(it));
+        if !is_callers && (is_owned || !self.is_like_input(&update)) {
+            return self.update_object(state, id, update);
+        }
+        self.forget_recent(state, id, update.offsets, update.size);
+        let is_hit = |cell: &Cell<_>| {
+            Offsets::at(cell.offset).overlap(cell.size, update.offsets, update.size)
+                != Overlap::None
+        };
+        if state.memory.object(id).is_some_and(|object| object.cells.iter().any(is_hit)) {
+            let cells = &mut state.memory.object_mut(id).cells;
+            cells.retain(|cell| cell.written || !is_hit(cell));
+            if cells.iter().any(is_hit) {
+                self.update_object(state, id, update);
+            }
+        }
+    }
+}
+
+pub(super) fn access_of(update: &WeakUpdate) -> Access {
+    let ty = if let Content::Scalar(ty, _) = update.content { Some(ty) } else { None };
+    Access { starts: update.offsets.into(), size: update.size, ty }
+}

@@ -1,0 +1,162 @@
+//! What calls leave behind for later ones.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use floatproof_environment::MemberKey;
+use floatproof_program::{FunctionId, GlobalId, Program};
+use floatproof_range::{FloatSet, Piece};
+
+use crate::sets::pointer::{ObjectId, Origin, Pointers, Target};
+use crate::sets::set::Set;
+use crate::states::fill::Fill;
+use crate::states::object::{Content, Object, WeakUpdate};
+use crate::summary::Exit;
+
+/// The infinities and NaN of a set of floats, if it has any.
+pub(crate) fn non_finite_part(set: &Set) -> Option<FloatSet> {
+    let Set::Float(set) = set else { return None };
+    let part = set.only(&[Piece::NegativeInfinity, Piece::PositiveInfinity, Piece::Nan]);
+    (!part.is_empty()).then_some(part)
+}
+
+/// The infinities and NaN that calls give their callers, who may pass them back in input memory or
+/// through a pointer to a function.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Remains {
+    stored: BTreeMap<MemberKey, FloatSet>,
+    /// By the root and the index of the result.
+    returned: BTreeMap<(FunctionId, usize), FloatSet>,
+}
+
+fn add<K: Ord>(map: &mut BTreeMap<K, FloatSet>, key: K, set: FloatSet) {
+    map.entry(key).and_modify(|own| *own = own.join(&set)).or_insert(set);
+}
+
+impl Remains {
+    pub fn is_empty(&self) -> bool {
+        self.stored.is_empty()
+    }
+
+    pub fn absorb(&mut self, other: &Self) {
+        other.stored.iter().for_each(|(&key, &set)| add(&mut self.stored, key, set));
+        other.returned.iter().for_each(|(&key, &set)| add(&mut self.returned, key, set));
+    }
+
+    /// What may have been left in scalars of a class.
+    pub fn left_in(&self, key: MemberKey) -> impl Iterator<Item = FloatSet> {
+        self.stored.iter().filter(move |(own, _)| own.is_like(key)).map(|(_, &set)| set)
+    }
+
+    /// What the roots with the types of a function may give as one of their results.
+    pub fn returned_like(
+        &self,
+        program: &Program,
+        like: FunctionId,
+        index: usize,
+    ) -> impl Iterator<Item = FloatSet> {
+        let types =
+            |id: FunctionId| (&program.functions[id].parameters, &program.functions[id].results);
+        let fitting = self
+            .returned
+            .iter()
+            .filter(move |((id, at), _)| *at == index && types(*id) == types(like));
+        fitting.map(|(_, &set)| set)
+    }
+}
+
+/// Writes to static memory that later calls may see.
+#[derive(Debug, Default)]
+pub(crate) struct Writes {
+    pub objects: BTreeMap<ObjectId, Object<Set>>,
+    pub havocked: bool,
+    pub remains: Remains,
+    /// The globals whose address outside code has been given.
+    pub handed_out: BTreeSet<GlobalId>,
+    /// Whether it has been given memory that may hold the address of any global that is stored.
+    pub hands_out_stored: bool,
+}
+
+impl Writes {
+    /// Anything, anywhere.
+    pub fn havoc() -> Self {
+        Self { havocked: true, ..Self::default() }
+    }
+
+    pub fn add(&mut self, id: ObjectId, mut update: WeakUpdate) {
+        // Other memory means nothing in a later call.
+        match &mut update.content {
+            Content::Scalar(_, set) => *set = set.with_top_for(|id| !id.is_static()),
+            Content::Filled(
+                fill @ (Fill::Input(ObjectId::Behind(Origin::Argument(_), _))
+                | Fill::Bytes(ObjectId::Behind(Origin::Argument(_), _))),
+            ) => *fill = Fill::Any,
+            Content::Filled(_) => {}
+        }
+        if id.is_static() {
+            self.objects.entry(id).or_default().add_weak_update(update, None);
+        }
+    }
+
+    /// Whether later calls can tell that it has happened.
+    pub fn has_effect(&self) -> bool {
+        self.havocked
+            || self.hands_out_stored
+            || !(self.objects.is_empty() && self.handed_out.is_empty())
+            || self.remains != Remains::default()
+    }
+
+    /// Notes a value that is left in input memory.
+    pub fn leave(&mut self, key: MemberKey, set: &Set) {
+        non_finite_part(set).into_iter().for_each(|part| add(&mut self.remains.stored, key, part));
+    }
+
+    /// Notes what a root returns.
+    pub fn add_results(&mut self, root: FunctionId, results: &[Set]) {
+        for (index, set) in results.iter().enumerate() {
+            if let Set::Pointer(pointers) = set {
+                self.hand_out(pointers);
+            }
+            non_finite_part(set)
+                .into_iter()
+                .for_each(|part| add(&mut self.remains.returned, (root, index), part));
+        }
+    }
+
+    /// Notes pointers that outside code gets. What a local or an allocation holds is not followed.
+    pub fn hand_out(&mut self, pointers: &Pointers) {
+        self.hand_out_statics(pointers);
+        self.hands_out_stored |= pointers
+            .objects()
+            .any(|(id, _)| matches!(id, ObjectId::Slot { .. } | ObjectId::Heap { .. }));
+    }
+
+    /// The same for pointers that come with all that they lead to.
+    pub fn hand_out_statics(&mut self, pointers: &Pointers) {
+        self.hands_out_stored |= pointers.has(Target::Top);
+        for (id, _) in pointers.objects() {
+            if let ObjectId::Global(global) = id {
+                self.handed_out.insert(global);
+            }
+        }
+    }
+
+    pub fn absorb(&mut self, other: &Writes) {
+        self.havocked |= other.havocked;
+        self.remains.absorb(&other.remains);
+        self.handed_out.extend(&other.handed_out);
+        self.hands_out_stored |= other.hands_out_stored;
+        for (id, object) in &other.objects {
+            object.weak_updates.iter().for_each(|update| self.add(*id, update.clone()));
+        }
+    }
+
+    pub fn add_exit(&mut self, exit: &Exit) {
+        self.havocked |= exit.havocked;
+        for (id, object) in &exit.writes {
+            let cells = object.cells.iter().cloned().map(WeakUpdate::from);
+            cells
+                .chain(object.weak_updates.iter().cloned())
+                .for_each(|update| self.add(*id, update));
+        }
+    }
+}
