@@ -25,6 +25,21 @@ pub enum Landing {
     Anywhere,
 }
 
+impl Landing {
+    /// Whether it may change one of `size` bytes at an offset.
+    pub fn may_meet(self, offset: i64, size: i64, pointer_bytes: u8) -> bool {
+        let Landing::Scalars(ty, starts) = self else { return true };
+        starts.may_meet(ty.bytes(pointer_bytes).into(), Starts::at(offset), size.into())
+    }
+
+    /// Whether all that it can change of a scalar at an offset is the whole of it, with its type.
+    pub fn is_whole_at(self, offset: i64, ty: Type, pointer_bytes: u8) -> bool {
+        let (offset, reach) = (i128::from(offset), i128::from(ty.bytes(pointer_bytes)) - 1);
+        matches!(self, Landing::Scalars(own, starts) if own == ty
+            && starts.within(offset - reach, offset + reach).is_none_or(|it| it.bounds() == (offset, offset, 0)))
+    }
+}
+
 impl Regions<'_> {
     /// The classes of the scalars that an access may touch; `None` if they may be of any class.
     pub fn touched(&self, region: Region, access: Access) -> Option<Vec<MemberKey>> {

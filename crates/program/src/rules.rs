@@ -33,6 +33,11 @@ pub struct Rules {
 }
 
 impl Rules {
+    /// The functions that a witness may call: the entries, then the writers.
+    pub fn callable(&self) -> impl Iterator<Item = FunctionId> {
+        self.entries.iter().chain(&self.writers).copied()
+    }
+
     /// The kinds that are checked at a site.
     pub fn checked(&self, program: &Program, site: SiteId) -> Kinds {
         self.kinds & program.sites[site].kinds

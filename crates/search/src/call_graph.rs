@@ -40,14 +40,14 @@ impl CallGraph {
         let mut is_entry = program.functions.map(|_| false);
         rules.entries.iter().for_each(|&entry| is_entry[entry] = true);
         let mut writers = program.globals.map(|_| BTreeSet::new());
-        let reaches: Vec<_> =
-            rules.entries.iter().map(|&entry| (entry, reach(&uses, entry))).collect();
+        let reaches: Vec<_> = rules.callable().map(|entry| (entry, reach(&uses, entry))).collect();
         for (entry, reach) in &reaches {
+            let share = u32::from(is_entry[*entry]);
             reach_before(&uses, *entry, |id| is_entry[id])
                 .into_iter()
-                .for_each(|id| sharing[id].1 += 1);
+                .for_each(|id| sharing[id].1 += share);
             for &function in reach {
-                sharing[function].0 += 1;
+                sharing[function].0 += share;
                 for base in &effects[function].writes {
                     if let &Base::Global(id) = base {
                         writers[id].insert(*entry);

@@ -50,14 +50,7 @@ impl<'p> Explorer<'p> {
                     && self.statics.writers().contains(&other)
                     && !own.is_disjoint(self.state_of(other))
             };
-            self.statics
-                .rules
-                .entries
-                .iter()
-                .copied()
-                .filter(shares)
-                .take(MOST_STATE_WRITERS)
-                .collect()
+            self.statics.rules.callable().filter(shares).take(MOST_STATE_WRITERS).collect()
         })
     }
 

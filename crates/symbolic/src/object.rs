@@ -3,13 +3,15 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use floatproof_environment::Region;
+use floatproof_environment::{Landing, Region};
 use floatproof_program::GlobalId;
 use floatproof_solver::Term;
 use smallvec::SmallVec;
 
 use crate::value::{RegionId, Value};
 
+/// After this many havocs and overlapping writes, an object holds any bits.
+pub(crate) const MOST_OVERLAYS: usize = 24;
 /// The size of an object whose size is not known.
 pub(crate) const UNBOUNDED: i64 = 1 << 48;
 
@@ -26,11 +28,28 @@ pub(crate) enum Contents {
     Lazy(RegionId),
     /// What a stub wrote, and where it wrote nothing, the earlier contents.
     Overlaid(RegionId, Rc<Object>),
+    /// The earlier contents, unless a write to an object that may overlap has landed here.
+    Overlapped(Rc<Overlap>, Rc<Object>),
+}
+
+/// What a write to one object may have done to another.
+#[derive(Debug)]
+pub(crate) struct Overlap {
+    pub landings: Vec<Landing>,
+    /// What was written, if it is one scalar.
+    pub value: Option<Value>,
+    /// Its cells say where the write has landed.
+    pub choices: RegionId,
 }
 
 impl Contents {
     fn overlays(&self) -> usize {
-        if let Contents::Overlaid(_, earlier) = self { 1 + earlier.overlays } else { 0 }
+        match self {
+            Contents::Overlaid(_, earlier) | Contents::Overlapped(_, earlier) => {
+                1 + earlier.overlays
+            }
+            _ => 0,
+        }
     }
 }
 
@@ -60,7 +79,7 @@ pub(crate) struct Object {
     pub escaped: bool,
     /// The end of the last byte that has been written or copied.
     pub extent: i64,
-    /// How many calls of stubs a read may have to look through.
+    /// How many havocs and overlapping writes a read may have to look through.
     pub overlays: usize,
     /// Disjoint, by offset. Bytes that none holds are undefined.
     segments: BTreeMap<i64, Segment>,

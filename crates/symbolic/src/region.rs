@@ -1,7 +1,7 @@
 //! Memory that gets its values when it is first read: lazy initialisation (Khurshid, Păsăreanu and
 //! Visser, "Generalized Symbolic Execution for Model Checking and Testing", 2003).
 
-use floatproof_environment::Region;
+use floatproof_environment::{Region, Separation};
 use floatproof_program::{GlobalId, StubTarget};
 use floatproof_prover::StaticLocation;
 use floatproof_solver::Term;
@@ -18,6 +18,10 @@ pub(crate) struct LazyRegion {
     pub declared: Region,
     /// The parameter's or the global's own memory, if pointers lead here from there.
     pub root: Option<RegionId>,
+    /// What keeps them apart from other input memory.
+    pub separation: Separation,
+    /// The same for what their pointers lead to.
+    pub separation_behind: Separation,
 }
 
 /// The part of an input that a region is.

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use floatproof_environment::{Access, Region, Separation};
 use floatproof_program::{BlockId, Body, FunctionId, Id, ValueId};
 use floatproof_prover::Set;
 use floatproof_solver::Term;
@@ -26,6 +27,8 @@ pub(crate) struct State<'p> {
     pub havocked: bool,
     /// The roots with a write to an object that may overlap others, which then may hold any bits.
     pub written_roots: SmallVec<[RegionId; 2]>,
+    /// The writes that may have landed in objects which have not been used yet.
+    pub shared_writes: Vec<SharedWrite>,
     /// The path condition.
     pub conditions: Vec<Term>,
     /// How many instructions it has run.
@@ -40,6 +43,18 @@ pub(crate) struct State<'p> {
     /// How many setup functions have been called.
     pub set_up: usize,
     pub inputs: Inputs,
+}
+
+/// A write to an object that others may overlap.
+#[derive(Clone, Copy)]
+pub(crate) struct SharedWrite {
+    pub separation: Separation,
+    pub declared: Region,
+    pub access: Access,
+    /// What was written, if it is one scalar.
+    pub value: Option<Value>,
+    /// Whether an input could have that value.
+    pub is_like_input: bool,
 }
 
 /// The inputs that a path has taken, in order.
@@ -62,6 +77,7 @@ impl State<'_> {
         let chunks: usize = self.frames.iter().map(|frame| 16 + frame.values.len()).sum();
         2048 + 8 * (chunks + self.conditions.len() + cells.len())
             + 48 * (self.objects.len() + stub_calls.len() + nondets.len())
+            + size_of_val(&self.shared_writes[..])
     }
 }
 

@@ -2,7 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::{Body, Constant, IdVec, Op, Slot, SlotId, Type, Value, ValueId};
+use crate::{
+    Body, Constant, IdVec, Op, Shape, Slot, SlotId, SourceType, SourceTypeId, Type, Value, ValueId,
+};
 
 /// Promoting a pointer to a local can free that local for the next round.
 const PROMOTION_ROUNDS: usize = 3;
@@ -14,6 +16,10 @@ pub struct Draft {
     pub body: Body,
     /// Values that reach code which the body does not show, such as inline assembly.
     pub escaped: Vec<ValueId>,
+    /// The locals that are declared to point to `void` or to characters.
+    pub(super) byte_pointers: Vec<SlotId>,
+    /// Those that are declared as one float.
+    pub(super) lone_floats: Vec<SlotId>,
     /// The scalars of each slot with their offsets; empty if they are not known.
     pub(super) fields: IdVec<SlotId, Vec<(u64, Type)>>,
     pub(super) constants: FxHashMap<Constant, ValueId>,
@@ -29,6 +35,8 @@ impl Draft {
         let constants = body.values.enumerated().filter_map(|(id, it)| Some((it.constant?, id)));
         Self {
             escaped: addresses.map(|step| step.results[0]).collect(),
+            byte_pointers: Vec::new(),
+            lone_floats: Vec::new(),
             fields: body.slots.map(|_| Vec::new()),
             constants: constants.collect(),
             replacements: FxHashMap::default(),
@@ -56,6 +64,21 @@ impl Draft {
     pub fn add_slot(&mut self, slot: Slot, fields: Vec<(u64, Type)>) -> SlotId {
         self.fields.push(fields);
         self.body.slots.push(slot)
+    }
+
+    /// Notes what the declarations of locals say of the copies that use them.
+    pub fn note_declarations(&mut self, types: &IdVec<SourceTypeId, SourceType>) {
+        for (id, slot) in self.body.slots.enumerated() {
+            match slot.source_type.map(|ty| &types[ty].shape) {
+                Some(&Shape::Pointer { target, .. })
+                    if target.is_none_or(|it| types[it].size == 1) =>
+                {
+                    self.byte_pointers.push(id);
+                }
+                Some(Shape::Float(_)) => self.lone_floats.push(id),
+                _ => {}
+            }
+        }
     }
 
     /// Runs the passes.

@@ -1,10 +1,10 @@
 //! Which locals are only ever accessed at fixed offsets, and in which pieces.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::smallvec;
 
 use super::Draft;
-use crate::{Constant, IdVec, Instruction, Op, SlotId, Type, ValueId};
+use crate::{Cast, Constant, IdVec, Instruction, Op, SlotId, Type, ValueId};
 
 /// A copy of more scalars than this stays a copy.
 const MAX_PIECES: usize = 16;
@@ -72,11 +72,30 @@ impl Draft {
         accesses
     }
 
+    /// The addresses that come from a pointer to bytes, and those that come from a pointer whose
+    /// type is not known here.
+    fn loaded_addresses(&self, places: &Places) -> [FxHashSet<ValueId>; 2] {
+        let mut found = [FxHashSet::default(), FxHashSet::default()];
+        for step in self.body.instructions() {
+            let class = match step.op {
+                Op::Load { address, .. } => match places.get(&address) {
+                    Some((slot, _)) => self.byte_pointers.contains(slot).then_some(0),
+                    None => Some(1),
+                },
+                Op::Offset { base, .. } => found.iter().position(|set| set.contains(&base)),
+                _ => None,
+            };
+            class.into_iter().for_each(|class| _ = found[class].insert(step.results[0]));
+        }
+        found
+    }
+
     /// Turns copies to and from small locals, and their zeroing, into loads and stores of fields.
     /// The fields must cover every byte, so that the same bytes move.
     pub(super) fn split_transfers(&mut self, pointer_bytes: u8) {
         let places = self.places();
         let accesses = self.accesses(&places, true);
+        let [to_bytes, to_unknown] = self.loaded_addresses(&places);
         let pieces = |draft: &Self, address: ValueId, length: ValueId| {
             let &(slot, start) =
                 places.get(&address).filter(|(slot, _)| accesses[*slot].is_some())?;
@@ -110,7 +129,13 @@ impl Draft {
                 };
                 match split {
                     Some((target, source, pieces)) => {
-                        self.transfer(&step, target, source, &pieces, &mut rewritten);
+                        // No compiler copies a lone float, so that is a `memcpy` out of bytes.
+                        let is_lone =
+                            places.get(&target).is_some_and(|it| self.lone_floats.contains(&it.0));
+                        let from_bytes = source.is_some_and(|it| {
+                            to_bytes.contains(&it) || is_lone && to_unknown.contains(&it)
+                        });
+                        self.transfer(&step, target, source, from_bytes, &pieces, &mut rewritten);
                     }
                     None => rewritten.push(step),
                 }
@@ -119,12 +144,14 @@ impl Draft {
         }
     }
 
-    /// All loads come before the first store, since the two sides may overlap.
+    /// All loads come before the first store, since the two sides may overlap. Floats that come
+    /// `from_bytes` are read as integers, so that input gives them any bits.
     fn transfer(
         &mut self,
         original: &Instruction,
         target: ValueId,
         source: Option<ValueId>,
+        from_bytes: bool,
         pieces: &[(i64, Type)],
         out: &mut Vec<Instruction>,
     ) {
@@ -140,7 +167,14 @@ impl Draft {
             let value = match source {
                 Some(source) => {
                     let address = emit(self, at(source, offset), Type::Pointer);
-                    emit(self, Op::Load { address, volatile: false }, ty)
+                    let load = Op::Load { address, volatile: false };
+                    match ty {
+                        Type::Float(format) if from_bytes => {
+                            let bits = emit(self, load, Type::Int(format.width() as u8));
+                            emit(self, Op::Cast(Cast::Reinterpret, bits), ty)
+                        }
+                        _ => emit(self, load, ty),
+                    }
                 }
                 None => self.constant(Constant::zero(ty)),
             };

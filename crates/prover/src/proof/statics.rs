@@ -78,6 +78,12 @@ impl<'p> Statics<'p> {
         self.global_invariant.is_seen_by_stubs(ObjectId::Global(id))
     }
 
+    /// The globals that outside code may point to, but does not write.
+    pub fn owned_outside(&self) -> impl Iterator<Item = GlobalId> {
+        let objects = self.global_invariant.owned_outside();
+        objects.filter_map(|id| if let ObjectId::Global(global) = id { Some(global) } else { None })
+    }
+
     /// What keeps a global apart from input memory.
     pub fn separation(&self, id: GlobalId) -> Separation {
         self.global_invariant.separation(ObjectId::Global(id))

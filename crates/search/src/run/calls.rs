@@ -130,7 +130,8 @@ impl Execution<'_> {
                 self.havoc_object(pointer, region(StubTarget::Argument(index)));
             }
         }
-        if !self.signatures.stub_outputs.is_empty()
+        if !havoc.confined
+            && !self.signatures.stub_outputs.is_empty()
             && self.gene(locus(1, 0), Domain::FLAG, InputField::StubWrites(stub, None)) != 0
         {
             for &id in &self.signatures.stub_outputs {

@@ -26,8 +26,9 @@ impl<'e> Executor<'e> {
         }
         let calls = self.state.inputs.calls.len();
         if calls == 0 {
-            let program = self.program;
-            self.state.objects.retain(|&id, _| !super::inputs::is_input_global(program, id));
+            let mut objects = std::mem::take(&mut self.state.objects);
+            objects.retain(|&id, _| !self.is_input_global(id));
+            self.state.objects = objects;
         } else if calls >= self.bounds.calls || !self.state.has_left_state {
             return Err(Event::End);
         }
@@ -38,7 +39,15 @@ impl<'e> Executor<'e> {
         let arguments = function.parameters.iter().map(|&ty| self.input(ty));
         let arguments: Rc<[Value]> = arguments.collect::<Step<_>>()?;
         for (index, &argument) in arguments.iter().enumerate() {
-            self.declare_pointee(argument, self.declarations().parameter(entry, index), None);
+            let surroundings = self.explorer.statics.surroundings();
+            let separations = [true, false]
+                .map(|is_direct| surroundings.parameter_separation(entry, index, is_direct));
+            self.declare_pointee(
+                argument,
+                self.declarations().parameter(entry, index),
+                None,
+                separations,
+            );
         }
         self.state.inputs.calls[calls].1 = arguments.clone();
         self.enter(entry, &arguments)

@@ -1,8 +1,8 @@
 //! Values that come from outside: inputs, static memory, and bits that are left open.
 
-use floatproof_environment::{Region, Regions, Starts};
+use floatproof_environment::{Access, Region, Regions, Separation, Starts};
 use floatproof_float::{Float, Format};
-use floatproof_program::{Constant, GlobalRole, Program, Type};
+use floatproof_program::{Constant, GlobalId, Type};
 use floatproof_prover::{Held, Set, StaticLocation};
 use floatproof_range::FloatSet;
 use floatproof_solver::{Sort, Term};
@@ -13,13 +13,17 @@ use crate::region::{Cell, LazyRegion, Owner};
 use crate::sets;
 use crate::value::{Base, FloatTerm, ObjectId, Pointer, RegionId, Value};
 
-pub(super) fn is_input_global(program: &Program, id: ObjectId) -> bool {
-    matches!(id, ObjectId::Global(id) if program.globals[id].role == GlobalRole::Input)
-}
-
 impl<'e> Executor<'e> {
     pub(super) fn region(&mut self, owner: Owner, place: Option<StaticLocation>) -> RegionId {
-        self.regions.push(LazyRegion { owner, place, declared: Region::default(), root: None })
+        let (separation, separation_behind) = (Separation::Exclusive, Separation::Exclusive);
+        self.regions.push(LazyRegion {
+            owner,
+            place,
+            declared: Region::default(),
+            root: None,
+            separation,
+            separation_behind,
+        })
     }
 
     pub(super) fn declarations(&self) -> &'e Regions<'e> {
@@ -32,17 +36,12 @@ impl<'e> Executor<'e> {
         input: Value,
         declared: Region,
         root: Option<RegionId>,
+        [separation, separation_behind]: [Separation; 2],
     ) {
         if let Value::Pointer(Pointer { base: Base::Object(ObjectId::Pointee(id)), .. }) = input {
-            self.regions[id] = LazyRegion { declared, root, ..self.regions[id] };
+            self.regions[id] =
+                LazyRegion { declared, root, separation, separation_behind, ..self.regions[id] };
         }
-    }
-
-    /// The root of an input object that may overlap others of that root.
-    pub(super) fn overlapping_root(&self, id: ObjectId) -> Option<RegionId> {
-        let ObjectId::Pointee(region) = id else { return None };
-        let LazyRegion { declared, root, .. } = self.regions[region];
-        root.filter(|_| self.mode == Mode::Proof && self.declarations().is_paired(declared))
     }
 
     /// Whether a float is read from input that is declared as something else, and so is any bits.
@@ -51,6 +50,37 @@ impl<'e> Executor<'e> {
         let LazyRegion { owner, declared, .. } = self.regions[region];
         matches!(ty, Type::Float(format)
             if owner != Owner::Nobody && !self.declarations().holds_float(declared, starts, format))
+    }
+
+    /// Whether an earlier call may have left an infinity or a NaN where a proof reads a float.
+    fn may_hold_remains(&mut self, region: RegionId, starts: Starts, ty: Type) -> bool {
+        let LazyRegion { owner, declared, .. } = self.regions[region];
+        let access = Access { starts, size: self.size_of(ty) as u64, ty: Some(ty) };
+        let may_hold = self.mode == Mode::Proof
+            && matches!((owner, ty), (Owner::Pointee | Owner::Stub { .. }, Type::Float(_)))
+            && self.explorer.statics.may_hold_remains(declared, access);
+        self.over_approximates |= may_hold;
+        may_hold
+    }
+
+    pub(super) fn is_input_global(&self, id: ObjectId) -> bool {
+        matches!(id, ObjectId::Global(id) if self.explorer.statics.surroundings().is_input(id))
+    }
+
+    /// The memory of a global that is an input, or that the invariant describes.
+    pub(super) fn global_region(&self, global: GlobalId) -> LazyRegion {
+        LazyRegion {
+            owner: if self.is_input_global(ObjectId::Global(global)) {
+                Owner::Global(global)
+            } else {
+                Owner::Nobody
+            },
+            place: (self.mode == Mode::Proof).then_some(global.into()),
+            declared: self.declarations().global(global),
+            root: None,
+            separation: self.separation(ObjectId::Global(global)),
+            separation_behind: self.explorer.statics.surroundings().separation_behind(global),
+        }
     }
 
     /// An object as it is when the path first uses it.
@@ -65,9 +95,9 @@ impl<'e> Executor<'e> {
             ObjectId::Pointee(region) => self.regions[region].declared,
             ObjectId::Local(_) | ObjectId::Heap(_) => Region::default(),
         };
-        let is_input = is_input_global(self.program, id) && !self.in_setup();
+        let is_input = self.is_input_global(id) && !self.in_setup();
         let is_overwritten = self.state.havocked
-            || self.overlapping_root(id).is_some_and(|it| self.state.written_roots.contains(&it));
+            || self.paired_root(id).is_some_and(|it| self.state.written_roots.contains(&it));
         let contents = match id {
             _ if is_overwritten && self.is_writable(id) => {
                 Contents::Lazy(self.region(Owner::Nobody, None))
@@ -76,12 +106,7 @@ impl<'e> Executor<'e> {
             ObjectId::Global(global)
                 if is_input || self.mode == Mode::Proof && self.is_writable(id) =>
             {
-                let region = LazyRegion {
-                    owner: if is_input { Owner::Global(global) } else { Owner::Nobody },
-                    place: (self.mode == Mode::Proof).then_some(global.into()),
-                    declared,
-                    root: None,
-                };
+                let region = self.global_region(global);
                 let regions = &mut self.regions;
                 Contents::Lazy(
                     *self.first_regions.entry(id).or_insert_with(|| regions.push(region)),
@@ -92,9 +117,25 @@ impl<'e> Executor<'e> {
         };
         let mut object = Object::new(size.min(UNBOUNDED as u64) as i64, contents);
         object.declared = declared;
+        self.apply_shared_writes(id, &mut object);
         object.escaped = self.state.havocked
             || matches!(id, ObjectId::Pointee(_)) && !self.is_argument(id) && size > 0;
         object
+    }
+
+    /// Whether an object is what the entry gets behind a pointer to `void`, in a proof. Floats that
+    /// are copied out of it are any bits.
+    pub(super) fn is_raw_argument(&self, id: ObjectId) -> bool {
+        let leads_here =
+            |value: &Value| matches!(value, Value::Pointer(to) if to.base == Base::Object(id));
+        let index = self
+            .state
+            .inputs
+            .calls
+            .last()
+            .and_then(|(_, values)| values.iter().position(leads_here));
+        self.mode == Mode::Proof
+            && index.is_some_and(|it| self.declarations().leads_to_bytes(self.entry, it))
     }
 
     fn is_argument(&self, id: ObjectId) -> bool {
@@ -151,7 +192,7 @@ impl<'e> Executor<'e> {
         starts: Starts,
         ty: Type,
     ) -> Step<(Value, Term)> {
-        if !self.is_punned(region, starts, ty) {
+        if !self.is_punned(region, starts, ty) && !self.may_hold_remains(region, starts, ty) {
             return self.cell(region, offset, ty).map(|cell| (cell.value, cell.present));
         }
         // As an integer, a witness can hold any bits.
@@ -161,7 +202,7 @@ impl<'e> Executor<'e> {
         Ok((self.value_in(bits, ty), cell.present))
     }
 
-    fn cell(&mut self, region: RegionId, offset: Term, ty: Type) -> Step<Cell> {
+    pub(super) fn cell(&mut self, region: RegionId, offset: Term, ty: Type) -> Step<Cell> {
         let id = match self.cell_at.get(&(region, offset, ty)) {
             Some(&id) => id,
             None => {
@@ -178,7 +219,7 @@ impl<'e> Executor<'e> {
     }
 
     fn new_cell(&mut self, region: RegionId, offset: Term, ty: Type) -> Cell {
-        let (LazyRegion { owner, place, declared, root }, always) =
+        let (LazyRegion { owner, place, declared, root, separation_behind, .. }, always) =
             (self.regions[region], self.terms.boolean(true));
         let fixed = self.terms.as_constant(offset).map(|offset| offset.bits() as i64);
         let (value, constraint) = match place.map(|it| self.explorer.statics.read(it, fixed, ty)) {
@@ -190,7 +231,7 @@ impl<'e> Executor<'e> {
         };
         if ty == Type::Pointer {
             let pointee = self.declarations().pointee(declared, fixed);
-            self.declare_pointee(value, pointee, root.or(Some(region)));
+            self.declare_pointee(value, pointee, root.or(Some(region)), [separation_behind; 2]);
         }
         let present = match owner {
             Owner::Stub { .. } => self.terms.variable("written", Sort::Bool),

@@ -84,7 +84,7 @@ impl Executor<'_> {
         }
     }
 
-    fn havoc(&mut self, id: ObjectId) {
+    pub(super) fn havoc(&mut self, id: ObjectId) {
         if self.is_writable(id) {
             let contents = Contents::Lazy(self.region(Owner::Nobody, None));
             self.object_mut(id).replace(contents);
@@ -223,11 +223,11 @@ impl Executor<'_> {
         Ok(low)
     }
 
-    fn size_of(&self, ty: Type) -> i64 {
+    pub(super) fn size_of(&self, ty: Type) -> i64 {
         ty.bytes(self.program.target.pointer_bytes) as i64
     }
 
-    fn read(&mut self, object: &Object, offset: i64, ty: Type) -> Step<Value> {
+    pub(super) fn read(&mut self, object: &Object, offset: i64, ty: Type) -> Step<Value> {
         let segments = object.read(offset, self.size_of(ty));
         if let [whole] = &segments[..] {
             return self.read_segment(whole, ty);
@@ -257,6 +257,9 @@ impl Executor<'_> {
             }
             Contents::Initial(global) => self.read_initial(global, segment.skip, ty)?,
             Contents::Lazy(region) => self.read_region(region, offset, start, ty)?.0,
+            Contents::Overlapped(ref overlap, ref earlier) => {
+                self.read_overlapped(overlap, earlier, segment.skip, ty)?
+            }
             Contents::Overlaid(..) if ty == Type::Pointer && self.mode == Mode::Proof => {
                 self.undefined(ty)
             }
@@ -314,13 +317,13 @@ impl Executor<'_> {
                 self.havoc_memory()
             }
             Referent::Object(id) => {
-                self.havoc_overlapping(id);
                 let length = segments.into_iter().flatten().map(|segment| segment.length).sum();
                 let start = if segments.is_some() {
                     self.concretise_offset(id, pointer, length)?
                 } else {
                     None
                 };
+                self.write_overlapping(id, pointer, segments);
                 let Some((segments, mut offset)) = segments.zip(start) else {
                     self.havoc(id);
                     return Ok(());
@@ -343,19 +346,6 @@ impl Executor<'_> {
             }
         }
         Ok(())
-    }
-
-    /// Before a write to an object, forgets all others that it may overlap, used so far or not.
-    fn havoc_overlapping(&mut self, written: ObjectId) {
-        let Some(root) = self.overlapping_root(written) else { return };
-        self.object(written);
-        let used = self.state.objects.keys().copied().filter(|&id| id != written);
-        let others: Vec<ObjectId> =
-            used.filter(|&id| self.overlapping_root(id) == Some(root)).collect();
-        others.into_iter().for_each(|id| self.havoc(id));
-        if !self.state.written_roots.contains(&root) {
-            self.state.written_roots.push(root);
-        }
     }
 
     /// Whether a pointer is below its base, or is if its index counts from zero.
@@ -406,6 +396,7 @@ impl Executor<'_> {
 
     fn segments_at(&mut self, from: Pointer, length: i64) -> Step<SmallVec<[Segment; 2]>> {
         if let Referent::Object(id) = self.referent(from)?
+            && !self.is_raw_argument(id)
             && let Some(offset) = self.concretise_offset(id, from, length)?
         {
             if let (ObjectId::Pointee(_), true) = (id, self.object(id).holds(offset, length)) {
@@ -431,7 +422,7 @@ impl Executor<'_> {
     fn write_unless_empty(&mut self, to: Pointer) -> Step {
         match to.base {
             Base::Object(id) => {
-                self.havoc_overlapping(id);
+                self.write_overlapping(id, to, None);
                 self.havoc(id);
             }
             _ if to.is_top() => self.havoc_memory(),

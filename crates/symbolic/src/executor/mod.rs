@@ -12,6 +12,7 @@ mod inputs;
 mod integer;
 mod math;
 mod memory;
+mod overlap;
 mod pointer;
 
 use floatproof_program::{
@@ -62,7 +63,7 @@ pub(crate) enum Event {
     Probe(ProbeId, Term),
     /// It has computed the result of a site. The path goes on with [`Executor::survive`].
     Site(SiteId, Box<Raises>),
-    /// It has called a stub, which may have called back.
+    /// It has called a stub that may have called back.
     Havoc,
     /// It can go on.
     Pause,

@@ -52,6 +52,7 @@ pub(crate) fn lower_body<'u>(
             lowering.unsupported("a function that cannot be read", &[]);
         }
     }
+    lowering.code.draft.note_declarations(&lowering.linker.program.source_types);
     let body = lowering.code.draft.finish(module.layout.pointer_bytes);
     linker.program.functions[id].body = body;
 }
