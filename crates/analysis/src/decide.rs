@@ -48,7 +48,7 @@ pub fn decide(
         Goal::Pass(..) => true,
     };
     assert!(goals.iter().all(is_watched), "a goal is of a kind that is not selected");
-    let first_pass_end = settings.after_share(FIRST_PASS_PART);
+    let first_pass_end = settings.after_part(FIRST_PASS_PART);
     on_threads(settings.jobs, || {
         progress(Progress { checks: goals.len(), ..Progress::default() });
         let mut prover = Clock::during(settings, |clock| {
@@ -87,7 +87,7 @@ fn run_engines(
     let budget = schedule::default_budget(settings, &ledger);
     let has_conditions = !conditional::open_conditions(prover).is_empty();
     let share = if has_conditions { 1.0 - conditional::SHARE } else { 1.0 };
-    let unconditional = Settings { deadline: settings.after_share(share), ..settings.clone() };
+    let unconditional = Settings { deadline: settings.after_part(share), ..settings.clone() };
     let no_native_run = Clock::during(&unconditional, |clock| {
         let context = Context::new(project, rules, &unconditional, clock);
         let known = settings

@@ -14,7 +14,7 @@ pub struct Outcome<G = Check> {
     /// What is known of each entry of the subset, unless the analysis was stopped before it.
     pub entries: BTreeMap<FunctionId, EntryOutcome<G>>,
     /// How the runs of all entries, not just of a subset, bear on each other.
-    pub statics: Statics,
+    pub statics: StaticUsers,
     /// Why witnesses were confirmed by the interpreter only, if they were.
     pub no_native_run: Option<String>,
     /// Faults of floatproof itself. They must be shown to the user.
@@ -23,7 +23,7 @@ pub struct Outcome<G = Check> {
 
 /// Who uses static memory. A root is an entry, or a function that unseen code may call.
 #[derive(Clone, Debug)]
-pub struct Statics {
+pub struct StaticUsers {
     /// The roots that may read static memory that can change.
     pub readers: BTreeSet<FunctionId>,
     /// The roots that may write it.

@@ -54,7 +54,7 @@ impl Default for Settings {
 
 impl Settings {
     /// The moment at which this part of the time that is left will have passed.
-    pub fn after_share(&self, part: f64) -> Option<Instant> {
+    pub fn after_part(&self, part: f64) -> Option<Instant> {
         let now = Instant::now();
         self.deadline.map(|end| now + end.saturating_duration_since(now).mul_f64(part))
     }

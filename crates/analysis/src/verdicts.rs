@@ -7,7 +7,7 @@ use floatproof_prover::{Failure, Prover, RootFacts};
 
 use crate::ledger::{GoalState, Ledger};
 use crate::{
-    EntryOutcome, InternalError, OpenReason, Outcome, Settings, Statics, Unsupported, Verdict,
+    EntryOutcome, InternalError, OpenReason, Outcome, Settings, StaticUsers, Unsupported, Verdict,
 };
 
 pub(crate) fn outcome(
@@ -65,11 +65,11 @@ pub(crate) fn outcome(
     }
 }
 
-fn statics(prover: &Prover, rules: &Rules) -> Statics {
+fn statics(prover: &Prover, rules: &Rules) -> StaticUsers {
     let roots = |test: &dyn Fn(&FunctionId, &RootFacts) -> bool| {
         prover.roots().iter().filter(|(id, facts)| test(id, facts)).map(|(&id, _)| id).collect()
     };
-    Statics {
+    StaticUsers {
         readers: roots(&|_, facts| facts.reads_statics()),
         writers: roots(&|_, facts| facts.writes_statics),
         other_roots: roots(&|id, _| !rules.entries.contains(id)),

@@ -6,20 +6,22 @@
 //! *context*). The context comes from the range analysis of the present program, so it is known
 //! only once the entries that have no record have been analysed.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use floatproof_analysis::{
-    Confirmation, EntryOutcome, Finding, OpenReason, Outcome, Progress, Settings, Statics, Verdict,
+    Confirmation, EntryOutcome, Finding, OpenReason, Outcome, Progress, Settings, StaticUsers,
+    Verdict,
 };
 use floatproof_load::Loaded;
 use floatproof_program::interpreter::Interpreter;
-use floatproof_program::{Check, FunctionId, Input};
+use floatproof_program::{Check, Condition, FunctionId, Input};
 use floatproof_report::Witness;
 use floatproof_witness::{name_input, parse_witness};
 use serde::{Deserialize, Serialize};
 
+use crate::conditions::{ConditionKey, ConditionKeys};
 use crate::digest::{Digests, digest};
 use crate::store::Cache;
 
@@ -30,6 +32,7 @@ struct Record {
     no_native_run: Option<String>,
     unreachable: Vec<String>,
     unproved: Vec<(String, Unproved)>,
+    safe_if: Vec<(String, Vec<ConditionKey>)>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -42,6 +45,7 @@ enum Unproved {
     RaisedElsewhere,
     Bounded(u32),
     Unconfirmed,
+    Conditional,
     Open,
 }
 
@@ -52,6 +56,7 @@ struct Cached {
     no_native_run: Option<String>,
     unreachable: BTreeSet<Check>,
     unproved: Vec<(Check, Verdict)>,
+    safe_if: BTreeMap<Check, BTreeSet<Condition>>,
     raised_elsewhere: Vec<Check>,
 }
 
@@ -89,9 +94,10 @@ impl Incremental<'_> {
         let everything = loaded.checks_of(loaded.project.program.functions.ids());
         let by_id: HashMap<String, Check> = everything.map(|it| (loaded.ids.of(it), it)).collect();
         let interpreter = Interpreter::new(&loaded.project.program, &loaded.rules);
+        let keys = ConditionKeys::new(&loaded.project.program);
         let (mut cached, mut changed) = (Vec::new(), Vec::new());
         for &entry in entries {
-            match self.lookup(entry, &by_id, &interpreter) {
+            match self.lookup(entry, &by_id, &keys, &interpreter) {
                 Some(record) => cached.push(record),
                 None => changed.push(entry),
             }
@@ -112,8 +118,10 @@ impl Incremental<'_> {
 
         if !stale.is_empty() {
             let again: Vec<FunctionId> = stale.iter().map(|record| record.entry).collect();
-            let second = self.analyse(&again, entries.len(), stale.iter().chain(&current));
-            second.verdicts.into_iter().for_each(|(check, it)| join(&mut outcome, check, it));
+            let mut second = self.analyse(&again, entries.len(), stale.iter().chain(&current));
+            for (check, verdict) in second.verdicts {
+                join(&mut outcome, check, verdict, second.safe_if.remove(&check));
+            }
             outcome.entries.extend(second.entries);
             outcome.internal_errors.extend(second.internal_errors);
             outcome.no_native_run = outcome.no_native_run.or(second.no_native_run);
@@ -175,6 +183,7 @@ impl Incremental<'_> {
                 Verdict::Bounded(bound) => Unproved::Bounded(*bound),
                 Verdict::Unknown(OpenReason::Stopped) => return None,
                 Verdict::Unknown(OpenReason::Unconfirmed) => Unproved::Unconfirmed,
+                Verdict::Unknown(OpenReason::Conditional) => Unproved::Conditional,
                 Verdict::Unknown(_) | Verdict::Safe { .. } => Unproved::Open,
             };
             Some((self.loaded.ids.of(check), unproved))
@@ -183,7 +192,13 @@ impl Incremental<'_> {
             matches!(outcome.verdicts.get(check), Some(Verdict::Safe { unreachable: true }))
         };
         let unreachable = self.loaded.checks_of([entry]).filter(is_unreachable);
+        let conditions = |check: &Check| {
+            let keys = outcome.safe_if.get(check)?.iter();
+            let keys = keys.map(|&it| ConditionKey::of(&self.loaded.project.program, it));
+            Some((self.loaded.ids.of(*check), keys.collect()))
+        };
         Some(Record {
+            safe_if: facts.unproved.iter().filter_map(conditions).collect(),
             context,
             no_native_run: outcome.no_native_run.clone(),
             unreachable: unreachable.map(|check| self.loaded.ids.of(check)).collect(),
@@ -196,9 +211,10 @@ impl Incremental<'_> {
         &self,
         entry: FunctionId,
         by_id: &HashMap<String, Check>,
+        keys: &ConditionKeys,
         interpreter: &Interpreter,
     ) -> Option<Cached> {
-        let Record { context, no_native_run, unreachable, unproved: stored } =
+        let Record { context, no_native_run, unreachable, unproved: stored, safe_if } =
             self.cache.get(self.key(entry))?;
         let (mut unproved, mut raised_elsewhere) = (Vec::new(), Vec::new());
         for (id, state) in stored {
@@ -216,53 +232,90 @@ impl Incremental<'_> {
                 }
                 Unproved::Bounded(bound) => Verdict::Bounded(bound),
                 Unproved::Unconfirmed => Verdict::Unknown(OpenReason::Unconfirmed),
+                Unproved::Conditional => Verdict::Unknown(OpenReason::Conditional),
                 Unproved::RaisedElsewhere | Unproved::Open => Verdict::Unknown(OpenReason::Budget),
             };
             unproved.push((check, verdict));
         }
         let unreachable = unreachable.iter().filter_map(|id| by_id.get(id).copied()).collect();
-        Some(Cached { entry, context, no_native_run, unreachable, unproved, raised_elsewhere })
+        let safe_if =
+            safe_if.iter().map(|(id, stored)| Some((*by_id.get(id)?, keys.find(stored)?)));
+        let safe_if = safe_if.collect::<Option<_>>()?;
+        Some(Cached {
+            entry,
+            context,
+            no_native_run,
+            unreachable,
+            unproved,
+            safe_if,
+            raised_elsewhere,
+        })
     }
 
-    fn add(&self, outcome: &mut Outcome, record: Cached) {
+    fn add(&self, outcome: &mut Outcome, mut record: Cached) {
+        let needs_strict = self.loaded.rules.needs_strict(&self.loaded.project.program);
         for check in self.loaded.checks_of([record.entry]) {
-            join(
-                outcome,
-                check,
-                Verdict::Safe { unreachable: record.unreachable.contains(&check) },
-            );
+            if needs_strict {
+                let verdict = Verdict::Unknown(OpenReason::Conditional);
+                join(outcome, check, verdict, Some([Condition::Strict].into()));
+            } else {
+                let unreachable = record.unreachable.contains(&check);
+                join(outcome, check, Verdict::Safe { unreachable }, None);
+            }
         }
         let unproved = record.unproved.iter().map(|&(check, _)| check).collect();
         let facts = EntryOutcome { unproved, unsupported: BTreeSet::new(), contradictory: false };
         outcome.entries.insert(record.entry, facts);
         outcome.no_native_run = outcome.no_native_run.take().or(record.no_native_run);
-        record.unproved.into_iter().for_each(|(check, verdict)| join(outcome, check, verdict));
+        for (check, verdict) in record.unproved {
+            join(outcome, check, verdict, record.safe_if.remove(&check));
+        }
     }
 }
 
-/// Adds the verdict for some more entries.
-fn join(outcome: &mut Outcome, check: Check, verdict: Verdict) {
+/// Adds the verdict for some more entries. Conditions make a check safe only if they do for all.
+fn join(
+    outcome: &mut Outcome,
+    check: Check,
+    verdict: Verdict,
+    safe_if: Option<BTreeSet<Condition>>,
+) {
+    let none_if_safe = |it: &Verdict| matches!(it, Verdict::Safe { .. }).then(BTreeSet::new);
+    let earlier = match outcome.verdicts.get(&check) {
+        Some(known) => outcome.safe_if.remove(&check).or(none_if_safe(known)),
+        None => Some(BTreeSet::new()),
+    };
+    let both = earlier.zip(safe_if.or(none_if_safe(&verdict))).map(|(a, b)| &a | &b);
     let weight = |verdict: &Verdict| match verdict {
         Verdict::Safe { unreachable } => u8::from(!unreachable),
         Verdict::Bounded(_) => 2,
-        Verdict::Unknown(OpenReason::Budget) => 3,
-        Verdict::Unknown(_) => 4,
-        Verdict::Raises(finding) => 5 + u8::from(finding.input.is_ordinary()),
+        Verdict::Unknown(OpenReason::Conditional) => 3,
+        Verdict::Unknown(OpenReason::Budget) => 4,
+        Verdict::Unknown(_) => 5,
+        Verdict::Raises(finding) => 6 + u8::from(finding.input.is_ordinary()),
     };
     if outcome.verdicts.get(&check).is_none_or(|known| weight(known) < weight(&verdict)) {
         outcome.verdicts.insert(check, verdict);
+    }
+    match both {
+        Some(conditions) if conditions.is_empty() => {}
+        Some(conditions) => drop(outcome.safe_if.insert(check, conditions)),
+        None if matches!(outcome.verdicts[&check], Verdict::Unknown(OpenReason::Conditional)) => {
+            outcome.verdicts.insert(check, Verdict::Unknown(OpenReason::Budget));
+        }
+        None => {}
     }
 }
 
 /// Hashes of what an entry depends on besides the code that it reaches.
 struct Contexts<'a> {
-    statics: &'a Statics,
+    statics: &'a StaticUsers,
     digests: &'a Digests,
     indirect: BTreeSet<FunctionId>,
 }
 
 impl<'a> Contexts<'a> {
-    fn new(loaded: &Loaded, digests: &'a Digests, statics: &'a Statics) -> Self {
+    fn new(loaded: &Loaded, digests: &'a Digests, statics: &'a StaticUsers) -> Self {
         let mut indirect = loaded.indirect_callees();
         indirect.extend(&statics.other_roots);
         Self { statics, digests, indirect }
@@ -270,7 +323,7 @@ impl<'a> Contexts<'a> {
 
     /// One hash for all of the code, since it matters which globals its parts share.
     fn of(&self, entry: FunctionId) -> u128 {
-        let Statics { readers, writers, other_roots, calls_stub } = self.statics;
+        let StaticUsers { readers, writers, other_roots, calls_stub } = self.statics;
         let reads = readers.contains(&entry) || !readers.is_disjoint(other_roots);
         let writers = writers.iter().filter(|_| reads);
         let code =

@@ -9,6 +9,7 @@
 //!
 //! Internal to floatproof: this interface may change in any release.
 
+mod conditions;
 mod digest;
 mod incremental;
 mod keys;

@@ -8,7 +8,7 @@ use floatproof_solver::Limits;
 
 /// The same settings for a share of the time that is left.
 pub(crate) fn part_of(settings: &Settings, share: f64) -> Settings {
-    Settings { deadline: settings.after_share(share), ..settings.clone() }
+    Settings { deadline: settings.after_part(share), ..settings.clone() }
 }
 
 pub(crate) fn must_stop(settings: &Settings) -> bool {

@@ -42,8 +42,14 @@ impl<'a> Reporter<'a> {
         header: impl FnOnce() -> Header,
     ) -> anyhow::Result<Report> {
         outcome::ensure_consistent(self.loaded, &outcome.entries)?;
-        let verdicts = outcome.verdicts.par_iter();
-        let mut checks: Vec<_> = verdicts.map(|(&check, it)| self.check(check, it)).collect();
+        let names = self.loaded.condition_names();
+        let with_conditions = |(&check, verdict)| {
+            let mut reported = self.check(check, verdict);
+            reported.safe_if =
+                outcome.safe_if.get(&check).map(|it| names.of(it)).unwrap_or_default();
+            reported
+        };
+        let mut checks: Vec<_> = outcome.verdicts.par_iter().map(with_conditions).collect();
         self.classify(checks.iter_mut().zip(outcome.verdicts.values()));
         Ok(Report::new(self.complete(header(), entries, outcome), checks))
     }

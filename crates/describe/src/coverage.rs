@@ -112,6 +112,7 @@ fn objective(
         outcome: if let Branch(_, truth) = *objective { Some(truth) } else { None },
         path: path.map(|path| path.letters.to_string()),
         complete: path.map(|path| path.complete),
+        infeasible_if: Vec::new(),
         verdict: match verdict {
             Verdict::Covered(tests) => report::Coverage::Covered { tests: tests.clone() },
             Verdict::Infeasible(conflict) => report::Coverage::Infeasible {

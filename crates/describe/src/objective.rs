@@ -4,7 +4,7 @@ use anyhow::anyhow;
 use floatproof_cover::{Letters, Objective, Path, PathError, Verdict};
 use floatproof_load::Loaded;
 use floatproof_program::{ProbeId, ProbeRole};
-use floatproof_report::Condition;
+use floatproof_report::SourceCondition;
 
 /// A longer path is shown by its ends.
 const MAX_LETTERS: usize = 60;
@@ -34,9 +34,13 @@ fn outcome_with_place(loaded: &Loaded, last: (ProbeId, bool)) -> String {
     format!("{} at {place}", outcome(loaded, last))
 }
 
-pub(crate) fn condition(loaded: &Loaded, (probe, outcome): (ProbeId, bool)) -> Condition {
+pub(crate) fn condition(loaded: &Loaded, (probe, outcome): (ProbeId, bool)) -> SourceCondition {
     let place = loaded.place(loaded.project.program.probes[probe].start);
-    Condition { place, text: loaded.project.listing.links.probe_notes[probe].text.clone(), outcome }
+    SourceCondition {
+        place,
+        text: loaded.project.listing.links.probe_notes[probe].text.clone(),
+        outcome,
+    }
 }
 
 fn shortened(letters: &[bool]) -> String {

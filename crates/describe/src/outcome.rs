@@ -70,9 +70,8 @@ pub(crate) fn open(loaded: &Loaded, reason: &analysis::OpenReason) -> Open {
         }
         analysis::OpenReason::Unconfirmed => OpenReason::Unconfirmed.into(),
         analysis::OpenReason::Stopped => OpenReason::Stopped.into(),
-        analysis::OpenReason::Budget | analysis::OpenReason::Conditional => {
-            OpenReason::Budget.into()
-        }
+        analysis::OpenReason::Budget => OpenReason::Budget.into(),
+        analysis::OpenReason::Conditional => OpenReason::Conditional.into(),
     }
 }
 

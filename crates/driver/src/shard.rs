@@ -24,8 +24,9 @@ pub(super) fn mark(report: &mut Report, shard: Shard, loaded: &Loaded) {
         others.extend(loaded.indirect_callees());
     }
     let shared: HashSet<String> = loaded.checks_of(others).map(|it| loaded.ids.of(it)).collect();
-    for check in &mut report.checks {
-        if shared.contains(&check.id) && check.finding().is_none() {
+    for check in report.checks.iter_mut().filter(|check| shared.contains(&check.id)) {
+        check.in_shard_safe_if = std::mem::take(&mut check.safe_if);
+        if check.finding().is_none() {
             let withheld = Verdict::Unknown(OpenReason::OtherShards.into());
             check.in_shard = Some(std::mem::replace(&mut check.verdict, withheld));
         }

@@ -63,9 +63,11 @@ fn covered(
     Ok(match acceptance {
         &Acceptance::Class(class) => all.iter().copied().filter(|it| it.class() == class).collect(),
         Acceptance::Separate { function, parameter } => {
-            let found = functions(function)?.filter_map(|(id, it)| {
-                let index = it.source_parameters.iter().position(|own| own.name == *parameter)?;
-                Some(Condition::Separate(id, index))
+            let found = functions(function)?.flat_map(|(id, it)| {
+                // Unnamed parameters share a name, and so do those of a C++ pack.
+                let all = it.source_parameters.iter().enumerate();
+                let named = all.filter(|(_, own)| own.name == *parameter);
+                named.map(move |(index, _)| Condition::Separate(id, index))
             });
             found.collect()
         }

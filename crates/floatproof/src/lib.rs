@@ -50,8 +50,8 @@ pub use floatproof_load::{Code, Rounding};
 pub mod report {
     #[doc(inline)]
     pub use floatproof_report::{
-        Assignment, Check, Conclusion, Confirmed, Earlier, EarlierCall, Entry, EntryStatus,
-        Finding, Header, Kind, MergeError, Open, OpenReason, Place, Policy, ReadError, Report,
-        Shard, Standing, Stopped, Summary, Verdict, Witness, merge,
+        Assignment, Check, Conclusion, Condition, ConditionClass, Confirmed, Earlier, EarlierCall,
+        Entry, EntryStatus, Finding, Header, Kind, MergeError, Open, OpenReason, Place, Policy,
+        ReadError, Report, Shard, Standing, Stopped, Summary, Verdict, Witness, merge,
     };
 }

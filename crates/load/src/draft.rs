@@ -1,12 +1,15 @@
-//! A first `floatproof.toml` for some code, with a line to fill in for each input.
+//! A first `floatproof.toml` for some code, with a line for each input and each condition.
 
 use std::fmt::Write;
 
+use floatproof_environment::Surroundings;
 use floatproof_program::{
     Function, GlobalRole, Program, Shape, Signedness, SourceParameter, SourceTypeId,
 };
+use floatproof_report::Condition;
 use toml::Value;
 
+use crate::conditions::{ACCEPT, function_table, key};
 use crate::config::VERSION;
 use crate::loaded::Loaded;
 use crate::places::name_from_here;
@@ -15,13 +18,14 @@ use crate::places::name_from_here;
 const MAX_PATHS: usize = 24;
 const MAX_DEPTH: usize = 4;
 
-/// The text of the file. Every range is commented out, so it changes no verdict yet.
+/// The text of the file. Every range and condition is commented out, so it changes no verdict yet.
 pub fn draft(loaded: &Loaded) -> String {
     let Loaded { project, rules, .. } = loaded;
     let program = &project.program;
     let mut out = format!(
         "# Uncomment a line and put in the real range to narrow that input. Proofs then hold only\n\
-         # inside it. `assume = [\"x < y\"]` in any table adds a C expression.\n\
+         # inside it. `assume = [\"x < y\"]` in any table adds a C expression. Uncomment a condition\n\
+         # only if it is true; `floatproof check` names those that its proofs need.\n\
          version = {VERSION}\n\n"
     );
     push_options(&mut out, loaded);
@@ -33,17 +37,28 @@ pub fn draft(loaded: &Loaded) -> String {
             lines.extend(ranges(program, &global.name, ty));
         }
     }
-    push_table(&mut out, "globals", &lines);
+    push_table(&mut out, "[globals]", &lines);
+
+    let open = Surroundings::of(program, rules).open_conditions();
+    let conditions = loaded.condition_names().of(&open);
 
     let mut named: Vec<&str> = Vec::new();
     let entries = rules.entries.iter().map(|&id| &program.functions[id]);
     let stubs = program.functions.iter().filter(|function| function.is_stub());
-    for function in entries.chain(stubs) {
+    let with_condition = open.iter().filter_map(|condition| match *condition {
+        floatproof_program::Condition::Separate(id, _) => Some(&program.functions[id]),
+        _ => None,
+    });
+    let others = with_condition.map(|function| (function, false));
+    for (function, has_ranges) in entries.chain(stubs).map(|it| (it, true)).chain(others) {
         // Overloads share a name, and TOML allows one table for it.
         if !named.contains(&function.name.as_str()) {
             named.push(&function.name);
-            push_function(&mut out, program, function);
+            push_function(&mut out, program, function, has_ranges, &conditions);
         }
+    }
+    for (condition, line) in lines_under(ACCEPT, &conditions) {
+        let _ = writeln!(out, "\n# If {}:\n# {ACCEPT}\n# {line}", comment(&condition.text));
     }
     out + "\n# [[suppress]]\n# function = \"name\"\n# kinds = [\"overflow\"]\n\
            # reason = \"why this is acceptable\"\n"
@@ -53,12 +68,18 @@ fn push_options(out: &mut String, loaded: &Loaded) {
     let code = &loaded.code;
     let sources: Vec<String> = code.sources.iter().map(|path| name_from_here(path)).collect();
     let kinds: Vec<String> = loaded.rules.kinds.iter().map(|kind| kind.name().into()).collect();
+    let trust: Vec<String> = code.trust.iter().map(ToString::to_string).collect();
     let lists = [
         ("sources", &sources, ""),
         ("flags", &code.flags, ""),
         ("link", &code.link, ""),
         ("symbolic-macros", &code.symbolic_macros, ""),
         ("kinds", &kinds, ""),
+        (
+            "trust",
+            &trust,
+            "[\"separate\", \"owned\", \"stubs\"]  # accepts whole classes of conditions",
+        ),
         ("setup", &code.setup, "[\"init\"]  # runs once, first"),
         ("step", &code.functions, "[\"tick\"]  # the only entries, called any number of times"),
     ];
@@ -82,11 +103,35 @@ fn push_options(out: &mut String, loaded: &Loaded) {
     }
 }
 
-fn push_function(out: &mut String, program: &Program, function: &Function) {
-    let name = key(&function.name);
-    let parameters = function.source_parameters.iter().filter(|it| !it.name.is_empty());
-    let (table, lines): (_, Vec<String>) = if !function.is_generated() {
-        ("functions", parameters.flat_map(|it| ranges(program, &it.name, it.source_type)).collect())
+/// The conditions that belong under a table's header, each with its line.
+fn lines_under<'c>(
+    header: &str,
+    conditions: &'c [Condition],
+) -> impl Iterator<Item = (&'c Condition, &'c str)> {
+    conditions
+        .iter()
+        .filter_map(move |it| Some((it, it.accept.strip_prefix(header)?.strip_prefix('\n')?)))
+}
+
+/// Text that cannot end its comment.
+fn comment(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
+fn push_function(
+    out: &mut String,
+    program: &Program,
+    function: &Function,
+    has_ranges: bool,
+    conditions: &[Condition],
+) {
+    let parameters =
+        function.source_parameters.iter().filter(|it| has_ranges && !it.name.is_empty());
+    let (header, mut lines): (_, Vec<String>) = if !function.is_generated() {
+        (
+            function_table(&function.name),
+            parameters.flat_map(|it| ranges(program, &it.name, it.source_type)).collect(),
+        )
     } else {
         let is_written = |parameter: &&SourceParameter| {
             let shape = &program.source_types[parameter.source_type].shape;
@@ -94,20 +139,21 @@ fn push_function(out: &mut String, program: &Program, function: &Function) {
         };
         let written = parameters.filter(is_written).map(|it| (it.name.as_str(), it.source_type));
         let outputs = function.source_result.map(|ty| ("result", ty)).into_iter().chain(written);
-        ("stubs", outputs.flat_map(|(name, ty)| ranges(program, name, ty)).collect())
+        (
+            format!("[stubs.{}]", key(&function.name)),
+            outputs.flat_map(|(name, ty)| ranges(program, name, ty)).collect(),
+        )
     };
-    push_table(out, &format!("{table}.{name}"), &lines);
+    let commented =
+        |(it, line): (&Condition, &str)| format!("# {line}  # if {}", comment(&it.text));
+    lines.extend(lines_under(&header, conditions).map(commented));
+    push_table(out, &header, &lines);
 }
 
-fn push_table(out: &mut String, name: &str, lines: &[String]) {
+fn push_table(out: &mut String, header: &str, lines: &[String]) {
     if !lines.is_empty() {
-        let _ = writeln!(out, "\n[{name}]\n{}", lines.join("\n"));
+        let _ = writeln!(out, "\n{header}\n{}", lines.join("\n"));
     }
-}
-
-fn key(name: &str) -> String {
-    let bare = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-    if bare { name.into() } else { Value::from(name).to_string() }
 }
 
 /// One commented line for each number in a variable.

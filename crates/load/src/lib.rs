@@ -6,11 +6,13 @@
 //! | `options`, `kinds` | the options that give a verdict its meaning |
 //! | `config` | `floatproof.toml`, and suppressions in comments |
 //! | `ids`, `places`, `operation` | the names that reports give checks, files and operations |
+//! | `conditions` | the conditions of proofs, in words and as the TOML that accepts them |
 //! | `draft` | a first `floatproof.toml`, for `floatproof init` |
 //!
 //! Internal to floatproof: this interface may change in any release, but for [`Code`] and
 //! [`Rounding`], which `floatproof` exports.
 
+mod conditions;
 mod config;
 mod draft;
 mod ids;
@@ -20,6 +22,7 @@ mod operation;
 mod options;
 mod places;
 
+pub use conditions::ConditionNames;
 pub use config::{CONFIG_FILE, Config, Suppressions, UserAssumption};
 pub use draft::draft;
 pub use ids::{CheckIds, numbered_id};

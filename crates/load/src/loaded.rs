@@ -7,10 +7,13 @@ use std::time::Instant;
 
 use anyhow::Context;
 use floatproof_frontend::{Options, Project, Request, SymbolicMacro};
-use floatproof_program::{Check, FunctionId, Kind, Kinds, Position, Rules};
+use floatproof_program::{Check, Condition, FunctionId, Kind, Kinds, Position, Rules};
 use floatproof_report::{Place, Sources};
 
-use crate::config::{Config, Suppressions, Unmatched, UserAssumption, suppressions};
+use crate::conditions::{ConditionNames, program_class};
+use crate::config::{
+    Config, Suppressions, Unmatched, UserAcceptance, UserAssumption, suppressions,
+};
 use crate::ids::CheckIds;
 use crate::options::Code;
 use crate::places::FileNames;
@@ -80,10 +83,12 @@ impl Loaded {
         let mut assumptions = config.assumptions()?;
         assumptions
             .extend(code.assume.iter().map(|expression| UserAssumption::at_each_entry(expression)));
-        let project =
-            floatproof_frontend::load(&request(&code, kinds, probes, &assumptions, limits)?)?;
+        let acceptances = config.acceptances(&code);
+        let request = request(&code, kinds, probes, &assumptions, &acceptances, limits)?;
+        let project = floatproof_frontend::load(&request)?;
         let mut unmatched = Unmatched::new(config, given);
         unmatched.check(&project, &assumptions)?;
+        unmatched.check_acceptances(&project, &acceptances)?;
 
         let (sources, files) = (Sources::default(), FileNames::new(&project.program));
         let ids = CheckIds::new(&project.program, &files, &sources);
@@ -115,6 +120,17 @@ impl Loaded {
         self.project.program.reach(roots).address_taken
     }
 
+    /// What puts the conditions of proofs into words.
+    pub fn condition_names(&self) -> ConditionNames<'_> {
+        ConditionNames::new(&self.project.program, &self.rules.accepted)
+    }
+
+    /// The accepted conditions, but for those whose whole class is trusted.
+    pub fn accepted_by_name(&self) -> BTreeSet<Condition> {
+        let trusted: Vec<_> = self.code.trust.iter().map(|&class| program_class(class)).collect();
+        self.rules.accepted.iter().copied().filter(|it| !trusted.contains(&it.class())).collect()
+    }
+
     /// A position as reports give it.
     pub fn place(&self, position: Position) -> Place {
         self.files.place(position)
@@ -126,6 +142,7 @@ fn request(
     kinds: Kinds,
     probes: Probes,
     assumptions: &[UserAssumption],
+    acceptances: &[UserAcceptance],
     limits: &CompileLimits,
 ) -> anyhow::Result<Request> {
     let macros = code.symbolic_macros.iter().map(|text| symbolic_macro(text));
@@ -143,7 +160,7 @@ fn request(
             fma: code.fma,
             rounding: code.rounding.unwrap_or_default().into(),
             assumptions: assumptions.iter().map(|stated| stated.assumption.clone()).collect(),
-            acceptances: Vec::new(),
+            acceptances: acceptances.iter().map(|stated| stated.acceptance.clone()).collect(),
             symbolic_macros: macros.collect::<Result<_, _>>()?,
         },
     })

@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
+use floatproof_report::ConditionClass;
 use serde::{Deserialize, Serialize};
 
 /// The code, its inputs and its arithmetic: all that gives a verdict its meaning.
@@ -43,6 +45,10 @@ pub struct Code {
     /// Treat a configuration macro as an input of this C type
     #[arg(long = "symbolic-macro", value_name = "NAME:TYPE", help_heading = "Inputs")]
     pub symbolic_macros: Vec<String>,
+    /// Accept every condition of these classes, so that proofs may rest on them
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = class_parser())]
+    #[arg(help_heading = "Inputs")]
+    pub trust: Vec<ConditionClass>,
     /// The rounding mode [default: nearest]
     #[arg(long, value_enum, value_name = "MODE", help_heading = "Arithmetic")]
     pub rounding: Option<Rounding>,
@@ -52,6 +58,13 @@ pub struct Code {
     /// The compiler may fuse a product into a sum of the same function; proofs hold either way
     #[arg(long, help_heading = "Arithmetic")]
     pub fma: bool,
+}
+
+fn class_parser() -> impl TypedValueParser<Value = ConditionClass> {
+    let classes = || ConditionClass::ALL.iter().copied();
+    let values = classes().map(|class| PossibleValue::new(class.name()).help(class.meaning()));
+    PossibleValuesParser::new(values)
+        .try_map(move |name| classes().find(|class| class.name() == name).ok_or("it is no class"))
 }
 
 /// A rounding mode of C's `fenv.h`.

@@ -38,6 +38,12 @@ impl Rules {
         self.entries.iter().chain(&self.writers).copied()
     }
 
+    /// Whether every proof needs [`Condition::Strict`], which is not accepted. Engines follow the
+    /// source's arithmetic, and this build may rewrite it.
+    pub fn needs_strict(&self, program: &Program) -> bool {
+        program.licence.unsafe_math && !self.accepted.contains(&Condition::Strict)
+    }
+
     /// The kinds that are checked at a site.
     pub fn checked(&self, program: &Program, site: SiteId) -> Kinds {
         self.kinds & program.sites[site].kinds

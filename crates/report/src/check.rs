@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Finding, Header, Kind, Place, Verdict};
+use crate::{Condition, Finding, Header, Kind, OpenReason, Place, Verdict, conditional_remarks};
 
 /// The verdicts on all checks that the entries reach.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -76,9 +76,15 @@ pub struct Check {
     /// The answer.
     #[serde(flatten)]
     pub verdict: Verdict,
+    /// If it is not safe, conditions that make it so once all of them are accepted.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub safe_if: Vec<Condition>,
     /// The answer for one shard's entries, if entries of other shards reach the check too.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub in_shard: Option<Verdict>,
+    /// The conditions for one shard's entries, if entries of other shards reach the check too.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub in_shard_safe_if: Vec<Condition>,
     /// Why the user accepts this exception.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub suppressed: Option<String>,
@@ -98,7 +104,9 @@ impl Check {
             operation: String::new(),
             kind,
             verdict,
+            safe_if: Vec::new(),
             in_shard: None,
+            in_shard_safe_if: Vec::new(),
             suppressed: None,
             baseline: None,
         }
@@ -110,6 +118,16 @@ impl Check {
             Verdict::Raises(finding) => Some(finding),
             _ => None,
         }
+    }
+
+    /// Whether all that keeps it from being safe is that its conditions are not accepted.
+    pub(crate) fn is_conditional(&self) -> bool {
+        matches!(&self.verdict, Verdict::Unknown(open) if open.reason == OpenReason::Conditional)
+    }
+
+    /// Its conditions and how to accept them, in sentences.
+    pub(crate) fn condition_remarks(&self) -> Vec<String> {
+        conditional_remarks("it is safe", &self.safe_if)
     }
 
     /// What the checks of one operation have in common.

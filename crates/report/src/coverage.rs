@@ -4,7 +4,9 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Confirmed, EntryStatus, Header, Open, Place, Witness, counted};
+use crate::{
+    Condition, Confirmed, EntryStatus, Header, Open, Place, Witness, conditional_remarks, counted,
+};
 
 /// Tests, and the verdicts on all objectives of one criterion.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -114,9 +116,18 @@ pub struct Objective {
     /// The answer.
     #[serde(flatten)]
     pub verdict: Coverage,
+    /// If it is open, conditions that make it infeasible once all of them are accepted.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub infeasible_if: Vec<Condition>,
 }
 
 impl Objective {
+    /// What stands behind its verdict, and its conditions.
+    pub(crate) fn evidence(&self) -> Vec<String> {
+        [self.verdict.evidence(), conditional_remarks("it is infeasible", &self.infeasible_if)]
+            .concat()
+    }
+
     /// What is missing of one that is not covered, in words.
     pub(crate) fn lack(&self) -> String {
         let is_proved = matches!(self.verdict, Coverage::Infeasible { .. });
@@ -138,7 +149,7 @@ pub enum Coverage {
     Infeasible {
         /// Conditions that cannot all hold, if a few are to blame.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
-        conflict: Vec<Condition>,
+        conflict: Vec<SourceCondition>,
     },
     /// No run meets it within a bound.
     Bounded {
@@ -184,7 +195,7 @@ impl Coverage {
 
 /// A source condition with a truth value.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Condition {
+pub struct SourceCondition {
     /// Where it starts.
     #[serde(flatten)]
     pub place: Place,
@@ -194,7 +205,7 @@ pub struct Condition {
     pub outcome: bool,
 }
 
-impl fmt::Display for Condition {
+impl fmt::Display for SourceCondition {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "`{}` is {} at {}", self.text, self.outcome, self.place)
     }

@@ -79,6 +79,7 @@ mod tests {
             check(3, Kind::Invalid, SAFE),
             check(4, Kind::Invalid, Verdict::Bounded { loop_bound: 8 }),
             check(5, Kind::Invalid, Verdict::Unknown(OpenReason::Budget.into())),
+            conditional(6, &["gain"]),
         ]);
         let json = to_json(&written);
         assert_eq!(json.matches("\"avoidable\": null").count(), 1);

@@ -9,6 +9,7 @@
 
 mod baseline;
 mod check;
+mod condition;
 mod coverage;
 mod finding;
 mod header;
@@ -29,6 +30,7 @@ mod witness;
 mod wording;
 
 pub use check::*;
+pub use condition::*;
 pub use coverage::*;
 pub use finding::*;
 pub use header::*;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
-use crate::{Check, EntryStatus, Header, Report, Shard, listed};
+use crate::{Check, EntryStatus, Header, OpenReason, Report, Shard, Verdict, listed};
 
 /// Missing shards are counted only so far, since a damaged report may claim billions.
 const MOST_MISSING: usize = 100_000;
@@ -55,13 +55,12 @@ pub fn merge(mut shards: Vec<(String, Report)>) -> Result<Report, MergeError> {
         }
         for mut check in report.checks {
             check.verdict = check.in_shard.take().unwrap_or(check.verdict);
+            check.safe_if.append(&mut check.in_shard_safe_if);
             // A shard's baseline excuses nothing here: only the caller's does.
             check.baseline = None;
             match checks.entry(check.id.clone()) {
                 Entry::Vacant(slot) => drop(slot.insert(check)),
-                Entry::Occupied(mut slot) => {
-                    slot.get_mut().verdict = slot.get().verdict.clone().join(check.verdict);
-                }
+                Entry::Occupied(mut slot) => join(slot.get_mut(), check),
             }
         }
     }
@@ -73,6 +72,22 @@ pub fn merge(mut shards: Vec<(String, Report)>) -> Result<Report, MergeError> {
     header.partial = header.stopped.is_some();
     header.entries.sort_by(|a, b| a.function.cmp(&b.function));
     Ok(Report::new(header, checks.into_values().collect()))
+}
+
+/// Adds what another shard says of a check. Conditions make it safe only if they do in both.
+fn join(check: &mut Check, other: Check) {
+    let has_proof = |it: &Check| it.verdict.is_safe() || !it.safe_if.is_empty();
+    if has_proof(check) && has_proof(&other) {
+        check.safe_if.extend(other.safe_if);
+        check.safe_if.sort();
+        check.safe_if.dedup();
+    } else {
+        check.safe_if.clear();
+    }
+    check.verdict = check.verdict.clone().join(other.verdict);
+    if check.is_conditional() && check.safe_if.is_empty() {
+        check.verdict = Verdict::Unknown(OpenReason::Budget.into());
+    }
 }
 
 /// A proof needs every entry, so exactly the shards 1 to N of one run must be there.
@@ -109,7 +124,7 @@ fn validate(shards: &[(String, Report)]) -> Result<(), MergeError> {
 mod tests {
     use super::*;
     use crate::samples::*;
-    use crate::{Earlier, Kind, OpenReason, Stopped, Verdict};
+    use crate::{Earlier, Kind, Stopped};
 
     fn shard(name: &str, verdict: Verdict) -> (String, Report) {
         let mut shared = check(1, Kind::Invalid, Verdict::Unknown(OpenReason::OtherShards.into()));
@@ -126,6 +141,22 @@ mod tests {
         for verdict in [SAFE, raises(true), unknown, Verdict::Bounded { loop_bound: 3 }] {
             assert_eq!(merged(verdict.clone()).checks, [check(1, Kind::Invalid, verdict)]);
         }
+    }
+
+    #[test]
+    fn conditions_add_up_and_hold_only_if_every_shard_has_a_proof() {
+        let under = |name, global| {
+            let (whole, mut part) = (conditional(1, &[global]), shard(name, SAFE));
+            part.1.checks[0].in_shard = Some(whole.verdict);
+            part.1.checks[0].in_shard_safe_if = whole.safe_if;
+            part
+        };
+        let merged = |other| merge(vec![under("1/2", "b"), other]).unwrap().checks.remove(0);
+        assert_eq!(merged(under("2/2", "a")), conditional(1, &["a", "b"]));
+        assert_eq!(merged(shard("2/2", SAFE)), conditional(1, &["b"]));
+        let unknown = check(1, Kind::Invalid, Verdict::Unknown(OpenReason::Budget.into()));
+        assert_eq!(merged(shard("2/2", Verdict::Bounded { loop_bound: 3 })), unknown);
+        assert_eq!(merged(shard("2/2", raises(true))), check(1, Kind::Invalid, raises(true)));
     }
 
     #[test]

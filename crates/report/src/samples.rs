@@ -27,10 +27,22 @@ pub fn check(line: u32, kind: Kind, verdict: Verdict) -> Check {
         operation: "sqrt".into(),
         kind,
         verdict,
+        safe_if: Vec::new(),
         in_shard: None,
+        in_shard_safe_if: Vec::new(),
         suppressed: None,
         baseline: None,
     }
+}
+
+/// A check that is safe if these globals are owned.
+pub fn conditional(line: u32, globals: &[&str]) -> Check {
+    let owned = |name: &&str| {
+        let text = format!("only the checked code writes `{name}`");
+        Condition::new(ConditionClass::Owned, text, format!("[[accept]]\nowned = [\"{name}\"]"))
+    };
+    let open = check(line, Kind::Invalid, Verdict::Unknown(OpenReason::Conditional.into()));
+    Check { safe_if: globals.iter().map(owned).collect(), ..open }
 }
 
 pub fn report(checks: Vec<Check>) -> Report {

@@ -16,6 +16,8 @@ pub enum Standing {
     Unknown,
     /// It does not raise within a bound.
     Bounded,
+    /// It is proved only under conditions that are not accepted.
+    Conditional,
     /// It is not proved, and the user accepts that.
     Suppressed,
     /// It is proved.
@@ -36,6 +38,7 @@ impl Check {
             (Verdict::Raises(_), Some(Earlier::Extreme)) => Standing::Known,
             (Verdict::Raises(_), _) => Standing::Extreme,
             (Verdict::Bounded { .. }, _) => Standing::Bounded,
+            (Verdict::Unknown(_), _) if self.is_conditional() => Standing::Conditional,
             (Verdict::Unknown(_), _) => Standing::Unknown,
         }
     }

@@ -1,6 +1,6 @@
 //! The counts that a report ends with.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::{Check, Report, Standing, counted};
 
@@ -10,13 +10,17 @@ pub(crate) const EARLIER_EXCEPTION: &str =
 impl Report {
     /// The number of operations of each standing. An operation stands as its worst check does.
     pub fn summary(&self) -> Summary {
-        let mut counts = BTreeMap::new();
+        let (mut counts, mut conditions) = (BTreeMap::new(), BTreeSet::new());
         for checks in self.operations() {
             if let Some(standing) = checks.iter().map(Check::standing).min() {
                 *counts.entry(standing).or_default() += 1;
+                let needing = checks.iter().filter(|check| {
+                    standing == Standing::Conditional && check.standing() == standing
+                });
+                conditions.extend(needing.flat_map(|check| &check.safe_if));
             }
         }
-        Summary(counts)
+        Summary { counts, conditions: conditions.len() }
     }
 
     /// The caveat on `safe`, while there is both a proof and something that may come before it.
@@ -28,28 +32,32 @@ impl Report {
 
 /// The number of operations of each standing.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Summary(BTreeMap<Standing, usize>);
+pub struct Summary {
+    counts: BTreeMap<Standing, usize>,
+    /// How many conditions the conditional operations have between them.
+    conditions: usize,
+}
 
 impl Summary {
     /// The number of operations of this standing.
     pub fn count(&self, standing: Standing) -> usize {
-        self.0.get(&standing).copied().unwrap_or(0)
+        self.counts.get(&standing).copied().unwrap_or(0)
     }
 
     /// The standings that occur, with their counts.
     pub fn counts(&self) -> impl Iterator<Item = (Standing, usize)> {
-        self.0.iter().map(|(&standing, &count)| (standing, count))
+        self.counts.iter().map(|(&standing, &count)| (standing, count))
     }
 
     /// `21 operations`.
     pub(crate) fn total(&self) -> String {
-        counted(self.0.values().sum(), "operation")
+        counted(self.counts.values().sum(), "operation")
     }
 
     /// What follows the count of a standing in a sentence.
-    pub(crate) fn phrase(&self, standing: Standing) -> &'static str {
+    pub(crate) fn phrase(&self, standing: Standing) -> String {
         let one = self.count(standing) == 1;
-        match standing {
+        let phrase = match standing {
             Standing::Ordinary if one => "fails on ordinary input",
             Standing::Ordinary => "fail on ordinary input",
             Standing::Extreme if self.count(Standing::Ordinary) > 0 => "only on extreme input",
@@ -58,10 +66,14 @@ impl Summary {
             Standing::Known => "known from the baseline",
             Standing::Unknown => "unknown",
             Standing::Bounded => "clear only up to a loop bound",
+            Standing::Conditional => {
+                &format!("safe under {}", counted(self.conditions, "condition"))
+            }
             Standing::Suppressed => "suppressed",
             Standing::Safe => "proved safe",
             Standing::Unreachable => "safe because unreachable",
-        }
+        };
+        phrase.into()
     }
 }
 

@@ -88,6 +88,8 @@ pub enum OpenReason {
     Budget,
     /// Entries of other shards reach it too.
     OtherShards,
+    /// It is proved only under conditions that are not accepted.
+    Conditional,
 }
 
 impl Open {
@@ -113,6 +115,7 @@ impl From<OpenReason> for Open {
                  with --assume"
             }
             OpenReason::OtherShards => "other shards reach it too; see `floatproof merge`",
+            OpenReason::Conditional => "it is proved only under conditions that are not accepted",
         };
         Open { reason, help: help.into() }
     }

@@ -54,7 +54,7 @@ pub fn explain(
             let mut prover = Prover::first_pass(program, rules, stop);
             let operands = operands(&prover, sites, stop);
             let sooner =
-                Settings { deadline: settings.after_share(VERDICT_PART), ..settings.clone() };
+                Settings { deadline: settings.after_part(VERDICT_PART), ..settings.clone() };
             let outcome = check_with(&mut prover, project, rules, sites, &sooner);
 
             let tasks: Vec<(Check, FunctionId)> = (outcome.verdicts.iter())

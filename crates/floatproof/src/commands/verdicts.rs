@@ -23,7 +23,7 @@ pub struct Presentation {
     #[arg(long, value_enum, value_name = "FINDINGS", default_value_t = FailOn::Any)]
     #[arg(help_heading = "Passing and failing")]
     fail_on: FailOn,
-    /// Exit with status 3 unless every check is proved safe or suppressed
+    /// Exit with status 3 unless every check is suppressed, or proved safe with its conditions accepted
     #[arg(long, help_heading = "Passing and failing")]
     require_proof: bool,
     /// Fail only on what is worse than in this earlier report

@@ -15,6 +15,7 @@ use crate::run::{Options, analyse, load};
 enum Answer {
     NoCheck,
     Safe,
+    SafeIf,
     Bounded,
     Unknown,
     Raises,
@@ -24,6 +25,7 @@ impl Answer {
     fn of(check: &Check) -> Self {
         match check.verdict {
             Verdict::Safe { .. } => Self::Safe,
+            Verdict::Unknown(_) if !check.safe_if.is_empty() => Self::SafeIf,
             Verdict::Bounded { .. } => Self::Bounded,
             Verdict::Unknown(_) => Self::Unknown,
             Verdict::Raises(_) => Self::Raises,
@@ -31,7 +33,7 @@ impl Answer {
     }
 
     fn name(self) -> &'static str {
-        ["no check", "safe", "bounded", "unknown", "raises"][self as usize]
+        ["no check", "safe", "conditional", "bounded", "unknown", "raises"][self as usize]
     }
 }
 
@@ -81,9 +83,10 @@ impl Judge<'_> {
         let mut failures = Vec::new();
         for mark in &case.marks {
             let marked = |check: &&Check| self.is_on_line(check, mark) && check.kind == mark.kind;
-            let answers = report.checks.iter().filter(marked).map(Answer::of);
-            let answer = answers.max().unwrap_or(Answer::NoCheck);
-            if !self.meets(mark, answer) {
+            let checks = || report.checks.iter().filter(marked);
+            let answer = checks().map(Answer::of).max().unwrap_or(Answer::NoCheck);
+            let has_proofs = checks().all(|it| it.verdict.is_safe() || !it.safe_if.is_empty());
+            if !self.meets(mark, answer, has_proofs) {
                 let (file, Mark { line, text, .. }) = (self.path.display(), mark);
                 failures
                     .push(format!("{file}:{line}: {engines}: {}, against `{text}`", answer.name()));
@@ -106,7 +109,8 @@ impl Judge<'_> {
             && Path::new(&check.place.file).file_name() == self.path.file_name()
     }
 
-    fn meets(&self, mark: &Mark, answer: Answer) -> bool {
+    /// `has_proofs` says whether each marked check is proved, under conditions or without.
+    fn meets(&self, mark: &Mark, answer: Answer, has_proofs: bool) -> bool {
         let is_skipped =
             self.report.header.entries.iter().any(|it| it.status != EntryStatus::Analysed);
         let may_lack_check = is_skipped && self.case.others_safe_by.is_empty();
@@ -116,6 +120,9 @@ impl Judge<'_> {
                 answer > Answer::Safe || answer == Answer::NoCheck && may_lack_check
             }
             (Claim::Safe, _) => answer == Answer::Safe || !mark.proved_by.contains(&self.engines),
+            (Claim::SafeIf, _) => {
+                answer > Answer::Safe && (has_proofs || !mark.proved_by.contains(&self.engines))
+            }
             (Claim::NeverRaises, _) => answer != Answer::Raises || self.engines != Engines::All,
         }
     }

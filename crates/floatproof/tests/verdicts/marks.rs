@@ -6,6 +6,7 @@
 //! |---|---|
 //! | `expect: KIND` | a witness is found, and no engine alone proves it safe |
 //! | `expect-safe: KIND` | it is proved |
+//! | `expect-safe-if: KIND` | it is proved under conditions, and no engine proves it without |
 //! | `never-safe: KIND` | no engine proves it; the check is there, unless an entry is skipped |
 //! | `never-raises: KIND` | no witness is reported |
 //!
@@ -26,9 +27,10 @@ use std::fmt;
 
 use floatproof::report::Kind;
 
-const LINE_MARKS: [(&str, Claim); 4] = [
+const LINE_MARKS: [(&str, Claim); 5] = [
     ("expect", Claim::Raises),
     ("expect-safe", Claim::Safe),
+    ("expect-safe-if", Claim::SafeIf),
     ("never-safe", Claim::NeverSafe),
     ("never-raises", Claim::NeverRaises),
 ];
@@ -58,6 +60,7 @@ impl fmt::Display for Engines {
 pub enum Claim {
     Raises,
     Safe,
+    SafeIf,
     NeverSafe,
     NeverRaises,
 }
@@ -119,7 +122,7 @@ impl Case {
             }
             let (name, proved_by) = split_engines(argument.trim())?;
             let kind = kind(name).ok_or(format!("`{name}` is no kind"))?;
-            if claim != Claim::Safe && proved_by.len() > 1 {
+            if !matches!(claim, Claim::Safe | Claim::SafeIf) && proved_by.len() > 1 {
                 return Err(format!("`{head}` asks for no proof, so it names no engine"));
             }
             self.marks.push(Mark { line, text: comment.into(), claim, kind, proved_by });

@@ -11,7 +11,7 @@ const LOOP: &str = "// floatproof flags: --kinds overflow --loop-bound 1\n\
     double f(long n) { double x = 1; while (n--) x /= 2; return x * 1e300; }";
 
 /// A name, the code, what follows it, and a part of the failure.
-const BAD_CASES: [(&str, &str, &str, &str); 17] = [
+const BAD_CASES: [(&str, &str, &str, &str); 19] = [
     ("no_mark", HALF, "// a remark", "a.c:1: the file has no mark"),
     ("misspelt_mark", HALF, "// exepct: invalid", "`exepct: invalid` is no mark"),
     ("foreign_mark", HALF, "// raises: invalid", "`raises: invalid` is no mark"),
@@ -29,6 +29,8 @@ const BAD_CASES: [(&str, &str, &str, &str); 17] = [
     ("timed", HALF, "\n// expect-all-safe\n// floatproof flags: --time 1", "leave out --time"),
     ("proof_by_ranges", HALF, "// never-safe: overflow", "a.c:1: ranges alone: safe, against"),
     ("proof_by_symbolic", HALF, "// expect: overflow", "a.c:1: symbolic alone: safe, against"),
+    ("needless_condition", HALF, "// expect-safe-if: overflow", "all engines: safe, against"),
+    ("no_condition", INVERSE, "// expect-safe-if: divide-by-zero", "all engines: raises, against"),
     ("lost_check", HALF, "// never-safe: conversion", "a.c:1: all engines: no check, against"),
     ("witness", INVERSE, "// never-raises: divide-by-zero", "a.c:1: all engines: raises, against"),
     ("all_safe", INVERSE, "\n// expect-all-safe", "all engines: raises for divide-by-zero"),

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, anyhow};
 use floatproof_environment::most_similar;
 use floatproof_program::Kinds;
-use floatproof_report::read_text;
+use floatproof_report::{ConditionClass, read_text};
 use serde::{Deserialize, Deserializer};
 use toml::{Spanned, Value};
 
@@ -50,14 +50,28 @@ pub(super) struct Content {
     flush_to_zero: bool,
     fma: bool,
     symbolic_macros: Vec<String>,
-    pub globals: Conditions,
-    pub functions: BTreeMap<Spanned<String>, Conditions>,
-    pub stubs: BTreeMap<Spanned<String>, Conditions>,
+    trust: Vec<ConditionClass>,
+    pub accept: Vec<Accept>,
+    pub globals: Table,
+    pub functions: BTreeMap<Spanned<String>, Table>,
+    pub stubs: BTreeMap<Spanned<String>, Table>,
     pub suppress: Vec<Spanned<Suppression>>,
 }
 
-/// A table of `PATH = [LOW, HIGH]`, `PATH = VALUE` and `assume = ["EXPRESSION"]`.
-pub(super) type Conditions = BTreeMap<Spanned<String>, Value>;
+/// A table of `PATH = [LOW, HIGH]`, `PATH = VALUE` and `assume = ["EXPRESSION"]`. That of a function
+/// may have `separate = ["PARAMETER"]` too.
+pub(super) type Table = BTreeMap<Spanned<String>, Value>;
+
+/// One `[[accept]]`: conditions on globals, on stubs and on the build.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub(super) struct Accept {
+    pub separate: Vec<Spanned<String>>,
+    pub owned: Vec<Spanned<String>>,
+    pub stubs: Vec<Spanned<String>>,
+    pub function_pointers: bool,
+    pub strict: bool,
+}
 
 /// One `[[suppress]]`. A check must match all that it gives.
 #[derive(Deserialize)]
@@ -161,6 +175,9 @@ impl Config {
         code.non_finite |= file.non_finite;
         code.flush_to_zero |= file.flush_to_zero;
         code.fma |= file.fma;
+        code.trust.extend(&file.trust);
+        code.trust.sort();
+        code.trust.dedup();
         code.flags.splice(..0, self.anchored(&file.flags));
         code.link.splice(..0, self.anchored(&file.link));
         code.setup.retain(|name| !file.setup.contains(name));

@@ -1,12 +1,14 @@
 //! `floatproof.toml`, and suppressions in the source.
 
+mod accept;
+mod assumptions;
 mod comments;
-mod conditions;
 mod file;
 mod names;
 mod suppress;
 
-pub use conditions::UserAssumption;
+pub(crate) use accept::UserAcceptance;
+pub use assumptions::UserAssumption;
 pub(crate) use file::VERSION;
 pub use file::{CONFIG_FILE, Config};
 pub(crate) use names::Unmatched;

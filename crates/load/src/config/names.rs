@@ -3,11 +3,12 @@
 use std::ops::Range;
 
 use anyhow::bail;
-use floatproof_environment::{Subject, UnusedAssumption, name_matches};
+use floatproof_environment::{Acceptance, Subject, UnusedAssumption, most_similar, name_matches};
 use floatproof_frontend::Project;
 use glob::Pattern;
 
-use super::conditions::UserAssumption;
+use super::accept::UserAcceptance;
+use super::assumptions::UserAssumption;
 use super::file::Config;
 use crate::options::Code;
 
@@ -92,6 +93,52 @@ impl<'a> Unmatched<'a> {
                 return Err(self.config.error(span, suggesting(reason, similar)));
             }
             self.note(span, reason, similar)?;
+        }
+        Ok(())
+    }
+
+    /// Reports the accepted conditions that name nothing in the code.
+    pub fn check_acceptances(
+        &mut self,
+        project: &Project,
+        acceptances: &[UserAcceptance],
+    ) -> anyhow::Result<()> {
+        let (functions, globals) = (&project.program.functions, &project.program.globals);
+        let written = || functions.iter().filter(|it| !it.is_generated());
+        for UserAcceptance { acceptance, span } in
+            project.unused_acceptances.iter().map(|&at| &acceptances[at])
+        {
+            let span = span.clone().unwrap_or_default();
+            let (what, name, candidates): (_, _, Vec<&String>) = match acceptance {
+                Acceptance::Separate { function, parameter } => {
+                    let pattern = NamePattern::new(function);
+                    let mut named = written()
+                        .filter(|it| name_matches(&pattern.0, &it.name, &it.symbol))
+                        .peekable();
+                    if named.peek().is_some() {
+                        let names = named.flat_map(|it| &it.source_parameters).map(|it| &*it.name);
+                        let reason = format!("`{function}` has no parameter `{parameter}`");
+                        return Err(self
+                            .config
+                            .error(span, suggesting(&reason, most_similar(parameter, names))));
+                    }
+                    ("has no function", function, written().map(|it| &it.name).collect())
+                }
+                Acceptance::SeparateGlobal(name) => {
+                    ("uses no global", name, globals.iter().map(|it| &it.name).collect())
+                }
+                Acceptance::Owned(name) => {
+                    let defined = globals.iter().filter(|it| it.initial.is_some());
+                    ("defines and uses no global", name, defined.map(|it| &it.name).collect())
+                }
+                Acceptance::Stub(Some(name)) => {
+                    let stubs = functions.iter().filter(|it| it.is_stub());
+                    ("calls no stub", name, stubs.map(|it| &it.name).collect())
+                }
+                Acceptance::Class(_) | Acceptance::Stub(None) => continue,
+            };
+            let similar = most_similar(name, candidates.into_iter().map(String::as_str));
+            self.note(span, &format!("the checked code {what} `{name}`"), similar)?;
         }
         Ok(())
     }

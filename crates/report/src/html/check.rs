@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use super::listing::Listing;
-use super::{Escaped, Page, Tone, copyable, filter, picture};
+use super::{Escaped, Page, Tone, conditions, copyable, filter, picture};
 use crate::{Check, Picture, Report, Sources, Standing, counted};
 
 /// Findings and open checks beside the source, and the pictures under it.
@@ -49,6 +49,7 @@ fn style(standing: Standing) -> (Tone, &'static str) {
         Standing::Known => (Tone::Muted, "known"),
         Standing::Unknown => (Tone::Open, "unknown"),
         Standing::Bounded => (Tone::Open, "bounded"),
+        Standing::Conditional => (Tone::Open, "conditional"),
         Standing::Suppressed => (Tone::Muted, "suppressed"),
         Standing::Safe | Standing::Unreachable => (Tone::Good, "safe"),
     }
@@ -71,10 +72,11 @@ fn push_card(out: &mut String, check: &Check, link: &str) {
     let _ = writeln!(
         out,
         r#"<article id="{id}" class="card {tone}" data-groups="{kind} {group}">
-<h3><b>{kind}</b> {}</h3><p>{link} in {} · {group} · {id}</p>{input}<p>{}</p></article>"#,
+<h3><b>{kind}</b> {}</h3><p>{link} in {} · {group} · {id}</p>{input}<p>{}</p>{}</article>"#,
         Escaped(title),
         Escaped(&check.function),
         Escaped(remarks.join("; ")),
+        conditions("It is safe", &check.safe_if),
     );
 }
 
@@ -90,6 +92,7 @@ mod tests {
         let mut finding = check(1, Kind::Invalid, raises(true));
         finding.place.file = markup.into();
         finding.function = markup.into();
+        finding.safe_if = conditional(1, &[markup]).safe_if;
         finding.suppressed = Some(markup.into());
         if let Verdict::Raises(finding) = &mut finding.verdict {
             finding.message = markup.into();

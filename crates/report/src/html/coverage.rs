@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use super::listing::Listing;
-use super::{Escaped, Page, Tone, copyable, filter};
+use super::{Escaped, Page, Tone, conditions, copyable, filter};
 use crate::{CoverReport, Coverage, Objective, Sources, Tally, counted};
 
 /// Objectives with their tests beside the source.
@@ -25,9 +25,9 @@ pub fn render_coverage(report: &CoverReport, sources: &Sources) -> String {
         header: &report.header,
         title: format!("{total}, {}", counted(report.tests.len(), "test")),
         shares: vec![
-            (Tone::Open, tally.open, "open"),
-            (Tone::Muted, tally.infeasible, "proved infeasible"),
-            (Tone::Good, tally.covered, "covered"),
+            (Tone::Open, tally.open, "open".into()),
+            (Tone::Muted, tally.infeasible, "proved infeasible".into()),
+            (Tone::Good, tally.covered, "covered".into()),
         ],
         caveat: None,
         side: table(report) + &filter(verdicts) + &cards,
@@ -65,11 +65,12 @@ fn push_card(out: &mut String, report: &CoverReport, objective: &Objective, link
     let _ = writeln!(
         out,
         r#"<article id="{}" class="card {}" data-groups="{verdict}">
-<h3><b>{verdict}</b> {}</h3><p>{link} in {}</p>{inputs}<p>{}</p></article>"#,
+<h3><b>{verdict}</b> {}</h3><p>{link} in {}</p>{inputs}<p>{}</p>{}</article>"#,
         Escaped(&objective.id),
         tone(objective),
         Escaped(&objective.description),
         Escaped(&objective.function),
         Escaped(objective.verdict.evidence().join("; ")),
+        conditions("It is infeasible", &objective.infeasible_if),
     );
 }

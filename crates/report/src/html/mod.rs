@@ -10,7 +10,7 @@ use std::fmt::{self, Write};
 pub use check::render;
 pub use coverage::render_coverage;
 
-use crate::Header;
+use crate::{Condition, Header};
 
 /// Displays text so that it stays text in an element or a quoted attribute.
 struct Escaped<T>(T);
@@ -55,7 +55,7 @@ struct Page<'a> {
     header: &'a Header,
     title: String,
     /// Counts with their colours and what follows them in a sentence.
-    shares: Vec<(Tone, usize, &'a str)>,
+    shares: Vec<(Tone, usize, String)>,
     caveat: Option<&'a str>,
     /// HTML for the left column.
     side: String,
@@ -101,6 +101,16 @@ fn filter(groups: impl IntoIterator<Item = String>) -> String {
 <select name="group" aria-label="Show"><option value="">all</option>{options}</select>
 <output name="shown"></output></form>"#
     )
+}
+
+/// The conditions of a proof, each with the TOML that accepts it.
+fn conditions(claim: &str, conditions: &[Condition]) -> String {
+    let paragraph = |(index, condition): (usize, &Condition)| {
+        let lead = if index == 0 { claim } else { "and" };
+        let text = Escaped(&condition.text);
+        format!("<p>{lead} if {text}. Accept that with:</p>{}", copyable(&condition.accept))
+    };
+    conditions.iter().enumerate().map(paragraph).collect()
 }
 
 /// An input with a button that copies it.

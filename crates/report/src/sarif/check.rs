@@ -1,20 +1,38 @@
 //! The log of `check`.
 
+use std::collections::BTreeMap;
+
 use serde_json::{Value, json};
 
 use super::{Outcome, log, rule};
-use crate::{Check, Earlier, Kind, Report, Sources, Standing};
+use crate::condition::accept_with;
+use crate::{Check, Condition, Earlier, Kind, Report, Sources, Standing, counted};
 
 const HELP: &str = "Guard the operation, or state the real input ranges in floatproof.toml. \
                     `floatproof explain FILE:LINE` shows the inputs for which it is safe.";
 
-/// The findings as a SARIF log. With `open`, undecided checks are results too.
+/// The findings as a SARIF log. With `open`, undecided and conditional checks are results too.
 pub fn render(report: &Report, sources: &Sources, open: bool) -> String {
     let findings = report.findings().into_iter().map(|(check, _)| check);
     let is_undecided = |check: &&Check| open && check.finding().is_none() && check.lacks_proof();
     let results = findings.chain(report.checks.iter().filter(is_undecided));
     let rules = Kind::ALL.iter().map(|kind| rule(&kind.to_string(), kind.meaning(), HELP));
-    log(&report.header, rules.collect(), results.map(|check| result(check, sources)).collect())
+    let results = results.map(|check| result(check, sources)).collect();
+    log(&report.header, rules.collect(), results, conditions(report))
+}
+
+/// One note for each condition that is not accepted, since its checks may be no results.
+fn conditions(report: &Report) -> Vec<String> {
+    let mut counts: BTreeMap<&Condition, usize> = BTreeMap::new();
+    let conditional = report.checks.iter().filter(|it| it.standing() == Standing::Conditional);
+    for condition in conditional.flat_map(|check| &check.safe_if) {
+        *counts.entry(condition).or_default() += 1;
+    }
+    let note = |(condition, count): (&Condition, usize)| {
+        let checks = counted(count, "check");
+        format!("proving {checks} needs that {}\n{}", condition.text, accept_with(condition))
+    };
+    counts.into_iter().map(note).collect()
 }
 
 fn result(check: &Check, sources: &Sources) -> Value {
@@ -31,10 +49,14 @@ fn result(check: &Check, sources: &Sources) -> Value {
         ),
         None => ("note", check.verdict.describe()),
     };
+    let text = [vec![text], check.condition_remarks()].concat().join("\n");
     let Check { id, place, function, kind, .. } = check;
     let rule = (*kind as usize, &*kind.to_string());
     let mut result = Outcome { rule, level, text, place, function, id }.result(sources);
     result["properties"] = json!(check.verdict);
+    if !check.safe_if.is_empty() {
+        result["properties"]["safe_if"] = json!(check.safe_if);
+    }
     if let Some(reason) = &check.suppressed {
         result["suppressions"] = json!([{"kind": "external", "justification": reason}]);
     }

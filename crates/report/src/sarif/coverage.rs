@@ -31,9 +31,14 @@ pub fn render_coverage(report: &CoverReport, sources: &Sources) -> String {
         let Objective { id, place, function, verdict, .. } = objective;
         let index = RULES.iter().position(|&(name, ..)| name == verdict.name())?;
         let (name, level, ..) = RULES[index];
-        let text = [vec![objective.lack()], verdict.evidence()].concat().join("\n");
+        let text = [vec![objective.lack()], objective.evidence()].concat().join("\n");
         Some(Outcome { rule: (index, name), level, text, place, function, id }.result(sources))
     };
     let rules = RULES.iter().map(|(name, _, meaning, help)| rule(name, meaning, help));
-    log(&report.header, rules.collect(), report.objectives.iter().filter_map(result).collect())
+    log(
+        &report.header,
+        rules.collect(),
+        report.objectives.iter().filter_map(result).collect(),
+        Vec::new(),
+    )
 }

@@ -14,8 +14,11 @@ const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 
 /// A whole log of one run.
-fn log(header: &Header, rules: Vec<Value>, results: Vec<Value>) -> String {
-    let warning = |text: &String| json!({"level": "warning", "message": message(text)});
+fn log(header: &Header, rules: Vec<Value>, results: Vec<Value>, notes: Vec<String>) -> String {
+    let notice = |level, text: String| json!({"level": level, "message": message(&text)});
+    let warnings = header.caveats().into_iter().map(|text| notice("warning", text));
+    let notices: Vec<Value> =
+        warnings.chain(notes.into_iter().map(|text| notice("note", text))).collect();
     to_json(&json!({
         "$schema": SCHEMA,
         "version": "2.1.0",
@@ -27,7 +30,7 @@ fn log(header: &Header, rules: Vec<Value>, results: Vec<Value>) -> String {
             }},
             "invocations": [{
                 "executionSuccessful": header.stopped.is_none(),
-                "toolExecutionNotifications": Vec::from_iter(header.caveats().iter().map(warning)),
+                "toolExecutionNotifications": notices,
             }],
             "columnKind": "unicodeCodePoints",
             "results": results,

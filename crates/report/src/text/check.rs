@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use annotate_snippets::renderer::Style;
 
+use super::conditions::push_conditions;
 use super::{BOLD, Detail, Diagnostic, GREEN, RED, Severity, YELLOW};
 use super::{printable, push_assumptions, push_caveats, push_line, styled};
 use crate::summary::EARLIER_EXCEPTION;
@@ -19,6 +20,7 @@ pub fn render(report: &Report, sources: &Sources, detail: Detail) -> String {
     let mut out = String::new();
     push_findings(&mut out, report, sources, detail);
     push_open_checks(&mut out, report, detail);
+    push_conditions(&mut out, report, detail);
     push_caveats(&mut out, &report.header);
     push_summary(&mut out, report, detail);
     push_assumptions(&mut out, &report.header, detail);
@@ -54,6 +56,7 @@ pub fn render_finding(check: &Check, finding: &Finding, sources: &Sources) -> St
     if let Some(last) = notes.last_mut() {
         let _ = write!(last, " (id {})", check.id);
     }
+    notes.extend(check.condition_remarks());
     let severity = match check.standing() {
         Standing::Ordinary => Severity::Error,
         Standing::Extreme => Severity::Warning,

@@ -62,7 +62,7 @@ fn line(objective: &Objective) -> String {
     let open = Tally::of([objective]).open > 0;
     let verdict = styled(if open { YELLOW } else { GREEN }, objective.verdict.name());
     let mut parts = vec![format!("{}: {}", objective.place, objective.description)];
-    parts.extend(objective.verdict.evidence());
+    parts.extend(objective.evidence());
     format!("{verdict}: {}\n", printable(&parts.join("; ")))
 }
 
@@ -72,6 +72,9 @@ fn snippet(objective: &Objective, sources: &Sources) -> String {
             (Severity::Note, "dead code")
         }
         Coverage::Infeasible { .. } => (Severity::Note, "proved impossible"),
+        _ if !objective.infeasible_if.is_empty() => {
+            (Severity::Warning, "impossible under conditions")
+        }
         _ => (Severity::Warning, "not decided"),
     };
     let diagnostic = Diagnostic {
@@ -80,7 +83,7 @@ fn snippet(objective: &Objective, sources: &Sources) -> String {
         title: &objective.lack(),
         place: &objective.place,
         label,
-        notes: objective.verdict.evidence(),
+        notes: objective.evidence(),
     };
     diagnostic.render(sources)
 }

@@ -1,6 +1,7 @@
 //! The reports for a terminal. The text holds ANSI styles, which the caller strips if need be.
 
 mod check;
+mod conditions;
 mod coverage;
 
 use std::fmt::Write;

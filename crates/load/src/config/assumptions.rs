@@ -5,6 +5,7 @@ use std::ops::Range;
 use floatproof_environment::{Assumption, Subject, most_similar};
 use toml::Value;
 
+use super::accept::{SEPARATE, strings};
 use super::file::Config;
 
 /// The most elements that one key may stand for.
@@ -39,13 +40,13 @@ impl Config {
         let functions = content
             .functions
             .iter()
-            .map(|(name, conditions)| (Subject::Entries(Some(name.get_ref().clone())), conditions));
+            .map(|(name, table)| (Subject::Entries(Some(name.get_ref().clone())), table));
         let stubs =
             content.stubs.iter().map(|(name, it)| (Subject::Stub(name.get_ref().clone()), it));
         let tables = [(Subject::Entries(None), &content.globals)].into_iter();
         let mut assumptions = Vec::new();
-        for (subject, conditions) in tables.chain(functions).chain(stubs) {
-            for (key, value) in conditions {
+        for (subject, table) in tables.chain(functions).chain(stubs) {
+            for (key, value) in table {
                 read(&subject, key.get_ref(), value, &key.span(), &mut assumptions)
                     .map_err(|message| self.error(key.span(), message))?;
             }
@@ -61,17 +62,22 @@ fn read(
     span: &Range<usize>,
     assumptions: &mut Vec<UserAssumption>,
 ) -> Result<(), String> {
-    let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
-    let texts: Option<Vec<&str>> = items.iter().map(Value::as_str).collect();
-    match (value, texts) {
+    let similar_key = most_similar(key, ["assume", SEPARATE]);
+    match (value, strings(value)) {
         (_, Some(expressions)) if key == "assume" => assumptions.extend(
             expressions
                 .iter()
                 .map(|it| UserAssumption::stated(subject.clone(), it, Some(span.clone()))),
         ),
         (_, None) if key == "assume" => return Err("`assume` takes C expressions in quotes".into()),
-        (_, Some(_)) if most_similar(key, ["assume"]).is_some() => {
-            return Err(format!("unknown key `{key}`; did you mean `assume`?"));
+        // A variable may be called `separate` too, but its range has no strings.
+        (_, Some(_)) if key == SEPARATE && matches!(subject, Subject::Entries(Some(_))) => {}
+        (_, Some(_)) if [SEPARATE, "owned"].contains(&key) => {
+            return Err(format!("`{key}` with names belongs in an [[accept]] table here"));
+        }
+        (_, Some(_)) if similar_key.is_some() => {
+            let right = similar_key.unwrap_or_default();
+            return Err(format!("unknown key `{key}`; did you mean `{right}`?"));
         }
         // TOML reads `state.speed = [0, 1]` as a table in a table.
         (Value::Table(fields), _) => {
