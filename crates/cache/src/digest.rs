@@ -61,8 +61,7 @@ impl Digests {
             rounding,
             flush_to_zero,
         } = &loaded.rules;
-        let arithmetic =
-            (&program.target.triple, program.licence, non_finite, rounding, flush_to_zero);
+        let arithmetic = (&program.target, program.licence, non_finite, rounding, flush_to_zero);
         let conditions = accepted.iter().map(|&condition| match condition {
             Condition::Separate(id, index) => (0, &program.functions[id].symbol[..], index),
             Condition::SeparateGlobal(id) => (1, &program.globals[id].symbol[..], 0),

@@ -26,6 +26,6 @@ pub use arithmetic::BinaryOp;
 pub use decimal::ParseFloatError;
 pub use flags::Flags;
 pub use format::Format;
-pub use math::{MathFunction, MathType, MathValue, Signature};
+pub use math::{MathFunction, MathLibrary, MathMode, MathType, MathValue, Signature};
 pub use round::Rounding;
 pub use value::{Class, Float};

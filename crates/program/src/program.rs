@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use floatproof_float::MathLibrary;
+
 use crate::{
     Body, Constant, FileId, FunctionId, GlobalId, IdVec, Position, Probe, ProbeId, Processor,
     Shape, Signedness, Site, SiteId, SourceType, SourceTypeId, Type, UnitId,
@@ -62,12 +64,14 @@ pub struct Licence {
 }
 
 /// What the semantics need to know of the target machine.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Target {
     /// The compiler's name for it.
     pub triple: String,
     /// The size of a pointer in memory.
     pub pointer_bytes: u8,
+    /// The math library that its build links.
+    pub math_library: MathLibrary,
 }
 
 impl Target {
@@ -79,7 +83,7 @@ impl Target {
 
 impl Default for Target {
     fn default() -> Self {
-        Self { triple: String::new(), pointer_bytes: 8 }
+        Self { triple: String::new(), pointer_bytes: 8, math_library: MathLibrary::default() }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use floatproof_float::Rounding;
+use floatproof_float::{MathMode, Rounding};
 
 use crate::{Check, Condition, FunctionId, Kinds, Program, SiteId};
 
@@ -42,6 +42,12 @@ impl Rules {
     /// source's arithmetic, and this build may rewrite it.
     pub fn needs_strict(&self, program: &Program) -> bool {
         program.licence.unsafe_math && !self.accepted.contains(&Condition::Strict)
+    }
+
+    /// How the program's calls of the math library compute.
+    pub fn math_mode(&self, program: &Program) -> MathMode {
+        let Self { rounding, flush_to_zero, .. } = *self;
+        MathMode { library: program.target.math_library, rounding, flush_to_zero }
     }
 
     /// The kinds that are checked at a site.

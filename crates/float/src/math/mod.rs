@@ -12,8 +12,11 @@
 
 mod exact;
 mod host;
+mod library;
 
 use std::fmt;
+
+pub use library::{MathLibrary, MathMode};
 
 use crate::{Flags, Float, Format, Rounding};
 

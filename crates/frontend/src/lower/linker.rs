@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use floatproof_environment::Additions;
+use floatproof_float::MathLibrary;
 use floatproof_program::{
     Aliasing, Body, Constant, Definition, Function, FunctionId, GlobalId, Position, ProbeId,
     Program, Target, Type, UnitId,
@@ -56,9 +57,12 @@ pub(super) struct Tables {
 
 impl<'u> Linker<'u> {
     pub fn new(build: &'u Build, additions: Additions) -> Self {
-        let first = &build.units[UnitId(0)].module;
-        let target =
-            Target { triple: first.triple.clone(), pointer_bytes: first.layout.pointer_bytes };
+        let (first, recipe) = (&build.units[UnitId(0)].module, &build.units[UnitId(0)].recipe);
+        let target = Target {
+            triple: first.triple.clone(),
+            pointer_bytes: first.layout.pointer_bytes,
+            math_library: MathLibrary::of(&first.triple, &recipe.compiler, &recipe.flags),
+        };
         Self {
             program: Program { target, ..Program::default() },
             links: Links::default(),
