@@ -2,8 +2,8 @@
 //!
 //! What is proved of an entry depends on three things, and a stored record is used only if all are
 //! the same: the rules and the code that it reaches (the record's key); the functions that it may
-//! call through a pointer; and, if it reads static memory, the code that may write there (its
-//! *context*). The context comes from the range analysis of the present program, so it is known
+//! call through a pointer; and what other code may do to the static memory that it reads. The last
+//! two are its *context*. That comes from the range analysis of the present program, so it is known
 //! only once the entries that have no record have been analysed.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -11,8 +11,7 @@ use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use floatproof_analysis::{
-    Confirmation, EntryOutcome, Finding, OpenReason, Outcome, Progress, Settings, StaticUsers,
-    Verdict,
+    Confirmation, EntryOutcome, Finding, OpenReason, Outcome, Progress, Settings, Verdict,
 };
 use floatproof_load::Loaded;
 use floatproof_program::interpreter::Interpreter;
@@ -22,7 +21,8 @@ use floatproof_witness::{name_input, parse_witness};
 use serde::{Deserialize, Serialize};
 
 use crate::conditions::{ConditionKey, ConditionKeys};
-use crate::digest::{Digests, digest};
+use crate::context::Contexts;
+use crate::digest::Digests;
 use crate::store::Cache;
 
 /// What is stored of one entry. Checks go by their ids; those that it does not list are proved.
@@ -304,30 +304,5 @@ fn join(
             outcome.verdicts.insert(check, Verdict::Unknown(OpenReason::Budget));
         }
         None => {}
-    }
-}
-
-/// Hashes of what an entry depends on besides the code that it reaches.
-struct Contexts<'a> {
-    statics: &'a StaticUsers,
-    digests: &'a Digests,
-    indirect: BTreeSet<FunctionId>,
-}
-
-impl<'a> Contexts<'a> {
-    fn new(loaded: &Loaded, digests: &'a Digests, statics: &'a StaticUsers) -> Self {
-        let mut indirect = loaded.indirect_callees();
-        indirect.extend(&statics.other_roots);
-        Self { statics, digests, indirect }
-    }
-
-    /// One hash for all of the code, since it matters which globals its parts share.
-    fn of(&self, entry: FunctionId) -> u128 {
-        let StaticUsers { readers, writers, other_roots, calls_stub } = self.statics;
-        let reads = readers.contains(&entry) || !readers.is_disjoint(other_roots);
-        let writers = writers.iter().filter(|_| reads);
-        let code =
-            self.digests.of([&entry].into_iter().chain(&self.indirect).chain(writers).copied());
-        digest((code, self.indirect.len(), reads, calls_stub))
     }
 }

@@ -10,6 +10,7 @@
 //! Internal to floatproof: this interface may change in any release.
 
 mod conditions;
+mod context;
 mod digest;
 mod incremental;
 mod keys;

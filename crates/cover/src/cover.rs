@@ -60,6 +60,9 @@ pub fn cover(
             (None, Criterion::Paths) => paths::cover_all(&mut ledger, request, progress),
             (None, criterion) => ledger.judge(&probes, criterion, &decisions, &vector_goals),
         }
+        if matches!(request.criterion, Criterion::Paths | Criterion::Path(_)) {
+            paths::add_conditions(&mut ledger, request);
+        }
         if request.boundary {
             ledger.add_boundaries(&probes);
         }

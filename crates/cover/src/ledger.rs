@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use floatproof_analysis::{self as analysis, InternalError, OpenReason, Outcome, Settings};
 use floatproof_frontend::Project;
-use floatproof_program::{Goal, Input, ProbeId, ProbeRole, Rules};
+use floatproof_program::{Condition, Goal, Input, ProbeId, ProbeRole, Rules};
 use rayon::prelude::*;
 
 use crate::decisions::{Decisions, links};
@@ -59,6 +59,9 @@ impl Ledger<'_> {
             None => Verdict::Unknown(Reason::Unmapped),
             Some(analysis::Verdict::Safe { .. }) => Verdict::Infeasible(Vec::new()),
             Some(&analysis::Verdict::Bounded(bound)) => Verdict::Bounded(bound),
+            Some(analysis::Verdict::Unknown(OpenReason::Conditional)) => {
+                Verdict::Unknown(Reason::Conditional(self.outcome.safe_if[&goal].clone()))
+            }
             Some(analysis::Verdict::Unknown(reason)) => {
                 Verdict::Unknown(Reason::Open(reason.clone()))
             }
@@ -71,6 +74,15 @@ impl Ledger<'_> {
     fn is_infeasible(&self, (probe, truth): (ProbeId, bool)) -> bool {
         matches!(self.unmet(Goal::Pass(probe, truth)), Verdict::Infeasible(_))
             && self.suite.showing(Fact::Passes(probe, truth)).is_empty()
+    }
+
+    /// The fewest conditions under which a probe is known to have only one truth value.
+    fn constant_if(&self, probe: ProbeId) -> Option<BTreeSet<Condition>> {
+        let is_missed = |&truth: &bool| self.suite.showing(Fact::Passes(probe, truth)).is_empty();
+        let missed = [true, false].into_iter().filter(is_missed);
+        let proofs =
+            missed.filter_map(|truth| self.unmet(Goal::Pass(probe, truth)).infeasible_if());
+        proofs.min_by_key(BTreeSet::len)
     }
 
     /// Gives a verdict to each objective of a criterion other than paths.
@@ -122,7 +134,8 @@ impl Ledger<'_> {
         }
         // A pair is infeasible if either vector is, and the condition only if every pair is.
         let certainty = |verdict: &Verdict| match verdict {
-            Verdict::Infeasible(_) => 2,
+            Verdict::Infeasible(_) => 3,
+            Verdict::Unknown(Reason::Conditional(_)) => 2,
             Verdict::Bounded(_) => 1,
             _ => 0,
         };
@@ -132,15 +145,19 @@ impl Ledger<'_> {
                 .filter(|&&it| self.suite.showing(Fact::Evaluates(first, it)).is_empty());
             unmet.map(|&index| self.unmet(goals[&(first, index)])).max_by_key(certainty)
         });
+        let of_pairs: Vec<Verdict> = of_pairs.collect();
+        let proofs: Option<Vec<_>> = of_pairs.iter().map(Verdict::infeasible_if).collect();
+        let by_pairs = proofs.filter(|_| !decision.vectors.is_empty());
+        let by_pairs = by_pairs.map(|proofs| proofs.into_iter().flatten().collect());
+        let proof = self.constant_if(probe).into_iter().chain(by_pairs).min_by_key(BTreeSet::len);
         let is_lost = decision.vectors.iter().flatten().any(|it| note(self.project, it.0).lost);
         let verdict = if is_lost || note(self.project, probe).lost {
             Verdict::Unknown(Reason::Unmapped)
-        } else if self.is_infeasible((probe, true)) || self.is_infeasible((probe, false)) {
-            Verdict::Infeasible(Vec::new())
-        } else if decision.vectors.is_empty() {
-            Verdict::Unknown(Reason::TooManyVectors)
+        } else if let Some(conditions) = proof {
+            Verdict::proved_under(conditions)
         } else {
-            of_pairs.min_by_key(certainty).unwrap_or(Verdict::Infeasible(Vec::new()))
+            let least_certain = of_pairs.into_iter().min_by_key(certainty);
+            least_certain.unwrap_or(Verdict::Unknown(Reason::TooManyVectors))
         };
         self.open.insert(objective, verdict);
     }
@@ -175,7 +192,11 @@ impl Ledger<'_> {
                     let alternative = pair.map(|test| Fact::Is(self.suite.add(test, []))).to_vec();
                     self.suite.claim(objective, vec![alternative]);
                 }
-                None => drop(self.open.insert(objective, Verdict::Unknown(Reason::NoFlip))),
+                None => {
+                    let reason =
+                        self.constant_if(probe).map_or(Reason::NoFlip, Reason::Conditional);
+                    self.open.insert(objective, Verdict::Unknown(reason));
+                }
             }
         }
     }
@@ -184,6 +205,9 @@ impl Ledger<'_> {
     pub fn finish(mut self, probes: &[ProbeId]) -> Coverage {
         let program = &self.project.program;
         let mut open = std::mem::take(&mut self.open);
+        if self.rules.needs_strict(program) {
+            open.values_mut().for_each(require_strict);
+        }
         open.par_iter_mut().for_each(|(objective, verdict)| {
             let outcome = match *objective {
                 Objective::Statement(probe) => Some((probe, true)),
@@ -220,5 +244,13 @@ impl Ledger<'_> {
             no_native_run: self.runner.native.err(),
             internal_errors,
         }
+    }
+}
+
+/// Paths are solved as the source spells them, so their proofs too hold only for a strict build.
+fn require_strict(verdict: &mut Verdict) {
+    if let Some(mut conditions) = verdict.infeasible_if() {
+        conditions.insert(Condition::Strict);
+        *verdict = Verdict::proved_under(conditions);
     }
 }

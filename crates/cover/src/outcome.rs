@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use floatproof_analysis::{Confirmation, EntryOutcome, InternalError, OpenReason};
-use floatproof_program::{FunctionId, Goal, Input, ProbeId};
+use floatproof_program::{Condition, FunctionId, Goal, Input, ProbeId};
 
 use crate::Letters;
 
@@ -65,11 +65,34 @@ pub enum Verdict {
     Unknown(Reason),
 }
 
+impl Verdict {
+    /// The conditions under which no run meets the objective, if any are known; none for one that
+    /// is infeasible.
+    pub fn infeasible_if(&self) -> Option<BTreeSet<Condition>> {
+        match self {
+            Verdict::Infeasible(_) => Some(BTreeSet::new()),
+            Verdict::Unknown(Reason::Conditional(conditions)) => Some(conditions.clone()),
+            _ => None,
+        }
+    }
+
+    /// The verdict of a proof that needs these conditions.
+    pub(crate) fn proved_under(conditions: BTreeSet<Condition>) -> Self {
+        if conditions.is_empty() {
+            Verdict::Infeasible(Vec::new())
+        } else {
+            Verdict::Unknown(Reason::Conditional(conditions))
+        }
+    }
+}
+
 /// Why an objective is open.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Reason {
     /// The engines worked on it, and left it open.
     Open(OpenReason),
+    /// It is infeasible only under these conditions, which are not accepted.
+    Conditional(BTreeSet<Condition>),
     /// The path passes code that is not modelled.
     Unmodelled,
     /// The path is not ruled out, but no run was found to follow it.

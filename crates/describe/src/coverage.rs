@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use floatproof_analysis::InternalError;
 use floatproof_cover::{self as cover, Coverage, Reason, TestEnding, Verdict};
-use floatproof_load::{Loaded, numbered_id};
+use floatproof_load::{ConditionNames, Loaded, numbered_id};
 use floatproof_program::{Cell, Datum, Goal, Input};
 use floatproof_report::{
     self as report, CoverReport, Criterion, FileLines, Header, Open, OpenReason, Witness, counted,
@@ -26,8 +26,12 @@ pub fn coverage_report(
     coverage: &Coverage,
 ) -> anyhow::Result<CoverReport> {
     outcome::ensure_consistent(loaded, &coverage.entries)?;
-    let mut objectives: Vec<report::Objective> =
-        coverage.verdicts.iter().map(|(it, verdict)| objective(loaded, it, verdict)).collect();
+    let names = loaded.condition_names();
+    let mut objectives: Vec<report::Objective> = coverage
+        .verdicts
+        .iter()
+        .map(|(it, verdict)| objective(loaded, &names, it, verdict))
+        .collect();
     objectives.sort_by(|a, b| (&a.place, &a.path, b.outcome).cmp(&(&b.place, &b.path, a.outcome)));
     // An id has no line in it, only the number of like objectives before it.
     let mut seen = HashMap::new();
@@ -89,6 +93,7 @@ fn internal_error(loaded: &Loaded, error: &InternalError<Goal>) -> String {
 
 fn objective(
     loaded: &Loaded,
+    names: &ConditionNames,
     objective: &cover::Objective,
     verdict: &Verdict,
 ) -> report::Objective {
@@ -112,7 +117,7 @@ fn objective(
         outcome: if let Branch(_, truth) = *objective { Some(truth) } else { None },
         path: path.map(|path| path.letters.to_string()),
         complete: path.map(|path| path.complete),
-        infeasible_if: Vec::new(),
+        infeasible_if: names.of(&verdict.infeasible_if().unwrap_or_default()),
         verdict: match verdict {
             Verdict::Covered(tests) => report::Coverage::Covered { tests: tests.clone() },
             Verdict::Infeasible(conflict) => report::Coverage::Infeasible {
@@ -127,6 +132,7 @@ fn objective(
 fn open(loaded: &Loaded, reason: &Reason) -> Open {
     let (reason, help) = match reason {
         Reason::Open(reason) => return outcome::open(loaded, reason),
+        Reason::Conditional(_) => return OpenReason::Conditional.into(),
         Reason::Unmodelled => return OpenReason::Unsupported.into(),
         Reason::NoWitness => (
             OpenReason::Unconfirmed,

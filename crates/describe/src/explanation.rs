@@ -6,7 +6,9 @@ use floatproof_analysis::{Explanation, SafeInputs};
 use floatproof_load::Loaded;
 use floatproof_program::Check;
 use floatproof_report::text::{Diagnostic, Severity, render_footer};
-use floatproof_report::{self as report, Report, Sources, Standing};
+use floatproof_report::{
+    self as report, ConditionClass, Report, Sources, Standing, conditional_remarks,
+};
 
 /// The text for a terminal. `report` must be made from the explanation's outcome.
 pub fn render_explanation(loaded: &Loaded, explanation: &Explanation, report: &Report) -> String {
@@ -39,16 +41,22 @@ fn render_site(
             names.iter().zip(ranges).map(|(name, range)| format!("{name}: {range}")).collect()
         }
     };
+    if operands.is_some() && needs_strict(loaded) {
+        let claim = if notes.is_empty() { "no run reaches it" } else { "these ranges hold only" };
+        notes.push(format!("{claim} if {}", ConditionClass::Strict.meaning()));
+    }
     for check in checks {
         let mut lines = vec![format!("{}: {}", check.kind, check.verdict.describe())];
         if let Some(finding) = check.finding() {
             lines.push(format!("input: {}", finding.witness.text));
             lines.extend(finding.remarks());
         }
+        let remarks = conditional_remarks("it is safe", &check.safe_if);
+        lines.extend(remarks.iter().flat_map(|remark| remark.lines()).map(String::from));
         lines.extend(check.suppressed.iter().map(|reason| format!("suppressed: {reason}")));
         let safe_inputs = explanation.safe_inputs.get(&by_id[&check.id]);
-        lines.extend(safe_inputs.into_iter().flatten().map(|inputs| safe_if(loaded, inputs)));
-        if safe_inputs.is_none() && !check.verdict.is_safe() {
+        lines.extend(safe_inputs.into_iter().flatten().map(|inputs| safe_with(loaded, inputs)));
+        if safe_inputs.is_none() && !check.verdict.is_safe() && check.safe_if.is_empty() {
             lines.push("no range of the scalar parameters was found on which it is safe".into());
         }
         notes.push(lines.join("\n  "));
@@ -57,13 +65,19 @@ fn render_site(
         Some(Standing::Ordinary) => (Severity::Error, "fails on ordinary input"),
         Some(Standing::Extreme) => (Severity::Warning, "fails on extreme input"),
         Some(Standing::Safe | Standing::Unreachable) => (Severity::Note, "proved safe"),
+        Some(Standing::Conditional) => (Severity::Note, "safe only under conditions"),
         _ => (Severity::Note, "not proved"),
     };
     let (code, title) = (first.operation.clone(), &format!("in {}", first.function));
     Diagnostic { severity, code, title, place: &first.place, label, notes }.render(sources)
 }
 
-fn safe_if(loaded: &Loaded, SafeInputs { entry, condition }: &SafeInputs) -> String {
+fn needs_strict(loaded: &Loaded) -> bool {
+    loaded.rules.needs_strict(&loaded.project.program)
+}
+
+fn safe_with(loaded: &Loaded, SafeInputs { entry, condition }: &SafeInputs) -> String {
     let name = &loaded.project.program.functions[*entry].name;
-    format!("safe with: --function {} --assume '{condition}'", shell_words::quote(name))
+    let trust = if needs_strict(loaded) { " --trust strict" } else { "" };
+    format!("safe with: --function {} --assume '{condition}'{trust}", shell_words::quote(name))
 }

@@ -2,9 +2,9 @@
 
 use floatproof_environment::Subject;
 use floatproof_load::{Code, Loaded, UserAssumption, rounding_name};
-use floatproof_report::{Header, SCHEMA, Stopped};
+use floatproof_report::{Condition, Header, SCHEMA, Stopped, counted};
 
-/// A longer condition is only counted in the summary's last line.
+/// A longer assumption is only counted in the summary's last line.
 const LONGEST_QUOTED: usize = 40;
 
 /// The header of an empty, partial report, if `error` says only that the run ended while the code
@@ -48,6 +48,11 @@ fn stubs(loaded: &Loaded) -> impl Iterator<Item = &str> {
     functions.filter(|function| function.is_stub()).map(|function| function.name.as_str())
 }
 
+/// The conditions that are accepted one by one.
+fn accepted(loaded: &Loaded) -> Vec<Condition> {
+    loaded.condition_names().of(&loaded.accepted_by_name())
+}
+
 fn main_assumptions(loaded: &Loaded) -> Vec<String> {
     let code = &loaded.code;
     let mut parts = Vec::new();
@@ -55,8 +60,12 @@ fn main_assumptions(loaded: &Loaded) -> Vec<String> {
     parts.extend(match &loaded.assumptions[..] {
         [] => None,
         [only] if only.shown.len() <= LONGEST_QUOTED => Some(format!("`{}`", only.shown)),
-        all => Some(floatproof_report::counted(all.len(), "stated condition")),
+        all => Some(counted(all.len(), "stated assumption")),
     });
+    let trusted: Vec<String> = code.trust.iter().map(ToString::to_string).collect();
+    parts.extend((!trusted.is_empty()).then(|| format!("`--trust {}`", trusted.join(","))));
+    let accepted = accepted(loaded).len();
+    parts.extend((accepted > 0).then(|| counted(accepted, "accepted condition")));
     parts.push(rounding(loaded).into());
     parts.extend(code.flush_to_zero.then(|| "flush to zero".into()));
     parts.extend((!code.fma).then(|| "no fused multiply-add".into()));
@@ -67,7 +76,11 @@ fn all_assumptions(loaded: &Loaded) -> Vec<String> {
     let code = &loaded.code;
     let either = |on: bool, yes: &'static str, no: &'static str| if on { yes } else { no };
     let general = [
-        either(code.non_finite, "an input that is NaN is a quiet one", "inputs are finite"),
+        either(
+            code.non_finite,
+            "an input that is NaN is a quiet one",
+            "inputs are finite: arguments, the data behind them, and what stubs give",
+        ),
         rounding(loaded),
         either(
             code.flush_to_zero,
@@ -82,26 +95,25 @@ fn all_assumptions(loaded: &Loaded) -> Vec<String> {
         "each operation is rounded to its own type, with no excess precision",
         "signed integers wrap",
         "libm is within 4 to 32 floats of the true result, and raises the flags of C's Annex F",
-        "pointer parameters lead to valid objects, each separate from all others",
-        "pointers that stubs return lead to separate objects; uninitialised ones lead to none",
-        "statics are written only by setup, by the entries and by their callbacks",
-        "one thread, no write out of bounds, and no call through a pointer of the wrong type",
+        "no undefined behaviour of memory: no write out of bounds, use after free or data race, \
+         and no call through a pointer of the wrong type",
     ];
     let mut all: Vec<String> = general.map(str::to_owned).into();
     let triple = &loaded.project.program.target.triple;
     all.push(format!("types have the sizes of {triple}"));
     all.extend(code.setup.iter().map(|name| format!("`{name}` runs once, first")));
     all.extend(loaded.assumptions.iter().map(in_words));
+    all.extend(code.trust.iter().map(|class| format!("trusted: {}", class.meaning())));
+    all.extend(accepted(loaded).iter().map(|condition| format!("accepted: {}", condition.text)));
     all.extend(loaded.project.assumptions.iter().cloned());
     let results = either(code.non_finite, "any value", "any finite value");
     let mut stubs: Vec<&str> = stubs(loaded).collect();
     stubs.sort_unstable();
-    all.extend(stubs.into_iter().map(|name| {
-        format!(
-            "`{name}` has no body: it returns {results}, and writes only through its \
-             arguments and to external globals"
-        )
-    }));
+    all.extend(
+        stubs
+            .into_iter()
+            .map(|name| format!("`{name}` has no body: it returns and writes {results}")),
+    );
     all
 }
 

@@ -25,6 +25,7 @@ pub struct Explanation {
     /// The verdicts on their checks.
     pub outcome: Outcome,
     /// The ranges of each site's operands, in the source's order, over all runs from all entries.
+    /// Like the safe inputs, they follow the source's arithmetic, and so need a strict build.
     /// A site that no run reaches is left out; `None` if the analysis did not end.
     pub operands: Option<BTreeMap<SiteId, Vec<String>>>,
     /// For checks that are not safe, inputs on which they are.
@@ -108,6 +109,8 @@ fn entries_to_narrow(outcome: &Outcome, check: Check, verdict: &Verdict) -> Vec<
         Verdict::Raises(finding) => finding.input.calls.last().map(|call| call.function),
         _ => None,
     };
+    // A witness may end in a function that is no entry, which `--function` would make one.
+    let witnessed = witnessed.filter(|id| outcome.entries.contains_key(id));
     let open = outcome
         .entries
         .iter()

@@ -1,6 +1,7 @@
 //! Paths: sequences of the truth values of conditions.
 
 mod automaton;
+mod conditional;
 mod enumerate;
 mod letters;
 mod loops;
@@ -16,6 +17,7 @@ use crate::suite::Fact;
 use crate::time::{limits, must_stop};
 use crate::{Letters, Objective, Path, PathError, Request};
 use automaton::Automaton;
+pub(crate) use conditional::add_conditions;
 pub(crate) use enumerate::cover_all;
 use solve::{Attempt, PathSolver};
 
