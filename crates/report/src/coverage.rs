@@ -122,10 +122,13 @@ pub struct Objective {
 }
 
 impl Objective {
-    /// What stands behind its verdict, and its conditions.
+    /// Its conditions, or else what stands behind its verdict.
     pub(crate) fn evidence(&self) -> Vec<String> {
-        [self.verdict.evidence(), conditional_remarks("it is infeasible", &self.infeasible_if)]
-            .concat()
+        if self.infeasible_if.is_empty() {
+            self.verdict.evidence()
+        } else {
+            conditional_remarks("it is infeasible", &self.infeasible_if)
+        }
     }
 
     /// What is missing of one that is not covered, in words.

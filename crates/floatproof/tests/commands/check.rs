@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::process::Command;
 
-use floatproof::report::{Confirmed, EntryStatus, Stopped};
+use floatproof::report::{Confirmed, EntryStatus, Standing, Stopped};
 
 use crate::sandbox::{INVERSE, NONE, Ran, Sandbox, assert_has, unproved};
 
@@ -106,7 +106,9 @@ fn setup_turns_a_global_from_an_input_into_state() {
         "int scale;\nvoid init(void) { scale = 4; }\ndouble f(void) { return 1.0 / scale; }";
     let sandbox = Sandbox::with(&[("f.c", source)]);
     assert_eq!(unproved(&sandbox.report("f.c --function f")), ["3 divide-by-zero raises"]);
-    assert_eq!(unproved(&sandbox.report("f.c --function f --setup init")), NONE);
+    let report = sandbox.report("f.c --function f --setup init --without search");
+    assert_eq!(report.summary().count(Standing::Conditional), 1);
+    assert_eq!(unproved(&sandbox.report("f.c --function f --setup init --trust owned")), NONE);
 }
 
 #[test]

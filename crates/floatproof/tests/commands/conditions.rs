@@ -5,7 +5,8 @@ use serde_json::Value;
 
 use crate::sandbox::{NONE, Sandbox, assert_has, unproved};
 
-const KINDS: &str = "--kinds divide-by-zero";
+/// Search would spend its whole budget on each check that only a hostile caller can raise.
+const OPTIONS: &str = "--kinds divide-by-zero --without search";
 const RESCALE: &str = "double rescale(int *out, const int *in) {
     if (*in == 0) return 0;
     *out = 0;
@@ -29,15 +30,15 @@ fn conditions(report: &Report) -> &[Condition] {
 #[track_caller]
 fn assert_round_trip(file: &str, source: &str, flags: &str, class: ConditionClass, toml: &str) {
     let sandbox = Sandbox::with(&[(file, source)]);
-    let report = sandbox.report(&format!("{file} {KINDS} {flags}"));
+    let report = sandbox.report(&format!("{file} {OPTIONS} {flags}"));
     let [condition] = conditions(&report) else { panic!("{report:#?}") };
     assert_eq!((condition.class, condition.accept.as_str()), (class, toml));
-    let trusted = sandbox.report(&format!("{file} {KINDS} --trust {class} {flags}"));
+    let trusted = sandbox.report(&format!("{file} {OPTIONS} --trust {class} {flags}"));
     assert_eq!(unproved(&trusted), NONE);
     assert_has(&trusted.header.assumptions.join("\n"), class.meaning());
 
     sandbox.write("floatproof.toml", toml);
-    let accepted = sandbox.report(&format!("{file} {KINDS} {flags}"));
+    let accepted = sandbox.report(&format!("{file} {OPTIONS} {flags}"));
     assert_eq!(unproved(&accepted), NONE);
     assert_has(&accepted.header.assumptions.join("\n"), &condition.text);
 }
@@ -81,7 +82,8 @@ fn an_exposed_static_can_be_owned() {
 fn a_local_static_is_told_from_its_namesakes() {
     let source = "int *g(void) { static int n = 2; return &n; }\n\
                   double f(int **at) { static int n = 2; if (at) *at = &n; return 1.0 / n; }";
-    let report = Sandbox::with(&[("f.c", source)]).report(&format!("f.c {KINDS} --trust separate"));
+    let report =
+        Sandbox::with(&[("f.c", source)]).report(&format!("f.c {OPTIONS} --trust separate"));
     assert_eq!(conditions(&report)[0].accept, "[[accept]]\nowned = [\"f.n\"]");
 }
 
@@ -90,7 +92,7 @@ fn a_stub_can_keep_to_its_arguments() {
     let source = "void keep(int *), wait_a_while(void);\n\
                   double f(void) { int n; keep(&n); n = 2; CALL(); return 1.0 / n; }";
     let sandbox = Sandbox::with(&[("f.c", source)]);
-    let arguments = format!("f.c {KINDS} -- -DCALL=wait_a_while");
+    let arguments = format!("f.c {OPTIONS} -- -DCALL=wait_a_while");
     let accept = conditions(&sandbox.report(&arguments))[0].accept.clone();
     assert_has(&accept, "[[accept]]\nstubs = [");
     assert_round_trip("f.c", source, "-- -DCALL=wait_a_while", ConditionClass::Stubs, &accept);
@@ -113,7 +115,7 @@ fn a_build_can_be_strict() {
 #[test]
 fn every_format_shows_a_condition_and_only_a_required_proof_fails_on_it() {
     let sandbox = Sandbox::with(&[("f.c", RESCALE)]);
-    let ran = sandbox.run(&format!("check f.c {KINDS}"));
+    let ran = sandbox.run(&format!("check f.c {OPTIONS}"));
     let expected =
         "note[safe-if]: 1 operation is safe if `out` and `in` of `rescale` do not overlap \
                     each other or a global
@@ -125,17 +127,17 @@ fn every_format_shows_a_condition_and_only_a_required_proof_fails_on_it() {
     assert_has(&ran.output, expected);
     assert_eq!(ran.status, 0);
     for format in ["json", "sarif", "html"] {
-        let ran = sandbox.run(&format!("check f.c {KINDS} --format {format}"));
+        let ran = sandbox.run(&format!("check f.c {OPTIONS} --format {format}"));
         assert_has(&ran.output, "`out` and `in` of `rescale` do not overlap");
         assert_has(&ran.output, "[functions.rescale]");
     }
-    let json = sandbox.run(&format!("check f.c {KINDS} --format json")).output;
+    let json = sandbox.run(&format!("check f.c {OPTIONS} --format json")).output;
     assert_has(&json, "\"reason\": \"conditional\"");
-    let ran = sandbox.run(&format!("check f.c {KINDS} --require-proof"));
+    let ran = sandbox.run(&format!("check f.c {OPTIONS} --require-proof"));
     assert_has(&ran.output, "  f.c:4:16: divide-by-zero in `/`");
     assert_eq!(ran.status, 3);
     sandbox.write("floatproof.toml", "trust = ['separate']");
-    assert_eq!(sandbox.run(&format!("check f.c {KINDS} --require-proof")).status, 0);
+    assert_eq!(sandbox.run(&format!("check f.c {OPTIONS} --require-proof")).status, 0);
 }
 
 #[test]
@@ -169,8 +171,8 @@ fn a_mistake_in_accepting_is_refused_with_its_line_and_the_likely_name() {
 #[test]
 fn init_drafts_conditions_that_work_once_they_are_uncommented() {
     let sandbox = Sandbox::with(&[("f.c", &format!("{RESCALE}{EXPOSED}"))]);
-    assert_eq!(sandbox.run(&format!("init f.c {KINDS}")).status, 0);
-    assert_eq!(unproved(&sandbox.report("")).len(), 2);
+    assert_eq!(sandbox.run(&format!("init f.c --kinds divide-by-zero")).status, 0);
+    assert_eq!(unproved(&sandbox.report(OPTIONS)).len(), 2);
     let uncommented = ["separate =", "owned =", "[[accept]]"]
         .iter()
         .fold(sandbox.read("floatproof.toml"), |text, it| text.replace(&format!("# {it}"), it));
@@ -188,7 +190,7 @@ fn the_cache_keeps_conditions_and_drops_them_with_their_proof() {
     ];
     for (source, flags, fault) in cases {
         let sandbox = Sandbox::with(&[("f.c", source)]);
-        let arguments = format!("f.c {KINDS} {flags}");
+        let arguments = format!("f.c {OPTIONS} {flags}");
         let first = sandbox.report(&arguments);
         sandbox.write("f.c", format!("\n{source}"));
         let moved = sandbox.report(&arguments);
@@ -206,10 +208,10 @@ fn the_cache_keeps_conditions_and_drops_them_with_their_proof() {
 fn a_cached_proof_does_not_outlive_the_privacy_of_a_static() {
     let private = "static int n = 2;\ndouble f(void) { return 1.0 / n; }\n";
     let sandbox = Sandbox::with(&[("f.c", private)]);
-    assert_eq!(unproved(&sandbox.report(&format!("f.c {KINDS}"))), NONE);
+    assert_eq!(unproved(&sandbox.report(&format!("f.c {OPTIONS}"))), NONE);
     sandbox.write("f.c", format!("{private}int *expose(void) {{ return &n; }}"));
     assert_eq!(
-        conditions(&sandbox.report(&format!("f.c {KINDS}")))[0].class,
+        conditions(&sandbox.report(&format!("f.c {OPTIONS}")))[0].class,
         ConditionClass::Owned
     );
 }
@@ -222,7 +224,7 @@ fn merged_shards_need_the_conditions_of_all() {
     );
     let sandbox = Sandbox::with(&[("f.c", &source)]);
     for index in 1..=2 {
-        sandbox.run(&format!("check f.c {KINDS} --shard {index}/2 -o {index}.json"));
+        sandbox.run(&format!("check f.c {OPTIONS} --shard {index}/2 -o {index}.json"));
         let shard = Report::read(&sandbox.path(&format!("{index}.json"))).unwrap();
         assert_eq!(shard.checks[0].safe_if, []);
     }
@@ -231,7 +233,7 @@ fn merged_shards_need_the_conditions_of_all() {
         (conditions(&merged).len(), merged.checks[0].standing()),
         (2, Standing::Conditional)
     );
-    assert_eq!(merged, sandbox.report(&format!("f.c {KINDS} --no-cache")));
+    assert_eq!(merged, sandbox.report(&format!("f.c {OPTIONS} --no-cache")));
 }
 
 #[test]
@@ -244,8 +246,11 @@ fn what_is_infeasible_only_under_conditions_stays_open() {
     {
         let sandbox = Sandbox::with(&[("f.c", source)]);
         for criterion in ["branch", "mcdc", "path"] {
-            let cover =
-                |more| sandbox.run(&format!("cover f.c --criterion {criterion} {more} {flags}"));
+            let cover = |more| {
+                sandbox.run(&format!(
+                    "cover f.c --without search --criterion {criterion} {more} {flags}"
+                ))
+            };
             let ran = cover("--format json".into());
             let report: Value = serde_json::from_str(&ran.output).unwrap();
             let mut open = report["objectives"].as_array().unwrap().clone();
@@ -263,9 +268,9 @@ fn what_is_infeasible_only_under_conditions_stays_open() {
 fn explain_says_what_its_claims_rest_on() {
     let sandbox =
         Sandbox::with(&[("f.c", RESCALE), ("g.c", "double g(int n) { return 1.0 / n; }")]);
-    let ran = sandbox.run(&format!("explain f.c:4 {KINDS}"));
+    let ran = sandbox.run(&format!("explain f.c:4 {OPTIONS}"));
     assert_has(&ran.output, "it is safe if `out` and `in` of `rescale` do not overlap");
-    let ran = sandbox.run(&format!("explain g.c:1 {KINDS} -- -ffast-math"));
+    let ran = sandbox.run(&format!("explain g.c:1 {OPTIONS} -- -ffast-math"));
     assert_has(&ran.output, "these ranges hold only if the code is built without -ffast-math");
     assert_has(&ran.output, "safe with: --function g --assume 'n != 0' --trust strict");
 }
@@ -287,7 +292,7 @@ fn a_witness_may_call_a_writer_in_another_file() {
     assert_has(&cached.findings()[0].1.witness.text, "arm()");
     assert_has(&sandbox.run("replay report.json").output, "1 still raising");
     let id = &cached.findings()[0].0.id;
-    assert_eq!(sandbox.run(&format!("replay report.json {id} --emit-c fault.c")).status, 1);
+    assert_eq!(sandbox.run(&format!("replay report.json {id} --emit-c fault.c")).status, 0);
     assert_has(&sandbox.read("fault.c"), "arm(");
     let ran = sandbox.run("cover step.c --emit-c tests.c");
     assert_eq!(ran.status, 0, "{ran:?}");

@@ -63,7 +63,12 @@ fn line(objective: &Objective) -> String {
     let verdict = styled(if open { YELLOW } else { GREEN }, objective.verdict.name());
     let mut parts = vec![format!("{}: {}", objective.place, objective.description)];
     parts.extend(objective.evidence());
-    format!("{verdict}: {}\n", printable(&parts.join("; ")))
+    let text = if objective.infeasible_if.is_empty() {
+        parts.join("; ")
+    } else {
+        parts.join("\n").replace('\n', "\n  ")
+    };
+    format!("{verdict}: {}\n", printable(&text))
 }
 
 fn snippet(objective: &Objective, sources: &Sources) -> String {
