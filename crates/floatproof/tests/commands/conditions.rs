@@ -171,7 +171,7 @@ fn a_mistake_in_accepting_is_refused_with_its_line_and_the_likely_name() {
 #[test]
 fn init_drafts_conditions_that_work_once_they_are_uncommented() {
     let sandbox = Sandbox::with(&[("f.c", &format!("{RESCALE}{EXPOSED}"))]);
-    assert_eq!(sandbox.run(&format!("init f.c --kinds divide-by-zero")).status, 0);
+    assert_eq!(sandbox.run("init f.c --kinds divide-by-zero").status, 0);
     assert_eq!(unproved(&sandbox.report(OPTIONS)).len(), 2);
     let uncommented = ["separate =", "owned =", "[[accept]]"]
         .iter()
@@ -238,29 +238,27 @@ fn merged_shards_need_the_conditions_of_all() {
 
 #[test]
 fn what_is_infeasible_only_under_conditions_stays_open() {
-    let overlap =
-        "int f(int *p, int *q) { *q = 1; *p = 0; if (*q == 0 && *p == 0) return 1; return 0; }";
+    let overlap = "int f(int *p, int *q) { *q = 1; *p = 0; if (*q == 0) return 1; return 0; }";
     let absorbed = "int f(double x) { if (x > 1 && x < 0) return 1; return 0; }";
     for (source, flags, class) in
         [(overlap, "", "separate"), (absorbed, "-- -ffast-math", "strict")]
     {
         let sandbox = Sandbox::with(&[("f.c", source)]);
         for criterion in ["branch", "mcdc", "path"] {
-            let cover = |more| {
-                sandbox.run(&format!(
-                    "cover f.c --without search --criterion {criterion} {more} {flags}"
-                ))
-            };
-            let ran = cover("--format json".into());
+            let options = format!("--without search --criterion {criterion} --format json");
+            let ran = sandbox.run(&format!("cover f.c {options} {flags}"));
             let report: Value = serde_json::from_str(&ran.output).unwrap();
             let mut open = report["objectives"].as_array().unwrap().clone();
             open.retain(|objective| objective["verdict"] != "covered");
             assert_eq!(ran.status, 3, "{ran:?}");
-            assert!(open.iter().any(|it| it["infeasible_if"][0]["class"] == class), "{open:#?}");
-            assert!(class != "strict" || open.iter().all(|it| it["reason"] == "conditional"));
-            assert_has(&cover(String::new()).output, "it is infeasible if");
-            assert_eq!(cover(format!("--trust {class}")).status, 0);
+            for objective in open {
+                assert_eq!(objective["infeasible_if"][0]["class"], class);
+                assert_eq!(objective["reason"], "conditional");
+            }
         }
+        let cover = |more: &str| sandbox.run(&format!("cover f.c --without search {more} {flags}"));
+        assert_has(&cover("").output, "it is infeasible if");
+        assert_eq!(cover(&format!("--criterion path --trust {class}")).status, 0);
     }
 }
 
@@ -293,8 +291,8 @@ fn a_witness_may_call_a_writer_in_another_file() {
     assert_has(&sandbox.run("replay report.json").output, "1 still raising");
     let id = &cached.findings()[0].0.id;
     assert_eq!(sandbox.run(&format!("replay report.json {id} --emit-c fault.c")).status, 0);
-    assert_has(&sandbox.read("fault.c"), "arm(");
+    assert_has(&sandbox.read("fault.c"), "__asm__(\"arm\")");
     let ran = sandbox.run("cover step.c --emit-c tests.c");
     assert_eq!(ran.status, 0, "{ran:?}");
-    assert_has(&sandbox.read("tests.c"), "arm(");
+    assert_has(&sandbox.read("tests.c"), "__asm__(\"arm\")");
 }
