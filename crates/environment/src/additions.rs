@@ -9,6 +9,8 @@ use floatproof_program::{
 };
 use rustc_hash::FxHashMap;
 
+use crate::at_exit::Deferred;
+
 /// A variable that a model needs, and that no unit holds. It is static, and starts as zero.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Hidden {
@@ -28,6 +30,13 @@ pub struct Additions {
     pub(crate) assumptions: BTreeSet<&'static str>,
     /// The functions that themselves may change the rounding mode or flushing.
     pub(crate) mode_setters: BTreeSet<FunctionId>,
+    /// The calls that are put off until the program ends.
+    pub(crate) at_exit: Vec<Deferred>,
+    pub(crate) signal_handlers: BTreeSet<FunctionId>,
+    /// The stubs that are declared `pure` or `const`.
+    pub pure_stubs: BTreeSet<FunctionId>,
+    /// The bodies that stand in for library functions, each with that function's name.
+    pub stand_ins: BTreeSet<FunctionId>,
     hidden: FxHashMap<Hidden, GlobalId>,
     unknown_functions: FxHashMap<(Vec<Type>, Vec<Type>), FunctionId>,
 }

@@ -6,8 +6,8 @@ use floatproof_program::{Condition, FunctionId, Program, UnitId};
 
 use crate::assume::Assumptions;
 use crate::{
-    Additions, Configuration, Constants, Error, Fusions, UnusedAssumption, conditions, fusion,
-    library, mode_changes, roles, stubs,
+    Additions, Configuration, Constants, Error, Fusions, UnusedAssumption, at_exit, conditions,
+    fusion, library, mode_changes, roles, stubs, well_formed,
 };
 
 /// A program whose stubs have no body yet.
@@ -53,17 +53,18 @@ pub fn close(
     configuration: Configuration<'_>,
     constants: impl Fn(BTreeSet<UnitId>, &BTreeSet<&str>) -> BTreeMap<UnitId, Constants>,
 ) -> Result<ClosedProgram, Error> {
-    let OpenProgram { mut program, mut entries, setup, handlers, mut additions } = open;
+    let OpenProgram { mut program, mut entries, setup, mut handlers, mut additions } = open;
+    handlers.extend(&additions.signal_handlers);
+    handlers.extend(at_exit::add_callers(&mut program, &additions.at_exit));
     roles::add_vector_table(&mut program, &handlers);
-    stubs::generate_bodies(&mut program);
+    stubs::generate_bodies(&mut program, &additions.pure_stubs);
     mode_changes::propagate(&mut program, &mut additions, &setup, &entries);
 
-    let unused_assumptions = Assumptions::parse(configuration.assumptions)?.apply(
-        &mut program,
-        &setup,
-        &mut entries,
-        &constants,
-    )?;
+    well_formed::test_inputs(&mut program, &entries);
+
+    let unused_assumptions = Assumptions::parse(configuration.assumptions)?
+        .also_on(&additions.stand_ins)
+        .apply(&mut program, &setup, &mut entries, &constants)?;
     let contracts = library::contracts(&program);
     Assumptions::parse(&contracts)?.apply(&mut program, &setup, &mut entries, &constants)?;
 

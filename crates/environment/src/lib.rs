@@ -7,7 +7,9 @@
 //! |---|---|
 //! | [`library`] | the functions of libc, libm and the languages' run-time libraries |
 //! | `stubs` | a body for each function that has none |
+//! | `at_exit` | the calls that are put off until the program ends |
 //! | `assume` | the user's assumptions, as tests |
+//! | `well_formed` | the rules of library types for an entry's input, as tests |
 //! | `fusion` | the products that a compiler may fuse into sums |
 //! | `mode_changes` | what follows a change of the rounding mode |
 //! | `roles`, `conditions` | which globals are inputs, and what the user accepts |
@@ -28,6 +30,7 @@
 
 mod additions;
 mod assume;
+mod at_exit;
 mod close;
 mod conditions;
 mod configuration;
@@ -48,6 +51,7 @@ mod separation;
 mod starts;
 mod stubs;
 mod surroundings;
+mod well_formed;
 
 pub use additions::Additions;
 pub use assume::{Constants, UnusedAssumption};

@@ -1,19 +1,30 @@
 //! Bodies for the functions that the sources do not define.
 //!
 //! Such a function may do whatever outside code can, and then returns any input. That is one
-//! [`Havoc`]. The user's assumptions about a stub later become tests before its return.
+//! [`Havoc`], which is confined if the function is pure or is a known one of a library. The user's assumptions about a stub later become tests before its return.
 
 use std::collections::BTreeSet;
 
 use floatproof_program::{
-    Body, Builder, Condition, Function, FunctionId, Havoc, Op, Passing, Program, Shape,
+    Body, Builder, Condition, Constant, Function, FunctionId, Havoc, Op, Passing, Program, Shape,
     SourceParameter, Terminator, Type,
 };
 
-pub(crate) fn generate_bodies(program: &mut Program) {
+use crate::library::{KnownStubs, Writes, may_invent_writes};
+
+pub(crate) fn generate_bodies(program: &mut Program, pure: &BTreeSet<FunctionId>) {
+    let known = KnownStubs::of(program);
     for id in program.functions.ids() {
-        if program.functions[id].is_generated() {
-            program.functions[id].body = body(program, id);
+        let function = &program.functions[id];
+        if function.is_generated() {
+            let mut code = Builder::default();
+            let havoc = match known.writes(function) {
+                _ if pure.contains(&id) => pure_havoc(program, id, &mut code),
+                writes => havoc(program, id, writes, &mut code),
+            };
+            let results = code.push(Op::Havoc(havoc), &function.results, None);
+            code.terminate(Terminator::Return(results.to_vec()));
+            program.functions[id].body = code.draft.finish(program.target.pointer_bytes);
         }
     }
 }
@@ -30,15 +41,33 @@ pub(crate) fn confine(program: &mut Program, accepted: &BTreeSet<Condition>) {
     }
 }
 
-fn body(program: &Program, id: FunctionId) -> Body {
-    let (function, mut code) = (&program.functions[id], Builder::default());
-    let arguments = code.add_parameters(Body::ENTRY, &function.parameters).to_vec();
-    let outputs = (0..arguments.len()).filter(|&at| is_output(program, function, at)).collect();
-    let havoc =
-        Havoc { stub: function.is_stub().then_some(id), arguments, outputs, confined: false };
-    let results = code.push(Op::Havoc(havoc), &function.results, None);
-    code.terminate(Terminator::Return(results.to_vec()));
-    code.draft.finish(program.target.pointer_bytes)
+/// What a function does that is known to write no more than this, or that is not known at all.
+fn havoc(program: &Program, id: FunctionId, known: Option<Writes>, code: &mut Builder) -> Havoc {
+    let function = &program.functions[id];
+    let is_written = |index: usize| match known {
+        Some(Writes::Nothing) => false,
+        Some(Writes::Argument(only)) => index == only,
+        Some(Writes::Arguments) | None => true,
+    };
+    let mut arguments = code.add_parameters(Body::ENTRY, &function.parameters).to_vec();
+    for (index, argument) in arguments.iter_mut().enumerate() {
+        if function.parameters[index] == Type::Pointer && !is_written(index) {
+            *argument = code.constant(Constant::Null);
+        }
+    }
+    let outputs = (0..arguments.len())
+        .filter(|&at| {
+            is_written(at) && is_output(program, function, at) && may_invent_writes(function)
+        })
+        .collect();
+    Havoc { stub: function.is_stub().then_some(id), arguments, outputs, confined: known.is_some() }
+}
+
+/// A pure function writes nothing. But only a havoc that is given a pointer can return it.
+fn pure_havoc(program: &Program, id: FunctionId, code: &mut Builder) -> Havoc {
+    let gives_pointer = program.functions[id].results.contains(&Type::Pointer);
+    let reached = if gives_pointer { Writes::Arguments } else { Writes::Nothing };
+    Havoc { outputs: Vec::new(), ..havoc(program, id, Some(reached), code) }
 }
 
 /// A function can cast `const` away, so proofs allow for a write through any pointer. But few
@@ -57,6 +86,9 @@ fn is_output(program: &Program, function: &Function, index: usize) -> bool {
 pub(crate) fn variables(program: &mut Program, id: FunctionId) -> Vec<SourceParameter> {
     let stub = &program.functions[id];
     let mut variables = stub.source_parameters.clone();
+    for (number, variable) in (1..).zip(&mut variables) {
+        variable.name = format!("argument{number}");
+    }
     let offsets = Vec::from_iter(Type::offsets(&stub.results, program.target.pointer_bytes));
     // A large result is written behind the first parameter.
     let passing = match stub.results[..] {

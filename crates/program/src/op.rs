@@ -169,6 +169,9 @@ pub enum NondetReason {
     Library(Box<str>),
     /// Whether the compiler fuses a product into a sum.
     Fusion,
+    /// Whether the summary of a library function stands in for its exact code. It is true in
+    /// proofs and false in runs, so it is no part of an input.
+    Summary,
 }
 
 /// A set of the four relations in which two floats can stand.

@@ -51,6 +51,8 @@ pub(crate) struct Assumptions<'a> {
     fates: Vec<Fate>,
     /// The globals that the program reads as volatile.
     volatile: BTreeSet<GlobalId>,
+    /// The bodies of library functions that count as stubs.
+    stand_ins: BTreeSet<FunctionId>,
 }
 
 /// What has become of an assumption so far.
@@ -78,7 +80,13 @@ impl<'a> Assumptions<'a> {
             parsed,
             fates: vec![Fate::Untried; given.len()],
             volatile: BTreeSet::new(),
+            stand_ins: BTreeSet::new(),
         })
+    }
+
+    /// Lets those about stubs apply to these functions too, which the sources do not define either.
+    pub fn also_on(self, stand_ins: &BTreeSet<FunctionId>) -> Self {
+        Self { stand_ins: stand_ins.clone(), ..self }
     }
 
     /// Puts the tests in. An entry that other code uses too is replaced by a copy with its tests.
@@ -251,7 +259,7 @@ impl<'a> Assumptions<'a> {
         constants: &BTreeMap<UnitId, Constants>,
     ) -> Result<(), Error> {
         for id in program.functions.ids() {
-            if !program.functions[id].is_stub() {
+            if !program.functions[id].is_stub() && !self.stand_ins.contains(&id) {
                 continue;
             }
             let variables = stubs::variables(program, id);

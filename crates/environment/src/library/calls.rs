@@ -1,20 +1,42 @@
 //! The instructions that stand in for a call of the library.
 
 use floatproof_float::Float;
-use floatproof_program::Signedness::Unsigned;
+use floatproof_program::Signedness::{Signed, Unsigned};
 use floatproof_program::{
-    Constant, IntOp, IntPredicate, NondetReason, Op, Operation, Scalars, Stop, Type, ValueId,
+    Constant, IntOp, IntPredicate, NondetReason, Op, Operation, Scalars, Stop, Terminator, Type,
+    ValueId,
 };
 use smallvec::smallvec;
 
 use super::expansion::{Call, Expansion, Linking};
+use super::linked::source_of;
+use super::print::{short_length, stores_count};
 use super::table::{ANY, Model, model};
-use super::written::source_of;
 use crate::Mark;
 use crate::additions::Hidden;
+use crate::at_exit::Deferred;
+
+/// What the symbols of the functions that start a thread begin with.
+const THREAD_STARTERS: [&str; 3] =
+    ["pthread_create", "thrd_create", "_ZNSt6thread15_M_start_thread"];
 
 impl<L: Linking> Expansion<'_, L> {
-    /// A call of a function for which [`super::is_modelled`] holds.
+    /// Whether a call may do more than the function's model or body says, so that it needs a stub.
+    pub fn needs_stub(&self, name: &str, call: &Call<'_>) -> bool {
+        match model(name) {
+            Some(Model::Synchronise) => THREAD_STARTERS.iter().any(|it| self.linker.mentions(it)),
+            Some(Model::AtExit) => self.deferred(call).is_none(),
+            Some(Model::Signal) => call.uses.any() || self.constant_argument(call, 1).is_none(),
+            _ => stores_count(name, call.format),
+        }
+    }
+
+    /// Whether a call needs no more than the function's model, even if it has a body.
+    pub fn can_skip(&self, name: &str, call: &Call<'_>) -> bool {
+        matches!(model(name), Some(Model::Harmless(_))) && !call.uses.any()
+    }
+
+    /// A call of a function for which [`super::has_model`] holds.
     pub fn call(&mut self, name: &str, call: &Call<'_>) -> Option<Scalars> {
         match model(name)? {
             Model::Exit => Some(self.end_run(Stop::Exit)),
@@ -23,10 +45,49 @@ impl<L: Linking> Expansion<'_, L> {
                 let site = self.linker.add_site(self.code.new_site(Operation::Assert, Type::BOOL));
                 Some(self.end_run(Stop::Assertion(site)))
             }
-            Model::Harmless(mask) if call.uses.as_address || call.uses.as_value => {
-                self.nondet(name, mask, call.results)
+            Model::Harmless(mask) if call.uses.any() => self.nondet(name, mask, call.results),
+            Model::Within(low, high) if call.uses.any() => {
+                self.within(name, call, low, high, false)
             }
-            Model::Harmless(_) | Model::Ignored => Some(self.skip(0, call.results)),
+            Model::Usually(low, high) if call.uses.any() => {
+                self.within(name, call, low, high, true)
+            }
+            Model::Print if call.uses.any() => {
+                self.fixed(name, call, short_length(name, call.format))
+            }
+            Model::Synchronise if call.uses.any() => self.fixed(name, call, 0),
+            Model::Harmless(_)
+            | Model::Within(..)
+            | Model::Usually(..)
+            | Model::Print
+            | Model::Synchronise
+            | Model::Ignored => Some(self.skip(0, call.results)),
+            Model::AtExit => {
+                let deferred = self.deferred(call)?;
+                let all = &mut self.linker.program().1.at_exit;
+                all.extend((!all.contains(&deferred)).then_some(deferred));
+                self.fixed(name, call, 0)
+            }
+            Model::Signal => {
+                if let Constant::Function(handler) = self.constant_argument(call, 1)? {
+                    self.linker.program().1.signal_handlers.insert(handler);
+                }
+                Some(self.skip(0, call.results))
+            }
+            Model::IsSummary => {
+                self.linker.mark(Mark::Skip(0));
+                Some(smallvec![self.is_summary()])
+            }
+            Model::Any => {
+                let function = self.linker.function();
+                let name = self.linker.program().0.functions[function].name.as_str().into();
+                self.linker.mark(Mark::Nondet(ANY));
+                Some(self.code.push(Op::Nondet(NondetReason::Library(name)), call.results, None))
+            }
+            Model::Assume => {
+                self.stop_unless(*call.arguments.first()?);
+                Some(self.skip(0, call.results))
+            }
             Model::GetRounding => {
                 let current = self.rounding_code()?;
                 Some(self.skip(current, call.results))
@@ -48,16 +109,12 @@ impl<L: Linking> Expansion<'_, L> {
         }
     }
 
-    /// Notes a call of a body that [`source_of`] gave. Returns whether a native run can call the
-    /// real function in its place.
-    pub fn note_written_call(&mut self, name: &str, call: &Call<'_>) -> bool {
-        let Some(source) = source_of(name) else { return false };
-        source
-            .assumption
-            .filter(|_| !call.results.is_empty())
-            .into_iter()
-            .for_each(|it| self.assume(it));
-        source.is_on_host
+    /// Notes a call of a body that [`source_of`] gave.
+    pub fn note_linked_call(&mut self, name: &str, call: &Call<'_>) {
+        let computes = !call.results.is_empty() && !name.starts_with("_FortranAio");
+        if let Some(sentence) = source_of(name).and_then(|it| it.assumption).filter(|_| computes) {
+            self.assume(sentence);
+        }
     }
 
     /// The models whose real function a native run can call.
@@ -65,21 +122,22 @@ impl<L: Linking> Expansion<'_, L> {
         let value = match (model, call.arguments, call.results) {
             (Model::Math, ..) => return self.math_call(name, call),
             (Model::Complex, ..) => return self.complex_call(name, call),
-            (Model::Allocate, &[size], _) | (Model::AllocateAligned, &[_, size], _) => {
+            (Model::Allocate, &[size, ..], _) | (Model::AllocateAligned, &[_, size], _) => {
                 self.heap_object(size, false, true)
             }
-            (Model::New, &[size], _) => self.heap_object(size, false, false),
+            (Model::New, &[size, ..], _) => self.heap_object(size, false, false),
+            (Model::NewZeroed, &[size, ..], _) => self.heap_object(size, true, false),
             (Model::AllocateZeroed, &[count, each], _) => {
                 let size = self.code.arithmetic(IntOp::Mul, count, each);
                 self.heap_object(size, true, true)
             }
             (Model::Reallocate, &[old, size], _) => self.reallocate(old, size),
             (Model::Free, &[object, ..], _) => return Some(self.code.effect(Op::Free(object))),
-            (Model::Copy, &[target, source, length], _) => {
+            (Model::Copy, &[target, source, length, ..], _) => {
                 self.code.effect(Op::Copy { target, source, length });
                 target
             }
-            (Model::Fill, &[target, byte, length], _) => {
+            (Model::Fill, &[target, byte, length, ..], _) => {
                 let byte = self.code.resize(byte, 8, Unsigned)?;
                 self.code.effect(Op::Fill { target, byte, length });
                 target
@@ -124,6 +182,79 @@ impl<L: Linking> Expansion<'_, L> {
         }
         let mask = self.code.int(width, mask.into());
         Some(smallvec![self.code.arithmetic(IntOp::And, value, mask)])
+    }
+
+    fn constant_argument(&self, call: &Call<'_>, index: usize) -> Option<Constant> {
+        self.code.draft.body.values[*call.arguments.get(index)?].constant
+    }
+
+    /// What a call of `atexit` or its like registers, if that is fixed.
+    fn deferred(&self, call: &Call<'_>) -> Option<Deferred> {
+        let Constant::Function(function) = self.constant_argument(call, 0)? else { return None };
+        match call.arguments {
+            [_] => Some((function, None)),
+            _ => Some((function, Some(self.constant_argument(call, 1)?))),
+        }
+    }
+
+    fn is_summary(&mut self) -> ValueId {
+        self.code.emit(Op::Nondet(NondetReason::Summary), Type::BOOL)
+    }
+
+    fn stop_unless(&mut self, condition: ValueId) {
+        let (passed, broken) = self.code.fork(condition);
+        self.code.draft.body.blocks[broken].terminator = Terminator::Stop(Stop::Assumption);
+        self.code.block = passed;
+    }
+
+    /// A result in a range, which may bind only runs.
+    fn within(
+        &mut self,
+        name: &str,
+        call: &Call<'_>,
+        low: i32,
+        high: i32,
+        only_in_runs: bool,
+    ) -> Option<Scalars> {
+        let value = self.nondet(name, ANY, call.results)?[0];
+        let width = self.code.width(value)?;
+        let high = i128::from(high).min((1 << (width - 1)) - 1);
+        let [low, high] = [low.into(), high].map(|end| self.code.int(width, end));
+        for (a, b) in [(low, value), (value, high)] {
+            let mut holds = self.code.compare(IntPredicate::LessOrEqual(Signed), a, b);
+            if only_in_runs {
+                let is_summary = self.is_summary();
+                holds = self.code.arithmetic(IntOp::Or, holds, is_summary);
+            }
+            self.stop_unless(holds);
+        }
+        Some(smallvec![value])
+    }
+
+    /// A result that runs take as given, and that proofs take to be any.
+    fn fixed(&mut self, name: &str, call: &Call<'_>, result: u64) -> Option<Scalars> {
+        let given = self.skip(result, call.results);
+        let (&[ty], true) = (call.results, call.uses.any()) else { return Some(given) };
+        Some(smallvec![self.any_in_proofs(name, ty, given[0])])
+    }
+
+    /// Whether a weak compare-and-swap succeeds. Proofs let it fail for no reason.
+    pub fn unless_spurious(&mut self, is_equal: ValueId) -> ValueId {
+        let usually = self.code.int(1, 1);
+        let goes_on = self.any_in_proofs("compare-and-swap", Type::BOOL, usually);
+        self.code.arithmetic(IntOp::And, is_equal, goes_on)
+    }
+
+    fn any_in_proofs(&mut self, name: &str, ty: Type, in_runs: ValueId) -> ValueId {
+        let (is_summary, done) = (self.is_summary(), self.code.new_block());
+        let (summary, exact) = self.code.fork(is_summary);
+        self.code.block = summary;
+        let any = self.code.emit(Op::Nondet(NondetReason::Library(name.into())), ty);
+        self.code.jump(done, &[any]);
+        self.code.block = exact;
+        self.code.jump(done, &[in_runs]);
+        self.code.block = done;
+        self.code.add_parameters(done, &[ty])[0]
     }
 
     fn heap_object(&mut self, size: ValueId, zeroed: bool, fallible: bool) -> ValueId {

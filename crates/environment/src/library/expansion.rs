@@ -22,6 +22,9 @@ pub trait Linking {
 
     /// The library's variable with this name, if any unit declares it.
     fn library_variable(&mut self, name: &str) -> Option<GlobalId>;
+
+    /// Whether any unit names a symbol that begins so.
+    fn mentions(&self, prefix: &str) -> bool;
 }
 
 /// The place of one call. Its methods give `None` for what is not modelled.
@@ -44,6 +47,8 @@ pub struct Call<'c> {
     /// Whether the first argument is a local that only calls for which
     /// [`super::saves_or_restores_mode`] holds can touch.
     pub is_on_saved_mode: bool,
+    /// The argument that [`super::format_argument`] names, if it is a literal.
+    pub format: Option<&'c [u8]>,
 }
 
 /// How the statements of a function use a value.
@@ -53,6 +58,12 @@ pub struct Uses {
     pub as_address: bool,
     /// In any other way.
     pub as_value: bool,
+}
+
+impl Uses {
+    pub(super) fn any(self) -> bool {
+        self.as_address || self.as_value
+    }
 }
 
 impl<L: Linking> Expansion<'_, L> {

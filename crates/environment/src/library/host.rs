@@ -6,7 +6,9 @@ use super::table::{Model, model};
 /// link no C++ library.
 pub fn host_symbol(name: &str) -> &str {
     match (name, model(name)) {
-        (_, Some(Model::New)) => "malloc",
+        (_, Some(Model::New | Model::Allocate)) => "malloc",
+        // It takes the alignment for a size of elements, and so gives more than enough.
+        (_, Some(Model::NewZeroed)) => "calloc",
         (_, Some(Model::Free)) => "free",
         ("pow10", _) => "exp10",
         ("pow10f", _) => "exp10f",
@@ -18,9 +20,10 @@ pub fn host_symbol(name: &str) -> &str {
 /// without harm. Those that print cannot be replaced, since the program needs them itself.
 pub fn replaced_result(name: &str, bits: u128) -> Option<u128> {
     match model(name)? {
-        Model::Harmless(mask) if matches!(name, "rand" | "random" | "lrand48" | "clock") => {
+        Model::Harmless(mask) if matches!(name, "rand" | "random" | "lrand48") => {
             Some(bits & u128::from(mask))
         }
+        Model::Usually(..) if name == "clock" => Some(bits),
         _ => None,
     }
 }

@@ -4,30 +4,36 @@
 //!
 //! | Way | Where | For |
 //! |---|---|---|
-//! | a body in C | `written`, and the C files beside it | whatever C can say |
+//! | a body in C | `written`, `scan` and `linked`, with the folder `c` | whatever C can say |
 //! | instructions in place of the call | `table` names the model, and `calls` writes it | primitives, and operations with a site |
-//! | a stub with a contract | `contracts` | a function that may write its arguments, with a known range |
+//! | a confined stub with a contract | `known` | a function whose result comes from outside |
 //!
-//! Any other function without a body is a plain stub. `host` says how native runs and C programs
-//! relate to the host's own library.
+//! Any other function without a body is a plain stub. `spelling` tells the variants of a name, and
+//! `host` how native runs and C programs relate to the host's own library.
 
 mod calls;
 mod classify;
 mod complex;
-mod contracts;
 mod expansion;
 mod host;
+mod known;
+mod linked;
 mod math;
+mod print;
 mod rounding;
+mod scan;
+mod spelling;
 mod table;
 mod written;
 
 pub use classify::class;
-pub(crate) use contracts::contracts;
 pub use expansion::{Call, Expansion, Linking, Uses};
 pub use host::{host_symbol, is_system_function, is_system_variable, replaced_result};
+pub(crate) use known::{KnownStubs, Writes, contracts, may_invent_writes};
+pub use linked::{STRING_INSTANCES, Source, is_of_string, source_of};
+pub use print::format_argument;
 pub use rounding::saves_or_restores_mode;
 pub use table::{
-    acts_on_floats, is_modelled, prints_argument_list, returns_twice, unsupported_use,
+    acts_on_floats, has_model, is_modelled, prints_argument_list, returns_twice, unsupported_use,
 };
-pub use written::{Source, source_of};
+pub use written::{Written, written, written_text};

@@ -4,7 +4,8 @@ use super::classify::class;
 use super::complex::is_complex;
 use super::math::is_math;
 use super::rounding::is_setter;
-use super::written::is_written;
+use super::spelling::{is_listed, plain_name, rust_item};
+use super::written::written;
 
 #[derive(Clone, Copy)]
 pub(super) enum Model {
@@ -15,12 +16,31 @@ pub(super) enum Model {
     FailedAssertion,
     /// Changes nothing that the program can read; the result is any value with only these bits.
     Harmless(u64),
+    /// The same, with a result from one number to another.
+    Within(i32, i32),
+    /// The same in runs. Proofs allow for any result.
+    Usually(i32, i32),
+    /// The same, and gives the number of characters that it prints.
+    Print,
+    /// Lets other threads run, if there are any. Otherwise it succeeds, and changes nothing.
+    Synchronise,
+    /// Has its first argument called at exit, with the second if there is one.
+    AtExit,
+    /// Lets its second argument be called at any time.
+    Signal,
+    /// Whether the summary of a body stands in for its exact part.
+    IsSummary,
+    /// Any value that an input could have.
+    Any,
+    /// Rules out the runs in which its argument is false.
+    Assume,
     /// Does nothing, and returns zero.
     Ignored,
     Allocate,
     AllocateZeroed,
     AllocateAligned,
     New,
+    NewZeroed,
     Reallocate,
     Free,
     Copy,
@@ -42,38 +62,57 @@ pub(super) enum Model {
 pub(super) const ANY: u64 = u64::MAX;
 const NOT_NEGATIVE: u64 = i32::MAX as u64;
 
-pub(super) fn model(name: &str) -> Option<Model> {
+pub(super) fn model(symbol: &str) -> Option<Model> {
+    if let Some(model) = rust_item(symbol).and_then(rust_model) {
+        return Some(model);
+    }
+    let name = plain_name(symbol);
     Some(match name {
+        "floatproof_is_summary" => Model::IsSummary,
+        "floatproof_assume" => Model::Assume,
+        "floatproof_allocate" => Model::New,
+        _ if name.starts_with("floatproof_any_") => Model::Any,
         "abort" | "exit" | "_exit" | "_Exit" | "quick_exit" | "__stack_chk_fail" => Model::Exit,
         "__cxa_throw" | "__cxa_rethrow" => Model::Unwind,
         "__cxa_pure_virtual" | "_ZSt9terminatev" => Model::Exit,
         "__assert_fail" | "__assert_func" | "__assert_rtn" | "__assert" | "__aeabi_assert" => {
             Model::FailedAssertion
         }
-        "printf" | "fprintf" | "vprintf" | "vfprintf" | "dprintf" | "puts" | "fputs"
-        | "putchar" | "putc" | "fputc" | "fwrite" | "fflush" | "fclose" | "perror" | "syslog"
-        | "feof" | "ferror" | "getchar" | "getc" | "fgetc" | "atoi" | "atol" | "atoll"
-        | "strcmp" | "strncmp" | "strcasecmp" | "strncasecmp" | "memcmp" | "bcmp" | "clock"
-        | "sleep" | "usleep" | "srand" | "srandom" | "toupper" | "tolower" | "fetestexcept" => {
+        "printf" | "fprintf" | "vprintf" | "vfprintf" | "dprintf" | "puts" | "fputs" => {
+            Model::Print
+        }
+        // Those with a result have a body too, for the calls that use it.
+        "putchar" | "putc" | "fputc" | "fwrite" | "perror" | "syslog" | "srand" | "srandom" => {
             Model::Harmless(ANY)
         }
-        "pthread_mutex_lock" | "pthread_mutex_unlock" => Model::Harmless(ANY),
+        "getchar" | "getc" | "fgetc" => Model::Within(-1, 255),
+        "fflush" | "fclose" | "usleep" => Model::Within(-1, 0),
+        "feof" | "ferror" => Model::Usually(0, 1),
+        "sleep" => Model::Usually(0, 0),
+        "clock" => Model::Usually(0, i32::MAX),
+        "fetestexcept" => Model::Harmless(ANY),
         "rand" | "random" | "lrand48" => Model::Harmless(NOT_NEGATIVE),
-        "strnlen" => Model::Harmless(ANY >> 1),
+        "pthread_mutex_lock"
+        | "pthread_mutex_unlock"
+        | "pthread_cond_signal"
+        | "pthread_cond_broadcast" => Model::Synchronise,
+        "atexit" | "at_quick_exit" | "__cxa_atexit" | "__cxa_thread_atexit" => Model::AtExit,
+        "signal" | "__sysv_signal" => Model::Signal,
         "feclearexcept"
         | "feraiseexcept"
         | "feholdexcept"
         | "fegetenv"
-        | "atexit"
-        | "__cxa_atexit"
         | "__cxa_guard_abort"
         | "_ZNSt8ios_base4InitC1Ev" => Model::Ignored,
         "malloc" => Model::Allocate,
         "calloc" => Model::AllocateZeroed,
         "aligned_alloc" | "memalign" => Model::AllocateAligned,
+        "_ZnwmSt11align_val_t" | "_ZnamSt11align_val_t" => Model::New,
+        "_ZnwmRKSt9nothrow_t" | "_ZnamRKSt9nothrow_t" => Model::Allocate,
         "_Znwm" | "_Znam" | "_Znwj" | "_Znaj" | "__cxa_allocate_exception" => Model::New,
         "realloc" => Model::Reallocate,
-        "free" | "_ZdlPv" | "_ZdaPv" | "_ZdlPvm" | "_ZdaPvm" | "_ZdlPvj" | "_ZdaPvj" => Model::Free,
+        "free" => Model::Free,
+        _ if name.starts_with("_ZdlPv") || name.starts_with("_ZdaPv") => Model::Free,
         "memcpy" | "memmove" => Model::Copy,
         "memset" => Model::Fill,
         "abs" | "labs" | "llabs" | "imaxabs" => Model::Absolute,
@@ -87,7 +126,8 @@ pub(super) fn model(name: &str) -> Option<Model> {
         "fesetround" => Model::SetRounding,
         "fesetenv" | "feupdateenv" => Model::RestoreMode,
         _ if is_setter(name) => Model::SetMode,
-        "longjmp" | "_longjmp" | "siglongjmp" | "__longjmp_chk" => Model::Unsupported,
+        "longjmp" | "_longjmp" | "siglongjmp" => Model::Unsupported,
+        _ if parses_floats(name) => Model::Unsupported,
         _ if returns_twice(name) => Model::Unsupported,
         _ if is_math(name) => Model::Math,
         _ if is_complex(name) => Model::Complex,
@@ -115,6 +155,30 @@ fn is_other_arithmetic(name: &str) -> bool {
             .any(|base| is_math(base) || is_complex(base) || is_listed(base))
 }
 
+/// Whether a function can give infinities and NaN, which a stub would not. Most have a body, and
+/// this is for the calls that it does not fit.
+fn parses_floats(name: &str) -> bool {
+    const NAMES: &str = "atof atoff strtod strtof strtold strtof32 strtof64 strtof128 wcstod wcstof \
+        wcstold scanf fscanf sscanf vscanf vfscanf vsscanf wscanf fwscanf swscanf";
+    is_listed(NAMES, name)
+        || name.starts_with("_ZSt10from_charsPKcS0_R")
+        || name.contains("4core3num7dec2flt") && rust_item(name) == Some("from_str")
+}
+
+fn rust_model(item: &str) -> Option<Model> {
+    let fails = ["_fail", "_failed", "_panic"].iter().any(|end| item.ends_with(end));
+    Some(match item {
+        // Running out of memory ends the run, so no check depends on it.
+        "__rust_alloc" => Model::New,
+        "__rust_alloc_zeroed" => Model::NewZeroed,
+        "__rust_dealloc" => Model::Free,
+        _ if item.starts_with("__rust_no_alloc_shim") => Model::Ignored,
+        "handle_alloc_error" | "handle_error" | "capacity_overflow" => Model::Unwind,
+        _ if fails || item.starts_with("panic_") => Model::Unwind,
+        _ => return None,
+    })
+}
+
 /// Whether a function is one by which Rust's library panics, or C++'s throws.
 fn is_panic(name: &str) -> bool {
     name.starts_with("_ZSt") && name.contains("__throw_") || name.contains("4core9panicking")
@@ -131,6 +195,7 @@ fn fortran_model(name: &str) -> Option<Model> {
         {
             Model::Ignored
         }
+        _ if begins("ioInputNamelist ioInputDerivedType") => Model::Unsupported,
         _ if begins("Stop Abort Exit ReportFatalUserError Crash") => Model::Exit,
         _ if begins(
             "io Character Index Scan Verify LenTrim CpuTime SystemClock DateAndTime RandomSeed",
@@ -144,7 +209,18 @@ fn fortran_model(name: &str) -> Option<Model> {
 
 /// Whether a function of this name needs no definition in the build, and is no stub.
 pub fn is_modelled(name: &str) -> bool {
-    model(name).is_some() || is_written(name)
+    has_model(name) || written(name, None).is_some() || name.starts_with("__cxa_guard_")
+}
+
+/// Whether instructions can stand in for a call of a function.
+pub fn has_model(name: &str) -> bool {
+    model(name).is_some()
+}
+
+/// Whether a modelled function changes nothing that the program may read.
+pub(super) fn changes_nothing(name: &str) -> bool {
+    use Model::{Free, Harmless, Ignored, Usually, Within};
+    matches!(model(name), Some(Harmless(_) | Within(..) | Usually(..) | Ignored | Free))
 }
 
 /// Whether a modelled function computes with floats, or changes how that is done.
@@ -161,6 +237,7 @@ pub fn returns_twice(name: &str) -> bool {
 
 /// Whether a function only prints the variable arguments in the `va_list` that it is given.
 pub fn prints_argument_list(name: &str) -> bool {
+    let name = plain_name(name);
     name.starts_with('v') && name.ends_with("printf")
 }
 

@@ -3,11 +3,14 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use floatproof_environment::library::{acts_on_floats, source_of};
+use floatproof_environment::library::{
+    STRING_INSTANCES, Written, acts_on_floats, format_argument, is_of_string, source_of, written,
+    written_text,
+};
 use floatproof_program::UnitId;
 
 use super::Build;
-use crate::llvm::Module;
+use crate::llvm::{Call, Linkage, Module, Operation, Term};
 use crate::{Language, Recipe, Unit};
 
 /// The name of the function that a pointer to a function of the math library leads to.
@@ -15,8 +18,57 @@ pub(crate) fn pointer_target(name: &str) -> String {
     format!("&{name}")
 }
 
+/// The format that a call of `printf`, `scanf` or their like passes, if it is a literal.
+pub(crate) fn literal_format(module: &Module, call: &Call<'_>) -> Option<Vec<u8>> {
+    let mut address = &call.arguments.get(format_argument(call.symbol()?)?)?.term;
+    // Typed pointers need a step from an array to its first element.
+    if let Term::Expression(operation) = address
+        && let Operation::Address(_, base, indices) = &**operation
+        && indices.iter().all(|index| matches!(index.term, Term::Int(0) | Term::Zero))
+    {
+        address = &base.term;
+    }
+    let variable = module.variable(module.item(address.symbol()?)?).filter(|it| it.constant)?;
+    match variable.initial?.term {
+        Term::Bytes(bytes) => Some(bytes.into_iter().take_while(|&byte| byte != 0).collect()),
+        Term::Zero => Some(Vec::new()),
+        _ => None,
+    }
+}
+
 impl Build {
+    /// Adds libstdc++'s own code of strings, as the first unit that lacks any would compile it.
+    fn add_string_instances(&mut self) {
+        let lacks = |unit: &&Unit| {
+            let mut items = unit.module.items.iter();
+            items.any(|item| item.linkage == Linkage::Declared && is_of_string(&item.name))
+        };
+        let Some(user) = self.units.iter().find(lacks) else { return };
+        let recipe = Recipe { path: PathBuf::new(), ..user.recipe.clone() };
+        if let Some(module) = self.driver.compile_text(&recipe, STRING_INSTANCES) {
+            self.units.push(Unit { recipe, module, probes: <_>::default() });
+        }
+    }
+
+    /// The bodies for the missing functions, and for each format that they scan by.
+    fn wanted_bodies(&self, missing: &BTreeSet<&str>) -> BTreeSet<Written> {
+        let mut wanted: BTreeSet<_> =
+            missing.iter().filter_map(|name| written(name, None)).collect();
+        let scans = missing.iter().any(|name| name.ends_with("scanf"));
+        for Unit { module, .. } in self.units.iter().filter(|_| scans) {
+            let callers = module.items.iter().filter(|it| module.item_text(it).contains("scanf("));
+            let statements = callers.flat_map(|it| module.blocks(it)).flat_map(|it| it.statements);
+            wanted.extend(statements.filter_map(|statement| {
+                let Operation::Call(call) = &statement.operation else { return None };
+                let name = call.symbol().filter(|name| missing.contains(name))?;
+                written(name, literal_format(module, call).as_deref())
+            }));
+        }
+        wanted
+    }
+
     pub(super) fn add_built_in_units(&mut self) {
+        self.add_string_instances();
         let first = &self.units[UnitId(0)];
         let recipe = Recipe {
             path: PathBuf::new(),
@@ -27,10 +79,11 @@ impl Build {
         };
         let missing: BTreeSet<&str> = self.missing_names(&[]).into_iter().collect();
         let sources: BTreeSet<_> = missing.iter().filter_map(|name| source_of(name)).collect();
-        let written: Vec<Module> = sources
-            .iter()
-            .filter_map(|source| self.driver.compile_text(&recipe, source.text))
-            .collect();
+        let wanted = self.wanted_bodies(&missing);
+        let bodies = (!wanted.is_empty()).then(|| written_text(&wanted));
+        let texts = bodies.as_deref().into_iter().chain(sources.iter().map(|source| source.text));
+        let written: Vec<Module> =
+            texts.filter_map(|text| self.driver.compile_text(&recipe, text)).collect();
         let mut text = format!("target datalayout = \"{}\"\n", first.module.layout_text);
         for name in missing.into_iter().filter(|name| acts_on_floats(name)) {
             text.extend(self.units.iter().find_map(|unit| forwarder(&unit.module, name)));

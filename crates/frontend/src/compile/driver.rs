@@ -218,6 +218,8 @@ impl Driver {
                 let given = |name| flags.iter().any(|flag| flag.starts_with(name));
                 command.args((!given("--edition")).then_some("--edition=2021"));
                 command.args((!given("--crate-name")).then(|| crate_name_flag(&recipe.path)));
+                // Otherwise it leaves out the generic code that the compiled library happens to hold.
+                command.env("RUSTC_BOOTSTRAP", "1").arg("-Zshare-generics=no");
                 command.args(flags).args(RUSTC_FLAGS.split(' '));
             }
         }

@@ -9,7 +9,7 @@ mod macros;
 mod questions;
 mod units;
 
-pub(crate) use built_in::pointer_target;
+pub(crate) use built_in::{literal_format, pointer_target};
 pub(crate) use database::resolved;
 pub use language::Language;
 pub use macros::MACRO_PREFIX;

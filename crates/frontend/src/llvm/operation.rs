@@ -33,6 +33,16 @@ impl<'a> Parser<'a> {
                 self.keyword("volatile");
                 Operation::Update(self.word()?, self.operand()?, self.next_operand()?)
             }
+            "cmpxchg" => {
+                let is_weak = self.keyword("weak");
+                self.keyword("volatile");
+                Operation::Exchange(
+                    is_weak,
+                    self.operand()?,
+                    self.next_operand()?,
+                    self.next_operand()?,
+                )
+            }
             "alloca" => {
                 self.flags("");
                 let ty = self.ty()?;

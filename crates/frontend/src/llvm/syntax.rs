@@ -71,6 +71,8 @@ pub enum Operation<'a> {
     Store(Operand<'a>, Operand<'a>, bool),
     /// `atomicrmw`: the operation, the address and the operand.
     Update(&'a str, Operand<'a>, Operand<'a>),
+    /// `cmpxchg`: whether it is weak, the address, the expected value and the new one.
+    Exchange(bool, Operand<'a>, Operand<'a>, Operand<'a>),
     /// `getelementptr`: the element type, the base and the indices.
     Address(Ty, Operand<'a>, Vec<Operand<'a>>),
     /// `extractvalue`, or `extractelement` at a constant index.

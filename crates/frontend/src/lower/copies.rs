@@ -9,6 +9,7 @@ use floatproof_program::{FunctionId, Position, UnitId};
 use rustc_hash::FxHashMap;
 
 use super::symbols::{Placed, Symbols};
+use crate::Language;
 use crate::llvm::{Operation, Statement, Ty};
 
 /// Calls within a library are followed this far in search of a floating-point operation.
@@ -57,13 +58,15 @@ impl<'u> Copies<'u> {
         self.copied.insert((unit, &item.name), false);
         let found = depth > 0
             && symbols.is_foreign((unit, item))
-            && (symbols.units[unit].is_built_in() || {
-                let blocks = symbols.module(unit).blocks(item);
-                blocks
-                    .iter()
-                    .flat_map(|block| &block.statements)
-                    .any(|it| self.leads_to_site(symbols, unit, it, depth))
-            });
+            && (symbols.units[unit].is_built_in()
+                && symbols.units[unit].recipe.language == Language::C
+                || {
+                    let blocks = symbols.module(unit).blocks(item);
+                    blocks
+                        .iter()
+                        .flat_map(|block| &block.statements)
+                        .any(|it| self.leads_to_site(symbols, unit, it, depth))
+                });
         self.copied.insert((unit, &item.name), found);
         found
     }

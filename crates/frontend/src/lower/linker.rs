@@ -13,6 +13,7 @@ use rustc_hash::FxHashMap;
 use super::copies::{Copies, Origin};
 use super::files::Files;
 use super::sites::Sites;
+use super::stand_ins::is_pure;
 use super::symbols::{Placed, Symbols};
 use super::type_table::TypeTable;
 use super::unwinding::Unwinding;
@@ -113,7 +114,10 @@ impl<'u> Linker<'u> {
                 }
                 symbol
             }
-            None => self.symbol(placed),
+            None => match self.stand_in_by_address(placed) {
+                Some(id) => Symbol::Function(id),
+                None => self.symbol(placed),
+            },
         };
         self.links.symbols.insert((unit, name.to_owned()), symbol);
         Some(match symbol {
@@ -190,6 +194,10 @@ impl<'u> Linker<'u> {
         let id = self.add_function(placed, key.1.clone(), key.2.clone());
         self.items.stubs.insert(key, id);
         self.describe_stub(id, placed);
+        let module = self.module(placed.0);
+        if is_pure(module, module.item_text(placed.1)) {
+            self.additions.pure_stubs.insert(id);
+        }
         id
     }
 

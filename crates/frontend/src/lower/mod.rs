@@ -23,6 +23,7 @@ mod probes;
 mod rivals;
 mod sites;
 mod source_types;
+mod stand_ins;
 mod startup;
 mod symbols;
 mod type_table;

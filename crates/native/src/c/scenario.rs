@@ -350,6 +350,7 @@ impl Writer<'_, '_> {
                 {
                     continue;
                 }
+                NondetSource::Operation(NondetReason::Summary) => continue,
                 NondetSource::Operation(NondetReason::Fusion) => {
                     "the compiler must fuse a product into a sum".to_owned()
                 }

@@ -97,7 +97,15 @@ impl<'p> Writer<'p> {
         {
             arguments.push(format!("{name}{passing} {}", self.copy(unit, argument.text)));
         }
-        format!("call {result} {callee}({})", arguments.join(", "))
+        // Some conventions tell a variadic function how many floats it gets.
+        let module = self.module(unit);
+        let header = call.symbol().and_then(|name| module.header(module.item(name)?));
+        let mut signature = String::new();
+        if let Some(header) = header.filter(|it| it.variadic && marks.contains(&Mark::Library)) {
+            let fixed = self.parameters(unit, &header).into_iter().map(|it| it.name + ", ");
+            signature = format!(" ({}...)", fixed.collect::<String>());
+        }
+        format!("call {result}{signature} {callee}({})", arguments.join(", "))
     }
 
     /// The instruction for a call that gives back its operand, if it gives anything.

@@ -266,6 +266,7 @@ impl<'a> Machine<'a> {
                     self.memory.load(from, ty)?
                 }
             }
+            Op::Nondet(crate::NondetReason::Summary) => (Scalar::zero(ty), Taint::NONE),
             Op::Nondet(ref reason) => self.nondet(ty, NondetSource::Operation(reason.clone()))?,
             Op::Allocate { size, zeroed, .. } => {
                 let size = u64::try_from(self.steer(size).bits()).unwrap_or(u64::MAX);

@@ -71,6 +71,9 @@ impl<'a> Analyser<'_, 'a> {
                 self.leaf(state, if *fallible { address.or_null() } else { address }.into())
             }
             Op::Free(_) => return Ok(()),
+            Op::Nondet(floatproof_program::NondetReason::Summary) => {
+                self.leaf(state, Set::truth(true))
+            }
             Op::Nondet(_) => self.leaf(state, Set::input(ty(), self.rules.non_finite, STUB_MEMORY)),
             Op::Havoc(havoc) => {
                 return Ok(self.transfer_havoc(frame, state, havoc, &step.results, &operands)?);

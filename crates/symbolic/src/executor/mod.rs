@@ -357,6 +357,9 @@ impl<'e> Executor<'e> {
             Op::Allocate { size, zeroed, fallible } => {
                 Value::Pointer(self.allocate(size, zeroed, fallible)?)
             }
+            Op::Nondet(floatproof_program::NondetReason::Summary) => {
+                Value::Int(self.terms.boolean(self.mode == Mode::Proof))
+            }
             Op::Nondet(_) => self.nondet(ty)?,
             _ => return Err(Event::Unmodelled),
         })

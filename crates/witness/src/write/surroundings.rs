@@ -103,7 +103,7 @@ impl Namer<'_> {
     fn source(&mut self, source: &NondetSource, value: Datum) -> (String, Option<SourceTypeId>) {
         match source {
             NondetSource::Operation(NondetReason::Library(name)) => (format!("{name}()"), None),
-            NondetSource::Operation(NondetReason::Fusion) => ("fused".into(), None),
+            NondetSource::Operation(_) => ("fused".into(), None),
             NondetSource::Volatile(address) => {
                 match (address.base, u64::try_from(address.offset)) {
                     (Base::Global(id), Ok(offset)) => {

@@ -1,12 +1,13 @@
 //! Calls: of bodies, of models, of stubs and through pointers.
 
 use floatproof_environment::Mark;
-use floatproof_environment::library::{Call as Flat, Uses, is_modelled};
+use floatproof_environment::library::{Call as Flat, Uses, has_model, written};
 use floatproof_program::{Callee, Constant, Op, Scalars, Type, ValueId};
 use rustc_hash::FxHashMap;
 
 use super::Lowering;
 use super::modes::sets_mode;
+use crate::compile::literal_format;
 use crate::llvm::{BasicBlock, Call, Linkage, Operation, Term};
 use crate::lower::copies::Origin;
 use crate::lower::symbols::Placed;
@@ -32,12 +33,17 @@ fn uses_of_locals<'u>(blocks: &[BasicBlock<'u>]) -> FxHashMap<&'u str, Uses> {
 impl<'u> Lowering<'_, 'u> {
     pub fn call(&mut self, call: &Call<'u>, result: Option<&'u str>) -> Option<Scalars> {
         let (arguments, results) = (self.all_values(&call.arguments)?, self.types(&call.result)?);
+        let format = literal_format(self.linker.module(self.unit), call);
         let mut flat = Flat {
             arguments: &arguments,
             results: &results,
             uses: Uses::default(),
             is_on_saved_mode: false,
+            format: format.as_deref(),
         };
+        if let Some(values) = self.call_known(call, result, &mut flat) {
+            return self.has_types(&values, &results).then_some(values);
+        }
         let values = match (call.symbol(), &call.callee.term) {
             (Some(PROBE_SYMBOL), _) => self.probe(&arguments)?,
             (Some(name), _) if !self.is_library(name) => {
@@ -51,7 +57,6 @@ impl<'u> Lowering<'_, 'u> {
             (Some(name), _) => match name.strip_prefix("llvm.") {
                 Some(name) => self.intrinsic(name, &flat)?,
                 None => {
-                    flat.uses = self.uses(result);
                     flat.is_on_saved_mode = self.is_on_saved_mode(call);
                     self.library().call(name, &flat)?
                 }
@@ -69,11 +74,38 @@ impl<'u> Lowering<'_, 'u> {
         self.has_types(&values, &results).then_some(values)
     }
 
+    /// A call of the library that runs a written body, or that needs a stub in spite of a model.
+    fn call_known(
+        &mut self,
+        call: &Call<'u>,
+        result: Option<&'u str>,
+        flat: &mut Flat<'_>,
+    ) -> Option<Scalars> {
+        let name = call.symbol().filter(|name| !name.starts_with("llvm."))?;
+        let declared = self.linker.symbols.resolve(self.unit, name)?;
+        let body = written(name, flat.format);
+        if declared.1.linkage != Linkage::Declared || body.is_none() && !has_model(name) {
+            return None;
+        }
+        flat.uses = self.uses(result);
+        if self.library().needs_stub(name, flat) {
+            return Some(self.call_stub(declared, flat));
+        }
+        let body = body.filter(|_| !self.library().can_skip(name, flat))?;
+        let placed =
+            self.linker.written_body(&body, &self.types_of(flat.arguments), flat.results)?;
+        let here = self.code.position.map(|position| Origin { caller: self.id, position });
+        let id = self.linker.stand_in(placed, name, self.origin.or(here));
+        self.mark(if body.is_on_host { Mark::Library } else { Mark::Copy(id) });
+        let passed = flat.arguments[..self.linker.program.functions[id].parameters.len()].to_vec();
+        Some(self.code.push(Op::Call(Callee::Direct(id), passed), flat.results, None))
+    }
+
     /// Whether a name is that of a modelled function, and no unit defines it.
     pub fn is_library(&self, name: &str) -> bool {
         let is_declared = |(_, item): Placed<'_>| item.linkage == Linkage::Declared;
         self.linker.symbols.resolve(self.unit, name).is_some_and(is_declared)
-            && (name.starts_with("llvm.") || is_modelled(name))
+            && (name.starts_with("llvm.") || has_model(name))
     }
 
     /// How the function uses the result with this name.
@@ -101,10 +133,9 @@ impl<'u> Lowering<'_, 'u> {
             .filter(|_| self.linker.copies.is_copied(&self.linker.symbols, callee))
         {
             Some(origin) => {
-                let is_written = self.linker.symbols.units[callee.0].is_built_in();
-                let is_on_host = is_written && self.library().note_written_call(name, call);
+                self.library().note_linked_call(name, call);
                 let id = self.linker.copy(callee, origin);
-                self.mark(if is_on_host { Mark::Library } else { Mark::Copy(id) });
+                self.mark(Mark::Copy(id));
                 id
             }
             None => match self.linker.address_of(self.unit, name)? {

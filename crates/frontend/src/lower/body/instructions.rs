@@ -117,6 +117,9 @@ impl<'u> Lowering<'_, 'u> {
             Operation::Load(ty, _, address, volatile) => self.load(ty, address, *volatile),
             Operation::Store(value, address, _) => self.store(value, address),
             Operation::Update(opcode, address, operand) => self.update(opcode, address, operand),
+            Operation::Exchange(is_weak, address, expected, new) => {
+                self.exchange(*is_weak, address, expected, new)
+            }
             Operation::Address(element, base, indices) => self.address(element, base, indices),
             Operation::Extract(whole, path) => self.extract(whole, path),
             Operation::Insert(whole, part, path) => self.insert(whole, part, path),
@@ -256,10 +259,36 @@ impl<'u> Lowering<'_, 'u> {
         let old = self.code.load(address, self.code.ty(operand));
         let new = match opcode {
             "xchg" => operand,
+            "max" | "min" | "umax" | "umin" => {
+                let less = if opcode.starts_with('u') { Unsigned } else { Signed };
+                let is_less = self.code.compare(IntPredicate::Less(less), old, operand);
+                let (a, b) = if opcode.ends_with("min") { (old, operand) } else { (operand, old) };
+                self.code.select(is_less, a, b)
+            }
             _ => self.code.arithmetic(int_op(opcode)?, old, operand),
         };
         self.code.store(address, new);
         Some(smallvec![old])
+    }
+
+    /// Compare-and-swap: the old value, and whether it was replaced.
+    fn exchange(
+        &mut self,
+        is_weak: bool,
+        address: &Operand<'u>,
+        expected: &Operand<'u>,
+        new: &Operand<'u>,
+    ) -> Option<Scalars> {
+        let (address, expected, new) =
+            (self.value(address)?, self.value(expected)?, self.value(new)?);
+        let old = self.code.load(address, self.code.ty(new));
+        let mut succeeds = self.code.compare(IntPredicate::Equal, old, expected);
+        if is_weak {
+            succeeds = self.library().unless_spurious(succeeds);
+        }
+        let kept = self.code.select(succeeds, new, old);
+        self.code.store(address, kept);
+        Some(smallvec![old, succeeds])
     }
 
     fn address(

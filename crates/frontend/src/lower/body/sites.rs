@@ -49,6 +49,10 @@ impl Linking for AtStatement<'_, '_> {
     fn library_variable(&mut self, name: &str) -> Option<GlobalId> {
         self.linker.library_variable(name)
     }
+
+    fn mentions(&self, prefix: &str) -> bool {
+        self.linker.symbols.exported.keys().any(|name| name.starts_with(prefix))
+    }
 }
 
 impl<'u> Lowering<'_, 'u> {

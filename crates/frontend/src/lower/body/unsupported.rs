@@ -23,7 +23,6 @@ pub(super) fn describe(statement: &Statement<'_>) -> String {
         (_, "callbr") => "inline assembly",
         (_, "indirectbr") => "a computed `goto`",
         (_, "va_arg") => "reading variable arguments",
-        (_, "cmpxchg") => "compare-and-swap",
         (_, "atomicrmw") => "this atomic update",
         (_, "extractelement" | "insertelement") => "a variable index into a vector",
         _ => return format!("LLVM's `{opcode}`"),

@@ -3,9 +3,8 @@
  * Reductions go through the elements in order and in their own precision, as gfortran's do.
  * Whatever is not modelled here calls floatproof_unsupported. */
 typedef __PTRDIFF_TYPE__ index;
-typedef __SIZE_TYPE__ size;
 
-void *malloc(size), *memcpy(void *, const void *, size), free(void *), floatproof_unsupported(void);
+void *memcpy(void *, const void *, size);
 
 /* CFI_cdesc_t of ISO_Fortran_binding.h. */
 typedef struct {
@@ -150,4 +149,30 @@ void _FortranAAssign(Array *to, const Array *from, char *file, int line) {
 
 void _FortranAAssignTemporary(Array *to, const Array *from, char *file, int line) {
     _FortranAAssign(to, from, file, line);
+}
+
+/* `read` takes "Inf" and "NaN", and leaves its target alone at a null value or an error. */
+#define INPUT(NAME, T, COUNT, ANY) \
+    _Bool _FortranAioInput##NAME(void *statement, T *to) { \
+        for (int part = 0; part < COUNT; part++) \
+            if (!floatproof_is_summary() || floatproof_any_bool()) to[part] = ANY(); \
+        return !floatproof_is_summary() || floatproof_any_bool(); \
+    }
+INPUT(Real32, float, 1, any_float)
+INPUT(Real64, double, 1, any_double)
+INPUT(Complex32, float, 2, any_float)
+INPUT(Complex64, double, 2, any_double)
+
+/* The statement may be unformatted, so proofs allow for any bits. */
+_Bool _FortranAioInputDescriptor(void *statement, const Array *array) {
+    enum { FLOAT = 27, DOUBLE = 28 };
+    if (array->type > FIRST_TEXT) floatproof_unsupported();
+    for (index at = 0, end = count(array); at < end; at++) {
+        void *to = element(array, at);
+        if (floatproof_is_summary()) write_any_bytes(to, array->element_bytes);
+        else if (array->type == FLOAT) *(float *)to = any_float();
+        else if (array->type == DOUBLE) *(double *)to = any_double();
+        else receive(to, array->element_bytes, array->element_bytes);
+    }
+    return !floatproof_is_summary() || floatproof_any_bool();
 }
