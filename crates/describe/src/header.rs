@@ -1,6 +1,7 @@
 //! What a report says about its run, and what its proofs assume.
 
 use floatproof_environment::Subject;
+use floatproof_float::MathLibrary;
 use floatproof_load::{Code, Loaded, UserAssumption, rounding_name};
 use floatproof_report::{Condition, Header, SCHEMA, Stopped, counted};
 
@@ -72,6 +73,21 @@ fn main_assumptions(loaded: &Loaded) -> Vec<String> {
     parts
 }
 
+fn math_library(loaded: &Loaded) -> &'static str {
+    match loaded.project.program.target.math_library {
+        MathLibrary::Glibc => {
+            "libm is glibc's: within 4 to 32 floats of the true result, with the flags of C's Annex F"
+        }
+        MathLibrary::Musl => "libm is musl's, within the error bounds and defects measured for it",
+        MathLibrary::Newlib => {
+            "libm is newlib's, within the error bounds and defects measured for it"
+        }
+        MathLibrary::Unknown => {
+            "libm is not known, and is taken to do only what that of glibc, musl or newlib may do"
+        }
+    }
+}
+
 fn all_assumptions(loaded: &Loaded) -> Vec<String> {
     let code = &loaded.code;
     let either = |on: bool, yes: &'static str, no: &'static str| if on { yes } else { no };
@@ -94,7 +110,7 @@ fn all_assumptions(loaded: &Loaded) -> Vec<String> {
         ),
         "each operation is rounded to its own type, with no excess precision",
         "signed integers wrap",
-        "libm is within 4 to 32 floats of the true result, and raises the flags of C's Annex F",
+        math_library(loaded),
         "no undefined behaviour of memory: no write out of bounds, use after free or data race, \
          and no call through a pointer of the wrong type",
     ];

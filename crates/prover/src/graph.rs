@@ -3,7 +3,7 @@
 //! A node means one concrete value in any one run. An expression over the same nodes is the same
 //! node, so what a branch learns of it holds wherever it is computed again.
 
-use floatproof_float::Rounding;
+use floatproof_float::{MathLibrary, Rounding};
 use floatproof_program::{Constant, IdVec, Kinds, Rules, Type, define_ids};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -70,6 +70,7 @@ pub(crate) struct Graph {
     /// The locations that have held a float where none is declared.
     pub punned: FxHashSet<(ObjectId, i64, Type)>,
     pub rounding: Rounding,
+    pub library: MathLibrary,
     /// Whether inputs include the infinities and NaN.
     pub non_finite: bool,
     /// How many links a chain of order facts may have.
@@ -81,7 +82,7 @@ pub(crate) struct Graph {
 }
 
 impl Graph {
-    pub fn new(rules: &Rules, order_depth: u8) -> Self {
+    pub fn new(rules: &Rules, library: MathLibrary, order_depth: u8) -> Self {
         Self {
             nodes: IdVec::new(),
             sets: Vec::new(),
@@ -90,6 +91,7 @@ impl Graph {
             addresses: FxHashMap::default(),
             punned: FxHashSet::default(),
             rounding: rules.rounding,
+            library,
             non_finite: rules.non_finite,
             order_depth,
             pass: 0,
@@ -158,6 +160,7 @@ impl Graph {
             ty: expression.ty,
             diagonal,
             rounding: self.rounding,
+            library: self.library,
             fatal,
         }
     }

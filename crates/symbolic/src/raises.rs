@@ -49,6 +49,14 @@ impl Raises {
         }
     }
 
+    /// Lets a kind be raised for any operands. What suffices for it stays as it is.
+    pub fn allow(&mut self, kind: Kind, always: Term, never: Term) {
+        match self.conditions.iter_mut().find(|(own, _)| *own == kind) {
+            Some((_, condition)) => (condition.relaxed, condition.necessary) = (always, always),
+            None => self.add_between(kind, always, never),
+        }
+    }
+
     /// Notes a simpler condition that is necessary for a kind which has been added.
     pub fn add_relaxed(&mut self, kind: Kind, relaxed: Term) {
         let own = self.conditions.iter_mut().filter(|(own, _)| *own == kind);

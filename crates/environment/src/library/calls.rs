@@ -1,6 +1,5 @@
 //! The instructions that stand in for a call of the library.
 
-use floatproof_float::Float;
 use floatproof_program::Signedness::{Signed, Unsigned};
 use floatproof_program::{
     Constant, IntOp, IntPredicate, NondetReason, Op, Operation, Scalars, Stop, Terminator, Type,
@@ -152,7 +151,7 @@ impl<L: Linking> Expansion<'_, L> {
                 let member = self.is_in_class(value, mask)?;
                 self.code.resize(member, width, Unsigned)?
             }
-            (Model::Nan, _, &[Type::Float(format)]) => self.code.float(Float::nan(format)),
+            (Model::Nan, _, &[Type::Float(format)]) => self.tagged_nan(format),
             _ => return None,
         };
         Some(smallvec![value])

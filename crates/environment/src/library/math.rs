@@ -1,7 +1,9 @@
 //! Calls of the math library.
 
-use floatproof_float::{Format, MathFunction, MathType};
-use floatproof_program::{Cast, Constant, Op, Scalars, Signedness, Type, ValueId};
+use floatproof_float::{BinaryOp, Float, Format, MathFunction, MathLibrary, MathType};
+use floatproof_program::{
+    Cast, Constant, NondetReason, Op, Operation, Scalars, Signedness, Type, ValueId,
+};
 use smallvec::smallvec;
 
 use super::expansion::{Call, Expansion, Linking};
@@ -51,6 +53,11 @@ impl<L: Linking> Expansion<'_, L> {
                 self.compute(Op::Cast(Cast::FloatToInt(Signedness::Signed), rounded), ty)
             ]);
         }
+        if let (Some(MathFunction::Fma), &[x, y, z]) = (returned, operands)
+            && self.linker.program().0.target.math_library != MathLibrary::Glibc
+        {
+            return Some(smallvec![self.maybe_unfused([x, y, z])?]);
+        }
         let mut results = smallvec![];
         if let Some(function) = returned {
             let value = self.math(function, operands)?;
@@ -63,7 +70,7 @@ impl<L: Linking> Expansion<'_, L> {
         }
         for (&function, &address) in stored.iter().zip(addresses) {
             let value = self.math(function, operands)?;
-            self.code.store(address, value);
+            self.store_result(address, value)?;
         }
         if returned == Some(MathFunction::Lgamma) && stored.is_empty() {
             self.set_sign_of_gamma(operands);
@@ -71,12 +78,60 @@ impl<L: Linking> Expansion<'_, L> {
         Some(results)
     }
 
+    /// Stores a float, or an `int` of the target's width.
+    fn store_result(&mut self, address: ValueId, mut value: ValueId) -> Option<()> {
+        // A processor with 16-bit pointers has a 16-bit `int`.
+        if self.code.width(value).is_some() && self.linker.program().0.target.pointer_bytes <= 2 {
+            value = self.code.resize(value, 16, Signedness::Signed)?;
+        }
+        self.code.store(address, value);
+        Some(())
+    }
+
+    /// A call of `fma` that is either fused, or a product and a sum in binary64. newlib's is the
+    /// latter unless the compiler puts an instruction in its place, and musl's is for some operands.
+    /// musl's `fmal` is neither.
+    fn maybe_unfused(&mut self, operands: [ValueId; 3]) -> Option<ValueId> {
+        let (ty, wide) = (self.code.ty(operands[0]), Type::Float(Format::BINARY64));
+        let is_standard = matches!(ty, Type::Float(Format::BINARY32 | Format::BINARY64));
+        (is_standard && operands.iter().all(|&it| self.code.ty(it) == ty)).then_some(())?;
+        let site = self.code.new_site(Operation::Math(MathFunction::Fma), ty);
+        let (site, code) = (Some(self.linker.add_site(site)), &mut *self.code);
+        let (done, result) = (code.new_block(), code.draft.value(ty));
+        code.draft.body.blocks[done].parameters.push(result);
+        let is_fused = code.emit(Op::Nondet(NondetReason::Fusion), Type::BOOL);
+        let (fused, apart) = code.fork(is_fused);
+
+        code.block = fused;
+        let value = code.push(Op::Math(MathFunction::Fma, operands.into()), &[ty], site);
+        code.jump(done, &value);
+
+        code.block = apart;
+        let mut widened = |value| code.emit(Op::Cast(Cast::FloatToFloat, value), wide);
+        let [x, y, z] = if ty == wide { operands } else { operands.map(&mut widened) };
+        let product = code.push(Op::Float(BinaryOp::Mul, x, y), &[wide], site)[0];
+        let mut value = code.push(Op::Float(BinaryOp::Add, product, z), &[wide], site);
+        if ty != wide {
+            value = code.push(Op::Cast(Cast::FloatToFloat, value[0]), &[ty], site);
+        }
+        code.jump(done, &value);
+        code.block = done;
+        Some(result)
+    }
+
+    /// What `nan` returns. Its argument chooses the payload. A constant has fixed bits, but engines
+    /// allow any payload in the result of arithmetic.
+    pub(super) fn tagged_nan(&mut self, format: Format) -> ValueId {
+        let nan = self.code.float(Float::nan(format));
+        self.code.emit(Op::Float(BinaryOp::Add, nan, nan), Type::Float(format))
+    }
+
     /// `lgamma` leaves the sign of its result in the global `signgam`, if any unit declares that.
     fn set_sign_of_gamma(&mut self, operands: &[ValueId]) -> Option<()> {
         let global = self.linker.library_variable("signgam")?;
         let sign = self.math(MathFunction::LgammaSign, operands)?;
         let address = self.code.constant(Constant::Global(global, 0));
-        self.code.store(address, sign);
+        self.store_result(address, sign)?;
         self.linker.mark(Mark::SignOfGamma(global));
         Some(())
     }

@@ -143,6 +143,8 @@ fn is_other_arithmetic(name: &str) -> bool {
     const OTHERS: &str = "significand scalb nextup nextdown sinpi cospi tanpi asinpi acospi atanpi \
         exp2m1 exp10m1 log2p1 log10p1 logp1 pown powr rootn rsqrt fmaxmag fminmag fmaximum fminimum \
         atan2pi compoundn llogb fromfp ufromfp fromfpx ufromfpx cproj clog10 \
+        fmaximum_num fminimum_num fmaximum_mag fminimum_mag fmaximum_mag_num fminimum_mag_num \
+        canonicalize getpayload setpayload setpayloadsig sincospi gamma_r gammaf_r infinity nan \
         __powisf2 __powidf2 __powixf2 __powitf2 __mulxc3 __multc3 __mulhc3 __divxc3 __divtc3 __divhc3";
     let is_listed = |base: &str| OTHERS.split(' ').any(|other| other == base);
     let is_finite_variant =
@@ -150,6 +152,7 @@ fn is_other_arithmetic(name: &str) -> bool {
     let bases =
         |suffixes: &'static [&str]| suffixes.iter().filter_map(|suffix| name.strip_suffix(suffix));
     is_finite_variant
+        || is_narrowing(name)
         || bases(&["", "f", "l"]).any(is_listed)
         || bases(&["f16", "f32", "f64", "f32x", "f64x", "f128", "q"])
             .any(|base| is_math(base) || is_complex(base) || is_listed(base))
@@ -176,6 +179,16 @@ fn rust_model(item: &str) -> Option<Model> {
         "handle_alloc_error" | "handle_error" | "capacity_overflow" => Model::Unwind,
         _ if fails || item.starts_with("panic_") => Model::Unwind,
         _ => return None,
+    })
+}
+
+/// Whether it is one of C23's operations that round to a narrower type, such as `fdiv`, `dmull` or
+/// `f32addf64`.
+fn is_narrowing(name: &str) -> bool {
+    let is_sized = |ty| matches!(ty, "f16" | "f32" | "f32x" | "f64" | "f64x" | "f128");
+    let operations = ["add", "sub", "mul", "div", "sqrt", "fma"];
+    operations.into_iter().filter_map(|operation| name.split_once(operation)).any(|types| {
+        matches!(types, ("f", "" | "l") | ("d", "l")) || is_sized(types.0) && is_sized(types.1)
     })
 }
 

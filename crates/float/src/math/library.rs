@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::Rounding;
+use crate::{MathFunction, Rounding};
 
 /// An implementation of C's math library.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -67,6 +67,19 @@ pub struct MathMode {
     pub rounding: Rounding,
     /// Whether the processor reads subnormal operands as zero, and flushes tiny results.
     pub flush_to_zero: bool,
+}
+
+impl MathMode {
+    /// Whether a function may or may not flush its operands and its result. One that is an
+    /// instruction, or plain arithmetic, flushes as any other operation does.
+    pub fn may_skip_flush(self, function: MathFunction) -> bool {
+        self.flush_to_zero
+            && match function {
+                MathFunction::Sqrt => self.library.may_be(MathLibrary::Newlib),
+                MathFunction::Fma => self.library.may_be(MathLibrary::Musl),
+                _ => !function.is_on_sign(),
+            }
+    }
 }
 
 impl From<Rounding> for MathMode {

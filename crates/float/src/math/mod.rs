@@ -214,6 +214,11 @@ impl MathFunction {
         self.row().2 != Nature::Quiet
     }
 
+    /// Whether it only changes the sign bit, in any mode.
+    pub fn is_on_sign(self) -> bool {
+        matches!(self, Self::Fabs | Self::Copysign)
+    }
+
     /// Whether the standard fixes the result, so that it is the same in every library.
     pub fn is_exact(self) -> bool {
         self.row().2 != Nature::Approximate

@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use floatproof_float::{BinaryOp, MathFunction, MathType, Rounding};
+use floatproof_float::{BinaryOp, MathFunction, MathMode, MathType, Rounding};
 use floatproof_solver::{BitOp, Class, Sort, Term as Untyped};
 
 use super::value::{Bits, Float, Format, Value};
@@ -199,7 +199,7 @@ impl Terms {
         let function = *MathFunction::ALL.iter().find(|function| function.name() == name)?;
         let fits = function.signature().operands == vec![MathType::Float; operands.len()];
         (fits && !function.is_exact() && function.is_on_host(format)).then(|| {
-            self.build(|terms| terms.math(function, format, Rounding::NearestEven, &operands))
+            self.build(|terms| terms.math(function, format, MathMode::default(), &operands))
         })
     }
 }

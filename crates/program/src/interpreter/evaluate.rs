@@ -79,7 +79,11 @@ fn flushed(value: Float) -> Float {
 }
 
 fn rounded((mut value, mut flags): (Float, Flags), rules: &Rules) -> Evaluated {
-    if rules.flush_to_zero && (value.is_subnormal() || flags.contains(Flags::UNDERFLOW)) {
+    // The least normal value may have been tiny before rounding. A math function may raise
+    // underflow on its way to any greater result, which it keeps.
+    let was_tiny =
+        flags.contains(Flags::UNDERFLOW) && value.abs() == Float::min_normal(value.format());
+    if rules.flush_to_zero && (value.is_subnormal() || was_tiny) {
         (value, flags) = (flushed(value), flags | Flags::UNDERFLOW);
     }
     let raised = kinds_of(flags) | Kinds::from(Kind::Subnormal).when(value.is_subnormal());
@@ -113,7 +117,9 @@ fn math(function: MathFunction, operands: &[Scalar], ty: Type, rules: &Rules) ->
             let value = Scalar::from_bits(ty, number as u128);
             // A target's `long` may be narrower than the host's.
             if value.extended(Signed) == i128::from(number) {
-                Evaluated { value, raised: kinds_of(flags), arbitrary: false }
+                // An invalid `ilogb` gives a constant of the library. C leaves the others open.
+                let arbitrary = flags.contains(Flags::INVALID) && function != MathFunction::Ilogb;
+                Evaluated { value, raised: kinds_of(flags), arbitrary }
             } else {
                 Evaluated::anything(ty, Kind::Invalid.into())
             }

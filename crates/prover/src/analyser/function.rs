@@ -23,7 +23,11 @@ impl Job<'_> {
     ) -> Result<Summary, Halt> {
         let (shared, stub_calls) = (self.shared, self.observations.stub_calls);
         let unwinds = self.observations.unwinds;
-        let mut graph = Graph::new(shared.rules, self.precision.order_depth);
+        let mut graph = Graph::new(
+            shared.rules,
+            shared.program.target.math_library,
+            self.precision.order_depth,
+        );
         let mut state = State::default();
         let parameters: Vec<NodeId> =
             context.arguments.iter().map(|set| state.env.leaf(&mut graph, set.clone())).collect();

@@ -8,6 +8,7 @@ use crate::domains::queries::Queries;
 use crate::env::refute::Claim;
 use crate::graph::{Expression, NodeId};
 use crate::operators::operator::{Effect, Operator};
+use crate::sets::set::Set;
 use crate::states::state::State;
 
 impl Analyser<'_, '_> {
@@ -68,6 +69,15 @@ impl Analyser<'_, '_> {
         operands: &[NodeId],
     ) -> Result<(), Infeasible> {
         expression = self.promoted(state, expression)?;
+        if let Operator::Math(function) = expression.operator
+            && self.rules.math_mode(self.program).may_skip_flush(function)
+        {
+            // A function that raises nothing gives a tiny result only for a tiny operand.
+            let is_tiny = |&node: &NodeId| matches!(self.set(state, node), Set::Float(set) if set.has_subnormal());
+            if function.can_raise() || operands.iter().any(is_tiny) {
+                expression.operator = Operator::FlushingMath(function);
+            }
+        }
         let flushes = self.rules.flush_to_zero && expression.operator.flushes();
         if flushes {
             let flushed =

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use floatproof_float::{BinaryOp, Float, Format, MathFunction, Rounding};
+use floatproof_float::{BinaryOp, Float, Format, MathFunction, MathLibrary, Rounding};
 use floatproof_program::{Constant, Kinds, Rules, Signedness, Type};
 use floatproof_range::{FloatSet, Interval, Relation};
 use rand::seq::IndexedRandom;
@@ -67,7 +67,11 @@ pub(super) fn check<D: Domain>(domain: fn(&AbstractEnv) -> &D) {
             if seed % 2 == 0 { Rounding::NearestEven } else { Rounding::ALL[seed as usize % 5] };
         let mut laws = Laws {
             domain,
-            graph: Graph::new(&Rules { rounding, ..Rules::default() }, 1 + (seed / 2 % 2) as u8),
+            graph: Graph::new(
+                &Rules { rounding, ..Rules::default() },
+                MathLibrary::Glibc,
+                1 + (seed / 2 % 2) as u8,
+            ),
             random: Xoshiro256PlusPlus::seed_from_u64(seed),
             format: Format::new(4, 4).unwrap(),
         };

@@ -3,7 +3,7 @@
 //! The cases of a split cover the node's set, so if each is contradictory, no run that reaches the
 //! operation raises the exception. Only the nodes that it depends on take part.
 
-use floatproof_float::{BinaryOp, Float, Format, MathFunction, Rounding};
+use floatproof_float::{BinaryOp, Float, MathFunction, Rounding};
 use floatproof_program::{Cast, Kind, Kinds, Signedness, Type};
 use floatproof_range::{FloatSet, IntSet, Piece, backward};
 use rustc_hash::FxHashMap;
@@ -14,6 +14,7 @@ use crate::domains::domain::Infeasible;
 use crate::domains::queries::Queries;
 use crate::env::propagate::WINDOW;
 use crate::graph::{Expression, Graph, NodeId};
+use crate::operators::math;
 use crate::operators::operator::Operator;
 use crate::sets::set::Set;
 
@@ -48,7 +49,9 @@ impl Claim {
         flushed: bool,
     ) -> Option<Self> {
         let mut bounds = smallvec![];
-        if let Some(wanted) = raising_results(&expression, kind, graph.rounding) {
+        if let Some(wanted) = raising_results(&expression, kind, graph.rounding)
+            && !may_be_spurious(env, graph, &expression, kind)
+        {
             let results = env.set(graph, node).float().meet(&wanted);
             if results.is_empty() {
                 return None;
@@ -75,19 +78,24 @@ impl Claim {
     }
 }
 
+/// Whether a defect of the math library may raise `kind` with any result.
+fn may_be_spurious(env: &AbstractEnv, graph: &Graph, expression: &Expression, kind: Kind) -> bool {
+    let (Operator::Math(function) | Operator::FlushingMath(function)) = expression.operator else {
+        return false;
+    };
+    let call = graph.application(expression, Kinds::NONE);
+    let operands = env.operand_sets(graph, expression);
+    operands.is_none_or(|operands| math::spurious(call, function, &operands).contains(kind))
+}
+
 /// The results that come with `kind`. A libm may raise a flag on its way to an ordinary result.
 fn raising_results(expression: &Expression, kind: Kind, rounding: Rounding) -> Option<FloatSet> {
     use MathFunction::{Acos, Asin, Exp, Log, Pow};
     let Type::Float(format) = expression.ty else { return None };
-    if let Operator::Math(function) = expression.operator
+    if let Operator::Math(function) | Operator::FlushingMath(function) = expression.operator
         && kind != Kind::Subnormal
         && !(function == MathFunction::Sqrt
             || matches!(function, Acos | Asin | Exp | Log | Pow) && kind != Kind::Underflow)
-    {
-        return None;
-    }
-    // glibc's `powl` may overflow in a square that its result does not need.
-    if expression.operator == Operator::Math(Pow) && format == Format::X87 && kind == Kind::Overflow
     {
         return None;
     }

@@ -33,7 +33,9 @@ impl Application {
                 smallvec![narrowed.left.into(), narrowed.right.into()]
             }
             Operator::Negate => smallvec![result.float().negated().into()],
-            Operator::Math(function) => math::backward(self, function, operands, result),
+            Operator::Math(function) | Operator::FlushingMath(function) => {
+                math::backward(self, function, operands, result)
+            }
             Operator::Compare(wanted, sign) => match result.int().as_singleton() {
                 Some(truth) => {
                     related(first, if truth == 0 { !wanted } else { wanted }, operands[1], sign)

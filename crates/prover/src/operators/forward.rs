@@ -22,7 +22,9 @@ impl Application {
                 self.fatal,
             ),
             Operator::Negate => Effect::raising_nothing(first.float().negated()),
-            Operator::Math(function) => math::forward(self, function, operands),
+            Operator::Math(function) | Operator::FlushingMath(function) => {
+                math::forward(self, function, operands)
+            }
             Operator::Compare(wanted, sign) => {
                 Effect::raising_nothing(truth(wanted, possible_relations(first, operands[1], sign)))
             }

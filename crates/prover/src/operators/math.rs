@@ -25,7 +25,7 @@ fn arguments(function: MathFunction, operands: &[&Set]) -> (Format, SmallVec<[Va
 
 pub(crate) fn forward(call: Application, function: MathFunction, operands: &[&Set]) -> Effect {
     let (format, values) = arguments(function, operands);
-    let outcome = math::forward(function, format, call.rounding, &values);
+    let outcome = math::forward(function, format, call.math_mode(), &values);
     match (outcome.all, outcome.clean) {
         (Value::Float(all), Value::Float(clean)) => {
             Effect::of(Outcome { all, clean, flags: outcome.flags }, call.fatal)
@@ -43,6 +43,12 @@ pub(crate) fn forward(call: Application, function: MathFunction, operands: &[&Se
     }
 }
 
+/// The kinds that a call may raise whatever it returns.
+pub(crate) fn spurious(call: Application, function: MathFunction, operands: &[&Set]) -> Kinds {
+    let (format, values) = arguments(function, operands);
+    kinds_of(math::forward(function, format, call.math_mode(), &values).spurious)
+}
+
 pub(crate) fn backward(
     call: Application,
     function: MathFunction,
@@ -56,7 +62,7 @@ pub(crate) fn backward(
         | (Set::Int(set), MathType::Long, Type::Int(64)) => (Value::Int(*set), Flags::NONE),
         _ => return Narrowed::new(),
     };
-    math::backward(function, format, call.rounding, &mut values, &result, forbidden);
+    math::backward(function, format, call.math_mode(), &mut values, &result, forbidden);
     let narrowed = operands.iter().zip(values).map(|(&old, value)| match value {
         Value::Float(set) => set.into(),
         Value::Int(set) if set.width() == old.int().width() => set.into(),

@@ -2,5 +2,5 @@
 
 pub mod backward;
 pub mod forward;
-mod math;
+pub(crate) mod math;
 pub mod operator;

@@ -1,6 +1,6 @@
 //! The pure operations that nodes stand for.
 
-use floatproof_float::{BinaryOp, Flags, MathFunction, Rounding};
+use floatproof_float::{BinaryOp, Flags, MathFunction, MathLibrary, MathMode, Rounding};
 use floatproof_program::{self as program, BitsOp, Cast, Kind, Kinds, Op, Signedness, Type};
 use floatproof_range::{IntOp, IntSet, Outcome, Relation};
 use smallvec::SmallVec;
@@ -13,6 +13,8 @@ pub(crate) enum Operator {
     Float(BinaryOp),
     Negate,
     Math(MathFunction),
+    /// A math function that may or may not flush its operands and result. No rule relates it to them.
+    FlushingMath(MathFunction),
     /// Of floats, integers or pointers; the sign matters for integers only.
     Compare(Relation, Signedness),
     Int(IntOp),
@@ -48,6 +50,7 @@ pub(crate) struct Application {
     /// Whether the first two operands are one value.
     pub diagonal: bool,
     pub rounding: Rounding,
+    pub library: MathLibrary,
     /// The kinds that end the run here.
     pub fatal: Kinds,
 }
@@ -158,6 +161,12 @@ impl Effect {
 }
 
 impl Application {
+    /// How a math function computes here. Any other flush is a node of its own.
+    pub fn math_mode(self) -> MathMode {
+        let flush_to_zero = matches!(self.operator, Operator::FlushingMath(_));
+        MathMode { library: self.library, rounding: self.rounding, flush_to_zero }
+    }
+
     pub fn width(self) -> u32 {
         let Type::Int(width) = self.ty else { unreachable!("the program is well typed") };
         width.into()

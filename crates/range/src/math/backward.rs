@@ -1,6 +1,7 @@
 //! The operands of math functions.
 
-use floatproof_float::{Flags, Format, MathFunction as F, Rounding};
+use floatproof_float::{Flags, Format, MathFunction as F, MathLibrary, MathMode};
+use smallvec::SmallVec;
 
 use super::exact::integral_direction;
 use super::{Value, forward};
@@ -15,13 +16,21 @@ use crate::{FloatSet, backward as exact};
 pub fn backward(
     function: F,
     format: Format,
-    rounding: Rounding,
+    mode: MathMode,
     operands: &mut [Value],
     result: &Value,
     forbidden: Flags,
 ) {
     use Value::{Float as Real, Int};
+    let rounding = mode.rounding;
+    // The exact projections know nothing of flushing or of defects.
+    let is_exact = !mode.flush_to_zero
+        && (mode.library == MathLibrary::Glibc
+            || !forward(function, format, mode, operands).deviates);
     match (function, &mut *operands, result, integral_direction(function, rounding)) {
+        _ if !is_exact && !function.is_on_sign() => {
+            by_trial(function, format, mode, operands, result, forbidden)
+        }
         (_, [Real(x)], Real(result), Some(direction)) => {
             *x = exact::round_to_integral(x, result, direction)
         }
@@ -38,20 +47,26 @@ pub fn backward(
         (F::Fma, [Real(x), Real(y), Real(z)], Real(result), _) => {
             [*x, *y, *z] = exact::fma(x, y, z, result, rounding, forbidden)
         }
-        _ => {
-            for index in 0..operands.len() {
-                let Real(operand) = operands[index] else { continue };
-                let possible = |part: FloatSet| {
-                    let mut trial = [Real(part); 2];
-                    trial[..operands.len()].copy_from_slice(operands);
-                    trial[index] = Real(part);
-                    forward(function, format, rounding, &trial[..operands.len()])
-                        .surviving(forbidden)
-                        .intersects(result)
-                };
-                operands[index] = Real(shave(&operand, possible));
-            }
-        }
+        _ => by_trial(function, format, mode, operands, result, forbidden),
+    }
+}
+
+fn by_trial(
+    function: F,
+    format: Format,
+    mode: MathMode,
+    operands: &mut [Value],
+    result: &Value,
+    forbidden: Flags,
+) {
+    for index in 0..operands.len() {
+        let Value::Float(operand) = operands[index] else { continue };
+        let possible = |part: FloatSet| {
+            let mut trial = SmallVec::<[Value; 3]>::from_slice(operands);
+            trial[index] = Value::Float(part);
+            forward(function, format, mode, &trial).surviving(forbidden).intersects(result)
+        };
+        operands[index] = Value::Float(shave(&operand, possible));
     }
 }
 

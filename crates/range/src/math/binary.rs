@@ -1,6 +1,6 @@
 //! The approximate functions of two operands.
 
-use floatproof_float::{Flags, Float, Format, MathFunction as F};
+use floatproof_float::{Flags, Float, MathFunction as F};
 
 use super::enclosure::{Enclosure, Facts, cut};
 use crate::float_set::grain;
@@ -71,11 +71,6 @@ fn power(results: &mut Enclosure, negative: bool, base: Span, exponents: &FloatS
         // Even the least true result is over twice the greatest float, far beyond any error.
         let binades = results.host(F::Log2, [near[0]]).to_f64() * near[1].to_f64();
         facts.overflows = binades > f64::from(results.format.max_exponent()) + 1.01;
-    }
-    if results.format == Format::X87 {
-        // glibc squares the base for small integer exponents, once more than the result needs.
-        let extreme = far[0].highest_bit().abs() > results.format.max_exponent() / 8;
-        results.may_raise((Flags::OVERFLOW | Flags::UNDERFLOW).when(extreme));
     }
     if span.hi <= results.one && !piece.is_negative() {
         // The true result lies between 1 and the base, which are floats.

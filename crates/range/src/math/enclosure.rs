@@ -1,34 +1,12 @@
 //! Gathering the outcome of an approximate function from the host's values at corners.
 
-use floatproof_float::{Flags, Float, Format, MathFunction, MathValue, Rounding};
+use floatproof_float::{Flags, Float, Format, MathFunction, MathMode, MathValue, Rounding};
 
+use super::accuracy::{error_bound, glibc_bound};
 use crate::float_set::grain::FINEST;
 use crate::outcome::Gatherer;
 use crate::span::Span;
 use crate::{FloatSet, Outcome, Piece};
-
-/// How many floats a library's result may lie from the correctly rounded one, at nearest-even.
-/// The other rounding directions are allowed four times as many.
-fn error_bound(function: MathFunction) -> u32 {
-    use MathFunction as F;
-    match function {
-        _ if function.is_exact() => 0,
-        F::Lgamma | F::Tgamma | F::Erfc | F::J0 | F::J1 | F::Jn | F::Y0 | F::Y1 | F::Yn => 32,
-        F::Acosh
-        | F::Asinh
-        | F::Atanh
-        | F::Cbrt
-        | F::Cosh
-        | F::Exp10
-        | F::Expm1
-        | F::Log10
-        | F::Log1p
-        | F::Sinh
-        | F::Tan
-        | F::Tanh => 8,
-        _ => 4,
-    }
-}
 
 /// What is known of a stretch of results beyond the error bound, at nearest-even.
 #[derive(Clone, Copy)]
@@ -54,19 +32,22 @@ pub(super) struct Enclosure {
     /// The encodings of 1 and of infinity.
     pub one: u128,
     pub infinity: u128,
+    /// How many floats the library's result may be off at nearest-even.
+    pub bound: u32,
     nearest: bool,
     results: Gatherer,
 }
 
 impl Enclosure {
-    pub fn new(function: MathFunction, format: Format, rounding: Rounding) -> Self {
+    pub fn new(function: MathFunction, format: Format, mode: MathMode) -> Self {
         let (one, infinity) = (Float::one(format).bits(), format.infinity_bits());
         Self {
             function,
             format,
             one,
             infinity,
-            nearest: rounding == Rounding::NearestEven,
+            bound: error_bound(function, format, mode.library),
+            nearest: mode.rounding == Rounding::NearestEven,
             results: Gatherer::new(format, Rounding::NearestEven),
         }
     }
@@ -131,7 +112,7 @@ impl Enclosure {
     pub fn between(&mut self, negative: bool, a: u128, b: u128, facts: Facts) {
         // The host's error at nearest-even, and the analysed library's in its own direction.
         let padding =
-            u128::from(error_bound(self.function)) * (1 + if self.nearest { 1 } else { 4 });
+            u128::from(glibc_bound(self.function) + self.bound * if self.nearest { 1 } else { 4 });
         let mut span =
             Span::new(a.min(b).saturating_sub(padding), (a.max(b) + padding).min(self.infinity));
         if self.nearest && facts.overflows {

@@ -72,11 +72,7 @@ pub(super) fn forward(function: F, rounding: Rounding, operands: &[Value]) -> Ma
 /// Integer results. An invalid call gives any value.
 fn integers(clean: IntSet, invalid: bool) -> MathOutcome {
     let all = if invalid { IntSet::full(clean.width()) } else { clean };
-    MathOutcome {
-        all: Value::Int(all),
-        clean: Value::Int(clean),
-        flags: Flags::INVALID.when(invalid),
-    }
+    MathOutcome::new(Value::Int(all), Value::Int(clean), Flags::INVALID.when(invalid))
 }
 
 /// `⌊log₂|x|⌋ + offset` of the finite non-zero members.

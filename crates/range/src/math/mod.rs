@@ -4,16 +4,22 @@
 //! value at the ends of each monotone stretch is padded by twice the error bound:
 //! once for the host's error there, and once for the analysed library's error in between. A real
 //! library need not be monotone, but this enclosure is.
+//!
+//! What depends on the library is in `accuracy` and `defects`.
 
+mod accuracy;
 mod backward;
 mod binary;
+mod defects;
 mod enclosure;
 mod exact;
+mod flushing;
 mod gamma;
 mod trigonometric;
 mod unary;
 
-use floatproof_float::{Flags, Format, MathFunction, MathValue, Rounding};
+use floatproof_float::{Flags, Format, MathFunction, MathMode, MathValue};
+use smallvec::SmallVec;
 
 pub use backward::backward;
 use enclosure::Enclosure;
@@ -67,9 +73,17 @@ pub struct MathOutcome {
     pub clean: Value,
     /// The flags that may be raised. Inexact is not tracked.
     pub flags: Flags,
+    /// Those of them that may come with any result, and not just with the one that they stand for.
+    pub spurious: Flags,
+    /// Whether a defect of the library may change the result.
+    pub deviates: bool,
 }
 
 impl MathOutcome {
+    const fn new(all: Value, clean: Value, flags: Flags) -> Self {
+        Self { all, clean, flags, spurious: Flags::NONE, deviates: false }
+    }
+
     /// The results of the calls that raise none of the severe flags in `fatal`.
     pub fn surviving(&self, fatal: Flags) -> Value {
         match (self.all, self.clean) {
@@ -89,11 +103,7 @@ impl MathOutcome {
 
 impl From<Outcome> for MathOutcome {
     fn from(outcome: Outcome) -> Self {
-        Self {
-            all: Value::Float(outcome.all),
-            clean: Value::Float(outcome.clean),
-            flags: outcome.flags,
-        }
+        Self::new(Value::Float(outcome.all), Value::Float(outcome.clean), outcome.flags)
     }
 }
 
@@ -104,14 +114,20 @@ impl From<Outcome> for MathOutcome {
 pub fn forward(
     function: MathFunction,
     format: Format,
-    rounding: Rounding,
+    mode: MathMode,
     operands: &[Value],
 ) -> MathOutcome {
-    let mut outcome = if function.is_exact() {
-        exact::forward(function, rounding, operands)
-    } else {
-        approximate(function, format, rounding, operands).into()
+    let specified = |operands: &[Value]| match function.is_exact() {
+        true => exact::forward(function, mode.rounding, operands),
+        false => approximate(function, format, mode, operands),
     };
+    let mut outcome = if mode.flush_to_zero && !function.is_on_sign() {
+        let read: SmallVec<[Value; 3]> = operands.iter().copied().map(flushing::operand).collect();
+        flushing::result(specified(&read))
+    } else {
+        specified(operands)
+    };
+    defects::add(function, format, mode, operands, &mut outcome);
     let signalling = operands
         .iter()
         .any(|operand| matches!(operand, Value::Float(set) if set.has_signalling_nan()));
@@ -122,20 +138,18 @@ pub fn forward(
 fn approximate(
     function: MathFunction,
     format: Format,
-    rounding: Rounding,
+    mode: MathMode,
     operands: &[Value],
-) -> Outcome {
+) -> MathOutcome {
     use MathFunction as F;
     if operands.iter().any(Value::is_empty) {
-        return Outcome::quiet(FloatSet::empty(format));
+        return Outcome::quiet(FloatSet::empty(format)).into();
     } else if !function.is_on_host(format) {
         // The host cannot compute it in this format, so nothing is known.
-        return Outcome {
-            flags: Flags::SEVERE | Flags::UNDERFLOW,
-            ..Outcome::quiet(FloatSet::full(format))
-        };
+        let (any, flags) = (Value::Float(FloatSet::full(format)), Flags::SEVERE | Flags::UNDERFLOW);
+        return MathOutcome { spurious: flags, ..MathOutcome::new(any, any, flags) };
     }
-    let mut enclosure = Enclosure::new(function, format, rounding);
+    let mut enclosure = Enclosure::new(function, format, mode);
     match (function, operands) {
         (F::Pow, [Value::Float(x), Value::Float(y)]) => binary::pow(&mut enclosure, x, y),
         (F::Hypot, [Value::Float(x), Value::Float(y)]) => binary::hypot(&mut enclosure, x, y),
@@ -144,5 +158,8 @@ fn approximate(
         (_, [Value::Float(x)]) => unary::enclose(&mut enclosure, x),
         _ => panic!("the operands of {function} do not match its signature"),
     }
-    enclosure.finish()
+    let outcome = MathOutcome::from(enclosure.finish());
+    // The recurrences of these can leave the format on the way to any result.
+    let recurring = (Flags::OVERFLOW | Flags::UNDERFLOW).when(matches!(function, F::Jn | F::Yn));
+    MathOutcome { spurious: outcome.flags & recurring, ..outcome }
 }

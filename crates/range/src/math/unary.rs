@@ -3,7 +3,7 @@
 use floatproof_float::{Flags, Float, MathFunction as F, Rounding};
 
 use super::enclosure::{Enclosure, Facts, cut};
-use super::{gamma, trigonometric};
+use super::{accuracy, gamma, trigonometric};
 use crate::span::Span;
 use crate::{FloatSet, Piece};
 
@@ -82,7 +82,7 @@ fn monotone(results: &mut Enclosure, negative: bool, span: Span) {
     let steep = matches!(
         results.function,
         F::Exp | F::Exp2 | F::Exp10 | F::Expm1 | F::Sinh | F::Cosh | F::Tgamma
-    );
+    ) && results.bound <= accuracy::ORDINARY;
     facts.overflows =
         steep && first.is_infinite() && span.lo > results.one && at(span.lo - 1).is_infinite();
     results.between(first.is_negative(), first.magnitude(), last.magnitude(), facts);

@@ -1,6 +1,8 @@
 //! The math functions against their concrete evaluation, at edges and at random points.
 
-use floatproof_float::{Flags, Float, Format, MathFunction as F, MathType, MathValue, Rounding};
+use floatproof_float::{
+    Flags, Float, Format, MathFunction as F, MathLibrary, MathMode, MathType, MathValue, Rounding,
+};
 use floatproof_range::math::{self, MathOutcome, Value};
 use floatproof_range::{FloatSet, IntSet};
 use rand::Rng;
@@ -45,7 +47,7 @@ fn only(value: MathValue, like: &Value) -> Value {
 struct Call {
     function: F,
     format: Format,
-    rounding: Rounding,
+    mode: MathMode,
     sets: Vec<Value>,
 }
 
@@ -57,23 +59,37 @@ impl Call {
         let rounding = if nearest { Rounding::NearestEven } else { sampler.rounding() };
         let kinds = function.signature().operands.iter();
         let sets = kinds.map(|&kind| operand(sampler, function, kind, format)).collect();
-        Self { function, format, rounding, sets }
+        let mut mode = MathMode::from(rounding);
+        if format != small || !function.is_exact() {
+            use MathLibrary::{Glibc, Musl, Newlib, Unknown};
+            mode.library = sampler.pick(&[Glibc, Glibc, Glibc, Musl, Newlib, Unknown]);
+            mode.flush_to_zero = sampler.0.random_bool(0.2);
+        }
+        Self { function, format, mode, sets }
     }
 
     /// Checks that no projection loses the concrete call on `operands`.
     fn check(&self, outcome: &MathOutcome, operands: &[MathValue], backward: bool) {
-        let &Self { function, format, rounding, ref sets } = self;
-        let Some((result, flags)) = function.evaluate(format, rounding, operands) else { return };
+        let &Self { function, format, mode, ref sets } = self;
+        let Some((result, flags)) = function.evaluate(format, mode.rounding, operands) else {
+            return;
+        };
         let not_raised = Flags::SEVERE.without(flags);
         let points: Vec<_> = operands.iter().zip(sets).map(|(&x, set)| only(x, set)).collect();
-        for outcome in [outcome, &math::forward(function, format, rounding, &points)] {
-            let allowed = outcome.flags.contains(flags.without(Flags::INEXACT))
+        let at_point = math::forward(function, format, mode, &points);
+        let keeps_defects = (outcome.deviates || !at_point.deviates)
+            && outcome.spurious.contains(at_point.spurious);
+        assert!(keeps_defects, "{self:?} on {operands:?}: {outcome:?} lacks {at_point:?}");
+        for outcome in [outcome, &at_point] {
+            // The flags are glibc's.
+            let allowed = (outcome.flags.contains(flags.without(Flags::INEXACT))
+                || !mode.library.may_be(MathLibrary::Glibc))
                 && outcome.surviving(not_raised).contains(result);
             assert!(allowed, "{self:?} on {operands:?} gives {result:?} {flags:?}: {outcome:?}");
         }
         if backward {
             let (mut kept, wanted) = (sets.clone(), only(result, &outcome.all));
-            math::backward(function, format, rounding, &mut kept, &wanted, not_raised);
+            math::backward(function, format, mode, &mut kept, &wanted, not_raised);
             let all_kept = kept.iter().zip(operands).all(|(set, &x)| set.contains(x));
             assert!(all_kept, "{self:?} on {operands:?} gives {result:?}: kept {kept:?}");
         }
@@ -86,7 +102,7 @@ fn every_function_encloses_its_evaluation() {
         let mut sampler = Sampler::new(function as u64);
         for trial in 0..trials() {
             let call = Call::sample(function, &mut sampler);
-            let outcome = math::forward(function, call.format, call.rounding, &call.sets);
+            let outcome = math::forward(function, call.format, call.mode, &call.sets);
             for point in 0..6 {
                 let operands: Vec<_> =
                     call.sets.iter().map(|set| member(&mut sampler, set)).collect();
@@ -102,7 +118,7 @@ fn between(lo: f64, hi: f64) -> Value {
 }
 
 fn results(function: F, operands: &[Value]) -> (FloatSet, Flags) {
-    match math::forward(function, Format::BINARY64, Rounding::NearestEven, operands) {
+    match math::forward(function, Format::BINARY64, MathMode::default(), operands) {
         MathOutcome { all: Value::Float(all), flags, .. } => (all, flags),
         _ => panic!("{function} returns an integer"),
     }
@@ -135,7 +151,7 @@ fn a_call_that_did_not_raise_narrows_its_operand() {
         math::backward(
             function,
             Format::BINARY64,
-            Rounding::NearestEven,
+            MathMode::default(),
             &mut operands,
             &any,
             Flags::SEVERE,
@@ -160,7 +176,7 @@ fn the_operands_closest_to_a_multiple_of_half_pi_are_enclosed() {
         let outcome = math::forward(
             F::Cos,
             x.format(),
-            Rounding::NearestEven,
+            MathMode::default(),
             &[Value::Float(FloatSet::finite(x.format()))],
         );
         assert!(outcome.all.contains(MathValue::Float(cosine)));

@@ -57,6 +57,9 @@ impl Translator<'_, '_> {
             MathFunction::Copysign => {
                 return self.builder.ins().fcopysign(operands[0], operands[1]);
             }
+            MathFunction::Fmin | MathFunction::Fmax => {
+                return self.extremum(function, operands[0], operands[1]);
+            }
             _ => {}
         }
         let address = match ty {
@@ -73,6 +76,19 @@ impl Translator<'_, '_> {
         let signature = self.builder.import_signature(signature);
         let call = self.builder.ins().call_indirect(signature, address, operands);
         self.builder.inst_results(call)[0]
+    }
+
+    /// As in the interpreter, any NaN is ignored and −0 is the lesser zero. The host's functions
+    /// need do neither.
+    fn extremum(&mut self, function: MathFunction, a: Value, b: Value) -> Value {
+        let [a, b] = [(a, b), (b, a)].map(|(own, other)| {
+            let is_nan = self.builder.ins().fcmp(FloatCC::Unordered, own, own);
+            self.builder.ins().select(is_nan, other, own)
+        });
+        match function {
+            MathFunction::Fmin => self.builder.ins().fmin(a, b),
+            _ => self.builder.ins().fmax(a, b),
+        }
     }
 
     fn compare_floats(&mut self, relations: FloatRelations, a: Value, b: Value) -> Value {

@@ -1,6 +1,6 @@
 //! The builders of terms, one for each operation. They check sorts, and do no more than fold constants.
 
-use floatproof_float::{BinaryOp, Float, Format, MathFunction, MathType, Rounding};
+use floatproof_float::{BinaryOp, Float, Format, MathFunction, MathMode, MathType, Rounding};
 
 use super::{BitOp, Class, MathCall, Op, Operands, Relation, Term, Terms};
 use crate::value::{Sort, Value};
@@ -307,14 +307,15 @@ impl Terms {
 
     /// A call of the math library's function for `format`; an `int` is 32 bits and a `long` 64.
     ///
-    /// A model holds with this machine's library. "Unsatisfiable" holds with every library that keeps the stated error bounds.
+    /// A model holds with this machine's library. "Unsatisfiable" holds with every library that keeps the bounds of the mode's.
     /// The zero that `fmin`, `fmax` or `remainder` returns, and the result of an invalid `lrint`, are
-    /// those of [`MathFunction::evaluate`]: a caller that allows others must say so in its own terms.
+    /// those of [`MathFunction::evaluate`], and an exact function neither flushes nor has defects:
+    /// a caller that allows other results must say so in its own terms.
     pub fn math(
         &mut self,
         function: MathFunction,
         format: Format,
-        rounding: Rounding,
+        mode: MathMode,
         operands: &[Term],
     ) -> Term {
         let sort_of = |kind| match kind {
@@ -330,7 +331,7 @@ impl Terms {
             .zip(signature.operands)
             .for_each(|(&operand, &kind)| self.expect(operand, sort_of(kind)));
         self.apply(
-            Op::Math(MathCall { function, format, rounding }),
+            Op::Math(MathCall { function, format, mode }),
             sort_of(signature.result),
             operands,
         )

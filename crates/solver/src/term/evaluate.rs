@@ -145,7 +145,7 @@ impl MathCall {
             _ => MathValue::Int(signed(value.bits(), value.sort().width()) as i64),
         };
         let operands: SmallVec<[MathValue; 3]> = operands.map(operand).collect();
-        Some(match self.function.evaluate(self.format, self.rounding, &operands)?.0 {
+        Some(match self.function.evaluate(self.format, self.mode.rounding, &operands)?.0 {
             MathValue::Float(float) => float.bits(),
             MathValue::Int(integer) => integer as u128,
         })

@@ -7,7 +7,7 @@ mod print;
 
 use std::ops::{Index, IndexMut};
 
-use floatproof_float::{BinaryOp, Float, Format, MathFunction, Rounding};
+use floatproof_float::{BinaryOp, Float, Format, MathFunction, MathMode, Rounding};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
@@ -84,7 +84,7 @@ pub enum Class {
 pub(crate) struct MathCall {
     pub function: MathFunction,
     pub format: Format,
-    pub rounding: Rounding,
+    pub mode: MathMode,
 }
 
 /// What a term computes. An operation that rounds takes the rounding mode as its first operand.

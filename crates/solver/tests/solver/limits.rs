@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
-use floatproof_float::{BinaryOp, Float, Format, MathFunction, Rounding};
+use floatproof_float::{BinaryOp, Float, Format, MathFunction, MathMode, Rounding};
 use floatproof_solver::{Answer, BitOp, Limits, Options, Reason, Solver, Sort, Term, Terms};
 
 const DOUBLE: Sort = Sort::Float(Format::BINARY64);
@@ -74,7 +74,7 @@ fn an_order_cycle_is_refuted_at_once() {
 fn a_math_function_is_refuted_only_beyond_its_error_bound() {
     let mut terms = Terms::new();
     let x = terms.variable("x", DOUBLE);
-    let sine = terms.math(MathFunction::Sin, Format::BINARY64, Rounding::NearestEven, &[x]);
+    let sine = terms.math(MathFunction::Sin, Format::BINARY64, MathMode::default(), &[x]);
     let [half, one] = [0.5, 1.0].map(|value| terms.float(Float::from_f64(value)));
     let (possible, impossible) = (terms.less(half, sine), terms.less(one, sine));
     let check = |terms: &Terms, assertions: &[Term]| {
@@ -124,12 +124,8 @@ fn work_grows_linearly_with_the_path() {
 fn only_the_low_bits_of_a_remquo_quotient_are_the_same_in_every_library() {
     let mut terms = Terms::new();
     let operands = [9.0, 1.0].map(|value| terms.float(Float::from_f64(value)));
-    let quotient = terms.math(
-        MathFunction::RemquoQuotient,
-        Format::BINARY64,
-        Rounding::NearestEven,
-        &operands,
-    );
+    let quotient =
+        terms.math(MathFunction::RemquoQuotient, Format::BINARY64, MathMode::default(), &operands);
     let nine = terms.bits(32, 9);
     let assertion = terms.equal(quotient, nine);
     let answer = Solver::default().check(&terms, &[assertion], &Limits::default());

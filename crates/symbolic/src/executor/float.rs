@@ -96,7 +96,7 @@ impl Executor<'_> {
         self.select_float(subnormal, zero.into(), float)
     }
 
-    fn signed_zero(&mut self, x: Term) -> Term {
+    pub(super) fn signed_zero(&mut self, x: Term) -> Term {
         let format = self.format_of(x);
         let [minus, plus] = [true, false].map(|sign| self.terms.float(Float::zero(format, sign)));
         let negative = self.is(Class::Negative, x);

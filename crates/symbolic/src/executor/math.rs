@@ -1,21 +1,29 @@
 //! Calls of the math library.
 //!
 //! The solver knows what a call can return. What it raises follows from that and from its operands,
-//! by the rules that `docs/assumptions.md` asks of a library.
+//! by the rules that `docs/math-libraries.md` asks of a library.
 
 use floatproof_float::{Flags, Float, Format, MathFunction as F, MathType, Rounding};
 use floatproof_program::{Kind, Type, ValueId};
-use floatproof_range::math;
+use floatproof_range::{FloatSet, Piece, math};
 use floatproof_solver::{Class, Sort, Term};
 use smallvec::SmallVec;
 
 use super::float::Rounded;
 use super::{Event, Executor, Step};
 use crate::raises::Raises;
+use crate::sets::among_floats;
 use crate::value::{FloatTerm, Value};
 
 /// The highest order of a Bessel function that is computed.
 const MOST_ORDER: i32 = 256;
+
+const FLAG_KINDS: [(Flags, Kind); 4] = [
+    (Flags::INVALID, Kind::Invalid),
+    (Flags::DIVIDE_BY_ZERO, Kind::DivideByZero),
+    (Flags::OVERFLOW, Kind::Overflow),
+    (Flags::UNDERFLOW, Kind::Underflow),
+];
 
 /// A call, and the term for its result.
 struct Call<'a> {
@@ -26,6 +34,8 @@ struct Call<'a> {
     result: Term,
     /// The flags that the ranges of its operands allow.
     flags: Flags,
+    /// Those of them that may come with any result.
+    spurious: Flags,
 }
 
 impl Executor<'_> {
@@ -36,19 +46,90 @@ impl Executor<'_> {
         ty: Type,
         raises: &mut Raises,
     ) -> Step<Value> {
+        let mode = self.rules.math_mode(self.program);
         let (mut operands, mut floats) = (Vec::new(), SmallVec::<[FloatTerm; 3]>::new());
-        for &id in ids {
-            operands.push(match self.get(id) {
-                Value::Float(float) => {
-                    floats.push(if function.can_raise() { self.operand(float) } else { float });
-                    floats[floats.len() - 1].term
+        let mut sets = SmallVec::<[math::Value; 3]>::new();
+        for (&id, kind) in ids.iter().zip(function.signature().operands) {
+            if let Value::Float(float) = self.get(id) {
+                let mut set = self.float_range(float.term);
+                if float.may_signal && set.has_nan() {
+                    set = set.join(&FloatSet::any_bits(set.format()).only(&[Piece::Nan]));
                 }
-                _ => self.int(id)?,
-            });
+                sets.push(math::Value::Float(set));
+                floats.push(self.math_operand(function, float));
+                operands.push(floats[floats.len() - 1].term);
+            } else {
+                let number = self.int(id)?;
+                let width = if *kind == MathType::Long { 64 } else { 32 };
+                sets.push(math::Value::Int(self.int_range(number).resize(width, true)));
+                operands.push(number);
+            }
         }
         let format = self.format_of(floats.first().ok_or(Event::Unmodelled)?.term);
+        let value = self.specified(function, format, operands, &floats, ty, raises)?;
+        // The solver knows the defects of approximate functions, but not which NaNs signal. Without
+        // flushing, glibc's exact functions have none.
+        let is_covered = match function.is_exact() {
+            true => mode == mode.rounding.into(),
+            false => floats.iter().all(|float| !float.may_signal),
+        };
+        if is_covered {
+            return Ok(value);
+        }
+        let outcome = math::forward(function, format, mode, &sets);
+        for (flag, kind) in FLAG_KINDS {
+            if outcome.spurious.contains(flag) {
+                raises.allow(kind, self.terms.boolean(true), self.terms.boolean(false));
+            }
+        }
+        if !outcome.deviates {
+            return Ok(value);
+        }
+        raises.allow(Kind::Subnormal, self.terms.boolean(true), self.terms.boolean(false));
+        Ok(self.or_any(value, outcome.all))
+    }
+
+    /// An operand as a function reads it. A witness takes the reading of the interpreter.
+    fn math_operand(&mut self, function: F, float: FloatTerm) -> FloatTerm {
+        let may_skip = self.rules.math_mode(self.program).may_skip_flush(function);
+        if !may_skip || !self.float_range(float.term).has_subnormal() {
+            return if function.can_raise() { self.operand(float) } else { float };
+        }
+        let (flushed, differs) = (self.operand(float), self.unspecified(Sort::Bool));
+        let [usual, other] = if function.can_raise() { [flushed, float] } else { [float, flushed] };
+        self.select_float(differs, other, usual)
+    }
+
+    /// A value, or what a defect of the library gives in its place.
+    fn or_any(&mut self, value: Value, results: math::Value) -> Value {
+        let deviates = self.unspecified(Sort::Bool);
+        match (value, results) {
+            (Value::Float(float), math::Value::Float(results)) => {
+                let any = self.unspecified(Sort::Float(results.format()));
+                let both = [deviates, among_floats(&mut self.terms, any, &results)];
+                let deviates = self.terms.and(&both);
+                Value::Float(self.select_float(deviates, any.into(), float))
+            }
+            (Value::Int(number), _) => {
+                let any = self.unspecified(self.terms.sort(number));
+                Value::Int(self.terms.ite(deviates, any, number))
+            }
+            _ => unreachable!("a math function returns a number of its own type"),
+        }
+    }
+
+    /// What a call gives by the standard, and within the library's bounds.
+    fn specified(
+        &mut self,
+        function: F,
+        format: Format,
+        operands: Vec<Term>,
+        floats: &[FloatTerm],
+        ty: Type,
+        raises: &mut Raises,
+    ) -> Step<Value> {
         let direction = math::integral_direction(function, self.rules.rounding);
-        let float = match (function, &floats[..], direction, ty) {
+        let float = match (function, floats, direction, ty) {
             (F::Fabs, &[x], ..) => self.magnitude(x),
             (F::Copysign, &[x, sign], ..) => {
                 let (negative, magnitude) = (self.sign_bit(sign), self.magnitude(x));
@@ -69,7 +150,7 @@ impl Executor<'_> {
                 }
                 FloatTerm { may_signal: x.may_signal, ..whole.into() }
             }
-            _ => return self.library_call(function, format, operands, &floats, ty, raises),
+            _ => return self.library_call(function, format, operands, floats, ty, raises),
         };
         Ok(Value::Float(float))
     }
@@ -117,7 +198,7 @@ impl Executor<'_> {
         ty: Type,
         raises: &mut Raises,
     ) -> Step<Value> {
-        let (signature, rounding) = (function.signature(), self.rules.rounding);
+        let (signature, mode) = (function.signature(), self.rules.math_mode(self.program));
         if operands.len() != signature.operands.len() {
             return Err(Event::Unmodelled);
         }
@@ -126,8 +207,8 @@ impl Executor<'_> {
             *operand = match (kind, self.terms.sort(*operand)) {
                 (MathType::Float, Sort::Float(own)) if own == format => *operand,
                 (MathType::LongDouble, Sort::Float(own)) if Format::X87.includes(own) => {
-                    let mode = self.terms.rounding(rounding);
-                    self.terms.convert(mode, *operand, Format::X87)
+                    let rounding = self.terms.rounding(mode.rounding);
+                    self.terms.convert(rounding, *operand, Format::X87)
                 }
                 (MathType::Int, Sort::Bits(..=32)) => self.resize(*operand, 32, true),
                 (MathType::Long, Sort::Bits(..=64)) => self.resize(*operand, 64, true),
@@ -140,11 +221,12 @@ impl Executor<'_> {
         }
         let result = match (function, &operands[..]) {
             (F::Jn | F::Yn, &[order, x]) => self.bessel(function, format, order, x),
-            _ => self.terms.math(function, format, rounding, &operands),
+            _ => self.terms.math(function, format, mode, &operands),
         };
         self.steps += 100;
-        let flags = math::forward(function, format, rounding, &sets).flags;
-        let call = Call { function, format, floats, result, flags };
+        let math::MathOutcome { flags, spurious, .. } =
+            math::forward(function, format, mode, &sets);
+        let call = Call { function, format, floats, result, flags, spurious };
         Ok(match (self.terms.sort(result), ty) {
             (Sort::Float(own), Type::Float(wanted)) if own == wanted => {
                 Value::Float(self.deliver(&call, raises))
@@ -170,7 +252,8 @@ impl Executor<'_> {
         let within = within.map(|(low, high)| self.terms.bits_less_equal(low, high, true));
         let is_low = self.terms.and(&within);
         let order = self.terms.ite(is_low, order, zero);
-        let computed = self.terms.math(function, format, self.rules.rounding, &[order, x]);
+        let mode = self.rules.math_mode(self.program);
+        let computed = self.terms.math(function, format, mode, &[order, x]);
         if self.truth(is_low) == Some(true) {
             return computed;
         }
@@ -180,7 +263,7 @@ impl Executor<'_> {
 
     /// Adds the exceptions of a call that returns a float, and returns that.
     fn deliver(&mut self, call: &Call, raises: &mut Raises) -> FloatTerm {
-        let &Call { function, format, floats, result, flags } = call;
+        let &Call { function, format, floats, result, flags, spurious } = call;
         if !function.can_raise() {
             return FloatTerm { may_signal: floats[0].may_signal, ..result.into() };
         }
@@ -191,13 +274,13 @@ impl Executor<'_> {
         // The necessary condition for a flag. It is `tied` unless the flag is impossible or
         // unrelated to the result.
         let loose = |flag, tied| match flags.contains(flag) {
-            true if is_erratic(function, format, flag) => always,
+            true if spurious.contains(flag) => always,
             true => tied,
             false => never,
         };
 
         let invalid = self.creates_nan(floats, result);
-        let necessary = if is_erratic(function, format, Flags::INVALID) { always } else { invalid };
+        let necessary = if spurious.contains(Flags::INVALID) { always } else { invalid };
         raises.add_between(Kind::Invalid, necessary, invalid);
 
         let (pole, infinite) = (self.is_pole(call), self.is(Class::Infinite, result));
@@ -224,13 +307,36 @@ impl Executor<'_> {
         let necessary = loose(Flags::UNDERFLOW, self.terms.and(&small));
         let likely = [necessary, self.is_below(result, Float::min_normal(format))];
         let likely = self.terms.and(&likely);
-        let mut result = self.add_tiny(result, necessary, likely, never, raises);
+        let mut result = if self.rules.flush_to_zero {
+            self.maybe_flush(result, necessary, raises)
+        } else {
+            self.add_tiny(result, necessary, likely, never, raises)
+        };
         if function == F::Remainder && self.float_range(result).has_zero() {
             let flips = [self.is(Class::Zero, result), self.unspecified(Sort::Bool)];
             let (flips, flipped) = (self.terms.and(&flips), self.terms.neg(result));
             result = self.terms.ite(flips, flipped, result);
         }
         self.nan_if_signalled(floats, result).into()
+    }
+
+    /// Adds underflow and subnormal for a function that may or may not flush its result, and
+    /// returns that as it is delivered. A witness flushes it, as the interpreter does.
+    fn maybe_flush(&mut self, result: Term, underflows: Term, raises: &mut Raises) -> Term {
+        let least = Float::min_normal(self.format_of(result));
+        let subnormal = self.is(Class::Subnormal, result);
+        let either = [underflows, subnormal];
+        raises.add_between(Kind::Underflow, self.terms.or(&either), subnormal);
+        raises.add_between(Kind::Subnormal, subnormal, self.terms.boolean(false));
+        // The least normal value may have been tiny before rounding.
+        let tiny = self.is_below(result, least.succ());
+        if self.truth(tiny) == Some(false) {
+            return result;
+        }
+        let differs = self.unspecified(Sort::Bool);
+        let both = [tiny, self.terms.distinct(differs, subnormal)];
+        let (flushed, zero) = (self.terms.and(&both), self.signed_zero(result));
+        self.terms.ite(flushed, zero, result)
     }
 
     /// Among finite operands with an infinite result, whether the true result is infinite too.
@@ -240,7 +346,15 @@ impl Executor<'_> {
             F::Log | F::Log2 | F::Log10 | F::Log1p | F::Logb | F::Atanh => {
                 self.none_is(&[Class::Infinite], call.floats)
             }
-            F::Pow | F::Tgamma | F::Y0 | F::Y1 | F::Yn => self.is(Class::Zero, x),
+            F::Pow | F::Y0 | F::Y1 | F::Yn => self.is(Class::Zero, x),
+            // newlib's is infinite at the negative integers too.
+            F::Tgamma => {
+                let (mode, zero) =
+                    (self.terms.rounding(Rounding::TowardZero), Float::zero(call.format, false));
+                let (whole, zero) = (self.terms.round_to_integral(mode, x), self.terms.float(zero));
+                let both = [self.terms.float_equal(whole, x), self.terms.less_equal(x, zero)];
+                self.terms.and(&both)
+            }
             F::Lgamma => {
                 let zero = self.terms.float(Float::zero(call.format, false));
                 self.terms.less_equal(x, zero)
@@ -248,11 +362,4 @@ impl Executor<'_> {
             _ => self.terms.boolean(false),
         }
     }
-}
-
-/// Whether a library may raise a flag whatever the function returns.
-fn is_erratic(function: F, format: Format, flag: Flags) -> bool {
-    let unknown = !function.is_exact() && !F::Exp.is_on_host(format);
-    let recurs = matches!(function, F::Jn | F::Yn) || function == F::Pow && format == Format::X87;
-    unknown || recurs && flag.intersects(Flags::OVERFLOW | Flags::UNDERFLOW)
 }

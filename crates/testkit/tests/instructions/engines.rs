@@ -70,7 +70,7 @@ impl Report {
             assert!(hits.iter().all(|hit| hit.input.calls == input.calls), "{subject}: {hits:?}");
             let found: BTreeSet<Goal> = hits.iter().map(|hit| hit.goal).collect();
             let met = goals_met(&interpreter.run(&input));
-            if found != met && !known::jit_may_differ(subject, case) {
+            if found != met {
                 self.disagree(
                     subject,
                     harness,

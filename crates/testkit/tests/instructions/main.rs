@@ -52,8 +52,6 @@ fn compare(subject: Subject<'_>, seed: u64) -> Report {
         return report;
     }
     report.compare_jit(subject, &free, &cases[..cases.len().min(JIT_CASES)]);
-    let cases: Vec<_> =
-        cases.into_iter().filter(|it| !known::host_breaks_annex_f(subject, it)).collect();
     for (form, count) in PROOF_CASES {
         let cases = &cases[..cases.len().min(count)];
         report.compare_proofs(subject, &Harness::new(subject, form, cases), cases);

@@ -187,7 +187,7 @@ impl Projection<'_> {
         math::backward(
             call.function,
             call.format,
-            call.rounding,
+            call.mode,
             &mut operands,
             &to_math(*self.result),
             Flags::NONE,

@@ -1,6 +1,6 @@
 //! The terms' relations, classes and operations as `floatproof_range` knows them.
 
-use floatproof_float::{Float, Format, MathFunction, Rounding};
+use floatproof_float::{Float, Format, MathFunction, MathMode};
 use floatproof_range::{FloatSet, IntOp, Piece, Relation as Cases, math};
 use smallvec::SmallVec;
 
@@ -63,14 +63,14 @@ impl BitOp {
 }
 
 impl MathCall {
-    pub(super) const fn remainder(format: Format) -> MathCall {
-        MathCall { function: MathFunction::Remainder, format, rounding: Rounding::NearestEven }
+    pub(super) fn remainder(format: Format) -> MathCall {
+        MathCall { function: MathFunction::Remainder, format, mode: MathMode::default() }
     }
 
     /// Every result that a library within the stated error bounds can give.
     pub fn enclosure(self, operands: impl Iterator<Item = Domain>) -> Domain {
         let operands: SmallVec<[math::Value; 3]> = operands.map(to_math).collect();
-        from_math(math::forward(self.function, self.format, self.rounding, &operands).all)
+        from_math(math::forward(self.function, self.format, self.mode, &operands).all)
     }
 }
 
