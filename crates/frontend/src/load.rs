@@ -37,6 +37,7 @@ fn link(build: Build, request: &Request) -> Result<Project, Error> {
     let mut startup =
         linker.lower_all(build.units.ids().take(build.source_count), &entries, options);
     startup.writers.retain(|id| !own_setup.contains(id));
+    linker.check_conversions();
     let rivals = linker.rival_definitions();
     let (mut program, mut links, additions) = linker.finish();
     program.licence = build.licence();

@@ -30,7 +30,7 @@ pub enum Operation {
     Float(BinaryOp),
     /// A call of the math library.
     Math(MathFunction),
-    /// A conversion to a float that may not hold the value.
+    /// A conversion to a float that may not hold the value, or of what may be a signalling NaN.
     Narrow,
     /// A conversion from a float to an integer.
     ToInteger,

@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 
 use super::copies::{Copies, Origin};
 use super::files::Files;
-use super::sites::Sites;
+use super::sites::{Sites, Widenings};
 use super::stand_ins::is_pure;
 use super::symbols::{Placed, Symbols};
 use super::type_table::TypeTable;
@@ -51,6 +51,7 @@ pub(super) struct Items<'u> {
 pub(super) struct Tables {
     pub files: Files,
     pub sites: Sites,
+    pub widenings: Widenings,
     pub types: TypeTable,
     /// By the symbol of a function and the spans of its probes.
     pub first_probes: FxHashMap<(String, Vec<(Position, Position)>), ProbeId>,

@@ -10,6 +10,7 @@
 //! | `copies`, `unwinding` | which library functions are copied, and which landing pads matter |
 //! | `files`, `sites`, `type_table` | the program's tables while they grow |
 //! | `writers` | the functions that no entry calls, but that may write its statics |
+//! | `signalling` | checks the conversions that may be given a signalling NaN |
 //! | `rivals` | warns of names that two files define |
 //!
 //! What is not modelled becomes `Op::Unsupported`. It is never left out.
@@ -21,6 +22,7 @@ mod globals;
 mod linker;
 mod probes;
 mod rivals;
+mod signalling;
 mod sites;
 mod source_types;
 mod stand_ins;

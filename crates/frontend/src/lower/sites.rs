@@ -1,7 +1,17 @@
 //! Giving each source operation one site, however many copies of it are lowered.
 
-use floatproof_program::{FunctionId, NewSite, Position, Program, Site, SiteId};
+use floatproof_program::{FunctionId, NewSite, Position, Program, Site, SiteId, Type};
 use rustc_hash::FxHashMap;
+
+/// A conversion to a wider float. It was lowered without a site.
+pub(crate) struct Widening {
+    /// The function that its site would count as written in.
+    pub owner: FunctionId,
+    pub statement: usize,
+}
+
+/// By function, position and result type.
+pub(crate) type Widenings = FxHashMap<(FunctionId, Position, Type), Vec<Widening>>;
 
 /// An index of a program's sites.
 #[derive(Default)]

@@ -181,6 +181,9 @@ impl<'u> Lowering<'_, 'u> {
             "inttoptr" => Cast::IntToPointer,
             _ => return None,
         };
+        if opcode == "fpext" {
+            self.note_widening(ty);
+        }
         Some(self.compute(Op::Cast(cast, value), ty))
     }
 

@@ -9,6 +9,7 @@ use floatproof_program::{
 
 use super::Lowering;
 use crate::lower::Linker;
+use crate::lower::sites::Widening;
 
 /// The linker, at one statement.
 pub(super) struct AtStatement<'l, 'u> {
@@ -71,6 +72,14 @@ impl<'u> Lowering<'_, 'u> {
     /// Adds an operation on numbers, with its site if it can raise anything.
     pub fn compute(&mut self, op: Op, ty: Type) -> ValueId {
         self.library().compute(op, ty)
+    }
+
+    /// Notes a conversion that gets a site later, if its operand may be a signalling NaN.
+    pub fn note_widening(&mut self, ty: Type) {
+        let Some(position) = self.code.position else { return };
+        let owner = self.origin.map_or(self.id, |origin| origin.caller);
+        let widenings = self.linker.tables.widenings.entry((self.id, position, ty)).or_default();
+        widenings.push(Widening { owner, statement: self.statement });
     }
 
     /// The next site at the current position.
