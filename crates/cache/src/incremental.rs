@@ -157,7 +157,9 @@ impl Incremental<'_> {
         };
         let (project, rules) = (&self.loaded.project, &self.loaded.rules);
         let outcome = floatproof_analysis::check(project, rules, &settings, self.progress);
-        if outcome.internal_errors.is_empty() && !settings.stop.load(Ordering::SeqCst) {
+        if crate::keys::is_repeatable(self.loaded, &outcome)
+            && !settings.stop.load(Ordering::SeqCst)
+        {
             let contexts = Contexts::new(self.loaded, self.digests, &outcome.statics);
             for &entry in subset {
                 if let Some(record) = self.record(entry, contexts.of(entry), &outcome) {

@@ -18,5 +18,5 @@ mod store;
 
 pub use digest::{Digests, digest};
 pub use incremental::Incremental;
-pub use keys::{method_key, report_key};
+pub use keys::{is_repeatable, method_key, report_key};
 pub use store::Cache;

@@ -69,7 +69,7 @@ fn main_assumptions(loaded: &Loaded) -> Vec<String> {
     parts.extend((accepted > 0).then(|| counted(accepted, "accepted condition")));
     parts.push(rounding(loaded).into());
     parts.extend(code.flush_to_zero.then(|| "flush to zero".into()));
-    parts.extend((!code.fma).then(|| "no fused multiply-add".into()));
+    parts.extend((!loaded.project.may_fuse).then(|| "no fused multiply-add".into()));
     parts
 }
 
@@ -104,7 +104,7 @@ fn all_assumptions(loaded: &Loaded) -> Vec<String> {
             "gradual underflow, with tininess detected after rounding",
         ),
         either(
-            code.fma,
+            loaded.project.may_fuse,
             "the compiler keeps the order of operations, but may fuse a product into a sum",
             "the compiler keeps the order of operations, and fuses no product into a sum",
         ),

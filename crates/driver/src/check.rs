@@ -1,7 +1,7 @@
 //! A whole run of `check`, from loaded code to a report.
 
 use floatproof_analysis::{self as analysis, OpenReason, Progress, Settings, Verdict};
-use floatproof_cache::{Digests, Incremental, method_key, report_key};
+use floatproof_cache::{Digests, Incremental, is_repeatable, method_key, report_key};
 use floatproof_describe::{Reporter, header, header_without_code};
 use floatproof_load::{Code, Loaded};
 use floatproof_report::{Report, Shard};
@@ -51,7 +51,7 @@ pub fn run(
     let outcome =
         Incremental { loaded, digests, method, cache, settings, time, progress }.outcome(&entries);
     let is_cut_short = |verdict: &_| matches!(verdict, Verdict::Unknown(OpenReason::Stopped));
-    let whole = outcome.internal_errors.is_empty() && !outcome.verdicts.values().any(is_cut_short);
+    let whole = is_repeatable(loaded, &outcome) && !outcome.verdicts.values().any(is_cut_short);
     let report = describe(outcome)?;
     if whole && report.header.stopped.is_none() {
         cache.put(key, &report);

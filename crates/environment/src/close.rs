@@ -6,8 +6,8 @@ use floatproof_program::{Condition, FunctionId, Program, UnitId};
 
 use crate::assume::Assumptions;
 use crate::{
-    Additions, Configuration, Constants, Error, Fusions, UnusedAssumption, at_exit, conditions,
-    fusion, library, mode_changes, roles, stubs, well_formed,
+    Additions, Configuration, Constants, Contractions, Error, Fusions, UnusedAssumption, at_exit,
+    conditions, fusion, library, mode_changes, roles, stubs, well_formed,
 };
 
 /// A program whose stubs have no body yet.
@@ -23,6 +23,8 @@ pub struct OpenProgram {
     pub handlers: Vec<FunctionId>,
     /// What the models of the library have added.
     pub additions: Additions,
+    /// How the build's compilers may fuse.
+    pub contractions: Contractions,
 }
 
 /// A program that holds the code of its surroundings too.
@@ -53,7 +55,8 @@ pub fn close(
     configuration: Configuration<'_>,
     constants: impl Fn(BTreeSet<UnitId>, &BTreeSet<&str>) -> BTreeMap<UnitId, Constants>,
 ) -> Result<ClosedProgram, Error> {
-    let OpenProgram { mut program, mut entries, setup, mut handlers, mut additions } = open;
+    let OpenProgram { mut program, mut entries, setup, mut handlers, mut additions, contractions } =
+        open;
     handlers.extend(&additions.signal_handlers);
     handlers.extend(at_exit::add_callers(&mut program, &additions.at_exit));
     roles::add_vector_table(&mut program, &handlers);
@@ -68,11 +71,7 @@ pub fn close(
     let contracts = library::contracts(&program);
     Assumptions::parse(&contracts)?.apply(&mut program, &setup, &mut entries, &constants)?;
 
-    let mut fusions = Fusions::default();
-    if configuration.fma {
-        additions.assumptions.insert(fusion::SCOPE);
-        fusions = fusion::allow(&mut program);
-    }
+    let fusions = fusion::allow(&mut program, &contractions);
     let (accepted, unused_acceptances) = conditions::accept(&program, configuration.acceptances)?;
     roles::assign_roles(&mut program, &setup, &accepted);
     stubs::confine(&mut program, &accepted);

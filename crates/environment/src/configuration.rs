@@ -9,8 +9,6 @@ pub struct Configuration<'c> {
     pub assumptions: &'c [Assumption],
     /// The conditions that the user accepts.
     pub acceptances: &'c [Acceptance],
-    /// Whether a product may be fused into a sum.
-    pub fma: bool,
 }
 
 /// Some conditions that the user accepts. Names of functions and globals are patterns.

@@ -59,7 +59,7 @@ pub use close::{ClosedProgram, OpenProgram, close};
 pub use configuration::{Acceptance, Assumption, Configuration, Subject};
 pub use error::Error;
 pub use escape::{Escapes, numbered_addresses};
-pub use fusion::{Fusion, Fusions};
+pub use fusion::{Contraction, Contractions, Fusion, FusionScope, Fusions};
 pub use mark::Mark;
 pub use members::MemberKey;
 pub use names::{most_similar, name_matches, pattern, spellings};

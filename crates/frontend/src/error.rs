@@ -75,6 +75,43 @@ pub enum Error {
         /// What the compiler said.
         diagnostics: String,
     },
+    /// A file's compiler is not known, and so neither are its flags, its types and its arithmetic.
+    #[error(
+        "{} is built with `{compiler}`, which floatproof does not know; if it takes the flags and has \
+         the types of one that it does, name that, as in `--compiler arm-none-eabi-gcc`; or else \
+         leave the database out, and give the flags after `--`",
+        path.display()
+    )]
+    UnknownCompiler {
+        /// The source.
+        path: PathBuf,
+        /// The compiler.
+        compiler: String,
+    },
+    /// A flag is neither translated nor known to be harmless.
+    #[error(
+        "{} is built with `{flag}`, which floatproof does not know; if it changes nothing that the \
+         code computes, leave it out: `--ignore-flag={flag}` does so for a database",
+        path.display()
+    )]
+    UnknownFlag {
+        /// The source.
+        path: PathBuf,
+        /// The flag.
+        flag: String,
+    },
+    /// Clang does not know a file's target.
+    #[error(
+        "{} is built for {triple}, which clang does not know; name a target with the same types, \
+         as in `-- --target=arm-none-eabi`",
+        path.display()
+    )]
+    UnknownTarget {
+        /// The source.
+        path: PathBuf,
+        /// The target.
+        triple: String,
+    },
     /// The code is for a machine that is not modelled.
     #[error(
         "the target {0} is big-endian; compile for a little-endian one, with `-- --target=...`"
@@ -132,8 +169,14 @@ fn hint(similar: &Option<String>) -> String {
     }
 }
 
+fn flags_of(lender: &Option<PathBuf>) -> String {
+    lender
+        .as_ref()
+        .map_or("none of its flags".to_owned(), |it| format!("the flags of {}", it.display()))
+}
+
 /// The first few names, and how many are left.
-fn listed(names: &[String]) -> String {
+pub(crate) fn listed(names: &[String]) -> String {
     const SHOWN: usize = 5;
     let shown: Vec<String> = names.iter().take(SHOWN).map(|name| format!("`{name}`")).collect();
     match names.len() - shown.len() {
@@ -146,14 +189,38 @@ fn listed(names: &[String]) -> String {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
 pub enum Warning {
     /// The user's build lets the compiler change results.
-    #[error("the build uses {0}, which changes floating-point results: proofs do not hold for it")]
-    UnsafeMath(String),
-    /// The user's build may fuse products into sums.
     #[error(
-        "the build may fuse products into sums ({0}): proofs hold for it only with --fma, \
-         or if it adds -ffp-contract=off"
+        "the build may change floating-point results by {0}, so proofs have the condition `strict`"
     )]
-    Contraction(String),
+    UnsafeMath(String),
+    /// The branches that the build's compiler takes do not compile.
+    #[error(
+        "code that tests `{0}` does not compile with the value that it has in the build, so such \
+         tests of the compiler and its options were answered as for clang"
+    )]
+    ReadAsClang(String),
+    /// The database was written for a checkout in another place.
+    #[error("the database was written for {}; {} was read in its place", from.display(), to.display())]
+    MovedDatabase {
+        /// The root that it names.
+        from: PathBuf,
+        /// The one that was found.
+        to: PathBuf,
+    },
+    /// Some of the database's files are in no known language.
+    #[error("the database lists {}, in a language that is not read; their functions have no body", listed(.0))]
+    UnreadFiles(Vec<String>),
+    /// The database lacks a source.
+    #[error("the database does not list {}, so it has {}", path.display(), flags_of(lender))]
+    UnlistedFile {
+        /// The source.
+        path: PathBuf,
+        /// The file whose command it borrows.
+        lender: Option<PathBuf>,
+    },
+    /// A later row of a file gives other code, and is left out.
+    #[error("the database compiles {} in several ways; only the first counts", .0.display())]
+    RepeatedFile(PathBuf),
     /// A symbolic macro plays no part.
     #[error("no analysed code uses the symbolic macro {0}")]
     UnusedMacro(String),

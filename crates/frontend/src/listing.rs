@@ -1,14 +1,15 @@
 //! The compiler's output, and how it relates to the program: what a native run is built from.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
-use floatproof_environment::{Fusions, Mark};
+use floatproof_environment::{Contraction, Fusions, Mark};
 use floatproof_program::{FunctionId, GlobalId, IdVec, ProbeId, UnitId};
 use rustc_hash::FxHashMap;
 
 use crate::llvm::Module;
 use crate::probes::UnitProbes;
-use crate::{Language, ProbeNote};
+use crate::{Language, ProbeNote, Warning};
 
 /// A compiled source file.
 #[derive(Debug)]
@@ -18,9 +19,36 @@ pub struct Unit {
     /// The compiler's output.
     pub module: Module,
     pub(crate) probes: UnitProbes,
+    pub(crate) facts: BuildFacts,
+}
+
+/// What is true of a unit in the user's build, and its module does not show.
+#[derive(Debug, Default)]
+pub(crate) struct BuildFacts {
+    pub contraction: Contraction,
+    /// What lets the compiler change results, in words for the user.
+    pub unsafe_math: Vec<String>,
+    /// The files and lines of the directives under which threads may compute something else.
+    pub parallel: Vec<(PathBuf, u32)>,
+    /// The flags with which clang reads the same text again.
+    pub overlay_flags: Vec<OsString>,
+    pub warnings: Vec<Warning>,
 }
 
 impl Unit {
+    pub(crate) fn new(recipe: Recipe, module: Module) -> Self {
+        Self { recipe, module, probes: UnitProbes::default(), facts: BuildFacts::default() }
+    }
+
+    /// Whether another has the same code and the same arithmetic.
+    pub(crate) fn means_the_same_as(&self, other: &Unit) -> bool {
+        let [own, others] = [self, other].map(|Unit { module, facts, .. }| {
+            let code: Vec<&str> = module.items.iter().map(|it| module.item_text(it)).collect();
+            (code, facts.contraction, &facts.unsafe_math, &facts.parallel)
+        });
+        own == others
+    }
+
     /// Whether floatproof supplies it, so that it has no file.
     pub fn is_built_in(&self) -> bool {
         self.recipe.path.as_os_str().is_empty()
@@ -30,7 +58,7 @@ impl Unit {
 /// How one file is compiled.
 #[derive(Clone, Debug)]
 pub struct Recipe {
-    /// Its absolute path.
+    /// Its absolute path, which may be a link.
     pub path: PathBuf,
     /// Its language.
     pub language: Language,
@@ -38,8 +66,18 @@ pub struct Recipe {
     pub directory: PathBuf,
     /// The compiler of the user's build; empty if there is no database.
     pub compiler: String,
-    /// The user's flags, without input and output.
+    /// The build's flags in its compiler's spelling, without the input.
     pub flags: Vec<String>,
+    /// The flags that the user adds, in GCC's spelling.
+    pub added_flags: Vec<String>,
+}
+
+impl Recipe {
+    /// That of a file without a command.
+    pub(crate) fn plain(path: PathBuf, language: Language, directory: PathBuf) -> Self {
+        let (compiler, flags, added_flags) = Default::default();
+        Self { path, language, directory, compiler, flags, added_flags }
+    }
 }
 
 /// The compiler's output, and how it relates to the program.

@@ -1,8 +1,10 @@
 //! The steps of loading, in order.
 
-use floatproof_environment::{Additions, Configuration, OpenProgram, close};
+use floatproof_environment::{Additions, Configuration, Contractions, OpenProgram, close};
+use floatproof_program::Condition;
 
 use crate::compile::Build;
+use crate::error::listed;
 use crate::lower::Linker;
 use crate::{Error, Listing, Options, Project, Request, Warning, entries};
 
@@ -42,18 +44,18 @@ fn link(build: Build, request: &Request) -> Result<Project, Error> {
     let (mut program, mut links, additions) = linker.finish();
     program.licence = build.licence();
 
+    let contractions = if options.fma { Contractions::everywhere() } else { build.contractions() };
+    let may_fuse = contractions.may_fuse();
     let open = OpenProgram {
         program,
         entries: entries.clone(),
         setup: [startup.constructors, own_setup].concat(),
         handlers: startup.handlers,
         additions,
+        contractions,
     };
-    let configuration = Configuration {
-        assumptions: &options.assumptions,
-        acceptances: &options.acceptances,
-        fma: options.fma,
-    };
+    let configuration =
+        Configuration { assumptions: &options.assumptions, acceptances: &options.acceptances };
     let closed = close(open, configuration, |units, names| build.constants(units, names))?;
     links.fusions = closed.fusions;
     for (original, &copy) in entries.iter().zip(&closed.entries).filter(|(a, b)| a != b) {
@@ -61,16 +63,24 @@ fn link(build: Build, request: &Request) -> Result<Project, Error> {
         links.marks.insert(copy, marks);
     }
 
+    let is_conditional = !closed.accepted.contains(&Condition::Strict);
+    let causes = build.unsafe_math().into_iter().filter(|_| is_conditional);
+    let unsafe_math = causes.map(|cause| Warning::UnsafeMath(cause.to_owned())).collect();
+    let assembly: Vec<String> = build.assembly.iter().map(|it| it.display().to_string()).collect();
+    let unread = (!assembly.is_empty())
+        .then(|| format!("the functions in assembly language have no body: {}", listed(&assembly)));
+
     let mut project = Project {
+        may_fuse,
         program: closed.program,
         entries: closed.entries,
         setup: closed.setup,
         writers: startup.writers,
         accepted: closed.accepted,
         unused_acceptances: closed.unused_acceptances,
-        warnings: [build.warnings, rivals].concat(),
+        warnings: [build.warnings, rivals, unsafe_math].concat(),
         unused_assumptions: closed.unused_assumptions,
-        assumptions: closed.assumptions,
+        assumptions: closed.assumptions.into_iter().chain(unread).collect(),
         listing: Listing { units: build.units, links },
         rounding: options.rounding,
     };

@@ -23,6 +23,8 @@ pub struct Project {
     pub accepted: BTreeSet<Condition>,
     /// The indices in [`crate::Options::acceptances`] of those that name nothing in this program.
     pub unused_acceptances: Vec<usize>,
+    /// Whether the build may fuse a product into a sum.
+    pub may_fuse: bool,
     /// What the user should know about the build.
     pub warnings: Vec<Warning>,
     /// What the models that this program uses take for granted, in words for a report.

@@ -18,6 +18,10 @@ pub struct Request {
     pub database: Option<PathBuf>,
     /// Compiler flags; they follow those of the database.
     pub flags: Vec<String>,
+    /// The name of a compiler to take the database's for.
+    pub compiler: Option<String>,
+    /// Patterns for the database's flags that the user knows to be harmless.
+    pub ignored_flags: Vec<String>,
     /// Patterns for the names of the entries. If there are none, all external functions.
     pub functions: Vec<String>,
     /// The functions that run once, first.
@@ -38,7 +42,7 @@ pub struct Options {
     pub integer_sites: bool,
     /// Whether statements and conditions get probes.
     pub probes: bool,
-    /// Whether a product may be fused into a sum.
+    /// Whether a product may be fused into a sum, whatever the build says.
     pub fma: bool,
     /// The mode that `fegetround` reports.
     pub rounding: Rounding,

@@ -150,6 +150,8 @@ fn request(
         sources: code.sources.clone(),
         database: code.database.clone(),
         flags: code.flags.clone(),
+        compiler: code.compiler.clone(),
+        ignored_flags: code.ignore_flags.clone(),
         functions: code.functions.clone(),
         setup: code.setup.clone(),
         stop: limits.stop.clone(),

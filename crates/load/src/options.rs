@@ -21,6 +21,19 @@ pub struct Code {
     /// compile_commands.json or its folder; by default it is looked for in . and build/
     #[arg(short = 'p', long, value_name = "PATH", help_heading = "Code")]
     pub database: Option<PathBuf>,
+    /// Take the build's compiler for this one, as in arm-none-eabi-gcc or clang
+    #[arg(long, value_name = "NAME", help_heading = "Code")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub compiler: Option<String>,
+    /// Leave out the database's flags that match, which must change nothing that the code computes
+    #[arg(
+        long = "ignore-flag",
+        value_name = "GLOB",
+        allow_hyphen_values = true,
+        help_heading = "Code"
+    )]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub ignore_flags: Vec<String>,
     /// Start from the functions that match, static ones too, not from all external ones
     #[arg(long = "function", value_name = "GLOB", help_heading = "Code")]
     pub functions: Vec<String>,
@@ -55,7 +68,7 @@ pub struct Code {
     /// Subnormal operands and results are zero, as on many embedded processors
     #[arg(long, help_heading = "Arithmetic")]
     pub flush_to_zero: bool,
-    /// The compiler may fuse a product into a sum of the same function; proofs hold either way
+    /// Any product may be fused into a sum, even where the build does not show that
     #[arg(long, help_heading = "Arithmetic")]
     pub fma: bool,
 }

@@ -8,6 +8,7 @@
 //! |---|---|
 //! | `module` | writes all reachable code as one instrumented LLVM module |
 //! | `toolchain` | compiles that, and links it with `server.c` |
+//! | `libraries` | finds the files that the user's flags for the linker stand for |
 //! | `runner`, `wire`, `run` | send inputs to the servers, and read what happened |
 //! | `c` | writes inputs as C programs that stand alone: reproducers and tests |
 //!
@@ -15,6 +16,7 @@
 
 mod c;
 mod error;
+mod libraries;
 mod module;
 mod run;
 mod runner;
@@ -23,5 +25,6 @@ mod wire;
 
 pub use c::{Harness, Output, Scenario, Unwritable, comment_text, reproducer};
 pub use error::BuildError;
+pub use libraries::linked_files;
 pub use run::{Ending, Run};
 pub use runner::Runner;

@@ -36,13 +36,8 @@ impl Runner {
         link: &[String],
         stop: &AtomicBool,
     ) -> Result<Runner, BuildError> {
-        let triple = &project.program.target.triple;
-        let native = cfg!(target_os = "linux")
-            && triple.starts_with(std::env::consts::ARCH)
-            && triple.contains("-linux")
-            && usize::from(project.program.target.pointer_bytes) == size_of::<usize>();
-        if !native {
-            return Err(BuildError::OtherTarget(triple.clone()));
+        if !Self::is_for_this_machine(project) {
+            return Err(BuildError::OtherTarget(project.program.target.triple.clone()));
         }
         let code = module::write(project, rules, !link.is_empty());
         let runner = Runner {
@@ -53,6 +48,15 @@ impl Runner {
         // A library that cannot be loaded shows here, rather than at each run.
         runner.run(&Input::default())?;
         Ok(runner)
+    }
+
+    /// Whether this machine can run a project's code. If so, a build that fails may succeed later.
+    pub fn is_for_this_machine(project: &Project) -> bool {
+        let target = &project.program.target;
+        cfg!(target_os = "linux")
+            && target.triple.starts_with(std::env::consts::ARCH)
+            && target.triple.contains("-linux")
+            && usize::from(target.pointer_bytes) == size_of::<usize>()
     }
 
     /// Runs setup and then an input, in a process of its own. The user's assumptions are not

@@ -6,6 +6,7 @@
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <fenv.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
@@ -33,6 +34,7 @@ enum {
     SLACK_BYTES = 256,
     /* Lower addresses are null plus an offset; from here to 4 GiB they are taken for devices'. */
     NULL_PAGE = 256,
+    KEPT_PRODUCTS = 256,
     FLAGS = FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW | FE_UNDERFLOW,
 };
 
@@ -116,6 +118,25 @@ void fp_result(const void *from, word code) {
     if (in_setup) return;
     memcpy(bits, from, code & 0xff);
     note(EVENT_RESULT), note(bits[0]), note(bits[1]);
+}
+
+/* The latest products that a caller may fuse into a sum, with their factors. */
+typedef struct { char x[16], y[16], rounded[16]; } Product;
+static struct { uint32_t site; _Alignas(16) Product product; } products[KEPT_PRODUCTS];
+static word product_count;
+
+void fp_keep_product(uint32_t site, const Product *product) {
+    products[product_count % KEPT_PRODUCTS].site = site;
+    products[product_count++ % KEPT_PRODUCTS].product = *product;
+}
+
+const Product *fp_find_product(uint32_t site, const char *rounded) {
+    for (word age = 1; age <= product_count && age <= KEPT_PRODUCTS; age++) {
+        word index = (product_count - age) % KEPT_PRODUCTS;
+        const Product *it = &products[index].product;
+        if (products[index].site == site && !memcmp(it->rounded, rounded, sizeof it->rounded)) return it;
+    }
+    fp_end(ENDING_UNSUPPORTED);
 }
 
 static void unknown_function(void) {}
@@ -224,14 +245,54 @@ static void set_floating_point_environment(void) {
 #endif
 }
 
+#define LOAD(field) BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, field))
+#define ALLOW(name) BPF_JUMP(BPF_JMP | BPF_JEQ, SYS_##name, 0, 1), BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW)
+#define DENY BPF_STMT(BPF_RET, SECCOMP_RET_ERRNO | EPERM)
+/* Allows a call only if an argument has none of some bits. */
+#define ALLOW_WITHOUT(name, argument, bits)                                      \
+    BPF_JUMP(BPF_JMP | BPF_JEQ, SYS_##name, 0, 4), LOAD(args[argument]),         \
+    BPF_JUMP(BPF_JMP | BPF_JSET, bits, 0, 1), DENY, BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW)
+
+#ifdef HAS_LIBRARIES
+/* The constructors of the user's libraries run before `main`, but after this. They may read files and
+ * start threads, as those of BLAS do. Beyond that, only what the server needs is left. */
+static void contain_constructors(void) {
+    static struct sock_filter rules[] = {
+        LOAD(nr),
+        ALLOW(exit), ALLOW(exit_group), ALLOW(brk), ALLOW(mmap), ALLOW(munmap), ALLOW(mremap),
+        ALLOW(mprotect), ALLOW(madvise), ALLOW(futex), ALLOW(clone), ALLOW(clone3), ALLOW(wait4),
+        ALLOW(set_robust_list), ALLOW(rt_sigaction), ALLOW(rt_sigprocmask), ALLOW(rt_sigreturn),
+        ALLOW(sched_getaffinity), ALLOW(sched_yield), ALLOW(clock_gettime), ALLOW(clock_nanosleep),
+        ALLOW(getpid), ALLOW(gettid), ALLOW(getrandom), ALLOW(uname), ALLOW(sysinfo), ALLOW(prctl),
+        ALLOW(setitimer), ALLOW(read), ALLOW(pread64), ALLOW(lseek), ALLOW(fstat), ALLOW(newfstatat),
+        ALLOW(getdents64), ALLOW(close),
+#ifdef SYS_rseq
+        ALLOW(rseq),
+#endif
+#ifdef SYS_alarm
+        ALLOW(alarm),
+#endif
+        ALLOW_WITHOUT(openat, 2, O_ACCMODE | O_CREAT | O_TRUNC),
+        ALLOW_WITHOUT(write, 0, ~0u),     /* only to the socket */
+        ALLOW_WITHOUT(prlimit64, 0, ~0u), /* only of this process */
+        DENY,
+    };
+    struct sock_fprog filter = {sizeof rules / sizeof *rules, rules};
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    setrlimit(RLIMIT_DATA, &(struct rlimit){4ull * HEAP_BYTES, 4ull * HEAP_BYTES});
+    alarm(WALL_SECONDS);
+    if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) || prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter)) _exit(1);
+}
+__attribute__((section(".preinit_array"), used)) static void (*const first)(void) = contain_constructors;
+#endif
+
 /* Stubs keep the program from files, processes and the network. This does the same for libraries
  * that the user links, against accidents: all other system calls fail. */
 static void give_up_system_calls(void) {
-#define ALLOW(name) BPF_JUMP(BPF_JMP | BPF_JEQ, SYS_##name, 0, 1), BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW)
     static struct sock_filter rules[] = {
-        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+        LOAD(nr),
         ALLOW(exit_group), ALLOW(brk), ALLOW(mmap), ALLOW(munmap), ALLOW(mremap), ALLOW(futex),
-        BPF_STMT(BPF_RET, SECCOMP_RET_ERRNO | EPERM),
+        DENY,
     };
     struct sock_fprog filter = {sizeof rules / sizeof *rules, rules};
     if (prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter)) fp_end(ENDING_UNSUPPORTED);
@@ -312,6 +373,7 @@ static void *map(size_t bytes, int sharing) {
 
 int main(void) {
     static ucontext_t context;
+    alarm(0);
     record = map(sizeof *record + RECORD_WORDS * sizeof(word), MAP_SHARED);
     stack = map(STACK_BYTES, MAP_PRIVATE);
     setrlimit(RLIMIT_DATA, &(struct rlimit){HEAP_BYTES, HEAP_BYTES});

@@ -23,7 +23,8 @@ pub(crate) fn build(
     link: &[String],
     stop: &AtomicBool,
 ) -> Result<File, BuildError> {
-    let definitions = wire::definitions(rules).ok_or(BuildError::Rounding)?;
+    let mut definitions = wire::definitions(rules).ok_or(BuildError::Rounding)?;
+    definitions.extend((!link.is_empty()).then(|| "-DHAS_LIBRARIES".to_owned()));
     let clang = Language::C.compiler()?;
     let folder = tempfile::tempdir()?;
     let path = |name| folder.path().join(name);
@@ -78,7 +79,7 @@ fn first_complaint(said: &str) -> String {
 }
 
 /// A linker flag in a form under which the program finds its libraries from any folder.
-fn independent_of_folder(flag: &str) -> Vec<std::ffi::OsString> {
+pub(crate) fn independent_of_folder(flag: &str) -> Vec<std::ffi::OsString> {
     let absolute = |path: &str| std::path::absolute(path).ok().filter(|path| path.exists());
     let search =
         |folder: &Path| ["-Xlinker".into(), "-rpath".into(), "-Xlinker".into(), folder.into()];

@@ -6,8 +6,8 @@ use smallvec::{SmallVec, smallvec};
 
 use crate::{
     Block, BlockId, Body, Cast, Constant, Draft, Edge, FloatRelations, Instruction, IntOp,
-    IntPredicate, Kinds, Op, Operation, Position, Signedness, SiteId, Stop, Terminator, Type,
-    ValueId,
+    IntPredicate, Kinds, NondetReason, Op, Operation, Position, Signedness, SiteId, Stop,
+    Terminator, Type, ValueId,
 };
 
 /// The scalars of one value of the source.
@@ -258,6 +258,12 @@ impl Builder {
             otherwise: Edge::to(otherwise),
         });
         (then, otherwise)
+    }
+
+    /// Ends the block with a branch to two new ones, which it returns. Only proofs enter the first.
+    pub fn fork_for_proofs(&mut self) -> (BlockId, BlockId) {
+        let is_other = self.emit(Op::Nondet(NondetReason::OtherBuild), Type::BOOL);
+        self.fork(is_other)
     }
 
     /// Ends the run. What is added afterwards cannot be reached.

@@ -172,6 +172,9 @@ pub enum NondetReason {
     /// Whether the summary of a library function stands in for its exact code. It is true in
     /// proofs and false in runs, so it is no part of an input.
     Summary,
+    /// Whether the code does what another build of it may. Only proofs consider that: a concrete
+    /// run takes false, and nothing from its input.
+    OtherBuild,
 }
 
 /// A set of the four relations in which two floats can stand.

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
+use std::process::Command;
 
 use crate::sandbox::{INVERSE, NONE, Sandbox, assert_has, unproved};
 
@@ -122,4 +123,24 @@ fn runs_at_the_same_time_can_share_a_cache() {
         }
     });
     assert_eq!(files(&sandbox).len(), 3);
+}
+
+/// Runs a command of the shell in the sandbox.
+fn build(sandbox: &Sandbox, command: &str) {
+    let status = Command::new("sh").args(["-c", command]).current_dir(sandbox.path("")).status();
+    assert!(status.unwrap().success(), "{command}");
+}
+
+#[test]
+fn a_result_does_not_outlive_the_library_that_it_was_confirmed_with() {
+    let user = "double gain(void);\ndouble f(void) { return 1 / gain(); }";
+    let sandbox = Sandbox::with(&[("f.c", user)]);
+    let arguments = "f.c --kinds divide-by-zero --link=-L. --link=-lgain";
+    sandbox.report(arguments);
+    assert!(files(&sandbox).is_empty(), "the link has failed");
+    for (gain, verdict) in [(0, "raises"), (2, "unknown")] {
+        sandbox.write("gain.c", format!("double gain(void) {{ return {gain}; }}"));
+        build(&sandbox, "gcc -fPIC -c gain.c && ar rc libgain.a gain.o");
+        assert_eq!(unproved(&sandbox.report(arguments)), [format!("2 divide-by-zero {verdict}")]);
+    }
 }

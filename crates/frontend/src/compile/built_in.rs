@@ -46,7 +46,7 @@ impl Build {
         let Some(user) = self.units.iter().find(lacks) else { return };
         let recipe = Recipe { path: PathBuf::new(), ..user.recipe.clone() };
         if let Some(module) = self.driver.compile_text(&recipe, STRING_INSTANCES) {
-            self.units.push(Unit { recipe, module, probes: <_>::default() });
+            self.units.push(Unit::new(recipe, module));
         }
     }
 
@@ -71,11 +71,8 @@ impl Build {
         self.add_string_instances();
         let first = &self.units[UnitId(0)];
         let recipe = Recipe {
-            path: PathBuf::new(),
-            language: Language::C,
-            directory: first.recipe.directory.clone(),
-            compiler: String::new(),
             flags: vec![format!("--target={}", first.module.triple)],
+            ..Recipe::plain(PathBuf::new(), Language::C, first.recipe.directory.clone())
         };
         let missing: BTreeSet<&str> = self.missing_names(&[]).into_iter().collect();
         let sources: BTreeSet<_> = missing.iter().filter_map(|name| source_of(name)).collect();
@@ -89,7 +86,7 @@ impl Build {
             text.extend(self.units.iter().find_map(|unit| forwarder(&unit.module, name)));
         }
         for module in written.into_iter().chain([Module::new(text)]) {
-            self.units.push(Unit { recipe: recipe.clone(), module, probes: <_>::default() });
+            self.units.push(Unit::new(recipe.clone(), module));
         }
     }
 }

@@ -10,37 +10,43 @@ use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashSet;
 
+use super::literals::narrowed_flag;
 use super::macros;
+use super::overlay::Overlay;
 use crate::llvm::Module;
 use crate::process::{Finished, Job};
-use crate::{Error, Language, Recipe, Request, SymbolicMacro, Unit, probes};
+use crate::{Error, Language, Recipe, Request, SymbolicMacro, Unit};
 
 /// Optimisation would move operations past their guards, and without `strict` clang folds
-/// `DBL_MAX * 2`. Without built-ins, the user's own `floor` is called as such.
+/// `DBL_MAX * 2`; for most targets that is experimental, though only in making machine code. Without
+/// built-ins, the user's own `floor` is called as such. The two warnings name flags that it ignores.
 const CLANG_FLAGS: &str = "-O0 -g -fstandalone-debug -ffp-contract=off \
-    -ffp-exception-behavior=strict -fno-builtin -fno-discard-value-names -fno-stack-protector \
-    -Wno-everything -fno-color-diagnostics -fno-crash-diagnostics -S -emit-llvm -o -";
+    -ffp-exception-behavior=strict -Xclang -fexperimental-strict-floating-point -fno-builtin \
+    -fno-discard-value-names -fno-stack-protector -Wno-everything -Wunused-command-line-argument \
+    -Wignored-optimization-argument -fno-color-diagnostics -fno-crash-diagnostics -S -emit-llvm -o -";
 const FLANG_FLAGS: &str = "-O0 -g -ffp-contract=off -S -emit-llvm -o -";
 const RUSTC_FLAGS: &str = "--crate-type=lib --emit=llvm-ir=- -g -Copt-level=0 -Cpanic=abort \
-    -Ccodegen-units=1 -Cdebug-assertions=off -Coverflow-checks=off -Clink-dead-code \
-    --cap-lints=allow --color=never";
-/// How compilers say that they do not know a flag.
-const REFUSALS: [&str; 5] =
-    ["unknown argument", "unsupported option", "unsupported argument", "unknown target", "invalid"];
+    -Ccodegen-units=1 -Clink-dead-code --cap-lints=allow --color=never";
 /// How long compilers may run past the deadline. A late report is worth more than none.
 const GRACE: Duration = Duration::from_secs(10);
 const MACRO_HEADER: &str = "macros.h";
+const SKETCH_HEADER: &str = "sketch.h";
+/// The headers that floatproof supplies, besides that for symbolic macros.
+const HEADERS: [(&str, &str); 2] = [
+    ("omp.h", include_str!("omp.h")),
+    (SKETCH_HEADER, "#if __has_include(<Arduino.h>)\n#include <Arduino.h>\n#endif\n"),
+];
 
 /// The compilers of one load, and what they share.
 pub(super) struct Driver {
-    /// Holds Fortran's module files, and the headers that make macros symbolic.
-    scratch: Option<tempfile::TempDir>,
+    /// Holds Fortran's module files, floatproof's headers, and the changed copies of the user's files.
+    scratch: tempfile::TempDir,
     compilers: Vec<(Language, PathBuf)>,
     macros: Vec<SymbolicMacro>,
     /// Whether static functions that nothing calls are translated too.
     pub keep_unused: bool,
     /// Whether C and C++ get probes.
-    probes: bool,
+    pub probes: bool,
     /// Compilers are ended once this is set, or once `cutoff` has come.
     stop: Arc<AtomicBool>,
     cutoff: Option<Instant>,
@@ -59,12 +65,12 @@ impl Driver {
         let languages = [Language::C, Language::Cpp, Language::Fortran, Language::Rust];
         let found = languages.into_iter().filter(|&language| used(language));
         let header = macros::header(&options.symbolic_macros)?;
-        let scratch = (used(Language::Fortran) || !header.is_empty()).then(|| {
-            let folder = tempfile::tempdir()?;
-            fs::write(folder.path().join(MACRO_HEADER), header).map(|()| folder)
-        });
+        let scratch = tempfile::tempdir().map_err(Error::Scratch)?;
+        for (name, text) in HEADERS.into_iter().chain([(MACRO_HEADER, &*header)]) {
+            fs::write(scratch.path().join(name), text).map_err(Error::Scratch)?;
+        }
         Ok(Self {
-            scratch: scratch.transpose().map_err(Error::Scratch)?,
+            scratch,
             compilers: found.filter_map(|l| Some((l, l.compiler().ok()?))).collect(),
             macros: options.symbolic_macros.clone(),
             keep_unused: false,
@@ -75,7 +81,17 @@ impl Driver {
         })
     }
 
-    fn must_end(&self) -> bool {
+    pub fn scratch(&self) -> &Path {
+        self.scratch.path()
+    }
+
+    /// An empty file that lasts as long as the driver.
+    pub fn new_file(&self) -> Result<PathBuf, Error> {
+        let file = tempfile::NamedTempFile::new_in(self.scratch()).map_err(Error::Scratch)?;
+        Ok(file.keep().map_err(|error| Error::Scratch(error.into()))?.1)
+    }
+
+    pub fn must_end(&self) -> bool {
         self.stop.load(Ordering::Relaxed) || self.cutoff.is_some_and(|it| Instant::now() >= it)
     }
 
@@ -88,20 +104,18 @@ impl Driver {
         }
     }
 
-    pub fn compile(&self, recipe: &Recipe) -> Result<Unit, Error> {
-        let mut flags = self.macro_flags(recipe)?;
-        if recipe.language.is_clangs() {
-            flags.extend(probes::CLANG_FLAGS.split(' ').filter(|_| self.probes).map(Into::into));
+    /// What a compiler wrote, unless it has rejected the source or passed over one of the flags.
+    pub fn accepted(&self, recipe: &Recipe, said: Finished) -> Result<String, Error> {
+        let path = recipe.path.clone();
+        let target = said.diagnostics.split_once("error: unknown target triple '");
+        if let Some(triple) = target.and_then(|(_, rest)| rest.split('\'').next()) {
+            return Err(Error::UnknownTarget { path, triple: triple.to_owned() });
         }
-        let said = self.run(recipe, |command| _ = command.args(&flags).arg(&recipe.path), b"")?;
-        if !said.success {
-            return Err(self.rejection(recipe, said.diagnostics));
+        match recipe.refused_flag(&said.diagnostics) {
+            Some(flag) => Err(Error::UnknownFlag { path, flag }),
+            None if said.success => Ok(text(said.output)),
+            None => Err(self.rejection(recipe, said.diagnostics)),
         }
-        let (module, probes) = match self.probes {
-            true => probes::instrument(text(said.output)),
-            false => (Module::new(text(said.output)), <_>::default()),
-        };
-        Ok(Unit { recipe: recipe.clone(), module, probes })
     }
 
     /// Compiles C text that is in no file; `None` if there is no clang.
@@ -123,16 +137,16 @@ impl Driver {
     }
 
     /// Compiles a C or C++ file with lines after it, leaving out those that the compiler rejects.
-    pub fn compile_with(&self, recipe: &Recipe, mut lines: Vec<String>) -> Option<Unit> {
-        let flags = self.macro_flags(recipe).ok()?;
+    pub fn compile_with(&self, unit: &Unit, mut lines: Vec<String>) -> Option<Unit> {
+        let (recipe, flags) = (&unit.recipe, &unit.facts.overlay_flags);
         let finish = |command: &mut Command| {
-            command.args(&flags).arg("-include").arg(&recipe.path).args(["-ferror-limit=0", "-"]);
+            command.args(flags).arg("-include").arg(&recipe.path).args(["-ferror-limit=0", "-"]);
         };
         loop {
             let said = self.run(recipe, finish, lines.join("\n").as_bytes()).ok()?;
             if said.success {
                 let module = Module::new(text(said.output));
-                return Some(Unit { recipe: recipe.clone(), module, probes: <_>::default() });
+                return Some(Unit::new(recipe.clone(), module));
             }
             let places = said.diagnostics.lines().filter_map(|line| line.strip_prefix("<stdin>:"));
             let rejected: FxHashSet<usize> =
@@ -145,22 +159,42 @@ impl Driver {
         }
     }
 
-    /// The flags that make the user's chosen macros symbolic in a file.
-    fn macro_flags(&self, recipe: &Recipe) -> Result<Vec<OsString>, Error> {
-        let wanted = !self.macros.is_empty() && recipe.language.is_clangs();
-        let Some(scratch) = self.scratch.as_ref().filter(|_| wanted) else { return Ok(Vec::new()) };
-        let mut flags: Vec<OsString> =
-            vec!["-include".into(), scratch.path().join(MACRO_HEADER).into()];
-        let listed =
-            self.run(recipe, |it| _ = it.args(&flags).args(["-E", "-dD"]).arg(&recipe.path), b"")?;
-        let replaced =
-            macros::replacements(&listed.output, &self.macros, &recipe.directory, scratch.path());
-        flags.extend(replaced.map_err(Error::Scratch)?);
-        Ok(flags)
+    /// The flags that bring floatproof's headers into a file of C or C++.
+    pub fn common_flags(&self, recipe: &Recipe) -> Vec<OsString> {
+        let is_sketch = recipe.path.extension().is_some_and(|it| it == "ino" || it == "pde");
+        let wanted = [
+            (!self.macros.is_empty(), "-include", MACRO_HEADER),
+            (is_sketch, "-include", SKETCH_HEADER),
+            (recipe.has_flag("-fopenmp"), "-idirafter", ""),
+        ];
+        let pairs = wanted.into_iter().filter(|row| row.0);
+        pairs.flat_map(|(_, flag, name)| [flag.into(), self.scratch().join(name).into()]).collect()
     }
 
-    /// Runs the compiler, and again without any flags of another compiler that it refuses.
-    fn run(
+    /// The changes that make the user's chosen macros symbolic in a file.
+    pub fn symbolic_overlay(&self, recipe: &Recipe) -> Result<Overlay, Error> {
+        let mut overlay = Overlay::default();
+        if !self.macros.is_empty() {
+            let flags = self.common_flags(recipe);
+            let listed = self.run(
+                recipe,
+                |it| _ = it.args(&flags).args(["-E", "-dD"]).arg(&recipe.path),
+                b"",
+            )?;
+            macros::hide_definitions(
+                &listed.output,
+                &self.macros,
+                &recipe.directory,
+                self.scratch(),
+                &mut overlay,
+            )
+            .map_err(Error::Scratch)?;
+        }
+        Ok(overlay)
+    }
+
+    /// Runs the compiler. `finish` names the input.
+    pub fn run(
         &self,
         recipe: &Recipe,
         finish: impl Fn(&mut Command),
@@ -170,31 +204,24 @@ impl Driver {
             Some((_, path)) => path.clone(),
             None => recipe.language.compiler()?,
         };
-        let mut flags = recipe.meaningful_flags();
-        loop {
-            let mut command = self.command(&compiler, recipe, &flags);
-            finish(&mut command);
-            let start = (!self.must_end()).then(|| Job::start(&mut command, input));
-            let said = start.map_or(Ok(None), |job| job?.finish(|| self.must_end()));
-            let path = recipe.path.clone();
-            let said = match said {
-                Ok(Some(said)) => said,
-                Ok(None) => {
-                    return Err(Error::OutOfTime(self.cut_short.get_or_init(|| path).clone()));
-                }
-                Err(cause) => return Err(Error::CompilerFailed { path, compiler, cause }),
-            };
-            let count = flags.len();
-            if !said.success && !recipe.compiler.is_empty() {
-                flags.retain(|flag| !is_refused(flag, &said.diagnostics));
-            }
-            if flags.len() == count {
-                return Ok(said);
-            }
+        let mut command = self.command(&compiler, recipe);
+        finish(&mut command);
+        let start = (!self.must_end()).then(|| Job::start(&mut command, input));
+        let path = recipe.path.clone();
+        match start.map_or(Ok(None), |job| job?.finish(|| self.must_end())) {
+            Ok(Some(said)) => Ok(said),
+            Ok(None) => Err(Error::OutOfTime(self.cut_short.get_or_init(|| path).clone())),
+            Err(cause) => Err(Error::CompilerFailed { path, compiler, cause }),
         }
     }
 
-    fn command(&self, compiler: &Path, recipe: &Recipe, flags: &[String]) -> Command {
+    fn command(&self, compiler: &Path, recipe: &Recipe) -> Command {
+        let mut flags = recipe.meaningful_flags();
+        if recipe.has_flag("-fsingle-precision-constant") {
+            for at in (0..flags.len()).rev() {
+                flags[at] = narrowed_flag(&flags[at], &flags[at.saturating_sub(1)]);
+            }
+        }
         let mut command = Command::new(compiler);
         if recipe.directory.is_dir() {
             command.current_dir(&recipe.directory);
@@ -209,9 +236,8 @@ impl Driver {
                 command.arg(if recipe.language == Language::C { "-xc" } else { "-xc++" });
             }
             Language::Fortran => {
-                if let Some(scratch) = &self.scratch {
-                    command.arg("-I").arg(scratch.path()).arg("-module-dir").arg(scratch.path());
-                }
+                command.arg("-I").arg(self.scratch()).arg("-module-dir").arg(self.scratch());
+                command.args(recipe.target_flags(|| self.must_end()));
                 command.args(flags).args(FLANG_FLAGS.split(' '));
             }
             Language::Rust => {
@@ -220,6 +246,7 @@ impl Driver {
                 command.args((!given("--crate-name")).then(|| crate_name_flag(&recipe.path)));
                 // Otherwise it leaves out the generic code that the compiled library happens to hold.
                 command.env("RUSTC_BOOTSTRAP", "1").arg("-Zshare-generics=no");
+                command.args(["-Cdebug-assertions=off", "-Coverflow-checks=off"]);
                 command.args(flags).args(RUSTC_FLAGS.split(' '));
             }
         }
@@ -235,17 +262,4 @@ fn text(output: Vec<u8>) -> String {
 fn crate_name_flag(path: &Path) -> String {
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     format!("--crate-name={}", stem.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_"))
-}
-
-/// Whether an error of the compiler's driver, rather than one in the source, names this flag.
-fn is_refused(flag: &str, diagnostics: &str) -> bool {
-    let (name, value) = flag.split_once('=').unwrap_or((flag, flag));
-    let names = [format!("'{flag}'"), format!("'{name}='"), format!("CPU '{value}'")];
-    let errors = diagnostics.lines().filter_map(|line| line.split_once("error: "));
-    let mut refusals = errors.filter(|(place, _)| place.matches(':').count() <= 1);
-    flag.starts_with('-')
-        && refusals.any(|(_, message)| {
-            REFUSALS.iter().any(|refusal| message.starts_with(refusal))
-                && names.iter().any(|name| message.contains(name))
-        })
 }

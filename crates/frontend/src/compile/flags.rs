@@ -1,162 +1,165 @@
 //! Turning the flags of the user's build into flags for a faithful translation.
 
 use std::path::Path;
-use std::process::Command;
-use std::sync::Mutex;
 
-use floatproof_program::Processor;
+use super::compiler::{Compiler, Family};
+use super::known_flags::{HARMLESS_PAIRS, OTHER_PAIRS, PATH_PAIRS, is_dropped, matches, opposite};
+use super::paths::without_dots;
+use super::vendors::in_gcc_spelling;
+use crate::{Error, Language, Recipe};
 
-use super::language::locate;
-use crate::llvm::Module;
-use crate::process::Job;
-use crate::{Language, Recipe, Warning};
-
-/// Flags that are dropped with the word after them.
-const DROPPED_PAIRS: &str = "-o -MF -MT -MQ -MJ -x -Xlinker -Xassembler --param -mllvm -J \
-    -module-dir -include-pch -L -l -T -u -z -specs --specs -dumpdir -dumpbase \
-    --serialize-diagnostics --emit --out-dir --crate-type";
-const DROPPED_WORDS: &str = "-c -S -E -v -w -- -pipe -pg -p -shared -static -fsyntax-only";
-/// Flags for output, optimisation, instrumentation and diagnostics, by their beginnings.
-const DROPPED_PREFIXES: &str = "-O -o -g -M -W -J -L -l -x -pedantic -save-temps --save-temps \
-    -specs= --specs= --param= --coverage -flto -fsanitize -fprofile -fcoverage -ftest-coverage \
-    -fopenmp -fopenacc -fstack- -fplugin -fpass-plugin -finstrument -fdiagnostics -fcolor- \
-    -fdebug- -ffile-prefix-map -ffile-compilation-dir -fmacro-prefix-map -ffp-contract -ffp-model \
-    -ffp-exception -frounding-math -ftrapping-math -fno-trapping-math -ftrapv \
-    -ftime- -fdump- -fcf-protection -ftrivial-auto-var-init -fmodules \
-    -fmodule-mapper -fdeps- -fno-standalone-debug -fwhole-program -fcheck -fbounds-check";
-/// Flags under which the user's compiler may compute something else than the source says.
-const UNSAFE_MATH: &str = "-ffast-math -Ofast -funsafe-math-optimizations -ffinite-math-only \
-    -fassociative-math -freciprocal-math -fno-signed-zeros -fno-honor-nans -fno-honor-infinities \
-    -fapprox-func -ffp-model=fast -ffp-model=aggressive -fcx-limited-range -mfpmath=387 -mdaz-ftz \
-    -mrecip -fcx-fortran-rules -fdenormal-fp-math=preserve-sign -fdenormal-fp-math=positive-zero \
-    -freal-4-real-8 -freal-4-real-10 -freal-4-real-16 -freal-8-real-4 -freal-8-real-10 -freal-8-real-16";
-/// The beginnings of flags that give a target fused multiply-add.
-const FUSING_FLAGS: &str = "-mfma -march=native -march=haswell -march=broadwell -march=skylake \
-    -march=cascadelake -march=icelake -march=alderlake -march=sapphirerapids -march=znver \
-    -march=core-avx2 -march=x86-64-v3 -march=x86-64-v4 -mavx512 -mfpu=fpv4 -mfpu=fpv5 -mfpu=vfpv4 \
-    -mfpu=neon-vfpv4 -mfpu=fp-armv8 -mfpu=neon-fp-armv8";
-const FUSING_TARGETS: &str = "aarch64 arm64 riscv powerpc loongarch";
-
-fn listed(list: &str, word: &str) -> bool {
-    list.split(' ').any(|member| member == word)
-}
-
-fn begins_as(list: &str, word: &str) -> bool {
-    list.split(' ').any(|prefix| word.starts_with(prefix))
-}
+/// How compilers say that they do not know a flag.
+const REFUSALS: &str = "unknown unsupported invalid optimization the";
+/// The endings of the other inputs that one command may name.
+const INPUTS: &str = "o obj a so lib s S asm ld";
 
 impl Recipe {
-    /// The user's flags that say what the source means: macros, headers, dialect and target.
+    /// What the name of its compiler says. An unknown one is refused by [`Self::check`].
+    pub(crate) fn known_compiler(&self) -> Compiler {
+        Compiler::named(&self.compiler).unwrap_or(Compiler::UNSPECIFIED)
+    }
+
+    /// Refuses a compiler that is not known, and a flag that is not known to its family.
+    pub(super) fn check(&self) -> Result<(), Error> {
+        let compiler = Compiler::named(&self.compiler).ok_or_else(|| Error::UnknownCompiler {
+            path: self.path.clone(),
+            compiler: self.compiler.clone(),
+        })?;
+        let spelled = in_gcc_spelling(compiler.family, &self.flags);
+        spelled.map(drop).map_err(|flag| Error::UnknownFlag { path: self.path.clone(), flag })
+    }
+
+    /// All of the build's flags and then the user's, in GCC's spelling.
+    pub(super) fn all_flags(&self) -> Vec<String> {
+        let spelled = in_gcc_spelling(self.known_compiler().family, &self.flags);
+        let mut all = Vec::new();
+        for word in spelled.iter().flatten().chain(&self.added_flags) {
+            match word.strip_prefix("-Wp,") {
+                // There, `-MD` takes the name of its file.
+                Some(list) if list.starts_with("-M") => {}
+                Some(list) => all.extend(list.split(',').map(Into::into)),
+                None => all.extend((word != "-Xpreprocessor").then(|| word.clone())),
+            }
+        }
+        all
+    }
+
+    /// Whether a flag such as `-fopenmp` is given, and not taken back.
+    pub(super) fn has_flag(&self, flag: &str) -> bool {
+        let negation = opposite(flag);
+        let is_it = |word: &str| word.split('=').next() == Some(flag);
+        let last =
+            self.all_flags().into_iter().rfind(|it| is_it(it) || Some(it) == negation.as_ref());
+        last.is_some_and(|it| is_it(&it))
+    }
+
+    /// What follows `start` in the last flag that begins so.
+    pub(super) fn last_value(&self, start: &str) -> Option<String> {
+        self.all_flags().iter().rev().find_map(|it| it.strip_prefix(start)).map(Into::into)
+    }
+
+    /// The flags that say what the source means: macros, headers, dialect and target.
     pub fn meaningful_flags(&self) -> Vec<String> {
+        let all = self.all_flags();
         if self.language == Language::Rust {
-            return self.flags.iter().filter(|flag| *flag != "-O").cloned().collect();
+            return all.into_iter().filter(|flag| flag != "-O").collect();
         }
         let mut kept = Vec::new();
-        let mut words = self.flags.iter().map(String::as_str);
+        let mut words = all.iter().map(String::as_str);
         while let Some(word) = words.next() {
-            if listed(DROPPED_PAIRS, word) {
+            if matches(HARMLESS_PAIRS, word) {
                 words.next();
+            } else if matches(OTHER_PAIRS, word) {
+                kept.extend([word].into_iter().chain(words.next()).map(Into::into));
+            } else if matches(PATH_PAIRS, word) {
+                kept.push(word.to_owned());
+                kept.extend(words.next().map(|path| self.usable(path)));
+            } else if let Some(folder) = word.strip_prefix("-I") {
+                kept.push(format!("-I{}", self.usable(folder)));
             } else if word == "-Xclang" {
                 // CMake passes precompiled headers this way; the header itself is enough.
                 match words.next() {
                     Some("-include-pch") => drop(words.nth(1)),
+                    Some(value) if value.starts_with('-') && is_dropped(value) => {}
                     value => kept.extend(value.into_iter().flat_map(|v| [word, v]).map(Into::into)),
                 }
-            } else if let Some(list) = word.strip_prefix("-Wp,") {
-                kept.extend(list.split(',').filter(|f| begins_as("-D -U -I", f)).map(Into::into));
-            } else if word == "-fsingle-precision-constant" {
-                kept.extend(["-Xclang".into(), "-cl-single-precision-constant".into()]);
-            } else if !(listed(DROPPED_WORDS, word)
-                || listed(UNSAFE_MATH, word)
-                || begins_as(DROPPED_PREFIXES, word))
-            {
+            } else if !is_dropped(word) && !is_input(word) && !self.is_of_no_use_to_flang(word) {
                 kept.push(word.to_owned());
             }
+        }
+        if self.language.is_clangs() {
+            let version =
+                if self.known_compiler().family == Family::Clang { 201811 } else { 201511 };
+            let extensions = [("-fopenmp", "_OPENMP", version), ("-fopenacc", "_OPENACC", 201711)];
+            let used = extensions.iter().filter(|row| self.has_flag(row.0));
+            kept.splice(..0, used.map(|(_, name, version)| format!("-D{name}={version}")));
         }
         kept
     }
 
-    /// Takes the language from the last `-x` among the flags, if that names C or C++.
-    pub(super) fn obey_language_flag(&mut self) {
-        let mut words = self.flags.iter().map(String::as_str);
-        while let Some(word) = words.next().filter(|_| self.language.is_clangs()) {
+    /// A standard only rejects programs, and the instruction set only matters to `arithmetic`.
+    fn is_of_no_use_to_flang(&self, word: &str) -> bool {
+        let instruction_sets = "-march=* -mcpu=* -mavx* -msse* -mssse3 -mfma* -mno-avx* -mno-fma* \
+            -mf16c -mbmi* -mpopcnt -m64";
+        self.language == Language::Fortran
+            && (matches(
+                "-std=* -pthread -fvisibility* -fstrict-aliasing -fno-strict-aliasing",
+                word,
+            ) || matches("-fmath-errno -fno-math-errno -fexceptions -fwrapv", word)
+                || matches(instruction_sets, word))
+    }
+
+    /// A path that leads to the same place if the build's folder has not been made.
+    fn usable(&self, path: &str) -> String {
+        let is_from_windows = path.contains('\\') && !self.directory.join(path).exists();
+        let path = if is_from_windows { path.replace('\\', "/") } else { path.to_owned() };
+        match self.directory.is_dir() {
+            true => path,
+            false => without_dots(&self.directory.join(path)).to_string_lossy().into_owned(),
+        }
+    }
+
+    /// The language that the last `-x` among the flags names, if it is C or C++.
+    pub(super) fn language_by_flag(&self) -> Option<Language> {
+        let (all, mut language) = (self.all_flags(), None);
+        let mut words = all.iter().map(String::as_str);
+        while let Some(word) = words.next() {
             match if word == "-x" { words.next() } else { word.strip_prefix("-x") } {
-                Some("c" | "c-header") => self.language = Language::C,
-                Some("c++" | "c++-header") => self.language = Language::Cpp,
+                Some("c" | "c-header") => language = Some(Language::C),
+                Some("c++" | "c++-header") => language = Some(Language::Cpp),
                 _ => {}
             }
         }
+        language
     }
 
-    /// The flags that make clang stand in for a cross compiler such as `arm-none-eabi-gcc`.
-    pub(super) fn target_flags(&self, give_up: impl Fn() -> bool) -> Vec<String> {
-        let Some(triple) = self.cross_triple() else { return Vec::new() };
-        let mut flags = vec![format!("--target={triple}")];
-        // GCC makes enums as small as it can on bare-metal Arm; clang does not.
-        if triple.starts_with("arm") && triple.ends_with("none-eabi") {
-            flags.push("-fshort-enums".to_owned());
-        }
-        let folders = system_headers(&self.compiler, self.language, give_up);
-        flags.extend(folders.into_iter().flat_map(|folder| ["-idirafter".to_owned(), folder]));
-        flags
-    }
-
-    fn cross_triple(&self) -> Option<&str> {
-        let name = self.compiler.rsplit(['/', '\\']).next()?;
-        let tools = ["-gcc", "-g++", "-clang", "-cc", "-c++"];
-        let triple = tools.iter().find_map(|tool| Some(name.split_once(tool)?.0))?;
-        let is_host = triple.starts_with(std::env::consts::ARCH) && triple.contains("linux");
-        (!is_host && (triple.contains('-') || triple == "avr")).then_some(triple)
-    }
-
-    /// What in the user's build voids a proof, given what it was translated to.
-    pub(super) fn warnings(&self, module: &Module, fma: bool) -> Vec<Warning> {
-        let triple = module.triple.as_str();
-        let flags = || self.flags.iter().map(String::as_str);
-        let in_force = flags().rev().take_while(|&flag| flag != "-fno-fast-math");
-        let unsafe_math = in_force.filter(|flag| listed(UNSAFE_MATH, flag));
-        let mut warnings: Vec<_> = unsafe_math.map(|f| Warning::UnsafeMath(f.into())).collect();
-        // 32-bit x86 computes in the x87's wider registers unless it is told otherwise.
-        if Processor::of(triple) == Processor::X86_32 && flags().all(|flag| flag != "-mfpmath=sse")
-        {
-            warnings.push(Warning::UnsafeMath("the x87's excess precision".to_owned()));
-        }
-        let contraction = flags().rev().find_map(|flag| flag.strip_prefix("-ffp-contract="));
-        // `#pragma STDC FP_CONTRACT ON` overrides the flag.
-        let by_pragma = || module.items.iter().any(|item| item.name.contains(".fmuladd."));
-        if !fma && (contraction != Some("off") || by_pragma()) && self.language != Language::Rust {
-            let cause = flags().find(|flag| begins_as(FUSING_FLAGS, flag));
-            let cause = cause.or(begins_as(FUSING_TARGETS, triple).then_some(triple));
-            warnings.extend(cause.map(|cause| Warning::Contraction(cause.to_owned())));
-        }
-        warnings
+    /// The flag that the compiler's driver says it does not know or does not obey, if any.
+    pub(super) fn refused_flag(&self, diagnostics: &str) -> Option<String> {
+        // What Clang ignores, it ignores in the user's build too.
+        let is_foreign = self.known_compiler().family != Family::Clang;
+        let complaints = diagnostics.lines().filter_map(|line| {
+            let warning = || line.split_once("warning: ").filter(|_| is_foreign);
+            let (place, message) = line.split_once("error: ").or_else(warning)?;
+            (place.matches(':').count() <= 1).then_some(message)
+        });
+        let complaints: Vec<&str> = complaints.collect();
+        self.meaningful_flags().into_iter().filter(|it| it.starts_with('-')).find(|flag| {
+            let (name, value) = flag.split_once('=').unwrap_or((flag, flag));
+            let names = [format!("'{flag}'"), format!("'{name}='"), format!("CPU '{value}'")];
+            complaints.iter().any(|message| {
+                let first_word = message.split(' ').next().unwrap_or_default();
+                // An unused `-f` flag is one for another language, but a `-m` flag may set sizes.
+                let is_unused = message.starts_with("argument unused") && flag.starts_with("-m");
+                (is_unused || matches(REFUSALS, first_word))
+                    && names.iter().any(|name| message.contains(name))
+            })
+        })
     }
 }
 
-/// The folders that an installed cross compiler searches for its library's headers.
-fn system_headers(compiler: &str, language: Language, give_up: impl Fn() -> bool) -> Vec<String> {
-    type Answer = (String, Language, Vec<String>);
-    static ANSWERS: Mutex<Vec<Answer>> = Mutex::new(Vec::new());
-    let mut answers = ANSWERS.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
-    if let Some(known) = answers.iter().find(|row| row.0 == compiler && row.1 == language) {
-        return known.2.clone();
-    }
-    let Some(folders) = ask_for_headers(compiler, language, give_up) else { return Vec::new() };
-    answers.push((compiler.to_owned(), language, folders.clone()));
-    folders
-}
-
-fn ask_for_headers(
-    compiler: &str,
-    language: Language,
-    give_up: impl Fn() -> bool,
-) -> Option<Vec<String>> {
-    let path = Path::new(compiler);
-    let program = locate(path).or_else(|| locate(Path::new(path.file_name()?)))?;
-    let dialect = if language == Language::Cpp { "-xc++" } else { "-xc" };
-    let mut command = Command::new(program);
-    command.args([dialect, "-E", "-v", "-"]).env("LC_ALL", "C");
-    let said = Job::start(&mut command, b"").ok()?.finish(give_up).ok()??;
-    let (_, list) = said.diagnostics.split_once("<...> search starts here:\n")?;
-    Some(list.lines().map_while(|line| line.strip_prefix(' ')).map(Into::into).collect())
+fn is_input(word: &str) -> bool {
+    let path = Path::new(word);
+    let is_object =
+        path.extension().and_then(|it| it.to_str()).is_some_and(|it| matches(INPUTS, it));
+    !word.starts_with('-') && (is_object || Language::of(path).is_some())
 }

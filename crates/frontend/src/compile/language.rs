@@ -28,8 +28,10 @@ impl Language {
         Some(match extension.to_ascii_lowercase().as_str() {
             _ if extension == "C" => Self::Cpp,
             "c" | "h" => Self::C,
-            "cc" | "cpp" | "cxx" | "c++" | "hh" | "hpp" | "hxx" => Self::Cpp,
-            "f" | "for" | "f77" | "f90" | "f95" | "f03" | "f08" => Self::Fortran,
+            "cc" | "cpp" | "cxx" | "c++" | "hh" | "hpp" | "hxx" | "ino" | "pde" => Self::Cpp,
+            "f" | "for" | "ftn" | "fpp" | "f77" | "f90" | "f95" | "f03" | "f08" | "f18" => {
+                Self::Fortran
+            }
             "rs" => Self::Rust,
             _ => return None,
         })

@@ -4,11 +4,12 @@
 //! files define it too, the compiler is given copies in which that definition has another name.
 
 use std::collections::BTreeSet;
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsStr;
+use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
-use std::{fs, io};
 
+use super::overlay::Overlay;
 use crate::{Error, SymbolicMacro};
 
 /// The start of the symbol of each macro's variable.
@@ -57,14 +58,15 @@ fn definition(line: &[u8], macros: &[SymbolicMacro]) -> Option<usize> {
     macros.iter().any(|it| it.name.as_bytes() == word).then_some(line.len() - name.len())
 }
 
-/// The flags that replace the files in which the preprocessor's output shows a definition. The
-/// copies go to `scratch`; other paths are relative to `directory`.
-pub(super) fn replacements(
+/// Changes the files in which the preprocessor's output shows a definition, other than those in
+/// `scratch`. Its paths are relative to `directory`.
+pub(super) fn hide_definitions(
     preprocessed: &[u8],
     macros: &[SymbolicMacro],
     directory: &Path,
     scratch: &Path,
-) -> io::Result<Vec<OsString>> {
+    overlay: &mut Overlay,
+) -> io::Result<()> {
     let (mut current, mut files) = (Vec::new(), BTreeSet::new());
     for line in preprocessed.split(|&byte| byte == b'\n') {
         if line.starts_with(b"# ") {
@@ -73,28 +75,24 @@ pub(super) fn replacements(
             files.insert(current.clone());
         }
     }
-    let mut flags = Vec::new();
     for file in &files {
         let path = directory.join(OsStr::from_bytes(file));
         if path.starts_with(scratch) {
             continue;
         }
         let mut changed = Vec::new();
-        for line in fs::read(&path)?.split_inclusive(|&byte| byte == b'\n') {
+        for line in overlay.read(&path)?.split_inclusive(|&byte| byte == b'\n') {
             let at = definition(line, macros);
             let (before, after) = line.split_at(at.unwrap_or(0));
             changed.extend([before, at.map_or(&b""[..], |_| b"floatproof_was_"), after].concat());
         }
-        let (_, copy) = tempfile::NamedTempFile::new_in(scratch)?.keep()?;
-        fs::write(&copy, changed)?;
-        let pair = [OsStr::from_bytes(file), copy.as_os_str()].join(OsStr::new(";"));
-        flags.extend(["-Xclang".into(), "-remap-file".into(), "-Xclang".into(), pair]);
+        overlay.replace(&path, changed);
     }
-    Ok(flags)
+    Ok(())
 }
 
 /// The file that a line marker names. Bytes outside ASCII are written in octal.
-fn quoted_path(line: &[u8]) -> Vec<u8> {
+pub(super) fn quoted_path(line: &[u8]) -> Vec<u8> {
     let (mut path, mut bytes) =
         (Vec::new(), line.iter().copied().skip_while(|&it| it != b'"').skip(1));
     while let Some(byte) = bytes.next().filter(|&byte| byte != b'"') {

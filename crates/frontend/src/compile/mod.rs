@@ -1,17 +1,44 @@
 //! From source files to LLVM text.
+//!
+//! | Module | Its job |
+//! |---|---|
+//! | `database`, `relocation`, `recipes` | find the command of each file |
+//! | `compiler`, `vendors`, `known_flags`, `flags`, `target` | turn that into one for clang, flang or rustc |
+//! | `driver`, `translation` | run them |
+//! | `overlay`, `macros`, `predefined`, `literals` | change the text that clang reads |
+//! | `arithmetic`, `pragmas` | find what the build may do to floating-point code |
+//! | `generics` | finds the functions that Rust leaves out |
+//! | `units`, `built_in`, `questions` | choose the units, and ask about what they lack |
 
+mod arithmetic;
 mod built_in;
+mod compiler;
 mod database;
 mod driver;
 mod flags;
+mod generics;
+mod known_flags;
 mod language;
+mod literals;
 mod macros;
+mod overlay;
+mod paths;
+mod pragmas;
+mod predefined;
 mod questions;
+mod recipes;
+mod relocation;
+mod target;
+mod tokens;
+mod translation;
 mod units;
+mod vendors;
 
 pub(crate) use built_in::{literal_format, pointer_target};
-pub(crate) use database::resolved;
+pub(crate) use compiler::Family;
+pub(crate) use generics::GENERIC_OPCODE;
 pub use language::Language;
 pub use macros::MACRO_PREFIX;
+pub(crate) use paths::resolved;
 pub(crate) use questions::answer_type;
 pub(crate) use units::Build;

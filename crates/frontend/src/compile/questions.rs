@@ -39,9 +39,8 @@ fn source_name(item: &Item) -> Option<String> {
 
 impl Build {
     fn ask(&self, unit: UnitId, lines: impl Iterator<Item = String>) -> Option<Unit> {
-        let recipe = &self.units[unit].recipe;
-        recipe.language.is_clangs().then_some(())?;
-        self.driver.compile_with(recipe, lines.collect())
+        let unit = Some(&self.units[unit]).filter(|it| it.recipe.language.is_clangs())?;
+        self.driver.compile_with(unit, lines.collect())
     }
 
     /// The types of the globals and functions that no unit defines.
@@ -58,13 +57,21 @@ impl Build {
         }
         let answers = questions.into_par_iter().filter_map(|(id, names)| {
             let lines = names.iter().enumerate();
+            let is_c = self.units[id].recipe.language == Language::C;
             let unit = self.ask(
                 id,
-                lines.map(|(index, (_, name))| {
-                    format!("__typeof__({name}) *{};", answer_name(index))
+                lines.flat_map(|(index, (_, name))| {
+                    // This also makes a definition of a function that C declares `inline`.
+                    let again = if is_c {
+                        format!("extern __typeof__({name}) {name};")
+                    } else {
+                        String::new()
+                    };
+                    [format!("__typeof__({name}) *{};", answer_name(index)), again]
                 }),
             )?;
             Some(Declarations {
+                asked: id,
                 unit,
                 symbols: names.into_iter().map(|(symbol, _)| symbol).collect(),
             })

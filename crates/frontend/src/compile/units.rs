@@ -1,23 +1,27 @@
 //! Choosing the files to compile: the sources, and those that define what they lack.
 
+use std::collections::BTreeSet;
+use std::fs;
 use std::hash::BuildHasher;
-use std::path::Path;
-use std::{fs, io};
+use std::path::{Path, PathBuf};
 
+use floatproof_environment::Contractions;
 use floatproof_environment::library::is_modelled;
 use floatproof_program::{IdVec, Licence, Processor, UnitId};
 use rayon::prelude::*;
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::driver::Driver;
-use super::{database, resolved};
-use crate::llvm::Linkage;
+use super::recipes::{Recipes, recipes};
+use crate::llvm::{ItemKind, Linkage};
 use crate::names::demangled;
 use crate::probes::PROBE_SYMBOL;
 use crate::{Error, Language, Recipe, Request, Unit, Warning};
 
 /// A unit's source, followed by a pointer to the type of each of some symbols.
 pub(crate) struct Declarations {
+    /// The unit whose source it starts with.
+    pub asked: UnitId,
     pub unit: Unit,
     pub symbols: Vec<String>,
 }
@@ -28,6 +32,8 @@ pub(crate) struct Build {
     pub units: IdVec<UnitId, Unit>,
     pub source_count: usize,
     pub warnings: Vec<Warning>,
+    /// The database's files in assembly language, which are not read.
+    pub assembly: Vec<PathBuf>,
     /// What is known of the types of the names that no unit defines.
     pub declarations: Vec<Declarations>,
     pub(super) driver: Driver,
@@ -35,7 +41,7 @@ pub(crate) struct Build {
 
 impl Build {
     pub fn new(request: &Request, keep_unused: bool) -> Result<Self, Error> {
-        let (sources, others) = recipes(request)?;
+        let Recipes { sources, others, assembly, warnings } = recipes(request)?;
         let mut driver = Driver::new(sources.iter().chain(&others), request)?;
         driver.keep_unused = keep_unused;
         let lacks_probes = |it: &&Recipe| request.options.probes && !it.language.is_clangs();
@@ -49,20 +55,25 @@ impl Build {
             compile_all(&driver, &others);
             compiled = compile_all(&driver, &sources);
         }
-        driver.keep_unused = false;
         driver.ran_to_the_end()?;
         let mut build = Self {
-            units: compiled.into_iter().collect::<Result<_, _>>()?,
-            source_count: sources.len(),
-            warnings: Vec::new(),
+            units: IdVec::new(),
+            source_count: 0,
+            warnings,
+            assembly,
             declarations: Vec::new(),
             driver,
         };
+        for unit in compiled {
+            build.add_source(unit?);
+        }
+        build.source_count = build.units.len();
         build.check_targets()?;
+        build.driver.keep_unused = false;
         build.add_callees(others, &request.setup);
-        build.declarations = build.declarations(&build.missing_names(&[]));
+        build.add_declarations(keep_unused)?;
         for unit in build.units.iter() {
-            build.warnings.extend(unit.recipe.warnings(&unit.module, request.options.fma));
+            build.warnings.extend(unit.facts.warnings.iter().cloned());
         }
         build.add_built_in_units();
         build.driver.ran_to_the_end()?;
@@ -71,13 +82,74 @@ impl Build {
         Ok(build)
     }
 
+    /// Adds a source, unless an earlier row of the database gives the same code or another machine.
+    fn add_source(&mut self, unit: Unit) {
+        let mut earlier =
+            self.units.iter().filter(|it| it.recipe.path == unit.recipe.path).peekable();
+        if earlier.peek().is_some() && !self.is_for_the_same_machine(&unit) {
+            self.warnings.push(Warning::RepeatedFile(unit.recipe.path));
+        } else if !earlier.any(|it| it.means_the_same_as(&unit)) {
+            self.units.push(unit);
+        }
+    }
+
+    /// Learns the types of the names that no unit defines. Some turn out to be C's `inline` functions,
+    /// whose bodies clang leaves out, so their units are compiled again.
+    fn add_declarations(&mut self, keep_unused: bool) -> Result<(), Error> {
+        let mut kept: IdVec<UnitId, Vec<String>> = self.units.map(|_| Vec::new());
+        loop {
+            self.declarations = self.declarations(&self.missing_names(&[]));
+            let mut is_complete = true;
+            for Declarations { asked, unit, symbols } in &self.declarations {
+                let has_body = |name: &&String| {
+                    let item = unit.module.item(name);
+                    item.is_some_and(|it| {
+                        it.kind == ItemKind::Function && it.linkage != Linkage::Declared
+                    }) && !kept[*asked].contains(name)
+                };
+                let inline: Vec<String> = symbols.iter().filter(has_body).cloned().collect();
+                if !inline.is_empty() {
+                    kept[*asked].extend(inline);
+                    self.driver.keep_unused = keep_unused && (asked.0 as usize) < self.source_count;
+                    self.units[*asked] =
+                        self.driver.compile_keeping(&unit.recipe, &kept[*asked])?;
+                    (self.driver.keep_unused, is_complete) = (false, false);
+                }
+            }
+            if is_complete {
+                return Ok(());
+            }
+        }
+    }
+
+    /// What lets the compiler of any of its units change results, in words for the user.
+    pub fn unsafe_math(&self) -> BTreeSet<&str> {
+        self.units.iter().flat_map(|unit| &unit.facts.unsafe_math).map(String::as_str).collect()
+    }
+
     /// What the flags of any of its units allow.
     pub fn licence(&self) -> Licence {
-        let mut flags = self.units.iter().flat_map(|unit| &unit.recipe.flags);
         Licence {
-            unsafe_math: self.warnings.iter().any(|it| matches!(it, Warning::UnsafeMath(_))),
-            any_types_alias: flags.any(|flag| flag == "-fno-strict-aliasing"),
+            unsafe_math: !self.unsafe_math().is_empty(),
+            any_types_alias: self.units.iter().any(|it| it.recipe.has_flag("-fno-strict-aliasing")),
         }
+    }
+
+    /// How the compilers may fuse.
+    pub fn contractions(&self) -> Contractions {
+        let mut all = Contractions::new(self.units.map(|unit| unit.facts.contraction));
+        for unit in self.units.iter() {
+            let is_open = unit.recipe.optimises_across_files();
+            let functions = unit.module.items.iter().filter(|it| it.kind == ItemKind::Function);
+            for item in functions.filter(|it| it.linkage != Linkage::Declared) {
+                if unit.is_built_in() || item.linkage == Linkage::Shared {
+                    all.in_any_unit.insert(item.name.clone());
+                } else if is_open {
+                    all.inlined_anywhere.insert(item.name.clone());
+                }
+            }
+        }
+        all
     }
 
     /// Refuses sources that are not all for one machine that is modelled.
@@ -122,12 +194,20 @@ impl Build {
             }
             for (recipe, unit) in next.iter().zip(compile_all(&self.driver, &next)) {
                 match unit {
-                    Ok(unit) if self.is_for_the_same_machine(&unit) => _ = self.units.push(unit),
+                    Ok(unit) if self.is_for_the_same_machine(&unit) => self.add_callee(unit),
                     // A database may also hold the tools that the build runs on its host.
                     Ok(_) => {}
                     Err(error) => self.warnings.push(skipped(recipe, &error)),
                 }
             }
+        }
+    }
+
+    fn add_callee(&mut self, unit: Unit) {
+        match self.units.iter().find(|it| it.recipe.path == unit.recipe.path) {
+            Some(first) if first.means_the_same_as(&unit) => {}
+            Some(_) => self.warnings.push(Warning::RepeatedFile(unit.recipe.path)),
+            None => _ = self.units.push(unit),
         }
     }
 
@@ -146,69 +226,6 @@ impl Build {
             missing.remove(item.name.as_str());
         }
         missing
-    }
-}
-
-/// The recipes of the sources, and those of the database's other files.
-fn recipes(request: &Request) -> Result<(Vec<Recipe>, Vec<Recipe>), Error> {
-    let found = || request.flags.is_empty().then(database::find).flatten();
-    let mut others = match request.database.clone().or_else(found) {
-        Some(path) => database::read(&path)?,
-        None => Vec::new(),
-    };
-    others.iter_mut().for_each(|recipe| recipe.flags.extend(request.flags.iter().cloned()));
-    let rows: FxHashMap<&Path, &Recipe> = others.iter().map(|it| (it.path.as_path(), it)).collect();
-    let mut neighbours = FxHashMap::default();
-    for recipe in others.iter().rev() {
-        neighbours.insert((recipe.path.parent(), recipe.language), recipe);
-    }
-    let mut sources: Vec<Recipe> = Vec::new();
-    for given in &request.sources {
-        let unreadable = |cause| Error::Unreadable { path: given.clone(), cause };
-        let path = given.canonicalize().map_err(unreadable)?;
-        if path.is_dir() {
-            let count = sources.len();
-            sources.extend(others.iter().filter(|it| it.path.starts_with(&path)).cloned());
-            if sources.len() == count {
-                return Err(Error::Folder(given.clone()));
-            }
-        } else if !path.is_file() {
-            return Err(unreadable(io::Error::other("it is no regular file")));
-        } else if let Some(&recipe) = rows.get(path.as_path()) {
-            sources.push(recipe.clone());
-        } else {
-            let language =
-                Language::of(given).ok_or_else(|| Error::UnknownLanguage(given.clone()))?;
-            let neighbour = neighbours.get(&(path.parent(), language)).copied();
-            sources.push(unlisted(&path, language, neighbour, request));
-        }
-    }
-    let mut chosen = FxHashSet::default();
-    sources.retain(|recipe| chosen.insert(recipe.path.clone()));
-    others.retain(|recipe| !chosen.contains(&recipe.path));
-    sources.iter_mut().chain(&mut others).for_each(Recipe::obey_language_flag);
-    if request.sources.is_empty() {
-        sources = std::mem::take(&mut others);
-    }
-    if sources.is_empty() { Err(Error::NoSources) } else { Ok((sources, others)) }
-}
-
-/// A file that the database lacks borrows the flags of a neighbour in its folder.
-fn unlisted(
-    path: &Path,
-    language: Language,
-    neighbour: Option<&Recipe>,
-    request: &Request,
-) -> Recipe {
-    match neighbour {
-        Some(neighbour) => Recipe { path: path.to_owned(), ..neighbour.clone() },
-        None => Recipe {
-            path: path.to_owned(),
-            language,
-            directory: resolved(Path::new(".")),
-            compiler: String::new(),
-            flags: request.flags.clone(),
-        },
     }
 }
 

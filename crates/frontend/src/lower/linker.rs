@@ -11,6 +11,7 @@ use floatproof_program::{
 use rustc_hash::FxHashMap;
 
 use super::copies::{Copies, Origin};
+use super::effects::Effects;
 use super::files::Files;
 use super::sites::{Sites, Widenings};
 use super::stand_ins::is_pure;
@@ -31,6 +32,7 @@ pub(crate) struct Linker<'u> {
     pub(super) items: Items<'u>,
     pub(super) copies: Copies<'u>,
     pub(super) unwinding: Unwinding<'u>,
+    pub(super) effects: Effects<'u>,
     pub(super) tables: Tables,
 }
 
@@ -73,6 +75,7 @@ impl<'u> Linker<'u> {
             items: Items::default(),
             copies: Copies::default(),
             unwinding: Unwinding::default(),
+            effects: Effects::default(),
             tables: Tables::default(),
         }
     }

@@ -8,6 +8,7 @@
 //! | `source_types` | finds the source's types and parameters, which name and shape the inputs |
 //! | `symbols` | resolves names across units |
 //! | `copies`, `unwinding` | which library functions are copied, and which landing pads matter |
+//! | `effects`, `operands` | where the order of evaluation matters |
 //! | `files`, `sites`, `type_table` | the program's tables while they grow |
 //! | `writers` | the functions that no entry calls, but that may write its statics |
 //! | `signalling` | checks the conversions that may be given a signalling NaN |
@@ -17,9 +18,11 @@
 
 mod body;
 mod copies;
+mod effects;
 mod files;
 mod globals;
 mod linker;
+mod operands;
 mod probes;
 mod rivals;
 mod signalling;

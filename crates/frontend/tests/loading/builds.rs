@@ -56,11 +56,8 @@ fn a_cross_build_has_the_targets_sizes_and_is_warned_of() {
     assert_eq!(result(&project, &call(&project, "sizes", &[])), 4481.0);
     assert_eq!(project.program.functions[project.entries[1]].results, [Type::Int(32)]);
     assert_eq!(raised(&project, &call(&project, "narrow", &[double(3e9)])), [Kind::Conversion]);
-    let expected = [
-        Warning::UnsafeMath("-ffast-math".into()),
-        Warning::Contraction("-mfpu=fpv4-sp-d16".into()),
-    ];
-    assert_eq!(project.warnings, expected);
+    assert_eq!(project.warnings, [Warning::UnsafeMath("-ffast-math".into())]);
+    assert!(project.may_fuse);
 }
 
 #[test]
@@ -159,14 +156,13 @@ fn a_compiler_that_never_ends_is_ended() {
 }
 
 #[test]
-fn a_pragma_that_allows_fusion_is_warned_of_in_spite_of_the_flag() {
-    let warnings = |pragma: &str| {
+fn a_pragma_that_allows_fusion_counts_in_spite_of_the_flag() {
+    let may_fuse = |pragma: &str| {
         let text = format!("{pragma}\ndouble f(double x) {{ return x * x - 1; }}");
         let home = build_of(&[("a.c", "--target=aarch64-none-elf -ffp-contract=off", &text)]);
-        from_database(home.path(), &[]).unwrap().warnings
+        from_database(home.path(), &[]).unwrap().may_fuse
     };
-    assert_eq!(warnings(""), []);
-    assert!(matches!(warnings("#pragma STDC FP_CONTRACT ON")[..], [Warning::Contraction(_)]));
+    assert_eq!([may_fuse(""), may_fuse("#pragma STDC FP_CONTRACT ON")], [false, true]);
 }
 
 #[test]

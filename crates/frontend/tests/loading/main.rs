@@ -3,6 +3,7 @@
 mod assumptions;
 mod builds;
 mod constructs;
+mod databases;
 mod languages;
 mod options;
 mod versions;

@@ -41,6 +41,8 @@ pub(super) struct Content {
     sources: Vec<Spanned<String>>,
     database: Option<PathBuf>,
     flags: Vec<String>,
+    compiler: Option<String>,
+    ignore_flags: Vec<String>,
     link: Vec<String>,
     setup: Vec<String>,
     step: Vec<String>,
@@ -171,6 +173,8 @@ impl Config {
             code.functions.clone_from(&file.step);
         }
         code.database = code.database.or(file.database.as_ref().map(|it| self.folder.join(it)));
+        code.compiler = code.compiler.or(file.compiler.clone());
+        code.ignore_flags.extend(file.ignore_flags.iter().cloned());
         code.rounding = code.rounding.or(file.rounding);
         code.non_finite |= file.non_finite;
         code.flush_to_zero |= file.flush_to_zero;

@@ -350,7 +350,9 @@ impl Writer<'_, '_> {
                 {
                     continue;
                 }
-                NondetSource::Operation(NondetReason::Summary) => continue,
+                NondetSource::Operation(NondetReason::Summary | NondetReason::OtherBuild) => {
+                    continue;
+                }
                 NondetSource::Operation(NondetReason::Fusion) => {
                     "the compiler must fuse a product into a sum".to_owned()
                 }

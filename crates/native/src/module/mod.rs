@@ -33,6 +33,8 @@ const SERVER_DECLARATIONS: &str = "\
 declare void @fp_end(i32)
 declare void @fp_raise(i32, i32)
 declare void @fp_trap()
+declare void @fp_keep_product(i32, ptr)
+declare ptr @fp_find_product(i32, ptr)
 declare void @fp_clear_flags()
 declare void @fp_read_flags(i32, i32)
 declare void @fp_probe(i32, i32)
@@ -72,6 +74,8 @@ struct Writer<'p> {
     current: FunctionId,
     /// Its products that may be fused.
     fusable: BTreeSet<SiteId>,
+    /// The products that a caller may fuse.
+    returned_products: BTreeSet<SiteId>,
     /// The number of values that were added to the compiler's.
     temporaries: usize,
 }
@@ -88,6 +92,9 @@ pub(crate) fn write(project: &Project, rules: &Rules, linking: bool) -> Code {
         helpers: FxHashMap::default(),
         current: FunctionId(0),
         fusable: BTreeSet::new(),
+        returned_products: (project.listing.links.fusions.values().flatten())
+            .filter_map(|fusion| fusion.is_returned.then_some(fusion.product))
+            .collect(),
         temporaries: 0,
     };
     project.program.functions.ids().for_each(|id| writer.function(id));

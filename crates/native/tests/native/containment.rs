@@ -1,5 +1,6 @@
 //! Code that misbehaves harms nothing.
 
+use std::process::Command;
 use std::sync::atomic::AtomicBool;
 
 use floatproof_frontend::from_c;
@@ -54,4 +55,21 @@ fn a_build_that_cannot_finish_says_why() {
     project.program.target.triple = "thumbv7em-none-eabihf".into();
     let foreign = Runner::build(&project, &rules, &[], &AtomicBool::new(false));
     assert!(matches!(foreign, Err(BuildError::OtherTarget(_))));
+}
+
+#[test]
+fn the_constructor_of_a_library_cannot_write_a_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let [trace, source, library] = ["trace", "lib.c", "lib.so"].map(|it| folder.path().join(it));
+    let text = format!(
+        "#include <stdio.h>
+        __attribute__((constructor)) static void start(void) {{ fopen({trace:?}, \"w\"); }}"
+    );
+    std::fs::write(&source, text).unwrap();
+    let built =
+        Command::new("gcc").args(["-shared", "-fPIC", "-o"]).args([&library, &source]).status();
+    assert!(built.unwrap().success());
+    let (project, link) = (from_c("void f(void) {}"), [library.display().to_string()]);
+    Runner::build(&project, &project.rules(), &link, &AtomicBool::new(false)).unwrap();
+    assert!(!trace.exists());
 }

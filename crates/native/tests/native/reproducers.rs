@@ -45,23 +45,26 @@ impl Files {
         let text = reproducer(&self.project, &self.project.rules(), input, check, &path).unwrap();
         std::fs::write(&path, &text).unwrap();
         let command = text.lines().nth(1).unwrap().trim_start_matches([' ', '*']);
-        let gcc =
-            Command::new("gcc").arg("--version").output().is_ok().then(|| PathBuf::from("gcc"));
-        let outcomes = gcc.into_iter().chain(Language::C.compiler().ok()).map(|compiler| {
-            let mut build = Command::new("sh");
-            let built = build
-                .args(["-c", command])
-                .env("CC", compiler)
-                .current_dir(&self.folder)
-                .output()
-                .unwrap();
-            assert!(built.status.success(), "{text}\n{}", String::from_utf8_lossy(&built.stderr));
-            let ran = Command::new(path.with_extension("")).output().unwrap();
-            let said = String::from_utf8_lossy(&ran.stdout);
-            assert!(!ran.status.success() || said.contains("not raised"), "{text}");
-            assert!(said.contains("raised") || check.kind.name() != "divide-by-zero", "{text}");
-            !ran.status.success()
-        });
+        let outcomes =
+            [PathBuf::from("gcc"), Language::C.compiler().unwrap()].into_iter().map(|compiler| {
+                let mut build = Command::new("sh");
+                let built = build
+                    .args(["-c", command])
+                    .env("CC", compiler)
+                    .current_dir(&self.folder)
+                    .output()
+                    .unwrap();
+                assert!(
+                    built.status.success(),
+                    "{text}\n{}",
+                    String::from_utf8_lossy(&built.stderr)
+                );
+                let ran = Command::new(path.with_extension("")).output().unwrap();
+                let said = String::from_utf8_lossy(&ran.stdout);
+                assert!(!ran.status.success() || said.contains("not raised"), "{text}");
+                assert!(said.contains("raised") || check.kind.name() != "divide-by-zero", "{text}");
+                !ran.status.success()
+            });
         let outcomes: Vec<bool> = outcomes.collect();
         assert!(outcomes.iter().all(|&it| it == outcomes[0]), "{text}");
         (text, outcomes[0])

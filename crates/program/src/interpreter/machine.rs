@@ -11,8 +11,8 @@ use super::{
 };
 use crate::{
     BlockId, Body, Cast, Check, Constant, Datum, Edge, FunctionId, GlobalId, GlobalRole, Id, Input,
-    Instruction, IntOp, Kind, Kinds, Op, Position, ProbeId, Program, Rules, Signedness, SiteId,
-    Stop, Terminator, Type, ValueId,
+    Instruction, IntOp, Kind, Kinds, NondetReason, Op, Position, ProbeId, Program, Rules,
+    Signedness, SiteId, Stop, Terminator, Type, ValueId,
 };
 
 /// What a nondeterministic value costs, so that the limit on steps bounds their record too.
@@ -266,7 +266,9 @@ impl<'a> Machine<'a> {
                     self.memory.load(from, ty)?
                 }
             }
-            Op::Nondet(crate::NondetReason::Summary) => (Scalar::zero(ty), Taint::NONE),
+            Op::Nondet(NondetReason::Summary | NondetReason::OtherBuild) => {
+                (Scalar::zero(ty), Taint::NONE)
+            }
             Op::Nondet(ref reason) => self.nondet(ty, NondetSource::Operation(reason.clone()))?,
             Op::Allocate { size, zeroed, .. } => {
                 let size = u64::try_from(self.steer(size).bits()).unwrap_or(u64::MAX);

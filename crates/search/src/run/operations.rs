@@ -132,7 +132,10 @@ impl Execution<'_> {
             Op::Fill { length, .. } => self.fill(pointer(0), pointer(1) as u8, count(2, length)),
             Op::Allocate { size, .. } => context.set_slot(0, self.allocate(count(0, size)).into()),
             Op::Free(_) => self.free(pointer(0)),
-            Op::Nondet(floatproof_program::NondetReason::Summary) => context.set_slot(0, 0),
+            Op::Nondet(
+                floatproof_program::NondetReason::Summary
+                | floatproof_program::NondetReason::OtherBuild,
+            ) => context.set_slot(0, 0),
             Op::Nondet(_) => {
                 for (slot, &result) in step.results.iter().enumerate() {
                     context.set_slot(slot, self.nondet(point.body.values[result].ty, None));

@@ -360,6 +360,10 @@ impl<'e> Executor<'e> {
             Op::Nondet(floatproof_program::NondetReason::Summary) => {
                 Value::Int(self.terms.boolean(self.mode == Mode::Proof))
             }
+            Op::Nondet(floatproof_program::NondetReason::OtherBuild) => match self.mode {
+                Mode::Proof => self.undefined(ty),
+                _ => self.constant(Constant::zero(ty)),
+            },
             Op::Nondet(_) => self.nondet(ty)?,
             _ => return Err(Event::Unmodelled),
         })

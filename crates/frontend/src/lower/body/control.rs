@@ -29,21 +29,28 @@ impl<'u> Lowering<'_, 'u> {
         let implied_label = header.implied_label();
         self.handlers =
             self.linker.unwinding.handlers(&self.linker.symbols, self.unit, source, self.foreign);
+        if let Some(what) = self.hidden_behaviour() {
+            self.allow_anything(what);
+        }
         self.code.terminate(Terminator::Jump(Edge::to(self.labels[source[0].label].1)));
+        let mut orders = self.open_orders();
         for index in reverse_postorder(source.len(), |index| self.successors(index)) {
             let block = &source[index];
             self.code.block = self.labels[block.label].1;
             let Some((last, rest)) = block.statements.split_last() else { continue };
             for statement in rest {
                 self.visit(statement);
+                self.pass_boundaries(&mut orders, statement);
                 self.statement(statement);
             }
             self.visit(last);
+            self.pass_boundaries(&mut orders, last);
             let label = if block.label.is_empty() { &implied_label } else { block.label };
             let terminator =
                 self.terminator(last, label).unwrap_or_else(|| self.any_exit(last, label));
             self.code.terminate(terminator);
         }
+        self.add_reverse_orders(orders);
     }
 
     fn successors(&self, index: usize) -> Vec<usize> {

@@ -5,7 +5,7 @@ use floatproof_environment::library::{Call, prints_argument_list};
 use floatproof_float::{BinaryOp, Float, MathFunction};
 use floatproof_program::Signedness::{self, Signed, Unsigned};
 use floatproof_program::{
-    BitsOp, Cast, FloatRelations, IntOp, IntPredicate, Op, Scalars, Stop, Type, ValueId,
+    BitsOp, Cast, Constant, FloatRelations, IntOp, IntPredicate, Op, Scalars, Stop, Type, ValueId,
 };
 use smallvec::smallvec;
 
@@ -172,8 +172,17 @@ impl Lowering<'_, '_> {
         let ty = self.code.ty(*operands.first()?);
         let signedness = if base.starts_with('s') { Signed } else { Unsigned };
         Some(match (base, operands) {
-            ("ctlz", &[x, _]) => self.code.emit(Op::Bits(BitsOp::LeadingZeros, x), ty),
-            ("cttz", &[x, _]) => self.code.emit(Op::Bits(BitsOp::TrailingZeros, x), ty),
+            ("ctlz" | "cttz", &[x, needs_a_one]) => {
+                let op = if base == "ctlz" { BitsOp::LeadingZeros } else { BitsOp::TrailingZeros };
+                let count = self.code.emit(Op::Bits(op, x), ty);
+                if self.code.known_bits(needs_a_one) == Some(0) {
+                    return Some(count);
+                }
+                let [zero, any] =
+                    [Constant::zero(ty), Constant::Undefined(ty)].map(|it| self.code.constant(it));
+                let is_zero = self.code.compare(IntPredicate::Equal, x, zero);
+                self.code.select(is_zero, any, count)
+            }
             ("ctpop", &[x]) => self.code.emit(Op::Bits(BitsOp::Ones, x), ty),
             ("bswap", &[x]) => self.code.emit(Op::Bits(BitsOp::SwapBytes, x), ty),
             ("abs", &[x, _]) => self.code.absolute(x),

@@ -9,6 +9,7 @@ mod instructions;
 mod intrinsics;
 mod lowering;
 mod modes;
+mod orders;
 mod powers;
 mod sites;
 mod unsupported;

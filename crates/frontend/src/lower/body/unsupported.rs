@@ -5,9 +5,10 @@
 
 use floatproof_environment::Mark;
 use floatproof_environment::library::{returns_twice, unsupported_use};
-use floatproof_program::{Op, Scalars, Type, ValueId};
+use floatproof_program::{Op, Scalars, Stop, Terminator, Type, ValueId};
 
 use super::Lowering;
+use crate::compile::GENERIC_OPCODE;
 use crate::llvm::{Lexer, Operation, Statement, Term, Ty};
 use crate::names::demangled;
 
@@ -20,6 +21,7 @@ pub(super) fn describe(statement: &Statement<'_>) -> String {
             (_, Some(name)) => return describe_call(name),
             (_, None) => "this call",
         },
+        (_, GENERIC_OPCODE) => "a generic function",
         (_, "callbr") => "inline assembly",
         (_, "indirectbr") => "a computed `goto`",
         (_, "va_arg") => "reading variable arguments",
@@ -41,6 +43,36 @@ impl<'u> Lowering<'_, 'u> {
     pub fn unsupported(&mut self, what: &str, results: &[Type]) -> Scalars {
         self.mark(Mark::Unsupported);
         self.code.push(Op::Unsupported(what.into()), results, None)
+    }
+
+    /// Lets a proof take the rest of this call to do anything. Concrete runs go on.
+    pub fn allow_anything(&mut self, what: &str) {
+        let (other, own) = self.code.fork_for_proofs();
+        self.code.block = other;
+        self.code.effect(Op::Unsupported(what.into()));
+        self.code.terminate(Terminator::Stop(Stop::Exit));
+        self.code.block = own;
+    }
+
+    /// What a function does in the user's build that its code here does not show, if anything.
+    pub fn hidden_behaviour(&mut self) -> Option<&'static str> {
+        let function = &self.linker.program.functions[self.id];
+        // The translation aborts on a panic, so this function only calls its closure.
+        if self.foreign && function.name.starts_with("std::panic::catch_unwind") {
+            return Some("catching a panic");
+        }
+        let (start, unit) = (function.position?, self.linker.symbols.units[self.unit]);
+        let directives = Some(&unit.facts.parallel).filter(|it| !it.is_empty())?;
+        let nodes = self
+            .source
+            .iter()
+            .flat_map(|it| &it.statements)
+            .filter_map(|it| unit.module.node(it.location?));
+        let end = nodes.filter_map(|node| node.number::<u32>("line")).max()?;
+        let file = &self.linker.tables.files.paths[start.file];
+        let is_inside =
+            directives.iter().any(|(path, line)| path == file && (start.line..=end).contains(line));
+        is_inside.then_some("this directive of OpenMP or OpenACC")
     }
 
     /// Stands in for a statement. Its result is made up where it is used, and its type is known.

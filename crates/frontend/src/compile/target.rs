@@ -1,0 +1,99 @@
+//! Making clang stand in for a cross compiler such as `arm-none-eabi-gcc`.
+
+use floatproof_program::Processor;
+
+use super::compiler::{Family, Installed};
+use crate::{Language, Recipe};
+
+/// Clang has no Xtensa. This target has the same sizes, alignments and sign of `char`, and it fuses
+/// `float` alone, as the ESP32 does.
+const XTENSA_STAND_IN: &str = "--target=arm-none-eabi -mcpu=cortex-m4 -mfloat-abi=hard \
+    -U__arm__ -U__arm -U__thumb__ -U__thumb2__ -U__ARM_ARCH -U__ARM_FP -U__ARM_EABI__ \
+    -D__XTENSA__ -D__xtensa__ -D__XTENSA_EL__ -D__XTENSA_WINDOWED_ABI__";
+
+impl Recipe {
+    /// The flags that select the target, and give its types as the build's compiler has them.
+    pub(super) fn target_flags(&self, give_up: impl Fn() -> bool) -> Vec<String> {
+        let compiler = self.known_compiler();
+        let named = self.last_value("--target=");
+        let Some(triple) = named.as_deref().or(compiler.triple.as_deref()) else {
+            return Vec::new();
+        };
+        let mut flags: Vec<String> = match triple.split_once('-') {
+            Some(("xtensa", _)) => XTENSA_STAND_IN.split(' ').map(Into::into).collect(),
+            Some(("riscv", rest)) => vec![format!("--target=riscv32-{rest}")],
+            _ => vec![format!("--target={triple}")],
+        };
+        if !self.language.is_clangs() {
+            return flags;
+        }
+        let has_newlib = ["-none", "-elf", "-zephyr", "-eabi"].iter().any(|it| triple.contains(it))
+            && !triple.contains("linux");
+        if has_newlib {
+            // Clang claims to be GCC 4.2, for which newlib makes a call of `isfinite` and its like.
+            flags.push("-fgnuc-version=4.4".to_owned());
+        }
+        let is_arm = Processor::of(triple) == Processor::Arm32;
+        let packs_enums = [Family::Gcc, Family::Iar, Family::TexasInstruments];
+        if has_newlib && is_arm && packs_enums.contains(&compiler.family) {
+            flags.push("-fshort-enums".to_owned());
+        }
+        if has_newlib && compiler.family == Family::Gcc && !triple.starts_with("msp430") {
+            flags
+                .extend((is_arm && !triple.ends_with("hf")).then(|| "-mfloat-abi=soft".to_owned()));
+            let has_wide_long = match self.last_value("-mabi=") {
+                Some(abi) => abi.starts_with("lp64"),
+                None => triple.split('-').next().is_some_and(|it| it.ends_with("64")),
+            };
+            flags.extend(newlib_integers(has_wide_long));
+        }
+        if compiler.triple.is_some()
+            && matches!(compiler.family, Family::Gcc | Family::Clang | Family::Unspecified)
+        {
+            // A library such as picolibc brings its headers in with the name of a file of specs.
+            let all = self.all_flags();
+            let is_specs =
+                |it: &&str| it.trim_start_matches('-').starts_with("specs=") && !it.contains('/');
+            let specs: Vec<&str> = all.iter().map(String::as_str).filter(is_specs).collect();
+            let mut installed = Installed::ask(&self.compiler, self.language, &specs, &give_up);
+            if installed.header_folders.is_empty() {
+                installed = Installed::ask(&self.compiler, self.language, &[], &give_up);
+            }
+            for folder in &installed.header_folders {
+                flags.extend(["-idirafter".to_owned(), folder.clone()]);
+            }
+        }
+        flags
+    }
+
+    /// A recipe for C text that is compiled for the same processor.
+    pub(super) fn for_the_processor(&self) -> Recipe {
+        let is_about_it = |flag: &String| {
+            flag.starts_with("--target=")
+                || flag.starts_with("-m") && !matches!(&**flag, "-mllvm" | "-module-dir")
+        };
+        let added_flags = self.all_flags().into_iter().filter(is_about_it).collect();
+        Recipe { language: Language::C, flags: Vec::new(), added_flags, ..self.clone() }
+    }
+}
+
+/// Without an operating system, GCC makes `int32_t` a `long` if that has 32 bits, and no fast type
+/// narrower than `int`. Clang does neither.
+fn newlib_integers(has_wide_long: bool) -> Vec<String> {
+    let fast = ["_FAST8", "_FAST16"].map(|name| (name, "int", ""));
+    let exact = ["32", "_LEAST32"].map(|name| (name, "long int", "L"));
+    let mut flags = Vec::new();
+    for (name, ty, suffix) in fast.into_iter().chain(exact.into_iter().filter(|_| !has_wide_long)) {
+        for (name, value) in [
+            (format!("__INT{name}_TYPE__"), ty.to_owned()),
+            (format!("__UINT{name}_TYPE__"), ty.replace("int", "unsigned int")),
+            (format!("__INT{name}_MAX__"), format!("0x7fffffff{suffix}")),
+            (format!("__UINT{name}_MAX__"), format!("0xffffffffU{suffix}")),
+            (format!("__INT{name}_C_SUFFIX__"), suffix.to_owned()),
+            (format!("__UINT{name}_C_SUFFIX__"), format!("U{suffix}")),
+        ] {
+            flags.extend([format!("-U{name}"), format!("-D{name}={value}")]);
+        }
+    }
+    flags
+}
