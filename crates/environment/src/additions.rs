@@ -9,7 +9,8 @@ use floatproof_program::{
 };
 use rustc_hash::FxHashMap;
 
-use crate::at_exit::Deferred;
+/// A function to call at exit, and its argument if it gets one.
+pub(crate) type Deferred = (FunctionId, Option<Constant>);
 
 /// A variable that a model needs, and that no unit holds. It is static, and starts as zero.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -17,6 +18,8 @@ pub(crate) enum Hidden {
     Errno,
     /// Whether the rounding mode or flushing has been changed.
     ModeChanged,
+    /// The function that was last registered, to be called later.
+    Handler,
 }
 
 const UNKNOWN_FUNCTION: &str = "(unknown function)";
@@ -30,9 +33,10 @@ pub struct Additions {
     pub(crate) assumptions: BTreeSet<&'static str>,
     /// The functions that themselves may change the rounding mode or flushing.
     pub(crate) mode_setters: BTreeSet<FunctionId>,
-    /// The calls that are put off until the program ends.
-    pub(crate) at_exit: Vec<Deferred>,
-    pub(crate) signal_handlers: BTreeSet<FunctionId>,
+    /// The calls that are put off until the program ends, each after the function that registers it.
+    pub(crate) at_exit: Vec<(FunctionId, Deferred)>,
+    /// The same for the handlers of signals.
+    pub(crate) signal_handlers: BTreeSet<(FunctionId, FunctionId)>,
     /// The stubs that are declared `pure` or `const`.
     pub pure_stubs: BTreeSet<FunctionId>,
     /// The bodies that stand in for library functions, each with that function's name.
@@ -87,10 +91,12 @@ impl Additions {
     pub(crate) fn variable(&mut self, program: &mut Program, variable: Hidden) -> GlobalId {
         let (name, bytes) = match variable {
             Hidden::Errno => ("errno", 4),
+            Hidden::Handler => ("(registered function)", program.target.pointer_bytes),
             Hidden::ModeChanged => ("(environment changed)", 1),
         };
         *self.hidden.entry(variable).or_insert_with(|| {
-            let source_type = Some(program.plain_type(Type::Int(8 * bytes)));
+            let ty = if variable == Hidden::Handler { Type::Pointer } else { Type::Int(8 * bytes) };
+            let source_type = Some(program.plain_type(ty));
             program.globals.push(Global {
                 name: name.to_owned(),
                 symbol: name.to_owned(),

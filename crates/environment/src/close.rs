@@ -6,8 +6,8 @@ use floatproof_program::{Condition, FunctionId, Program, UnitId};
 
 use crate::assume::Assumptions;
 use crate::{
-    Additions, Configuration, Constants, Contractions, Error, Fusions, UnusedAssumption, at_exit,
-    conditions, fusion, library, mode_changes, roles, stubs, well_formed,
+    Additions, Configuration, Constants, Contractions, Error, Fusions, UnusedAssumption,
+    conditions, fusion, library, mode_changes, registered, roles, stubs, well_formed,
 };
 
 /// A program whose stubs have no body yet.
@@ -57,8 +57,7 @@ pub fn close(
 ) -> Result<ClosedProgram, Error> {
     let OpenProgram { mut program, mut entries, setup, mut handlers, mut additions, contractions } =
         open;
-    handlers.extend(&additions.signal_handlers);
-    handlers.extend(at_exit::add_callers(&mut program, &additions.at_exit));
+    handlers.extend(registered::handlers(&mut program, &mut additions));
     roles::add_vector_table(&mut program, &handlers);
     stubs::generate_bodies(&mut program, &additions.pure_stubs);
     mode_changes::propagate(&mut program, &mut additions, &setup, &entries);

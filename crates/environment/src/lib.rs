@@ -7,7 +7,7 @@
 //! |---|---|
 //! | [`library`] | the functions of libc, libm and the languages' run-time libraries |
 //! | `stubs` | a body for each function that has none |
-//! | `at_exit` | the calls that are put off until the program ends |
+//! | `registered` | the calls of what `signal` and `atexit` are given |
 //! | `assume` | the user's assumptions, as tests |
 //! | `well_formed` | the rules of library types for an entry's input, as tests |
 //! | `fusion` | the products that a compiler may fuse into sums |
@@ -30,7 +30,6 @@
 
 mod additions;
 mod assume;
-mod at_exit;
 mod close;
 mod conditions;
 mod configuration;
@@ -45,6 +44,7 @@ mod mode_changes;
 mod names;
 mod overlap;
 mod regions;
+mod registered;
 mod roles;
 mod scalars;
 mod separation;

@@ -6,11 +6,11 @@
 use std::collections::BTreeSet;
 
 use floatproof_program::{
-    Body, Builder, Condition, Constant, Function, FunctionId, Havoc, Op, Passing, Program, Shape,
-    SourceParameter, Terminator, Type,
+    Body, Builder, Condition, Constant, Function, FunctionId, Havoc, NondetReason, Op, Passing,
+    Program, Shape, SourceParameter, Stop, Terminator, Type,
 };
 
-use crate::library::{KnownStubs, Writes, may_invent_writes};
+use crate::library::{KnownStubs, Writes, is_beyond_witnesses, may_invent_writes};
 
 pub(crate) fn generate_bodies(program: &mut Program, pure: &BTreeSet<FunctionId>) {
     let known = KnownStubs::of(program);
@@ -23,6 +23,12 @@ pub(crate) fn generate_bodies(program: &mut Program, pure: &BTreeSet<FunctionId>
                 writes => havoc(program, id, writes, &mut code),
             };
             let results = code.push(Op::Havoc(havoc), &function.results, None);
+            if is_beyond_witnesses(function) {
+                let is_summary = code.emit(Op::Nondet(NondetReason::Summary), Type::BOOL);
+                let (passed, broken) = code.fork(is_summary);
+                code.draft.body.blocks[broken].terminator = Terminator::Stop(Stop::Assumption);
+                code.block = passed;
+            }
             code.terminate(Terminator::Return(results.to_vec()));
             program.functions[id].body = code.draft.finish(program.target.pointer_bytes);
         }

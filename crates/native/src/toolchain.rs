@@ -61,6 +61,7 @@ pub(crate) fn build(
             .arg("-Wl,--no-as-needed,--no-demangle")
             .args(wanted.iter().map(|name| format!("-Wl,-u,{name}")));
         linker.args(link.iter().flat_map(|flag| independent_of_folder(flag))).args(["-lm", "-ldl"]);
+        linker.args(code.needs_libstdcxx.then_some("-lstdc++"));
         let Some(said) = complaints(Job::start(&mut linker, b"")?, stop)? else {
             return Ok(File::open(path("program"))?);
         };

@@ -12,8 +12,7 @@ use super::linked::source_of;
 use super::print::{short_length, stores_count};
 use super::table::{ANY, Model, model};
 use crate::Mark;
-use crate::additions::Hidden;
-use crate::at_exit::Deferred;
+use crate::additions::{Deferred, Hidden};
 
 /// What the symbols of the functions that start a thread begin with.
 const THREAD_STARTERS: [&str; 3] =
@@ -62,14 +61,15 @@ impl<L: Linking> Expansion<'_, L> {
             | Model::Synchronise
             | Model::Ignored => Some(self.skip(0, call.results)),
             Model::AtExit => {
-                let deferred = self.deferred(call)?;
+                let deferred = (self.linker.function(), self.deferred(call)?);
                 let all = &mut self.linker.program().1.at_exit;
                 all.extend((!all.contains(&deferred)).then_some(deferred));
                 self.fixed(name, call, 0)
             }
             Model::Signal => {
                 if let Constant::Function(handler) = self.constant_argument(call, 1)? {
-                    self.linker.program().1.signal_handlers.insert(handler);
+                    let registrar = self.linker.function();
+                    self.linker.program().1.signal_handlers.insert((registrar, handler));
                 }
                 Some(self.skip(0, call.results))
             }

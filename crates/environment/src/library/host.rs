@@ -2,8 +2,8 @@
 
 use super::table::{Model, model};
 
-/// The function of the host's C library that a native run calls for a modelled one. Native runs
-/// link no C++ library.
+/// The function of the host's C library that a native run calls for a modelled one. C++'s own
+/// allocation may throw, so it is not used.
 pub fn host_symbol(name: &str) -> &str {
     match (name, model(name)) {
         (_, Some(Model::New | Model::Allocate)) => "malloc",
@@ -26,6 +26,11 @@ pub fn replaced_result(name: &str, bits: u128) -> Option<u128> {
         Model::Usually(..) if name == "clock" => Some(bits),
         _ => None,
     }
+}
+
+/// Whether a native run needs libstdc++ for a function that [`host_symbol`] names.
+pub fn is_of_libstdcxx(symbol: &str) -> bool {
+    symbol.starts_with("_Z")
 }
 
 /// Whether a stub belongs to a language's run-time library, which a C program links for real.

@@ -21,8 +21,8 @@ const WRITE_NOTHING: &str = "fopen fopen64 fdopen freopen tmpfile popen pclose f
     ftello rewind clearerr fileno remove rename unlink mkdir rmdir access chdir open open64 creat \
     close write pwrite send sendto lseek lseek64 fsync isatty dup dup2 socket bind listen connect \
     shutdown setsockopt getenv secure_getenv system strerror getpid getuid sysconf getpagesize \
-    setlocale localeconv localtime gmtime ctime asctime openlog closelog drand48 mrand48 srand48 \
-    htons htonl ntohs ntohl inet_addr opendir readdir closedir __getreent pthread_self \
+    setlocale openlog closelog drand48 mrand48 srand48 \
+    htons htonl ntohs ntohl inet_addr opendir closedir __getreent pthread_self \
     __cxa_free_exception";
 
 const WRITE_FIRST: &str = "erand48 nrand48 jrand48 rand_r mktime strftime getcwd pipe gethostname \
@@ -133,6 +133,17 @@ fn formats_own_type(function: &Function) -> bool {
 pub(crate) fn may_invent_writes(stub: &Function) -> bool {
     let is_standard = begins("_ZSt _ZNS _ZNKS", &stub.symbol) || rust_item(&stub.symbol).is_some();
     !is_standard || begins("_ZNSt14basic_ifstreamIc _ZNSt13basic_fstreamIc", &stub.symbol)
+}
+
+/// Whether a stub makes or reads a text that runs do not compute, so that no witness may pass it.
+pub(crate) fn is_beyond_witnesses(stub: &Function) -> bool {
+    let symbol = &stub.symbol;
+    let is_of_text = symbol.contains("stringstreamIcSt11char_traitsIcESaIcEE");
+    is_of_text && (symbol.contains("3strE") || symbol.contains("C1ERKNS_12basic_string"))
+        || matches!(
+            rust_item(symbol),
+            Some("format_inner" | "clone" | "from_utf8" | "from_utf8_lossy")
+        )
 }
 
 /// What the standards promise of the results of the known stubs of a program.

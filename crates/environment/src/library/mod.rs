@@ -28,8 +28,10 @@ mod written;
 
 pub use classify::class;
 pub use expansion::{Call, Expansion, Linking, Uses};
-pub use host::{host_symbol, is_system_function, is_system_variable, replaced_result};
-pub(crate) use known::{KnownStubs, Writes, contracts, may_invent_writes};
+pub use host::{
+    host_symbol, is_of_libstdcxx, is_system_function, is_system_variable, replaced_result,
+};
+pub(crate) use known::{KnownStubs, Writes, contracts, is_beyond_witnesses, may_invent_writes};
 pub use linked::{STRING_INSTANCES, Source, is_of_string, source_of};
 pub use print::format_argument;
 pub use rounding::saves_or_restores_mode;

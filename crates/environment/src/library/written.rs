@@ -56,7 +56,9 @@ impl Written {
 /// The body for a function, which may depend on the literal format that a call passes.
 pub fn written(symbol: &str, format: Option<&[u8]>) -> Option<Written> {
     if let Some(name) = of_cxx(symbol).or_else(|| of_rust(symbol)) {
-        return Some(Written::named(name, false, false));
+        let is_on_host =
+            ["list_", "tree_", "hash_", "from_chars_"].iter().any(|it| name.starts_with(it));
+        return Some(Written::named(name, is_on_host, false));
     }
     let plain = plain_name(symbol);
     if let Some(input) = scan::Input::of(plain) {
@@ -132,6 +134,12 @@ fn of_rust(symbol: &str) -> Option<&'static str> {
     let parses = |new, old| symbol.contains(new) || symbol.contains(old);
     match rust_item(symbol)? {
         "__rust_realloc" => Some("rust_realloc"),
+        // Libraries with the older mangling may order the fields of a string otherwise.
+        "clone"
+            if symbol.starts_with("_RNvX") && symbol.contains("5alloc6stringNtB5_6StringNt") =>
+        {
+            Some("rust_clone_string")
+        }
         "from_str" if !symbol.contains("4core3num7dec2flt") => None,
         "from_str" if parses("7dec2fltd", "$f64$") => Some("rust_parse_f64"),
         "from_str" if parses("7dec2fltf", "$f32$") => Some("rust_parse_f32"),

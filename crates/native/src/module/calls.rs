@@ -1,7 +1,7 @@
 //! Calls: of bodies, of the library, of stubs and through pointers.
 
 use floatproof_environment::Mark;
-use floatproof_environment::library::host_symbol;
+use floatproof_environment::library::{host_symbol, is_of_libstdcxx};
 use floatproof_frontend::llvm::{Call, Header, Term, Ty};
 use floatproof_program::{FunctionId, GlobalId, Type, UnitId};
 
@@ -135,6 +135,7 @@ impl<'p> Writer<'p> {
             .replace("llvm.experimental.constrained.", "llvm.")
             .replace("llvm.minimumnum.", "llvm.minnum.")
             .replace("llvm.maximumnum.", "llvm.maxnum.");
+        self.needs_libstdcxx |= is_of_libstdcxx(&name);
         let types: Vec<_> = self.arguments(unit, call).into_iter().map(|it| it.name).collect();
         let result = self.copy(unit, call.result_text);
         self.declare(&name, &result, &types.join(", "))

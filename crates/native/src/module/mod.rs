@@ -54,6 +54,8 @@ pub(crate) struct Code {
     pub text: String,
     /// The stubs' symbols, which the user's libraries may supply.
     pub wanted: Vec<String>,
+    /// Whether it calls the compiled part of libstdc++.
+    pub needs_libstdcxx: bool,
 }
 
 /// A module while it is written.
@@ -62,6 +64,7 @@ struct Writer<'p> {
     program: &'p Program,
     /// Whether the user links libraries.
     linking: bool,
+    needs_libstdcxx: bool,
     types: String,
     defined_types: FxHashSet<(UnitId, &'p str)>,
     /// Everything but the types, which must come first.
@@ -85,6 +88,7 @@ pub(crate) fn write(project: &Project, rules: &Rules, linking: bool) -> Code {
         project,
         program: &project.program,
         linking,
+        needs_libstdcxx: false,
         types: String::new(),
         defined_types: FxHashSet::default(),
         items: String::new(),
@@ -102,7 +106,8 @@ pub(crate) fn write(project: &Project, rules: &Rules, linking: bool) -> Code {
     writer.tables(rules);
     let wanted = writer.real_functions();
     let text = [SERVER_DECLARATIONS, &writer.types, &writer.items].concat();
-    Code { text, wanted }
+    let needs_libstdcxx = writer.needs_libstdcxx;
+    Code { text, needs_libstdcxx, wanted }
 }
 
 impl<'p> Writer<'p> {

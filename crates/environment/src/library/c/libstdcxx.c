@@ -139,8 +139,8 @@ static Node *tree_erase(Node *node, Node *header) {
     return node;
 }
 
-/* Hash tables. Runs use other hashes and sizes than the library, so the order of their elements
- * may differ. Proofs hold for any. */
+/* Hash tables. The exact parts use other hashes and sizes than the library, so a native run, which
+ * calls the real functions, may see the elements in another order. Proofs hold for any. */
 typedef struct { float greatest_load; size next_growth; } Policy;
 typedef struct { _Bool is_needed; size buckets; } Growth;
 

@@ -26,8 +26,9 @@ static _Bool take_minus(Cursor *text) { return !take(text, '+') && take(text, '-
 
 static int digit(int c) { return IS_DIGIT(c) ? c - '0' : IS_ALPHA(c) ? (c | 32) - 'a' + 10 : 36; }
 
-static _Bool take_hexadecimal_prefix(Cursor *text) {
-    _Bool is_there = peek(text, 0) == '0' && (peek(text, 1) | 32) == 'x' && digit(peek(text, 2)) < 16;
+static _Bool take_hexadecimal_prefix(Cursor *text, _Bool has_point) {
+    _Bool is_there = peek(text, 0) == '0' && (peek(text, 1) | 32) == 'x' &&
+                     digit(peek(text, has_point && peek(text, 2) == '.' ? 3 : 2)) < 16;
     text->at += 2 * is_there;
     return is_there;
 }
@@ -35,7 +36,7 @@ static _Bool take_hexadecimal_prefix(Cursor *text) {
 /* Gives whether there is an integer. It saturates at `most`, or for signed ones at -most - 1. */
 static _Bool parse_integer(Cursor *text, int base, uint64 most, _Bool is_signed, uint64 *value) {
     _Bool is_negative = take_minus(text), overflows = 0;
-    if ((base == 0 || base == 16) && take_hexadecimal_prefix(text)) base = 16;
+    if ((base == 0 || base == 16) && take_hexadecimal_prefix(text, 0)) base = 16;
     if (base == 0) base = peek(text, 0) == '0' ? 8 : 10;
     uint64 magnitude = 0, limit = most + (is_signed && is_negative);
     size start = text->at;
@@ -89,7 +90,7 @@ static _Bool parse_bits(Cursor *text, _Bool is_c, int precision, int width, uint
     *bits = (uint64)take_minus(text) << (width - 1);
     if (take_word(text, "inf")) return take_word(text, "inity"), *bits |= infinity, 1;
     if (take_word(text, "nan")) return *bits |= infinity | infinity >> 1, 1;
-    int base = is_c && take_hexadecimal_prefix(text) ? 16 : 10;
+    int base = is_c && take_hexadecimal_prefix(text, 1) ? 16 : 10;
     long places = 0;
     _Bool has_digit = 0, has_point = 0;
     for (int next;; text->at++) {

@@ -7,6 +7,14 @@ static void *rust_realloc(void *old, size old_length, size alignment, size lengt
     return object;
 }
 
+typedef struct { size capacity; byte *text; size length; } RustString;
+
+static void rust_clone_string(RustString *to, const RustString *from) {
+    size length = from->length;
+    *to = (RustString){length, floatproof_allocate(length), length};
+    copy(to->text, from->text, length);
+}
+
 /* Result<T, ParseFloatError>. The error is 0 for an empty text, and 1 for any other. */
 #define FROM_STR(T) \
     typedef struct { _Bool is_error, is_not_empty; T value; } Result_##T; \

@@ -45,7 +45,7 @@ static void *bsearch(const void *key, byte *array, size count, size each, Compar
         _Bool is_summary = floatproof_is_summary();
         size middle = is_summary ? any_size_to(count - 1) : low + (high - low) / 2;
         int sign = compare(key, array + middle * each);
-        if (is_summary ? floatproof_any_bool() : 0) break;
+        if (is_summary && floatproof_any_bool()) break;
         if (!sign && (!is_summary || floatproof_any_bool())) return array + middle * each;
         if (is_summary) continue;
         if (sign < 0) high = middle;
