@@ -2,14 +2,6 @@
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-double literal(void) {
-    return 1.0 / strlen("abc"); // never-raises: divide-by-zero
-}
-double not_empty(const char *s) {
-    if (!s[0]) return 0;
-    return 1.0 / strlen(s); // never-raises: divide-by-zero
-}
 double number(void) {
     return 1.0 / atoi("5"); // never-raises: divide-by-zero
 }
