@@ -1,6 +1,6 @@
 //! The library functions that stay stubs, but that are known to keep to their arguments.
 
-use floatproof_program::{Function, Program};
+use floatproof_program::{Function, Program, Type};
 
 use super::spelling::{is_listed, plain_name, rust_item};
 use super::table::changes_nothing;
@@ -17,20 +17,29 @@ pub(crate) enum Writes {
 }
 
 /// These change only the library's own state, such as a `FILE`, or the world outside.
-const WRITE_NOTHING: &str = "fopen fopen64 fdopen freopen tmpfile popen pclose fseek fseeko ftell \
-    ftello rewind clearerr fileno remove rename unlink mkdir rmdir access chdir open open64 creat \
-    close write pwrite send sendto lseek lseek64 fsync isatty dup dup2 socket bind listen connect \
-    shutdown setsockopt getenv secure_getenv system strerror getpid getuid sysconf getpagesize \
-    setlocale openlog closelog drand48 mrand48 srand48 \
-    htons htonl ntohs ntohl inet_addr opendir closedir __getreent pthread_self \
-    __cxa_free_exception";
+///
+/// Programs use many of these names for functions of their own, so each has a slash after it,
+/// the parameters, a colon and the result, with `p` for a pointer, `i` for an integer and `f` for a float.
+const WRITE_NOTHING: &str = "fopen/pp:p fopen64/pp:p fdopen/ip:p freopen/ppp:p tmpfile/:p popen/pp:p \
+    pclose/p:i fseek/pii:i fseeko/pii:i ftell/p:i ftello/p:i rewind/p: clearerr/p: fileno/p:i \
+    remove/p:i rename/pp:i unlink/p:i mkdir/pi:i rmdir/p:i access/pi:i chdir/p:i open/pi:i \
+    open/pii:i open64/pi:i open64/pii:i creat/pi:i close/i:i write/ipi:i pwrite/ipii:i send/ipii:i \
+    sendto/ipiipi:i lseek/iii:i lseek64/iii:i fsync/i:i isatty/i:i dup/i:i dup2/ii:i socket/iii:i \
+    bind/ipi:i listen/ii:i connect/ipi:i shutdown/ii:i setsockopt/iiipi:i getenv/p:p \
+    secure_getenv/p:p system/p:i strerror/i:p getpid/:i getuid/:i sysconf/i:i getpagesize/:i \
+    setlocale/ip:p openlog/pii: closelog/: drand48/:f mrand48/:i srand48/i: htons/i:i htonl/i:i \
+    ntohs/i:i ntohl/i:i inet_addr/p:i opendir/p:p closedir/p:i __getreent/:p pthread_self/:i \
+    __cxa_free_exception/p:";
 
-const WRITE_FIRST: &str = "erand48 nrand48 jrand48 rand_r mktime strftime getcwd pipe gethostname \
-    getrandom sigemptyset sigfillset sigaddset pthread_mutex_init pthread_mutex_destroy \
-    pthread_cond_init pthread_cond_destroy";
+const WRITE_FIRST: &str = "erand48/p:f nrand48/p:i jrand48/p:i rand_r/p:i mktime/p:i strftime/pipp:i \
+    getcwd/pi:p pipe/p:i gethostname/pi:i sigemptyset/p:i sigfillset/p:i sigaddset/pi:i \
+    pthread_mutex_init/pp:i pthread_mutex_destroy/p:i pthread_cond_init/pp:i pthread_cond_destroy/p:i";
 
-const WRITE_SECOND: &str = "stat stat64 lstat lstat64 fstat fstat64 localtime_r gmtime_r ctime_r \
-    nanosleep getrusage fgetpos clock_getres";
+const WRITE_SECOND: &str = "stat/pp:i stat64/pp:i lstat/pp:i lstat64/pp:i fstat/ip:i fstat64/ip:i \
+    localtime_r/pp:p gmtime_r/pp:p ctime_r/pp:p nanosleep/pp:i getrusage/ip:i fgetpos/pp:i \
+    clock_getres/ip:i";
+
+const WRITE_ANY: &str = "getline/ppp:i getdelim/ppip:i poll/pii:i select/ipppp:i accept/ipp:i";
 
 /// Streams keep their state to themselves: all that tells it is a stub too.
 const STREAM_OUTPUT: &str = "_ZNSols _ZNSo3put _ZNSo5flush _ZNSo5write _ZNSo9_M_insert _ZSt4endl \
@@ -53,6 +62,18 @@ const CXX_WRITE_NOTHING: &str = "_ZNSt6chrono3_V212steady_clock3now _ZNSt6chrono
 
 fn begins(list: &str, symbol: &str) -> bool {
     list.split(' ').any(|start| symbol.starts_with(start))
+}
+
+/// A function's name and types, as the lists of C's functions spell them.
+fn signature(function: &Function) -> String {
+    let letter = |ty: &Type| match ty {
+        Type::Pointer => 'p',
+        Type::Int(_) => 'i',
+        Type::Float(_) => 'f',
+    };
+    let [parameters, results] = [&function.parameters, &function.results]
+        .map(|it| String::from_iter(it.iter().map(letter)));
+    format!("{}/{parameters}:{results}", plain_name(&function.symbol))
 }
 
 /// What is known of the stubs of one program.
@@ -78,11 +99,12 @@ impl KnownStubs {
         if let Some(item) = rust_item(symbol) {
             return self.of_rust(item, &stub.name);
         }
+        let signature = signature(stub);
         Some(match name {
-            _ if is_listed(WRITE_NOTHING, name) || changes_nothing(symbol) => Writes::Nothing,
-            _ if is_listed(WRITE_FIRST, name) => Writes::Argument(0),
-            _ if is_listed(WRITE_SECOND, name) => Writes::Argument(1),
-            "getline" | "getdelim" | "poll" | "select" | "accept" => Writes::Arguments,
+            _ if is_listed(WRITE_NOTHING, &signature) || changes_nothing(symbol) => Writes::Nothing,
+            _ if is_listed(WRITE_FIRST, &signature) => Writes::Argument(0),
+            _ if is_listed(WRITE_SECOND, &signature) => Writes::Argument(1),
+            _ if is_listed(WRITE_ANY, &signature) => Writes::Arguments,
             _ if begins(CXX_WRITE_NOTHING, name) => Writes::Nothing,
             _ if begins(STREAM_OUTPUT, name) && !self.has_own_buffer => Writes::Nothing,
             _ if begins(CXX_WRITE_FIRST, name) => Writes::Argument(0),
@@ -120,7 +142,7 @@ impl KnownStubs {
 fn formats_own_type(function: &Function) -> bool {
     let name = &function.name;
     let subject = (name.split_once(" as core::fmt::").map(|it| it.0)).or_else(|| {
-        Some(name.split_once("impl core::fmt::")?.1.split_once(" for ")?.1.split('>').next()?)
+        name.split_once("impl core::fmt::")?.1.split_once(" for ")?.1.split('>').next()
     });
     let is_own = |ty: &str| {
         ty.contains("::") && !begins("core:: alloc:: std::", ty) || ty.starts_with("dyn ")
@@ -148,7 +170,8 @@ pub(crate) fn is_beyond_witnesses(stub: &Function) -> bool {
 
 /// What the standards promise of the results of the known stubs of a program.
 pub(crate) fn contracts(program: &Program) -> Vec<Assumption> {
-    let stubs = program.functions.iter().filter(|function| function.is_stub());
+    let known = KnownStubs::of(program);
+    let stubs = program.functions.iter().filter(|it| it.is_stub() && known.writes(it).is_some());
     let contracts = stubs.filter_map(|stub| {
         let expression = match plain_name(&stub.symbol) {
             "drand48" | "erand48" => "result == 0 || result >= 0x1p-48 && result < 1",

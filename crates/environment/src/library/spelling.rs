@@ -8,6 +8,8 @@ pub(super) fn is_listed(list: &str, word: &str) -> bool {
 /// The standard name of a function of the C library. Its variants check a size, skip a lock, take a
 /// locale, follow a newer standard or, in newlib, leave out floats.
 pub(super) fn plain_name(symbol: &str) -> &str {
+    const UNLOCKED: &str = "getc getchar fgetc putc putchar fputc fputs fgets fread fwrite fflush \
+        feof ferror fileno clearerr";
     let checked = symbol.strip_prefix("__").and_then(|name| name.strip_suffix("_chk"));
     let standard = || ["__isoc99_", "__isoc23_"].iter().find_map(|it| symbol.strip_prefix(it));
     let name = checked.or_else(standard).unwrap_or(symbol);
@@ -16,7 +18,7 @@ pub(super) fn plain_name(symbol: &str) -> &str {
         "_IO_getc" | "_IO_putc" => name.trim_start_matches("_IO_"),
         "iprintf" => "printf",
         "fiprintf" => "fprintf",
-        _ => name.strip_suffix("_unlocked").unwrap_or(name),
+        _ => name.strip_suffix("_unlocked").filter(|it| is_listed(UNLOCKED, it)).unwrap_or(name),
     }
 }
 
