@@ -21,6 +21,8 @@ use crate::{Engines, OpenReason, Outcome, Settings, Verdict, schedule};
 pub(crate) const SHARE: f64 = 0.06;
 /// The budget for dropping conditions, as a multiple of that for the first attempt.
 const MINIMISING_FACTOR: u32 = 3;
+/// A longer list of conditions is of no use to anyone unless each is known to be needed.
+const MOST_DOUBTFUL: usize = 8;
 /// What an attempt costs besides the steps of its engines.
 const ATTEMPT_COST: Duration = Duration::from_millis(2);
 
@@ -119,14 +121,15 @@ impl Attempts<'_> {
         mut groups: VecDeque<Group>,
         mut budget: Duration,
     ) -> BTreeMap<Goal, Conditions> {
-        let (mut found, all) =
-            (BTreeMap::new(), groups.front().map_or(0, |it| it.conditions.len()));
+        let mut found = BTreeMap::new();
         while let Some(mut group) = groups.pop_front() {
-            // No budget keeps a group from dropping some, so that none lists the whole program's.
-            let is_first = group.conditions.len() == all;
-            let may_go_on = (is_first || !budget.is_zero()) && !self.clock.engines_must_stop();
-            let Some(dropped) = group.doubtful.pop().filter(|_| may_go_on) else {
-                found.extend(group.goals.into_iter().map(|goal| (goal, group.conditions.clone())));
+            let may_go_on = !budget.is_zero() && !self.clock.engines_must_stop();
+            let Some(dropped) = group.doubtful.pop_if(|_| may_go_on) else {
+                if group.doubtful.is_empty() || group.conditions.len() <= MOST_DOUBTFUL {
+                    found.extend(
+                        group.goals.into_iter().map(|goal| (goal, group.conditions.clone())),
+                    );
+                }
                 continue;
             };
             let fewer = &group.conditions - &Conditions::from_iter(dropped.iter().copied());

@@ -19,7 +19,7 @@ const MOST_CANDIDATES: usize = 12;
 
 /// What became of a proposed input.
 enum Trial {
-    /// The interpreter does not meet the goal with it.
+    /// The interpreter does not meet the goal with it, in a call of an entry.
     Missed,
     /// The interpreter does, but the native program does not.
     Rejected,
@@ -112,7 +112,9 @@ impl Context<'_> {
     }
 
     fn trial(&self, runner: Option<&Runner>, goal: Goal, input: Input) -> Trial {
-        if !self.interpreter().run_to(&input, goal).meets(goal) {
+        let ends_in_writer =
+            input.calls.last().is_some_and(|it| self.rules.writers.contains(&it.function));
+        if ends_in_writer || !self.interpreter().run_to(&input, goal).meets(goal) {
             return Trial::Missed;
         }
         let confirmed = match runner.map(|runner| runner.run_to(&input, goal)) {

@@ -69,9 +69,11 @@ impl Ledger {
         settings: &Settings,
     ) -> Self {
         // Callbacks and handlers are roots too, and belong to every subset.
-        let is_own = |root: &&FunctionId| {
-            !rules.entries.contains(root)
-                || settings.subset.as_ref().is_none_or(|subset| subset.contains(root))
+        // A mere writer counts only for the state that it leaves.
+        let escapes = &prover.surroundings().escapes;
+        let is_own = |root: &&FunctionId| match rules.entries.contains(root) {
+            true => settings.subset.as_ref().is_none_or(|subset| subset.contains(root)),
+            false => escapes.callbacks.contains(root) || escapes.handlers.contains(root),
         };
         let own = prover.roots().keys().filter(is_own);
         let mut callee_entries: BTreeMap<FunctionId, BTreeSet<FunctionId>> =

@@ -36,7 +36,8 @@ pub(crate) enum Holder {
 }
 
 impl MemberKey {
-    pub(crate) fn untyped(ty: Type) -> Self {
+    /// The class of a scalar in memory whose type is not declared.
+    pub fn untyped(ty: Type) -> Self {
         Self { ty, holder: Holder::Unknown }
     }
 

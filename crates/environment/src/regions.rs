@@ -8,9 +8,11 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 use floatproof_float::Format;
-use floatproof_program::{FunctionId, GlobalId, IdVec, Passing, Program, Shape, SourceTypeId};
+use floatproof_program::{
+    FunctionId, GlobalId, IdVec, Passing, Program, Shape, SourceTypeId, Type,
+};
 
-use crate::members::{Member, members};
+use crate::members::{Member, MemberKey, members};
 use crate::{Starts, declared};
 
 /// A class of objects that the same declarations describe.
@@ -86,6 +88,20 @@ impl<'p> Regions<'p> {
     /// What the pointer with this index in a function's parameters leads to.
     pub fn parameter(&self, function: FunctionId, index: usize) -> Region {
         Region::declared(declared::parameter_pointee(self.program, function, index))
+    }
+
+    /// The classes of the scalars of some type in a struct that a function returns. A caller may
+    /// keep the struct, and pass it back.
+    pub fn result_members(
+        &self,
+        function: FunctionId,
+        ty: Type,
+    ) -> impl Iterator<Item = MemberKey> {
+        let result = self.program.functions[function].source_result;
+        let result =
+            result.filter(|&it| matches!(self.program.source_types[it].shape, Shape::Struct(_)));
+        let all = self.members(Region::declared(result)).map_or(&[][..], |(all, _)| all);
+        all.iter().map(|member| member.key).filter(move |key| key.ty == ty)
     }
 
     /// The memory of a global.

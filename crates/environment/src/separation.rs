@@ -6,6 +6,8 @@ use floatproof_program::{
     Aliasing, Condition, FunctionId, GlobalId, Passing, Program, Shape, SourceTypeId,
 };
 
+use crate::members::MemberKey;
+
 /// What is known to keep some memory apart from the rest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Separation {
@@ -32,6 +34,15 @@ impl Separation {
             (Open, _) | (_, Open) => true,
             (OpenStatic, it) | (it, OpenStatic) => matches!(it, OpenStatic | Separation::Global),
             _ => false,
+        }
+    }
+
+    /// Whether such memory may hold, in a scalar of the class `read`, what the code stored in one of
+    /// the class `written`. A plain pointer may lead to a member of a struct, unless it is separate.
+    pub fn may_inherit(self, written: MemberKey, read: MemberKey) -> bool {
+        match self {
+            Separation::ListedParameter | Separation::ListedStatic => written.is_like(read),
+            _ => written.may_be(read),
         }
     }
 

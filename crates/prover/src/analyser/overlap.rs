@@ -1,8 +1,8 @@
 //! Writes to input memory, which other input pointers and globals may overlap.
 //!
 //! Each write is also made weakly wherever the environment says that it may land. Most can be left
-//! out: input memory already holds any finite number, so a finite write matters only where the
-//! state knows better.
+//! out: input memory already holds any finite number, and its reads allow for the infinities and NaN
+//! that any run leaves there. So the write of a float matters only where the state knows better.
 
 use floatproof_environment::{Access, Landing, Region, Regions, Separation};
 use floatproof_program::Type;
@@ -16,6 +16,17 @@ use crate::states::fill::{self, Fill};
 use crate::states::object::{Cell, Content, WeakUpdate};
 use crate::states::state::State;
 use crate::summary::ArgumentMask;
+
+/// Which objects a write may change, beyond what their bases allow for.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Spread {
+    /// Those that the state knows something of, and the globals that are no input.
+    Known,
+    /// Also the other globals whose type is declared.
+    Globals,
+    /// Also all input memory.
+    All,
+}
 
 impl Analyser<'_, '_> {
     pub(super) fn separation(&self, id: ObjectId) -> Separation {
@@ -67,7 +78,7 @@ impl Analyser<'_, '_> {
 
     /// Whether other pointers or later calls may see a write to an object.
     pub(super) fn is_shared(&self, id: ObjectId) -> bool {
-        matches!(id, ObjectId::Argument(_) | ObjectId::Behind(..))
+        matches!(id, ObjectId::Argument(_) | ObjectId::Behind(..) | ObjectId::Heap { .. })
             || self.global_invariant.is_outside(id)
     }
 
@@ -80,12 +91,16 @@ impl Analyser<'_, '_> {
         }
         let (sources, access) = (self.regions_of(id), access_of(update));
         let table = &self.global_invariant.surroundings.regions;
-        let is_plain = sources.iter().all(|&from| self.is_plain(table, from, update));
+        let spread = sources
+            .iter()
+            .map(|&from| self.spread(table, from, update))
+            .max()
+            .unwrap_or(Spread::All);
         if separation.may_overlap(Separation::Global) && self.global_invariant.has_outside_globals()
         {
             self.job.observations.may_write_globals = true;
         }
-        for other in self.candidates(state, is_plain) {
+        for other in self.candidates(state, spread) {
             // The name of one block does not overlap itself, but that of a class of blocks may.
             let is_other = other != id || matches!(id, ObjectId::Behind(..));
             if !is_other || !separation.may_overlap(self.separation(other)) {
@@ -108,10 +123,14 @@ impl Analyser<'_, '_> {
         self.global_invariant.declarations().of(id, Some(self.context.function)).regions()
     }
 
-    /// Whether all that a write may leave in another object is what an input could hold there.
-    fn is_plain(&self, table: &Regions<'_>, from: Region, update: &WeakUpdate) -> bool {
+    fn spread(&self, table: &Regions<'_>, from: Region, update: &WeakUpdate) -> Spread {
         let landings = table.landings(from, access_of(update), Region::default());
-        landings.into_iter().all(|landing| self.is_like_input(&self.landed(update, landing)))
+        let spread = |landing| match landing {
+            _ if self.is_like_input(&self.landed(update, landing)) => Spread::Known,
+            Landing::Scalars(Type::Float(_), _) => Spread::Globals,
+            _ => Spread::All,
+        };
+        landings.into_iter().map(spread).max().unwrap_or(Spread::Known)
     }
 
     fn is_like_input(&self, update: &WeakUpdate) -> bool {
@@ -120,29 +139,34 @@ impl Analyser<'_, '_> {
             // Whatever an input pointer leads to may overlap such an object.
             Content::Scalar(_, Set::Pointer(pointers)) => {
                 pointers.iter().all(|(target, _)| match target {
-                    Target::Object(id) => self.separation(id) == Separation::Open,
-                    _ => target == Target::Null,
+                    Target::Object(id) => !matches!(
+                        self.separation(id),
+                        Separation::Exclusive | Separation::ListedParameter
+                    ),
+                    // An input may be any function whose address has been stored.
+                    Target::Null | Target::Function(_) => true,
+                    _ => false,
                 })
             }
             Content::Scalar(ty, set) => Set::input_number(*ty, self.rules.non_finite).includes(set),
         }
     }
 
-    /// The objects that a write may change. A plain one changes only those that the state knows
-    /// something of, and the globals that are no input.
-    fn candidates(&self, state: &State, is_plain: bool) -> Vec<ObjectId> {
+    fn candidates(&self, state: &State, spread: Spread) -> Vec<ObjectId> {
         let recent = state.memory.recent.iter().map(|it| self.set(state, it.address).pointers());
         let mut found = Vec::from_iter(recent.flat_map(|it| it.objects().map(|(id, _)| id)));
         let with_cells = state.memory.objects.iter().filter(|(_, it)| !it.cells.is_empty());
         found.extend(with_cells.map(|(id, _)| *id).chain(self.global_invariant.owned_outside()));
-        if !is_plain {
-            let function = self.context.function;
+        let function = self.context.function;
+        let within =
+            self.job.shared.globals_within(function).iter().map(|&id| ObjectId::Global(id));
+        let globals = within.filter(|&id| self.global_invariant.is_outside(id));
+        if spread == Spread::Globals {
+            found.extend(globals.filter(|&id| !self.is_undeclared_global(id)));
+        } else if spread == Spread::All {
             let parameters = (0..).zip(&self.program.functions[function].parameters);
             let pointers =
                 parameters.filter(|&(_, &ty)| ty == Type::Pointer && self.entry().is_some());
-            let globals =
-                self.job.shared.globals_within(function).iter().map(|&id| ObjectId::Global(id));
-            let globals = globals.filter(|&id| self.global_invariant.is_outside(id));
             for root in pointers.map(|(index, _)| ObjectId::Argument(index)).chain(globals) {
                 found.push(root);
                 found.extend(self.objects_behind(root));
@@ -200,7 +224,10 @@ impl Analyser<'_, '_> {
         let is_callers = matches!(id, ObjectId::Argument(_)) && self.entry().is_none();
         let is_owned =
             matches!(id, ObjectId::Global(it) if self.global_invariant.surroundings.is_owned(it));
-        if !is_callers && (is_owned || !self.is_like_input(&update)) {
+        // Reads of input memory allow for the floats that any run leaves there.
+        let is_left = matches!(update.content, Content::Scalar(Type::Float(_), _))
+            && (self.is_input_pointee(id) || self.is_undeclared_global(id));
+        if !is_callers && (is_owned || !is_left && !self.is_like_input(&update)) {
             return self.update_object(state, id, update);
         }
         self.forget_recent(state, id, update.offsets, update.size);

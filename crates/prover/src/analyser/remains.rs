@@ -1,7 +1,7 @@
 //! What a call leaves with its caller besides statics: infinities and NaN in input memory, which a
 //! later call may be given, and the addresses of statics, through which the caller may write.
 
-use floatproof_environment::{Access, MemberKey};
+use floatproof_environment::{Access, MemberKey, Separation};
 use floatproof_program::Type;
 use floatproof_range::FloatSet;
 
@@ -16,9 +16,15 @@ use crate::statics::writes::non_finite_part;
 
 impl Analyser<'_, '_> {
     /// Whether an object is input memory that a pointer leads to. A callee's argument need not be.
-    fn is_input_pointee(&self, id: ObjectId) -> bool {
+    pub(super) fn is_input_pointee(&self, id: ObjectId) -> bool {
         matches!(id, ObjectId::Behind(..))
             || matches!(id, ObjectId::Argument(_)) && self.entry().is_some()
+    }
+
+    /// Whether an object is a global of another file. With no type, it is read like input memory.
+    pub(super) fn is_undeclared_global(&self, id: ObjectId) -> bool {
+        matches!(id, ObjectId::Global(it) if self.program.globals[it].source_type.is_none())
+            && self.global_invariant.is_outside(id)
     }
 
     /// The classes of the floats that an access to an object may touch.
@@ -29,11 +35,18 @@ impl Analyser<'_, '_> {
     }
 
     pub(super) fn note_remains(&mut self, id: ObjectId, update: &WeakUpdate) {
-        if !self.is_input_pointee(id) {
+        if let (ObjectId::Heap { .. }, Content::Scalar(_, set)) = (id, &update.content) {
+            return self.job.observations.writes.leave_in_heap(set);
+        }
+        // Input pointers may also lead to a global, or to what a callee is given.
+        let is_pointee = self.is_input_pointee(id);
+        if !is_pointee && self.separation(id) == Separation::Exclusive {
             return;
         }
         let writes = &mut self.job.observations.writes;
         let stored = match &update.content {
+            // The pointers in those are followed anyway.
+            Content::Scalar(_, Set::Pointer(_)) if !is_pointee => return,
             Content::Scalar(_, Set::Pointer(pointers)) => return writes.hand_out(pointers),
             Content::Scalar(_, set @ Set::Float(_)) => match non_finite_part(set) {
                 None => return,
@@ -41,7 +54,9 @@ impl Analyser<'_, '_> {
             },
             Content::Filled(Fill::Zero | Fill::Input(_) | Fill::Floats(_)) => return,
             Content::Filled(fill) => {
-                writes.hand_out(fill.addresses().pointers());
+                if is_pointee {
+                    writes.hand_out(fill.addresses().pointers());
+                }
                 None
             }
             Content::Scalar(_, Set::Int(_)) => None,
@@ -62,7 +77,7 @@ impl Analyser<'_, '_> {
         ty: Option<Type>,
     ) -> Vec<Set> {
         if self.rules.non_finite
-            || !self.is_input_pointee(id)
+            || !(self.is_input_pointee(id) || self.is_undeclared_global(id))
             || !matches!(ty, None | Some(Type::Float(_)))
         {
             return Vec::new();
@@ -73,6 +88,7 @@ impl Analyser<'_, '_> {
             return Vec::new();
         }
         let keys = self.floats_touched(id, Access { starts: offsets.into(), size, ty });
-        keys.into_iter().flat_map(|key| remains.left_in(key)).map(Set::Float).collect()
+        let separation = self.separation(id);
+        keys.into_iter().flat_map(|key| remains.left_in(key, separation)).map(Set::Float).collect()
     }
 }

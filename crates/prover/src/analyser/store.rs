@@ -45,10 +45,6 @@ impl Analyser<'_, '_> {
             let update = self.weak_update_of(state, &cell);
             self.write_shared(state, id, &update);
         }
-        if self.global_invariant.calls_back() && id.is_static() {
-            let update = self.weak_update_of(state, &cell);
-            self.job.observations.writes.add(id, update);
-        }
         if let Content::Scalar(ty, _) = cell.content {
             self.note_scalar(id, offset, ty);
         }
@@ -94,10 +90,6 @@ impl Analyser<'_, '_> {
 
     /// Makes a write that may or may not happen, to one object alone.
     pub(super) fn update_object(&mut self, state: &mut State, id: ObjectId, update: WeakUpdate) {
-        // A callback may run, and read it, before the entry returns.
-        if self.global_invariant.calls_back() {
-            self.job.observations.writes.add(id, update.clone());
-        }
         self.forget_recent(state, id, update.offsets, update.size);
         if update.is_input() {
             self.unsettle_punned(state, id, &update);

@@ -22,6 +22,8 @@ use crate::summary::Summary;
 
 /// Rounds before the bounds of static memory are widened.
 const EXACT_ROUNDS: u32 = 3;
+/// The writers of globals are analysed again under conditions if they took at most this many steps.
+const MOST_REPEATED_STEPS: u64 = 200_000;
 
 struct RootResult {
     facts: RootFacts,
@@ -47,7 +49,7 @@ impl<'p> Prover<'p> {
     /// Nothing is known of the goals of other roots.
     ///
     /// Those have no more runs than before, so what they were found to write still holds. They are
-    /// analysed again only where a wanted root could gain by it.
+    /// analysed again only where a wanted root could gain by it, and that is quick.
     pub fn under<'r>(
         &self,
         rules: &'r Rules,
@@ -57,11 +59,15 @@ impl<'p> Prover<'p> {
     where
         'p: 'r,
     {
-        let reads_globals = wanted.iter().any(|root| self.facts[root].reads_globals());
+        let writes_globals = |facts: &RootFacts| {
+            facts.effects.writes.havocked || !facts.effects.writes.objects.is_empty()
+        };
+        let steps: u64 =
+            self.facts.values().filter(|it| writes_globals(it)).map(|it| it.steps).sum();
+        let may_gain = steps <= MOST_REPEATED_STEPS
+            && wanted.iter().any(|root| self.facts[root].reads_globals());
         let is_kept = |(root, facts): &(&FunctionId, &RootFacts)| {
-            let writes = &facts.effects.writes;
-            !wanted.contains(root)
-                && (!reads_globals || writes.objects.is_empty() && !writes.havocked)
+            !(wanted.contains(root) || may_gain && writes_globals(facts))
         };
         let kept = self.facts.iter().filter(is_kept).map(|(&root, facts)| (root, facts.clone()));
         Prover::analyse(self.shared.program, rules, kept.collect(), stop)
@@ -213,9 +219,16 @@ impl<'p> Prover<'p> {
             Err(failure) => return self.top_result(root, failure),
         };
         summary.exits.iter().for_each(|exit| observations.writes.add_results(root, &exit.results));
-        let exits =
-            Vec::from_iter(summary.exits.iter().cloned().chain(observations.interrupted.take()));
+        let left = summary.exits.iter().map(|exit| self.shared.global_invariant.as_left(exit));
+        let exits = Vec::from_iter(left.chain(observations.interrupted.take()));
         exits.iter().for_each(|exit| observations.writes.add_exit(exit));
+        observations.writes.end_root();
+        let regions = &self.shared.global_invariant.surroundings.regions;
+        for set in summary.exits.iter().flat_map(|exit| &exit.results) {
+            regions
+                .result_members(root, set.ty())
+                .for_each(|key| observations.writes.leave(key, set));
+        }
         let facts = RootFacts {
             unsupported: std::mem::take(&mut observations.unsupported),
             contradictory: observations.broke_assumption

@@ -90,10 +90,15 @@ impl<'p> Statics<'p> {
     }
 
     /// Whether an earlier call may have left an infinity or a NaN where input memory is accessed.
-    pub fn may_hold_remains(&self, region: Region, access: floatproof_environment::Access) -> bool {
+    pub fn may_hold_remains(
+        &self,
+        region: Region,
+        separation: Separation,
+        access: floatproof_environment::Access,
+    ) -> bool {
         let remains = &self.global_invariant.remains;
         let keys = || self.surroundings().regions.touched(region, access).into_iter().flatten();
-        !remains.is_empty() && keys().any(|key| remains.left_in(key).next().is_some())
+        !remains.is_empty() && keys().any(|key| remains.left_in(key, separation).next().is_some())
     }
 
     /// Whether a root with the types of a function may give an infinity or a NaN as this result.

@@ -1,6 +1,7 @@
 //! What static memory can hold whenever an entry is called, after any sequence of calls.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use floatproof_environment::{Separation, StubWrites, Surroundings};
 use floatproof_program::{Condition, Constant, GlobalId, Program, Rules};
@@ -183,6 +184,27 @@ impl<'p> GlobalInvariant<'p> {
     /// What a stub may do to an object that it can reach.
     pub fn stub_write(&self) -> WeakUpdate {
         WeakUpdate::everywhere(self.stub_fill)
+    }
+
+    /// A root's exit as later calls see it. Outside code could have stored its own pointers in the
+    /// statics that it can write, so there the root's arguments are input like any other.
+    pub fn as_left(&self, exit: &Exit) -> Exit {
+        let mut left = exit.clone();
+        for (id, object) in left.writes.iter_mut().filter(|(id, _)| self.is_seen_by_stubs(*id)) {
+            let as_input = |(target, offsets)| match target {
+                Target::Object(
+                    ObjectId::Argument(_) | ObjectId::Behind(Origin::Argument(_), _),
+                ) => (Target::Object(id.behind()), Offsets::ZERO),
+                _ => (target, offsets),
+            };
+            let cells = object.cells.iter_mut().map(|cell| &mut cell.content);
+            for content in cells.chain(object.weak_updates.iter_mut().map(|it| &mut it.content)) {
+                if let Content::Scalar(_, Set::Pointer(pointers)) = content {
+                    *pointers = Arc::new(pointers.iter().map(as_input).collect());
+                }
+            }
+        }
+        left
     }
 
     /// Takes in what a setup function is certain to have written.

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use floatproof_environment::MemberKey;
+use floatproof_environment::{MemberKey, Separation};
 use floatproof_program::{FunctionId, GlobalId, Program};
 use floatproof_range::{FloatSet, Piece};
 
@@ -42,9 +42,14 @@ impl Remains {
         other.returned.iter().for_each(|(&key, &set)| add(&mut self.returned, key, set));
     }
 
-    /// What may have been left in scalars of a class.
-    pub fn left_in(&self, key: MemberKey) -> impl Iterator<Item = FloatSet> {
-        self.stored.iter().filter(move |(own, _)| own.is_like(key)).map(|(_, &set)| set)
+    /// What may have been left in scalars of a class, in memory that is kept apart in some way.
+    pub fn left_in(
+        &self,
+        key: MemberKey,
+        separation: Separation,
+    ) -> impl Iterator<Item = FloatSet> {
+        let fitting = self.stored.iter().filter(move |(own, _)| separation.may_inherit(**own, key));
+        fitting.map(|(_, &set)| set)
     }
 
     /// What the roots with the types of a function may give as one of their results.
@@ -70,6 +75,8 @@ pub(crate) struct Writes {
     pub objects: BTreeMap<ObjectId, Object<Set>>,
     pub havocked: bool,
     pub remains: Remains,
+    /// What has been stored in allocations. It remains if one is handed out.
+    allocated: Remains,
     /// The globals whose address outside code has been given.
     pub handed_out: BTreeSet<GlobalId>,
     /// Whether it has been given memory that may hold the address of any global that is stored.
@@ -110,6 +117,22 @@ impl Writes {
         non_finite_part(set).into_iter().for_each(|part| add(&mut self.remains.stored, key, part));
     }
 
+    /// Notes a value that is stored in an allocation.
+    pub fn leave_in_heap(&mut self, set: &Set) {
+        let key = MemberKey::untyped(set.ty());
+        non_finite_part(set)
+            .into_iter()
+            .for_each(|part| add(&mut self.allocated.stored, key, part));
+    }
+
+    /// Takes in the allocations of a root that may have handed one out.
+    pub fn end_root(&mut self) {
+        let allocated = std::mem::take(&mut self.allocated);
+        if self.hands_out_stored {
+            self.remains.absorb(&allocated);
+        }
+    }
+
     /// Notes what a root returns.
     pub fn add_results(&mut self, root: FunctionId, results: &[Set]) {
         for (index, set) in results.iter().enumerate() {
@@ -143,6 +166,7 @@ impl Writes {
     pub fn absorb(&mut self, other: &Writes) {
         self.havocked |= other.havocked;
         self.remains.absorb(&other.remains);
+        self.allocated.absorb(&other.allocated);
         self.handed_out.extend(&other.handed_out);
         self.hands_out_stored |= other.hands_out_stored;
         for (id, object) in &other.objects {

@@ -54,11 +54,16 @@ impl<'e> Executor<'e> {
 
     /// Whether an earlier call may have left an infinity or a NaN where a proof reads a float.
     fn may_hold_remains(&mut self, region: RegionId, starts: Starts, ty: Type) -> bool {
-        let LazyRegion { owner, declared, .. } = self.regions[region];
+        let LazyRegion { owner, declared, separation, .. } = self.regions[region];
         let access = Access { starts, size: self.size_of(ty) as u64, ty: Some(ty) };
         let may_hold = self.mode == Mode::Proof
-            && matches!((owner, ty), (Owner::Pointee | Owner::Stub { .. }, Type::Float(_)))
-            && self.explorer.statics.may_hold_remains(declared, access);
+            && matches!(ty, Type::Float(_))
+            && match owner {
+                Owner::Pointee | Owner::Stub { .. } => true,
+                Owner::Global(_) => declared.source_type.is_none(),
+                Owner::Nobody => false,
+            }
+            && self.explorer.statics.may_hold_remains(declared, separation, access);
         self.over_approximates |= may_hold;
         may_hold
     }

@@ -1,0 +1,135 @@
+/* A caller and stubs that do, at random, all that C allows them. With an argument they keep to every
+ * condition instead. Each run has a process of its own, and prints its first exception. */
+#include <fenv.h>
+#include <stdio.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "library.h"
+
+enum { RUNS = 150, MOST_CALLS = 6, MOST_DEPTH = 2, MOST_KNOWN = 16 };
+
+static int is_polite, depth;
+static char *stack_base;
+
+static double arrays[4][4], stub_memory[2];
+static struct state states[2];
+static struct pair pairs[2];
+static int integer;
+static double *slot;
+static unsigned char packet[16];
+
+/* The addresses that the library has given away. */
+static double *known[MOST_KNOWN];
+static int known_count;
+
+static int below(int bound) { return rand() % bound; }
+
+static double finite_number(void) {
+    static const double numbers[] = { 0, 0, 2, 2, 3, -1 };
+    return numbers[below(6)];
+}
+
+static int is_on_stack(const double *pointer) {
+    char here;
+    return (size_t)pointer > (size_t)&here && (size_t)pointer < (size_t)stack_base;
+}
+
+static void keep(double *pointer) {
+    if (pointer && !is_polite) known[known_count < MOST_KNOWN ? known_count++ : below(MOST_KNOWN)] = pointer;
+}
+
+/* One double that outlives every call. */
+static double *any_double(void) {
+    double *own[] = { arrays[0], arrays[0] + 1, arrays[1], &states[0].a, states[0].v, states[0].v + 1,
+                      &pairs[0].first, &pairs[0].second, &shared, stub_memory, shared_pointer, states[0].ptr };
+    double *given = known_count && below(2) ? known[below(known_count)] : NULL;
+    return given && !is_on_stack(given) ? given : own[below(12)];
+}
+
+static double *any_array(void) {
+    double *own[] = { arrays[0], arrays[0], arrays[0] + 1, arrays[1], states[0].v };
+    return own[below(5)];
+}
+
+static void meddle(void);
+
+static void call_entry(void) {
+    static double *(*const entries[])(PARAMETERS) = { entry0, entry1, entry2 };
+    double *(*entry)(PARAMETERS) = entries[below(3)];
+    double any_bits[] = { NAN, INFINITY, 0, 2 };
+    memcpy(packet, any_bits + below(4), sizeof(double));
+    depth++;
+    if (is_polite) {
+        int turn = below(2);
+        states[0].ptr = arrays[2];
+        entry(arrays[turn], arrays[!turn], states, pairs, &integer, &slot, packet, meddle, finite_number());
+    } else {
+        double **outs[] = { &slot, &slot, &states[0].ptr, &shared_pointer };
+        void *raw[] = { packet, packet, arrays[0], &states[0].a, &shared };
+        keep(entry(any_array(), any_double(), states + !below(4), pairs + !below(4),
+                   below(2) ? &integer : &states[0].n, outs[below(4)], raw[below(5)], meddle, finite_number()));
+        keep(slot);
+    }
+    depth--;
+    for (int index = 0; index < known_count; index++)
+        if (is_on_stack(known[index])) known[index] = stub_memory;
+}
+
+/* What outside code may do whenever it has control. */
+static void meddle(void) {
+    for (int turns = is_polite ? 0 : below(4); turns > 0; turns--) switch (below(8)) {
+        case 0: case 1: *any_double() = finite_number(); break;
+        case 2: case 3: if (known_count) *known[below(known_count)] = finite_number(); break;
+        case 4: keep(states[0].ptr), keep(shared_pointer), states[0].n = below(2), integer = below(2); break;
+        case 5: *(below(2) ? &states[0].ptr : &shared_pointer) = any_double(); break;
+        default: if (depth > 0 && depth < MOST_DEPTH) call_entry();
+    }
+}
+
+void stub(void) { meddle(); }
+
+void stub_fill(double *to) {
+    if (below(2)) *to = finite_number();
+    keep(to), meddle();
+}
+
+void stub_look(const double *at) { keep((double *)at), meddle(); }
+
+void stub_use(struct state *s) {
+    if (below(2)) *(below(2) ? s->ptr : &s->a) = finite_number();
+    keep(s->ptr), meddle();
+}
+
+double *stub_find(void) { return is_polite ? stub_memory : any_double(); }
+
+void observe(int line) {
+    if (fetestexcept(FE_DIVBYZERO | FE_INVALID)) {
+        printf("%d %s\n", line, fetestexcept(FE_INVALID) ? "invalid" : "divide-by-zero");
+        exit(0);
+    }
+}
+
+static void run(void) {
+    for (int index = 0; index < 16; index++) arrays[index / 4][index % 4] = below(4) ? 2 : 0;
+    for (int index = 0; index < 2; index++) {
+        states[index] = (struct state){ 2, 1, { 2, 2 }, arrays[2] };
+        pairs[index] = (struct pair){ 2, finite_number() };
+    }
+    integer = stub_memory[0] = 2;
+    for (int calls = 1 + below(MOST_CALLS); calls > 0; calls--) {
+        if (is_polite) arrays[below(3)][below(2)] = finite_number();
+        meddle(), call_entry();
+    }
+}
+
+int main(int count, char **arguments) {
+    char base;
+    stack_base = &base, is_polite = count > 1;
+    for (int seed = 1; seed <= RUNS; seed++) {
+        int status;
+        if (fork() == 0) srand(seed), run(), exit(0);
+        if (wait(&status) < 0 || status != 0) return 1;
+    }
+    return 0;
+}
