@@ -7,7 +7,8 @@
 //! - `round`: the one place where an exact number is rounded. `arithmetic` and `convert` build on it,
 //!   and `hardware` holds their fast paths for binary32 and binary64.
 //! - `decimal`, `hex`: reading and printing.
-//! - `math`: C's math library, computed here where it is exact, and else by the host.
+//! - `math`: C's math library, computed here where it is exact, and else by the host; and the
+//!   libraries that a build may link.
 //!
 //! Internal to floatproof: this interface may change in any release.
 

@@ -86,7 +86,14 @@ impl Executor<'_> {
             return Ok(value);
         }
         raises.allow(Kind::Subnormal, self.terms.boolean(true), self.terms.boolean(false));
-        Ok(self.or_any(value, outcome.all))
+        // A call that deviates need not raise what the standard has it raise.
+        let deviates = self.unspecified(Sort::Bool);
+        let conforms = self.terms.not(deviates);
+        let sufficient = raises.conditions.iter_mut().map(|(_, it)| &mut it.sufficient);
+        for term in sufficient.chain(&mut raises.infinite) {
+            *term = self.terms.and(&[*term, conforms]);
+        }
+        Ok(self.or_any(value, deviates, outcome.all))
     }
 
     /// An operand as a function reads it. A witness takes the reading of the interpreter.
@@ -101,8 +108,7 @@ impl Executor<'_> {
     }
 
     /// A value, or what a defect of the library gives in its place.
-    fn or_any(&mut self, value: Value, results: math::Value) -> Value {
-        let deviates = self.unspecified(Sort::Bool);
+    fn or_any(&mut self, value: Value, deviates: Term, results: math::Value) -> Value {
         match (value, results) {
             (Value::Float(float), math::Value::Float(results)) => {
                 let any = self.unspecified(Sort::Float(results.format()));

@@ -19,7 +19,7 @@ use crate::row::{Accuracy, Row};
 const SELECTOR: Type = Type::Int(8);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Mode {
+pub enum Mode {
     Default,
     Directed(Rounding),
     FlushToZero,
@@ -30,7 +30,7 @@ enum Mode {
 #[derive(Clone, Copy)]
 pub struct Subject<'r> {
     pub row: &'r Row,
-    mode: Mode,
+    pub mode: Mode,
     operation: Option<Operation>,
 }
 
