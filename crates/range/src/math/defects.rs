@@ -149,7 +149,15 @@ impl Call<'_> {
                 let any = x.has_subnormal() || y.has_subnormal();
                 self.returns(any && self.are_both_tiny(), x.join(y).meet(&self.tiny().symmetric()))
             }
-            F::Hypot if flushes || is_directed => {
+            // The low parts of the squares are flushed.
+            F::Hypot if flushes => {
+                let exponent = format.min_exponent() / 2 + format.precision() as i32;
+                let small = FloatSet::at_most(self.power_of_two(exponent));
+                let are_small = [x, y].iter().all(|it| !it.abs().meet(&small).is_empty());
+                let zero = Float::zero(format, true);
+                self.returns(are_small, FloatSet::between(zero, self.power_of_two(exponent + 1)));
+            }
+            F::Hypot if is_directed => {
                 self.returns(self.are_both_tiny(), self.tiny().join(&self.zeros()))
             }
             F::Ldexp | F::Scalbn | F::Scalbln => {

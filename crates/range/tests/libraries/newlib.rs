@@ -41,8 +41,8 @@ fn with_software_floats() {
     assert_enclosed(&Build {
         compiler: "arm-none-eabi-gcc -nostartfiles -mthumb -mcpu=cortex-m3",
         has_modes: false,
-        // `fdim` is a subtraction, which libgcc rounds wrongly for some doubles.
-        lacks: "roundeven roundevenf nexttoward nexttowardf lrint lrintf lround lroundf fdim",
+        // These end in a sum, which libgcc rounds wrongly for some doubles.
+        lacks: "roundeven roundevenf nexttoward nexttowardf lrint lrintf lround lroundf fdim fma",
         ..CORTEX_M7
     });
 }
