@@ -11,7 +11,7 @@ pub(super) fn error_bound(function: F, format: Format, library: MathLibrary) -> 
     let (musl, newlib) = (library.may_be(MathLibrary::Musl), library.may_be(MathLibrary::Newlib));
     match (function, format) {
         // Their error grows with the result's logarithm.
-        (F::Exp10 | F::Expm1 | F::Pow | F::Sinh, Format::X87) if musl => 1 << 15,
+        (F::Exp10 | F::Expm1 | F::Pow | F::Sinh, Format::X87) if musl => 1 << 17,
         (F::Pow | F::Tgamma, Format::BINARY32) if newlib => 1 << 9,
         (F::Pow | F::Tgamma, Format::BINARY64) if newlib => 1 << 12,
         (F::Erfc, Format::BINARY32) if newlib => 1 << 7,
