@@ -197,7 +197,7 @@ impl Call<'_> {
                 self.does_anything(is_negative(y));
             }
             F::Atan2 => {
-                self.returns(is_subnormal || y.has_subnormal(), self.within(-3.1416, 3.1416));
+                self.returns(is_subnormal || y.has_subnormal(), self.within(-3.15, 3.15));
                 self.raises(y.has_subnormal(), Flags::DIVIDE_BY_ZERO);
                 self.raises(is_subnormal, Flags::UNDERFLOW);
                 self.does_anything(is_subnormal && y.has_subnormal());
