@@ -196,6 +196,14 @@ impl<L: Linking> Expansion<'_, L> {
         }
     }
 
+    /// What an atomic read gives. For proofs, a thread or a signal handler may just have written
+    /// anything there. A witness has neither.
+    pub fn unless_raced(&mut self, held: ValueId) -> ValueId {
+        let (is_summary, ty) = (self.is_summary(), self.code.ty(held));
+        let anything = self.code.draft.constant(floatproof_program::Constant::Undefined(ty));
+        self.code.select(is_summary, anything, held)
+    }
+
     fn is_summary(&mut self) -> ValueId {
         self.code.emit(Op::Nondet(NondetReason::Summary), Type::BOOL)
     }

@@ -21,9 +21,9 @@ impl<'a> Parser<'a> {
             "tail" | "musttail" | "notail" => self.word().and_then(|_| self.call())?,
             "call" | "invoke" => self.call()?,
             "load" => {
-                let volatile = self.flags("volatile");
+                let (atomic, volatile) = (self.keyword("atomic"), self.flags("volatile"));
                 let (ty, text) = self.written_type()?;
-                Operation::Load(ty, text, self.next_operand()?, volatile)
+                Operation::Load(atomic, ty, text, self.next_operand()?, volatile)
             }
             "store" => {
                 let volatile = self.flags("volatile");

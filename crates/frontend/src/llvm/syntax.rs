@@ -65,8 +65,8 @@ pub enum Operation<'a> {
     Phi(Ty, Vec<(Operand<'a>, &'a str)>),
     /// `alloca`, with the number of elements if it is given.
     Allocate(Ty, Option<Operand<'a>>),
-    /// `load`: the type, how it is written, the address, and whether it is volatile.
-    Load(Ty, &'a str, Operand<'a>, bool),
+    /// `load`: whether it is atomic, the type, how it is written, the address, and whether it is volatile.
+    Load(bool, Ty, &'a str, Operand<'a>, bool),
     /// `store`: the value, the address, and whether it is volatile.
     Store(Operand<'a>, Operand<'a>, bool),
     /// `atomicrmw`: the operation, the address and the operand.

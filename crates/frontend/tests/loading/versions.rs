@@ -25,7 +25,7 @@ fn pointers_and_debug_records() {
     for load in ["double* %p", "ptr %p"] {
         with_operation(
             &format!("%r = load volatile double, {load}, align 8"),
-            |operation| matches!(operation, Operation::Load(_, _, it, true) if matches!(it.term, Term::Local("p"))),
+            |operation| matches!(operation, Operation::Load(.., it, true) if matches!(it.term, Term::Local("p"))),
         );
     }
     for declare in [

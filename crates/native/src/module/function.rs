@@ -176,7 +176,7 @@ impl<'p> Writer<'p> {
             Operation::Cast(opcode, value, _, ty) if opcode.contains("fp") => {
                 format!("{opcode} {} to {}", self.typed(unit, value), self.copy(unit, ty))
             }
-            Operation::Load(ty, name, address, _) if marks.contains(&Mark::Volatile) => {
+            Operation::Load(_, ty, name, address, _) if marks.contains(&Mark::Volatile) => {
                 let scalars = self.module(unit).layout.scalars(ty).unwrap_or_default();
                 let code = scalars.first().map_or(0, |&(_, scalar)| type_code(scalar));
                 let name = self.copy(unit, name);

@@ -31,8 +31,7 @@ static double finite_number(void) {
 }
 
 static int is_on_stack(const double *pointer) {
-    char here;
-    return (size_t)pointer > (size_t)&here && (size_t)pointer < (size_t)stack_base;
+    return (size_t)stack_base - (size_t)pointer < 1 << 20;
 }
 
 static void keep(double *pointer) {

@@ -114,7 +114,16 @@ impl<'u> Lowering<'_, 'u> {
             Operation::Freeze(value) => self.values(value),
             Operation::Phi(..) => self.locals.get(result?).cloned(),
             Operation::Allocate(ty, count) => self.allocate(result?, ty, count.as_ref()),
-            Operation::Load(ty, _, address, volatile) => self.load(ty, address, *volatile),
+            Operation::Load(false, ty, _, address, volatile) => self.load(ty, address, *volatile),
+            Operation::Load(true, ty, _, address, volatile) => {
+                let held = self.load(ty, address, *volatile)?;
+                // The guard of a local static is there to let one thread through.
+                if address.term.symbol().is_some_and(|name| name.starts_with("_ZGV")) {
+                    return Some(held);
+                }
+                let address = self.value(address)?;
+                Some(held.into_iter().map(|value| self.atomic_read(address, value)).collect())
+            }
             Operation::Store(value, address, _) => self.store(value, address),
             Operation::Update(opcode, address, operand) => self.update(opcode, address, operand),
             Operation::Exchange(is_weak, address, expected, new) => {
@@ -251,7 +260,12 @@ impl<'u> Lowering<'_, 'u> {
         Some(smallvec![])
     }
 
-    /// With one thread, an atomic update is a load and a store.
+    /// What an atomic read gives where memory has `held` a value.
+    fn atomic_read(&mut self, address: ValueId, held: ValueId) -> ValueId {
+        if self.slots.contains_key(&address) { held } else { self.library().unless_raced(held) }
+    }
+
+    /// An atomic update is a read and a store.
     fn update(
         &mut self,
         opcode: &str,
@@ -260,6 +274,7 @@ impl<'u> Lowering<'_, 'u> {
     ) -> Option<Scalars> {
         let (address, operand) = (self.value(address)?, self.value(operand)?);
         let old = self.code.load(address, self.code.ty(operand));
+        let old = self.atomic_read(address, old);
         let new = match opcode {
             "xchg" => operand,
             "max" | "min" | "umax" | "umin" => {
@@ -285,6 +300,7 @@ impl<'u> Lowering<'_, 'u> {
         let (address, expected, new) =
             (self.value(address)?, self.value(expected)?, self.value(new)?);
         let old = self.code.load(address, self.code.ty(new));
+        let old = self.atomic_read(address, old);
         let mut succeeds = self.code.compare(IntPredicate::Equal, old, expected);
         if is_weak {
             succeeds = self.library().unless_spurious(succeeds);
