@@ -1,4 +1,4 @@
-//! The written bodies that stand in for library functions, and the stubs that are pure.
+//! The written bodies that stand in for library functions.
 
 use floatproof_environment::library::{Written, written};
 use floatproof_program::{FunctionId, Type};
@@ -6,7 +6,7 @@ use floatproof_program::{FunctionId, Type};
 use super::Linker;
 use super::copies::Origin;
 use super::symbols::Placed;
-use crate::llvm::{Linkage, Module};
+use crate::llvm::Linkage;
 use crate::names::demangled;
 
 impl<'u> Linker<'u> {
@@ -66,13 +66,4 @@ impl<'u> Linker<'u> {
             self.flatten([&header.result]),
         ))
     }
-}
-
-/// Whether a declaration says that its function writes no memory.
-pub(super) fn is_pure(module: &Module, declaration: &str) -> bool {
-    let Some((_, after)) = declaration.rsplit_once(" #") else { return false };
-    let number = after.split_whitespace().next().unwrap_or_default();
-    let group = module.text().rsplit_once(&format!("\nattributes #{number} = "));
-    let mut words = group.and_then(|(_, rest)| rest.lines().next()).unwrap_or_default().split(' ');
-    words.any(|word| matches!(word, "memory(none)" | "memory(read)" | "readnone" | "readonly"))
 }
