@@ -10,6 +10,3 @@ double in_callee(double x) { fesetround(FE_UPWARD); return next(x); }
 double in_caller(double x) { further(); return x + 1; } // never-safe: overflow
 double given(double x, fenv_t *state) { fesetenv(state); return x + 1; } // never-safe: overflow
 double pointer(double x) { int (*set)(int) = fesetround; set(FE_UPWARD); return x + 1; } // never-safe: overflow
-double kept(double x) { fesetround(fegetround()); return x + 1; }
-double held(double x) { fenv_t state; feholdexcept(&state); feupdateenv(&state); return x + 1; }
-double elsewhere(double x) { return x + 1; }

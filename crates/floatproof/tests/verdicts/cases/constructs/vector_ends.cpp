@@ -8,5 +8,6 @@ using Numbers = std::vector<double>;
 double last(Numbers &v) { v[0] = INFINITY; return v.back() * 0; } // never-safe: invalid
 double first(Numbers &v) { v.back() = INFINITY; return v[0] * 0; } // never-safe: invalid
 double field(std::vector<Point> &v) { v[0].y = INFINITY; return v.back().y * 0; } // never-safe: invalid
-double other(std::vector<Point> &v) { v[0].y = INFINITY; return v.back().x * 0; }
-double untouched(Numbers &v) { return v.back() * 0; }
+double other(std::vector<Point> &v) { v[0].y = INFINITY; return v.back().x * 0; } // expect-safe-if: invalid
+double later(Numbers &v) { return v.back() * 0; } // never-safe: invalid
+float untouched(std::vector<float> &v) { return v.back() * 0; }

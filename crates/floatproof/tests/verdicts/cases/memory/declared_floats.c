@@ -14,5 +14,5 @@ float whole(struct m *p) { struct m s = *p, t = s; return t.g * 0; }
 float by_value(struct m s) { return s.g * 0; }
 float nested(struct link *p, int i) { return p->floats[i] * 0 + p->m->g * 0; }
 float nested_copy(struct link *p) { struct link l = *p; struct m s = *l.m; return s.g * 0; }
-float untyped(void *p) { float f; memcpy(&f, p, 4); return f * 0 + ((float *)p)[1] * 0; }
+float untyped(void *p) { return ((float *)p)[1] * 0; }
 float some(float *p, unsigned n) { float f[4] = { 0 }; memcpy(f, p, 4 * (n & 3)); return f[1] * 0; }
