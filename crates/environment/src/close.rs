@@ -21,6 +21,8 @@ pub struct OpenProgram {
     pub setup: Vec<FunctionId>,
     /// The functions that the hardware or the loader may call at any time.
     pub handlers: Vec<FunctionId>,
+    /// Other functions that callers may call, and that may write what the entries read.
+    pub writers: Vec<FunctionId>,
     /// What the models of the library have added.
     pub additions: Additions,
     /// How the build's compilers may fuse.
@@ -55,8 +57,15 @@ pub fn close(
     configuration: Configuration<'_>,
     constants: impl Fn(BTreeSet<UnitId>, &BTreeSet<&str>) -> BTreeMap<UnitId, Constants>,
 ) -> Result<ClosedProgram, Error> {
-    let OpenProgram { mut program, mut entries, setup, mut handlers, mut additions, contractions } =
-        open;
+    let OpenProgram {
+        mut program,
+        mut entries,
+        setup,
+        mut handlers,
+        mut additions,
+        contractions,
+        writers,
+    } = open;
     handlers.extend(registered::handlers(&mut program, &mut additions));
     roles::add_vector_table(&mut program, &handlers);
     stubs::generate_bodies(&mut program, &additions.pure_stubs);
@@ -72,6 +81,7 @@ pub fn close(
 
     let fusions = fusion::allow(&mut program, &contractions);
     let (accepted, unused_acceptances) = conditions::accept(&program, configuration.acceptances)?;
+    roles::let_writers_go_on(&mut program, &writers, entries.iter().chain(&setup).chain(&handlers));
     roles::assign_roles(&mut program, &setup, &accepted);
     stubs::confine(&mut program, &accepted);
     let assumptions = additions.assumptions.into_iter().map(str::to_owned).collect();

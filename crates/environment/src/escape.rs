@@ -83,7 +83,8 @@ impl Escapes {
         for &id in &reach.functions {
             flows.add_function(program, &reach, id, &program.functions[id].body);
         }
-        for &id in reach.globals.iter().filter(|&&id| program.globals[id].external) {
+        // One that no code uses still shows outside code what it points to.
+        for id in program.globals.ids().filter(|&id| program.globals[id].external) {
             let node = if program.globals[id].constant { Node::Visible } else { Node::External };
             flows.pending.push((node, Address::Global(id)));
         }

@@ -62,3 +62,16 @@ pub(crate) fn add_vector_table(program: &mut Program, handlers: &[FunctionId]) {
         position: None,
     });
 }
+
+/// Lets runs go on after an exception in code that only `writers` reach. No report shows that
+/// exception, so proofs must allow for its result.
+pub(crate) fn let_writers_go_on<'a>(
+    program: &mut Program,
+    writers: &[FunctionId],
+    checked: impl Iterator<Item = &'a FunctionId>,
+) {
+    let checked = BTreeSet::from_iter(program.reach(checked.copied()).sites(program));
+    for site in Vec::from_iter(program.reach(writers.iter().copied()).sites(program)) {
+        program.sites[site].ends_run &= checked.contains(&site);
+    }
+}

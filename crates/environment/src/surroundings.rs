@@ -123,8 +123,8 @@ impl<'p> Surroundings<'p> {
     /// The globals that outside code reaches without being given their address. It also reaches
     /// all that their pointers lead to.
     pub fn named_outside(&self) -> impl Iterator<Item = GlobalId> {
-        let external = self.escapes.reached.iter().filter(|&&id| self.program.globals[id].external);
-        external.chain(&self.escapes.numbered).copied()
+        let external = self.program.globals.ids().filter(|&id| self.program.globals[id].external);
+        external.chain(self.escapes.numbered.iter().copied())
     }
 
     /// What keeps apart the memory behind a pointer among a root's parameters. `is_direct` tells

@@ -51,6 +51,7 @@ fn link(build: Build, request: &Request) -> Result<Project, Error> {
         entries: entries.clone(),
         setup: [startup.constructors, own_setup].concat(),
         handlers: startup.handlers,
+        writers: startup.writers.clone(),
         additions,
         contractions,
     };

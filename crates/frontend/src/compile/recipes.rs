@@ -142,7 +142,7 @@ fn unlisted(
         alike.max_by_key(|row| (row.path.parent() == path.parent(), shared_depth(&row.path, path)));
     let lender = nearest.filter(|row| applies || row.path.parent() == path.parent());
     let is_header = path.extension().is_some_and(|it| it.as_encoded_bytes().starts_with(b"h"));
-    if !rows.is_empty() && !(is_header && lender.is_some()) {
+    if !(rows.is_empty() || is_header && lender.is_some()) {
         let lender = lender.map(|it| it.path.clone());
         warnings.push(Warning::UnlistedFile { path: path.to_owned(), lender });
     }

@@ -150,6 +150,7 @@ impl Analyser<'_, '_> {
                     matches!(it, Target::Object(ObjectId::Slot { .. } | ObjectId::Heap { .. }))
                 }));
                 self.land(state, id, self.global_invariant.stub_write());
+                self.allow_for_remains(state, id);
             }
         }
         if may_reenter {
@@ -191,6 +192,9 @@ impl Analyser<'_, '_> {
                     &Pointers::to(target),
                     &self.global_invariant.stub_write(),
                 );
+            }
+            if let Target::Object(id) = target {
+                self.allow_for_remains(state, id);
             }
         }
         Ok(())

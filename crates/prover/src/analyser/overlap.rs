@@ -22,9 +22,7 @@ use crate::summary::ArgumentMask;
 enum Spread {
     /// Those that the state knows something of, and the globals that are no input.
     Known,
-    /// Also the other globals whose type is declared.
-    Globals,
-    /// Also all input memory.
+    /// Also the other globals, and all input memory.
     All,
 }
 
@@ -126,8 +124,8 @@ impl Analyser<'_, '_> {
     fn spread(&self, table: &Regions<'_>, from: Region, update: &WeakUpdate) -> Spread {
         let landings = table.landings(from, access_of(update), Region::default());
         let spread = |landing| match landing {
+            Landing::Scalars(Type::Float(_), _) => Spread::Known,
             _ if self.is_like_input(&self.landed(update, landing)) => Spread::Known,
-            Landing::Scalars(Type::Float(_), _) => Spread::Globals,
             _ => Spread::All,
         };
         landings.into_iter().map(spread).max().unwrap_or(Spread::Known)
@@ -161,9 +159,7 @@ impl Analyser<'_, '_> {
         let within =
             self.job.shared.globals_within(function).iter().map(|&id| ObjectId::Global(id));
         let globals = within.filter(|&id| self.global_invariant.is_outside(id));
-        if spread == Spread::Globals {
-            found.extend(globals.filter(|&id| !self.is_undeclared_global(id)));
-        } else if spread == Spread::All {
+        if spread == Spread::All {
             let parameters = (0..).zip(&self.program.functions[function].parameters);
             let pointers =
                 parameters.filter(|&(_, &ty)| ty == Type::Pointer && self.entry().is_some());
@@ -225,8 +221,8 @@ impl Analyser<'_, '_> {
         let is_owned =
             matches!(id, ObjectId::Global(it) if self.global_invariant.surroundings.is_owned(it));
         // Reads of input memory allow for the floats that any run leaves there.
-        let is_left = matches!(update.content, Content::Scalar(Type::Float(_), _))
-            && (self.is_input_pointee(id) || self.is_undeclared_global(id));
+        let is_left =
+            matches!(update.content, Content::Scalar(Type::Float(_), _)) && self.inherits(id);
         if !is_callers && (is_owned || !is_left && !self.is_like_input(&update)) {
             return self.update_object(state, id, update);
         }

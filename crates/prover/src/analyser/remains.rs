@@ -12,19 +12,19 @@ use crate::sets::pointer::ObjectId;
 use crate::sets::set::Set;
 use crate::states::fill::Fill;
 use crate::states::object::{Content, WeakUpdate};
+use crate::states::state::State;
 use crate::statics::writes::non_finite_part;
 
 impl Analyser<'_, '_> {
     /// Whether an object is input memory that a pointer leads to. A callee's argument need not be.
-    pub(super) fn is_input_pointee(&self, id: ObjectId) -> bool {
+    fn is_input_pointee(&self, id: ObjectId) -> bool {
         matches!(id, ObjectId::Behind(..))
             || matches!(id, ObjectId::Argument(_)) && self.entry().is_some()
     }
 
-    /// Whether an object is a global of another file. With no type, it is read like input memory.
-    pub(super) fn is_undeclared_global(&self, id: ObjectId) -> bool {
-        matches!(id, ObjectId::Global(it) if self.program.globals[it].source_type.is_none())
-            && self.global_invariant.is_outside(id)
+    /// Whether a read of an object must allow for what any run leaves in input memory.
+    pub(super) fn inherits(&self, id: ObjectId) -> bool {
+        self.is_input_pointee(id) || self.global_invariant.is_seen_by_stubs(id)
     }
 
     /// The classes of the floats that an access to an object may touch.
@@ -76,10 +76,37 @@ impl Analyser<'_, '_> {
         size: u64,
         ty: Option<Type>,
     ) -> Vec<Set> {
-        if self.rules.non_finite
-            || !(self.is_input_pointee(id) || self.is_undeclared_global(id))
-            || !matches!(ty, None | Some(Type::Float(_)))
-        {
+        if self.inherits(id) { self.remains_at(id, offsets, size, ty) } else { Vec::new() }
+    }
+
+    /// Lets a root that runs during a havoc leave what it may in the known floats of an object.
+    pub(super) fn allow_for_remains(&mut self, state: &mut State, id: ObjectId) {
+        let Some(object) =
+            state.memory.object(id).filter(|_| self.global_invariant.may_reenter).cloned()
+        else {
+            return;
+        };
+        for cell in &object.cells {
+            let (offsets, size) = (Offsets::at(cell.offset), cell.size);
+            let ty = if let Content::Scalar(ty, _) = cell.content { Some(ty) } else { None };
+            for set in self.remains_at(id, offsets, size, ty) {
+                let content = match ty {
+                    Some(ty) if ty == set.ty() => Content::Scalar(ty, set),
+                    _ => Content::Filled(Fill::Uninitialised),
+                };
+                self.update_object(state, id, WeakUpdate { offsets, size, content });
+            }
+        }
+    }
+
+    fn remains_at(
+        &mut self,
+        id: ObjectId,
+        offsets: Offsets,
+        size: u64,
+        ty: Option<Type>,
+    ) -> Vec<Set> {
+        if self.rules.non_finite || !matches!(ty, None | Some(Type::Float(_))) {
             return Vec::new();
         }
         self.job.observations.read_statics.insert(ObjectId::LeftInInputs);

@@ -58,11 +58,8 @@ impl<'e> Executor<'e> {
         let access = Access { starts, size: self.size_of(ty) as u64, ty: Some(ty) };
         let may_hold = self.mode == Mode::Proof
             && matches!(ty, Type::Float(_))
-            && match owner {
-                Owner::Pointee | Owner::Stub { .. } => true,
-                Owner::Global(_) => declared.source_type.is_none(),
-                Owner::Nobody => false,
-            }
+            && (matches!(owner, Owner::Pointee | Owner::Stub { .. })
+                || separation == Separation::Global)
             && self.explorer.statics.may_hold_remains(declared, separation, access);
         self.over_approximates |= may_hold;
         may_hold

@@ -21,8 +21,8 @@ void stub_use(struct state *s);
 double *stub_find(void);
 
 #ifdef NATIVE
-void observe(int line);
-#define CHECK(value) { volatile double result = value; (void)result; observe(__LINE__); }
+void prepare(void), observe(int line);
+#define CHECK(value) { prepare(); volatile double result = value; (void)result; observe(__LINE__); }
 #else
 #define CHECK(value) { volatile double result = value; (void)result; }
 #endif

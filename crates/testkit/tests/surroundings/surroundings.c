@@ -102,6 +102,9 @@ void stub_use(struct state *s) {
 
 double *stub_find(void) { return is_polite ? stub_memory : any_double(); }
 
+/* A comparison with NaN sets a flag too, but is no check. */
+void prepare(void) { feclearexcept(FE_ALL_EXCEPT); }
+
 void observe(int line) {
     if (fetestexcept(FE_DIVBYZERO | FE_INVALID)) {
         printf("%d %s\n", line, fetestexcept(FE_INVALID) ? "invalid" : "divide-by-zero");
