@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use floatproof_frontend::Project;
-use floatproof_program::{Condition, Goal, Rules, SiteId};
+use floatproof_program::{Goal, Rules, SiteId};
 use floatproof_prover::Prover;
 
 use crate::clock::Clock;
@@ -106,8 +106,7 @@ fn run_engines(
         Attempts { project, rules, settings, clock, prover, ledger: &ledger }.safe_if(budget)
     });
     let mut outcome = verdicts::outcome(ledger, prover, rules, settings, no_native_run);
-    let needs_strict =
-        project.program.licence.unsafe_math && !rules.accepted.contains(&Condition::Strict);
+    let needs_strict = rules.needs_strict(&project.program);
     conditional::enter(&mut outcome, safe_if, needs_strict);
     outcome
 }

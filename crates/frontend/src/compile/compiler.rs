@@ -73,8 +73,9 @@ impl Compiler {
         let unversioned = name.trim_end_matches(|it: char| it.is_ascii_digit() || it == '.');
         let version = name[unversioned.len()..].split('.').next().and_then(|it| it.parse().ok());
         let unversioned = unversioned.trim_end_matches('-').trim_end_matches("-mp");
-        Self::unversioned(name)
-            .or_else(|| Some(Self { version, ..Self::unversioned(unversioned)? }))
+        // Microsoft's `cl` has no version in its name: `cl2000` is one of TI's.
+        let versioned = Self::unversioned(unversioned).filter(|it| it.family != Family::Microsoft);
+        Self::unversioned(name).or_else(|| Some(Self { version, ..versioned? }))
     }
 
     fn unversioned(name: &str) -> Option<Self> {

@@ -22,6 +22,8 @@ use crate::summary::Summary;
 
 /// Rounds before the bounds of static memory are widened.
 const EXACT_ROUNDS: u32 = 3;
+const MOST_CALLEES_OF_SMALL: usize = 24;
+const MANY_LARGE_ROOTS: usize = 16;
 /// The writers of globals are analysed again under conditions if they took at most this many steps.
 const MOST_REPEATED_STEPS: u64 = 200_000;
 
@@ -112,7 +114,8 @@ impl<'p> Prover<'p> {
             Thresholds::of(self.shared.program.functions.iter().map(|function| &function.body));
         let mut regions: BTreeMap<FunctionId, Regions> = BTreeMap::new();
         let (mut changed, mut earlier_outside) = (BTreeSet::new(), None);
-        for round in 0u32.. {
+        let (mut round, mut has_begun_large) = (0u32, false);
+        loop {
             changed.append(&mut self.shared.global_invariant.escape());
             // What outside code can reach matters even to a run that reads nothing from the invariant.
             let invariant = &self.shared.global_invariant;
@@ -132,9 +135,20 @@ impl<'p> Prover<'p> {
             if stale.is_empty() {
                 break;
             }
+            // Among many roots the small ones settle first. That is most of the invariant, so that
+            // the large ones seldom need a second analysis.
+            let small = stale.partition_point(|&root| {
+                self.shared.calls.called_by(root).len() <= MOST_CALLEES_OF_SMALL
+            });
+            if !has_begun_large && small > 0 && stale.len() - small >= MANY_LARGE_ROOTS {
+                stale.truncate(small);
+            } else if !std::mem::replace(&mut has_begun_large, true) {
+                round = 0;
+            }
             let widening = round
                 .checked_sub(EXACT_ROUNDS)
                 .map(|iteration| Widening { thresholds: &thresholds, iteration });
+            round += 1;
             let queue = stale.into_iter().enumerate().par_bridge();
             let mut results: Vec<_> =
                 queue.map(|(index, root)| (index, root, self.analyse_root(root, stop))).collect();

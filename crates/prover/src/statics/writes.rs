@@ -114,7 +114,10 @@ impl Writes {
 
     /// Notes a value that is left in input memory.
     pub fn leave(&mut self, key: MemberKey, set: &Set) {
-        non_finite_part(set).into_iter().for_each(|part| add(&mut self.remains.stored, key, part));
+        // One stands for all, since each change has every reader analysed again.
+        let all = non_finite_part(set)
+            .and_then(|it| non_finite_part(&FloatSet::full(it.format()).into()));
+        all.into_iter().for_each(|part| add(&mut self.remains.stored, key, part));
     }
 
     /// Notes a value that is stored in an allocation.

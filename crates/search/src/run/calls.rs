@@ -108,14 +108,15 @@ impl Execution<'_> {
         if let Some(record) = &mut self.record {
             record.stub_calls.push(StubCall { function, results: Vec::new(), writes: Vec::new() });
         }
+        // Without the words, identities that are all zeros would hash alike.
         let locus = |role: u8, offset: usize| Locus {
             call,
             offset: offset as u32,
-            owner: Locus::owner((identity, role)),
+            owner: Locus::owner(("call", identity, role)),
         };
         let region = |target| {
             let (owner, supplier) =
-                (Locus::owner((identity, target)), Supplier::Stub(stub, target));
+                (Locus::owner(("memory", identity, target)), Supplier::Stub(stub, target));
             LazyRegion { start: 0, call, owner, supplier, depth: 0 }
         };
         for &index in &havoc.outputs {

@@ -179,6 +179,7 @@ fn only_input_that_is_declared_as_a_float_is_finite() {
     };
     for (parameters, code) in [
         ("char *p", "memcpy(&x, p, 4)"),
+        ("void *p", "memcpy(&x, p, 4)"),
         ("char *p", "x = *(float *)p"),
         ("char *p, unsigned i", "x = ((float *)p)[i]"),
         ("struct m *p", "struct m s = *p; memcpy(&x, s.d, 4)"),
@@ -193,7 +194,7 @@ fn only_input_that_is_declared_as_a_float_is_finite() {
         ("struct m *p", "struct m s = *p; x = s.g"),
         ("struct m *p, unsigned i", "x = p->v[i]"),
         ("struct m *p", "x = p->floats[2]"),
-        ("void *p", "memcpy(&x, p, 4)"),
+        ("void *p", "x = *(float *)p"),
         ("void", "x = 0; receive(&x)"),
     ] {
         assert_eq!(judge(parameters, code), Safe, "{code}");
