@@ -194,7 +194,17 @@ impl<'e> Executor<'e> {
         starts: Starts,
         ty: Type,
     ) -> Step<(Value, Term)> {
-        if !self.is_punned(region, starts, ty) && !self.may_hold_remains(region, starts, ty) {
+        let is_punned = self.is_punned(region, starts, ty);
+        if !is_punned && self.may_hold_remains(region, starts, ty) {
+            // Any bits, but not as input: only an earlier call can leave an infinity there.
+            if !self.remains_regions.contains_key(&region) {
+                let anything = self.region(Owner::Nobody, None);
+                self.remains_regions.insert(region, anything);
+            }
+            let cell = self.cell(self.remains_regions[&region], offset, ty)?;
+            return Ok((cell.value, cell.present));
+        }
+        if !is_punned {
             return self.cell(region, offset, ty).map(|cell| (cell.value, cell.present));
         }
         // As an integer, a witness can hold any bits.

@@ -96,6 +96,8 @@ pub(crate) struct Executor<'e> {
     pub cells: IdVec<CellId, Cell>,
     cell_at: FxHashMap<(RegionId, Term, Type), CellId>,
     first_regions: FxHashMap<ObjectId, RegionId>,
+    /// For input that may hold what earlier calls left, the region that a proof reads in its place.
+    remains_regions: FxHashMap<RegionId, RegionId>,
     /// The numeric address of each object whose address was taken as a number.
     addresses: FxHashMap<ObjectId, Term>,
     /// The pointers that numbers were made from.
@@ -133,6 +135,7 @@ impl<'e> Executor<'e> {
             cells: IdVec::new(),
             cell_at: FxHashMap::default(),
             first_regions: FxHashMap::default(),
+            remains_regions: FxHashMap::default(),
             addresses: FxHashMap::default(),
             pointers: FxHashMap::default(),
             callees: FxHashMap::default(),
