@@ -298,7 +298,8 @@ mod tests {
     fn open_lines(text: &str) -> Vec<u32> {
         let project = floatproof_frontend::from_c(text);
         let (program, rules) = (&project.program, project.rules());
-        let (mut prover, entry) = (Prover::first_pass(program, &rules, &|| false), rules.entries[0]);
+        let (mut prover, entry) =
+            (Prover::first_pass(program, &rules, &|| false), rules.entries[0]);
         prover.accept(prover.deepen(entry, &prover.open_goals(entry), 100_000, &|| false));
         let lines = prover.open_goals(entry).into_iter().map(|goal| match goal {
             Goal::Raise(check) => program.sites[check.site].position.line,
