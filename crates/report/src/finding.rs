@@ -30,6 +30,9 @@ pub struct Finding {
     /// The stubs and globals whose values the witness chooses. The real ones may never be so.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub rests_on: Vec<String>,
+    /// What the witness does that no ordinary caller would, such as setting a field directly.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub forged: Vec<String>,
     /// The input.
     pub witness: Witness,
 }
@@ -46,6 +49,7 @@ impl Finding {
             cause: String::new(),
             notes: Vec::new(),
             rests_on: Vec::new(),
+            forged: Vec::new(),
             witness,
         }
     }
