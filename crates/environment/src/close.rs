@@ -6,8 +6,8 @@ use floatproof_program::{Condition, FunctionId, Program, UnitId};
 
 use crate::assume::Assumptions;
 use crate::{
-    Additions, Configuration, Constants, Contractions, Error, Fusions, UnusedAssumption,
-    conditions, fusion, library, mode_changes, registered, roles, stubs, well_formed,
+    Additions, Configuration, Constants, Contractions, Error, Fusions, Interface, UnusedAssumption,
+    conditions, fusion, library, mode_changes, objects, registered, roles, setup, stubs, well_formed,
 };
 
 /// A program whose stubs have no body yet.
@@ -23,6 +23,8 @@ pub struct OpenProgram {
     pub handlers: Vec<FunctionId>,
     /// Other functions that callers may call, and that may write what the entries read.
     pub writers: Vec<FunctionId>,
+    /// What is known of the types that the entries take.
+    pub interface: Interface,
     /// What the models of the library have added.
     pub additions: Additions,
     /// How the build's compilers may fuse.
@@ -35,8 +37,14 @@ pub struct ClosedProgram {
     /// Every function has a body, and every global its role.
     pub program: Program,
     /// The entries, in their order. One that other code calls too may have become a copy, which
-    /// tests the user's assumptions.
+    /// tests the user's assumptions. Drivers follow them, and may take their place.
     pub entries: Vec<FunctionId>,
+    /// The entries that have become copies, each with its original.
+    pub copies: Vec<(FunctionId, FunctionId)>,
+    /// Other functions that callers may call, and that may write what the entries read.
+    pub writers: Vec<FunctionId>,
+    /// Whether it is a whole program, which is only ever called at its start.
+    pub is_whole: bool,
     /// What runs once, first.
     pub setup: Vec<FunctionId>,
     /// The conditions that the user accepts.
@@ -64,8 +72,11 @@ pub fn close(
         mut handlers,
         mut additions,
         contractions,
-        writers,
+        mut writers,
+        interface,
     } = open;
+    let (originals, is_whole) = (entries.clone(), roles::is_whole(&program, &entries));
+    additions.pure_stubs.extend(stubs::named(&program, configuration.pure_stubs)?);
     handlers.extend(registered::handlers(&mut program, &mut additions));
     roles::add_vector_table(&mut program, &handlers);
     stubs::generate_bodies(&mut program, &additions.pure_stubs);
@@ -73,21 +84,36 @@ pub fn close(
 
     well_formed::test_inputs(&mut program, &entries);
 
-    let unused_assumptions = Assumptions::parse(configuration.assumptions)?
+    let assumptions = Assumptions::parse(configuration.assumptions)?;
+    program.callers.stated_globals = assumptions.globals(&program);
+    let unused_assumptions = assumptions
         .also_on(&additions.stand_ins)
         .apply(&mut program, &setup, &mut entries, &constants)?;
     let contracts = library::contracts(&program);
     Assumptions::parse(&contracts)?.apply(&mut program, &setup, &mut entries, &constants)?;
 
     let fusions = fusion::allow(&mut program, &contractions);
+    let copies = Vec::from_iter(entries.iter().copied().zip(originals).filter(|(a, b)| a != b));
+    if configuration.drives_objects {
+        objects::drive(&mut program, &interface, configuration.objects, &copies, (&mut entries, &mut writers))?;
+    }
     let (accepted, unused_acceptances) = conditions::accept(&program, configuration.acceptances)?;
+    let covered = program.callers.covered(&accepted);
+    entries.retain(|id| !covered.contains(id));
+    program.callers.setup = setup::find_answers(&program, &setup);
     roles::let_writers_go_on(&mut program, &writers, entries.iter().chain(&setup).chain(&handlers));
     roles::assign_roles(&mut program, &setup, &accepted);
+    if is_whole {
+        roles::start_from_initial_values(&mut program);
+    }
     stubs::confine(&mut program, &accepted);
     let assumptions = additions.assumptions.into_iter().map(str::to_owned).collect();
     Ok(ClosedProgram {
         program,
         entries,
+        copies,
+        writers,
+        is_whole,
         setup,
         accepted,
         unused_acceptances,

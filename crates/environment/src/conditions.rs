@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use floatproof_program::{Condition, Program};
+use floatproof_program::{Condition, ObjectType, Program};
 
 use crate::separation::{holds_pointers, needs_condition};
 use crate::{Acceptance, Error, name_matches, pattern};
@@ -25,6 +25,7 @@ pub(crate) fn all(program: &Program) -> Vec<Condition> {
         let is_fixed = global.constant && global.initial.is_some();
         all.extend((may_point && !is_fixed).then_some(Condition::SeparateGlobal(id)));
     }
+    all.extend(program.callers.object_types.iter().filter_map(ObjectType::condition));
     all
 }
 

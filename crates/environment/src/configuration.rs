@@ -2,6 +2,8 @@
 
 use floatproof_program::ConditionClass;
 
+use crate::NamedObject;
+
 /// The choices that closing a program depends on.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Configuration<'c> {
@@ -9,6 +11,12 @@ pub struct Configuration<'c> {
     pub assumptions: &'c [Assumption],
     /// The conditions that the user accepts.
     pub acceptances: &'c [Acceptance],
+    /// The constructors and methods that the user names.
+    pub objects: &'c [NamedObject],
+    /// Patterns for the stubs that the user declares to write nothing.
+    pub pure_stubs: &'c [String],
+    /// Whether objects come from their constructors, rather than being plain data.
+    pub drives_objects: bool,
 }
 
 /// Some conditions that the user accepts. Names of functions and globals are patterns.

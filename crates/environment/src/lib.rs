@@ -7,6 +7,8 @@
 //! |---|---|
 //! | [`library`] | the functions of libc, libm and the languages' run-time libraries |
 //! | `stubs` | a body for each function that has none |
+//! | `objects` | the drivers that construct objects and call their methods |
+//! | `setup` | the calls of setup functions, and what hardware gives them |
 //! | `registered` | the calls of what `signal` and `atexit` are given |
 //! | `assume` | the user's assumptions, as tests |
 //! | `well_formed` | the rules of library types for an entry's input, as tests |
@@ -24,6 +26,7 @@
 //! | `escape` | which globals and functions outside code can get at |
 //! | `regions`, `declared` | what input memory holds |
 //! | `separation`, `members`, `overlap` | which inputs may overlap, and where a write then lands |
+//! | `forgery` | what a witness does that no ordinary caller would |
 //! | `scalars` | the values that a caller can give to one scalar |
 //!
 //! Internal to floatproof: this interface may change in any release.
@@ -43,12 +46,14 @@ mod mark;
 mod members;
 mod mode_changes;
 mod names;
+mod objects;
 mod overlap;
 mod regions;
 mod registered;
 mod roles;
 mod scalars;
 mod separation;
+mod setup;
 mod starts;
 mod stubs;
 mod surroundings;
@@ -60,15 +65,19 @@ pub use close::{ClosedProgram, OpenProgram, close};
 pub use configuration::{Acceptance, Assumption, Configuration, Subject};
 pub use error::Error;
 pub use escape::{Escapes, numbered_addresses};
-pub use forgery::{Forgery, forgeries};
+pub use forgery::{Forgery, forgeries, is_kept_by_callers, is_possible, is_searched};
 pub use fusion::{Contraction, Contractions, Fusion, FusionScope, Fusions};
 pub use mark::Mark;
 pub use members::MemberKey;
-pub use names::{most_similar, name_matches, pattern, spellings};
+pub use objects::{
+    Interface, NamedObject, Payload, Privacy, Record, Scope, Tag, is_named_like_constructor,
+};
+pub use names::{is_of_library, most_similar, name_matches, pattern, spellings};
 pub use overlap::{Access, Landing};
 pub use regions::{Region, Regions};
 pub use roles::{assign_roles, stub_outputs};
 pub use scalars::{InputScalar, Values, parameter_scalars};
 pub use separation::Separation;
+pub use setup::SetupCall;
 pub use starts::Starts;
 pub use surroundings::{StubWrites, Surroundings};

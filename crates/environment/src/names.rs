@@ -27,3 +27,22 @@ pub fn most_similar<'n>(given: &str, names: impl IntoIterator<Item = &'n str>) -
     let similar = scored.filter(|&(score, _)| score > LEAST_SIMILARITY);
     similar.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name)
 }
+
+/// Whether a name is that of a constructor of C++.
+pub(crate) fn is_constructor(name: &str) -> bool {
+    name.rsplit_once("::").is_some_and(|(class, member)| {
+        let class = class.split('<').next().unwrap_or(class);
+        class.rsplit("::").next() == member.split('<').next()
+    })
+}
+
+/// Whether a name is that of a function which the language calls as an object's life ends.
+pub(crate) fn is_destructor(name: &str) -> bool {
+    name.contains("::~") || name.ends_with("Drop>::drop")
+}
+
+/// Whether a name of a function or a type lies in the namespaces of a standard library.
+pub fn is_of_library(name: &str) -> bool {
+    let name = name.trim_start_matches('<');
+    ["std::", "__gnu_cxx::", "core::", "alloc::", "&", "*", "("].iter().any(|it| name.starts_with(it))
+}

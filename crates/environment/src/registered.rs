@@ -1,7 +1,7 @@
 //! The functions that `signal`, `atexit` and their like register, to be called later.
 
 use floatproof_program::{
-    Aliasing, Body, Builder, Callee, Constant, Definition, Function, FunctionId, Op, Program,
+    Body, Builder, Callee, Constant, Function, FunctionId, Op, Program,
     Terminator,
 };
 
@@ -53,19 +53,6 @@ fn add_caller(program: &mut Program, (id, argument): Deferred) -> FunctionId {
     let call = Op::Call(Callee::Direct(id), arguments.collect());
     code.push(call, &callee.results, None);
     code.terminate(Terminator::Return(Vec::new()));
-    let caller = Function {
-        name: NAME.to_owned(),
-        symbol: NAME.to_owned(),
-        definition: Definition::Source,
-        unit: callee.unit,
-        aliasing: Aliasing::default(),
-        external: false,
-        position: callee.position,
-        parameters: Vec::new(),
-        results: Vec::new(),
-        source_parameters: Vec::new(),
-        source_result: None,
-        body: code.draft.finish(program.target.pointer_bytes),
-    };
+    let caller = Function::driver(NAME.to_owned(), callee, code.draft.finish(program.target.pointer_bytes));
     program.functions.push(caller)
 }

@@ -12,6 +12,22 @@ pub(crate) fn is_main(program: &Program, id: FunctionId) -> bool {
     program.functions[id].symbol == "main"
 }
 
+/// Whether some entries are just the start of a whole program.
+pub(crate) fn is_whole(program: &Program, entries: &[FunctionId]) -> bool {
+    entries.iter().all(|&id| is_main(program, id))
+}
+
+/// Nothing has written the globals of a whole program when it starts.
+pub(crate) fn start_from_initial_values(program: &mut Program) {
+    let stated = &program.callers.stated_globals;
+    for id in program.globals.ids().filter(|id| !stated.contains(id)) {
+        let global = &mut program.globals[id];
+        if global.role == GlobalRole::Input && global.initial.is_some() {
+            global.role = GlobalRole::Evolving;
+        }
+    }
+}
+
 /// Gives each global its role in witnesses. Other files can write an external one, so it is an
 /// input, unless it is owned or setup writes it: then it is the library's own setting.
 pub fn assign_roles(program: &mut Program, setup: &[FunctionId], accepted: &BTreeSet<Condition>) {

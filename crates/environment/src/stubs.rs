@@ -11,6 +11,7 @@ use floatproof_program::{
 };
 
 use crate::library::{KnownStubs, Writes, is_beyond_witnesses, may_invent_writes};
+use crate::{Error, name_matches, pattern};
 
 pub(crate) fn generate_bodies(program: &mut Program, pure: &BTreeSet<FunctionId>) {
     let known = KnownStubs::of(program);
@@ -33,6 +34,14 @@ pub(crate) fn generate_bodies(program: &mut Program, pure: &BTreeSet<FunctionId>
             program.functions[id].body = code.draft.finish(program.target.pointer_bytes);
         }
     }
+}
+
+/// The stubs that some patterns match.
+pub(crate) fn named(program: &Program, globs: &[String]) -> Result<Vec<FunctionId>, Error> {
+    let patterns = globs.iter().map(|it| pattern(it)).collect::<Result<Vec<_>, _>>()?;
+    let is_named = |it: &Function| patterns.iter().any(|glob| name_matches(glob, &it.name, &it.symbol));
+    let stubs = program.functions.enumerated().filter(|(_, it)| it.is_stub() && is_named(it));
+    Ok(stubs.map(|it| it.0).collect())
 }
 
 /// Keeps witnesses from breaking the conditions on stubs that the user accepts.

@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 
 use floatproof_program::{
-    Condition, Constant, FunctionId, GlobalId, GlobalRole, Havoc, Op, Program, Rules, Shape, Type,
+    Condition, Constant, FunctionId, GlobalId, GlobalRole, Havoc, ObjectType, Op, Program, Rules, Shape, Type,
 };
 
 use crate::roles::is_main;
+use crate::separation::holds_pointers;
 use crate::{Escapes, Regions, Separation, conditions};
 
 /// What a proof must allow the surroundings of a closed program to do, beyond its code.
@@ -22,6 +23,8 @@ pub struct Surroundings<'p> {
     pub stub_writes: StubWrites,
     /// Whether some havoc that is not confined may give the program a pointer.
     shares_pointers: bool,
+    /// The entries that accepted conditions leave to their drivers.
+    covered: BTreeSet<FunctionId>,
 }
 
 /// What a havoc may leave in memory. The program's own callbacks may run during one.
@@ -41,8 +44,9 @@ impl<'p> Surroundings<'p> {
         let escapes = Escapes::of(program, rules);
         let stub_writes = stub_writes(program, &escapes);
         let regions = Regions::new(program);
+        let covered = program.callers.covered(&rules.accepted);
         let mut found =
-            Self { program, rules, escapes, regions, stub_writes, shares_pointers: false };
+            Self { program, rules, escapes, regions, stub_writes, shares_pointers: false, covered };
         found.shares_pointers = found.escapes.generated.iter().any(|&id| {
             let function = &program.functions[id];
             found.is_open(id)
@@ -66,12 +70,46 @@ impl<'p> Surroundings<'p> {
             .chain(&self.rules.writers)
             .chain(&self.escapes.handlers)
             .chain(callbacks);
-        all.copied().filter(|&id| !self.program.functions[id].is_generated()).collect()
+        // A function whose drivers make all its calls is no root, unless it is one in another right.
+        let is_covered = |id: &FunctionId| {
+            self.covered.contains(id)
+                && !self.rules.writers.contains(id)
+                && !self.escapes.address_taken.contains(id)
+        };
+        all.copied().filter(|id| !self.program.functions[*id].is_generated() && !is_covered(id)).collect()
     }
 
     /// Whether outside code may call a root while another one is running.
     pub fn is_reentrant(&self) -> bool {
-        self.roots(true).into_iter().any(|id| !is_main(self.program, id))
+        let is_once = |id| self.rules.calls_once && self.rules.entries.contains(&id);
+        self.roots(true).into_iter().any(|id| !is_main(self.program, id) && !is_once(id))
+    }
+
+    /// Whether the one call of a run is the only one, so that no call finds what another has left.
+    pub fn is_single_call(&self) -> bool {
+        self.rules.calls_once && !self.is_reentrant()
+    }
+
+    /// Whether no outside code runs, before that call or during it.
+    pub fn is_alone(&self) -> bool {
+        let mut entries = self.rules.entries.iter();
+        self.is_single_call() && !self.has_open_stub() && entries.all(|&id| is_main(self.program, id))
+    }
+
+    /// Whether a static holds objects for drivers. Only its driver passes its address on, and all of it
+    /// is written before any of it is read.
+    pub fn is_instance(&self, id: GlobalId) -> bool {
+        self.program.globals[id].unit.is_none() && self.program.callers.type_of_instance(id).is_some()
+    }
+
+    /// Whether a root may keep pointers in an object, which its proofs then take for any input.
+    pub fn keeps_pointers(&self, root: FunctionId) -> bool {
+        let callers = &self.program.callers;
+        callers.drivers.get(&root).is_some_and(|driver| {
+            let changed = driver.bound.values().filter(|_| driver.changes);
+            let mut types = changed.chain(driver.made.iter().map(|it| &it.0)).map(|it| &callers.object_types[it.ty]);
+            types.any(|ty| ty.declared.iter().any(|&id| holds_pointers(self.program, id)))
+        })
     }
 
     /// Whether a havoc reaches only what its arguments lead to. One that is given a function is
@@ -156,7 +194,10 @@ impl<'p> Surroundings<'p> {
         conditions: &BTreeSet<Condition>,
     ) -> BTreeSet<Condition> {
         let reach = self.program.reach(roots.iter().copied());
+        let taken = self.program.callers.driven().filter(|it| roots.contains(&it.0));
+        let of_objects = BTreeSet::from_iter(taken.flat_map(|it| it.1).filter_map(ObjectType::condition));
         let is_named = |condition: &Condition| match *condition {
+            _ if of_objects.contains(condition) => true,
             Condition::Separate(function, _) => roots.contains(&function),
             Condition::SeparateGlobal(id) | Condition::Owned(id) => reach.globals.contains(&id),
             Condition::Stub(stub) => stub.is_none_or(|id| reach.functions.contains(&id)),
@@ -178,6 +219,7 @@ impl<'p> Surroundings<'p> {
             .collect();
         let may_matter = |condition: &Condition| match *condition {
             Condition::Separate(function, _) => roots.contains(&function),
+            Condition::Owned(id) if self.is_instance(id) => true,
             Condition::SeparateGlobal(id) | Condition::Owned(id) => is_outside(id),
             Condition::Stub(stub) => open_stubs.contains(&stub),
             Condition::Strict => true,

@@ -10,6 +10,8 @@ use floatproof_program::{
     ValueId,
 };
 
+use crate::names::is_constructor;
+
 /// How many references are followed from a parameter.
 const MAX_DEPTH: u32 = 3;
 /// How many elements of an array or a slice are tested.
@@ -139,13 +141,6 @@ fn with_tests(program: &Program, id: FunctionId) -> Option<Body> {
     }
     tester.code.jump(rest, &[]);
     Some(tester.code.draft.finish(program.target.pointer_bytes))
-}
-
-fn is_constructor(name: &str) -> bool {
-    name.rsplit_once("::").is_some_and(|(class, member)| {
-        let class = class.split('<').next().unwrap_or(class);
-        class.rsplit("::").next() == member.split('<').next()
-    })
 }
 
 struct Tester<'p> {

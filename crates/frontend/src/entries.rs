@@ -8,13 +8,16 @@ use glob::Pattern;
 use rustc_hash::FxHashSet;
 
 use crate::compile::Build;
-use crate::debug_info::is_in_library;
-use crate::llvm::{Item, ItemKind, Lexer, Linkage, Token};
+use crate::llvm::{Item, Lexer, Linkage, Token};
 use crate::names::{file_path, readable_name};
-use crate::{Error, Unit};
+use crate::records::identity;
+use crate::visibility::{Defined, Visibilities, Visibility, declaration};
+use crate::Error;
 
 /// A function with a body.
 pub(crate) struct Candidate<'a> {
+    /// Its index in [`Visibilities::functions`].
+    pub index: usize,
     pub unit: UnitId,
     pub item: &'a Item,
     pub name: String,
@@ -31,19 +34,6 @@ enum Identity<'a> {
 }
 
 impl<'a> Candidate<'a> {
-    fn new(id: UnitId, unit: &'a Unit, item: &'a Item) -> Self {
-        let debug = unit.module.subprogram(item);
-        // Compilers also export some instances of the standard library's generic functions.
-        let foreign = debug.is_some_and(is_in_library);
-        let exported = item.linkage >= Linkage::Weak || unit.module.has_external_alias(item);
-        Self {
-            unit: id,
-            item,
-            name: readable_name(unit, item, debug),
-            public: exported && !foreign,
-        }
-    }
-
     /// What its copies in other units share, as those from one header do; `None` if they may behave
     /// differently. Macros can change a static function, and so can the statics that it uses.
     fn identity(&self, build: &'a Build) -> Option<Identity<'a>> {
@@ -66,17 +56,49 @@ impl<'a> Candidate<'a> {
     }
 }
 
-fn candidates(build: &Build, unit_count: usize) -> impl Iterator<Item = Candidate<'_>> {
-    build.units.enumerated().take(unit_count).flat_map(|(id, unit)| {
-        let functions = unit.module.items.iter().filter(|item| item.kind == ItemKind::Function);
-        let defined = functions.filter(|item| item.linkage != Linkage::Declared);
-        defined.map(move |item| Candidate::new(id, unit, item))
-    })
+/// The functions of a build, and who can call each.
+pub(crate) struct Functions<'a> {
+    pub build: &'a Build,
+    pub visibilities: Visibilities<'a>,
+    pub each: Vec<Visibility>,
 }
 
-/// The functions of the sources that the patterns match, or else the external ones.
-pub(crate) fn entries<'a>(build: &'a Build, globs: &[String]) -> Result<Vec<Candidate<'a>>, Error> {
-    let mut all: Vec<Candidate<'a>> = candidates(build, build.source_count).collect();
+impl<'a> Functions<'a> {
+    pub fn new(build: &'a Build) -> Self {
+        let visibilities = Visibilities::new(build);
+        Self { build, each: visibilities.all(), visibilities }
+    }
+
+    fn candidates(&self, unit_count: usize) -> Vec<Candidate<'a>> {
+        let all = self.visibilities.functions.iter().enumerate();
+        let all = Vec::from_iter(all.filter(|it| (it.1.unit.0 as usize) < unit_count));
+        let class = |it: &Defined<'_>| Some(identity(declaration(it.debug?)?.0));
+        // Where the sources define some members of a class, they define the inline ones too.
+        let is_exported = |it: &&(usize, &Defined<'_>)| it.1.item.linkage > Linkage::Weak;
+        let at_home: FxHashSet<String> = all.iter().filter(is_exported).filter_map(|it| class(it.1)).collect();
+        let mut seen = FxHashSet::default();
+        let candidate = |&(index, defined): &(usize, &Defined<'a>)| {
+            let Defined { unit, item, debug } = *defined;
+            let public = match self.each[index] {
+                Visibility::Public => true,
+                Visibility::Restricted => item.linkage >= Linkage::Weak,
+                Visibility::Inline => {
+                    class(defined).is_some_and(|it| at_home.contains(&it))
+                        && debug.is_some_and(|it| !it.has_flag("DIFlagArtificial"))
+                        && seen.insert(&item.name)
+                }
+                Visibility::Private => false,
+            };
+            Candidate { index, unit, item, name: readable_name(&self.build.units[unit], item, debug), public }
+        };
+        all.iter().map(candidate).collect()
+    }
+}
+
+/// The functions of the sources that the patterns match, or else the public ones.
+pub(crate) fn entries<'a>(functions: &Functions<'a>, globs: &[String]) -> Result<Vec<Candidate<'a>>, Error> {
+    let build = functions.build;
+    let mut all = functions.candidates(build.source_count);
     // Most are plain names, and a script may give thousands.
     let given: FxHashSet<&str> = globs.iter().map(String::as_str).collect();
     let known: FxHashSet<&str> =
@@ -107,9 +129,9 @@ pub(crate) fn entries<'a>(build: &'a Build, globs: &[String]) -> Result<Vec<Cand
 }
 
 /// The function that `--setup` names, in any unit.
-pub(crate) fn setup<'a>(build: &'a Build, name: &str) -> Result<Candidate<'a>, Error> {
+pub(crate) fn setup<'a>(functions: &Functions<'a>, name: &str) -> Result<Candidate<'a>, Error> {
     let exact = pattern(&Pattern::escape(name))?;
-    let mut all: Vec<Candidate<'a>> = candidates(build, build.units.len()).collect();
+    let mut all = functions.candidates(functions.build.units.len());
     match all.iter().position(|candidate| candidate.matches(&exact)) {
         Some(index) => Ok(all.swap_remove(index)),
         None => Err(no_such_function("--setup", name, all.iter().map(|c| c.name.as_str()))),

@@ -158,7 +158,7 @@ pub enum Error {
     #[error("cannot write a temporary file: {0}; set TMPDIR to a folder with room")]
     Scratch(io::Error),
     /// A setup function needs arguments.
-    #[error("the setup function `{0}` has parameters; write one without any that calls it")]
+    #[error("the setup function `{0}` has parameters; give its arguments, as in `{0}(&filter, 0.5)`")]
     SetupHasParameters(String),
 }
 
@@ -221,6 +221,9 @@ pub enum Warning {
     /// A later row of a file gives other code, and is left out.
     #[error("the database compiles {} in several ways; only the first counts", .0.display())]
     RepeatedFile(PathBuf),
+    /// No run gets past setup.
+    #[error("setup waits for something that no answer of the hardware was found to give, so no input can be tried")]
+    EndlessSetup,
     /// A symbolic macro plays no part.
     #[error("no analysed code uses the symbolic macro {0}")]
     UnusedMacro(String),

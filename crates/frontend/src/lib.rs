@@ -9,8 +9,9 @@
 //! | `compile` | chooses files and flags, and runs each compiler as a [`process`] with limits |
 //! | [`llvm`] | reads the text that they write |
 //! | `probes` | for coverage, turns clang's counters into probes |
-//! | `entries` | chooses the entries and the setup functions |
-//! | `lower` | links and lowers, with `names` and `debug_info` |
+//! | `entries`, `visibility`, `roots` | choose the entries and the setup functions |
+//! | `related`, `records` | find the constructors and methods of what the entries take |
+//! | `lower` | links and lowers, with `names`, `spelling` and `debug_info` |
 //!
 //! The [`Project`] also keeps the compilers' text as a [`Listing`], from which native runs are built.
 //!
@@ -33,7 +34,12 @@ mod names;
 mod probes;
 pub mod process;
 mod project;
+mod records;
+mod related;
 mod request;
+mod roots;
+mod spelling;
+mod visibility;
 
 pub use compile::{Language, MACRO_PREFIX};
 pub use error::{Error, Warning};

@@ -6,7 +6,8 @@ use floatproof_program::Condition;
 use crate::compile::Build;
 use crate::error::listed;
 use crate::lower::Linker;
-use crate::{Error, Listing, Options, Project, Request, Warning, entries};
+use crate::roots::Roots;
+use crate::{Error, Listing, Options, Project, Request, Warning};
 
 /// Compiles, links and lowers what a request names.
 pub fn load(request: &Request) -> Result<Project, Error> {
@@ -24,21 +25,13 @@ pub fn load(request: &Request) -> Result<Project, Error> {
 fn link(build: Build, request: &Request) -> Result<Project, Error> {
     let options = &request.options;
     let mut linker = Linker::new(&build, Additions::new(options.rounding));
-    let chosen = entries::entries(&build, &request.functions)?;
-    let entries: Vec<_> =
-        chosen.iter().map(|entry| linker.function(entry.unit, entry.item)).collect();
-    let mut own_setup = Vec::new();
-    for name in &request.setup {
-        let found = entries::setup(&build, name)?;
-        let id = linker.function(found.unit, found.item);
-        if !linker.program.functions[id].parameters.is_empty() {
-            return Err(Error::SetupHasParameters(name.clone()));
-        }
-        own_setup.push(id);
-    }
+    let roots = Roots::link(&mut linker, &build, request)?;
     let mut startup =
-        linker.lower_all(build.units.ids().take(build.source_count), &entries, options);
-    startup.writers.retain(|id| !own_setup.contains(id));
+        linker.lower_all(build.units.ids().take(build.source_count), &roots.entries, options);
+    let mut objects = options.objects.clone();
+    let own_setup = roots.setup(&mut linker, &mut objects)?;
+    startup.writers.retain(|id| !roots.runs_first(*id));
+    let interface = std::mem::take(&mut linker.interface);
     linker.check_conversions();
     let rivals = linker.rival_definitions();
     let (mut program, mut links, additions) = linker.finish();
@@ -48,19 +41,25 @@ fn link(build: Build, request: &Request) -> Result<Project, Error> {
     let may_fuse = contractions.may_fuse();
     let open = OpenProgram {
         program,
-        entries: entries.clone(),
-        setup: [startup.constructors, own_setup].concat(),
+        entries: roots.entries,
+        setup: [&startup.constructors[..], &own_setup].concat(),
         handlers: startup.handlers,
-        writers: startup.writers.clone(),
+        writers: startup.writers,
+        interface,
         additions,
         contractions,
     };
-    let configuration =
-        Configuration { assumptions: &options.assumptions, acceptances: &options.acceptances };
+    let configuration = Configuration {
+        assumptions: &options.assumptions,
+        acceptances: &options.acceptances,
+        objects: &objects,
+        pure_stubs: &options.pure_stubs,
+        drives_objects: !options.probes,
+    };
     let closed = close(open, configuration, |units, names| build.constants(units, names))?;
     links.fusions = closed.fusions;
-    for (original, &copy) in entries.iter().zip(&closed.entries).filter(|(a, b)| a != b) {
-        let marks = links.marks.get(original).cloned().unwrap_or_default();
+    for &(copy, original) in &closed.copies {
+        let marks = links.marks.get(&original).cloned().unwrap_or_default();
         links.marks.insert(copy, marks);
     }
 
@@ -76,7 +75,9 @@ fn link(build: Build, request: &Request) -> Result<Project, Error> {
         program: closed.program,
         entries: closed.entries,
         setup: closed.setup,
-        writers: startup.writers,
+        own_setup,
+        is_whole: closed.is_whole,
+        writers: closed.writers,
         accepted: closed.accepted,
         unused_acceptances: closed.unused_acceptances,
         warnings: [build.warnings, rivals, unsafe_math].concat(),
@@ -85,6 +86,7 @@ fn link(build: Build, request: &Request) -> Result<Project, Error> {
         listing: Listing { units: build.units, links },
         rounding: options.rounding,
     };
+    project.warnings.extend(project.program.callers.setup.is_endless.then_some(Warning::EndlessSetup));
     project.warnings.extend(unused_macros(&project, options));
     Ok(project)
 }

@@ -17,6 +17,10 @@ pub struct Project {
     pub entries: Vec<FunctionId>,
     /// What runs once, first: the constructors of globals, then the user's setup functions.
     pub setup: Vec<FunctionId>,
+    /// The user's setup functions.
+    pub own_setup: Vec<FunctionId>,
+    /// Whether it is a whole program, which is only ever called at its start.
+    pub is_whole: bool,
     /// Other functions that callers may call, and that may write what the entries read.
     pub writers: Vec<FunctionId>,
     /// The conditions that the user accepts.
@@ -50,6 +54,7 @@ impl Project {
             setup: self.setup.clone(),
             writers: self.writers.clone(),
             accepted: self.accepted.clone(),
+            calls_once: self.is_whole,
             kinds: Kinds::DEFAULT,
             rounding: self.rounding,
             ..Rules::default()

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
-use floatproof_environment::{Acceptance, Assumption};
+use floatproof_environment::{Acceptance, Assumption, NamedObject};
 use floatproof_float::Rounding;
 
 /// The code to load.
@@ -24,7 +24,7 @@ pub struct Request {
     pub ignored_flags: Vec<String>,
     /// Patterns for the names of the entries. If there are none, all external functions.
     pub functions: Vec<String>,
-    /// The functions that run once, first.
+    /// The functions that run once, first, each with its arguments if it takes any.
     pub setup: Vec<String>,
     /// What to put into the program.
     pub options: Options,
@@ -50,6 +50,10 @@ pub struct Options {
     pub assumptions: Vec<Assumption>,
     /// The conditions that the user accepts.
     pub acceptances: Vec<Acceptance>,
+    /// The constructors and methods that the user names.
+    pub objects: Vec<NamedObject>,
+    /// Patterns for the stubs that write nothing.
+    pub pure_stubs: Vec<String>,
     /// The macros that become inputs.
     pub symbolic_macros: Vec<SymbolicMacro>,
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use floatproof_environment::spellings;
-use floatproof_program::{Condition, ConditionClass, FunctionId, GlobalId, Program};
+use floatproof_program::{Condition, ConditionClass, FunctionId, GlobalId, ObjectType, Program};
 use floatproof_report as report;
 use glob::Pattern;
 
@@ -59,7 +59,11 @@ impl<'a> ConditionNames<'a> {
                 }
                 Condition::Owned(id) => {
                     let (name, pattern) = self.global(id);
-                    (format!("only the checked code writes `{name}`"), list("owned", [pattern]))
+                    let text = match self.program.callers.type_of_instance(id) {
+                        Some(ty) => self.constructed(ty),
+                        None => format!("only the checked code writes `{name}`"),
+                    };
+                    (text, list("owned", [pattern]))
                 }
                 Condition::Stub(Some(id)) => {
                     let name = &self.program.functions[id].name;
@@ -79,6 +83,16 @@ impl<'a> ConditionNames<'a> {
         }
         items.extend(parameters.into_iter().map(|(id, indices)| self.separate(id, indices)));
         items.into_iter().collect()
+    }
+
+    /// That the objects of a type are just what its own functions make of them.
+    fn constructed(&self, ty: &ObjectType) -> String {
+        let each = ty.constructors.iter().map(|&(id, success)| {
+            let status = success.map(|it| format!(" returning {it}")).unwrap_or_default();
+            format!("`{}`{status}", self.program.functions[id].name)
+        });
+        let constructors = Vec::from_iter(BTreeSet::from_iter(each)).join(" or ");
+        format!("every `{}` comes from {constructors}, and only the checked functions that take one change it", ty.name)
     }
 
     /// A function has one list, so the item also has the parameters that are accepted already.

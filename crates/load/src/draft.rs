@@ -1,12 +1,14 @@
 //! A first `floatproof.toml` for some code, with a line for each input and each condition.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use floatproof_environment::Surroundings;
 use floatproof_program::{
-    Function, GlobalRole, Program, Shape, Signedness, SourceParameter, SourceTypeId,
+    Function, GlobalRole, Program, Protection, Shape, Signedness, SourceParameter, SourceTypeId,
 };
 use floatproof_report::Condition;
+use glob::Pattern;
 use toml::Value;
 
 use crate::conditions::{ACCEPT, function_table, key};
@@ -14,9 +16,9 @@ use crate::config::VERSION;
 use crate::loaded::Loaded;
 use crate::places::name_from_here;
 
-/// The most lines for one variable, and how deep into it they go.
-const MAX_PATHS: usize = 24;
-const MAX_DEPTH: usize = 4;
+/// The most lines for one variable, and how deep into it they go. The draft says where it stops.
+const MAX_PATHS: usize = 200;
+const MAX_DEPTH: usize = 8;
 
 /// The text of the file. Every range and condition is commented out, so it changes no verdict yet.
 pub fn draft(loaded: &Loaded) -> String {
@@ -56,6 +58,11 @@ pub fn draft(loaded: &Loaded) -> String {
             named.push(&function.name);
             push_function(&mut out, program, function, has_ranges, &conditions);
         }
+    }
+    for ty in program.callers.object_types.iter().filter(|it| it.protection == Protection::Open) {
+        let names = ty.constructors.iter().map(|it| Pattern::escape(&program.functions[it.0].name));
+        let (header, names) = (key(&Pattern::escape(&ty.name)), Vec::from_iter(BTreeSet::from_iter(names)));
+        let _ = writeln!(out, "\n# [objects.{header}]\n# constructors = {}  # or [] for plain data", Value::from(names));
     }
     for (condition, line) in lines_under(ACCEPT, &conditions) {
         let _ = writeln!(out, "\n# If {}:\n# {ACCEPT}\n# {line}", comment(&condition.text));
@@ -125,8 +132,14 @@ fn push_function(
     has_ranges: bool,
     conditions: &[Condition],
 ) {
-    let parameters =
-        function.source_parameters.iter().filter(|it| has_ranges && !it.name.is_empty());
+    // The fields of an object that callers cannot set have no ranges of their own.
+    let is_private = |ty: SourceTypeId| {
+        let target = program.source_types[ty].pointee().unwrap_or(ty);
+        let mut types = program.callers.object_types.iter();
+        types.any(|it| it.protection != Protection::Open && !it.instances.is_empty() && it.declared.contains(&target))
+    };
+    let parameters = function.source_parameters.iter();
+    let parameters = parameters.filter(|it| has_ranges && !it.name.is_empty() && !is_private(it.source_type));
     let (header, mut lines): (_, Vec<String>) = if !function.is_generated() {
         (
             function_table(&function.name),
@@ -144,6 +157,7 @@ fn push_function(
             outputs.flat_map(|(name, ty)| ranges(program, name, ty)).collect(),
         )
     };
+    lines.extend(function.is_stub().then(|| "# pure = true  # if it writes nothing".into()));
     let commented =
         |(it, line): (&Condition, &str)| format!("# {line}  # if {}", comment(&it.text));
     lines.extend(lines_under(&header, conditions).map(commented));
@@ -159,7 +173,11 @@ fn push_table(out: &mut String, header: &str, lines: &[String]) {
 /// One commented line for each number in a variable.
 fn ranges(program: &Program, name: &str, ty: SourceTypeId) -> Vec<String> {
     let mut lines = Vec::new();
-    push_ranges(program, name.into(), ty, MAX_DEPTH, &mut lines);
+    push_ranges(program, name.into(), ty, &mut Vec::new(), &mut lines);
+    if lines.len() > MAX_PATHS {
+        lines.truncate(MAX_PATHS);
+        lines.push(format!("# `{}` has more fields; name them in the same way", comment(name)));
+    }
     lines
 }
 
@@ -167,11 +185,17 @@ fn push_ranges(
     program: &Program,
     path: String,
     ty: SourceTypeId,
-    depth: usize,
+    outer: &mut Vec<SourceTypeId>,
     lines: &mut Vec<String>,
 ) {
     let declared = &program.source_types[ty];
-    let Some(depth) = depth.checked_sub(1).filter(|_| lines.len() < MAX_PATHS) else { return };
+    if lines.len() > MAX_PATHS {
+        return;
+    } else if outer.len() == MAX_DEPTH || outer.contains(&ty) {
+        let path = comment(path.trim_end_matches("->"));
+        return lines.push(format!("# `{path}` has more fields; name them in the same way"));
+    }
+    outer.push(ty);
     let mut leaf =
         |range: &str| lines.push(format!("# {} = {range}  # {}", key(&path), declared.name));
     match &declared.shape {
@@ -182,29 +206,32 @@ fn push_ranges(
             let values = || values.iter().map(|&(_, value)| value);
             leaf(&format!("[{}, {}]", values().min().unwrap_or(0), values().max().unwrap_or(0)));
         }
-        &Shape::Array(element, Some(length @ 1..=256)) => {
-            push_ranges(program, format!("{path}[0 ... {}]", length - 1), element, depth, lines);
+        Shape::Bool => leaf("[0, 1]"),
+        &Shape::Array(element, Some(length @ 1..)) => {
+            push_ranges(program, format!("{path}[0 ... {}]", length - 1), element, outer, lines);
         }
-        Shape::Struct(fields) => {
+        &Shape::Array(element, None) => push_ranges(program, format!("{path}[0]"), element, outer, lines),
+        Shape::Struct(fields) | Shape::Union(fields) => {
             for field in fields {
                 let inner = match (field.name.as_str(), path.ends_with("->")) {
                     ("", _) => path.clone(),
                     (name, true) => format!("{path}{name}"),
                     (name, false) => format!("{path}.{name}"),
                 };
-                push_ranges(program, inner, field.source_type, depth, lines);
+                push_ranges(program, inner, field.source_type, outer, lines);
             }
         }
         &Shape::Pointer { target: Some(target), nullable, .. } => {
             let inner = match program.source_types[target].shape {
                 // A reference is written like the value itself.
-                _ if !nullable && path != "this" => path,
-                Shape::Struct(_) => format!("{path}->"),
-                Shape::Float(_) => format!("{path}[0]"),
-                _ => return,
+                _ if !nullable && path != "this" => Some(path),
+                Shape::Struct(_) | Shape::Union(_) => Some(format!("{path}->")),
+                Shape::Float(_) => Some(format!("{path}[0]")),
+                _ => None,
             };
-            push_ranges(program, inner, target, depth + 1, lines);
+            inner.into_iter().for_each(|it| push_ranges(program, it, target, outer, lines));
         }
         _ => {}
     }
+    outer.pop();
 }

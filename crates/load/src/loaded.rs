@@ -84,11 +84,13 @@ impl Loaded {
         assumptions
             .extend(code.assume.iter().map(|expression| UserAssumption::at_each_entry(expression)));
         let acceptances = config.acceptances(&code);
-        let request = request(&code, kinds, probes, &assumptions, &acceptances, limits)?;
+        let mut request = request(&code, kinds, probes, &assumptions, &acceptances, limits)?;
+        (request.options.objects, request.options.pure_stubs) = (config.objects(), config.pure_stubs());
         let project = floatproof_frontend::load(&request)?;
         let mut unmatched = Unmatched::new(config, given);
         unmatched.check(&project, &assumptions)?;
         unmatched.check_acceptances(&project, &acceptances)?;
+        config.check_callers(&project.program, &mut unmatched)?;
 
         let (sources, files) = (Sources::default(), FileNames::new(&project.program));
         let ids = CheckIds::new(&project.program, &files, &sources);
@@ -164,6 +166,7 @@ fn request(
             assumptions: assumptions.iter().map(|stated| stated.assumption.clone()).collect(),
             acceptances: acceptances.iter().map(|stated| stated.acceptance.clone()).collect(),
             symbolic_macros: macros.collect::<Result<_, _>>()?,
+            ..Options::default()
         },
     })
 }

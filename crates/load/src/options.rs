@@ -37,7 +37,7 @@ pub struct Code {
     /// Start from the functions that match, static ones too, not from all external ones
     #[arg(long = "function", value_name = "GLOB", help_heading = "Code")]
     pub functions: Vec<String>,
-    /// Run this function once, first; the globals that it writes are no longer inputs
+    /// Run this function, or a call such as 'init(&filter, 0.5)', once, first
     #[arg(long, value_name = "FUNCTION", help_heading = "Code")]
     pub setup: Vec<String>,
     /// A linker flag for the native run, as in --link=-lblas

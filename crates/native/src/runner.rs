@@ -42,11 +42,13 @@ impl Runner {
         let code = module::write(project, rules, !link.is_empty());
         let runner = Runner {
             executable: toolchain::build(&code, rules, link, stop)?,
-            signatures: Signatures::new(&project.program),
+            signatures: Signatures::new(&project.program, rules),
             idle: Mutex::default(),
         };
         // A library that cannot be loaded shows here, rather than at each run.
-        runner.run(&Input::default())?;
+        if !project.program.callers.setup.is_endless {
+            runner.run(&Input::default())?;
+        }
         Ok(runner)
     }
 

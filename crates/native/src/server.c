@@ -53,7 +53,6 @@ extern const Global fp_globals[];
 extern Site fp_sites[];
 extern void *fp_real[];
 extern const word fp_global_count, fp_function_count;
-void fp_set_up(void);
 
 static struct { word length, ending, events[]; } *record;
 static char *stack;
@@ -183,7 +182,6 @@ void *fp_volatile_target(void *to) {
 /* Starts the call of a stub: makes its writes, and lines up its results. */
 void fp_stub(uint32_t stub, char **addresses, word address_count) {
     answering.result_count = 0;
-    if (in_setup) return;
     word *next = &next_stub_call[stub < fp_function_count ? stub : fp_function_count];
     while (*next < stub_call_count && stub_calls[*next].stub != stub) ++*next;
     if (*next == stub_call_count) return;
@@ -211,6 +209,19 @@ static void *list(word *count, size_t each) {
     return first;
 }
 
+/* Takes what stubs and nondeterministic values give from now on. */
+static void line_up_answers(void) {
+    stub_call_count = *unread++;
+    stub_calls = calloc(stub_call_count + 1, sizeof *stub_calls);
+    next_stub_call = calloc(fp_function_count + 1, sizeof *next_stub_call);
+    for (StubCall *it = stub_calls; it < stub_calls + stub_call_count; it++) {
+        it->stub = *unread++;
+        it->results = list(&it->result_count, sizeof(Datum));
+        it->writes = list(&it->write_count, sizeof(Write));
+    }
+    nondets = list(&nondets_left, sizeof(Datum));
+}
+
 static void lay_out_input(void) {
     for (const Global *it = fp_globals; it < fp_globals + fp_global_count; it++)
         if (it->cleared) memset(it->start, 0, it->size);
@@ -223,17 +234,10 @@ static void lay_out_input(void) {
     for (word index = 0; index < object_count; index++)
         for (Cell *cell = list(&count, sizeof *cell); count--; cell++)
             put_cell(objects[index], sizes[index], cell);
+    for (word *id = list(&count, sizeof *id); count--; id++) memset(fp_globals[*id].start, 0, fp_globals[*id].size);
     for (struct { word id; Cell cell; } *it = list(&count, sizeof *it); count--; it++)
         put_cell(fp_globals[it->id].start, fp_globals[it->id].size, &it->cell);
-    stub_call_count = *unread++;
-    stub_calls = calloc(stub_call_count + 1, sizeof *stub_calls);
-    next_stub_call = calloc(fp_function_count + 1, sizeof *next_stub_call);
-    for (StubCall *it = stub_calls; it < stub_calls + stub_call_count; it++) {
-        it->stub = *unread++;
-        it->results = list(&it->result_count, sizeof(Datum));
-        it->writes = list(&it->write_count, sizeof(Write));
-    }
-    nondets = list(&nondets_left, sizeof(Datum));
+    line_up_answers();
 }
 
 static void set_floating_point_environment(void) {
@@ -305,7 +309,8 @@ static _Noreturn void run(int has_libraries) {
     alarm(WALL_SECONDS);
     if (has_libraries) give_up_system_calls();
     set_floating_point_environment();
-    fp_set_up();
+    line_up_answers();
+    for (word count, *id = list(&count, sizeof *id); count--; id++) fp_entries[*id]();
     in_setup = 0;
     probes_left = *unread++;
     goal = *unread++;

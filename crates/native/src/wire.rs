@@ -1,8 +1,10 @@
 //! The messages between a runner and `server.c`: lists of 64-bit words.
 
+use std::collections::BTreeSet;
+
 use floatproof_float::{Float, Rounding};
 use floatproof_program::{
-    Cell, Check, Datum, FunctionId, Goal, IdVec, Input, Kind, Kinds, ProbeId, Program, Rules,
+    Cell, Check, Datum, FunctionId, GlobalId, GlobalRole, Goal, IdVec, Input, Kind, Kinds, ProbeId, Program, Rules,
     SiteId, StubTarget, Type,
 };
 
@@ -74,29 +76,31 @@ pub(crate) fn type_code(ty: Type) -> u64 {
     class as u64 | ty.bytes(size_of::<usize>() as u8)
 }
 
-/// The parameters and results of each function.
-pub(crate) struct Signatures(IdVec<FunctionId, (Vec<Type>, Vec<Type>)>);
+/// What requests and replies need to know of a program.
+pub(crate) struct Signatures {
+    /// The parameters and results of each function.
+    functions: IdVec<FunctionId, (Vec<Type>, Vec<Type>)>,
+    /// Whether an input that sets a part of each global clears the rest.
+    is_replaced: IdVec<GlobalId, bool>,
+    rules: Rules,
+    setup_answers: Input,
+}
 
 impl Signatures {
-    pub fn new(program: &Program) -> Self {
-        Self(program.functions.map(|it| (it.parameters.clone(), it.results.clone())))
+    pub fn new(program: &Program, rules: &Rules) -> Self {
+        Self {
+            functions: program.functions.map(|it| (it.parameters.clone(), it.results.clone())),
+            is_replaced: program.globals.map(|it| it.role == GlobalRole::Input && it.initial.is_some()),
+            rules: rules.clone(),
+            setup_answers: program.callers.setup.answers.clone(),
+        }
     }
 
-    /// The request for one run. Each list is preceded by its length.
-    pub fn encode(&self, input: &Input, max_probes: usize, goal: Option<Goal>) -> Vec<u64> {
-        let mut out = Writer(vec![max_probes as u64, goal.map_or(u64::MAX, event_of)]);
-        out.list(&input.objects, |out, object| out.word(object.size));
-        for object in input.objects.iter() {
-            out.list(&object.cells, Writer::cell);
-        }
-        out.list(&input.globals, |out, (id, cell)| {
-            out.word(id.0.into());
-            out.cell(cell);
-        });
+    fn answers(&self, input: &Input, out: &mut Writer) {
         out.list(&input.stub_calls, |out, call| {
             out.word(call.function.map_or(UNKNOWN_STUB, |id| id.0).into());
             match call.function {
-                Some(id) => out.fitted(&call.results, &self.0[id].1),
+                Some(id) => out.fitted(&call.results, &self.functions[id].1),
                 None => out.list(&call.results, Writer::datum),
             }
             out.list(&call.writes, |out, (target, cell)| {
@@ -108,9 +112,28 @@ impl Signatures {
             });
         });
         out.list(&input.nondets, Writer::datum);
+    }
+
+    /// The request for one run. Each list is preceded by its length.
+    pub fn encode(&self, input: &Input, max_probes: usize, goal: Option<Goal>) -> Vec<u64> {
+        let mut out = Writer(Vec::new());
+        self.answers(&self.setup_answers, &mut out);
+        out.list(self.rules.setup_before(input), |out, id| out.word(id.0.into()));
+        out.0.extend([max_probes as u64, goal.map_or(u64::MAX, event_of)]);
+        out.list(&input.objects, |out, object| out.word(object.size));
+        for object in input.objects.iter() {
+            out.list(&object.cells, Writer::cell);
+        }
+        let set = input.globals.iter().map(|it| it.0).filter(|&id| self.is_replaced[id]);
+        out.list(&Vec::from_iter(BTreeSet::from_iter(set)), |out, id| out.word(id.0.into()));
+        out.list(&input.globals, |out, (id, cell)| {
+            out.word(id.0.into());
+            out.cell(cell);
+        });
+        self.answers(input, &mut out);
         out.list(&input.calls, |out, call| {
             out.word(call.function.0.into());
-            out.fitted(&call.arguments, &self.0[call.function].0);
+            out.fitted(&call.arguments, &self.functions[call.function].0);
         });
         out.0
     }
@@ -132,7 +155,7 @@ impl Signatures {
                 tag if tag == Event::Result as u8 => {
                     let bits = u128::from(words.next()?) | u128::from(words.next()?) << 64;
                     let function = input.calls.get(run.results.len())?.function;
-                    results.push(match *self.0[function].1.get(results.len())? {
+                    results.push(match *self.functions[function].1.get(results.len())? {
                         Type::Int(width) => {
                             Some(Datum::Int { width, bits: bits & u128::MAX >> (128 - width) })
                         }

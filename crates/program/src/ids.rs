@@ -55,6 +55,8 @@ define_ids! {
     SourceTypeId;
     /// A block of memory that an input supplies.
     InputObjectId;
+    /// A type whose values come from constructors.
+    ObjectTypeId;
 }
 
 /// A vector that only its own kind of id can index.

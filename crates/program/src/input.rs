@@ -60,6 +60,11 @@ impl Input {
         self.objects = kept;
     }
 
+    /// Whether it sets a global as a whole: what it leaves out of that one is zero.
+    pub fn sets(&self, global: GlobalId) -> bool {
+        self.globals.iter().any(|&(id, _)| id == global)
+    }
+
     /// Whether it sets a global itself, or has a stub write memory.
     pub fn sets_statics(&self) -> bool {
         !self.globals.is_empty() || self.stub_calls.iter().any(|call| !call.writes.is_empty())

@@ -6,7 +6,7 @@
 //!
 //! - The code: `program` (functions and globals), `body` (blocks and values), `op`, `value` (types
 //!   and constants), `site`, `kind`, `position`, `processor` and `ids`.
-//! - A run: `rules`, `condition`, `input`, `goal`, and the [`interpreter`], which defines what the code means.
+//! - A run: `rules`, `callers`, `condition`, `input`, `goal`, and the [`interpreter`], which defines what the code means.
 //! - Declared types: `source_type`, and `layout` (the scalar at an offset).
 //! - Writing code: `builder`, and the `passes` that finish a body.
 //! - Tools: `call_graph`, `flow`, `rewrite`, `verify` and `display`.
@@ -16,6 +16,7 @@
 mod body;
 mod builder;
 mod call_graph;
+mod callers;
 mod condition;
 mod display;
 mod flow;
@@ -40,6 +41,7 @@ mod verify;
 pub use body::*;
 pub use builder::*;
 pub use call_graph::*;
+pub use callers::*;
 pub use condition::*;
 pub use flow::*;
 pub use goal::*;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use floatproof_float::MathLibrary;
 
 use crate::{
-    Body, Constant, FileId, FunctionId, GlobalId, IdVec, Position, Probe, ProbeId, Processor,
+    Body, Callers, Constant, FileId, FunctionId, GlobalId, IdVec, Position, Probe, ProbeId, Processor,
     Shape, Signedness, Site, SiteId, SourceType, SourceTypeId, Type, UnitId,
 };
 
@@ -28,6 +28,8 @@ pub struct Program {
     pub files: IdVec<FileId, PathBuf>,
     /// Types as the source declares them, for naming and shaping inputs.
     pub source_types: IdVec<SourceTypeId, SourceType>,
+    /// How its callers use it. It is empty until the program is closed.
+    pub callers: Callers,
 }
 
 impl Program {
@@ -148,6 +150,8 @@ pub enum Definition {
     Stub,
     /// It is generated, and stands for every function of its type that the program does not name.
     Unknown,
+    /// It is generated, and calls the program's functions as a caller would.
+    Driver,
 }
 
 impl Function {
@@ -158,7 +162,30 @@ impl Function {
 
     /// Whether it stands for code outside the program. It then has no site, probe, loop or call.
     pub fn is_generated(&self) -> bool {
-        self.definition != Definition::Source
+        matches!(self.definition, Definition::Stub | Definition::Unknown)
+    }
+
+    /// A function without parameters that stands for a caller of one like this.
+    pub fn driver(name: String, like: &Function, body: Body) -> Self {
+        Self {
+            symbol: name.clone(),
+            name,
+            definition: Definition::Driver,
+            unit: like.unit,
+            aliasing: Aliasing::default(),
+            external: false,
+            position: like.position,
+            parameters: Vec::new(),
+            results: Vec::new(),
+            source_parameters: Vec::new(),
+            source_result: None,
+            body,
+        }
+    }
+
+    /// Whether it stands for a caller.
+    pub fn is_driver(&self) -> bool {
+        self.definition == Definition::Driver
     }
 }
 
@@ -215,7 +242,8 @@ pub enum GlobalRole {
     Constant,
     /// It starts at its initial value, and keeps what setup and earlier calls wrote.
     Evolving,
-    /// It holds any value when an entry is called.
+    /// It may hold any value when an entry is called. In a run whose input sets no part of it, it
+    /// evolves from its initial value if it has one.
     Input,
 }
 

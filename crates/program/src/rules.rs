@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use floatproof_float::{MathMode, Rounding};
 
-use crate::{Check, Condition, FunctionId, Kinds, Program, SiteId};
+use crate::{Check, Condition, FunctionId, Input, Kinds, Program, SiteId};
 
 /// The rules that every engine runs a program by.
 ///
@@ -17,8 +17,11 @@ pub struct Rules {
     pub writers: Vec<FunctionId>,
     /// The conditions that proofs may rest on.
     pub accepted: BTreeSet<Condition>,
-    /// The functions without parameters that are called first. They raise nothing.
+    /// The functions without parameters that are called first. They raise nothing, unless an input
+    /// calls one itself.
     pub setup: Vec<FunctionId>,
+    /// Whether a run makes just one call after setup, as that of a whole program does.
+    pub calls_once: bool,
     /// The selected kinds.
     pub kinds: Kinds,
     /// Exceptions that the user accepts. They never end a run.
@@ -36,6 +39,12 @@ impl Rules {
     /// The functions that a witness may call: the entries, then the writers.
     pub fn callable(&self) -> impl Iterator<Item = FunctionId> {
         self.entries.iter().chain(&self.writers).copied()
+    }
+
+    /// The setup that runs before an input. One that calls a setup function takes over from there.
+    pub fn setup_before(&self, input: &Input) -> &[FunctionId] {
+        let first = input.calls.first().map(|call| call.function);
+        self.setup.split(|&id| Some(id) == first).next().unwrap_or_default()
     }
 
     /// Whether every proof needs [`Condition::Strict`], which is not accepted. Engines follow the

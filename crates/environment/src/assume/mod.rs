@@ -89,6 +89,13 @@ impl<'a> Assumptions<'a> {
         Self { stand_ins: stand_ins.clone(), ..self }
     }
 
+    /// The globals that they name.
+    pub fn globals(&self, program: &Program) -> BTreeSet<GlobalId> {
+        let names: FxHashSet<&str> = self.parsed.iter().flat_map(Expression::names).collect();
+        let is_named = |name: &str| crate::spellings(name, name).any(|it| names.contains(it));
+        program.globals.ids().filter(|&id| is_named(&program.globals[id].name)).collect()
+    }
+
     /// Puts the tests in. An entry that other code uses too is replaced by a copy with its tests.
     pub fn apply(
         mut self,

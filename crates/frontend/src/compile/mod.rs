@@ -8,6 +8,7 @@
 //! | `overlay`, `macros`, `predefined`, `literals` | change the text that clang reads |
 //! | `arithmetic`, `pragmas` | find what the build may do to floating-point code |
 //! | `generics` | finds the functions that Rust leaves out |
+//! | `members`, `modules` | find all code that can name the fields of a class, or of a struct of Rust |
 //! | `units`, `built_in`, `questions` | choose the units, and ask about what they lack |
 
 mod arithmetic;
@@ -21,6 +22,8 @@ mod known_flags;
 mod language;
 mod literals;
 mod macros;
+mod members;
+mod modules;
 mod overlay;
 mod paths;
 mod pragmas;
@@ -39,6 +42,8 @@ pub(crate) use compiler::Family;
 pub(crate) use generics::GENERIC_OPCODE;
 pub use language::Language;
 pub use macros::MACRO_PREFIX;
+pub(crate) use members::{member_functions, member_key};
+pub(crate) use modules::RustFile;
 pub(crate) use paths::resolved;
 pub(crate) use questions::answer_type;
 pub(crate) use units::Build;

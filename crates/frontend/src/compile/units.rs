@@ -5,13 +5,14 @@ use std::fs;
 use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
 
-use floatproof_environment::Contractions;
+use floatproof_environment::{Contractions, SetupCall};
 use floatproof_environment::library::is_modelled;
 use floatproof_program::{IdVec, Licence, Processor, UnitId};
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::driver::Driver;
+use super::members::Classes;
 use super::recipes::{Recipes, recipes};
 use crate::llvm::{ItemKind, Linkage};
 use crate::names::demangled;
@@ -36,6 +37,7 @@ pub(crate) struct Build {
     pub assembly: Vec<PathBuf>,
     /// What is known of the types of the names that no unit defines.
     pub declarations: Vec<Declarations>,
+    pub classes: Classes,
     pub(super) driver: Driver,
 }
 
@@ -62,6 +64,7 @@ impl Build {
             warnings,
             assembly,
             declarations: Vec::new(),
+            classes: Classes::default(),
             driver,
         };
         for unit in compiled {
@@ -70,7 +73,11 @@ impl Build {
         build.source_count = build.units.len();
         build.check_targets()?;
         build.driver.keep_unused = false;
-        build.add_callees(others, &request.setup);
+        if !request.options.probes {
+            build.add_members();
+        }
+        let setup = request.setup.iter().map(|text| SetupCall::parse(text).name.to_owned());
+        build.add_callees(others, &Vec::from_iter(setup));
         build.add_declarations(keep_unused)?;
         for unit in build.units.iter() {
             build.warnings.extend(unit.facts.warnings.iter().cloned());

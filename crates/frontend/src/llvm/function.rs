@@ -124,6 +124,14 @@ impl Module {
         Some(Header { result, result_text, prefix, parameters, variadic })
     }
 
+    /// Whether a function has one of these attributes.
+    pub fn has_attribute(&self, item: &Item, wanted: &[&str]) -> bool {
+        let header = self.item_text(item).lines().next().unwrap_or_default();
+        let number = header.rsplit_once(" #").and_then(|(_, after)| after.split_whitespace().next());
+        let group = number.and_then(|it| self.attribute_group(it));
+        group.unwrap_or_default().split(' ').any(|word| wanted.contains(&word))
+    }
+
     /// The debug information of a function.
     pub fn subprogram(&self, item: &Item) -> Option<Node<'_>> {
         self.node(debug_attachment(self.item_text(item).lines().next()?)?)

@@ -50,6 +50,14 @@ impl<'a> Node<'a> {
         self.word(key).parse().ok()
     }
 
+    /// A field that holds a number after its type, as in `i8 1`.
+    pub fn typed_number(&self, key: &str) -> Option<i128> {
+        match self.field(key)?.nth(1)? {
+            Token::Word(word) => word.parse().ok(),
+            _ => None,
+        }
+    }
+
     /// Whether any field holds this keyword.
     pub fn has_flag(&self, flag: &str) -> bool {
         { self.fields }.any(|token| token == Token::Word(flag))

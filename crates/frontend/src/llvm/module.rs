@@ -21,6 +21,7 @@ pub struct Module {
     text: String,
     by_name: FxHashMap<String, usize>,
     types: FxHashMap<String, (Range<usize>, OnceLock<Ty>)>,
+    attribute_groups: FxHashMap<String, Range<usize>>,
     nodes: FxHashMap<NodeId, Range<usize>>,
     pub(super) alias_targets: OnceLock<FxHashSet<String>>,
 }
@@ -74,6 +75,7 @@ impl Module {
             text: String::new(),
             by_name: FxHashMap::default(),
             types: FxHashMap::default(),
+            attribute_groups: FxHashMap::default(),
             nodes: FxHashMap::default(),
             alias_targets: OnceLock::new(),
         };
@@ -114,6 +116,9 @@ impl Module {
                     self.add(Item { name: name.into(), kind: ItemKind::Function, linkage, range });
                 }
             }
+            (Token::Word("attributes"), Token::Hash(number)) => {
+                self.attribute_groups.insert(number.to_owned(), range);
+            }
             (Token::Word("target"), Token::Word(key)) => match (key, lexer.nth(1)) {
                 ("triple", Some(Token::Text(text))) => self.triple = text.to_owned(),
                 ("datalayout", Some(Token::Text(text))) => self.layout_text = text.to_owned(),
@@ -150,6 +155,11 @@ impl Module {
 
     pub(super) fn named_type(&self, name: &str) -> Option<(&str, &OnceLock<Ty>)> {
         self.types.get(name).map(|(range, ty)| (&self.text[range.clone()], ty))
+    }
+
+    /// The definition of the group of attributes with this number.
+    pub(super) fn attribute_group(&self, number: &str) -> Option<&str> {
+        Some(&self.text[self.attribute_groups.get(number)?.clone()])
     }
 
     /// What follows `=` in the definition of a metadata node.

@@ -5,7 +5,7 @@ use floatproof_program::{Constant, Global, GlobalId, GlobalRole, Type, UnitId};
 use super::Linker;
 use super::symbols::Placed;
 use crate::compile::MACRO_PREFIX;
-use crate::llvm::{Layout, Linkage, Operand, Operation, Term, Ty};
+use crate::llvm::{Item, Layout, Linkage, Operand, Operation, Term, Ty};
 use crate::names::readable_name;
 
 /// The byte offset that constant indices add, and each other index with its stride.
@@ -46,6 +46,12 @@ fn size_of_type(layout: &Layout, expression: &Operation<'_>) -> Option<i64> {
     (matches!(base.term, Term::Zero) && scaled.is_empty() && bytes >= 0).then_some(bytes)
 }
 
+/// Whether a variable is a static of an inline function, or its guard. The linker sees it, but no
+/// code except that function's can name it.
+fn is_local_static(item: &Item) -> bool {
+    item.linkage != Linkage::Declared && ["_ZZ", "_ZGVZ"].iter().any(|it| item.name.starts_with(it))
+}
+
 impl<'u> Linker<'u> {
     pub fn declare_global(&mut self, (unit, item): Placed<'u>) -> GlobalId {
         let module = self.module(unit);
@@ -61,7 +67,8 @@ impl<'u> Linker<'u> {
             unit: Some(unit),
             role: GlobalRole::Input,
             size: size.filter(|&size| size > 0 || item.linkage != Linkage::Declared),
-            external: item.linkage != Linkage::Internal || module.has_external_alias(item),
+            external: item.linkage != Linkage::Internal && !is_local_static(item)
+                || module.has_external_alias(item),
             constant: variable.as_ref().is_some_and(|variable| variable.constant),
             initial: None,
             source_type: match own_type.or_else(|| self.symbols.declared_type(&item.name)) {

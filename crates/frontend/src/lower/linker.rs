@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use floatproof_environment::Additions;
+use floatproof_environment::{Additions, Interface, spellings};
 use floatproof_float::MathLibrary;
 use floatproof_program::{
     Aliasing, Body, Constant, Definition, Function, FunctionId, GlobalId, Position, ProbeId,
@@ -14,12 +14,12 @@ use super::copies::{Copies, Origin};
 use super::effects::Effects;
 use super::files::Files;
 use super::sites::{Sites, Widenings};
-use super::symbols::{Placed, Symbols, is_pure};
+use super::symbols::{Placed, Symbols};
 use super::type_table::TypeTable;
 use super::unwinding::Unwinding;
 use crate::compile::{Build, pointer_target};
 use crate::llvm::{Item, ItemKind, Linkage, Module, Node, Ty};
-use crate::names::readable_name;
+use crate::names::{demangled, readable_name};
 use crate::{Language, Links, Symbol};
 
 /// A program while it is built.
@@ -27,6 +27,7 @@ pub(crate) struct Linker<'u> {
     pub program: Program,
     pub links: Links,
     pub additions: Additions,
+    pub interface: Interface,
     pub(super) symbols: Symbols<'u>,
     pub(super) items: Items<'u>,
     pub(super) copies: Copies<'u>,
@@ -70,6 +71,7 @@ impl<'u> Linker<'u> {
             program: Program { target, ..Program::default() },
             links: Links::default(),
             additions,
+            interface: Interface::default(),
             symbols: Symbols::new(build),
             items: Items::default(),
             copies: Copies::default(),
@@ -98,6 +100,16 @@ impl<'u> Linker<'u> {
         let placed =
             *self.symbols.exported.get(name).filter(|it| it.1.linkage == Linkage::Declared)?;
         if let Symbol::Global(id) = self.symbol(placed) { Some(id) } else { None }
+    }
+
+    /// The variable with this name in the source, by preference that of one unit.
+    pub fn variable_named(&mut self, home: UnitId, name: &str) -> Option<GlobalId> {
+        let found = [home].into_iter().chain(self.symbols.units.ids()).find_map(|unit| {
+            let mut variables = self.module(unit).items.iter().filter(|it| it.kind == ItemKind::Variable);
+            let item = variables.find(|it| spellings(&demangled(&it.name), &it.name).any(|it| it == name))?;
+            self.symbols.resolve(unit, &item.name)
+        })?;
+        if let Symbol::Global(id) = self.symbol(found) { Some(id) } else { None }
     }
 
     /// The address that a name stands for.
@@ -151,6 +163,12 @@ impl<'u> Linker<'u> {
         }
     }
 
+    /// The same for the definition of its name that the program gets.
+    pub fn chosen_function(&mut self, unit: UnitId, item: &'u Item) -> Option<FunctionId> {
+        let (unit, item) = self.symbols.resolve(unit, &item.name)?;
+        (item.kind == ItemKind::Function).then(|| self.function(unit, item))
+    }
+
     fn symbol(&mut self, (unit, item): Placed<'u>) -> Symbol {
         if let Some(&symbol) = self.items.ids.get(&(unit, &item.name)) {
             return symbol;
@@ -197,8 +215,8 @@ impl<'u> Linker<'u> {
         let id = self.add_function(placed, key.1.clone(), key.2.clone());
         self.items.stubs.insert(key, id);
         self.describe_stub(id, placed);
-        let module = self.module(placed.0);
-        if is_pure(module, module.item_text(placed.1)) {
+        let writes_nothing = ["memory(none)", "memory(read)", "readnone", "readonly"];
+        if self.module(placed.0).has_attribute(placed.1, &writes_nothing) {
             self.additions.pure_stubs.insert(id);
         }
         id

@@ -90,12 +90,3 @@ impl<'u> Symbols<'u> {
         Some((unit, pointer.link("baseType")?))
     }
 }
-
-/// Whether a declaration says that its function writes no memory.
-pub(super) fn is_pure(module: &Module, declaration: &str) -> bool {
-    let Some((_, after)) = declaration.rsplit_once(" #") else { return false };
-    let number = after.split_whitespace().next().unwrap_or_default();
-    let group = module.text().rsplit_once(&format!("\nattributes #{number} = "));
-    let mut words = group.and_then(|(_, rest)| rest.lines().next()).unwrap_or_default().split(' ');
-    words.any(|word| matches!(word, "memory(none)" | "memory(read)" | "readnone" | "readonly"))
-}

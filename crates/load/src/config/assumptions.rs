@@ -6,6 +6,7 @@ use floatproof_environment::{Assumption, Subject, most_similar};
 use toml::Value;
 
 use super::accept::{SEPARATE, strings};
+use super::callers::PURE;
 use super::file::Config;
 
 /// The most elements that one key may stand for.
@@ -70,6 +71,7 @@ fn read(
                 .map(|it| UserAssumption::stated(subject.clone(), it, Some(span.clone()))),
         ),
         (_, None) if key == "assume" => return Err("`assume` takes C expressions in quotes".into()),
+        (Value::Boolean(_), _) if key == PURE && matches!(subject, Subject::Stub(_)) => {}
         // A variable may be called `separate` too, but its range has no strings.
         (_, Some(_)) if key == SEPARATE && matches!(subject, Subject::Entries(Some(_))) => {}
         (_, Some(_)) if [SEPARATE, "owned"].contains(&key) => {

@@ -57,6 +57,7 @@ pub(super) struct Content {
     pub globals: Table,
     pub functions: BTreeMap<Spanned<String>, Table>,
     pub stubs: BTreeMap<Spanned<String>, Table>,
+    pub objects: BTreeMap<Spanned<String>, Object>,
     pub suppress: Vec<Spanned<Suppression>>,
 }
 
@@ -73,6 +74,14 @@ pub(super) struct Accept {
     pub stubs: Vec<Spanned<String>>,
     pub function_pointers: bool,
     pub strict: bool,
+}
+
+/// One `[objects.TYPE]`.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Object {
+    pub constructors: Option<Vec<String>>,
+    pub methods: Option<Vec<String>>,
 }
 
 /// One `[[suppress]]`. A check must match all that it gives.

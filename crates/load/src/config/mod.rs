@@ -2,6 +2,7 @@
 
 mod accept;
 mod assumptions;
+mod callers;
 mod comments;
 mod file;
 mod names;

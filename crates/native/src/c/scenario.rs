@@ -291,7 +291,7 @@ impl Writer<'_, '_> {
         self.harness
             .reached
             .extend(self.harness.program.globals[id].unit.filter(|_| global.initial.is_some()));
-        if global.role != GlobalRole::Input {
+        if global.role != GlobalRole::Input || global.initial.is_some() && !input.sets(id) {
             return lines;
         }
         let lvalue = self.harness.global(id);

@@ -29,6 +29,9 @@ impl<'p> Writer<'p> {
     }
 
     pub fn function(&mut self, id: FunctionId) {
+        if self.program.functions[id].is_driver() {
+            return self.driver(id);
+        }
         let Some((unit, item, header)) = self.source(id) else {
             put!(
                 self.items,

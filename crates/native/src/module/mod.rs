@@ -5,6 +5,7 @@
 //! and local names and types get their unit's number as a prefix.
 
 mod calls;
+mod drivers;
 mod function;
 mod fusion;
 mod sites;

@@ -29,17 +29,10 @@ impl Writer<'_> {
     pub fn tables(&mut self, rules: &Rules) {
         let program = self.program;
         let entries = program.functions.ids().map(|id| self.entry(id)).collect::<Vec<_>>();
-        let calls: String = rules
-            .setup
-            .iter()
-            .map(|id| format!("call void {}()\n", entries[id.0 as usize]))
-            .collect();
-        put!(self.items, "define void @fp_set_up() {{\n{calls}ret void\n}}");
         self.table("fp_entries", "ptr", entries);
         let globals = program.globals.enumerated().map(|(id, global)| {
-            let dirty = global.initial.as_ref().is_some_and(|scalars| !scalars.is_empty())
-                || !rules.setup.is_empty() && global.size.is_some();
-            let cleared = u8::from(dirty && global.role == GlobalRole::Input);
+            let is_declared = global.initial.is_none() && global.role == GlobalRole::Input;
+            let cleared = u8::from(is_declared && !rules.setup.is_empty() && global.size.is_some());
             format!("{{ptr @g.{}, i64 {}, i64 {cleared}}}", id.0, global.room())
         });
         self.table("fp_globals", "{ptr, i64, i64}", globals.collect());
@@ -59,6 +52,9 @@ impl Writer<'_> {
 
     /// A function that calls this one with the input's next arguments, and records its results.
     fn entry(&mut self, id: FunctionId) -> String {
+        if self.program.functions[id].is_driver() {
+            return format!("@f.{}", id.0);
+        }
         let source = self.source(id).filter(|_| !self.program.functions[id].is_generated());
         let Some((unit, _, header)) = source else {
             return self.helper("void", "", &end(Ending::Unsupported));

@@ -4,16 +4,19 @@ use smallvec::SmallVec;
 
 use super::machine::{Frame, Machine};
 use super::{Base, Crash, Ending, Pointer, Resource, Scalar, Taint, Tainted};
-use crate::{Body, Callee, Datum, FunctionId, GlobalRole, Havoc, Id, StubTarget, Type, ValueId};
+use crate::{Body, Callee, Datum, FunctionId, Havoc, Id, StubTarget, Type, ValueId};
 
 type Values = SmallVec<[Tainted; 6]>;
 
 const BAD_CALL: Ending = Ending::Crashed(Crash::BadCall);
 
 impl Machine<'_> {
-    pub fn set_up(&mut self) -> Result<(), Ending> {
+    pub fn set_up(&mut self, functions: &[FunctionId]) -> Result<(), Ending> {
         self.in_setup = true;
-        for &function in &self.rules.setup {
+        if self.program.callers.setup.is_endless && functions.len() == self.rules.setup.len() {
+            return Err(Ending::OverLimit(Resource::Steps));
+        }
+        for &function in functions {
             self.enter(function, &[])?;
             self.run_frames()?;
         }
@@ -24,7 +27,7 @@ impl Machine<'_> {
     pub fn make_calls(&mut self) -> Result<(), Ending> {
         let used_by_setup: Vec<_> = self.memory.globals().collect();
         for id in used_by_setup {
-            if self.program.globals[id].role == GlobalRole::Input {
+            if self.takes_from_input(id) {
                 self.memory.remove(Base::Global(id));
             }
         }

@@ -444,6 +444,12 @@ impl<'a> Machine<'a> {
         self.program.globals[id].room()
     }
 
+    /// Whether the input decides what a global holds at the first call.
+    pub fn takes_from_input(&self, id: GlobalId) -> bool {
+        let global = &self.program.globals[id];
+        global.role == GlobalRole::Input && (global.initial.is_none() || self.input.sets(id))
+    }
+
     /// Creates a global when it is first used.
     pub fn prepare(&mut self, base: Base) -> Result<(), Ending> {
         let Base::Global(id) = base else { return Ok(()) };
@@ -451,7 +457,7 @@ impl<'a> Machine<'a> {
             return Ok(());
         }
         let (global, start) = (&self.program.globals[id], Pointer::to(base));
-        if !self.in_setup && global.role == GlobalRole::Input {
+        if !self.in_setup && self.takes_from_input(id) {
             self.memory.create(base, self.size_of(id), Taint::GLOBAL)?;
             for (_, cell) in self.input.globals.iter().filter(|(owner, _)| *owner == id) {
                 self.store(start.plus(cell.offset as i64), (cell.value.into(), Taint::GLOBAL))?;

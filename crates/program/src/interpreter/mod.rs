@@ -22,6 +22,9 @@ use crate::{Check, FunctionId, GlobalId, Goal, Input, Op, Program, Rules, Type, 
 /// How far [`Interpreter::escapes`] follows a bad value.
 const FOLLOWING_STEPS: u64 = 50_000;
 
+/// What each call before the last adds to the limit on steps.
+const STEPS_PER_EARLIER_CALL: u64 = 10_000;
+
 /// Sees every value that a run defines: parameters, block parameters and results.
 pub type Observer<'a> = dyn FnMut(FunctionId, ValueId, Scalar) + 'a;
 
@@ -54,6 +57,14 @@ impl Default for Limits {
     }
 }
 
+impl Limits {
+    /// Those for an input. A long sequence of calls gets more steps.
+    fn for_input(self, input: &Input) -> Self {
+        let earlier = input.calls.len().saturating_sub(1) as u64;
+        Self { steps: self.steps.saturating_add(earlier * STEPS_PER_EARLIER_CALL), ..self }
+    }
+}
+
 /// A program whose setup has run, ready for any number of inputs.
 #[derive(Clone)]
 pub struct Interpreter<'p> {
@@ -68,10 +79,8 @@ impl<'p> Interpreter<'p> {
     /// Runs the setup functions.
     pub fn new(program: &'p Program, rules: &'p Rules) -> Self {
         let limits = Limits::default();
-        let nothing = Input::default();
-        let mut machine = Machine::new(program, rules, limits, &nothing, Memory::default());
-        let setup_ending = machine.set_up().err().unwrap_or(Ending::Returned);
-        Self { program, rules, limits, after_setup: machine.memory, setup_ending }
+        let (after_setup, setup_ending) = set_up(program, rules, &rules.setup);
+        Self { program, rules, limits, after_setup, setup_ending }
     }
 
     /// The same, with other limits for each run.
@@ -149,14 +158,27 @@ impl<'p> Interpreter<'p> {
     }
 
     fn machine<'a>(&'a self, input: &'a Input, limits: Limits) -> Machine<'a> {
-        Machine::new(self.program, self.rules, limits, input, self.after_setup.clone())
+        let memory = match self.rules.setup_before(input) {
+            all if all.len() == self.rules.setup.len() => self.after_setup.clone(),
+            some => set_up(self.program, self.rules, some).0,
+        };
+        Machine::new(self.program, self.rules, limits.for_input(input), input, memory)
     }
 
     fn finish(&self, mut machine: Machine<'_>) -> Run {
+        let takes_over = self.rules.setup_before(machine.input).len() < self.rules.setup.len();
         let ending = match &self.setup_ending {
-            Ending::Returned => machine.make_calls().err().unwrap_or(Ending::Returned),
-            failure => failure.clone(),
+            failure if *failure != Ending::Returned && !takes_over => failure.clone(),
+            _ => machine.make_calls().err().unwrap_or(Ending::Returned),
         };
         machine.into_run(ending)
     }
+}
+
+/// The memory that some setup functions leave, and how they end.
+fn set_up(program: &Program, rules: &Rules, functions: &[FunctionId]) -> (Memory, Ending) {
+    let answers = &program.callers.setup.answers;
+    let mut machine = Machine::new(program, rules, Limits::default(), answers, Memory::default());
+    let ending = machine.set_up(functions).err().unwrap_or(Ending::Returned);
+    (machine.memory, ending)
 }

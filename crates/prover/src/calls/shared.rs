@@ -19,6 +19,8 @@ pub(crate) struct Shared<'p> {
     pub global_invariant: GlobalInvariant<'p>,
     pub calls: CallGraph,
     pub entries: BTreeSet<FunctionId>,
+    /// Those that drivers call. A condition may leave them to those, so nothing is left to them.
+    pub driven: BTreeSet<FunctionId>,
     pub insensitive: InsensitiveCache,
     /// Whether any code throws.
     pub may_unwind: bool,
@@ -35,6 +37,7 @@ impl<'p> Shared<'p> {
             calls: CallGraph::of(program, &global_invariant.surroundings.escapes),
             global_invariant,
             entries: rules.entries.iter().copied().collect(),
+            driven: program.callers.driven().map(|it| it.0).collect(),
             insensitive: InsensitiveCache::default(),
             may_unwind: (program.functions.iter().flat_map(|it| it.body.blocks.iter()))
                 .any(|block| matches!(block.terminator, Terminator::Stop(Stop::Unwind))),

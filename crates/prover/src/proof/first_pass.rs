@@ -236,6 +236,8 @@ impl<'p> Prover<'p> {
         let left = summary.exits.iter().map(|exit| self.shared.global_invariant.as_left(exit));
         let exits = Vec::from_iter(left.chain(observations.interrupted.take()));
         exits.iter().for_each(|exit| observations.writes.add_exit(exit));
+        observations.writes.hands_out_stored |=
+            self.shared.global_invariant.surroundings.keeps_pointers(root);
         observations.writes.end_root();
         let regions = &self.shared.global_invariant.surroundings.regions;
         for set in summary.exits.iter().flat_map(|exit| &exit.results) {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use floatproof_environment::{Separation, StubWrites, Surroundings};
-use floatproof_program::{Condition, Constant, GlobalId, Program, Rules};
+use floatproof_program::{Condition, Constant, GlobalId, Program, Rules, Type};
 
 use crate::sets::offsets::Offsets;
 use crate::sets::pointer::{ObjectId, Origin, Target};
@@ -43,6 +43,8 @@ pub(crate) struct GlobalInvariant<'p> {
     pub calls_stub: bool,
     /// Whether a stub may call back into code that writes memory.
     pub reentrant: bool,
+    /// Whether setup has ended.
+    has_begun: bool,
     /// What a stub may leave in memory.
     stub_fill: Fill,
 }
@@ -75,6 +77,7 @@ impl<'p> GlobalInvariant<'p> {
             outside: BTreeSet::new(),
             calls_stub,
             reentrant: stub_fill != Fill::Input(STUB_MEMORY),
+            has_begun: false,
             stub_fill,
         }
     }
@@ -111,6 +114,17 @@ impl<'p> GlobalInvariant<'p> {
     /// It only grows, and any run may depend on it.
     pub fn count_outside(&self) -> usize {
         self.outside.len()
+    }
+
+    fn is_instance(&self, id: ObjectId) -> bool {
+        matches!(id, ObjectId::Global(global) if self.surroundings.is_instance(global))
+    }
+
+    /// The globals that an address which was lost track of may be that of, once it has left its run.
+    /// An instance whose address a run keeps is not used in proofs.
+    fn stored(&self) -> Vec<GlobalId> {
+        let all = self.surroundings.escapes.stored.iter().copied();
+        all.filter(|&id| !self.surroundings.is_instance(id)).collect()
     }
 
     fn is_owned(&self, id: ObjectId) -> bool {
@@ -166,6 +180,8 @@ impl<'p> GlobalInvariant<'p> {
         let base = || self.base(id).read(access);
         match self.object(id).map(|object| object.read(access, Set::clone)) {
             Some((found, false)) => found,
+            // No driver reads the zeros that an instance starts with.
+            Some((found, true)) if self.is_instance(id) && !found.is_empty() => found,
             Some((found, true)) => found.join(&base()),
             None => base(),
         }
@@ -225,6 +241,7 @@ impl<'p> GlobalInvariant<'p> {
     /// Takes what the globals hold now for their initial values. A callback runs between the
     /// writes of one call, so where there is one, they say nothing of each other.
     pub fn end_setup(&mut self) {
+        self.has_begun = true;
         let is_followed =
             |id: ObjectId| !self.calls_back() && self.is_mutable(id) && self.base(id) == Fill::Zero;
         let followed = self.objects.iter().filter(|(id, _)| is_followed(**id));
@@ -246,6 +263,11 @@ impl<'p> GlobalInvariant<'p> {
             object.weak_updates.iter().map(|update| (*id, update.clone()))
         });
         let mut weak_updates: Vec<(ObjectId, WeakUpdate)> = listed.collect();
+        // No call starts from the numbers that the only one leaves. Its pointers still show what
+        // stubs can reach.
+        if self.has_begun && self.surroundings.is_single_call() {
+            weak_updates.retain(|it| !matches!(it.1.content, Content::Scalar(ty, _) if ty != Type::Pointer));
+        }
         if writes.havocked {
             weak_updates
                 .extend(self.mutable_objects().map(|id| (id, WeakUpdate::everywhere(Fill::Any))));
@@ -263,7 +285,7 @@ impl<'p> GlobalInvariant<'p> {
     fn hand_out(&mut self, writes: &Writes) {
         self.handed_out.extend(&writes.handed_out);
         if writes.hands_out_stored || writes.havocked {
-            self.handed_out.extend(&self.surroundings.escapes.stored);
+            self.handed_out.extend(self.stored());
         }
     }
 
@@ -278,7 +300,7 @@ impl<'p> GlobalInvariant<'p> {
                 // An address that was lost track of has been stored first.
                 if addresses.pointers().has(Target::Top) {
                     pending.extend(
-                        self.surroundings.escapes.stored.iter().map(|&id| ObjectId::Global(id)),
+                        self.stored().into_iter().map(ObjectId::Global),
                     );
                 }
             }
@@ -286,7 +308,8 @@ impl<'p> GlobalInvariant<'p> {
         seen.retain(|&id| self.is_mutable(id));
         let mut changed = &seen - &self.outside;
         let has_callbacks = self.reentrant && self.calls_stub;
-        for &id in seen.iter().filter(|&&id| !self.is_owned(id)).collect::<Vec<_>>() {
+        let is_written = !self.surroundings.is_alone();
+        for &id in seen.iter().filter(|&&id| is_written && !self.is_owned(id)).collect::<Vec<_>>() {
             // Input memory already holds whatever outside code itself could write.
             let is_input = self.base(id) != Fill::Zero;
             let own = (!is_input).then(|| WeakUpdate::everywhere(Fill::Input(id.behind())));

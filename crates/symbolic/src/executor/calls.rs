@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use floatproof_environment::Region;
-use floatproof_program::{Body, Callee, FunctionId, ValueId};
+use floatproof_program::{Body, Callee, FunctionId, SetupRun, ValueId};
 use floatproof_solver::Sort;
 
 use super::{Event, Executor, Step};
@@ -21,6 +21,11 @@ impl<'e> Executor<'e> {
     /// Makes the next call from outside the program.
     pub(super) fn start_call(&mut self) -> Step {
         if let Some(&function) = self.rules.setup.get(self.state.set_up) {
+            // The answers that get setup past the hardware are not followed here.
+            let SetupRun { answers, is_endless } = &self.program.callers.setup;
+            if *is_endless || !(answers.nondets.is_empty() && answers.stub_calls.is_empty()) {
+                return Err(Event::End);
+            }
             self.state.set_up += 1;
             return self.enter(function, &[]);
         }

@@ -3,16 +3,16 @@
 mod declared;
 mod inferred;
 mod parameters;
-mod spelling;
+mod records;
 
 use floatproof_float::Format;
 use floatproof_program::{Field, Shape, Signedness, SourceType, SourceTypeId, UnitId};
 
-use self::spelling::spell;
 use super::Linker;
 use crate::Language;
 use crate::debug_info::{MAX_DEPTH, dimensions, is_wrapper, layers, tag, underlying};
 use crate::llvm::Node;
+use crate::spelling::spell;
 
 impl<'u> Linker<'u> {
     /// The source type that a node of debug information describes.
@@ -21,6 +21,7 @@ impl<'u> Linker<'u> {
         while let Some((id, node)) = self.tables.types.pending.pop() {
             if let Some(node) = self.module(unit).node(node).and_then(underlying) {
                 self.program.source_types[id].shape = self.shape(unit, node);
+                self.note_record(id, unit, node);
             }
         }
         id

@@ -6,7 +6,7 @@ use crate::llvm::Node;
 use crate::names::qualified_name;
 
 /// How C declares `inner` with this type; with an empty `inner`, the type's name.
-pub(super) fn spell(
+pub(crate) fn spell(
     node: Option<Node<'_>>,
     inner: &str,
     language: Language,
