@@ -64,6 +64,7 @@ fn render_site(
     let (severity, label) = match checks.iter().map(report::Check::standing).min() {
         Some(Standing::Ordinary) => (Severity::Error, "fails on ordinary input"),
         Some(Standing::Extreme) => (Severity::Warning, "fails on extreme input"),
+        Some(Standing::Forged) => (Severity::Warning, "fails on forged input"),
         Some(Standing::Safe | Standing::Unreachable) => (Severity::Note, "proved safe"),
         Some(Standing::Conditional) => (Severity::Note, "safe only under conditions"),
         _ => (Severity::Note, "not proved"),

@@ -51,7 +51,8 @@ pub mod report {
     #[doc(inline)]
     pub use floatproof_report::{
         Assignment, Check, Conclusion, Condition, ConditionClass, Confirmed, Earlier, EarlierCall,
-        Entry, EntryStatus, Finding, Header, Kind, MergeError, Open, OpenReason, Place, Policy,
-        ReadError, Report, Shard, Standing, Stopped, Summary, Verdict, Witness, merge,
+        Entry, EntryStatus, Finding, Group, Header, Kind, MergeError, Open, OpenReason, Place,
+        Policy, Precondition, ReadError, Report, Shard, Standing, Stopped, Summary, Verdict,
+        Witness, merge,
     };
 }

@@ -45,7 +45,7 @@ pub enum Earlier {
     Absent,
     /// It raised on ordinary input.
     Ordinary,
-    /// It raised on extreme input only.
+    /// It raised on extreme or forged input only.
     Extreme,
     /// It was `bounded` or `unknown`.
     Open,
@@ -85,12 +85,18 @@ pub struct Check {
     /// The conditions for one shard's entries, if entries of other shards reach the check too.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub in_shard_safe_if: Vec<Condition>,
+    /// If it raises, the entries that are not proved to miss it. A shard lists them for any check.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub reached_from: Vec<String>,
     /// Why the user accepts this exception.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub suppressed: Option<String>,
     /// What the baseline said of it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub baseline: Option<Earlier>,
+    /// If it raised in the baseline too, the entries that reach it and that the baseline lacks.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub new_entries: Vec<String>,
 }
 
 impl Check {
@@ -107,8 +113,10 @@ impl Check {
             safe_if: Vec::new(),
             in_shard: None,
             in_shard_safe_if: Vec::new(),
+            reached_from: Vec::new(),
             suppressed: None,
             baseline: None,
+            new_entries: Vec::new(),
         }
     }
 
@@ -131,7 +139,7 @@ impl Check {
     }
 
     /// What the checks of one operation have in common.
-    fn site(&self) -> (&Place, u32, &str, &str) {
+    pub(crate) fn site(&self) -> (&Place, u32, &str, &str) {
         (&self.place, self.ordinal, &self.function, &self.operation)
     }
 }

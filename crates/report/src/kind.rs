@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-/// A way in which an operation goes wrong, the most serious first.
+/// A way in which an operation goes wrong. The exceptions come first, by how serious they are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
@@ -25,6 +25,8 @@ pub enum Kind {
     Underflow,
     /// The result is subnormal, exact or not.
     Subnormal,
+    /// The code breaks what `--ensure` or an assumption states.
+    Contract,
 }
 
 impl Kind {
@@ -38,6 +40,7 @@ impl Kind {
         Kind::Assert,
         Kind::Underflow,
         Kind::Subnormal,
+        Kind::Contract,
     ];
 
     /// One sentence on what it means.
@@ -53,6 +56,7 @@ impl Kind {
             Kind::Assert => "An assertion fails.",
             Kind::Underflow => "A floating-point result is tiny and loses precision.",
             Kind::Subnormal => "A floating-point result is subnormal.",
+            Kind::Contract => "The code breaks what is ensured or assumed of it.",
         }
     }
 }

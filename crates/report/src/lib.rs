@@ -8,6 +8,7 @@
 //! `floatproof::report` exports. Those that may grow are `#[non_exhaustive]`.
 
 mod baseline;
+mod causes;
 mod check;
 mod condition;
 mod coverage;
@@ -29,6 +30,7 @@ mod verdict;
 mod witness;
 mod wording;
 
+pub use causes::by_cause;
 pub use check::*;
 pub use condition::*;
 pub use coverage::*;

@@ -58,6 +58,7 @@ pub fn merge(mut shards: Vec<(String, Report)>) -> Result<Report, MergeError> {
             check.safe_if.append(&mut check.in_shard_safe_if);
             // A shard's baseline excuses nothing here: only the caller's does.
             check.baseline = None;
+            check.new_entries.clear();
             match checks.entry(check.id.clone()) {
                 Entry::Vacant(slot) => drop(slot.insert(check)),
                 Entry::Occupied(mut slot) => join(slot.get_mut(), check),
@@ -68,6 +69,9 @@ pub fn merge(mut shards: Vec<(String, Report)>) -> Result<Report, MergeError> {
         if let EntryStatus::Skipped { known, .. } = &mut entry.status {
             *known = false;
         }
+    }
+    for check in checks.values_mut().filter(|check| check.finding().is_none()) {
+        check.reached_from.clear();
     }
     header.partial = header.stopped.is_some();
     header.entries.sort_by(|a, b| a.function.cmp(&b.function));
@@ -84,6 +88,9 @@ fn join(check: &mut Check, other: Check) {
     } else {
         check.safe_if.clear();
     }
+    check.reached_from.extend(other.reached_from);
+    check.reached_from.sort();
+    check.reached_from.dedup();
     check.verdict = check.verdict.clone().join(other.verdict);
     if check.is_conditional() && check.safe_if.is_empty() {
         check.verdict = Verdict::Unknown(OpenReason::Budget.into());

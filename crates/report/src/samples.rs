@@ -4,35 +4,34 @@ use crate::*;
 
 pub const SAFE: Verdict = Verdict::Safe { unreachable: false };
 
-pub fn raises(ordinary: bool) -> Verdict {
-    Verdict::Raises(Box::new(Finding {
-        confirmed: Confirmed::Native,
-        ordinary,
+pub fn finding() -> Finding {
+    let witness = Witness { function: "f".into(), text: "f(x = -1)".into(), ..Witness::default() };
+    Finding {
+        ordinary: true,
         escapes: true,
-        avoidable: None,
         message: "sqrt(-1) is NaN".into(),
         cause: "argument is negative".into(),
         notes: vec!["the NaN reaches a result".into()],
-        rests_on: Vec::new(),
-        witness: Witness { function: "f".into(), text: "f(x = -1)".into(), ..Witness::default() },
-    }))
+        ..Finding::new(witness, Confirmed::Native)
+    }
+}
+
+pub fn raises(ordinary: bool) -> Verdict {
+    Verdict::Raises(Box::new(Finding { ordinary, ..finding() }))
+}
+
+pub fn near_miss() -> Verdict {
+    Verdict::Raises(Box::new(Finding { avoidable: Some(Some(true)), ..finding() }))
+}
+
+pub fn forged() -> Verdict {
+    Verdict::Raises(Box::new(Finding { forged: vec!["sets `g`".into()], ..finding() }))
 }
 
 pub fn check(line: u32, kind: Kind, verdict: Verdict) -> Check {
-    Check {
-        id: format!("{line:06x}{:06x}", kind as u32),
-        place: Place { file: "f.c".into(), line, column: 12 },
-        ordinal: 0,
-        function: "f".into(),
-        operation: "sqrt".into(),
-        kind,
-        verdict,
-        safe_if: Vec::new(),
-        in_shard: None,
-        in_shard_safe_if: Vec::new(),
-        suppressed: None,
-        baseline: None,
-    }
+    let place = Place { file: "f.c".into(), line, column: 12 };
+    let id = format!("{line:06x}{:06x}", kind as u32);
+    Check { function: "f".into(), operation: "sqrt".into(), ..Check::new(id, place, kind, verdict) }
 }
 
 /// A check that is safe if these globals are owned.

@@ -20,7 +20,8 @@ impl Report {
                 conditions.extend(needing.flat_map(|check| &check.safe_if));
             }
         }
-        Summary { counts, conditions: conditions.len() }
+        let likely = self.operations().filter(|it| it.iter().any(Check::is_likely_fault)).count();
+        Summary { counts, likely, conditions: conditions.len() }
     }
 
     /// The caveat on `safe`, while there is both a proof and something that may come before it.
@@ -34,6 +35,7 @@ impl Report {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Summary {
     counts: BTreeMap<Standing, usize>,
+    likely: usize,
     /// How many conditions the conditional operations have between them.
     conditions: usize,
 }
@@ -42,6 +44,11 @@ impl Summary {
     /// The number of operations of this standing.
     pub fn count(&self, standing: Standing) -> usize {
         self.counts.get(&standing).copied().unwrap_or(0)
+    }
+
+    /// How many of the operations that fail on ordinary input have a finding of the first group.
+    pub fn likely_faults(&self) -> usize {
+        self.likely
     }
 
     /// The standings that occur, with their counts.
@@ -58,11 +65,20 @@ impl Summary {
     pub(crate) fn phrase(&self, standing: Standing) -> String {
         let one = self.count(standing) == 1;
         let phrase = match standing {
+            Standing::Ordinary if self.likely > 0 => {
+                let verb = if one { "fails" } else { "fail" };
+                &format!("{verb} on ordinary input ({})", counted(self.likely, "likely fault"))
+            }
             Standing::Ordinary if one => "fails on ordinary input",
             Standing::Ordinary => "fail on ordinary input",
             Standing::Extreme if self.count(Standing::Ordinary) > 0 => "only on extreme input",
             Standing::Extreme if one => "fails only on extreme input",
             Standing::Extreme => "fail only on extreme input",
+            Standing::Forged if self.counts.range(..standing).next().is_some() => {
+                "only on forged input"
+            }
+            Standing::Forged if one => "fails only on forged input",
+            Standing::Forged => "fail only on forged input",
             Standing::Known => "known from the baseline",
             Standing::Unknown => "unknown",
             Standing::Bounded => "clear only up to a loop bound",

@@ -13,7 +13,7 @@ use super::status::Status;
 pub struct Presentation {
     #[command(flatten)]
     pub output: Output,
-    /// Show every finding, extreme and suppressed ones too, and every open check
+    /// Show every finding, extreme, forged and suppressed ones too, and every open check
     #[arg(long, help_heading = "Report")]
     all: bool,
     /// List all that the proofs assume
@@ -37,6 +37,8 @@ enum FailOn {
     Any,
     /// Those whose inputs are zero or between 1e-9 and 1e9 in magnitude
     Ordinary,
+    /// Those where a real caller gets a bad value, and exact arithmetic would have been fine
+    Likely,
 }
 
 impl Presentation {
@@ -70,6 +72,7 @@ impl Presentation {
         }
         let mut policy = Policy::default();
         policy.ordinary_only = self.fail_on == FailOn::Ordinary;
+        policy.likely_only = self.fail_on == FailOn::Likely;
         policy.require_proof = self.require_proof;
         Ok(match report.conclusion(policy) {
             Conclusion::Clean => Status::Success,

@@ -46,6 +46,7 @@ fn style(standing: Standing) -> (Tone, &'static str) {
     match standing {
         Standing::Ordinary => (Tone::Bad, "ordinary"),
         Standing::Extreme => (Tone::Warn, "extreme"),
+        Standing::Forged => (Tone::Warn, "forged"),
         Standing::Known => (Tone::Muted, "known"),
         Standing::Unknown => (Tone::Open, "unknown"),
         Standing::Bounded => (Tone::Open, "bounded"),

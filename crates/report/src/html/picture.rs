@@ -104,7 +104,7 @@ fn colour(sample: Sample) -> &'static str {
         Sample::Raised(Kind::Overflow) => "#f0a030",
         Sample::Raised(Kind::Conversion) => "#e377c2",
         Sample::Raised(Kind::Integer) => "#8c564b",
-        Sample::Raised(Kind::Assert) => "#444444",
+        Sample::Raised(Kind::Assert | Kind::Contract) => "#444444",
         Sample::Raised(Kind::Underflow) => "#3b82d6",
         Sample::Raised(Kind::Subnormal) => "#8fc3f0",
         Sample::Clean => "#cfe9d6",

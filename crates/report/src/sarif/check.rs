@@ -38,7 +38,7 @@ fn conditions(report: &Report) -> Vec<String> {
 fn result(check: &Check, sources: &Sources) -> Value {
     let (level, text) = match check.finding() {
         Some(finding) => (
-            if finding.ordinary { "error" } else { "warning" },
+            if finding.group() == crate::Group::Remote { "warning" } else { "error" },
             format!(
                 "{}: {}.\nInput: {}\n{}",
                 finding.message,

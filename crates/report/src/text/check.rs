@@ -8,7 +8,7 @@ use super::conditions::push_conditions;
 use super::{BOLD, Detail, Diagnostic, GREEN, RED, Severity, YELLOW};
 use super::{printable, push_assumptions, push_caveats, push_line, styled};
 use crate::summary::EARLIER_EXCEPTION;
-use crate::{Check, Earlier, Finding, Report, Sources, Standing, counted};
+use crate::{Check, Earlier, Finding, Report, Sources, Standing, by_cause, counted, listed};
 
 /// Past this many, findings take one line each, so that the best ones stay in sight.
 const FINDINGS_IN_FULL: usize = 10;
@@ -45,21 +45,42 @@ pub fn render_footer(report: &Report) -> String {
 
 /// One finding with its snippet and its input.
 pub fn render_finding(check: &Check, finding: &Finding, sources: &Sources) -> String {
+    render_cause(check, finding, &[], sources)
+}
+
+/// The same, with the places of other findings that have its cause.
+fn render_cause(
+    check: &Check,
+    finding: &Finding,
+    others: &[(&Check, &Finding)],
+    sources: &Sources,
+) -> String {
     let mut notes = vec![format!("input: {}", folded(&finding.witness.text))];
     notes.extend(finding.remarks());
     notes.extend(check.suppressed.iter().map(|reason| format!("suppressed: {reason}")));
     notes.extend(match check.baseline {
         Some(Earlier::Safe) => Some("the baseline proved this safe".into()),
+        _ if !check.new_entries.is_empty() => {
+            let names: Vec<String> = check.new_entries.iter().map(|it| format!("`{it}`")).collect();
+            Some(format!("the baseline has it too, but not by way of {}", listed(&names)))
+        }
         _ if check.standing() == Standing::Known => Some("known from the baseline".into()),
         _ => None,
     });
     if let Some(last) = notes.last_mut() {
         let _ = write!(last, " (id {})", check.id);
     }
+    if !others.is_empty() {
+        let places = others.iter().map(|(other, _)| match other.site() == check.site() {
+            true => format!("{} here", other.kind),
+            false => format!("{} at {}", other.kind, other.place),
+        });
+        notes.push(format!("with the same cause: {}", listed(&Vec::from_iter(places))));
+    }
     notes.extend(check.condition_remarks());
     let severity = match check.standing() {
         Standing::Ordinary => Severity::Error,
-        Standing::Extreme => Severity::Warning,
+        Standing::Extreme | Standing::Forged => Severity::Warning,
         _ => Severity::Note,
     };
     let (title, label) = (&finding.message, &finding.cause);
@@ -84,14 +105,24 @@ fn push_findings(out: &mut String, report: &Report, sources: &Sources, detail: D
             || detail.unproved && check.lacks_proof()
     });
     findings.sort_by_key(|(check, _)| check.standing());
-    let in_full = if detail.all { findings.len() } else { FINDINGS_IN_FULL.min(findings.len()) };
-    let (first, rest) = findings.split_at(in_full);
-    for (check, finding) in first {
-        out.push_str(&render_finding(check, finding, sources));
+    if detail.all {
+        out.extend(findings.iter().map(|(check, it)| render_finding(check, it, sources)));
+        return;
     }
-    for (check, finding) in rest {
-        let (style, word) = if finding.ordinary { (RED, "error") } else { (YELLOW, "warning") };
-        let text = format!("{}: {}", check.place, finding.message);
+    let causes = by_cause(&findings);
+    let (first, rest) = causes.split_at(FINDINGS_IN_FULL.min(causes.len()));
+    for cause in first {
+        out.push_str(&render_cause(cause[0].0, cause[0].1, &cause[1..], sources));
+    }
+    for cause in rest {
+        let (check, finding) = cause[0];
+        let is_error = check.standing() == Standing::Ordinary;
+        let (style, word) = if is_error { (RED, "error") } else { (YELLOW, "warning") };
+        let mut text = format!("{}: {}", check.place, finding.message);
+        text.extend(finding.precondition.iter().map(|it| format!("; {}", it.text)));
+        if cause.len() > 1 {
+            let _ = write!(text, " (and {} more)", cause.len() - 1);
+        }
         push_line(out, style, &format!("{word}[{}]", check.kind), &text);
     }
     if !rest.is_empty() {
@@ -144,7 +175,7 @@ fn push_summary(out: &mut String, report: &Report, detail: Detail) {
         .map(|(standing, count)| {
             let (style, hidden) = match standing {
                 Standing::Ordinary => (RED, false),
-                Standing::Extreme => (YELLOW, !detail.all),
+                Standing::Extreme | Standing::Forged => (YELLOW, !detail.all),
                 Standing::Safe => (GREEN, false),
                 _ => (Style::new(), false),
             };
