@@ -50,7 +50,8 @@ impl<'a> Reporter<'a> {
             reported
         };
         let mut checks: Vec<_> = outcome.verdicts.par_iter().map(with_conditions).collect();
-        self.classify(checks.iter_mut().zip(outcome.verdicts.values()));
+        self.classify(checks.iter_mut().zip(&outcome.verdicts));
+        self.name_entries(&mut checks, entries, outcome);
         Ok(Report::new(self.complete(header(), entries, outcome), checks))
     }
 
@@ -58,22 +59,53 @@ impl<'a> Reporter<'a> {
     /// ordinary input go first.
     pub fn classify<'c>(
         &self,
-        checks: impl Iterator<Item = (&'c mut report::Check, &'c analysis::Verdict)>,
+        checks: impl Iterator<Item = (&'c mut report::Check, (&'c Check, &'c analysis::Verdict))>,
     ) {
         // Underflows do not end a run, so many findings share an input.
-        let mut by_input: HashMap<&Input, Vec<&mut Finding>> = HashMap::new();
-        for (check, verdict) in checks {
+        let mut by_input: HashMap<&Input, Vec<(Check, &mut Finding)>> = HashMap::new();
+        for (reported, (&check, verdict)) in checks {
             if let (Verdict::Raises(finding), analysis::Verdict::Raises(found)) =
-                (&mut check.verdict, verdict)
-                && finding.avoidable.is_some()
+                (&mut reported.verdict, verdict)
             {
-                by_input.entry(&found.input).or_default().push(finding);
+                by_input.entry(&found.input).or_default().push((check, finding));
             }
         }
         let mut groups = Vec::from_iter(by_input);
-        groups.sort_by_key(|(_, findings)| (!findings[0].ordinary, Reverse(findings.len())));
+        groups.sort_by_key(|(_, findings)| {
+            (findings[0].1.group(), !findings[0].1.escapes, Reverse(findings.len()))
+        });
         let in_time = groups.into_iter().take_while(|_| !(self.is_late)());
         in_time.par_bridge().for_each(|(input, findings)| self.findings.classify(input, findings));
+    }
+
+    /// Lists the entries that may raise each finding. A shard does so for open checks too, which
+    /// another shard may raise.
+    fn name_entries(
+        &self,
+        checks: &mut [report::Check],
+        entries: &[FunctionId],
+        outcome: &Outcome,
+    ) {
+        let is_shard = entries.len() < self.loaded.rules.entries.len();
+        let mut wanted: HashMap<Check, &mut report::Check> = (outcome.verdicts.keys().copied())
+            .zip(checks)
+            .filter(|(_, reported)| is_shard || reported.finding().is_some())
+            .collect();
+        for (&entry, facts) in &outcome.entries {
+            if !facts.unproved.iter().any(|check| wanted.contains_key(check)) {
+                continue;
+            }
+            // What is open at a callback is open at every entry, even one that cannot call it.
+            for check in self.loaded.checks_of([entry]).filter(|it| facts.unproved.contains(it)) {
+                if let Some(reported) = wanted.get_mut(&check) {
+                    reported.reached_from.push(self.program.functions[entry].name.clone());
+                }
+            }
+        }
+        for reported in wanted.into_values() {
+            reported.reached_from.sort();
+            reported.reached_from.dedup();
+        }
     }
 
     fn complete(&self, mut header: Header, entries: &[FunctionId], outcome: &Outcome) -> Header {

@@ -3,16 +3,14 @@
 use std::collections::BTreeSet;
 
 use floatproof_analysis::Confirmation;
-use floatproof_float::Float;
 use floatproof_load::Loaded;
-use floatproof_precise::true_result;
-use floatproof_program::interpreter::{
-    Base, Escape, Interpreter, NondetSource, Raised, Run, Scalar, Taint,
-};
-use floatproof_program::{Cell, Check, GlobalId, Goal, Input, Kind, NondetReason, Program};
+use floatproof_precise::{Consequence, Exact, Rerun};
+use floatproof_program::interpreter::{Base, Interpreter, NondetSource, Raised, Run, Taint};
+use floatproof_program::{Cell, Check, GlobalId, Goal, Input, NondetReason, Program};
 use floatproof_report::{Assignment, Confirmed, Finding, listed};
 use floatproof_witness::{UNDEFINED_BITS, name_input, number};
 
+use crate::consequence;
 use crate::operation::message_and_cause;
 
 const READS_UNDEFINED: &str =
@@ -44,36 +42,32 @@ impl<'a> FindingBuilder<'a> {
         let run = self.interpreter.run_to(input, Goal::Raise(check));
         let raised = run.raised(check)?;
         let (message, cause) = message_and_cause(self.program, raised);
-        let escape = self.interpreter.escapes(input, check, run.steps);
+        let consequence = Consequence::of(&self.interpreter, input, check);
         let mut notes: Vec<String> = self.call_chain(raised).into_iter().collect();
         notes.extend(self.definitions(input));
-        notes.extend(self.escape_note(raised, escape));
+        notes.extend(consequence::escape_note(self.program, raised, &consequence));
         let mut witness = name_input(self.program, &self.loaded.rules, input);
         if raised.taint.contains(Taint::UNDEFINED) {
             witness.memory.push(Assignment { name: UNDEFINED_BITS.into(), value: "0".into() });
             notes.push(READS_UNDEFINED.into());
         }
         let mut finding = Finding::new(witness, confirmed(by));
-        finding.ordinary = input.is_ordinary();
-        finding.escapes = escape.is_some();
-        finding.avoidable = matches!(check.kind, Kind::Overflow | Kind::Underflow).then_some(None);
+        (finding.ordinary, finding.plain) = (input.is_ordinary(), input.is_plain());
+        finding.escapes = consequence.escapes();
+        finding.result = consequence::result(&consequence);
+        finding.avoidable = Some(None);
         (finding.message, finding.cause, finding.notes) = (message, cause, notes);
         finding.rests_on = self.rests_on(input, &run, raised.taint);
         Some(finding)
     }
 
-    /// Marks the overflows and underflows of an input as avoidable if its true result is in the
-    /// normal range.
-    pub fn classify(&self, input: &Input, findings: Vec<&mut Finding>) {
-        let Some(result) = true_result(&self.interpreter, input) else { return };
-        let verdict = match result.in_range {
-            true => "so another way to compute it may stay in range",
-            false => "which is itself out of range",
-        };
-        let note = format!("in arbitrary precision the result is {}, {verdict}", result.text);
-        for finding in findings {
-            finding.avoidable = Some(Some(result.in_range));
-            finding.notes.push(note.clone());
+    /// Says of the findings of one input whether they are avoidable.
+    pub fn classify(&self, input: &Input, findings: Vec<(Check, &mut Finding)>) {
+        let mut rerun = Rerun::thorough(&self.interpreter, input);
+        for (check, finding) in findings {
+            let exact = rerun.judge(&Consequence::of(&self.interpreter, input, check));
+            finding.avoidable = Some(exact.as_ref().map(Exact::is_avoidable));
+            finding.notes.extend(exact.map(|it| consequence::exact_note(check.kind, &it)));
         }
     }
 
@@ -92,25 +86,6 @@ impl<'a> FindingBuilder<'a> {
             links.splice(middle.clone(), [format!("{} more", middle.len())]);
         }
         Some(format!("calls: {}", links.join(" -> ")))
-    }
-
-    fn escape_note(&self, raised: &Raised, escape: Option<Escape>) -> Option<String> {
-        let is_infinite = raised.result.and_then(Scalar::float).is_some_and(Float::is_infinite);
-        let value = match raised.check.kind {
-            Kind::Invalid => "the NaN",
-            _ if is_infinite => "the infinity",
-            Kind::Underflow | Kind::Subnormal => "the tiny value",
-            Kind::Assert => return None,
-            _ => "the bad value",
-        };
-        Some(match escape {
-            Some(Escape::Result) => format!("{value} reaches the return value"),
-            Some(Escape::OutParameter) => format!("{value} is stored through a pointer parameter"),
-            Some(Escape::Global(id)) => {
-                format!("{value} is stored in `{}`", self.program.globals[id].name)
-            }
-            None => format!("on this input {value} was not seen to reach a result"),
-        })
     }
 
     fn is_macro(&self, id: GlobalId) -> bool {

@@ -2,7 +2,7 @@
 //!
 //! | Module | What it describes |
 //! |---|---|
-//! | `checks`, `finding`, `operation` | the verdict on each check, and what a witness does |
+//! | `checks`, `finding`, `operation`, `consequence` | the verdict on each check, and what a witness does |
 //! | `header`, `outcome` | the run, its assumptions, its entries and its internal errors |
 //! | `coverage`, `objective`, `test_program` | what `cover` found, and its tests as C |
 //! | `explanation` | what `explain` found |
@@ -11,6 +11,7 @@
 //! Internal to floatproof: this interface may change in any release.
 
 mod checks;
+mod consequence;
 mod coverage;
 mod explanation;
 mod finding;

@@ -57,6 +57,7 @@ pub(crate) fn message_and_cause(program: &Program, raised: &Raised) -> (String, 
             _ => (format!("{expression} overflows"), format!("result does not fit a {ty}")),
         },
         Kind::Assert => ("an assertion fails".into(), "condition is false".into()),
+        Kind::Contract => ("a contract is broken".into(), "condition is false".into()),
     }
 }
 
@@ -72,7 +73,7 @@ fn expression(site: &Site, operands: &[Scalar]) -> String {
     }
 }
 
-fn number(value: Scalar) -> String {
+pub(crate) fn number(value: Scalar) -> String {
     match value.float() {
         Some(float) if float.is_nan() => "NaN".into(),
         Some(float) => float.to_string(),

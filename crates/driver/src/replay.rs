@@ -91,7 +91,7 @@ impl<'a> Replayer<'a> {
         };
         let verdict = analysis::Verdict::Raises(Box::new(analysis::Finding { input, confirmed }));
         let mut reported = reporter.check(check, &verdict);
-        reporter.classify([(&mut reported, &verdict)].into_iter());
+        reporter.classify([(&mut reported, (&check, &verdict))].into_iter());
         Replayed::Raises(Box::new(reported))
     }
 }

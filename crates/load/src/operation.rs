@@ -13,6 +13,7 @@ pub fn operation_name(site: &Site) -> String {
         (Operation::ToInteger, _) => "(integer)".into(),
         (Operation::Int(op), _) => int_symbol(op).into(),
         (Operation::Assert, _) => "assert".into(),
+        (Operation::Contract, _) => "contract".into(),
     }
 }
 

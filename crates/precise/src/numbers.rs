@@ -1,105 +1,37 @@
 //! The arithmetic of one run at one precision.
-//!
-//! A real that no float holds is NaN-boxed: it passes through the interpreter as a NaN whose
-//! payload is its index in a table. So memory, calls and copies need no change.
 
-use std::collections::BTreeMap;
+use std::cmp::Ordering;
 
 use floatproof_float::{BinaryOp, Float, Format, MathFunction};
-use floatproof_program::interpreter::{
-    Arithmetic, Base, Evaluated, Pointer, Run, Scalar, evaluate,
-};
+use floatproof_program::interpreter::{Arithmetic, Evaluated, Pointer, Scalar, evaluate};
 use floatproof_program::{Cast, Kind, Kinds, Op, Rules, Signedness, Type};
 
+use crate::boxes::{Boxes, Number};
 use crate::functions::{apply, finite};
-use crate::real::{
-    self, Context, Real, exponent_above, from_finite, is_negative, is_zero, to_float,
-};
+use crate::outputs::Stores;
+use crate::real::{self, Context, Real, exponent_above, is_negative, is_zero, to_float};
 
-/// The tag of a NaN-boxed real: the first bits of the fraction, and their number.
-const TAG: (u128, u32) = (0b1011, 4);
 /// Exponents stay far from where they would overflow.
-const MAX_EXPONENT: isize = 1 << 50;
+const MAX_EXPONENT: isize = 1 << 58;
 /// What an elementary function costs, in operations.
 const FUNCTION_EFFORT: u64 = 150;
-
-/// A float of the program.
-#[derive(Clone, Debug)]
-pub enum Number {
-    /// One that its format holds.
-    Representable(Float),
-    /// Any other, and whether it has been computed without rounding.
-    Real(Real, Format, bool),
-}
-
-impl Number {
-    fn real(&self) -> Option<Real> {
-        match self {
-            Number::Representable(value) => value.is_finite().then(|| from_finite(*value)),
-            Number::Real(value, ..) => Some(value.clone()),
-        }
-    }
-
-    fn is_exact(&self) -> bool {
-        !matches!(self, Number::Real(.., false))
-    }
-
-    fn nearest(&self) -> Float {
-        match self {
-            Number::Representable(value) => *value,
-            Number::Real(value, format, _) => to_float(value, *format).0,
-        }
-    }
-
-    /// The nearest float, except that it neither overflows nor underflows to zero.
-    fn saturated(&self) -> Float {
-        let nearest = self.nearest();
-        match self {
-            Number::Real(value, format, _) if nearest.is_zero() && !is_zero(value) => {
-                Float::min_subnormal(*format).with_sign(is_negative(value))
-            }
-            Number::Real(value, format, _) if nearest.is_infinite() => {
-                Float::max_finite(*format).with_sign(is_negative(value))
-            }
-            _ => nearest,
-        }
-    }
-
-    pub fn is_in_range(&self) -> bool {
-        self.nearest().is_normal() || self.real().is_some_and(|value| is_zero(&value))
-    }
-
-    /// Whether two results have the same first 60 bits.
-    pub fn is_near(&self, other: &Number) -> bool {
-        let (Some(a), Some(b)) = (self.real(), other.real()) else {
-            return self.nearest() == other.nearest();
-        };
-        let difference = Context::new(64).sub(&a, &b).ok().and_then(finite);
-        difference.is_some_and(|(gap, _)| {
-            is_zero(&gap) || !is_zero(&a) && exponent_above(&gap) < exponent_above(&a) - 60
-        })
-    }
-
-    /// `None` for NaN.
-    pub fn text(&self) -> Option<String> {
-        match self.real() {
-            Some(value) if !self.is_in_range() => real::scientific(&value),
-            _ => Some(self.nearest()).filter(|it| !it.is_nan()).map(|it| it.to_string()),
-        }
-    }
-}
+/// The exceptions that do not come from the limits of a format.
+const OF_DOMAINS: Kinds = Kinds::of(&[Kind::Invalid, Kind::DivideByZero, Kind::Conversion]);
 
 pub struct BigArithmetic<'r> {
     rules: &'r Rules,
     context: Context,
-    table: Vec<Number>,
-    /// Where floats have been stored.
-    stored: BTreeMap<Pointer, Format>,
+    boxes: Boxes,
+    pub stores: Stores,
+    /// If set, it chooses how far each input and constant is [moved](BigArithmetic::nudged).
+    pub nudge: Option<u32>,
     /// The operations that it may still do.
     pub effort: u64,
     pub has_rounded: bool,
     /// Whether a difference or a comparison had catastrophic cancellation.
     pub has_cancelled: bool,
+    /// Whether an operation was outside its domain.
+    pub has_raised: bool,
 }
 
 impl<'r> BigArithmetic<'r> {
@@ -107,94 +39,114 @@ impl<'r> BigArithmetic<'r> {
         Self {
             rules,
             context: Context::new(precision),
-            table: Vec::new(),
-            stored: BTreeMap::new(),
+            boxes: Boxes::default(),
+            stores: Stores::default(),
+            nudge: None,
             effort,
             has_rounded: false,
             has_cancelled: false,
+            has_raised: false,
         }
     }
 
-    /// The floats that a run has returned or left for its caller; `None` if one is NaN.
-    pub fn results(&self, run: &Run) -> Option<Vec<Number>> {
-        let is_visible =
-            |address: &Pointer| matches!(address.base, Base::Input(_) | Base::Global(_));
-        let mut addresses: Vec<_> =
-            self.stored.iter().filter(|(address, _)| is_visible(address)).collect();
-        addresses.sort_by_key(|(address, _)| matches!(address.base, Base::Global(_)));
-        let left = addresses
-            .into_iter()
-            .filter_map(|(&address, &format)| run.load(address, Type::Float(format)));
-        let floats = run.results.last()?.iter().copied().chain(left).filter_map(Scalar::float);
-        floats.map(|value| Some(self.number(value)).filter(|it| !it.nearest().is_nan())).collect()
+    pub fn number(&self, value: Float) -> Number {
+        match (self.boxes.open(value), self.nudge) {
+            (Number::Representable(value), Some(pattern)) => Self::nudged(value, pattern),
+            (number, _) => number,
+        }
     }
 
-    fn number(&self, value: Float) -> Number {
-        match index_in(value).and_then(|index| self.table.get(index)) {
-            // The sign bit of the NaN negates the real.
-            Some(Number::Real(real, format, exact)) if value.is_negative() => {
-                Number::Real(real::with_sign(real, !is_negative(real)), *format, *exact)
-            }
-            Some(number) => number.clone(),
-            None => Number::Representable(value),
+    /// A float moved by a few ulps, if it has so many digits that it stands for a number near it.
+    /// Equal magnitudes move alike, and odd patterns move the other way than even ones.
+    fn nudged(value: Float, pattern: u32) -> Number {
+        let format = value.format();
+        let digits = || (value.highest_bit() - value.lowest_bit()) as u32;
+        if !value.is_normal() || 3 * digits() < 2 * format.precision() {
+            return Number::Representable(value);
         }
+        let hash = (value.magnitude() as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let ulps = 2 + i128::from(hash >> (40 + 4 * pattern) & 7);
+        let is_outward = (hash >> 63) as u32 == pattern & 1;
+        let (significand, exponent) = value.decompose();
+        let moved = significand as i128 + if is_outward { ulps } else { -ulps };
+        let moved = if value.is_negative() { -moved } else { moved };
+        Number::Real(Real::new(moved.into(), exponent as isize), format, true)
     }
 
     fn float(&mut self, (value, is_exact): (Real, bool), format: Format) -> Option<Scalar> {
         self.has_rounded |= !is_exact;
         if exponent_above(&value).abs() > MAX_EXPONENT {
             return None;
-        } else if is_exact && let (float, true) = to_float(&value, format) {
-            return Some(Scalar::Float(float));
         }
-        let payload_bits = format.fraction_bits().checked_sub(TAG.1)?;
-        let index = Some(self.table.len() as u128).filter(|index| index >> payload_bits == 0)?;
-        self.table.push(Number::Real(value, format, is_exact));
-        let bits = format.infinity_bits() | TAG.0 << payload_bits | index;
-        Some(Scalar::Float(Float::from_bits(format, bits)))
+        // A result stays in its box while nudging, which is only for inputs and constants.
+        let float = (is_exact && self.nudge.is_none()).then(|| to_float(&value, format));
+        match float {
+            Some((float, true)) => Some(Scalar::Float(float)),
+            _ => self.boxes.add(value, format, is_exact).map(Scalar::Float),
+        }
     }
 
     fn spend(&mut self, operations: u64) -> Option<()> {
         let words = (self.context.precision() / 128) as u64;
         let growth = if operations > 1 { words * words.isqrt() } else { words.div_ceil(3) };
-        self.effort = self.effort.checked_sub(operations * growth)?;
-        Some(())
+        let left = self.effort.checked_sub(operations * growth);
+        self.effort = left.unwrap_or(0);
+        left.map(drop)
     }
 
-    /// Adds, and records catastrophic cancellation of inexact terms.
+    /// Adds. If inexact terms cancel but for their last bits, what is left is this arithmetic's own
+    /// rounding error, and the sum is zero. A higher precision has to agree.
     fn add(&mut self, a: &Real, b: &Real, are_exact: bool) -> Option<(Real, bool)> {
         let (sum, is_exact) = finite(self.context.add(a, b).ok()?)?;
-        let cancelled_bits = if is_zero(&sum) {
-            isize::MAX
-        } else {
-            exponent_above(a).max(exponent_above(b)) - exponent_above(&sum)
+        if are_exact || is_zero(a) || is_zero(b) {
+            return Some((sum, is_exact));
+        }
+        let precision = self.context.precision() as isize;
+        let kept = match is_zero(&sum) {
+            true => 0,
+            false => precision + exponent_above(&sum) - exponent_above(a).max(exponent_above(b)),
         };
-        let cancels =
-            !is_zero(a) && !is_zero(b) && cancelled_bits > self.context.precision() as isize - 80;
-        self.has_cancelled |= cancels && !are_exact;
-        Some((sum, is_exact))
+        let is_noise = kept < (precision / 4).max(40);
+        self.has_cancelled |= kept < 80 || is_noise;
+        Some((if is_noise { Real::zero() } else { sum }, is_exact))
+    }
+
+    /// The integer that an inexact value is but for rounding errors, or else the value. Domains end
+    /// at integers, and so do the steps of `floor`.
+    fn snapped(&mut self, value: &Real) -> Option<Real> {
+        if !(0..=64).contains(&exponent_above(value)) {
+            return Some(value.clone());
+        }
+        let (whole, _) = apply(MathFunction::Round, std::slice::from_ref(value), self.context)?;
+        let (gap, _) = self.add(value, &negated(&whole), false)?;
+        Some(if is_zero(&gap) { whole } else { value.clone() })
     }
 
     /// An operation on finite numbers; `None` if it has no finite result or is not known here.
     fn on_reals(&mut self, op: &Op, reals: &[Real], are_exact: bool, ty: Type) -> Option<Scalar> {
-        let negated = |value: &Real| real::with_sign(value, !is_negative(value));
+        use MathFunction as M;
         let (value, is_exact) = match (op, reals) {
             (Op::Float(BinaryOp::Add, ..), [a, b]) => self.add(a, b, are_exact)?,
             (Op::Float(BinaryOp::Sub, ..), [a, b]) => self.add(a, &negated(b), are_exact)?,
             (Op::Float(BinaryOp::Mul, ..), [a, b]) => finite(self.context.mul(a, b).ok()?)?,
             (Op::Float(BinaryOp::Div, ..), [a, b]) => finite(self.context.div(a, b).ok()?)?,
-            (Op::Math(MathFunction::Fma, _), [a, b, c]) => {
+            (Op::Math(M::Fma, _), [a, b, c]) => {
                 let (product, is_exact) = finite(self.context.mul(a, b).ok()?)?;
                 let (sum, is_also_exact) = self.add(&product, c, are_exact && is_exact)?;
                 (sum, is_exact && is_also_exact)
             }
             (&Op::Math(function, _), _) => {
-                self.spend(if function.is_exact() { 1 } else { FUNCTION_EFFORT })?;
+                self.spend(match function {
+                    M::Sqrt => 8,
+                    _ if function.is_exact() => 1,
+                    _ => FUNCTION_EFFORT,
+                })?;
                 apply(function, reals, self.context)?
             }
             (Op::FloatCompare(relations, ..), [a, b]) => {
-                self.add(a, &negated(b), are_exact)?;
-                return Some(relations.hold(Some(a.cmp(b))).into());
+                let (gap, _) = self.add(a, &negated(b), are_exact)?;
+                let order = if is_zero(&gap) { Ordering::Equal } else { a.cmp(b) };
+                return Some(relations.hold(Some(order)).into());
             }
             (Op::Cast(Cast::FloatToFloat | Cast::IntToFloat(_), _), [a]) => (a.clone(), true),
             (&Op::Cast(Cast::FloatToInt(signedness), _), [a]) if exponent_above(a) < 127 => {
@@ -213,43 +165,64 @@ impl<'r> BigArithmetic<'r> {
         let is_exact_zero = matches!(op, Op::Float(BinaryOp::Mul, ..)) && is_zero(&value);
         self.float((value, is_exact && are_exact || is_exact_zero), format)
     }
-}
 
-/// The index of the real that a float stands for.
-fn index_in(value: Float) -> Option<usize> {
-    let payload_bits = value.format().fraction_bits().checked_sub(TAG.1)?;
-    let fraction = value.magnitude().checked_sub(value.format().infinity_bits())?;
-    (fraction >> payload_bits == TAG.0).then(|| (fraction ^ TAG.0 << payload_bits) as usize)
-}
-
-/// Whether an integer looks like the bits, or the upper bits, of a float that stands for a real.
-fn is_punned(value: Scalar) -> bool {
-    let like = |format, bits| index_in(Float::from_bits(format, bits)).is_some();
-    match value {
-        Scalar::Int { width: 64, bits } => like(Format::BINARY64, bits),
-        Scalar::Int { width: 32, bits } => {
-            like(Format::BINARY32, bits) || like(Format::BINARY64, bits << 32)
-        }
-        Scalar::Int { width: 16, bits } => bits == 0x7fff,
-        _ => false,
+    /// The format's own arithmetic decides the rest: infinities, poles, domains, bits, and the
+    /// functions that are not elementary.
+    fn on_floats(
+        &mut self,
+        op: &Op,
+        operands: &[Scalar],
+        numbers: &[Option<Number>],
+        ty: Type,
+    ) -> Option<Evaluated> {
+        let floats: Vec<Scalar> = (numbers.iter().zip(operands))
+            .map(|(number, &own)| number.as_ref().map_or(own, |it| Scalar::Float(it.stand_in())))
+            .collect();
+        let outcome = evaluate(op, &floats, ty, self.rules)?;
+        let raised = outcome.raised & OF_DOMAINS;
+        self.has_raised |= !raised.is_empty();
+        let is_special = !raised.is_empty()
+            || floats.iter().filter_map(|it| it.float()).any(|it| !it.is_finite());
+        let is_faithful = |it: &Number| matches!(it, Number::Representable(_)) || it.is_in_range();
+        let is_close = outcome.raised.is_empty() && numbers.iter().flatten().all(is_faithful);
+        (self.effort > 0 && (is_special || is_close)).then_some(Evaluated { raised, ..outcome })
     }
+}
+
+fn negated(value: &Real) -> Real {
+    real::with_sign(value, !is_negative(value))
+}
+
+/// Whether an operation does something sudden where its operand is an integer.
+fn breaks_at_integers(op: &Op) -> bool {
+    use MathFunction::*;
+    matches!(
+        op,
+        Op::Cast(Cast::FloatToInt(_), _)
+            | Op::Math(Acos | Asin | Acosh | Atanh | Log | Log1p | Log2 | Log10, _)
+            | Op::Math(Floor | Ceil | Trunc, _)
+    )
 }
 
 impl Arithmetic for BigArithmetic<'_> {
     fn evaluate(&mut self, op: &Op, operands: &[Scalar], ty: Type) -> Option<Evaluated> {
-        let without_exception =
-            |value| Some(Evaluated { value, raised: Kinds::NONE, arbitrary: false });
         let is_floating =
             matches!(ty, Type::Float(_)) || operands.iter().any(|it| it.float().is_some());
-        if !self.table.is_empty() && operands.iter().any(|&value| is_punned(value)) {
-            return None;
+        if operands.iter().any(|&value| self.boxes.is_punned(value)) {
+            // Calling conventions move floats as integers.
+            let is_move = matches!(op, Op::Cast(Cast::Reinterpret, _));
+            return evaluate(op, operands, ty, self.rules).filter(|_| is_move);
         } else if !is_floating || matches!(op, Op::Negate(_)) {
-            let outcome = evaluate(op, operands, ty, self.rules).filter(|it| !it.arbitrary)?;
-            return without_exception(outcome.value);
+            return evaluate(op, operands, ty, self.rules);
         }
         self.spend(1)?;
-        let numbers: Vec<Option<Number>> =
+        let mut numbers: Vec<Option<Number>> =
             operands.iter().map(|it| Some(self.number(it.float()?))).collect();
+        if let [Some(Number::Real(value, _, false))] = &mut numbers[..]
+            && breaks_at_integers(op)
+        {
+            *value = self.snapped(value)?;
+        }
         let signedness = match op {
             &Op::Cast(Cast::IntToFloat(signedness), _) => signedness,
             _ => Signedness::Signed,
@@ -261,41 +234,25 @@ impl Arithmetic for BigArithmetic<'_> {
             })
             .collect();
         let are_exact = numbers.iter().flatten().all(Number::is_exact);
-        if let Some(value) =
-            reals.as_ref().and_then(|reals| self.on_reals(op, reals, are_exact, ty))
-        {
-            return without_exception(value);
+        match reals.and_then(|reals| self.on_reals(op, &reals, are_exact, ty)) {
+            Some(value) => Some(Evaluated { value, raised: Kinds::NONE, arbitrary: false }),
+            None => self.on_floats(op, operands, &numbers, ty),
         }
-        // The format's own arithmetic decides the rest: infinities, poles, domains and bits.
-        let floats: Vec<Scalar> = (numbers.iter().zip(operands))
-            .map(|(number, &operand)| {
-                number.as_ref().map_or(operand, |it| Scalar::Float(it.saturated()))
-            })
-            .collect();
-        let outcome = evaluate(op, &floats, ty, self.rules).filter(|it| !it.arbitrary)?;
-        let is_special = reals.is_none()
-            || [Kind::Invalid, Kind::DivideByZero]
-                .iter()
-                .any(|&kind| outcome.raised.contains(kind));
-        let are_representable =
-            numbers.iter().flatten().all(|it| matches!(it, Number::Representable(_)));
-        let is_exact = !matches!(op, Op::Math(function, _) if !function.is_exact());
-        (is_special || are_representable && is_exact && outcome.raised.is_empty())
-            .then(|| without_exception(outcome.value))?
     }
 
     fn store(&mut self, to: Pointer, value: Scalar) {
-        match value.float() {
-            Some(value) => self.stored.insert(to, value.format()),
-            None => self.stored.remove(&to),
-        };
+        self.stores.store(to, value.ty());
     }
 
     fn copy(&mut self, to: Pointer, from: Pointer, length: u64) {
-        let floats = self.stored.range(from..from.plus(length as i64).max(from));
-        let moved: Vec<_> = floats
-            .map(|(address, &format)| (to.plus(address.offset - from.offset), format))
-            .collect();
-        self.stored.extend(moved);
+        self.stores.copy(to, from, length);
+    }
+
+    fn is_full(&self) -> bool {
+        self.boxes.is_full()
+    }
+
+    fn collect(&mut self, live: &mut dyn Iterator<Item = Vec<u8>>) {
+        self.boxes.collect(live);
     }
 }

@@ -9,6 +9,9 @@ use floatproof_float::{Float, Format, Rounding};
 pub type Real = Repr<2>;
 pub type Context = dashu::float::Context<HalfEven>;
 
+/// A power with an exponent of more bits than this is not computed, but only put in order.
+pub const MAX_EXPONENT_OF_POWER: isize = 44;
+
 pub fn from_finite(value: Float) -> Real {
     if value.is_zero() {
         return Real::zero();
@@ -64,8 +67,11 @@ pub fn to_float(value: &Real, format: Format) -> (Float, bool) {
     (rounded, rounded.is_finite() && (from_finite(rounded) == *value || is_zero(value)))
 }
 
-/// A value that is not zero with six digits, whatever its exponent.
+/// A value that is not zero with six digits; `None` if it may be a power that was not computed.
 pub fn scientific(value: &Real) -> Option<String> {
+    if exponent_above(value).abs() >> MAX_EXPONENT_OF_POWER != 0 {
+        return None;
+    }
     let context = Context::new(128);
     let logarithm: FBig<HalfEven> = context.log10(&with_sign(value, false), None).ok()?.value();
     let mut exponent = i64::try_from(logarithm.floor().to_int().value()).ok()?;

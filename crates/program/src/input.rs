@@ -69,7 +69,15 @@ impl Input {
     pub fn is_ordinary(&self) -> bool {
         self.data().all(Datum::is_ordinary)
     }
+
+    /// Whether each of its floats is zero or has a magnitude in [`PLAIN_MAGNITUDES`].
+    pub fn is_plain(&self) -> bool {
+        self.data().all(|datum| datum.is_within(&PLAIN_MAGNITUDES))
+    }
 }
+
+/// The magnitudes, besides zero, of the floats that a person would write in a test.
+pub const PLAIN_MAGNITUDES: RangeInclusive<f64> = 1e-3..=1e3;
 
 /// The magnitudes, besides zero, of the floats that a program meets every day.
 pub const ORDINARY_MAGNITUDES: RangeInclusive<f64> = 1e-9..=1e9;
@@ -123,8 +131,13 @@ impl Datum {
 
     /// False for a float that is neither zero nor within [`ORDINARY_MAGNITUDES`].
     pub fn is_ordinary(self) -> bool {
+        self.is_within(&ORDINARY_MAGNITUDES)
+    }
+
+    /// False for a float that is neither zero nor of one of these magnitudes.
+    pub fn is_within(self, magnitudes: &RangeInclusive<f64>) -> bool {
         match self {
-            Datum::Float(it) => it.is_zero() || ORDINARY_MAGNITUDES.contains(&it.abs().to_f64()),
+            Datum::Float(it) => it.is_zero() || magnitudes.contains(&it.abs().to_f64()),
             _ => true,
         }
     }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-/// A way in which an operation goes wrong, the most serious first.
+/// A way in which an operation goes wrong. The exceptions come first, by how serious they are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Kind {
     /// A NaN is created.
@@ -21,11 +21,13 @@ pub enum Kind {
     Underflow,
     /// The result is subnormal, exact or not.
     Subnormal,
+    /// The code breaks what the user has stated of it.
+    Contract,
 }
 
 impl Kind {
     /// Every kind, in order.
-    pub const ALL: [Kind; 8] = [
+    pub const ALL: [Kind; 9] = [
         Kind::Invalid,
         Kind::DivideByZero,
         Kind::Overflow,
@@ -34,6 +36,7 @@ impl Kind {
         Kind::Assert,
         Kind::Underflow,
         Kind::Subnormal,
+        Kind::Contract,
     ];
 
     /// The name that options and reports use.
@@ -47,6 +50,7 @@ impl Kind {
             Kind::Assert => "assert",
             Kind::Underflow => "underflow",
             Kind::Subnormal => "subnormal",
+            Kind::Contract => "contract",
         }
     }
 }

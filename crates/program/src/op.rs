@@ -91,6 +91,9 @@ pub enum Op {
     Havoc(Havoc),
     /// Tells coverage that a statement ran, or what a decision or a condition came to.
     Probe(ProbeId, Option<ValueId>),
+    /// Raises `contract` at its site. Unlike a failed assertion, it ends a run only as other
+    /// exceptions do, since the compiled code has no such test.
+    Breach,
     /// Something that is not modelled, by name. A run cannot pass it, and a proof must take it
     /// to give any result and to do anything to memory. Directly before [`crate::Stop::Exit`] it may
     /// also go on anywhere in the function and its callees, and return anything.
@@ -124,7 +127,7 @@ impl Op {
                 [pointer].into_iter().chain(arguments.iter().copied()).collect()
             }
             Op::Probe(_, truth) => truth.into_iter().collect(),
-            Op::SlotAddress(_) | Op::Nondet(_) | Op::Unsupported(_) => smallvec![],
+            Op::SlotAddress(_) | Op::Nondet(_) | Op::Breach | Op::Unsupported(_) => smallvec![],
         }
     }
 }

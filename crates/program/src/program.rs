@@ -1,12 +1,13 @@
 //! A linked program: its functions, globals and source tables.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use floatproof_float::MathLibrary;
 
 use crate::{
-    Body, Constant, FileId, FunctionId, GlobalId, IdVec, Position, Probe, ProbeId, Processor,
-    Shape, Signedness, Site, SiteId, SourceType, SourceTypeId, Type, UnitId,
+    Body, Constant, Contract, FileId, FunctionId, GlobalId, IdVec, Position, Probe, ProbeId,
+    Processor, Shape, Signedness, Site, SiteId, SourceType, SourceTypeId, Type, UnitId,
 };
 
 /// Everything that the entries can reach, linked across files.
@@ -22,6 +23,8 @@ pub struct Program {
     pub globals: IdVec<GlobalId, Global>,
     /// Copies of one source operation, as from a header that many files include, share a site.
     pub sites: IdVec<SiteId, Site>,
+    /// What the sites of contracts test.
+    pub contracts: BTreeMap<SiteId, Contract>,
     /// Empty unless the program was built for coverage.
     pub probes: IdVec<ProbeId, Probe>,
     /// Absolute paths of the source files.

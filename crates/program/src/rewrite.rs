@@ -31,7 +31,7 @@ impl Op {
                 [pointer].into_iter().chain(arguments).collect()
             }
             Op::Probe(_, truth) => truth.iter_mut().collect(),
-            Op::SlotAddress(_) | Op::Nondet(_) | Op::Unsupported(_) => smallvec![],
+            Op::SlotAddress(_) | Op::Nondet(_) | Op::Breach | Op::Unsupported(_) => smallvec![],
         };
         operands.into_iter().for_each(|value| *value = replace(*value));
     }

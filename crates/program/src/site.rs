@@ -2,7 +2,7 @@
 
 use floatproof_float::{BinaryOp, Format, MathFunction};
 
-use crate::{Cast, IntOp, Kind, Kinds, Op, Position, Type};
+use crate::{Cast, FunctionId, IntOp, Kind, Kinds, Op, Position, Type};
 
 /// A source operation that can raise an exception.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -38,6 +38,28 @@ pub enum Operation {
     Int(IntOp),
     /// An assertion.
     Assert,
+    /// The test of a [`Contract`].
+    Contract,
+}
+
+/// Something that the user has stated, and that the code may break at one site.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Contract {
+    /// Its index among the user's statements.
+    pub statement: usize,
+    /// Where it is tested.
+    pub point: ContractPoint,
+}
+
+/// Where a contract is tested.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ContractPoint {
+    /// At an entry's return.
+    Return,
+    /// Before a call of this entry, which assumes it.
+    Call(FunctionId),
+    /// After a write of a global.
+    Write,
 }
 
 impl Operation {
@@ -71,6 +93,7 @@ impl Operation {
             Operation::ToInteger => &[Kind::Conversion],
             Operation::Int(_) => &[Kind::Integer],
             Operation::Assert => &[Kind::Assert],
+            Operation::Contract => &[Kind::Contract],
         })
     }
 }

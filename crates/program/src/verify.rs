@@ -105,6 +105,7 @@ impl Verifier<'_> {
             | (Op::Allocate { .. }, [Int(_)], [Pointer])
             | (Op::Free(_), [Pointer], [])
             | (Op::Nondet(_), [], [_])
+            | (Op::Breach, [], [])
             | (Op::Probe(..), [] | [Type::BOOL], [])
             | (Op::Unsupported(_), ..) => true,
             _ => false,

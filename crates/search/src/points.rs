@@ -173,6 +173,7 @@ pub fn is_compiled(program: &Program, rules: &Rules, body: &Body, step: &Instruc
         | Op::Free(_)
         | Op::Nondet(_)
         | Op::Havoc(_)
+        | Op::Breach
         | Op::Unsupported(_) => false,
     }
 }

@@ -23,6 +23,8 @@ enum Sign {
     Sanitizer(&'static str),
     /// The program aborts by itself.
     Abort,
+    /// Only the results show it.
+    Results,
 }
 
 impl Sign {
@@ -38,6 +40,7 @@ impl Sign {
                 Self::Sanitizer("-fsanitize=signed-integer-overflow,integer-divide-by-zero")
             }
             Kind::Assert => Self::Abort,
+            Kind::Contract => Self::Results,
         }
     }
 
@@ -47,6 +50,7 @@ impl Sign {
                 "It exits with status 1 for as long as the flag is raised; \
                  -DTRAP stops it at the operation."
             }
+            Self::Results => "It prints the results, and does not test the contract itself.",
             _ => "It stops at the operation for as long as the fault is there.",
         }
     }
@@ -103,7 +107,7 @@ fn statements(scenario: Scenario, kind: Kind) -> Vec<String> {
     let (flag, trap_condition) = match Sign::of(kind) {
         Sign::Flag(flag) => (Some(flag), "#ifdef TRAP"),
         Sign::Trap(flag) => (Some(flag), "#if 1"),
-        Sign::Sanitizer(_) | Sign::Abort => (None, ""),
+        Sign::Sanitizer(_) | Sign::Abort | Sign::Results => (None, ""),
     };
     let mut body = vec!["floatproof_environment();".to_owned()];
     body.extend(scenario.preparation);
@@ -121,6 +125,9 @@ fn statements(scenario: Scenario, kind: Kind) -> Vec<String> {
             _ => ("%lld", "long long"),
         };
         body.push(format!("printf(\"{0} = {format}\\n\", ({ty})({0}));", output.expression));
+    }
+    if kind == Kind::Contract {
+        return body;
     }
     let kind = kind.name();
     body.extend(match flag {

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::machine::{Frame, Machine};
-use super::{Base, Crash, Ending, Pointer, Resource, Scalar, Taint, Tainted};
+use super::{Base, Crash, Ending, Pointer, Recipient, Resource, Scalar, Taint, Tainted};
 use crate::{Body, Callee, Datum, FunctionId, GlobalRole, Havoc, Id, StubTarget, Type, ValueId};
 
 type Values = SmallVec<[Tainted; 6]>;
@@ -100,7 +100,8 @@ impl Machine<'_> {
             }
         }
         let Some(&Frame { body, block, next, .. }) = self.frames.last() else {
-            self.bad_result |= values.iter().any(|(_, taint)| taint.contains(Taint::BAD));
+            let spoiled = (0..values.len()).filter(|&at| values[at].1.contains(Taint::BAD));
+            self.spoiled_results = spoiled.collect();
             self.results.push(values.iter().map(|&(value, _)| value).collect());
             return Ok(());
         };
@@ -114,6 +115,9 @@ impl Machine<'_> {
 
     /// Does what the stub's next record says. Without one it writes nothing and gives zeros.
     pub fn havoc(&mut self, havoc: &Havoc, results: &[ValueId]) -> Result<(), Ending> {
+        for &argument in &havoc.arguments {
+            self.hand_out(Recipient::Stub(havoc.stub), self.get(argument));
+        }
         let (function, records) = (havoc.stub, &self.input.stub_calls);
         let next = self.next_stub_record.entry(function).or_default();
         let found = (*next..records.len()).find(|&index| records[index].function == function);

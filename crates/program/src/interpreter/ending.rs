@@ -1,6 +1,6 @@
 //! How a run ends.
 
-use crate::{Check, GlobalId};
+use crate::Check;
 
 /// Why a run ended.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,15 +43,4 @@ pub enum Resource {
     Depth,
     /// Memory.
     Bytes,
-}
-
-/// Where a caller can see a bad value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Escape {
-    /// In the value that an entry returns.
-    Result,
-    /// In memory behind a pointer parameter.
-    OutParameter,
-    /// In this global.
-    Global(GlobalId),
 }

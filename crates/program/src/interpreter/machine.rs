@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::memory::Memory;
 use super::{
     Arithmetic, Base, Crash, Ending, Limits, NondetSource, NondetValue, Observer, Pointer, Raised,
-    Resource, Run, Scalar, StackFrame, Taint, Tainted, evaluate,
+    Recipient, Resource, Run, Scalar, StackFrame, Taint, Tainted, evaluate,
 };
 use crate::{
     BlockId, Body, Cast, Check, Constant, Datum, Edge, FunctionId, GlobalId, GlobalRole, Id, Input,
@@ -17,6 +17,8 @@ use crate::{
 
 /// What a nondeterministic value costs, so that the limit on steps bounds their record too.
 const STEPS_PER_NONDET: u64 = 16;
+/// How far a run goes on after the exception whose bad value it follows.
+const FOLLOWING_STEPS: u64 = 100_000;
 
 /// A call in progress.
 pub(super) struct Frame<'a> {
@@ -57,7 +59,8 @@ pub(super) struct Machine<'a> {
     /// For each stub, the index of the first record in the input that it has not passed.
     pub next_stub_record: FxHashMap<Option<FunctionId>, usize>,
     pub results: Vec<Vec<Scalar>>,
-    pub bad_result: bool,
+    pub spoiled_results: Vec<usize>,
+    handed_out: Option<(Recipient, Scalar)>,
     /// What the path so far has depended on.
     pub path: Taint,
     steps: u64,
@@ -91,7 +94,8 @@ impl<'a> Machine<'a> {
             values: Vec::new(),
             next_stub_record: FxHashMap::default(),
             results: Vec::new(),
-            bad_result: false,
+            spoiled_results: Vec::new(),
+            handed_out: None,
             path: Taint::NONE,
             steps: 0,
             seen: FxHashSet::default(),
@@ -111,7 +115,8 @@ impl<'a> Machine<'a> {
             nondets: self.nondets,
             ending,
             steps: self.steps,
-            bad_result: self.bad_result,
+            spoiled_results: self.spoiled_results,
+            handed_out: self.handed_out,
             memory: self.memory,
         }
     }
@@ -207,6 +212,9 @@ impl<'a> Machine<'a> {
                 let to = self.accessed(address)?;
                 let value = self.get(value);
                 self.arithmetic.iter_mut().for_each(|it| it.store(to, value.0));
+                if to.base == Base::Null {
+                    self.hand_out(Recipient::Device, value);
+                }
                 self.store(to, value)
             }
             Op::Copy { target, source, length } => self.copy(target, source, length),
@@ -232,6 +240,9 @@ impl<'a> Machine<'a> {
                 self.probes.push((probe, truth));
                 Ok(())
             }
+            Op::Breach => instruction.site.map_or(Ok(()), |site| {
+                self.raise(site, Kind::Contract.into(), &[], None, Taint::NONE)
+            }),
             Op::Unsupported(ref construct) => Err(Ending::Unsupported(construct.clone())),
             _ => instruction.results.iter().try_for_each(|&result| {
                 let value = self.compute(instruction, self.frame().body.values[result].ty)?;
@@ -317,7 +328,15 @@ impl<'a> Machine<'a> {
             _ => {}
         }
         let outcome = match &mut self.arithmetic {
-            Some(arithmetic) => arithmetic.evaluate(op, &operands, ty),
+            Some(arithmetic) => {
+                if arithmetic.is_full() {
+                    let values = self.values.iter().map(|it| it.0);
+                    let scalars = values.chain(self.results.iter().flatten().copied());
+                    let bytes = scalars.flat_map(|it| it.bits().to_le_bytes()).collect();
+                    arithmetic.collect(&mut self.memory.contents().chain([bytes]));
+                }
+                arithmetic.evaluate(op, &operands, ty)
+            }
             None => evaluate(op, &operands, ty, self.rules),
         };
         let outcome = outcome.ok_or_else(|| unsupported(op))?;
@@ -339,6 +358,13 @@ impl<'a> Machine<'a> {
             taint |= Taint::UNDEFINED;
         }
         Ok((outcome.value, taint))
+    }
+
+    /// Notes that a value leaves the program, if it is the first bad one to do so.
+    pub fn hand_out(&mut self, recipient: Recipient, (value, taint): Tainted) {
+        if taint.contains(Taint::BAD) {
+            self.handed_out.get_or_insert((recipient, value));
+        }
     }
 
     /// Whether a result that is computed from the bad value is still bad.
@@ -364,6 +390,9 @@ impl<'a> Machine<'a> {
         let kinds = (kinds & self.rules.checked(self.program, site)).when(!self.in_setup);
         for check in kinds.iter().map(|kind| Check { site, kind }) {
             if self.seen.insert(check) {
+                if self.followed == Some(check) {
+                    self.limits.steps = self.limits.steps.min(self.steps + FOLLOWING_STEPS);
+                }
                 let stack = self.frames.iter();
                 let stack =
                     stack.map(|it| StackFrame { function: it.function, position: it.position() });

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Base, Crash, Ending, Escape, Pointer, Resource, Scalar, Taint, Tainted};
+use super::{Base, Crash, Ending, Pointer, Resource, Scalar, Taint, Tainted};
 use crate::{GlobalId, Type, first_device_address};
 
 /// Objects get addresses from here on, clear of the usual places of devices.
@@ -206,15 +206,9 @@ impl Memory {
         self.globals().filter(|&id| self.is_written(Base::Global(id)))
     }
 
-    /// Where a caller can find the bad value that was followed.
-    pub fn escape(&self) -> Option<Escape> {
-        let is_bad = |object: &Object| object.bytes.iter().any(|byte| byte.1.contains(Taint::BAD));
-        let escapes = self.objects.iter().filter_map(|(base, object)| match *base {
-            Base::Input(_) if is_bad(object) => Some(Escape::OutParameter),
-            Base::Global(id) if is_bad(object) => Some(Escape::Global(id)),
-            _ => None,
-        });
-        escapes.min()
+    /// The bytes that each object has been given, in no order.
+    pub fn contents(&self) -> impl Iterator<Item = Vec<u8>> {
+        self.objects.values().map(|object| object.bytes.iter().map(|byte| byte.0).collect())
     }
 }
 

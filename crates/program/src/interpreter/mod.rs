@@ -19,9 +19,6 @@ pub use scalar::*;
 
 use crate::{Check, FunctionId, GlobalId, Goal, Input, Op, Program, Rules, Type, ValueId};
 
-/// How far [`Interpreter::escapes`] follows a bad value.
-const FOLLOWING_STEPS: u64 = 50_000;
-
 /// Sees every value that a run defines: parameters, block parameters and results.
 pub type Observer<'a> = dyn FnMut(FunctionId, ValueId, Scalar) + 'a;
 
@@ -35,6 +32,14 @@ pub trait Arithmetic {
 
     /// Hears of a copy of `length` bytes.
     fn copy(&mut self, to: Pointer, from: Pointer, length: u64);
+
+    /// Whether it wants [`Arithmetic::collect`] before its next operation.
+    fn is_full(&self) -> bool {
+        false
+    }
+
+    /// Is shown all bytes that may hold a live value, so that it can forget the others.
+    fn collect(&mut self, _live: &mut dyn Iterator<Item = Vec<u8>>) {}
 }
 
 /// What one run may use.
@@ -77,6 +82,11 @@ impl<'p> Interpreter<'p> {
     /// The same, with other limits for each run.
     pub fn with_limits(self, limits: Limits) -> Self {
         Self { limits, ..self }
+    }
+
+    /// The program that it runs.
+    pub fn program(&self) -> &'p Program {
+        self.program
     }
 
     /// The rules that it runs by.
@@ -133,19 +143,21 @@ impl<'p> Interpreter<'p> {
         self.finish(machine)
     }
 
-    /// Where the bad value of `check` gets to if no exception ends the run. It counts as the same
-    /// bad value for as long as operations on it give an infinity or NaN, or after an underflow
-    /// a tiny number; a bad integer spoils whatever is computed from it.
+    /// Runs an input past all exceptions, and notes where the bad value of `check` gets to. It
+    /// counts as the same bad value for as long as operations on it give an infinity or NaN, or
+    /// after an underflow a tiny number; a bad integer spoils whatever is computed from it.
     ///
-    /// A bad value often keeps a loop from ending, so it is followed only for a while beyond
-    /// `steps`, which lead to the exception.
-    pub fn escapes(&self, input: &Input, check: Check, steps: u64) -> Option<Escape> {
-        let limits =
-            Limits { steps: self.limits.steps.min(steps + FOLLOWING_STEPS), ..self.limits };
+    /// A bad value often keeps a loop from ending, so the run goes on only for a while after it.
+    pub fn follow<'a>(
+        &'a self,
+        input: &'a Input,
+        check: Check,
+        limits: Limits,
+        arithmetic: &'a mut dyn Arithmetic,
+    ) -> Run {
         let mut machine = self.machine(input, limits);
-        machine.followed = Some(check);
-        let run = self.finish(machine);
-        if run.bad_result { Some(Escape::Result) } else { run.memory.escape() }
+        (machine.followed, machine.arithmetic) = (Some(check), Some(arithmetic));
+        self.finish(machine)
     }
 
     fn machine<'a>(&'a self, input: &'a Input, limits: Limits) -> Machine<'a> {

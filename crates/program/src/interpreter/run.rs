@@ -21,7 +21,10 @@ pub struct Run {
     pub taint: Taint,
     /// The steps that it took.
     pub steps: u64,
-    pub(super) bad_result: bool,
+    /// The indices of the last result's scalars that hold the bad value, if one was followed.
+    pub spoiled_results: Vec<usize>,
+    /// The first time that the bad value was given to something outside the program.
+    pub handed_out: Option<(Recipient, Scalar)>,
     pub(super) memory: Memory,
 }
 
@@ -50,10 +53,25 @@ impl Run {
         (!taint.contains(Taint::UNDEFINED)).then_some(value)
     }
 
+    /// What memory held at the end, if that is the bad value that was followed.
+    pub fn load_spoiled(&self, address: Pointer, ty: Type) -> Option<Scalar> {
+        let (value, taint) = self.memory.load(address, ty).ok()?;
+        taint.contains(Taint::BAD).then_some(value)
+    }
+
     /// Whether the run or its setup wrote to any part of the object that `address` points into.
     pub fn wrote(&self, address: Pointer) -> bool {
         self.memory.is_written(address.base)
     }
+}
+
+/// Something outside the program that takes a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Recipient {
+    /// A stub, or else a function that only a pointer is known of.
+    Stub(Option<FunctionId>),
+    /// A device's register.
+    Device,
 }
 
 /// An exception, and the operation that raised it.

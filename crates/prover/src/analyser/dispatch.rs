@@ -82,6 +82,7 @@ impl<'a> Analyser<'_, 'a> {
                 self.pass_probe(state, *probe, operands.first().copied());
                 return Ok(());
             }
+            Op::Breach => return self.pass_breach(state, step),
             Op::Unsupported(construct) => {
                 self.pass_unsupported(frame, state, step, construct);
                 return Ok(());
@@ -109,6 +110,16 @@ impl<'a> Analyser<'_, 'a> {
                 self.alarm(state, Goal::Pass(probe, truth), Some(&claim));
             }
         }
+    }
+
+    /// Every run that gets here raises, so none goes on if that is fatal.
+    fn pass_breach(&mut self, state: &State, step: &Instruction) -> Result<(), End> {
+        let Some(site) = step.site else { return Ok(()) };
+        self.reach(site);
+        let checked = self.checked(site);
+        checked.iter().for_each(|kind| self.alarm(state, Goal::Raise(Check { site, kind }), None));
+        let fatal = self.rules.fatal(self.program, site) & checked;
+        if fatal.is_empty() { Ok(()) } else { Err(End::Infeasible) }
     }
 
     /// Goes on from code that may have done anything.

@@ -110,7 +110,7 @@ fn raising_results(expression: &Expression, kind: Kind, rounding: Rounding) -> O
         }
         Kind::Underflow => FloatSet::between(Float::zero(format, false), least),
         Kind::Subnormal => FloatSet::between(Float::min_subnormal(format), least.pred()),
-        Kind::Conversion | Kind::Integer | Kind::Assert => return None,
+        Kind::Conversion | Kind::Integer | Kind::Assert | Kind::Contract => return None,
     };
     Some(set.symmetric())
 }

@@ -150,6 +150,10 @@ impl Execution<'_> {
             Op::Cast(Cast::IntToPointer, number) => {
                 context.set_slot(0, self.widen(count(0, number)).into())
             }
+            Op::Breach => {
+                let events = point.checked.bits();
+                self.report(id, point, &Observation { operands: [0; 2], result: 0, events });
+            }
             Op::Unsupported(_) => self.stop(Ending::Failed),
             ref op => self.compute(id, point, op),
         }

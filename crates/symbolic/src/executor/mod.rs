@@ -306,6 +306,7 @@ impl<'e> Executor<'e> {
                 return Err(Event::Probe(probe, truth));
             }
             Op::Probe(..) => {}
+            Op::Breach => raises.add(floatproof_program::Kind::Contract, self.terms.boolean(true)),
             Op::Store { address, value } => self.store(address, value)?,
             Op::Copy { target, source, length } => self.copy(target, source, length)?,
             Op::Fill { target, byte, length } => self.fill(target, byte, length)?,

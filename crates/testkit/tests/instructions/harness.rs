@@ -99,6 +99,7 @@ fn kinds_of(operation: Operation) -> Kinds {
         Operation::ToInteger => Kind::Conversion.into(),
         Operation::Int(_) => Kind::Integer.into(),
         Operation::Assert => Kind::Assert.into(),
+        Operation::Contract => Kind::Contract.into(),
     }
 }
 

@@ -128,3 +128,17 @@ pub fn assertion() -> Row {
     stop("Assertion", |code| code.site.map_or(Stop::Exit, Stop::Assertion))
         .with_site(Some(Operation::Assert))
 }
+
+pub fn breach() -> Row {
+    Row::new("Breach", &[Type::BOOL], Type::BOOL, |code, x| {
+        let (next, broken) = (code.new_block(&[]).0, code.new_block(&[]).0);
+        let (then, otherwise) = (edge(next, &[]), edge(broken, &[]));
+        code.end(Terminator::Branch { condition: x[0], then, otherwise });
+        code.block = broken;
+        code.push(Op::Breach, &[], code.site);
+        code.end(Terminator::Jump(edge(next, &[])));
+        code.block = next;
+        x[0]
+    })
+    .with_site(Some(Operation::Contract))
+}

@@ -71,6 +71,7 @@ pub fn rows() -> Vec<Row> {
         Op::Nondet(_) => numbers().map(nondet),
         Op::Havoc(_) => numbers().flat_map(havocs),
         Op::Probe(..) => [probe()],
+        Op::Breach => [control::breach()],
         Op::Unsupported(_) => [unsupported()],
     };
     let terminators = rows_by_variant! { Terminator:
