@@ -1,4 +1,4 @@
-//! Reading debug information: the layers of a type, and what lies in a standard library.
+//! Reading debug information: the layers of a type, and what lies in a library.
 
 use crate::llvm::Node;
 
@@ -40,12 +40,14 @@ pub(crate) fn dimensions(array: Node<'_>) -> Vec<Option<u64>> {
     array.list("elements").into_iter().flatten().map(length).collect()
 }
 
-/// Whether a scope of debug information lies in the headers or the sources of a standard library.
+/// Whether a scope of debug information lies in the headers or the sources of a library: a standard
+/// one, one of the system, or a dependency.
 pub(crate) fn is_in_library(scope: Node<'_>) -> bool {
     scope.link("file").is_some_and(|file| {
         let path = ["directory", "filename"].map(|key| file.bytes(key)).join(&b'/');
         let path = String::from_utf8_lossy(&path);
         ["/include/c++/", "/lib/rustlib/"].iter().any(|part| path.contains(part))
+            || file.is_library_file()
             || file.bytes("filename").starts_with(b"/rustc/")
             || file.bytes("directory").starts_with(b"/rustc/")
     })

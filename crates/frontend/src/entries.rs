@@ -61,6 +61,14 @@ impl<'a> Candidate<'a> {
         Some(Identity::Static(file_path(unit, file), code.collect()))
     }
 
+    /// Whether it is in the part of its crate that the user has named.
+    fn is_in_sources(&self, build: &Build) -> bool {
+        let unit = &build.units[self.unit];
+        let file = unit.recipe.cargo.as_ref().and_then(|_| unit.module.subprogram(self.item));
+        file.and_then(|it| it.link("file"))
+            .is_none_or(|file| unit.recipe.has_entries_in(&file_path(unit, file)))
+    }
+
     fn matches(&self, pattern: &Pattern) -> bool {
         name_matches(pattern, &self.name, &self.item.name)
     }
@@ -77,6 +85,7 @@ fn candidates(build: &Build, unit_count: usize) -> impl Iterator<Item = Candidat
 /// The functions of the sources that the patterns match, or else the external ones.
 pub(crate) fn entries<'a>(build: &'a Build, globs: &[String]) -> Result<Vec<Candidate<'a>>, Error> {
     let mut all: Vec<Candidate<'a>> = candidates(build, build.source_count).collect();
+    all.retain(|candidate| candidate.is_in_sources(build));
     // Most are plain names, and a script may give thousands.
     let given: FxHashSet<&str> = globs.iter().map(String::as_str).collect();
     let known: FxHashSet<&str> =

@@ -7,7 +7,9 @@ use std::path::PathBuf;
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// There is nothing to load.
-    #[error("no source file was given, and no compile_commands.json lists any; name a source file")]
+    #[error(
+        "no source file was given, and no compile_commands.json lists any; name a source file, or run it in a Cargo package"
+    )]
     NoSources,
     /// The caller gave up.
     #[error("interrupted while compiling")]
@@ -73,6 +75,18 @@ pub enum Error {
         /// The source.
         path: PathBuf,
         /// What the compiler said.
+        diagnostics: String,
+    },
+    /// Cargo cannot read or check a package.
+    #[error(
+        "Cargo fails on {}:\n{diagnostics}\n\
+         Cargo's flags go after `--`; any flag of rustc there has a file compiled alone",
+        manifest.display()
+    )]
+    Cargo {
+        /// The manifest.
+        manifest: PathBuf,
+        /// What Cargo said.
         diagnostics: String,
     },
     /// A file's compiler is not known, and so neither are its flags, its types and its arithmetic.

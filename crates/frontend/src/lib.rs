@@ -35,9 +35,9 @@ pub mod process;
 mod project;
 mod request;
 
-pub use compile::{Language, MACRO_PREFIX};
+pub use compile::{Language, MACRO_PREFIX, cargo_flag_length};
 pub use error::{Error, Warning};
-pub use listing::{Links, Listing, Recipe, Symbol, Unit};
+pub use listing::{CargoCrate, Links, Listing, Recipe, Symbol, Unit};
 pub use load::{from_c, from_c_with, load};
 pub use probes::ProbeNote;
 pub use project::Project;

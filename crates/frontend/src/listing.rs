@@ -1,7 +1,8 @@
 //! The compiler's output, and how it relates to the program: what a native run is built from.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use floatproof_environment::{Contraction, Fusions, Mark};
 use floatproof_program::{FunctionId, GlobalId, IdVec, ProbeId, UnitId};
@@ -70,13 +71,41 @@ pub struct Recipe {
     pub flags: Vec<String>,
     /// The flags that the user adds, in GCC's spelling.
     pub added_flags: Vec<String>,
+    /// What Cargo says of it, if it is the root of a package's crate.
+    pub cargo: Option<Arc<CargoCrate>>,
+}
+
+/// What a crate of a Cargo package needs besides its flags.
+#[derive(Debug)]
+pub struct CargoCrate {
+    /// The variables that its macros may read.
+    pub(crate) environment: Vec<(String, String)>,
+    /// The files and folders of it that the user has named, if any.
+    pub(crate) named: Vec<PathBuf>,
+    /// Whether it is a binary, and so has no public functions.
+    pub is_program: bool,
+    /// The folders of the dependencies that come from a registry or from Git.
+    pub(crate) foreign_folders: Vec<PathBuf>,
+    /// The LLVM text of the other crates of its build.
+    pub(crate) other_modules: Vec<PathBuf>,
 }
 
 impl Recipe {
     /// That of a file without a command.
     pub(crate) fn plain(path: PathBuf, language: Language, directory: PathBuf) -> Self {
         let (compiler, flags, added_flags) = Default::default();
-        Self { path, language, directory, compiler, flags, added_flags }
+        Self { path, language, directory, compiler, flags, added_flags, cargo: None }
+    }
+
+    /// Whether the functions of one of its files may be entries. A crate's root stands for all.
+    pub(crate) fn has_entries_in(&self, file: &Path) -> bool {
+        let named = self.cargo.as_ref().map_or(&[][..], |it| &it.named);
+        let holds = |it: &PathBuf| {
+            *it == self.path
+                || file.starts_with(it)
+                || file.canonicalize().ok() == it.canonicalize().ok()
+        };
+        named.is_empty() || named.iter().any(holds)
     }
 }
 

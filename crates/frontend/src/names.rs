@@ -2,7 +2,7 @@
 
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::llvm::{Item, Node, unescape};
 use crate::{Language, Unit};
@@ -50,7 +50,12 @@ pub(crate) fn demangled(symbol: &str) -> String {
 
 /// The path of the file that a node of debug information describes.
 pub(crate) fn file_path(unit: &Unit, file: Node<'_>) -> PathBuf {
-    let mut path = unit.recipe.directory.clone();
+    path_in(&unit.recipe.directory, file)
+}
+
+/// The same, for a compiler that ran in this folder.
+pub(crate) fn path_in(directory: &Path, file: Node<'_>) -> PathBuf {
+    let mut path = directory.to_owned();
     path.extend(
         ["directory", "filename"].map(|key| OsStr::from_bytes(&file.bytes(key)).to_owned()),
     );

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
-use std::os::unix::process::CommandExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command};
 use std::time::{Duration, Instant};
 
@@ -65,6 +65,17 @@ impl Job {
         if !status.success() && diagnostics.lines().any(is_out_of_memory) {
             return Err(past_limit(&format!("{} GiB of memory", MAX_MEMORY_BYTES >> 30)));
         }
+        // A driver survives the compiler that it has started, and passes the signal's name on.
+        let by_driver =
+            diagnostics.lines().find_map(|it| it.split_once("unable to execute command: "));
+        if let Some(signal) = status.signal() {
+            return Err(io::Error::other(format!(
+                "it was ended by signal {signal}{}",
+                hint(signal)
+            )));
+        } else if let Some((_, cause)) = by_driver.filter(|_| !status.success()) {
+            return Err(io::Error::other(format!("it could not run to its end: {cause}")));
+        }
         let output = contents(&mut self.output, MAX_OUTPUT_BYTES)?;
         Ok(Some(Finished { success: status.success(), output, diagnostics }))
     }
@@ -85,6 +96,14 @@ impl Drop for Job {
 /// Whether a line is the one by which LLVM or rustc says that it got no more memory.
 fn is_out_of_memory(line: &str) -> bool {
     ["LLVM ERROR: out of memory", "memory allocation of "].iter().any(|it| line.starts_with(it))
+}
+
+fn hint(signal: i32) -> &'static str {
+    match signal {
+        libc::SIGKILL => ", which the system sends when it runs out of memory",
+        libc::SIGSEGV | libc::SIGABRT | libc::SIGILL | libc::SIGBUS => ": it has crashed",
+        _ => "",
+    }
 }
 
 fn past_limit(limit: &str) -> io::Error {

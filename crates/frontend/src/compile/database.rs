@@ -143,7 +143,7 @@ impl Row {
             language => language,
         };
         let language = by_name.unwrap_or(Language::C);
-        let recipe = Recipe { path, language, directory, compiler, flags, added_flags: Vec::new() };
+        let recipe = Recipe { compiler, flags, ..Recipe::plain(path, language, directory) };
         Ok(by_name.or(recipe.language_by_flag()).map(|language| Recipe { language, ..recipe }))
     }
 }

@@ -25,8 +25,8 @@ const CLANG_FLAGS: &str = "-O0 -g -fstandalone-debug -ffp-contract=off \
     -fno-discard-value-names -fno-stack-protector -Wno-everything -Wunused-command-line-argument \
     -Wignored-optimization-argument -fno-color-diagnostics -fno-crash-diagnostics -S -emit-llvm -o -";
 const FLANG_FLAGS: &str = "-O0 -g -ffp-contract=off -S -emit-llvm -o -";
-const RUSTC_FLAGS: &str = "--crate-type=lib --emit=llvm-ir=- -g -Copt-level=0 -Cpanic=abort \
-    -Ccodegen-units=1 -Clink-dead-code --cap-lints=allow --color=never";
+const RUSTC_FLAGS: &str = "--crate-type=lib -g -Copt-level=0 -Cpanic=abort \
+    -Ccodegen-units=1 -Clink-dead-code --cap-lints=allow";
 /// How long compilers may run past the deadline. A late report is worth more than none.
 const GRACE: Duration = Duration::from_secs(10);
 const MACRO_HEADER: &str = "macros.h";
@@ -246,6 +246,7 @@ impl Driver {
                 command.args((!given("--crate-name")).then(|| crate_name_flag(&recipe.path)));
                 // Otherwise it leaves out the generic code that the compiled library happens to hold.
                 command.env("RUSTC_BOOTSTRAP", "1").arg("-Zshare-generics=no");
+                command.envs(recipe.cargo.iter().flat_map(|it| it.environment.clone()));
                 command.args(["-Cdebug-assertions=off", "-Coverflow-checks=off"]);
                 command.args(flags).args(RUSTC_FLAGS.split(' '));
             }

@@ -2,25 +2,30 @@
 //!
 //! | Module | Its job |
 //! |---|---|
-//! | `database`, `relocation`, `recipes` | find the command of each file |
+//! | `database`, `relocation`, `cargo`, `recipes` | find the command of each file |
 //! | `compiler`, `vendors`, `known_flags`, `flags`, `target` | turn that into one for clang, flang or rustc |
 //! | `driver`, `translation` | run them |
 //! | `overlay`, `macros`, `predefined`, `literals` | change the text that clang reads |
 //! | `arithmetic`, `pragmas` | find what the build may do to floating-point code |
-//! | `generics` | finds the functions that Rust leaves out |
-//! | `units`, `built_in`, `questions` | choose the units, and ask about what they lack |
+//! | `rust`, `generics`, `mirror` | translate a crate, with instances of its generic functions |
+//! | `library_files` | tells the user's files from those of libraries |
+//! | `units`, `crate_statics`, `built_in`, `questions` | choose the units, and ask about what they lack |
 
 mod arithmetic;
 mod built_in;
+mod cargo;
 mod compiler;
+mod crate_statics;
 mod database;
 mod driver;
 mod flags;
 mod generics;
 mod known_flags;
 mod language;
+mod library_files;
 mod literals;
 mod macros;
+mod mirror;
 mod overlay;
 mod paths;
 mod pragmas;
@@ -28,6 +33,7 @@ mod predefined;
 mod questions;
 mod recipes;
 mod relocation;
+mod rust;
 mod target;
 mod tokens;
 mod translation;
@@ -35,10 +41,11 @@ mod units;
 mod vendors;
 
 pub(crate) use built_in::{literal_format, pointer_target};
+pub use cargo::cargo_flag_length;
 pub(crate) use compiler::Family;
-pub(crate) use generics::GENERIC_OPCODE;
 pub use language::Language;
 pub use macros::MACRO_PREFIX;
 pub(crate) use paths::resolved;
 pub(crate) use questions::answer_type;
+pub(crate) use rust::GENERIC_OPCODE;
 pub(crate) use units::Build;

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use floatproof_environment::pattern;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::cargo;
 use super::database::{self, Database};
 use super::paths::{located, resolved, shared_depth};
 use crate::{Error, Language, Recipe, Request, Warning};
@@ -21,6 +22,19 @@ pub(super) struct Recipes {
 }
 
 pub(super) fn recipes(request: &Request) -> Result<Recipes, Error> {
+    let (sources, rest) = cargo::crates(request)?;
+    if sources.is_empty() {
+        return without_cargo(request);
+    } else if rest.is_empty() {
+        let (others, assembly, warnings) = Default::default();
+        return Ok(Recipes { sources, others, assembly, warnings });
+    }
+    let mut all = without_cargo(&Request { sources: rest, flags: Vec::new(), ..request.clone() })?;
+    all.sources.extend(sources);
+    Ok(all)
+}
+
+fn without_cargo(request: &Request) -> Result<Recipes, Error> {
     let named: Vec<PathBuf> = request
         .sources
         .iter()

@@ -10,11 +10,12 @@ use floatproof_environment::FusionScope;
 
 use super::arithmetic::{unsafe_instruction_flag, widest_fused};
 use super::driver::Driver;
+use super::library_files::mark_headers;
 use super::literals::Literals;
 use super::overlay::{Overlay, dependencies};
 use super::paths::resolved;
 use super::pragmas::{self, Pragmas};
-use super::{generics, predefined};
+use super::predefined;
 use crate::listing::BuildFacts;
 use crate::llvm::{Linkage, Module};
 use crate::process::Finished;
@@ -102,18 +103,6 @@ impl Driver {
         Ok((unit, Pragmas::of_fortran(&recipe.path, &source, &Self::threads(recipe))))
     }
 
-    fn translate_rust(&self, recipe: &Recipe) -> Result<Unit, Error> {
-        let rule = self.new_file()?;
-        let emit = format!("--emit=dep-info={}", rule.display());
-        let said = self.run(recipe, |command| _ = command.arg(&emit).arg(&recipe.path), b"")?;
-        let module = Module::new(self.accepted(recipe, said)?);
-        let files = dependencies(&fs::read(&rule).map_err(Error::Scratch)?, &recipe.directory);
-        let code = files.iter().filter(|it| Language::of(it) == Some(Language::Rust));
-        let names =
-            code.flat_map(|it| generics::public_generics(&fs::read(it).unwrap_or_default()));
-        Ok(Unit::new(recipe.clone(), generics::with_entries(module, names.collect())))
-    }
-
     fn translate_c(&self, recipe: &Recipe, inline: &[String]) -> Result<(Unit, Pragmas), Error> {
         let mut overlay = self.symbolic_overlay(recipe)?;
         if !inline.is_empty() {
@@ -140,6 +129,7 @@ impl Driver {
         for item in module.items.iter_mut().filter(|item| inline.contains(&item.name)) {
             item.linkage = item.linkage.min(Linkage::Shared);
         }
+        mark_headers(&mut module, recipe, &files);
         let mut pragmas = Pragmas::default();
         if files
             .iter()

@@ -70,6 +70,7 @@ impl Build {
         build.source_count = build.units.len();
         build.check_targets()?;
         build.driver.keep_unused = false;
+        build.add_crate_statics()?;
         build.add_callees(others, &request.setup);
         build.add_declarations(keep_unused)?;
         for unit in build.units.iter() {

@@ -23,6 +23,11 @@ impl Module {
         fields.token();
         Some(Node { id, class, module: self, fields })
     }
+
+    /// The files that its debug information names, in no order.
+    pub(crate) fn files(&self) -> impl Iterator<Item = Node<'_>> {
+        self.nodes_of("DIFile").filter_map(|id| self.node(id))
+    }
 }
 
 impl<'a> Node<'a> {
@@ -35,6 +40,11 @@ impl<'a> Node<'a> {
             }
         }
         None
+    }
+
+    /// Whether it describes a file that has been found to be a library's.
+    pub(crate) fn is_library_file(&self) -> bool {
+        self.module.library_files.contains(&self.id)
     }
 
     /// A field that holds a keyword or a number; empty if there is none.

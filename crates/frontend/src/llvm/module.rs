@@ -7,6 +7,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Layout, Lexer, NodeId, Token, Ty};
 
+/// The metadata in which floatproof lists the files that are a library's.
+const LIBRARY_FILES: &str = "floatproof.library";
+
 /// One translation unit.
 #[derive(Debug)]
 pub struct Module {
@@ -22,6 +25,8 @@ pub struct Module {
     by_name: FxHashMap<String, usize>,
     types: FxHashMap<String, (Range<usize>, OnceLock<Ty>)>,
     nodes: FxHashMap<NodeId, Range<usize>>,
+    /// The nodes of the files that are a library's.
+    pub(super) library_files: FxHashSet<NodeId>,
     pub(super) alias_targets: OnceLock<FxHashSet<String>>,
 }
 
@@ -75,6 +80,7 @@ impl Module {
             by_name: FxHashMap::default(),
             types: FxHashMap::default(),
             nodes: FxHashMap::default(),
+            library_files: FxHashSet::default(),
             alias_targets: OnceLock::new(),
         };
         let mut start = 0;
@@ -91,6 +97,9 @@ impl Module {
     fn index(&mut self, entry: &str, range: Range<usize>) {
         let mut lexer = Lexer::new(entry);
         match (lexer.token(), lexer.token()) {
+            (Token::Metadata(LIBRARY_FILES), _) => {
+                self.library_files.extend(lexer.filter_map(NodeId::of));
+            }
             (first @ Token::Metadata(_), Token::Sign('=')) => {
                 let body = range.start + lexer.offset()..range.end;
                 self.nodes.extend(NodeId::of(first).map(|id| (id, body)));
@@ -131,6 +140,23 @@ impl Module {
     /// All of its text.
     pub fn text(&self) -> &str {
         &self.text
+    }
+
+    /// Notes that these files are a library's. The text says so too, for whoever indexes it again.
+    pub(crate) fn set_library_files(&mut self, mut files: Vec<NodeId>) {
+        files.sort_by_key(|id| id.0);
+        let list = Vec::from_iter(files.iter().map(|id| format!("!{}", id.0))).join(", ");
+        self.text += &format!("\n!{LIBRARY_FILES} = !{{{list}}}\n");
+        self.library_files.extend(files);
+    }
+
+    /// The nodes of this class, in no order.
+    pub(super) fn nodes_of(&self, class: &str) -> impl Iterator<Item = NodeId> {
+        let is_of_class = move |range: &Range<usize>| {
+            let text = self.text[range.clone()].trim_start_matches(" distinct");
+            text.strip_prefix(" !").is_some_and(|it| it.starts_with(class))
+        };
+        self.nodes.iter().filter(move |it| is_of_class(it.1)).map(|it| *it.0)
     }
 
     /// The item with this name.

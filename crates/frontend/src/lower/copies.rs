@@ -1,5 +1,5 @@
-//! Library code that is compiled with the user's: C++'s and Rust's standard libraries, and the
-//! built-in units.
+//! Library code that is compiled with the user's: the system's headers, Rust's standard library
+//! and dependencies, and the built-in units.
 //!
 //! A user who calls `std::sqrt` twice expects two checks, in their own file. So a library function
 //! that computes is copied for each place that calls it, and its sites count as that place's.
@@ -13,7 +13,7 @@ use crate::Language;
 use crate::llvm::{Operation, Statement, Ty};
 
 /// Calls within a library are followed this far in search of a floating-point operation.
-const MAX_DEPTH: u32 = 32;
+const MAX_DEPTH: u32 = 200;
 
 /// The user's call that a copy of a library function serves.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
