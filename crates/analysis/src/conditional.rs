@@ -7,6 +7,7 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::time::Duration;
 
+use floatproof_environment::forgeries;
 use floatproof_frontend::Project;
 use floatproof_program::{Condition, FunctionId, Goal, Rules};
 use floatproof_prover::{Prover, guarded};
@@ -70,7 +71,9 @@ impl Attempts<'_> {
     pub fn safe_if(&self, budget: Duration) -> BTreeMap<Goal, Conditions> {
         let all = open_conditions(self.prover);
         let is_candidate = |state: &GoalState| {
-            let may_break_one = state.finding.as_ref().is_none_or(|it| it.input.sets_statics());
+            let may_break_one = state.finding.as_ref().is_none_or(|it| {
+                it.input.sets_statics() || !forgeries(&self.project.program, &it.input).is_empty()
+            });
             may_break_one && state.rejections == 0 && !state.open_roots.is_empty()
         };
         let candidates = self.ledger.states.iter().filter(|(_, state)| is_candidate(state));

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use floatproof_environment::is_possible;
 use floatproof_native::Runner;
 use floatproof_program::interpreter::Taint;
 use floatproof_program::{Goal, Input};
@@ -114,7 +115,8 @@ impl Context<'_> {
     fn trial(&self, runner: Option<&Runner>, goal: Goal, input: Input) -> Trial {
         let ends_in_writer =
             input.calls.last().is_some_and(|it| self.rules.writers.contains(&it.function));
-        if ends_in_writer || !self.interpreter().run_to(&input, goal).meets(goal) {
+        let is_possible = is_possible(&self.project.program, self.rules, &input);
+        if ends_in_writer || !is_possible || !self.interpreter().run_to(&input, goal).meets(goal) {
             return Trial::Missed;
         }
         let confirmed = match runner.map(|runner| runner.run_to(&input, goal)) {

@@ -7,6 +7,7 @@
 //! - `schedule` shares the budget among the `engines`, which share a `context`, and `clock` ends them.
 //! - `confirm` turns the inputs that they propose into findings.
 //! - `conditional` finds the conditions under which the goals that are left would be safe.
+//! - `setup` checks what runs before the entries.
 //! - `explain` adds ranges of operands, and inputs that are safe.
 //!
 //! Internal to floatproof: this interface may change in any release.
@@ -22,6 +23,7 @@ mod ledger;
 mod outcome;
 mod schedule;
 mod settings;
+mod setup;
 mod threads;
 mod verdicts;
 
@@ -29,4 +31,5 @@ pub use decide::{check, check_with, decide};
 pub use explain::{Explanation, SafeInputs, explain};
 pub use outcome::*;
 pub use settings::*;
+pub use setup::check_setup;
 pub use threads::{on_threads, start_threads};

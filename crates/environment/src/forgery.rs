@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use floatproof_program::{
-    Call, Datum, FunctionId, GlobalId, Input, ObjectType, ObjectTypeId, Passing, Program, Protection, Rules,
+    Call, Datum, FunctionId, GlobalId, Input, ObjectType, ObjectTypeId, Program, Protection, Rules,
     StubTarget,
 };
 
@@ -60,16 +60,12 @@ fn forged_objects(program: &Program, input: &Input, call: &Call) -> impl Iterato
         if callers.object_types.is_empty() || is_own {
             continue;
         }
-        let is_set = |&index: &usize| match call.arguments.get(index) {
+        let is_set = |index: usize| match call.arguments.get(index) {
             Some(&Datum::Object(id)) => !input.objects[id].cells.is_empty(),
             Some(Datum::Null) | None => false,
             Some(_) => true,
         };
-        let is_read = match &parameter.passing {
-            Passing::Direct(parts) => parts.iter().map(|part| &part.0).any(is_set),
-            Passing::Indirect(index) => is_set(index),
-        };
-        if is_read {
+        if parameter.passing.scalars().any(is_set) {
             let held = held_types(program, parameter.source_type, MAX_POINTERS);
             let types = callers.object_types.enumerated();
             let types = types.filter(|(_, ty)| !ty.declared.is_disjoint(&held));
@@ -88,6 +84,16 @@ fn forged_objects(program: &Program, input: &Input, call: &Call) -> impl Iterato
 pub fn is_searched(program: &Program, entry: FunctionId) -> bool {
     let mut driven = program.callers.driven().filter(|it| it.0 == entry);
     !driven.any(|(_, types)| types.iter().any(|it| it.protection >= Protection::Private))
+}
+
+/// Whether a search should call a function before an entry. It calls constructors as they are needed.
+pub fn may_precede(program: &Program, rules: &Rules, earlier: FunctionId, entry: FunctionId) -> bool {
+    let driver = program.callers.drivers.get(&earlier);
+    let only_constructs = program.functions[earlier].is_driver() && driver.is_none_or(|it| it.bound.is_empty());
+    let has_driver = program.callers.drivers.contains_key(&entry) && program.callers.driven().any(|it| it.0 == earlier);
+    !(rules.calls_once || is_main(program, earlier) || is_main(program, entry))
+        && !(only_constructs || has_driver)
+        && is_searched(program, earlier)
 }
 
 /// Whether some caller could give an input.

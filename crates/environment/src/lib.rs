@@ -65,7 +65,7 @@ pub use close::{ClosedProgram, OpenProgram, close};
 pub use configuration::{Acceptance, Assumption, Configuration, Subject};
 pub use error::Error;
 pub use escape::{Escapes, numbered_addresses};
-pub use forgery::{Forgery, forgeries, is_kept_by_callers, is_possible, is_searched};
+pub use forgery::{Forgery, forgeries, is_kept_by_callers, is_possible, is_searched, may_precede};
 pub use fusion::{Contraction, Contractions, Fusion, FusionScope, Fusions};
 pub use mark::Mark;
 pub use members::MemberKey;

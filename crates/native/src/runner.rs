@@ -46,7 +46,7 @@ impl Runner {
             idle: Mutex::default(),
         };
         // A library that cannot be loaded shows here, rather than at each run.
-        if !project.program.callers.setup.is_endless {
+        if !project.program.callers.setup.is_endless(&rules.setup) {
             runner.run(&Input::default())?;
         }
         Ok(runner)

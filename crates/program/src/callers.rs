@@ -24,8 +24,8 @@ pub struct Callers {
 pub struct SetupRun {
     /// Its nondeterministic values and the calls of its stubs, in order.
     pub answers: Input,
-    /// Whether no answers were found with which it ends.
-    pub is_endless: bool,
+    /// The first of its functions that does not end with any answers that were found.
+    pub endless: Option<FunctionId>,
 }
 
 /// A type whose values come from its constructors and change by its methods.
@@ -78,6 +78,13 @@ pub struct Driver {
     pub changes: bool,
     /// Those that it uses up.
     pub consumed: Vec<Instance>,
+}
+
+impl SetupRun {
+    /// Whether a run of some setup functions is known not to end.
+    pub fn is_endless(&self, functions: &[FunctionId]) -> bool {
+        self.endless.is_some_and(|it| functions.contains(&it))
+    }
 }
 
 impl Callers {

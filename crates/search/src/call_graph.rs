@@ -3,6 +3,7 @@
 
 use std::collections::BTreeSet;
 
+use floatproof_environment::may_precede;
 use floatproof_program::{
     Body, Callee, Constant, FunctionId, GlobalId, GlobalRole, IdVec, Op, Program, Terminator, Type,
     ValueId,
@@ -31,7 +32,9 @@ impl CallGraph {
             let (functions, seen) = mentions(program, &function.body);
             uses[id].extend(&functions);
             taken.extend(functions);
-            let evolves = |&id: &GlobalId| program.globals[id].role == GlobalRole::Evolving;
+            let evolves = |&id: &GlobalId| {
+                program.globals[id].role != GlobalRole::Constant && program.globals[id].initial.is_some()
+            };
             globals.push(seen.into_iter().filter(evolves).collect::<Vec<_>>());
         }
         add_indirect_callees(program, &mut uses, &taken);
@@ -59,7 +62,8 @@ impl CallGraph {
         for (entry, reach) in &reaches {
             let seen: BTreeSet<_> = reach.iter().flat_map(|&function| &globals[function]).collect();
             let all: BTreeSet<_> = seen.into_iter().flat_map(|&id| &writers[id]).copied().collect();
-            state_writers[*entry] = all.into_iter().collect();
+            let may_precede = |&it: &FunctionId| may_precede(program, rules, it, *entry);
+            state_writers[*entry] = all.into_iter().filter(may_precede).collect();
         }
         Self { uses, is_entry, sharing, state_writers }
     }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
+use floatproof_environment::is_searched;
 use floatproof_program::interpreter::Interpreter;
 use floatproof_program::{Body, FunctionId, GlobalId, GlobalRole, IdVec, Program, Rules};
 use floatproof_prover::{Cancel, Prover, Statics};
@@ -47,6 +48,7 @@ impl<'p> Explorer<'p> {
             let own = self.state_of(entry);
             let shares = |&other: &FunctionId| {
                 other != entry
+                    && is_searched(self.statics.program, other)
                     && self.statics.writers().contains(&other)
                     && !own.is_disjoint(self.state_of(other))
             };
@@ -56,7 +58,8 @@ impl<'p> Explorer<'p> {
 
     /// Whether earlier calls can change what a call of an entry does.
     pub(crate) fn has_state(&self, entry: FunctionId) -> bool {
-        self.statics.writers().contains(&entry) || !self.state_writers(entry).is_empty()
+        !self.statics.rules.calls_once
+            && (self.statics.writers().contains(&entry) || !self.state_writers(entry).is_empty())
     }
 
     fn state_of(&self, entry: FunctionId) -> &BTreeSet<GlobalId> {

@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 use std::time::Duration;
 
+use floatproof_environment::is_searched;
 use floatproof_program::{FunctionId, Goal, Input};
 use floatproof_prover::guarded;
 use floatproof_search::{Interest, Searcher};
@@ -37,6 +38,7 @@ impl<'a, 'p> Search<'a, 'p> {
         let compiled = context.compiled()?;
         let entries =
             context.rules.entries.iter().filter(|entry| ledger.callee_entries.contains_key(entry));
+        let entries = entries.filter(|&&entry| is_searched(&context.project.program, entry));
         let searchers =
             entries.map(|&entry| (entry, Searcher::new(compiled, entry, context.settings.seed)));
         Some(Self { context, searchers: searchers.collect(), slice: FIRST_SLICE })

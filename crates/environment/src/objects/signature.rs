@@ -100,11 +100,7 @@ pub(super) fn given(
 
 /// The index of the parameter that points to room for the result.
 pub(super) fn result_room(function: &Function) -> Option<usize> {
-    let is_first = |passing: &Passing| match passing {
-        Passing::Direct(parts) => parts.iter().any(|part| part.0 == 0),
-        &Passing::Indirect(index) => index == 0,
-    };
-    let is_named = function.source_parameters.iter().any(|it| is_first(&it.passing));
+    let is_named = function.source_parameters.iter().any(|it| it.passing.scalars().any(|at| at == 0));
     (function.parameters.first() == Some(&Type::Pointer) && !is_named).then_some(0)
 }
 

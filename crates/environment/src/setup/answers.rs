@@ -63,25 +63,23 @@ struct Attempt {
 }
 
 pub(crate) fn find_answers(program: &Program, setup: &[FunctionId]) -> SetupRun {
+    if setup.is_empty() {
+        return SetupRun::default();
+    }
     let rules = Rules::default();
     let mut search = Search::new(program, &rules, setup);
-    // With nothing to ask for, one run tells all.
-    let plain = search.attempt(Pattern::Constant(0), &[], !search.askers.is_empty());
-    let is_endless = matches!(plain.run.ending, Ending::OverLimit(_));
-    if plain.run.ending == Ending::Returned || plain.questions.is_empty() {
-        let is_endless = is_endless && search.askers.is_empty();
-        return SetupRun { is_endless, ..SetupRun::default() };
-    }
-    let defaults = [0, 1, -1].map(Pattern::Constant).into_iter().chain([Pattern::Alternating, Pattern::Rising]);
-    let found = defaults.clone().find_map(|it| search.returning(it, &[]));
-    let found = found.or_else(|| defaults.into_iter().find_map(|it| search.climb(it)));
-    match found {
-        Some(attempt) => SetupRun { answers: attempt.answers(), is_endless: false },
-        None => {
-            let plain = search.attempt(Pattern::Constant(0), &[], false);
-            SetupRun { is_endless: matches!(plain.run.ending, Ending::OverLimit(_)), ..SetupRun::default() }
+    let mut plain = search.attempt(Pattern::Constant(0), &[], !search.askers.is_empty());
+    if plain.run.ending != Ending::Returned && !search.askers.is_empty() {
+        let mut patterns = [0, 1, -1].map(Pattern::Constant).into_iter().chain([Pattern::Alternating, Pattern::Rising]);
+        let found = patterns.clone().skip(1).find_map(|it| search.returning(it));
+        if let Some(attempt) = found.or_else(|| patterns.find_map(|it| search.climb(it))) {
+            return SetupRun { answers: attempt.answers(), endless: None };
         }
+        plain = search.attempt(Pattern::Constant(0), &[], false);
     }
+    let is_endless = matches!(plain.run.ending, Ending::OverLimit(_));
+    let endless = setup.get(plain.run.results.len()).copied().filter(|_| is_endless);
+    SetupRun { endless, ..SetupRun::default() }
 }
 
 impl Attempt {
@@ -119,19 +117,19 @@ impl<'p> Search<'p> {
         Self { program, interpreter: Interpreter::new(program, rules), calls, askers, havocs, spent: 0 }
     }
 
-    fn returning(&mut self, default: Pattern, changes: &[Change]) -> Option<Attempt> {
-        Some(self.attempt(default, changes, true)).filter(|it| it.run.ending == Ending::Returned)
+    fn returning(&mut self, pattern: Pattern) -> Option<Attempt> {
+        Some(self.attempt(pattern, &[], true)).filter(|it| it.run.ending == Ending::Returned)
     }
 
-    fn climb(&mut self, default: Pattern) -> Option<Attempt> {
+    fn climb(&mut self, pattern: Pattern) -> Option<Attempt> {
         let (mut changes, numbers) = (Vec::new(), self.numbers());
-        let mut best = self.attempt(default, &changes, true);
+        let mut best = self.attempt(pattern, &changes, true);
         while best.run.ending != Ending::Returned {
             let recent = best.questions.iter().rev().take(RECENT);
             let places = Vec::from_iter(recent.flat_map(|&it| self.outputs(it.0).into_iter().map(move |to| (it, to))));
             let mut all = numbers.iter().flat_map(|&value| places.iter().map(move |&(it, to)| (it, to, value)));
             let (change, better) = all.find_map(|change| {
-                let tried = (self.spent < BUDGET).then(|| self.attempt(default, &[&changes[..], &[change]].concat(), true))?;
+                let tried = (self.spent < BUDGET).then(|| self.attempt(pattern, &[&changes[..], &[change]].concat(), true))?;
                 (tried.coverage > best.coverage || tried.run.ending == Ending::Returned).then_some((change, tried))
             })?;
             changes.push(change);
@@ -161,11 +159,11 @@ impl<'p> Search<'p> {
         [0, 1, -1, 1 << 24].into_iter().chain(compared).filter(|&it| seen.insert(it)).collect()
     }
 
-    fn input(&self, default: Pattern, changes: &[Change]) -> Input {
+    fn input(&self, pattern: Pattern, changes: &[Change]) -> Input {
         let value = |question: Question| {
             let changed = changes.iter().rfind(|it| it.0 == question && it.1.is_none());
             let bits = changed.map_or_else(
-                || match default {
+                || match pattern {
                     Pattern::Constant(value) => value,
                     Pattern::Alternating => -(question.1 as i128 % 2),
                     Pattern::Rising => question.1 as i128 * 1021,
@@ -192,8 +190,8 @@ impl<'p> Search<'p> {
     }
 
     /// If it `may_wait`, the run gets more steps only for as long as they lead to new code.
-    fn attempt(&mut self, default: Pattern, changes: &[Change], may_wait: bool) -> Attempt {
-        let (input, most) = (self.input(default, changes), Limits::default().steps);
+    fn attempt(&mut self, pattern: Pattern, changes: &[Change], may_wait: bool) -> Attempt {
+        let (input, most) = (self.input(pattern, changes), Limits::default().steps);
         let mut steps = if may_wait { PATIENCE } else { most };
         loop {
             let (mut defined, mut counts) = (FxHashSet::default(), FxHashMap::<Asker, usize>::default());

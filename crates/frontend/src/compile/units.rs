@@ -73,6 +73,7 @@ impl Build {
         build.source_count = build.units.len();
         build.check_targets()?;
         build.driver.keep_unused = false;
+        build.add_crate_statics()?;
         if !request.options.probes {
             build.add_members();
         }

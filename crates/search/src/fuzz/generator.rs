@@ -233,6 +233,7 @@ impl Generator {
             }
             (Domain::Pointer { .. }, _) => return 1,
             (_, InputField::StubWrites(_, argument)) => return u128::from(argument.is_some()),
+            (_, InputField::SetsGlobal(_)) => return self.below(2) as u128,
             (Domain::Count(_), _) if !self.one_in(4) => return 0,
             (Domain::Count(_) | Domain::Entry, _) => return self.any(domain),
             _ => {}

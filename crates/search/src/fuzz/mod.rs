@@ -1,5 +1,6 @@
 //! The fuzzing loop: undirected mutation, and local search on one objective after another.
 
+mod drift;
 mod explore;
 mod feedback;
 mod generator;
@@ -16,6 +17,7 @@ use floatproof_program::interpreter::{self, Taint};
 use floatproof_program::{Datum, FunctionId, Goal};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use drift::Drift;
 use feedback::{Feedback, Novelty};
 pub use generator::Generator;
 pub use queue::Queue;
@@ -87,6 +89,11 @@ impl FuzzerState {
             met: FxHashSet::default(),
             met_undefined: FxHashSet::default(),
         }
+    }
+
+    /// Whether earlier calls can make a difference.
+    pub fn has_state(&self) -> bool {
+        self.sequence
     }
 
     pub fn start_slice(&mut self) {

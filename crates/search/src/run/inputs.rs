@@ -146,6 +146,7 @@ impl Execution<'_> {
     /// Gives values to the uninitialised bytes in a range that is read, as a `ty` if as one scalar.
     pub fn initialise_lazily(&mut self, index: usize, range: Range<usize>, ty: Option<Type>) {
         let pointer_bytes = self.code.program.target.pointer_bytes;
+        self.choose_initial_value(index);
         for at in range.clone() {
             let object = self.memory.object_mut(self.snapshot, index);
             if object.initialised[at] || self.ending.is_some() {
@@ -163,7 +164,7 @@ impl Execution<'_> {
                 Supplier::Object { tag, .. } => {
                     InputField::Object { tag, offset, depth: region.depth }
                 }
-                Supplier::Global(id) => InputField::Global(id, offset),
+                Supplier::Global(id) | Supplier::Initial(id) => InputField::Global(id, offset),
                 Supplier::Stub(stub, target) => InputField::StubWrite(stub, target, offset),
             };
             let mut bits = self.materialise(self.wanted(locus, field, leaf.ty, leaf.source_type));
@@ -182,6 +183,24 @@ impl Execution<'_> {
             object.initialised.resize(object.initialised.len().max(start + length), false);
             object.bytes[start..][..length].copy_from_slice(&bits.to_le_bytes()[..length]);
             object.initialised[start..][..length].fill(true);
+        }
+    }
+
+    /// At the first read of a global, chooses between its initial value and one from the input.
+    fn choose_initial_value(&mut self, index: usize) {
+        let first = self.memory.object_mut(self.snapshot, index).regions.first().copied();
+        let Some(LazyRegion { supplier: Supplier::Initial(id), .. }) = first else { return };
+        let locus = Locus { call: Locus::SHARED, offset: 0, owner: Locus::owner(("sets", id)) };
+        let is_set = self.observer.may_forge() && self.gene(locus, Domain::FLAG, InputField::SetsGlobal(id)) != 0;
+        let object = self.memory.object_mut(self.snapshot, index);
+        if is_set {
+            object.regions[0].supplier = Supplier::Global(id);
+            let is_written = object.initialised.iter().copied().chain(std::iter::repeat(false));
+            object.bytes.iter_mut().zip(is_written).filter(|it| !it.1).for_each(|it| *it.0 = 0);
+        } else {
+            object.regions.remove(0);
+            let end = object.regions.first().map_or(usize::MAX, |next| next.start as usize);
+            object.initialised.iter_mut().take(end).for_each(|it| *it = true);
         }
     }
 
@@ -228,7 +247,7 @@ impl Execution<'_> {
         let Some(record) = &mut self.record else { return };
         match supplier {
             Supplier::Object { id, .. } => record.objects[id].cells.push(cell),
-            Supplier::Global(id) => record.globals.push((id, cell)),
+            Supplier::Global(id) | Supplier::Initial(id) => record.globals.push((id, cell)),
             Supplier::Stub(stub, target) => {
                 record.stub_calls[stub.record as usize].writes.push((target, cell));
             }

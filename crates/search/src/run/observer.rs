@@ -24,6 +24,11 @@ pub trait Observer {
         field: InputField,
         earlier: &[Gene],
     ) -> u128;
+
+    /// Whether a run may set the globals that callers leave alone, or have stubs write any.
+    fn may_forge(&self) -> bool {
+        true
+    }
 }
 
 /// An executor's windows, and a tag that its observer keeps for each point.

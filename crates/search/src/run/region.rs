@@ -31,6 +31,8 @@ pub enum InputField {
         depth: u8,
     },
     Global(GlobalId, u64),
+    /// Whether the input sets a global, rather than leave it its initial value.
+    SetsGlobal(GlobalId),
     Nondet(usize),
     StubResult(StubId, usize),
     /// Whether a stub writes through an argument, or else to globals.
@@ -43,6 +45,8 @@ pub enum InputField {
 pub enum Supplier {
     Object { id: InputObjectId, tag: u32 },
     Global(GlobalId),
+    /// The object holds the global's initial value, and the run has yet to choose whether to keep that.
+    Initial(GlobalId),
     Stub(StubId, StubTarget),
 }
 

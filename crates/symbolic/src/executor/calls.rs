@@ -22,8 +22,8 @@ impl<'e> Executor<'e> {
     pub(super) fn start_call(&mut self) -> Step {
         if let Some(&function) = self.rules.setup.get(self.state.set_up) {
             // The answers that get setup past the hardware are not followed here.
-            let SetupRun { answers, is_endless } = &self.program.callers.setup;
-            if *is_endless || !(answers.nondets.is_empty() && answers.stub_calls.is_empty()) {
+            let SetupRun { answers, endless } = &self.program.callers.setup;
+            if *endless == Some(function) || !(answers.nondets.is_empty() && answers.stub_calls.is_empty()) {
                 return Err(Event::End);
             }
             self.state.set_up += 1;

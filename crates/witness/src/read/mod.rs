@@ -14,6 +14,7 @@ use floatproof_report::{Assignment, Witness};
 
 use crate::image::Image;
 use crate::layout::element;
+use crate::objects;
 use crate::syntax::{NEW, NULL, SAME_AS, UNDEFINED_BITS, UNKNOWN_FUNCTION};
 use crate::values::{parse_number, scalar_type};
 
@@ -33,15 +34,18 @@ pub fn parse_witness(program: &Program, rules: &Rules, witness: &Witness) -> any
     let mut repeats = Vec::new();
     for (name, lists, repeat) in earlier.chain([last]) {
         let mut all = rules.entries.iter().copied().chain(program.functions.ids());
+        let (marks, values): (Vec<_>, Vec<_>) = lists.into_iter().flatten().partition(|it| objects::is_mark(it));
         let is_named = |&id: &FunctionId| {
             let function = &program.functions[id];
-            !function.is_generated() && (function.name == *name || function.symbol == *name)
+            !function.is_generated()
+                && (function.name == *name || function.symbol == *name)
+                && objects::marks(program, id).iter().eq(marks.iter().copied())
         };
         reader
             .functions
             .push(all.find(is_named).with_context(|| format!("there is no function `{name}`"))?);
         for Assignment { name, value } in
-            lists.into_iter().flatten().filter(|it| it.name != UNDEFINED_BITS)
+            values.into_iter().filter(|it| it.name != UNDEFINED_BITS)
         {
             reader.assign(name, value).with_context(|| format!("cannot set `{name}`"))?;
         }

@@ -2,10 +2,10 @@
 
 mod surroundings;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use floatproof_program::{
-    Call, Cell, Datum, Field, Input, InputObjectId, Program, Rules, Shape, SourceParameter,
+    Call, Cell, Datum, Field, Input, InputObjectId, Instance, Program, Rules, Shape, SourceParameter,
     SourceTypeId, Type,
 };
 use floatproof_report::{Assignment, EarlierCall, Witness};
@@ -13,13 +13,13 @@ use floatproof_report::{Assignment, EarlierCall, Witness};
 use crate::image::Image;
 use crate::layout::{View, element, extent, is_function, view};
 use crate::syntax::{NEW, NULL, SAME_AS, UNKNOWN_FUNCTION, unique_name};
-use crate::text;
+use crate::{objects, text};
 use crate::values::{number, raw_type_name, scalar_type};
 
 /// An input as reports give it.
 pub fn name_input(program: &Program, rules: &Rules, input: &Input) -> Witness {
-    let mut namer =
-        Namer { program, input, call: 1, named: HashMap::new(), lines: Vec::new(), depth: 0 };
+    let (named, variables) = (HashMap::new(), objects::variables(program, input));
+    let mut namer = Namer { program, input, call: 1, named, variables, lines: Vec::new(), depth: 0 };
     let Some((last, earlier)) = input.calls.split_last() else { return Witness::default() };
     let (mut calls, mut shown) = (Vec::new(), Vec::new());
     for run in earlier.chunk_by(|a, b| a == b) {
@@ -38,7 +38,7 @@ pub fn name_input(program: &Program, rules: &Rules, input: &Input) -> Witness {
     let mut context = namer.globals(last);
     context.extend(namer.stubs());
     context.extend(namer.nondets(rules));
-    let mut text = text::sequence(shown, "; then ");
+    let mut text = objects::chained(&shown).unwrap_or_else(|| text::sequence(shown, "; then "));
     if !context.is_empty() {
         text = format!("{text} with {}", text::abridged(&context, ", "));
     }
@@ -64,6 +64,7 @@ struct Namer<'a> {
     call: usize,
     /// The call and the name of the first pointer to each object.
     named: HashMap<InputObjectId, (usize, String)>,
+    variables: BTreeMap<Instance, String>,
     lines: Vec<Line>,
     /// How many pointers lead to the present value.
     depth: usize,
@@ -94,13 +95,24 @@ impl Namer<'_> {
         let argument = |index: usize| {
             Datum::fitted(call.arguments.get(index).copied(), function.parameters[index])
         };
-        let shown = function.source_parameters.iter().map(|parameter| {
-            match self.parameter(parameter, &argument) {
+        let driver = self.program.callers.drivers.get(&call.function);
+        for Assignment { name, value } in objects::marks(self.program, call.function) {
+            self.push(&name, (value, String::new()), true);
+        }
+        let shown = function.source_parameters.iter().enumerate().map(|(at, parameter)| {
+            let is_bound = driver.is_some_and(|it| it.bound.contains_key(&at));
+            match (!is_bound).then(|| self.parameter(parameter, &argument)).flatten() {
                 Some(value) => format!("{} = {value}", parameter.name),
                 None => parameter.name.clone(),
             }
         });
-        format!("{}({})", function.name, shown.collect::<Vec<_>>().join(", "))
+        let shown: Vec<String> = shown.collect();
+        match driver {
+            Some(driver) => objects::statement(self.program, function, driver, &self.variables, shown),
+            // The driver of a setup call is named for all of that.
+            None if function.is_driver() => function.name.clone(),
+            None => format!("{}({})", function.name, shown.join(", ")),
+        }
     }
 
     fn parameter(
