@@ -152,39 +152,34 @@ impl Outcome<Goal> {
 }
 
 impl Outcome {
-/// Adds the verdict for some more entries. Conditions make a check safe only if they do for all.
-pub fn join(
-    &mut self,
-    check: Check,
-    verdict: Verdict,
-    safe_if: Option<BTreeSet<Condition>>,
-) {
-    let none_if_safe = |it: &Verdict| matches!(it, Verdict::Safe { .. }).then(BTreeSet::new);
-    let earlier = match self.verdicts.get(&check) {
-        Some(known) => self.safe_if.remove(&check).or(none_if_safe(known)),
-        None => Some(BTreeSet::new()),
-    };
-    let both = earlier.zip(safe_if.or(none_if_safe(&verdict))).map(|(a, b)| &a | &b);
-    let weight = |verdict: &Verdict| match verdict {
-        Verdict::Safe { unreachable } => u8::from(!unreachable),
-        Verdict::Bounded(_) => 2,
-        Verdict::Unknown(OpenReason::Conditional) => 3,
-        Verdict::Unknown(OpenReason::Budget) => 4,
-        Verdict::Unknown(_) => 5,
-        Verdict::Raises(finding) => 6 + u8::from(finding.input.is_ordinary()),
-    };
-    if self.verdicts.get(&check).is_none_or(|known| weight(known) < weight(&verdict)) {
-        self.verdicts.insert(check, verdict);
-    }
-    match both {
-        Some(conditions) if conditions.is_empty() => {}
-        Some(conditions) => drop(self.safe_if.insert(check, conditions)),
-        None if matches!(self.verdicts[&check], Verdict::Unknown(OpenReason::Conditional)) => {
-            self.verdicts.insert(check, Verdict::Unknown(OpenReason::Budget));
+    /// Adds the verdict for some more entries. Conditions make a check safe only if they do for all.
+    pub fn join(&mut self, check: Check, verdict: Verdict, safe_if: Option<BTreeSet<Condition>>) {
+        let none_if_safe = |it: &Verdict| matches!(it, Verdict::Safe { .. }).then(BTreeSet::new);
+        let earlier = match self.verdicts.get(&check) {
+            Some(known) => self.safe_if.remove(&check).or(none_if_safe(known)),
+            None => Some(BTreeSet::new()),
+        };
+        let both = earlier.zip(safe_if.or(none_if_safe(&verdict))).map(|(a, b)| &a | &b);
+        let weight = |verdict: &Verdict| match verdict {
+            Verdict::Safe { unreachable } => u8::from(!unreachable),
+            Verdict::Bounded(_) => 2,
+            Verdict::Unknown(OpenReason::Conditional) => 3,
+            Verdict::Unknown(OpenReason::Budget) => 4,
+            Verdict::Unknown(_) => 5,
+            Verdict::Raises(finding) => 6 + u8::from(finding.input.is_ordinary()),
+        };
+        if self.verdicts.get(&check).is_none_or(|known| weight(known) < weight(&verdict)) {
+            self.verdicts.insert(check, verdict);
         }
-        None => {}
+        match both {
+            Some(conditions) if conditions.is_empty() => {}
+            Some(conditions) => drop(self.safe_if.insert(check, conditions)),
+            None if matches!(self.verdicts[&check], Verdict::Unknown(OpenReason::Conditional)) => {
+                self.verdicts.insert(check, Verdict::Unknown(OpenReason::Budget));
+            }
+            None => {}
+        }
     }
-}
 
     /// Adds what is known of some more entries.
     pub fn absorb(&mut self, mut other: Outcome) {

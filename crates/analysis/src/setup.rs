@@ -13,10 +13,18 @@ const PART_OF_TIME: f64 = 0.1;
 pub fn check_setup(project: &Project, rules: &Rules, settings: &Settings) -> Vec<Outcome> {
     let program = &project.program;
     let own = rules.setup.iter().enumerate().filter(|(_, id)| project.own_setup.contains(id));
-    let checked = own.filter(|&(_, &id)| rules.checks_at(program, program.reach([id]).sites(program)).next().is_some());
+    let checked = own.filter(|&(_, &id)| {
+        rules.checks_at(program, program.reach([id]).sites(program)).next().is_some()
+    });
     let outcome = |(at, &id): (usize, &_)| {
         let setup = rules.setup[..at].to_vec();
-        let rules = Rules { entries: vec![id], writers: Vec::new(), setup, calls_once: true, ..rules.clone() };
+        let rules = Rules {
+            entries: vec![id],
+            writers: Vec::new(),
+            setup,
+            calls_once: true,
+            ..rules.clone()
+        };
         let deadline = settings.after_part(PART_OF_TIME / project.own_setup.len() as f64);
         check(project, &rules, &Settings { subset: None, deadline, ..settings.clone() }, &|_| {})
     };

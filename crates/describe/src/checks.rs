@@ -7,7 +7,9 @@ use floatproof_analysis::{self as analysis, InternalError, Outcome};
 use floatproof_load::{Loaded, operation_name, report_kind};
 use floatproof_program::interpreter::Interpreter;
 use floatproof_program::{Check, FunctionId, Input, Program};
-use floatproof_report::{self as report, EntryStatus, Finding, Header, OpenReason, Report, Verdict};
+use floatproof_report::{
+    self as report, EntryStatus, Finding, Header, OpenReason, Report, Verdict,
+};
 use rayon::prelude::*;
 
 use crate::finding::FindingBuilder;

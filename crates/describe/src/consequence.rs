@@ -36,7 +36,9 @@ pub(crate) fn escape_note(
     let place = match output {
         Output::Returned(_) => "reaches the return value".into(),
         Output::Memory(address, _) => match address.base {
-            Base::Global(id) if program.callers.type_of_instance(id).is_some() => "is stored in the object".into(),
+            Base::Global(id) if program.callers.type_of_instance(id).is_some() => {
+                "is stored in the object".into()
+            }
             Base::Global(id) => format!("is stored in `{}`", program.globals[id].name),
             Base::Heap(_) => "is stored in allocated memory".into(),
             _ => "is stored through a pointer parameter".into(),

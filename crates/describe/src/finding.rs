@@ -59,14 +59,17 @@ impl<'a> FindingBuilder<'a> {
         finding.avoidable = Some(None);
         (finding.message, finding.cause, finding.notes) = (message, cause, notes);
         finding.rests_on = self.rests_on(input, &run, raised.taint);
-        finding.forged = forgeries(self.program, input).into_iter().map(|it| self.forgery(it)).collect();
+        finding.forged =
+            forgeries(self.program, input).into_iter().map(|it| self.forgery(it)).collect();
         Some(finding)
     }
 
     fn forgery(&self, forgery: Forgery) -> String {
         let Program { globals, functions, callers, .. } = self.program;
         match forgery {
-            Forgery::Object(ty) => format!("sets the fields of a `{}` directly", callers.object_types[ty].name),
+            Forgery::Object(ty) => {
+                format!("sets the fields of a `{}` directly", callers.object_types[ty].name)
+            }
             Forgery::Global(id) => format!("sets the global `{}` directly", globals[id].name),
             Forgery::StubWrite(id) => format!("has a stub write `{}`", globals[id].name),
             Forgery::Restricted(id) => format!("calls `{}`, which is private", functions[id].name),
@@ -86,7 +89,9 @@ impl<'a> FindingBuilder<'a> {
     /// The calls that lead from the entry to the operation; of a long chain, its ends.
     fn call_chain(&self, raised: &Raised) -> Option<String> {
         const AT_EACH_END: usize = 3;
-        let stack = Vec::from_iter(raised.stack.iter().filter(|it| !self.program.functions[it.function].is_driver()));
+        let stack = Vec::from_iter(
+            raised.stack.iter().filter(|it| !self.program.functions[it.function].is_driver()),
+        );
         let (last, callers) = stack.split_last().filter(|(_, rest)| !rest.is_empty())?;
         let name = |id| self.program.functions[id].name.as_str();
         let shown = callers.iter().map(|frame| match frame.position {

@@ -43,7 +43,10 @@ pub fn run(
     };
     let Some(cache) = &budget.cache() else {
         let of_setup = check_setup();
-        return describe(analysis::check(&loaded.project, &loaded.rules, &settings, progress), of_setup);
+        return describe(
+            analysis::check(&loaded.project, &loaded.rules, &settings, progress),
+            of_setup,
+        );
     };
     let method = method_key(loaded, digests, budget.digest());
     let key = report_key(loaded, &header(), method, shard);
@@ -54,7 +57,8 @@ pub fn run(
     let outcome =
         Incremental { loaded, digests, method, cache, settings, time, progress }.outcome(&entries);
     let is_cut_short = |verdict: &_| matches!(verdict, Verdict::Unknown(OpenReason::Stopped));
-    let is_whole = |it: &Outcome| is_repeatable(loaded, it) && !it.verdicts.values().any(is_cut_short);
+    let is_whole =
+        |it: &Outcome| is_repeatable(loaded, it) && !it.verdicts.values().any(is_cut_short);
     let whole = is_whole(&outcome) && of_setup.iter().all(is_whole);
     let report = describe(outcome, of_setup)?;
     if whole && report.header.stopped.is_none() {

@@ -7,7 +7,8 @@ use floatproof_program::{Condition, FunctionId, Program, UnitId};
 use crate::assume::Assumptions;
 use crate::{
     Additions, Configuration, Constants, Contractions, Error, Fusions, Interface, UnusedAssumption,
-    conditions, fusion, library, mode_changes, objects, registered, roles, setup, stubs, well_formed,
+    conditions, fusion, library, mode_changes, objects, registered, roles, setup, stubs,
+    well_formed,
 };
 
 /// A program whose stubs have no body yet.
@@ -86,16 +87,25 @@ pub fn close(
 
     let assumptions = Assumptions::parse(configuration.assumptions)?;
     program.callers.stated_globals = assumptions.globals(&program);
-    let unused_assumptions = assumptions
-        .also_on(&additions.stand_ins)
-        .apply(&mut program, &setup, &mut entries, &constants)?;
+    let unused_assumptions = assumptions.also_on(&additions.stand_ins).apply(
+        &mut program,
+        &setup,
+        &mut entries,
+        &constants,
+    )?;
     let contracts = library::contracts(&program);
     Assumptions::parse(&contracts)?.apply(&mut program, &setup, &mut entries, &constants)?;
 
     let fusions = fusion::allow(&mut program, &contractions);
     let copies = Vec::from_iter(entries.iter().copied().zip(originals).filter(|(a, b)| a != b));
     if configuration.drives_objects {
-        objects::drive(&mut program, &interface, configuration.objects, &copies, (&mut entries, &mut writers))?;
+        objects::drive(
+            &mut program,
+            &interface,
+            configuration.objects,
+            &copies,
+            (&mut entries, &mut writers),
+        )?;
     }
     let (accepted, unused_acceptances) = conditions::accept(&program, configuration.acceptances)?;
     let covered = program.callers.covered(&accepted);

@@ -50,7 +50,11 @@ pub fn forgeries(program: &Program, input: &Input) -> BTreeSet<Forgery> {
 }
 
 /// The types of the objects whose fields a call takes from its input.
-fn forged_objects(program: &Program, input: &Input, call: &Call) -> impl Iterator<Item = ObjectTypeId> {
+fn forged_objects(
+    program: &Program,
+    input: &Input,
+    call: &Call,
+) -> impl Iterator<Item = ObjectTypeId> {
     let (callers, function) = (&program.callers, &program.functions[call.function]);
     let driver = callers.drivers.get(&call.function);
     let is_made = |at| driver.is_some_and(|it| it.made.is_some_and(|made| made.1 == Some(at)));
@@ -71,7 +75,8 @@ fn forged_objects(program: &Program, input: &Input, call: &Call) -> impl Iterato
             let types = types.filter(|(_, ty)| !ty.declared.is_disjoint(&held));
             // What a constructor finds in its object, its caller has put there.
             let is_input = |ty: &ObjectType| {
-                ty.protection == Protection::Open && ty.constructors.iter().any(|it| it.0 == call.function)
+                ty.protection == Protection::Open
+                    && ty.constructors.iter().any(|it| it.0 == call.function)
             };
             found.extend(types.filter(|(_, ty)| !is_input(ty)).map(|it| it.0));
         }
@@ -87,20 +92,25 @@ pub fn is_searched(program: &Program, entry: FunctionId) -> bool {
 }
 
 /// Whether a search should call a function before an entry. It calls constructors as they are needed.
-pub fn may_precede(program: &Program, rules: &Rules, earlier: FunctionId, entry: FunctionId) -> bool {
+pub fn may_precede(
+    program: &Program,
+    rules: &Rules,
+    earlier: FunctionId,
+    entry: FunctionId,
+) -> bool {
     let driver = program.callers.drivers.get(&earlier);
-    let only_constructs = program.functions[earlier].is_driver() && driver.is_none_or(|it| it.bound.is_empty());
-    let has_driver = program.callers.drivers.contains_key(&entry) && program.callers.driven().any(|it| it.0 == earlier);
-    !(rules.calls_once || is_main(program, earlier) || is_main(program, entry))
-        && !(only_constructs || has_driver)
+    let only_constructs =
+        program.functions[earlier].is_driver() && driver.is_none_or(|it| it.bound.is_empty());
+    let has_driver = program.callers.drivers.contains_key(&entry)
+        && program.callers.driven().any(|it| it.0 == earlier);
+    let is_single = rules.calls_once || is_main(program, earlier) || is_main(program, entry);
+    !(is_single || only_constructs || has_driver)
         && is_searched(program, earlier)
 }
 
 /// Whether some caller could give an input.
 pub fn is_possible(program: &Program, rules: &Rules, input: &Input) -> bool {
-    let is_encapsulated = |it: &Forgery| {
-        matches!(*it, Forgery::Object(ty) if program.callers.object_types[ty].protection == Protection::Encapsulated)
-    };
+    let is_encapsulated = |it: &Forgery| matches!(*it, Forgery::Object(ty) if program.callers.object_types[ty].protection == Protection::Encapsulated);
     let called: BTreeSet<FunctionId> = input.calls.iter().map(|call| call.function).collect();
     let is_single = rules.calls_once || called.iter().any(|&id| is_main(program, id));
     (input.calls.len() <= 1 || !is_single)

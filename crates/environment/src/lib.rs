@@ -69,10 +69,10 @@ pub use forgery::{Forgery, forgeries, is_kept_by_callers, is_possible, is_search
 pub use fusion::{Contraction, Contractions, Fusion, FusionScope, Fusions};
 pub use mark::Mark;
 pub use members::MemberKey;
+pub use names::{is_of_library, most_similar, name_matches, pattern, spellings};
 pub use objects::{
     Interface, NamedObject, Payload, Privacy, Record, Scope, Tag, is_named_like_constructor,
 };
-pub use names::{is_of_library, most_similar, name_matches, pattern, spellings};
 pub use overlap::{Access, Landing};
 pub use regions::{Region, Regions};
 pub use roles::{assign_roles, stub_outputs};

@@ -44,5 +44,7 @@ pub(crate) fn is_destructor(name: &str) -> bool {
 /// Whether a name of a function or a type lies in the namespaces of a standard library.
 pub fn is_of_library(name: &str) -> bool {
     let name = name.trim_start_matches('<');
-    ["std::", "__gnu_cxx::", "core::", "alloc::", "&", "*", "("].iter().any(|it| name.starts_with(it))
+    ["std::", "__gnu_cxx::", "core::", "alloc::", "&", "*", "("]
+        .iter()
+        .any(|it| name.starts_with(it))
 }

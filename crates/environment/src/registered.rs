@@ -1,8 +1,7 @@
 //! The functions that `signal`, `atexit` and their like register, to be called later.
 
 use floatproof_program::{
-    Body, Builder, Callee, Constant, Function, FunctionId, Op, Program,
-    Terminator,
+    Body, Builder, Callee, Constant, Function, FunctionId, Op, Program, Terminator,
 };
 
 use crate::Additions;
@@ -53,6 +52,7 @@ fn add_caller(program: &mut Program, (id, argument): Deferred) -> FunctionId {
     let call = Op::Call(Callee::Direct(id), arguments.collect());
     code.push(call, &callee.results, None);
     code.terminate(Terminator::Return(Vec::new()));
-    let caller = Function::driver(NAME.to_owned(), callee, code.draft.finish(program.target.pointer_bytes));
+    let caller =
+        Function::driver(NAME.to_owned(), callee, code.draft.finish(program.target.pointer_bytes));
     program.functions.push(caller)
 }

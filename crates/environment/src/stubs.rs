@@ -39,7 +39,8 @@ pub(crate) fn generate_bodies(program: &mut Program, pure: &BTreeSet<FunctionId>
 /// The stubs that some patterns match.
 pub(crate) fn named(program: &Program, globs: &[String]) -> Result<Vec<FunctionId>, Error> {
     let patterns = globs.iter().map(|it| pattern(it)).collect::<Result<Vec<_>, _>>()?;
-    let is_named = |it: &Function| patterns.iter().any(|glob| name_matches(glob, &it.name, &it.symbol));
+    let is_named =
+        |it: &Function| patterns.iter().any(|glob| name_matches(glob, &it.name, &it.symbol));
     let stubs = program.functions.enumerated().filter(|(_, it)| it.is_stub() && is_named(it));
     Ok(stubs.map(|it| it.0).collect())
 }

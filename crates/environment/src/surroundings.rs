@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use floatproof_program::{
-    Condition, Constant, FunctionId, GlobalId, GlobalRole, Havoc, ObjectType, Op, Program, Rules, Shape, Type,
+    Condition, Constant, FunctionId, GlobalId, GlobalRole, Havoc, ObjectType, Op, Program, Rules,
+    Shape, Type,
 };
 
 use crate::roles::is_main;
@@ -76,7 +77,9 @@ impl<'p> Surroundings<'p> {
                 && !self.rules.writers.contains(id)
                 && !self.escapes.address_taken.contains(id)
         };
-        all.copied().filter(|id| !self.program.functions[*id].is_generated() && !is_covered(id)).collect()
+        all.copied()
+            .filter(|id| !self.program.functions[*id].is_generated() && !is_covered(id))
+            .collect()
     }
 
     /// Whether outside code may call a root while another one is running.
@@ -93,13 +96,16 @@ impl<'p> Surroundings<'p> {
     /// Whether no outside code runs, before that call or during it.
     pub fn is_alone(&self) -> bool {
         let mut entries = self.rules.entries.iter();
-        self.is_single_call() && !self.has_open_stub() && entries.all(|&id| is_main(self.program, id))
+        self.is_single_call()
+            && !self.has_open_stub()
+            && entries.all(|&id| is_main(self.program, id))
     }
 
     /// Whether a static holds objects for drivers. Only its driver passes its address on, and all of it
     /// is written before any of it is read.
     pub fn is_instance(&self, id: GlobalId) -> bool {
-        self.program.globals[id].unit.is_none() && self.program.callers.type_of_instance(id).is_some()
+        self.program.globals[id].unit.is_none()
+            && self.program.callers.type_of_instance(id).is_some()
     }
 
     /// Whether a root may keep pointers in an object, which its proofs then take for any input.
@@ -107,7 +113,9 @@ impl<'p> Surroundings<'p> {
         let callers = &self.program.callers;
         callers.drivers.get(&root).is_some_and(|driver| {
             let changed = driver.bound.values().filter(|_| driver.changes);
-            let mut types = changed.chain(driver.made.iter().map(|it| &it.0)).map(|it| &callers.object_types[it.ty]);
+            let mut types = changed
+                .chain(driver.made.iter().map(|it| &it.0))
+                .map(|it| &callers.object_types[it.ty]);
             types.any(|ty| ty.declared.iter().any(|&id| holds_pointers(self.program, id)))
         })
     }
@@ -195,7 +203,8 @@ impl<'p> Surroundings<'p> {
     ) -> BTreeSet<Condition> {
         let reach = self.program.reach(roots.iter().copied());
         let taken = self.program.callers.driven().filter(|it| roots.contains(&it.0));
-        let of_objects = BTreeSet::from_iter(taken.flat_map(|it| it.1).filter_map(ObjectType::condition));
+        let of_objects =
+            BTreeSet::from_iter(taken.flat_map(|it| it.1).filter_map(ObjectType::condition));
         let is_named = |condition: &Condition| match *condition {
             _ if of_objects.contains(condition) => true,
             Condition::Separate(function, _) => roots.contains(&function),

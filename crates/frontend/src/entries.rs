@@ -7,12 +7,12 @@ use floatproof_program::UnitId;
 use glob::Pattern;
 use rustc_hash::FxHashSet;
 
+use crate::Error;
 use crate::compile::Build;
 use crate::llvm::{Item, Lexer, Linkage, Token};
 use crate::names::{file_path, readable_name};
 use crate::records::identity;
 use crate::visibility::{Defined, Visibilities, Visibility, declaration};
-use crate::Error;
 
 /// A function with a body.
 pub(crate) struct Candidate<'a> {
@@ -83,7 +83,8 @@ impl<'a> Functions<'a> {
         let class = |it: &Defined<'_>| Some(identity(declaration(it.debug?)?.0));
         // Where the sources define some members of a class, they define the inline ones too.
         let is_exported = |it: &&(usize, &Defined<'_>)| it.1.item.linkage > Linkage::Weak;
-        let at_home: FxHashSet<String> = all.iter().filter(is_exported).filter_map(|it| class(it.1)).collect();
+        let at_home: FxHashSet<String> =
+            all.iter().filter(is_exported).filter_map(|it| class(it.1)).collect();
         let mut seen = FxHashSet::default();
         let candidate = |&(index, defined): &(usize, &Defined<'a>)| {
             let Defined { unit, item, debug } = *defined;
@@ -97,14 +98,23 @@ impl<'a> Functions<'a> {
                 }
                 Visibility::Private => false,
             };
-            Candidate { index, unit, item, name: readable_name(&self.build.units[unit], item, debug), public }
+            Candidate {
+                index,
+                unit,
+                item,
+                name: readable_name(&self.build.units[unit], item, debug),
+                public,
+            }
         };
         all.iter().map(candidate).collect()
     }
 }
 
 /// The functions of the sources that the patterns match, or else the public ones.
-pub(crate) fn entries<'a>(functions: &Functions<'a>, globs: &[String]) -> Result<Vec<Candidate<'a>>, Error> {
+pub(crate) fn entries<'a>(
+    functions: &Functions<'a>,
+    globs: &[String],
+) -> Result<Vec<Candidate<'a>>, Error> {
     let build = functions.build;
     let mut all = functions.candidates(build.source_count);
     all.retain(|candidate| candidate.is_in_sources(build));

@@ -172,7 +172,9 @@ pub enum Error {
     #[error("cannot write a temporary file: {0}; set TMPDIR to a folder with room")]
     Scratch(io::Error),
     /// A setup function needs arguments.
-    #[error("the setup function `{0}` has parameters; give its arguments, as in `{0}(&filter, 0.5)`")]
+    #[error(
+        "the setup function `{0}` has parameters; give its arguments, as in `{0}(&filter, 0.5)`"
+    )]
     SetupHasParameters(String),
 }
 

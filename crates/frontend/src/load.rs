@@ -86,7 +86,14 @@ fn link(build: Build, request: &Request) -> Result<Project, Error> {
         listing: Listing { units: build.units, links },
         rounding: options.rounding,
     };
-    project.warnings.extend(project.program.callers.setup.endless.map(|id| Warning::EndlessSetup(project.program.functions[id].name.clone())));
+    project.warnings.extend(
+        project
+            .program
+            .callers
+            .setup
+            .endless
+            .map(|id| Warning::EndlessSetup(project.program.functions[id].name.clone())),
+    );
     project.warnings.extend(unused_macros(&project, options));
     Ok(project)
 }

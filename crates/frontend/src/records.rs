@@ -19,14 +19,17 @@ pub(crate) fn is_own(record: Node<'_>) -> bool {
 /// The record that a type is, or points to.
 pub(crate) fn record_behind(ty: Node<'_>) -> Option<Node<'_>> {
     let own = underlying(ty)?;
-    let is_pointer = matches!(tag(own), "pointer_type" | "reference_type" | "rvalue_reference_type");
-    Some(if is_pointer { underlying(own.link("baseType")?)? } else { own }).filter(|&it| is_record(it))
+    let is_pointer =
+        matches!(tag(own), "pointer_type" | "reference_type" | "rvalue_reference_type");
+    Some(if is_pointer { underlying(own.link("baseType")?)? } else { own })
+        .filter(|&it| is_record(it))
 }
 
 /// What the declarations of a record in all units share. One without a name has only its place.
 pub(crate) fn identity(record: Node<'_>) -> String {
     let file = record.link("file").map(|it| it.bytes("filename")).unwrap_or_default();
-    let file = String::from_utf8_lossy(file.rsplit(|&it| it == b'/').next().unwrap_or_default()).into_owned();
+    let file = String::from_utf8_lossy(file.rsplit(|&it| it == b'/').next().unwrap_or_default())
+        .into_owned();
     let name = qualified_name(record);
     let line = if record.name().is_empty() { record.word("line") } else { "" };
     format!("{name}@{file}:{line}:{}", record.word("size"))
@@ -64,7 +67,8 @@ pub(crate) fn field_accesses(record: Node<'_>) -> Vec<Access> {
         "member" => Some(access(record, member)),
         "inheritance" => {
             let inner = field_accesses(underlying(member.link("baseType")?)?);
-            let is_open = access(record, member) == Access::Public && inner.contains(&Access::Public);
+            let is_open =
+                access(record, member) == Access::Public && inner.contains(&Access::Public);
             (!inner.is_empty()).then_some(if is_open { Access::Public } else { Access::Protected })
         }
         _ => None,
@@ -97,15 +101,24 @@ pub(crate) fn success(record: Node<'_>) -> Option<Success<'_>> {
         let ty = record.list("templateParams").into_iter().next()??.link("type")?;
         let size = underlying(ty)?.number::<u64>("size")? / 8;
         return Some(Success { ty, offset: 0, tag: (size, 8, vec![0]) });
-    } else if !name.starts_with("core::option::Option<") && !name.starts_with("core::result::Result<") {
+    } else if !name.starts_with("core::option::Option<")
+        && !name.starts_with("core::result::Result<")
+    {
         return None;
     }
     let part = record.list("elements").into_iter().next()??;
-    let (good, bad): (Vec<_>, Vec<_>) =
-        part.list("elements").into_iter().flatten().partition(|it| matches!(&*it.name(), "Some" | "Ok"));
+    let (good, bad): (Vec<_>, Vec<_>) = part
+        .list("elements")
+        .into_iter()
+        .flatten()
+        .partition(|it| matches!(&*it.name(), "Some" | "Ok"));
     let value = good.first()?.link("baseType")?.list("elements").into_iter().next()??;
     let tag = part.link("discriminator")?;
     let absent = vec![bad.first()?.typed_number("extraData")?];
     let bits = |node: Node<'_>| node.number::<u64>("offset").unwrap_or(0) / 8;
-    Some(Success { ty: value.link("baseType")?, offset: bits(value), tag: (bits(tag), tag.number("size")?, absent) })
+    Some(Success {
+        ty: value.link("baseType")?,
+        offset: bits(value),
+        tag: (bits(tag), tag.number("size")?, absent),
+    })
 }

@@ -34,7 +34,8 @@ fn records(debug: Node<'_>) -> impl Iterator<Item = (usize, Node<'_>)> {
         let mut record = record_behind(ty?).or_else(through_two)?;
         if !is_own(record) {
             let first = || record.list("templateParams").into_iter().next()??.link("type");
-            record = record_behind(success(record).map(|it| it.ty).or_else(first).filter(|_| at == 0)?)?;
+            record =
+                record_behind(success(record).map(|it| it.ty).or_else(first).filter(|_| at == 0)?)?;
         }
         is_own(record).then_some((at, record))
     })
@@ -45,7 +46,8 @@ fn is_beside(debug: Node<'_>, record: Node<'_>) -> bool {
     let scopes = std::iter::successors(debug.link("scope"), |it| it.link("scope")).take(MAX_DEPTH);
     let mut modules = scopes.filter(|it| it.class == "DINamespace" && !it.name().starts_with('{'));
     // A method's scope is its type, wherever its `impl` block is.
-    debug.link("declaration").is_none() && modules.next().map(|it| it.id) == record.link("scope").map(|it| it.id)
+    debug.link("declaration").is_none()
+        && modules.next().map(|it| it.id) == record.link("scope").map(|it| it.id)
 }
 
 pub(crate) fn related<'b>(
@@ -82,15 +84,20 @@ pub(crate) fn related<'b>(
             continue;
         }
         let mut own = Vec::from_iter(users.iter().map(|it| it.0));
-        let file = |it: &Defined<'_>| Some(file_path(&build.units[it.unit], it.debug?.link("file")?));
+        let file =
+            |it: &Defined<'_>| Some(file_path(&build.units[it.unit], it.debug?.link("file")?));
         let mut in_unit = all.iter().filter(|it| it.unit == unit);
         let home = match language {
             Language::Rust => home_in_rust(all, unit, record),
-            _ => in_unit.find(|it| file(it).is_some_and(|it| it.ends_with(&build.units[unit].recipe.path))).copied(),
+            _ => in_unit
+                .find(|it| file(it).is_some_and(|it| it.ends_with(&build.units[unit].recipe.path)))
+                .copied(),
         };
         if visibilities.seals(unit, record, home) {
             let is_inside = |&at: &usize| match language {
-                Language::Cpp => all[at].debug.and_then(declaration).is_some_and(|it| identity(it.0) == key),
+                Language::Cpp => {
+                    all[at].debug.and_then(declaration).is_some_and(|it| identity(it.0) == key)
+                }
                 _ => all[at].unit == unit && home.is_some_and(|it| file(&it) == file(&all[at])),
             };
             own.extend(callable().filter(is_inside));
@@ -113,6 +120,7 @@ fn home_in_rust<'b>(all: &[Defined<'b>], unit: UnitId, record: Node<'_>) -> Opti
     let own = || all.iter().filter(|it| it.unit == unit).filter_map(|it| Some((*it, it.debug?)));
     let is_method = |debug: Node<'_>| debug.link("scope").is_some_and(|it| it.id == record.id);
     // If that method is in another file, the text there does not declare the struct, and seals nothing.
-    let found = own().find(|it| is_beside(it.1, record)).or_else(|| own().find(|it| is_method(it.1)));
+    let found =
+        own().find(|it| is_beside(it.1, record)).or_else(|| own().find(|it| is_method(it.1)));
     found.map(|it| it.0)
 }

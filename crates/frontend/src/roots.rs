@@ -26,7 +26,11 @@ struct Setup<'r> {
 
 impl<'r> Roots<'r> {
     /// Makes them reachable, and notes in the linker's interface how they belong together.
-    pub fn link<'u>(linker: &mut Linker<'u>, build: &'u Build, request: &'r Request) -> Result<Self, Error> {
+    pub fn link<'u>(
+        linker: &mut Linker<'u>,
+        build: &'u Build,
+        request: &'r Request,
+    ) -> Result<Self, Error> {
         let functions = Functions::new(build);
         let chosen = entries::entries(&functions, &request.functions)?;
         let mut entries = Vec::from_iter(chosen.iter().map(|it| linker.function(it.unit, it.item)));
@@ -35,13 +39,18 @@ impl<'r> Roots<'r> {
         for call in request.setup.iter().map(|text| SetupCall::parse(text)) {
             let found = entries::setup(&functions, call.name)?;
             let function = linker.function(found.unit, found.item);
-            let variables = call.variables().filter_map(|it| Some((it, linker.variable_named(found.unit, it)?)));
+            let variables = call
+                .variables()
+                .filter_map(|it| Some((it, linker.variable_named(found.unit, it)?)));
             setup.push(Setup { call, function, variables: variables.collect() });
         }
         let all = &functions.visibilities.functions;
         // What the user names is an entry like any other.
         let is_restricted = |at: usize| functions.each[at] == Visibility::Restricted;
-        let restricted = indices.iter().zip(&entries).filter(|it| is_restricted(*it.0) && request.functions.is_empty());
+        let restricted = indices
+            .iter()
+            .zip(&entries)
+            .filter(|it| is_restricted(*it.0) && request.functions.is_empty());
         linker.program.callers.restricted.extend(restricted.map(|it| *it.1));
         // Tests for coverage are written in terms of plain inputs.
         indices.retain(|_| !request.options.probes);
@@ -57,13 +66,16 @@ impl<'r> Roots<'r> {
         for (identity, insiders) in related.sealed {
             let scope = match insiders {
                 Insiders::Class(name) => Some(Scope::Class(name)),
-                Insiders::File(home) => {
-                    home.debug.and_then(|it| linker.position(home.unit, it)).map(|it| Scope::File(it.file))
-                }
+                Insiders::File(home) => home
+                    .debug
+                    .and_then(|it| linker.position(home.unit, it))
+                    .map(|it| Scope::File(it.file)),
             };
             linker.interface.sealed.extend(scope.map(|it| (identity, it)));
         }
-        let runs_first = |id: &FunctionId| setup.iter().any(|it| it.function == *id && !it.is_constructor(linker));
+        let runs_first = |id: &FunctionId| {
+            setup.iter().any(|it| it.function == *id && !it.is_constructor(linker))
+        };
         if !entries.iter().all(runs_first) {
             entries.retain(|id| !runs_first(id));
         }
@@ -72,14 +84,22 @@ impl<'r> Roots<'r> {
 
     /// The functions that run once, first. They must have been lowered. One that is named without
     /// the object that it takes becomes the constructor of its type.
-    pub fn setup(&self, linker: &mut Linker<'_>, objects: &mut Vec<NamedObject>) -> Result<Vec<FunctionId>, Error> {
+    pub fn setup(
+        &self,
+        linker: &mut Linker<'_>,
+        objects: &mut Vec<NamedObject>,
+    ) -> Result<Vec<FunctionId>, Error> {
         let mut found = Vec::new();
         for setup @ Setup { call, function, variables } in &self.setup {
             if setup.is_constructor(linker) {
                 let ty = self.constructed(linker, *function);
                 let ty = ty.ok_or_else(|| Error::SetupHasParameters(call.name.to_owned()))?;
                 let constructors = Some(vec![glob::Pattern::escape(call.name)]);
-                objects.push(NamedObject { ty: glob::Pattern::escape(&ty), constructors, methods: None });
+                objects.push(NamedObject {
+                    ty: glob::Pattern::escape(&ty),
+                    constructors,
+                    methods: None,
+                });
             } else if call.has_arguments() {
                 let global = |name: &str| variables.iter().find(|it| it.0 == name).map(|it| it.1);
                 found.push(call.add_driver(&mut linker.program, *function, global)?);
@@ -100,11 +120,18 @@ impl<'r> Roots<'r> {
         let program = &linker.program;
         let structs = |id: FunctionId| {
             let parameters = program.functions[id].source_parameters.iter();
-            let targets = parameters.filter_map(|it| program.source_types[it.source_type].pointee());
+            let targets =
+                parameters.filter_map(|it| program.source_types[it.source_type].pointee());
             targets.filter(|&it| matches!(program.source_types[it].shape, Shape::Struct(_)))
         };
         let identity = |ty| linker.interface.records.get(&ty).map(|it| &it.identity);
-        let taken = Vec::from_iter(self.entries.iter().filter(|&&it| it != function).flat_map(|&it| structs(it)).map(identity));
+        let taken = Vec::from_iter(
+            self.entries
+                .iter()
+                .filter(|&&it| it != function)
+                .flat_map(|&it| structs(it))
+                .map(identity),
+        );
         let own = structs(function).find(|&it| taken.contains(&identity(it)))?;
         Some(program.source_types[own].name.trim_start_matches("struct ").to_owned())
     }

@@ -56,7 +56,8 @@ impl<'b> Visibilities<'b> {
             let all = unit.module.items.iter().filter(|item| item.kind == ItemKind::Function);
             for item in all.filter(|item| item.linkage != Linkage::Declared) {
                 let debug = unit.module.subprogram(item);
-                let is_rust = |it: &Node<'_>| unit.recipe.language == Language::Rust && !is_in_library(*it);
+                let is_rust =
+                    |it: &Node<'_>| unit.recipe.language == Language::Rust && !is_in_library(*it);
                 if let Some(file) = debug.filter(is_rust).and_then(|it| it.link("file")) {
                     let read = |path: &PathBuf| std::fs::read(path).unwrap_or_default();
                     texts.entry(file_path(unit, file)).or_insert_with_key(read);
@@ -78,16 +79,28 @@ impl<'b> Visibilities<'b> {
             let plain = if is_exported { Visibility::Public } else { Visibility::Private };
             match (debug, unit.recipe.language) {
                 // Compilers also export some instances of the standard library's generic functions.
-                (Some(debug), _) if is_in_library(debug) || unit.is_built_in() => Visibility::Private,
+                (Some(debug), _) if is_in_library(debug) || unit.is_built_in() => {
+                    Visibility::Private
+                }
                 (Some(debug), Language::Rust) if is_exported => of_rust(unit, item, debug, &files),
-                (Some(debug), Language::Cpp) if item.linkage != Linkage::Internal || is_exported => {
+                (Some(debug), Language::Cpp)
+                    if item.linkage != Linkage::Internal || is_exported =>
+                {
                     let Some((class, member)) = declaration(debug) else {
                         return if is_exported { plain } else { Visibility::Inline };
                     };
-                    let mut is_complete = || *complete.entry(identity(class)).or_insert_with(|| self.is_complete(class, self.build.source_count));
+                    let mut is_complete = || {
+                        *complete
+                            .entry(identity(class))
+                            .or_insert_with(|| self.is_complete(class, self.build.source_count))
+                    };
                     match access(class, member) {
-                        Access::Private if !member.has_flag("DISPFlagVirtual") && is_complete() => Visibility::Private,
-                        Access::Private if !member.has_flag("DISPFlagVirtual") => Visibility::Restricted,
+                        Access::Private if !member.has_flag("DISPFlagVirtual") && is_complete() => {
+                            Visibility::Private
+                        }
+                        Access::Private if !member.has_flag("DISPFlagVirtual") => {
+                            Visibility::Restricted
+                        }
                         _ if is_exported => plain,
                         _ => Visibility::Inline,
                     }
@@ -101,7 +114,8 @@ impl<'b> Visibilities<'b> {
     /// Whether the first so many units have all code that can name the private members of a class.
     fn is_complete(&self, class: Node<'_>, units: usize) -> bool {
         let bodies = self.members.get_or_init(|| {
-            let own = self.functions.iter().filter_map(|it| Some((declaration(it.debug?)?, it.unit)));
+            let own =
+                self.functions.iter().filter_map(|it| Some((declaration(it.debug?)?, it.unit)));
             own.rev().map(|((class, member), unit)| (member_key(class, member), unit)).collect()
         });
         let classes = &self.build.classes;
@@ -111,7 +125,9 @@ impl<'b> Visibilities<'b> {
             bodies.get(&key).is_some_and(|unit| (unit.0 as usize) < units)
                 || classes.trivial.contains(&key)
                 || member.has_flag("DIFlagArtificial")
-                || access(class, member) == Access::Private && !member.has_flag("DISPFlagVirtual") && !bodies.contains_key(&key)
+                || access(class, member) == Access::Private
+                    && !member.has_flag("DISPFlagVirtual")
+                    && !bodies.contains_key(&key)
         };
         classes.closed.contains(&identity(class)) && member_functions(class).all(has_body)
     }
@@ -122,7 +138,11 @@ impl<'b> Visibilities<'b> {
         let unit = &self.build.units[unit];
         let is_private = field_accesses(record).iter().all(|&it| it == Access::Private);
         match unit.recipe.language {
-            Language::Cpp => is_private && self.is_complete(record, self.build.units.len()) && self.has_own_default(record),
+            Language::Cpp => {
+                is_private
+                    && self.is_complete(record, self.build.units.len())
+                    && self.has_own_default(record)
+            }
             Language::Rust => {
                 let file = home.and_then(|it| it.debug?.link("file"));
                 let text = file.and_then(|it| self.texts.get(&file_path(unit, it)));
@@ -130,7 +150,10 @@ impl<'b> Visibilities<'b> {
             }
             Language::C => {
                 let is_header = unit.recipe.path.extension().is_some_and(|it| it != "c");
-                !is_header && record.link("file").is_some_and(|it| file_path(unit, it).ends_with(&unit.recipe.path))
+                !is_header
+                    && record
+                        .link("file")
+                        .is_some_and(|it| file_path(unit, it).ends_with(&unit.recipe.path))
             }
             Language::Fortran => false,
         }
@@ -142,19 +165,30 @@ impl<'b> Visibilities<'b> {
         let name = class.name();
         let is_constructor = |it: Node<'_>| Some(&*it.name()) == name.split('<').next();
         let mut all = class.list("elements").into_iter().flatten();
-        all.any(|it| it.class == "DISubprogram" && is_constructor(it) && (!it.has_flag("DIFlagArtificial") || signature(it).len() == 2))
+        all.any(|it| {
+            it.class == "DISubprogram"
+                && is_constructor(it)
+                && (!it.has_flag("DIFlagArtificial") || signature(it).len() == 2)
+        })
     }
 }
 
 /// rustc marks what no other crate links to. That is all that is private or inline, except what
 /// inline and generic functions call.
-fn of_rust(unit: &Unit, item: &Item, debug: Node<'_>, files: &HashMap<&Path, RustFile<'_>>) -> Visibility {
+fn of_rust(
+    unit: &Unit,
+    item: &Item,
+    debug: Node<'_>,
+    files: &HashMap<&Path, RustFile<'_>>,
+) -> Visibility {
     let (name, is_local) = (debug.name(), debug.has_flag("DISPFlagLocalToUnit"));
     let plain = name.split('<').next().unwrap_or_default();
     let file = debug.link("file").and_then(|it| files.get(file_path(unit, it).as_path()));
-    let says_public = file.zip(debug.number("line")).and_then(|(file, line)| file.says_public(plain, line));
+    let says_public =
+        file.zip(debug.number("line")).and_then(|(file, line)| file.says_public(plain, line));
     let is_of_trait = [" as ", " for "].iter().any(|word| demangled(&item.name).contains(word));
-    let is_copied = plain != name || unit.module.has_attribute(item, &["inlinehint", "alwaysinline"]);
+    let is_copied =
+        plain != name || unit.module.has_attribute(item, &["inlinehint", "alwaysinline"]);
     match says_public {
         _ if name.starts_with('{') => Visibility::Private,
         _ if item.name == name || name == "main" => Visibility::Public,

@@ -92,7 +92,10 @@ impl<'a> ConditionNames<'a> {
             format!("`{}`{status}", self.program.functions[id].name)
         });
         let constructors = Vec::from_iter(BTreeSet::from_iter(each)).join(" or ");
-        format!("every `{}` comes from {constructors}, and only the checked functions that take one change it", ty.name)
+        format!(
+            "every `{}` comes from {constructors}, and only the checked functions that take one change it",
+            ty.name
+        )
     }
 
     /// A function has one list, so the item also has the parameters that are accepted already.

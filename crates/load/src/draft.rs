@@ -61,8 +61,13 @@ pub fn draft(loaded: &Loaded) -> String {
     }
     for ty in program.callers.object_types.iter().filter(|it| it.protection == Protection::Open) {
         let names = ty.constructors.iter().map(|it| Pattern::escape(&program.functions[it.0].name));
-        let (header, names) = (key(&Pattern::escape(&ty.name)), Vec::from_iter(BTreeSet::from_iter(names)));
-        let _ = writeln!(out, "\n# [objects.{header}]\n# constructors = {}  # or [] for plain data", Value::from(names));
+        let (header, names) =
+            (key(&Pattern::escape(&ty.name)), Vec::from_iter(BTreeSet::from_iter(names)));
+        let _ = writeln!(
+            out,
+            "\n# [objects.{header}]\n# constructors = {}  # or [] for plain data",
+            Value::from(names)
+        );
     }
     for (condition, line) in lines_under(ACCEPT, &conditions) {
         let _ = writeln!(out, "\n# If {}:\n# {ACCEPT}\n# {line}", comment(&condition.text));
@@ -136,10 +141,15 @@ fn push_function(
     let is_private = |ty: SourceTypeId| {
         let target = program.source_types[ty].pointee().unwrap_or(ty);
         let mut types = program.callers.object_types.iter();
-        types.any(|it| it.protection != Protection::Open && !it.instances.is_empty() && it.declared.contains(&target))
+        types.any(|it| {
+            it.protection != Protection::Open
+                && !it.instances.is_empty()
+                && it.declared.contains(&target)
+        })
     };
     let parameters = function.source_parameters.iter();
-    let parameters = parameters.filter(|it| has_ranges && !it.name.is_empty() && !is_private(it.source_type));
+    let parameters =
+        parameters.filter(|it| has_ranges && !it.name.is_empty() && !is_private(it.source_type));
     let (header, mut lines): (_, Vec<String>) = if !function.is_generated() {
         (
             function_table(&function.name),
@@ -210,7 +220,9 @@ fn push_ranges(
         &Shape::Array(element, Some(length @ 1..)) => {
             push_ranges(program, format!("{path}[0 ... {}]", length - 1), element, outer, lines);
         }
-        &Shape::Array(element, None) => push_ranges(program, format!("{path}[0]"), element, outer, lines),
+        &Shape::Array(element, None) => {
+            push_ranges(program, format!("{path}[0]"), element, outer, lines)
+        }
         Shape::Struct(fields) | Shape::Union(fields) => {
             for field in fields {
                 let inner = match (field.name.as_str(), path.ends_with("->")) {

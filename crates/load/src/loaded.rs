@@ -85,7 +85,8 @@ impl Loaded {
             .extend(code.assume.iter().map(|expression| UserAssumption::at_each_entry(expression)));
         let acceptances = config.acceptances(&code);
         let mut request = request(&code, kinds, probes, &assumptions, &acceptances, limits)?;
-        (request.options.objects, request.options.pure_stubs) = (config.objects(), config.pure_stubs());
+        (request.options.objects, request.options.pure_stubs) =
+            (config.objects(), config.pure_stubs());
         let project = floatproof_frontend::load(&request)?;
         let mut unmatched = Unmatched::new(config, given);
         unmatched.check(&project, &assumptions)?;

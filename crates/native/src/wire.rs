@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use floatproof_float::{Float, Rounding};
 use floatproof_program::{
-    Cell, Check, Datum, FunctionId, GlobalId, GlobalRole, Goal, IdVec, Input, Kind, Kinds, ProbeId, Program, Rules,
-    SiteId, StubTarget, Type,
+    Cell, Check, Datum, FunctionId, GlobalId, GlobalRole, Goal, IdVec, Input, Kind, Kinds, ProbeId,
+    Program, Rules, SiteId, StubTarget, Type,
 };
 
 use crate::{Ending, Run};
@@ -90,7 +90,9 @@ impl Signatures {
     pub fn new(program: &Program, rules: &Rules) -> Self {
         Self {
             functions: program.functions.map(|it| (it.parameters.clone(), it.results.clone())),
-            is_replaced: program.globals.map(|it| it.role == GlobalRole::Input && it.initial.is_some()),
+            is_replaced: program
+                .globals
+                .map(|it| it.role == GlobalRole::Input && it.initial.is_some()),
             rules: rules.clone(),
             setup_answers: program.callers.setup.answers.clone(),
         }

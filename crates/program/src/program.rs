@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use floatproof_float::MathLibrary;
 
 use crate::{
-    Body, Callers, Constant, Contract, FileId, FunctionId, GlobalId, IdVec, Position, Probe, ProbeId,
-    Processor, Shape, Signedness, Site, SiteId, SourceType, SourceTypeId, Type, UnitId,
+    Body, Callers, Constant, Contract, FileId, FunctionId, GlobalId, IdVec, Position, Probe,
+    ProbeId, Processor, Shape, Signedness, Site, SiteId, SourceType, SourceTypeId, Type, UnitId,
 };
 
 /// Everything that the entries can reach, linked across files.

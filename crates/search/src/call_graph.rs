@@ -33,7 +33,8 @@ impl CallGraph {
             uses[id].extend(&functions);
             taken.extend(functions);
             let evolves = |&id: &GlobalId| {
-                program.globals[id].role != GlobalRole::Constant && program.globals[id].initial.is_some()
+                program.globals[id].role != GlobalRole::Constant
+                    && program.globals[id].initial.is_some()
             };
             globals.push(seen.into_iter().filter(evolves).collect::<Vec<_>>());
         }

@@ -87,4 +87,3 @@ fn merge_repetitions(genes: &[Gene], input: &Input) -> Vec<Gene> {
         .for_each(|it| it.bits = count.into());
     merged
 }
-

@@ -38,7 +38,12 @@ impl<'c> Searcher<'c> {
     /// A search that has not begun.
     pub fn new(compiled: &'c Compiled<'c>, entry: FunctionId, seed: u64) -> Self {
         let queues = [Queue::new(true), Queue::new(false)];
-        Self { compiled, state: FuzzerState::new(compiled, entry, seed), queues, drift: Drift::default() }
+        Self {
+            compiled,
+            state: FuzzerState::new(compiled, entry, seed),
+            queues,
+            drift: Drift::default(),
+        }
     }
 
     /// Goes on for about `steps`, or until `stop` is set.
@@ -71,7 +76,13 @@ impl<'c> Searcher<'c> {
             let [ordinary, _] = &self.queues;
             if self.state.has_state() && !ordinary.is_idle {
                 let (runner, inputs) = ((self.compiled, executor), (&mut self.state, ordinary));
-                spent += self.drift.search(runner, inputs, (interest, stop), budget / DRIFT_PART, &mut hits);
+                spent += self.drift.search(
+                    runner,
+                    inputs,
+                    (interest, stop),
+                    budget / DRIFT_PART,
+                    &mut hits,
+                );
             }
         });
         Found { hits, steps: spent.div_ceil(FUEL_PER_STEP) }

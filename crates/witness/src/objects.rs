@@ -34,10 +34,14 @@ pub fn variables(program: &Program, input: &Input) -> BTreeMap<Instance, String>
             if names.contains_key(&instance) {
                 continue;
             }
-            let own = parameter.map(|at| &program.functions[call.function].source_parameters[at].name);
+            let own =
+                parameter.map(|at| &program.functions[call.function].source_parameters[at].name);
             let own = own.filter(|it| !is_receiver(it) && !it.starts_with("argument")).cloned();
-            let base = own.unwrap_or_else(|| in_small_letters(&program.callers.object_types[instance.ty].name));
-            let mut numbered = [base.clone()].into_iter().chain((2..).map(|it| format!("{base}{it}")));
+            let base = own.unwrap_or_else(|| {
+                in_small_letters(&program.callers.object_types[instance.ty].name)
+            });
+            let mut numbered =
+                [base.clone()].into_iter().chain((2..).map(|it| format!("{base}{it}")));
             let free = numbered.find(|it| names.values().all(|taken| taken != it));
             names.insert(instance, free.unwrap_or(base));
         }
@@ -81,18 +85,26 @@ pub(crate) fn statement(
 ) -> String {
     driver.bound.iter().for_each(|(&at, instance)| arguments[at].clone_from(&variables[instance]));
     let has_receiver = function.source_parameters.first().is_some_and(|it| is_receiver(&it.name));
-    let made = driver.made.map(|(instance, parameter)| (&variables[&instance], instance, parameter));
+    let made =
+        driver.made.map(|(instance, parameter)| (&variables[&instance], instance, parameter));
     if let Some((variable, instance, Some(at))) = made {
         if has_receiver && at == 0 {
-            let (ty, rest) = (&program.callers.object_types[instance.ty].name, arguments[1..].join(", "));
-            return if rest.is_empty() { format!("{ty} {variable}") } else { format!("{ty} {variable}({rest})") };
+            let (ty, rest) =
+                (&program.callers.object_types[instance.ty].name, arguments[1..].join(", "));
+            return if rest.is_empty() {
+                format!("{ty} {variable}")
+            } else {
+                format!("{ty} {variable}({rest})")
+            };
         }
         // What is left after the parameter's name are the fields that its caller has set.
         let settings = arguments[at].split_once(" = ").map(|it| format!(" = {}", it.1));
         arguments[at] = format!("{variable}{}", settings.unwrap_or_default());
     }
     let call = match has_receiver && driver.bound.contains_key(&0) {
-        true => format!("{}.{}({})", arguments[0], last_part(&function.name), arguments[1..].join(", ")),
+        true => {
+            format!("{}.{}({})", arguments[0], last_part(&function.name), arguments[1..].join(", "))
+        }
         false => format!("{}({})", short_path(&function.name), arguments.join(", ")),
     };
     match made {
@@ -104,7 +116,9 @@ pub(crate) fn statement(
 /// A function's name with at most the type that it belongs to.
 fn short_path(name: &str) -> String {
     let own = last_part(name);
-    let Some(owner) = name.rfind(&format!("::{own}")).map(|at| &name[..at]) else { return name.into() };
+    let Some(owner) = name.rfind(&format!("::{own}")).map(|at| &name[..at]) else {
+        return name.into();
+    };
     let ty = owner.strip_prefix('<').map_or(owner, |it| it.split(" as ").next().unwrap_or(it));
     format!("{}::{own}", last_part(ty))
 }

@@ -25,10 +25,15 @@ pub(crate) fn sequence(items: impl IntoIterator<Item = (String, usize)>, then: &
     let runs: Vec<String> = items.chunk_by(|a, b| a.0 == b.0).map(run).collect();
     let (mut shown, mut rest) = (Vec::new(), &runs[..]);
     while let Some(first) = rest.first() {
-        let rounds = |period: usize| rest.chunks_exact(period).take_while(|it| **it == rest[..period]).count();
+        let rounds = |period: usize| {
+            rest.chunks_exact(period).take_while(|it| **it == rest[..period]).count()
+        };
         let cycle = (2..=LONGEST_CYCLE).map(|period| (period, rounds(period))).find(|it| it.1 > 2);
         let (period, rounds) = cycle.unwrap_or((1, 1));
-        shown.push(cycle.map_or_else(|| first.clone(), |_| format!("{{{}}} ({rounds} times)", rest[..period].join(then))));
+        shown.push(cycle.map_or_else(
+            || first.clone(),
+            |_| format!("{{{}}} ({rounds} times)", rest[..period].join(then)),
+        ));
         rest = &rest[period * rounds..];
     }
     abridged(&shown, then)

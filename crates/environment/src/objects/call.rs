@@ -5,8 +5,8 @@
 
 use floatproof_program::{
     Aliasing, Body, Builder, Callee, Constant, Driver, Function, IdVec, Instance, IntOp,
-    IntPredicate, NondetReason, ObjectTypeId, Op, Program, Scalars, Signedness, Slot, SourceTypeId, Terminator,
-    Type, ValueId,
+    IntPredicate, NondetReason, ObjectTypeId, Op, Program, Scalars, Signedness, Slot, SourceTypeId,
+    Terminator, Type, ValueId,
 };
 
 use super::catalogue::{Catalogue, Class, Dealings, Making};
@@ -39,7 +39,8 @@ pub(super) fn body(program: &Program, objects: &Objects<'_>, driver: &Driver) ->
     let (target, mut code) = (&program.functions[driver.target], Builder::default());
     let given = code.add_parameters(Body::ENTRY, &target.parameters);
     let dealings = &objects.catalogue.functions[&driver.target];
-    let mut writer = Writer { program, objects, driver, dealings, target, code, given, is_proof: true };
+    let mut writer =
+        Writer { program, objects, driver, dealings, target, code, given, is_proof: true };
     for &instance in driver.bound.values() {
         writer.statics(instance).require(&mut writer.code);
     }
@@ -75,7 +76,11 @@ impl<'a> Writer<'a> {
                 && !self.class(it).layout.has(Role::Link)
                 && it.number == 0
         };
-        let lends = self.dealings.taken.iter().any(|it| it.2.lends || it.2.returns_address() || it.2.captures);
+        let lends = self
+            .dealings
+            .taken
+            .iter()
+            .any(|it| it.2.lends || it.2.returns_address() || it.2.captures);
         self.driver.made.is_some() || lends || !self.driver.bound.values().all(is_plain)
     }
 
@@ -113,9 +118,11 @@ impl<'a> Writer<'a> {
             self.statics(instance).set_constructed(&mut self.code, false);
         }
         // The caller of a driver must not learn where an instance is.
-        let pointee = self.target.source_result.and_then(|it| self.program.source_types[it].pointee());
+        let pointee =
+            self.target.source_result.and_then(|it| self.program.source_types[it].pointee());
         let mut instances = self.driver.bound.values().chain(made.as_ref().map(|it| &it.0));
-        let is_object = pointee.is_some_and(|ty| instances.any(|&it| self.class(it).declared.contains(&ty)));
+        let is_object =
+            pointee.is_some_and(|ty| instances.any(|&it| self.class(it).declared.contains(&ty)));
         let is_hidden = is_object || self.target.source_result.is_none();
         let mut returned = results.to_vec();
         if is_hidden && self.target.results == [Type::Pointer] {
@@ -143,7 +150,9 @@ impl<'a> Writer<'a> {
             true => statics.address(&mut self.code),
             false => statics.address_in_run(&mut self.code),
         };
-        if let (true, Form::Pointer { index, .. } | Form::Copy(index)) = (self.is_proof, &taken.form) {
+        if let (true, Form::Pointer { index, .. } | Form::Copy(index)) =
+            (self.is_proof, &taken.form)
+        {
             self.copy(object, self.given[*index], links.clone());
         }
         // A shared reference cannot change the object, so whoever is lent it may as well get a copy.
@@ -168,7 +177,8 @@ impl<'a> Writer<'a> {
                 for &(index, offset) in parts {
                     let ty = self.target.parameters[index];
                     let end = offset + ty.bytes(self.program.target.pointer_bytes);
-                    let is_link = links.clone().any(|it| it.bytes.start < end && offset < it.bytes.end);
+                    let is_link =
+                        links.clone().any(|it| it.bytes.start < end && offset < it.bytes.end);
                     if !(self.is_proof && is_link) {
                         let address = self.code.offset(object, offset as i64);
                         arguments[index] = self.code.load(address, ty);
@@ -194,7 +204,8 @@ impl<'a> Writer<'a> {
                     return None;
                 }
                 // A failure must not reach the invariant, so a proof constructs beside the instance.
-                let place = if self.is_proof { self.local(class.main) } else { self.cleared(instance) };
+                let place =
+                    if self.is_proof { self.local(class.main) } else { self.cleared(instance) };
                 let is_proof = self.is_proof;
                 let own = members.iter().enumerate();
                 let own = own.filter(|(at, _)| is_proof || class.settings.contains(at));
@@ -246,7 +257,9 @@ impl<'a> Writer<'a> {
         }
         let object = match making {
             Making::InPlace(_, success) => {
-                if let (&Some(success), Some(width)) = (success, results.first().and_then(|&it| self.code.width(it))) {
+                if let (&Some(success), Some(width)) =
+                    (success, results.first().and_then(|&it| self.code.width(it)))
+                {
                     let success = self.code.int(width, success);
                     let holds = self.code.compare(IntPredicate::Equal, results[0], success);
                     self.return_unless(holds, returned);
@@ -259,7 +272,8 @@ impl<'a> Writer<'a> {
                 self.code.offset(whole, payload.as_ref().map_or(0, |it| it.offset as i64))
             }
             Making::Given(Given::Pointer | Given::Owner | Given::Stored(..)) => {
-                let pointer = place.map_or_else(|| results[0], |it| self.code.load(it, Type::Pointer));
+                let pointer =
+                    place.map_or_else(|| results[0], |it| self.code.load(it, Type::Pointer));
                 let null = self.code.constant(Constant::Null);
                 let exists = self.code.compare(IntPredicate::NotEqual, pointer, null);
                 self.return_unless(exists, returned);
@@ -271,7 +285,10 @@ impl<'a> Writer<'a> {
             }
         };
         // The object that it was given lives on too, as it has left it.
-        if self.is_proof && self.driver.changes && self.driver.bound.values().any(|it| *it == instance) {
+        if self.is_proof
+            && self.driver.changes
+            && self.driver.bound.values().any(|it| *it == instance)
+        {
             let takes_result = self.choice();
             self.return_unless(takes_result, returned);
         }
@@ -290,9 +307,11 @@ impl<'a> Writer<'a> {
     fn spilled(&mut self, results: &[ValueId]) -> ValueId {
         let pointer_bytes = self.program.target.pointer_bytes;
         let offsets = Vec::from_iter(Type::offsets(&self.target.results, pointer_bytes));
-        let ends = offsets.iter().zip(&self.target.results).map(|(at, ty)| at + ty.stride(pointer_bytes));
+        let ends =
+            offsets.iter().zip(&self.target.results).map(|(at, ty)| at + ty.stride(pointer_bytes));
         let declared = self.target.source_result.map_or(0, |it| self.program.source_types[it].size);
-        let slot = Slot { name: "result".into(), size: ends.fold(declared, u64::max), source_type: None };
+        let slot =
+            Slot { name: "result".into(), size: ends.fold(declared, u64::max), source_type: None };
         let slot = self.code.draft.add_slot(slot, Vec::new());
         let base = self.code.emit(Op::SlotAddress(slot), Type::Pointer);
         for (&offset, &value) in offsets.iter().zip(results) {

@@ -6,9 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use floatproof_program::{
-    Aliasing, FunctionId, IdVec, ObjectTypeId, Program, Shape, SourceTypeId,
-};
+use floatproof_program::{Aliasing, FunctionId, IdVec, ObjectTypeId, Program, Shape, SourceTypeId};
 
 use super::freshness;
 use super::interface::{Interface, NamedObject, Privacy, is_named_like_constructor};
@@ -102,7 +100,11 @@ struct Names<'n> {
 
 impl Names<'_> {
     /// `None` if the user gives no such list.
-    fn lists(&self, list: fn(&NamedObject) -> &Option<Vec<String>>, id: FunctionId) -> Option<bool> {
+    fn lists(
+        &self,
+        list: fn(&NamedObject) -> &Option<Vec<String>>,
+        id: FunctionId,
+    ) -> Option<bool> {
         let function = &self.program.functions[id];
         let mut patterns = list(self.object?).as_ref()?.iter().flat_map(|it| pattern(it));
         Some(patterns.any(|it| name_matches(&it, &function.name, &function.symbol)))
@@ -130,8 +132,9 @@ impl Catalogue {
         }
         let all = catalogue.types.iter().flat_map(|class| &class.declared);
         let objects: BTreeSet<SourceTypeId> = all.copied().collect();
-        let leads_to_one =
-            |ty| !objects.is_empty() && !held_types(program, ty, MAX_POINTERS).is_disjoint(&objects);
+        let leads_to_one = |ty| {
+            !objects.is_empty() && !held_types(program, ty, MAX_POINTERS).is_disjoint(&objects)
+        };
         let has_loose = |&id: &FunctionId| {
             let own = catalogue.functions.get(&id);
             let own = own.filter(|it| it.can_be_driven(program, id, &catalogue));
@@ -184,7 +187,8 @@ impl Catalogue {
         check_named(program, &names, &makers, &uses)?;
         let is_target = |(id, taken, _): &Use| {
             makers.iter().any(|(own, making, _)| {
-                own == id && matches!(making, Making::InPlace(it, _) if it.parameter == taken.parameter)
+                own == id
+                    && matches!(making, Making::InPlace(it, _) if it.parameter == taken.parameter)
             })
         };
         let (_, uses): (Vec<Use>, Vec<Use>) = uses.into_iter().partition(is_target);
@@ -259,8 +263,8 @@ fn users(
     let identity = |id: SourceTypeId| {
         let declared = &program.source_types[id];
         let record = interface.records.get(&id);
-        let is_own = (1..=MAX_BYTES).contains(&declared.size)
-            && !record.is_some_and(|it| it.is_library);
+        let is_own =
+            (1..=MAX_BYTES).contains(&declared.size) && !record.is_some_and(|it| it.is_library);
         let name = record.map_or(&declared.name, |it| &it.identity);
         (is_own && !name.is_empty()).then(|| name.clone())
     };
@@ -312,8 +316,9 @@ fn in_place(program: &Program, uses: &[Use], layout: &Layout, names: &Names<'_>)
         matches!(it.1.form, Form::Pointer { read_only: false, .. }) && !it.2.overruns && !it.2.frees
     });
     let listed = |it: &Use| names.lists(|it| &it.constructors, it.0);
-    let candidates: Vec<&Use> =
-        writable.filter(|it| listed(it).map_or_else(|| is_likely(it), |is| is && is_first(it))).collect();
+    let candidates: Vec<&Use> = writable
+        .filter(|it| listed(it).map_or_else(|| is_likely(it), |is| is && is_first(it)))
+        .collect();
     // `reset` beside `init` leaves out what only `init` sets, and so is a method.
     let read: BTreeSet<usize> = uses.iter().flat_map(|it| &it.2.reads).copied().collect();
     let is_partial = |own: &Use| {
@@ -342,7 +347,8 @@ fn has_invariant(program: &Program, main: SourceTypeId, primary: &[&Maker], uses
             || uses.iter().filter(|other| other.0 == *id).count() > 1
     };
     // A vector, a quaternion or a matrix may hold any numbers.
-    let is_algebraic = held_types(program, main, 0).iter().all(is_number) && uses.iter().any(is_operand);
+    let is_algebraic =
+        held_types(program, main, 0).iter().all(is_number) && uses.iter().any(is_operand);
     let has_state = uses.iter().any(|(.., usage)| !usage.reads.is_disjoint(&usage.writes));
     let derives_fields = |(id, making, _): &&Maker| {
         let function = &program.functions[*id];
@@ -371,7 +377,12 @@ fn check_named(
             if !found.iter().any(|it| name_matches(&glob, &it.name, &it.symbol)) {
                 let known = makers.iter().chain(&users).map(|it| it.name.as_str());
                 let similar = most_similar(name, known).filter(|it| it != name).map(str::to_owned);
-                return Err(Error::Object { ty: object.ty.clone(), name: name.clone(), what, similar });
+                return Err(Error::Object {
+                    ty: object.ty.clone(),
+                    name: name.clone(),
+                    what,
+                    similar,
+                });
             }
         }
     }

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use floatproof_program::{
-    Aliasing, Builder, Definition, Driver, Function, FunctionId, IdVec, Instance,
-    NondetReason, ObjectType, ObjectTypeId, Op, Program, Stop, Terminator, Type,
+    Aliasing, Builder, Definition, Driver, Function, FunctionId, IdVec, Instance, NondetReason,
+    ObjectType, ObjectTypeId, Op, Program, Stop, Terminator, Type,
 };
 
 use super::call::{self, Objects};
@@ -22,18 +22,23 @@ pub(super) fn add(
 ) -> Vec<(FunctionId, bool)> {
     let functions = catalogue.functions.iter();
     let driven = functions.filter(|&(&id, it)| it.can_be_driven(program, id, catalogue));
-    let mut plans: Vec<Driver> = driven.filter_map(|(&id, it)| plan(program, catalogue, id, it)).collect();
+    let mut plans: Vec<Driver> =
+        driven.filter_map(|(&id, it)| plan(program, catalogue, id, it)).collect();
     let mut objects = Objects { catalogue, standings, statics: IdVec::new() };
     for (ty, class) in catalogue.types.enumerated() {
         let used = plans.iter().flat_map(|it| it.bound.values()).filter(|it| it.ty == ty);
         let count = used.map(|it| it.number + 1).fold(class.has_constructor.into(), usize::max);
-        let makers = catalogue.functions.iter().filter_map(|(&id, it)| Some((id, it.made.as_ref()?)));
-        let makers = Vec::from_iter(makers.filter(|(_, made)| made.0 == ty).map(|(id, it)| (id, &it.1)));
-        let has_handle =
-            makers.iter().any(|it| !matches!(it.1, Making::InPlace(..) | Making::Given(Given::Value(_))));
+        let makers =
+            catalogue.functions.iter().filter_map(|(&id, it)| Some((id, it.made.as_ref()?)));
+        let makers =
+            Vec::from_iter(makers.filter(|(_, made)| made.0 == ty).map(|(id, it)| (id, &it.1)));
+        let has_handle = makers
+            .iter()
+            .any(|it| !matches!(it.1, Making::InPlace(..) | Making::Given(Given::Value(_))));
         let statics = (0..count).map(|number| Statics::add(program, class, number, has_handle));
         let statics: Vec<Statics> = statics.collect();
-        let success = |making: &Making| if let &Making::InPlace(_, it) = making { it } else { None };
+        let success =
+            |making: &Making| if let &Making::InPlace(_, it) = making { it } else { None };
         program.callers.object_types.push(ObjectType {
             name: class.name.clone(),
             declared: class.declared.clone(),
@@ -50,7 +55,9 @@ pub(super) fn add(
         for number in 1..statics.len() {
             let uses_it = |it: &&Driver| it.bound.values().any(|&it| it == Instance { ty, number });
             let users = Vec::from_iter(plans.iter().filter(uses_it));
-            let Some(like) = users.first().map(|it| &program.functions[it.target]) else { continue };
+            let Some(like) = users.first().map(|it| &program.functions[it.target]) else {
+                continue;
+            };
             let is_changed = users.iter().any(|it| it.changes);
             let function = exchange(program, like, &objects, Instance { ty, number }, is_changed);
             added.push((program.functions.push(function), false));
@@ -59,7 +66,8 @@ pub(super) fn add(
     for driver in plans {
         let body = call::body(program, &objects, &driver);
         let target = &program.functions[driver.target];
-        let function = Function { definition: Definition::Driver, external: false, body, ..target.clone() };
+        let function =
+            Function { definition: Definition::Driver, external: false, body, ..target.clone() };
         let id = program.functions.push(function);
         added.push((id, !driver.bound.is_empty()));
         program.callers.drivers.insert(id, driver);

@@ -101,7 +101,8 @@ impl Judge<'_> {
     fn mentions(&self, id: SourceTypeId) -> bool {
         let held = held_types(self.program, id, MAX_POINTERS);
         held.iter().any(|it| {
-            self.class.declared.contains(it) || has_word(&self.program.source_types[*it].name, &self.class.name)
+            self.class.declared.contains(it)
+                || has_word(&self.program.source_types[*it].name, &self.class.name)
         })
     }
 
@@ -133,7 +134,8 @@ impl Judge<'_> {
         let frozen: Vec<usize> = frozen.map(|it| it.parameter).collect();
         let parameters = function.source_parameters.iter().enumerate();
         let open = parameters.filter(|it| !frozen.contains(&it.0)).map(|it| it.1.source_type);
-        !is_destructor(&function.name) && open.chain(function.source_result).any(|it| self.mentions(it))
+        !is_destructor(&function.name)
+            && open.chain(function.source_result).any(|it| self.mentions(it))
     }
 
     /// Whether a driver sees all that a function does to objects.
@@ -147,26 +149,33 @@ impl Judge<'_> {
         let made = dealings.made.as_ref().filter(|it| it.0 == self.ty).map(|it| &it.1);
         let returns_it = matches!(made, Some(Making::Given(Given::Value(_) | Given::Pointer)));
         let returns_itself = usages.iter().any(|it| it.returns_itself())
-            && function.source_result.and_then(|it| self.program.source_types[it].pointee())
+            && function
+                .source_result
+                .and_then(|it| self.program.source_types[it].pointee())
                 .is_some_and(|it| self.class.declared.contains(&it))
-            && freshness::returned(&function.body).iter().all(|value| {
-                function.body.blocks[Body::ENTRY].parameters.contains(value)
-            });
+            && freshness::returned(&function.body)
+                .iter()
+                .all(|value| function.body.blocks[Body::ENTRY].parameters.contains(value));
         let is_own = |at: usize| {
             dealings.taken.iter().any(|it| it.0 == self.ty && it.1.parameter == at)
                 || made.is_some_and(|it| it.parameter() == Some(at))
         };
         let mut parameters = function.source_parameters.iter().enumerate();
         let has_other = parameters.any(|(at, it)| !is_own(at) && self.mentions(it.source_type))
-            || !(returns_it || returns_itself) && function.source_result.is_some_and(|it| self.mentions(it));
+            || !(returns_it || returns_itself)
+                && function.source_result.is_some_and(|it| self.mentions(it));
         // C has no private fields, so only an object that callers cannot even hold is safe from them.
         let is_held_by_caller = matches!(scope, Scope::File(_))
             && function.aliasing != Aliasing::Rust
             && (made.is_some_and(|it| !matches!(it, Making::Given(Given::Pointer)))
-                || dealings.taken.iter().any(|it| it.0 == self.ty && !matches!(it.1.form, Form::Pointer { .. })));
+                || dealings
+                    .taken
+                    .iter()
+                    .any(|it| it.0 == self.ty && !matches!(it.1.form, Form::Pointer { .. })));
         // Some calling conventions have a constructor return `this`.
         let may_return = returns_it || returns_itself || function.source_result.is_none();
-        let leaks = |it: &&Usage| it.lends || it.returns_address() && !(may_return && it.returns_itself());
+        let leaks =
+            |it: &&Usage| it.lends || it.returns_address() && !(may_return && it.returns_itself());
         let only_ends_it = usages.iter().all(|it| it.writes.is_empty()) && made.is_none();
         !(has_other || is_held_by_caller || usages.iter().any(leaks))
             && (only_ends_it || dealings.can_be_driven(self.program, id, self.catalogue))
@@ -184,7 +193,9 @@ impl Judge<'_> {
         // A library calls back only what the user's code has given it, or has named in a type.
         let mut steps = function.body.instructions();
         !is_of_library(&function.name)
-            && steps.any(|it| matches!(it.op, Op::Call(Callee::Indirect { .. }, _) | Op::Unsupported(_)))
+            && steps.any(|it| {
+                matches!(it.op, Op::Call(Callee::Indirect { .. }, _) | Op::Unsupported(_))
+            })
     }
 }
 

@@ -43,7 +43,13 @@ pub(super) fn returns_new(program: &Program, function: FunctionId, size: u64) ->
     is_new(program, function, &[], size, MAX_DEPTH)
 }
 
-fn is_new(program: &Program, id: FunctionId, known: &[Option<u128>], size: u64, depth: u32) -> bool {
+fn is_new(
+    program: &Program,
+    id: FunctionId,
+    known: &[Option<u128>],
+    size: u64,
+    depth: u32,
+) -> bool {
     let body = &program.functions[id].body;
     let sources = returned(body);
     let is_allocation = |&value: &ValueId| match definition(body, value).map(|step| &step.op) {
@@ -67,7 +73,9 @@ fn number(body: &Body, known: &[Option<u128>], value: ValueId) -> Option<u128> {
             number(body, known, a)?.checked_mul(number(body, known, b)?)
         }
         Some(_) => None,
-        None => *known.get(body.blocks[Body::ENTRY].parameters.iter().position(|&it| it == value)?)?,
+        None => {
+            *known.get(body.blocks[Body::ENTRY].parameters.iter().position(|&it| it == value)?)?
+        }
     }
 }
 

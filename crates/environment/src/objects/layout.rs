@@ -85,7 +85,8 @@ impl Layout {
                 (false, false) if has(|it| *it == Shape::Struct(Vec::new())) => Role::Number,
                 (false, false) => integers,
             };
-            self.link_types.extend((role == Role::Link && is_struct).then(|| declared.name.clone()));
+            self.link_types
+                .extend((role == Role::Link && is_struct).then(|| declared.name.clone()));
             let is_scalar = field.bit_width.is_none()
                 && !matches!(declared.shape, Shape::Array(..) | Shape::Complex(_))
                 && !matches!(declared.shape, Shape::Struct(_) | Shape::Union(_));
@@ -98,7 +99,11 @@ impl Layout {
     fn add(&mut self, bytes: Range<u64>, scalar: Option<Type>, role: Role) {
         let end = self.members.last().map_or(0, |it| it.bytes.end);
         if end < bytes.start {
-            self.members.push(Member { bytes: end..bytes.start, scalar: None, role: Role::Padding });
+            self.members.push(Member {
+                bytes: end..bytes.start,
+                scalar: None,
+                role: Role::Padding,
+            });
         }
         let own = bytes.start.max(end)..bytes.end.min(self.size);
         if !own.is_empty() {

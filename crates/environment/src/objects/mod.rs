@@ -43,7 +43,9 @@ pub(crate) fn drive(
     (entries, writers): (&mut Vec<FunctionId>, &mut Vec<FunctionId>),
 ) -> Result<(), Error> {
     let restricted = &mut program.callers.restricted;
-    restricted.extend(Vec::from_iter(copies.iter().filter(|it| restricted.contains(&it.1)).map(|it| it.0)));
+    restricted.extend(Vec::from_iter(
+        copies.iter().filter(|it| restricted.contains(&it.1)).map(|it| it.0),
+    ));
     let callable = [&entries[..], &interface.related].concat();
     let catalogue = Catalogue::new(program, interface, &callable, named)?;
     let standings = encapsulation::standings(program, interface, &catalogue);

@@ -100,7 +100,8 @@ pub(super) fn given(
 
 /// The index of the parameter that points to room for the result.
 pub(super) fn result_room(function: &Function) -> Option<usize> {
-    let is_named = function.source_parameters.iter().any(|it| it.passing.scalars().any(|at| at == 0));
+    let is_named =
+        function.source_parameters.iter().any(|it| it.passing.scalars().any(|at| at == 0));
     (function.parameters.first() == Some(&Type::Pointer) && !is_named).then_some(0)
 }
 

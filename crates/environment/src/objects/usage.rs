@@ -111,7 +111,8 @@ impl<'p> Usages<'p> {
 
     /// That of the object which the parameter with this index points to.
     pub fn behind(&mut self, function: FunctionId, index: usize) -> Rc<Usage> {
-        let mut arguments = vec![Taint::default(); self.program.functions[function].parameters.len()];
+        let mut arguments =
+            vec![Taint::default(); self.program.functions[function].parameters.len()];
         arguments[index] = Taint::OBJECT;
         self.of((function, arguments, false))
     }
@@ -255,7 +256,9 @@ impl<'p> Flow<'p> {
     }
 
     fn length(&self, value: ValueId) -> Option<u64> {
-        let Some(Constant::Int { bits, .. }) = self.body.values[value].constant else { return None };
+        let Some(Constant::Int { bits, .. }) = self.body.values[value].constant else {
+            return None;
+        };
         u64::try_from(bits).ok()
     }
 
@@ -268,7 +271,7 @@ impl<'p> Flow<'p> {
             Op::SlotAddress(slot) => return self.define(step.results[0], Base::Slot(slot), result),
             Op::Offset { base, index, scale, constant } => {
                 let mut taint = self.taint(base);
-                let is_whole = |step: i64| step != 0 && step.unsigned_abs() % layout.size == 0;
+                let is_whole = |step: i64| step != 0 && step.unsigned_abs().is_multiple_of(layout.size);
                 self.usage.strides |= matches!(taint.inside, Some(Place::At(0) | Place::Near(0)))
                     && (index.is_some() && is_whole(scale) || is_whole(constant));
                 taint.inside = taint.inside.map(|place| match place {
@@ -279,7 +282,9 @@ impl<'p> Flow<'p> {
                 return self.pass(step.results[0], base, taint);
             }
             Op::Select(_, a, b) => {
-                return [a, b].into_iter().for_each(|it| self.pass(step.results[0], it, self.taint(it)));
+                return [a, b]
+                    .into_iter()
+                    .for_each(|it| self.pass(step.results[0], it, self.taint(it)));
             }
             Op::Cast(Cast::PointerToInt, value) => {
                 self.usage.captures |=
@@ -308,18 +313,20 @@ impl<'p> Flow<'p> {
                     self.store_through(target);
                 }
             }
-            Op::Fill { target, length, .. } => self.access(target, self.length(length), true, layout),
-            Op::Free(pointer) => self.usage.frees |= self.taint(pointer).inside == Some(Place::At(0)),
+            Op::Fill { target, length, .. } => {
+                self.access(target, self.length(length), true, layout)
+            }
+            Op::Free(pointer) => {
+                self.usage.frees |= self.taint(pointer).inside == Some(Place::At(0))
+            }
             Op::Call(Callee::Direct(callee), ref arguments) => {
                 result = self.call(step, callee, arguments, usages);
             }
-            Op::Call(Callee::Indirect { .. }, ref arguments) => {
-                if arguments.iter().any(|&it| self.taint(it).is_some()) {
+            Op::Call(Callee::Indirect { .. }, ref arguments) if arguments.iter().any(|&it| self.taint(it).is_some()) => {
                     self.usage.captures = true;
                     self.read(layout.fields());
                     self.usage.writes = layout.fields();
                 }
-            }
             Op::Havoc(ref havoc) => {
                 for &argument in &havoc.arguments {
                     result = result.join(self.taint(argument));

@@ -70,7 +70,10 @@ pub(crate) fn find_answers(program: &Program, setup: &[FunctionId]) -> SetupRun 
     let mut search = Search::new(program, &rules, setup);
     let mut plain = search.attempt(Pattern::Constant(0), &[], !search.askers.is_empty());
     if plain.run.ending != Ending::Returned && !search.askers.is_empty() {
-        let mut patterns = [0, 1, -1].map(Pattern::Constant).into_iter().chain([Pattern::Alternating, Pattern::Rising]);
+        let mut patterns = [0, 1, -1]
+            .map(Pattern::Constant)
+            .into_iter()
+            .chain([Pattern::Alternating, Pattern::Rising]);
         let found = patterns.clone().skip(1).find_map(|it| search.returning(it));
         if let Some(attempt) = found.or_else(|| patterns.find_map(|it| search.climb(it))) {
             return SetupRun { answers: attempt.answers(), endless: None };
@@ -105,16 +108,30 @@ impl<'p> Search<'p> {
                     Op::Nondet(NondetReason::Summary | NondetReason::OtherBuild) => continue,
                     Op::Load { volatile: true, .. } | Op::Nondet(_) => (None, step.results.first()),
                     Op::Havoc(havoc) if program.functions[id].is_generated() => {
-                        havocs.push((havoc, Vec::from_iter(step.results.iter().map(|&it| body.values[it].ty))));
-                        (Some(havoc.stub), step.results.first().or(body.blocks[Body::ENTRY].parameters.first()))
+                        havocs.push((
+                            havoc,
+                            Vec::from_iter(step.results.iter().map(|&it| body.values[it].ty)),
+                        ));
+                        (
+                            Some(havoc.stub),
+                            step.results.first().or(body.blocks[Body::ENTRY].parameters.first()),
+                        )
                     }
                     _ => continue,
                 };
                 askers.extend(value.map(|&value| ((id, value), asker)));
             }
         }
-        let calls = setup.iter().map(|&function| Call { function, arguments: Vec::new() }).collect();
-        Self { program, interpreter: Interpreter::new(program, rules), calls, askers, havocs, spent: 0 }
+        let calls =
+            setup.iter().map(|&function| Call { function, arguments: Vec::new() }).collect();
+        Self {
+            program,
+            interpreter: Interpreter::new(program, rules),
+            calls,
+            askers,
+            havocs,
+            spent: 0,
+        }
     }
 
     fn returning(&mut self, pattern: Pattern) -> Option<Attempt> {
@@ -126,11 +143,17 @@ impl<'p> Search<'p> {
         let mut best = self.attempt(pattern, &changes, true);
         while best.run.ending != Ending::Returned {
             let recent = best.questions.iter().rev().take(RECENT);
-            let places = Vec::from_iter(recent.flat_map(|&it| self.outputs(it.0).into_iter().map(move |to| (it, to))));
-            let mut all = numbers.iter().flat_map(|&value| places.iter().map(move |&(it, to)| (it, to, value)));
+            let places = Vec::from_iter(
+                recent.flat_map(|&it| self.outputs(it.0).into_iter().map(move |to| (it, to))),
+            );
+            let mut all = numbers
+                .iter()
+                .flat_map(|&value| places.iter().map(move |&(it, to)| (it, to, value)));
             let (change, better) = all.find_map(|change| {
-                let tried = (self.spent < BUDGET).then(|| self.attempt(pattern, &[&changes[..], &[change]].concat(), true))?;
-                (tried.coverage > best.coverage || tried.run.ending == Ending::Returned).then_some((change, tried))
+                let tried = (self.spent < BUDGET)
+                    .then(|| self.attempt(pattern, &[&changes[..], &[change]].concat(), true))?;
+                (tried.coverage > best.coverage || tried.run.ending == Ending::Returned)
+                    .then_some((change, tried))
             })?;
             changes.push(change);
             best = better;
@@ -141,7 +164,10 @@ impl<'p> Search<'p> {
     /// Where an answer can go: into the result, or through an argument.
     fn outputs(&self, asker: Asker) -> Vec<Option<usize>> {
         let havoc = self.havocs.iter().find(|it| Some(it.0.stub) == asker);
-        [None].into_iter().chain(havoc.iter().flat_map(|it| it.0.outputs.iter().copied().map(Some))).collect()
+        [None]
+            .into_iter()
+            .chain(havoc.iter().flat_map(|it| it.0.outputs.iter().copied().map(Some)))
+            .collect()
     }
 
     /// The values to try: the plainest, and then those that setup compares with.
@@ -177,13 +203,21 @@ impl<'p> Search<'p> {
         for (havoc, types) in &self.havocs {
             input.stub_calls.extend((0..LINED_UP).map(|nth| {
                 let question = (Some(havoc.stub), nth);
-                let writes = changes.iter().filter(|it| it.0 == question).filter_map(|&(_, to, bits)| {
-                    let width = if u8::try_from(bits).is_ok() { 8 } else { 16 };
-                    let value = Datum::fitted(Some(Datum::Int { width: 128, bits: bits as u128 }), Type::Int(width));
-                    Some((StubTarget::Argument(to?), Cell { offset: 0, value }))
-                });
+                let writes =
+                    changes.iter().filter(|it| it.0 == question).filter_map(|&(_, to, bits)| {
+                        let width = if u8::try_from(bits).is_ok() { 8 } else { 16 };
+                        let value = Datum::fitted(
+                            Some(Datum::Int { width: 128, bits: bits as u128 }),
+                            Type::Int(width),
+                        );
+                        Some((StubTarget::Argument(to?), Cell { offset: 0, value }))
+                    });
                 let results = types.iter().map(|&ty| Datum::fitted(Some(value(question)), ty));
-                StubCall { function: havoc.stub, results: results.collect(), writes: writes.collect() }
+                StubCall {
+                    function: havoc.stub,
+                    results: results.collect(),
+                    writes: writes.collect(),
+                }
             }));
         }
         input
@@ -194,7 +228,8 @@ impl<'p> Search<'p> {
         let (input, most) = (self.input(pattern, changes), Limits::default().steps);
         let mut steps = if may_wait { PATIENCE } else { most };
         loop {
-            let (mut defined, mut counts) = (FxHashSet::default(), FxHashMap::<Asker, usize>::default());
+            let (mut defined, mut counts) =
+                (FxHashSet::default(), FxHashMap::<Asker, usize>::default());
             let (mut questions, mut asked, mut idle) = (Vec::new(), FxHashSet::default(), 0);
             let mut observer = |function, value, _| {
                 if defined.insert((function, value)) {
@@ -207,7 +242,8 @@ impl<'p> Search<'p> {
                     (*count, idle) = (*count + 1, idle + 1);
                 }
             };
-            let limited = self.interpreter.clone().with_limits(Limits { steps, ..Limits::default() });
+            let limited =
+                self.interpreter.clone().with_limits(Limits { steps, ..Limits::default() });
             let run = limited.observe(&input, &mut observer);
             self.spent += run.steps + (LINED_UP * (1 + self.havocs.len())) as u64;
             let is_working = matches!(run.ending, Ending::OverLimit(_)) && idle < LINED_UP / 2;

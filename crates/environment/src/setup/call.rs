@@ -20,7 +20,8 @@ pub struct SetupCall<'t> {
 impl<'t> SetupCall<'t> {
     /// A name, or a name and its arguments.
     pub fn parse(text: &'t str) -> Self {
-        let call = text.trim().trim_end_matches(';').strip_suffix(')').and_then(|it| it.split_once('('));
+        let call =
+            text.trim().trim_end_matches(';').strip_suffix(')').and_then(|it| it.split_once('('));
         match call.filter(|(name, _)| !name.ends_with("operator")) {
             Some((name, arguments)) => Self { text, name: name.trim(), arguments: Some(arguments) },
             None => Self { text, name: text, arguments: None },
@@ -59,7 +60,9 @@ impl<'t> SetupCall<'t> {
                 Type::Float(format) => float(text, format).map(Constant::Float),
             };
             let wanted = if ty == Type::Pointer { "the address of a global" } else { "a number" };
-            arguments.push(code.constant(constant.ok_or_else(|| refuse(format!("`{text}` is not {wanted}")))?));
+            arguments.push(
+                code.constant(constant.ok_or_else(|| refuse(format!("`{text}` is not {wanted}")))?),
+            );
         }
         code.push(Op::Call(Callee::Direct(id), arguments), &function.results, None);
         code.terminate(Terminator::Return(Vec::new()));

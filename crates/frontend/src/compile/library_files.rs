@@ -62,3 +62,10 @@ pub(super) fn mark_dependencies(module: &mut Module, recipe: &Recipe) {
         mark(module, recipe, |path| cargo.foreign_folders.iter().any(|it| path.starts_with(it)));
     }
 }
+
+/// For a second translation of the same files.
+pub(super) fn mark_like(module: &mut Module, recipe: &Recipe, first: &Module) {
+    let foreign = first.files().filter(|it| it.is_library_file());
+    let foreign = BTreeSet::from_iter(foreign.map(|it| resolved(&path_in(&recipe.directory, it))));
+    mark(module, recipe, |path| foreign.contains(path));
+}

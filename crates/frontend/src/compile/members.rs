@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::Build;
+use super::library_files::mark_like;
 use super::tokens::{Kind, Token, tokens};
 use crate::debug_info::{layers, tag};
 use crate::llvm::{ItemKind, Linkage, Module, Node};
@@ -51,11 +52,15 @@ fn caller(class: Node<'_>, member: Option<Node<'_>>, number: usize) -> String {
     let own = qualified_name(class);
     let types = member.map(signature).unwrap_or_default();
     let mut types = Vec::from_iter(types.into_iter().skip(1).flatten());
-    let this = types.first().is_some_and(|it| it.has_flag("DIFlagObjectPointer")).then(|| types.remove(0));
+    let this =
+        types.first().is_some_and(|it| it.has_flag("DIFlagObjectPointer")).then(|| types.remove(0));
     let names = Vec::from_iter((0..types.len()).map(|at| format!("a{at}")));
-    let declared = types.into_iter().zip(&names).map(|(ty, name)| spell(Some(ty), name, Language::Cpp, 0));
-    let declared = this.map(|it| spell(Some(it), "object", Language::Cpp, 0)).into_iter().chain(declared);
-    let passed = Vec::from_iter(names.iter().map(|it| format!("static_cast<decltype({it}) &&>({it})")));
+    let declared =
+        types.into_iter().zip(&names).map(|(ty, name)| spell(Some(ty), name, Language::Cpp, 0));
+    let declared =
+        this.map(|it| spell(Some(it), "object", Language::Cpp, 0)).into_iter().chain(declared);
+    let passed =
+        Vec::from_iter(names.iter().map(|it| format!("static_cast<decltype({it}) &&>({it})")));
     let callee = match member.map(|it| it.name()) {
         Some(name) if Some(&*name) != class.name().split('<').next() => {
             format!("{}{own}::{name}", if this.is_some() { "object->" } else { "" })
@@ -82,16 +87,21 @@ impl Build {
         let sources = Vec::from_iter(self.units.ids().take(self.source_count).filter(is_cpp));
         let mut defined: FxHashSet<String> = FxHashSet::default();
         for &id in &sources {
-            let declarations = definitions(&self.units[id].module).filter_map(|it| it.1.link("declaration"));
-            let own = declarations.filter_map(|it| Some((it.link("scope").filter(|&it| is_own(it))?, it)));
+            let declarations =
+                definitions(&self.units[id].module).filter_map(|it| it.1.link("declaration"));
+            let own = declarations
+                .filter_map(|it| Some((it.link("scope").filter(|&it| is_own(it))?, it)));
             defined.extend(own.map(|(class, member)| member_key(class, member)));
         }
         let mut seen = FxHashSet::default();
-        let questions = sources.iter().map(|&id| (id, questions(&self.units[id].module, &defined, &mut seen)));
+        let questions =
+            sources.iter().map(|&id| (id, questions(&self.units[id].module, &defined, &mut seen)));
         let questions: Vec<(UnitId, Questions)> = questions.collect();
         let answers = questions.par_iter().map(|(id, asked)| {
-            let (unit, lines) = (&self.units[*id], Vec::from_iter(asked.calls.iter().map(|it| it.0.clone())));
-            let module = (!lines.is_empty()).then(|| self.driver.compile_with(unit, lines)).flatten();
+            let (unit, lines) =
+                (&self.units[*id], Vec::from_iter(asked.calls.iter().map(|it| it.0.clone())));
+            let module =
+                (!lines.is_empty()).then(|| self.driver.compile_with(unit, lines)).flatten();
             (module, self.closed_classes(unit, &asked.private))
         });
         let answers: Vec<_> = answers.collect();
@@ -100,20 +110,28 @@ impl Build {
             let Some(Unit { mut module, .. }) = unit else { continue };
             for (number, (_, key)) in asked.calls.into_iter().enumerate() {
                 let name = format!("{CALLER}{number}_");
-                let Some(at) = module.items.iter().position(|it| it.name.contains(&name)) else { continue };
+                let Some(at) = module.items.iter().position(|it| it.name.contains(&name)) else {
+                    continue;
+                };
                 module.items[at].linkage = Linkage::Internal;
                 let text = module.item_text(&module.items[at]);
                 let calls_member = text.lines().skip(1).any(|it| it.contains("@_ZN"));
                 self.classes.trivial.extend(key.filter(|_| !calls_member));
             }
-            self.units[id].module = module;
+            let unit = &mut self.units[id];
+            mark_like(&mut module, &unit.recipe, &unit.module);
+            unit.module = module;
         }
     }
 
     /// Macros may hide a friend, so this reads what the preprocessor writes.
     fn closed_classes(&self, unit: &Unit, classes: &[(String, String)]) -> Vec<String> {
         let (recipe, flags) = (&unit.recipe, &unit.facts.overlay_flags);
-        let run = || self.driver.run(recipe, |it| _ = it.args(flags).args(["-E", "-P"]).arg(&recipe.path), b"").ok();
+        let run = || {
+            self.driver
+                .run(recipe, |it| _ = it.args(flags).args(["-E", "-P"]).arg(&recipe.path), b"")
+                .ok()
+        };
         let Some(said) = (!classes.is_empty()).then(run).flatten().filter(|it| it.success) else {
             return Vec::new();
         };
@@ -122,7 +140,11 @@ impl Build {
     }
 }
 
-fn questions(module: &Module, defined: &FxHashSet<String>, seen: &mut FxHashSet<String>) -> Questions {
+fn questions(
+    module: &Module,
+    defined: &FxHashSet<String>,
+    seen: &mut FxHashSet<String>,
+) -> Questions {
     let external = definitions(module).filter(|it| it.0 >= Linkage::Weak);
     let mut pending = Vec::from_iter(external.flat_map(|it| signature(it.1)).flatten());
     let (mut asked, mut visited) = (Questions::default(), FxHashSet::default());
@@ -144,10 +166,14 @@ fn questions(module: &Module, defined: &FxHashSet<String>, seen: &mut FxHashSet<
         }
         for member in members.into_iter().filter(|&it| access(class, it) == Access::Public) {
             let key = member_key(class, member);
-            pending.extend(signature(member).into_iter().flatten().filter(|_| member.name() == plain));
+            pending
+                .extend(signature(member).into_iter().flatten().filter(|_| member.name() == plain));
             if !defined.contains(&key) && !member.has_flag("DIFlagArtificial") {
                 let is_special = is_special(class, member);
-                asked.calls.push((caller(class, Some(member), asked.calls.len()), is_special.then_some(key)));
+                asked.calls.push((
+                    caller(class, Some(member), asked.calls.len()),
+                    is_special.then_some(key),
+                ));
             }
         }
         if fields.iter().any(|&it| it != Access::Public) {
@@ -200,12 +226,20 @@ fn has_only_plain_members(mut rest: &[Token<'_>], name: &str) -> bool {
         let body = Some(&rest[length..]).filter(|it| it[0].is("{")).map(inside);
         let is_type = has("class struct union") && !has("enum (");
         let has_functions = body.is_some_and(|it| it.iter().any(|it| it.is("(")));
-        let is_only_declared = body.is_none() && head.len() >= 2 && head[head.len() - 2].is("class struct");
+        let is_only_declared =
+            body.is_none() && head.len() >= 2 && head[head.len() - 2].is("class struct");
         // A parameter of type `auto` makes a template too.
         let parameters = head.iter().skip_while(|it| !it.is("("));
         let is_template = has("template") || parameters.clone().any(|it| it.is("auto"));
-        let is_constant = has("static") && has(name) && head.last().is_some_and(|it| it.kind == Kind::Word) && !has("(");
-        if has("friend") || is_template || is_constant || is_type && (has_functions || is_only_declared) {
+        let is_constant = has("static")
+            && has(name)
+            && head.last().is_some_and(|it| it.kind == Kind::Word)
+            && !has("(");
+        if has("friend")
+            || is_template
+            || is_constant
+            || is_type && (has_functions || is_only_declared)
+        {
             return false;
         }
         rest = rest.get(length + 1 + body.map_or(0, |it| it.len() + 1)..).unwrap_or_default();
@@ -223,7 +257,11 @@ mod tests {
             let text = format!("class B; class A final : public n::B {{ float k_; {members} }};");
             is_closed(&tokens(text.as_bytes(), Language::Cpp), "A")
         };
-        for members in ["", "void f() { auto k = k_; } struct P { int x; }; enum class E { X };", "static A make();"] {
+        for members in [
+            "",
+            "void f() { auto k = k_; } struct P { int x; }; enum class E { X };",
+            "static A make();",
+        ] {
             assert!(is_closed(members), "{members}");
         }
         for members in [

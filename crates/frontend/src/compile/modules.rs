@@ -4,7 +4,8 @@ use super::tokens::{Kind, Token, tokens};
 use crate::Language;
 
 /// The derives that make no new value but by a function without type parameters.
-const HARMLESS_DERIVES: &str = "Clone Copy Debug Default PartialEq Eq PartialOrd Ord Hash Serialize serde";
+const HARMLESS_DERIVES: &str =
+    "Clone Copy Debug Default PartialEq Eq PartialOrd Ord Hash Serialize serde";
 
 /// The tokens of a file, without its tests.
 pub(crate) struct RustFile<'t> {
@@ -26,7 +27,11 @@ fn items<'s, 't>(mut rest: &'s [Token<'t>]) -> Vec<Item<'s, 't>> {
             depth <= 0 && token.is("; }")
         });
         let end = end.unwrap_or(rest.len() - 1);
-        found.push(open.map_or((&rest[..end], &rest[..0]), |at| (&rest[..at], &rest[(at + 1).min(end)..end])));
+        found.push(
+            open.map_or((&rest[..end], &rest[..0]), |at| {
+                (&rest[..at], &rest[(at + 1).min(end)..end])
+            }),
+        );
         rest = &rest[end + 1..];
     }
     found
@@ -77,7 +82,8 @@ struct Block {
 fn seals(all: &[Token<'_>], name: &str, block: Block) -> bool {
     let names_it = |all: &[Token<'_>]| has(all, name) || block.is_for_it && has(all, "Self");
     items(all).into_iter().all(|(head, body)| {
-        let keyword = head.iter().position(|it| it.is("fn impl mod trait struct static macro_rules"));
+        let keyword =
+            head.iter().position(|it| it.is("fn impl mod trait struct static macro_rules"));
         let rest = keyword.map_or(head, |at| &head[at + 1..]);
         match keyword.map(|at| head[at].text) {
             _ if head.windows(3).any(|it| it[0].is("cfg") && it[2].is("test")) => true,
@@ -92,20 +98,26 @@ fn seals(all: &[Token<'_>], name: &str, block: Block) -> bool {
             Some(b"trait") => !names_it(body),
             Some(b"fn") => {
                 let parameters = rest.split(|it| it.is("-")).next().unwrap_or_default();
-                let is_generic = block.is_generic || starts_generic(rest.get(1..).unwrap_or_default()) || has(parameters, "impl");
+                let is_generic = block.is_generic
+                    || starts_generic(rest.get(1..).unwrap_or_default())
+                    || has(parameters, "impl");
                 let owns_self = rest.windows(2).any(|it| it[1].is("self") && it[0].is("mut ("));
                 !(is_generic && (names_it(rest) || names_it(body) || block.is_for_it && owns_self))
                     && !(has(body, "static") && names_it(body))
             }
             Some(b"struct") if rest.first().is_some_and(|it| it.is(name)) => {
-                let lists = (0..head.len()).filter(|&at| head[at].is("derive")).map(|at| &head[at + 1..]);
+                let lists =
+                    (0..head.len()).filter(|&at| head[at].is("derive")).map(|at| &head[at + 1..]);
                 let mut derived = lists.flat_map(|it| it.iter().take_while(|it| !it.is(")")));
-                derived.all(|it| it.kind != Kind::Word || it.is(HARMLESS_DERIVES)) && !starts_generic(&rest[1..])
+                derived.all(|it| it.kind != Kind::Word || it.is(HARMLESS_DERIVES))
+                    && !starts_generic(&rest[1..])
             }
             Some(b"struct") => true,
             Some(b"macro_rules") => false,
             // A constant, a static, an alias, or the call of a macro.
-            _ => has(head, "use enum") || !(names_it(head) || names_it(body) || has(head, "include")),
+            _ => {
+                has(head, "use enum") || !(names_it(head) || names_it(body) || has(head, "include"))
+            }
         }
     })
 }
@@ -143,8 +155,11 @@ mod tests {
 
     #[test]
     fn only_plain_pub_is_public() {
-        let file = RustFile::new(b"pub const fn a() {}\npub(crate) fn b() {}\n#[inline] fn c() {}\nmake!(d);");
-        let found = [("a", 1), ("b", 2), ("c", 3), ("d", 4)].map(|(name, line)| file.says_public(name, line));
+        let file = RustFile::new(
+            b"pub const fn a() {}\npub(crate) fn b() {}\n#[inline] fn c() {}\nmake!(d);",
+        );
+        let found = [("a", 1), ("b", 2), ("c", 3), ("d", 4)]
+            .map(|(name, line)| file.says_public(name, line));
         assert_eq!(found, [Some(true), Some(false), Some(false), None]);
     }
 }

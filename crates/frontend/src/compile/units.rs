@@ -5,8 +5,8 @@ use std::fs;
 use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
 
-use floatproof_environment::{Contractions, SetupCall};
 use floatproof_environment::library::is_modelled;
+use floatproof_environment::{Contractions, SetupCall};
 use floatproof_program::{IdVec, Licence, Processor, UnitId};
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashSet};

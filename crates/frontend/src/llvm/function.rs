@@ -127,7 +127,8 @@ impl Module {
     /// Whether a function has one of these attributes.
     pub fn has_attribute(&self, item: &Item, wanted: &[&str]) -> bool {
         let header = self.item_text(item).lines().next().unwrap_or_default();
-        let number = header.rsplit_once(" #").and_then(|(_, after)| after.split_whitespace().next());
+        let number =
+            header.rsplit_once(" #").and_then(|(_, after)| after.split_whitespace().next());
         let group = number.and_then(|it| self.attribute_group(it));
         group.unwrap_or_default().split(' ').any(|word| wanted.contains(&word))
     }

@@ -105,8 +105,10 @@ impl<'u> Linker<'u> {
     /// The variable with this name in the source, by preference that of one unit.
     pub fn variable_named(&mut self, home: UnitId, name: &str) -> Option<GlobalId> {
         let found = [home].into_iter().chain(self.symbols.units.ids()).find_map(|unit| {
-            let mut variables = self.module(unit).items.iter().filter(|it| it.kind == ItemKind::Variable);
-            let item = variables.find(|it| spellings(&demangled(&it.name), &it.name).any(|it| it == name))?;
+            let mut variables =
+                self.module(unit).items.iter().filter(|it| it.kind == ItemKind::Variable);
+            let item = variables
+                .find(|it| spellings(&demangled(&it.name), &it.name).any(|it| it == name))?;
             self.symbols.resolve(unit, &item.name)
         })?;
         if let Symbol::Global(id) = self.symbol(found) { Some(id) } else { None }

@@ -27,13 +27,21 @@ impl Config {
     }
 
     /// Reports the types and the pure stubs that the code lacks.
-    pub(crate) fn check_callers(&self, program: &Program, unmatched: &mut Unmatched<'_>) -> anyhow::Result<()> {
+    pub(crate) fn check_callers(
+        &self,
+        program: &Program,
+        unmatched: &mut Unmatched<'_>,
+    ) -> anyhow::Result<()> {
         let structs = program.source_types.iter().filter(|it| matches!(it.shape, Shape::Struct(_)));
         let structs = Vec::from_iter(structs.map(|it| it.name.trim_start_matches("struct ")));
-        let stubs = Vec::from_iter(program.functions.iter().filter(|it| it.is_stub()).map(|it| it.name.as_str()));
+        let stubs = Vec::from_iter(
+            program.functions.iter().filter(|it| it.is_stub()).map(|it| it.name.as_str()),
+        );
         let types = self.content.objects.keys().map(|name| (name, &structs, "struct or class"));
         let pure = self.content.stubs.iter().filter(|it| it.1.contains_key(PURE));
-        for (key, known, noun) in types.chain(pure.map(|it| (it.0, &stubs, "function without a body"))) {
+        for (key, known, noun) in
+            types.chain(pure.map(|it| (it.0, &stubs, "function without a body")))
+        {
             let name = key.get_ref().trim_start_matches("struct ");
             if !known.iter().any(|it| NamePattern::new(name).matches(it)) {
                 let similar = most_similar(name, known.iter().copied());

@@ -19,7 +19,9 @@ fn value(body: &Body, id: ValueId) -> String {
         None => format!("%v{}", id.0),
         Some(Constant::Int { bits, .. }) => bits.to_string(),
         Some(Constant::Float(value)) => float_text(value),
-        Some(Constant::Global(id, offset)) => format!("getelementptr (i8, ptr @g.{}, i64 {offset})", id.0),
+        Some(Constant::Global(id, offset)) => {
+            format!("getelementptr (i8, ptr @g.{}, i64 {offset})", id.0)
+        }
         Some(Constant::Function(id)) => format!("@f.{}", id.0),
         Some(Constant::Null | Constant::Undefined(_)) => "zeroinitializer".to_owned(),
     }
@@ -71,25 +73,47 @@ impl Writer<'_> {
                 format!("getelementptr i8, {}, i64 {constant}", typed(base))
             }
             Op::Load { address, .. } => format!("load {ty}, {}, align 1", typed(address)),
-            Op::Store { address, value } => format!("store {}, {}, align 1", typed(value), typed(address)),
+            Op::Store { address, value } => {
+                format!("store {}, {}, align 1", typed(value), typed(address))
+            }
             Op::Copy { target, source, length } => {
                 let copy = self.declare("memmove", "ptr", "ptr, ptr, i64");
                 format!("call ptr {copy}({}, {}, {})", typed(target), typed(source), typed(length))
             }
             Op::Fill { target, byte, length } if body.values[byte].constant.is_some() => {
                 let fill = self.declare("memset", "ptr", "ptr, i32, i64");
-                format!("call ptr {fill}({}, i32 {}, {})", typed(target), plain(byte), typed(length))
+                format!(
+                    "call ptr {fill}({}, i32 {}, {})",
+                    typed(target),
+                    plain(byte),
+                    typed(length)
+                )
             }
-            Op::IntCompare(IntPredicate::Equal, a, b) => format!("icmp eq {}, {}", typed(a), plain(b)),
-            Op::IntCompare(IntPredicate::NotEqual, a, b) => format!("icmp ne {}, {}", typed(a), plain(b)),
-            Op::Int(op, a, b) if let Some(name) = bitwise(op) => format!("{name} {}, {}", typed(a), plain(b)),
-            Op::Cast(cast, from) if let Some(name) = exact(cast) => format!("{name} {} to {ty}", typed(from)),
+            Op::IntCompare(IntPredicate::Equal, a, b) => {
+                format!("icmp eq {}, {}", typed(a), plain(b))
+            }
+            Op::IntCompare(IntPredicate::NotEqual, a, b) => {
+                format!("icmp ne {}, {}", typed(a), plain(b))
+            }
+            Op::Int(op, a, b) if let Some(name) = bitwise(op) => {
+                format!("{name} {}, {}", typed(a), plain(b))
+            }
+            Op::Cast(cast, from) if let Some(name) = exact(cast) => {
+                format!("{name} {} to {ty}", typed(from))
+            }
             Op::Select(a, b, c) => format!("select {}, {}, {}", typed(a), typed(b), typed(c)),
-            Op::Nondet(NondetReason::Summary | NondetReason::OtherBuild) => "and i1 false, false".into(),
+            Op::Nondet(NondetReason::Summary | NondetReason::OtherBuild) => {
+                "and i1 false, false".into()
+            }
             _ => {
                 put!(out, "call void @fp_end(i32 {})", Ending::Unsupported as u32);
                 for &id in &step.results {
-                    put!(out, "%v{} = freeze {} zeroinitializer", id.0, type_name(body.values[id].ty));
+                    put!(
+                        out,
+                        "%v{} = freeze {} zeroinitializer",
+                        id.0,
+                        type_name(body.values[id].ty)
+                    );
                 }
                 return;
             }
@@ -111,10 +135,13 @@ impl Writer<'_> {
     ) {
         let Some((unit, _, header)) = self.source(callee) else { return };
         let layout = &self.module(UnitId(0)).layout;
-        let (parameters, mut inner, mut next) = (self.parameters(unit, &header), String::new(), 0..);
+        let (parameters, mut inner, mut next) =
+            (self.parameters(unit, &header), String::new(), 0..);
         for (index, parameter) in parameters.iter().enumerate() {
             put!(inner, "%cell{index} = alloca {}", parameter.name);
-            for ((offset, ty), at) in layout.scalars(parameter.ty).unwrap_or_default().into_iter().zip(&mut next) {
+            for ((offset, ty), at) in
+                layout.scalars(parameter.ty).unwrap_or_default().into_iter().zip(&mut next)
+            {
                 put!(inner, "%at{at} = getelementptr i8, ptr %cell{index}, i64 {offset}");
                 put!(inner, "store {} %x{at}, ptr %at{at}, align 1", type_name(ty));
             }
@@ -126,12 +153,22 @@ impl Writer<'_> {
             Ty::Void => put!(inner, "{call}"),
             _ => put!(inner, "%result = {call}\nstore {result} %result, ptr %room, align 1"),
         }
-        let list = arguments.iter().enumerate().map(|(at, &id)| format!(", {} %x{at}", type_name(body.values[id].ty)));
-        let helper = self.helper("void", &format!("ptr %room{}", String::from_iter(list)), &(inner + "ret void\n"));
-        let (room, passed) = (self.temporary(), arguments.iter().map(|&id| format!(", {}", typed(body, id))));
+        let list = arguments
+            .iter()
+            .enumerate()
+            .map(|(at, &id)| format!(", {} %x{at}", type_name(body.values[id].ty)));
+        let helper = self.helper(
+            "void",
+            &format!("ptr %room{}", String::from_iter(list)),
+            &(inner + "ret void\n"),
+        );
+        let (room, passed) =
+            (self.temporary(), arguments.iter().map(|&id| format!(", {}", typed(body, id))));
         put!(out, "{room} = alloca i8, i64 {}", layout.size(&header.result).max(1));
         put!(out, "call void {helper}(ptr {room}{})", String::from_iter(passed));
-        for ((offset, ty), id) in layout.scalars(&header.result).unwrap_or_default().into_iter().zip(results) {
+        for ((offset, ty), id) in
+            layout.scalars(&header.result).unwrap_or_default().into_iter().zip(results)
+        {
             put!(out, "%at{} = getelementptr i8, ptr {room}, i64 {offset}", id.0);
             put!(out, "%v{0} = load {1}, ptr %at{0}, align 1", id.0, type_name(ty));
         }
@@ -148,7 +185,13 @@ impl Writer<'_> {
             Terminator::Jump(edge) => jump(edge, out),
             Terminator::Branch { condition, then, otherwise } => {
                 let labels = [self.temporary(), self.temporary()];
-                put!(out, "br {}, label {}, label {}", typed(body, *condition), labels[0], labels[1]);
+                put!(
+                    out,
+                    "br {}, label {}, label {}",
+                    typed(body, *condition),
+                    labels[0],
+                    labels[1]
+                );
                 for (label, edge) in labels.iter().zip([then, otherwise]) {
                     put!(out, "{}:", &label[1..]);
                     jump(edge, out);
@@ -157,7 +200,11 @@ impl Writer<'_> {
             Terminator::Return(values) => {
                 for &id in values {
                     put!(out, "store {}, ptr %cell", typed(body, id));
-                    put!(out, "call void @fp_result(ptr %cell, i64 {})", type_code(body.values[id].ty));
+                    put!(
+                        out,
+                        "call void @fp_result(ptr %cell, i64 {})",
+                        type_code(body.values[id].ty)
+                    );
                 }
                 put!(out, "ret void");
             }

@@ -95,7 +95,10 @@ impl Prover<'_> {
         let names_it = |it: &Condition| matches!(*it, Condition::Separate(own, _) if own == root);
         !conditions.is_empty()
             && facts.failure.is_none()
-            && (self.shared.driven.contains(&root) || facts.reads_globals() || facts.calls_stub || conditions.iter().any(names_it))
+            && (self.shared.driven.contains(&root)
+                || facts.reads_globals()
+                || facts.calls_stub
+                || conditions.iter().any(names_it))
     }
 
     /// Whether any run may call a stub.

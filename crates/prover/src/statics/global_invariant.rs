@@ -266,7 +266,9 @@ impl<'p> GlobalInvariant<'p> {
         // No call starts from the numbers that the only one leaves. Its pointers still show what
         // stubs can reach.
         if self.has_begun && self.surroundings.is_single_call() {
-            weak_updates.retain(|it| !matches!(it.1.content, Content::Scalar(ty, _) if ty != Type::Pointer));
+            weak_updates.retain(
+                |it| !matches!(it.1.content, Content::Scalar(ty, _) if ty != Type::Pointer),
+            );
         }
         if writes.havocked {
             weak_updates
@@ -299,9 +301,7 @@ impl<'p> GlobalInvariant<'p> {
                 pending.extend(addresses.pointers().objects().map(|(inner, _)| inner));
                 // An address that was lost track of has been stored first.
                 if addresses.pointers().has(Target::Top) {
-                    pending.extend(
-                        self.stored().into_iter().map(ObjectId::Global),
-                    );
+                    pending.extend(self.stored().into_iter().map(ObjectId::Global));
                 }
             }
         }

@@ -5,8 +5,8 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use floatproof_program::interpreter::{self, Taint};
 use floatproof_program::Goal;
+use floatproof_program::interpreter::{self, Taint};
 
 use super::generator::{FillMode, Generator};
 use super::queue::Queue;
@@ -17,7 +17,10 @@ use crate::genome::{Domain, Gene, Locus};
 use crate::goals::{Hit, Interest};
 use crate::point::PointId;
 use crate::points::Points;
-use crate::run::{EARLIER_CALLS, Executor, InputField, Instrumentation, NullObserver, Observer, Record, Steady, Trial};
+use crate::run::{
+    EARLIER_CALLS, Executor, InputField, Instrumentation, NullObserver, Observer, Record, Steady,
+    Trial,
+};
 
 /// How often the steady calls are made.
 const ROUNDS: u32 = 20_000;
@@ -46,14 +49,23 @@ struct Watcher<'a> {
 }
 
 impl Observer for Watcher<'_> {
-    fn observe(&mut self, id: PointId, observation: &Observation, instrumentation: &mut Instrumentation<'_>) {
+    fn observe(
+        &mut self,
+        id: PointId,
+        observation: &Observation,
+        instrumentation: &mut Instrumentation<'_>,
+    ) {
         let point = &self.points.all[id];
         let known = instrumentation.tag(id).map(|it| it as u16);
         let mut wanted = known.unwrap_or_else(|| {
             let open = point.goals().filter(|&(_, goal)| (self.interest)(goal) != Interest::Done);
             open.fold(0, |all, (event, _)| all | 1 << event)
         });
-        for (event, goal) in point.goals().filter(|(event, _)| (observation.events & wanted) >> event & 1 == 1).collect::<Vec<_>>() {
+        for (event, goal) in point
+            .goals()
+            .filter(|(event, _)| (observation.events & wanted) >> event & 1 == 1)
+            .collect::<Vec<_>>()
+        {
             self.met.push(goal);
             wanted &= !(1 << event);
         }
@@ -115,19 +127,39 @@ impl Drift {
             let (genes, steady) = candidate(generator, queue);
             let fuel = (FIRST_FUEL << (self.runs / FIRST_RUNS).min(8)).min(LONGEST_FUEL);
             let trial = Trial { entry: state.entry, sequence: true, genes: &genes, fuel };
-            let is_new = |goal| if hits.iter().any(|it| it.goal == goal) { Interest::Done } else { interest(goal) };
-            let mut watcher = Watcher { points: &compiled.runtime.code.points, interest: &is_new, generator, met: Vec::new() };
+            let is_new = |goal| {
+                if hits.iter().any(|it| it.goal == goal) { Interest::Done } else { interest(goal) }
+            };
+            let mut watcher = Watcher {
+                points: &compiled.runtime.code.points,
+                interest: &is_new,
+                generator,
+                met: Vec::new(),
+            };
             executor.instrumentation().clear();
-            let outcome = executor.run_steadily(&compiled.runtime, trial, Some(steady.clone()), &mut watcher, None);
+            let outcome = executor.run_steadily(
+                &compiled.runtime,
+                trial,
+                Some(steady.clone()),
+                &mut watcher,
+                None,
+            );
             let mut cost = outcome.cost;
             self.runs += u32::from(outcome.fuel > ROUNDS.into());
             self.tries = self.tries.saturating_add(1);
-            let met = Vec::from_iter(watcher.met.into_iter().filter(|&it| counts(it, outcome.ending)));
+            let met =
+                Vec::from_iter(watcher.met.into_iter().filter(|&it| counts(it, outcome.ending)));
             if !met.is_empty() {
                 let (genes, mut record) = (executor.used().to_vec(), Record::default());
                 executor.instrumentation().clear();
                 let trial = Trial { genes: &genes, ..trial };
-                executor.run_steadily(&compiled.runtime, trial, Some(steady), &mut NullObserver, Some(&mut record));
+                executor.run_steadily(
+                    &compiled.runtime,
+                    trial,
+                    Some(steady),
+                    &mut NullObserver,
+                    Some(&mut record),
+                );
                 let run = compiled.replay(&record.input, outcome.fuel);
                 cost += outcome.cost + INTERPRETER_COST * run.steps;
                 let is_real = |goal: &Goal| {
@@ -136,7 +168,9 @@ impl Drift {
                 };
                 let hit = |goal| {
                     let mut input = record.input.clone();
-                    if let Goal::Raise(check) = goal && let Some(raised) = run.raised(check) {
+                    if let Goal::Raise(check) = goal
+                        && let Some(raised) = run.raised(check)
+                    {
                         input.calls.truncate(raised.call + 1);
                     }
                     Hit { goal, ordinary: input.is_ordinary(), input, undefined: false }

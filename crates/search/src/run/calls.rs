@@ -1,8 +1,6 @@
 //! Calls through pointers, havocs and nondeterministic values.
 
-use floatproof_program::{
-    FunctionId, Havoc, SourceTypeId, StubCall, StubTarget, Type, ValueId,
-};
+use floatproof_program::{FunctionId, Havoc, SourceTypeId, StubCall, StubTarget, Type, ValueId};
 
 use super::execution::{Ending, Execution, StubCount};
 use super::memory::ObjectKind;

@@ -191,7 +191,8 @@ impl Execution<'_> {
         let first = self.memory.object_mut(self.snapshot, index).regions.first().copied();
         let Some(LazyRegion { supplier: Supplier::Initial(id), .. }) = first else { return };
         let locus = Locus { call: Locus::SHARED, offset: 0, owner: Locus::owner(("sets", id)) };
-        let is_set = self.observer.may_forge() && self.gene(locus, Domain::FLAG, InputField::SetsGlobal(id)) != 0;
+        let is_set = self.observer.may_forge()
+            && self.gene(locus, Domain::FLAG, InputField::SetsGlobal(id)) != 0;
         let object = self.memory.object_mut(self.snapshot, index);
         if is_set {
             object.regions[0].supplier = Supplier::Global(id);

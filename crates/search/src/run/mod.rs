@@ -25,8 +25,8 @@ use memory::{Memory, Snapshot};
 use observer::Tags;
 pub use observer::{Instrumentation, NullObserver, Observer};
 pub use reader::Reader;
+pub use region::InputField;
 pub use sequence::{EARLIER_CALLS, Steady};
-pub use region::{InputField, StubId};
 use signatures::Signatures;
 
 use crate::context::{Context, FUEL};

@@ -43,7 +43,10 @@ pub enum InputField {
 /// Who supplies the bytes of an object.
 #[derive(Clone, Copy, Debug)]
 pub enum Supplier {
-    Object { id: InputObjectId, tag: u32 },
+    Object {
+        id: InputObjectId,
+        tag: u32,
+    },
     Global(GlobalId),
     /// The object holds the global's initial value, and the run has yet to choose whether to keep that.
     Initial(GlobalId),

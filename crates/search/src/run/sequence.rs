@@ -40,7 +40,9 @@ impl Execution<'_> {
         for number in (0..=earlier.min(u128::from(FIRST_CONSTRUCTION) - 1) as u16).rev() {
             let function = match number {
                 0 => entry,
-                _ => FunctionId(self.gene(Locus::entry(number), Domain::Entry, InputField::Sequence) as u32),
+                _ => FunctionId(
+                    self.gene(Locus::entry(number), Domain::Entry, InputField::Sequence) as u32,
+                ),
             };
             let steady = steady.as_ref().filter(|it| it.calls.contains(&number));
             for _ in 0..=self.gene(Locus::repetitions(number), REPETITIONS, InputField::Sequence) {
@@ -82,16 +84,23 @@ impl Execution<'_> {
 
     fn construct(&mut self, instance: Instance) {
         let constructors = self.signatures.constructors.get(&instance);
-        let Some(constructors) = constructors.filter(|_| !self.progress.constructed.contains(&instance)) else {
+        let Some(constructors) =
+            constructors.filter(|_| !self.progress.constructed.contains(&instance))
+        else {
             return;
         };
         // Noted first, since two types may each be made from the other.
         self.progress.constructed.push(instance);
-        let number = FIRST_CONSTRUCTION + self.progress.constructions % (Locus::SHARED - FIRST_CONSTRUCTION);
+        let number =
+            FIRST_CONSTRUCTION + self.progress.constructions % (Locus::SHARED - FIRST_CONSTRUCTION);
         self.progress.constructions = self.progress.constructions.wrapping_add(1);
         let choice = match constructors.len() {
             1 => 0,
-            _ => self.gene(Locus::entry(number), Domain::Int(8, Signedness::Unsigned), InputField::Sequence),
+            _ => self.gene(
+                Locus::entry(number),
+                Domain::Int(8, Signedness::Unsigned),
+                InputField::Sequence,
+            ),
         };
         let call = self.prepare_call(number, constructors[choice as usize % constructors.len()]);
         self.make_call(&call);
@@ -107,7 +116,8 @@ impl Execution<'_> {
         bits.iter().enumerate().for_each(|(index, &bits)| self.context.set_slot(index, bits));
         if let Some(record) = self.record.take() {
             let types = &program.functions[function].parameters;
-            let arguments = types.iter().zip(bits).map(|(&ty, &bits)| self.datum(ty, bits)).collect();
+            let arguments =
+                types.iter().zip(bits).map(|(&ty, &bits)| self.datum(ty, bits)).collect();
             record.calls.push(Call { function, arguments });
             self.record = Some(record);
         }
@@ -115,7 +125,9 @@ impl Execution<'_> {
         self.enter(function);
         if let Some(driver) = program.callers.drivers.get(&function) {
             let made = driver.made.map(|it| it.0);
-            self.progress.constructed.retain(|it| !driver.consumed.contains(it) && Some(*it) != made);
+            self.progress
+                .constructed
+                .retain(|it| !driver.consumed.contains(it) && Some(*it) != made);
             self.progress.constructed.extend(made);
         }
     }

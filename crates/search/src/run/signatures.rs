@@ -28,8 +28,10 @@ impl Signatures {
                 let passing = &program.functions[id].source_parameters[parameter].passing;
                 passing.scalars().for_each(|index| scalars[id][index].clear());
             }
-            let made = driver.made.map(|it| it.0).filter(|_| !program.callers.restricted.contains(&id));
-            if let Some(made) = made.filter(|made| driver.bound.values().all(|it| it.ty != made.ty)) {
+            let made =
+                driver.made.map(|it| it.0).filter(|_| !program.callers.restricted.contains(&id));
+            if let Some(made) = made.filter(|made| driver.bound.values().all(|it| it.ty != made.ty))
+            {
                 constructors.entry(made).or_default().push(id);
             }
         }

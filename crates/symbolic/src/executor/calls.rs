@@ -23,7 +23,9 @@ impl<'e> Executor<'e> {
         if let Some(&function) = self.rules.setup.get(self.state.set_up) {
             // The answers that get setup past the hardware are not followed here.
             let SetupRun { answers, endless } = &self.program.callers.setup;
-            if *endless == Some(function) || !(answers.nondets.is_empty() && answers.stub_calls.is_empty()) {
+            if *endless == Some(function)
+                || !(answers.nondets.is_empty() && answers.stub_calls.is_empty())
+            {
                 return Err(Event::End);
             }
             self.state.set_up += 1;

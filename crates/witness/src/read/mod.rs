@@ -34,7 +34,8 @@ pub fn parse_witness(program: &Program, rules: &Rules, witness: &Witness) -> any
     let mut repeats = Vec::new();
     for (name, lists, repeat) in earlier.chain([last]) {
         let mut all = rules.entries.iter().copied().chain(program.functions.ids());
-        let (marks, values): (Vec<_>, Vec<_>) = lists.into_iter().flatten().partition(|it| objects::is_mark(it));
+        let (marks, values): (Vec<_>, Vec<_>) =
+            lists.into_iter().flatten().partition(|it| objects::is_mark(it));
         let is_named = |&id: &FunctionId| {
             let function = &program.functions[id];
             !function.is_generated()
@@ -44,8 +45,7 @@ pub fn parse_witness(program: &Program, rules: &Rules, witness: &Witness) -> any
         reader
             .functions
             .push(all.find(is_named).with_context(|| format!("there is no function `{name}`"))?);
-        for Assignment { name, value } in
-            values.into_iter().filter(|it| it.name != UNDEFINED_BITS)
+        for Assignment { name, value } in values.into_iter().filter(|it| it.name != UNDEFINED_BITS)
         {
             reader.assign(name, value).with_context(|| format!("cannot set `{name}`"))?;
         }

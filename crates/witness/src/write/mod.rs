@@ -5,21 +5,22 @@ mod surroundings;
 use std::collections::{BTreeMap, HashMap};
 
 use floatproof_program::{
-    Call, Cell, Datum, Field, Input, InputObjectId, Instance, Program, Rules, Shape, SourceParameter,
-    SourceTypeId, Type,
+    Call, Cell, Datum, Field, Input, InputObjectId, Instance, Program, Rules, Shape,
+    SourceParameter, SourceTypeId, Type,
 };
 use floatproof_report::{Assignment, EarlierCall, Witness};
 
 use crate::image::Image;
 use crate::layout::{View, element, extent, is_function, view};
 use crate::syntax::{NEW, NULL, SAME_AS, UNKNOWN_FUNCTION, unique_name};
-use crate::{objects, text};
 use crate::values::{number, raw_type_name, scalar_type};
+use crate::{objects, text};
 
 /// An input as reports give it.
 pub fn name_input(program: &Program, rules: &Rules, input: &Input) -> Witness {
     let (named, variables) = (HashMap::new(), objects::variables(program, input));
-    let mut namer = Namer { program, input, call: 1, named, variables, lines: Vec::new(), depth: 0 };
+    let mut namer =
+        Namer { program, input, call: 1, named, variables, lines: Vec::new(), depth: 0 };
     let Some((last, earlier)) = input.calls.split_last() else { return Witness::default() };
     let (mut calls, mut shown) = (Vec::new(), Vec::new());
     for run in earlier.chunk_by(|a, b| a == b) {
@@ -108,7 +109,9 @@ impl Namer<'_> {
         });
         let shown: Vec<String> = shown.collect();
         match driver {
-            Some(driver) => objects::statement(self.program, function, driver, &self.variables, shown),
+            Some(driver) => {
+                objects::statement(self.program, function, driver, &self.variables, shown)
+            }
             // The driver of a setup call is named for all of that.
             None if function.is_driver() => function.name.clone(),
             None => format!("{}({})", function.name, shown.join(", ")),

@@ -12,13 +12,15 @@ impl<'u> Linker<'u> {
         if !is_record(node) {
             return;
         }
-        let payload = success(node).map(|Success { ty, offset, tag: (at, width, absent) }| Payload {
-            ty: self.reserve_type(unit, ty),
-            offset,
-            tag: Tag { offset: at, width, absent },
-        });
+        let payload =
+            success(node).map(|Success { ty, offset, tag: (at, width, absent) }| Payload {
+                ty: self.reserve_type(unit, ty),
+                offset,
+                tag: Tag { offset: at, width, absent },
+            });
         let privacy = privacy(node, self.symbols.units[unit].recipe.language);
-        let record = Record { identity: identity(node), privacy, is_library: !is_own(node), payload };
+        let record =
+            Record { identity: identity(node), privacy, is_library: !is_own(node), payload };
         self.interface.records.insert(id, record);
     }
 }
