@@ -139,7 +139,10 @@ impl<'a> Elaborator<'a> {
                     Some((depth, meaning)) if *depth == self.depth => {
                         self.results.push(meaning.clone())
                     }
-                    _ => self.apply(expression, 0)?,
+                    _ => {
+                        self.scope.revive(name, at)?;
+                        self.apply(expression, 0)?
+                    }
                 }
             }
             Form::List(items) => match items.split_first() {
@@ -223,7 +226,7 @@ impl<'a> Elaborator<'a> {
         at: Position,
     ) -> Result<()> {
         match symbol {
-            Symbol::Unsupported(what) => return at.unsupported(what),
+            Symbol::Unsupported(what) | Symbol::Unused { what, .. } => return at.unsupported(what),
             Symbol::Constant(meaning) if args.is_empty() => self.results.push(meaning),
             Symbol::Constant(_) => {
                 return at.invalid(format!("{} takes no arguments", symbol_text(name)));

@@ -35,6 +35,19 @@ pub(crate) enum Error {
     Io(#[from] std::io::Error),
 }
 
+impl Error {
+    /// Where in the input it is.
+    pub fn position(&self) -> Option<Position> {
+        match *self {
+            Error::Invalid(at, _)
+            | Error::Unsupported(at, _)
+            | Error::TooLarge(at, _)
+            | Error::OutOfMemory(at) => Some(at),
+            Error::Io(_) => None,
+        }
+    }
+}
+
 pub(crate) type Result<T> = std::result::Result<T, Error>;
 
 impl Position {

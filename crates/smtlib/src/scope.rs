@@ -32,6 +32,24 @@ pub(crate) enum Symbol {
     },
     /// Known, but any use of it is unsupported for this reason.
     Unsupported(String),
+    /// A variable of an unsupported sort. No assertion with a model uses it, so any value will do.
+    Unused {
+        /// Why a use of it is unsupported.
+        what: String,
+        sort: String,
+        value: String,
+    },
+}
+
+/// What a failed command has cost, the least first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Loss {
+    /// An assertion, until its level is popped. `unsat` holds without it too.
+    Assertion,
+    /// A declaration, so its name may mean something else until its level is popped.
+    Declaration,
+    /// Perhaps a `push` or a `pop`, so no level is certain until the assertions are reset.
+    Levels,
 }
 
 #[derive(Clone)]
@@ -60,6 +78,7 @@ enum Entry {
     },
     /// The name of an assertion.
     Label(Name),
+    Lost(Loss, Position),
 }
 
 #[derive(Default)]
@@ -69,6 +88,10 @@ pub(crate) struct Scope {
     /// Each with the level at which it was made.
     entries: Vec<(u64, Entry)>,
     level: u64,
+    /// Where the first [`Loss::Levels`] was.
+    levels_lost: Option<Position>,
+    /// The variables that `reset-assertions` took away. Z3 keeps them, and its clients rely on it.
+    former: FxHashMap<Name, Term>,
     /// Whether declarations outlive their level.
     pub global_declarations: bool,
 }
@@ -147,6 +170,42 @@ impl Scope {
         })
     }
 
+    /// The variables of unsupported sorts, each with its sort and a value.
+    pub fn unused(&self) -> impl Iterator<Item = (&Name, &str, &str)> {
+        self.entries.iter().filter_map(|(_, entry)| match entry {
+            Entry::Symbol(name) if let Symbol::Unused { sort, value, .. } = &self.symbols[name] => {
+                Some((name, sort.as_str(), value.as_str()))
+            }
+            _ => None,
+        })
+    }
+
+    /// Declares a variable again that was declared before `reset-assertions`, unless its name has
+    /// another meaning now.
+    pub fn revive(&mut self, name: &Name, at: Position) -> Result<()> {
+        match self.former.get(name) {
+            Some(&variable) if !self.symbols.contains_key(name) => self.declare(name, variable, at),
+            _ => Ok(()),
+        }
+    }
+
+    /// Records what a failed command has cost.
+    pub fn lose(&mut self, loss: Loss, at: Position) {
+        match loss {
+            Loss::Levels => drop(self.levels_lost.get_or_insert(at)),
+            _ => self.entries.push((self.level, Entry::Lost(loss, at))),
+        }
+    }
+
+    /// The worst loss that is still in force.
+    pub fn loss(&self) -> Option<(Loss, Position)> {
+        let losses = self.entries.iter().filter_map(|(_, entry)| match *entry {
+            Entry::Lost(loss, at) => Some((loss, at)),
+            _ => None,
+        });
+        losses.chain(self.levels_lost.map(|at| (Loss::Levels, at))).max_by_key(|&(loss, _)| loss)
+    }
+
     pub fn level(&self) -> u64 {
         self.level
     }
@@ -165,7 +224,9 @@ impl Scope {
     }
 
     pub fn clear(&mut self) {
-        self.level = 0;
+        let variables: Vec<_> = self.variables().map(|(name, term)| (name.clone(), term)).collect();
+        self.former.extend(variables);
+        (self.level, self.levels_lost) = (0, None);
         self.forget_from(0);
     }
 
@@ -183,7 +244,10 @@ impl Scope {
 
     fn forget_from(&mut self, first: usize) {
         for (_, entry) in self.entries.split_off(first) {
-            let is_declaration = !matches!(entry, Entry::Assertion { .. } | Entry::Label(_));
+            let is_declaration = !matches!(
+                entry,
+                Entry::Assertion { .. } | Entry::Label(_) | Entry::Lost(Loss::Assertion, _)
+            );
             if is_declaration && self.global_declarations {
                 self.entries.push((self.level, entry));
             } else {
@@ -196,7 +260,7 @@ impl Scope {
         match entry {
             Entry::Symbol(name) => drop(self.symbols.remove(&name)),
             Entry::Sort(name) => drop(self.sorts.remove(&name)),
-            Entry::Variable(..) | Entry::Assertion { .. } | Entry::Label(_) => {}
+            Entry::Variable(..) | Entry::Assertion { .. } | Entry::Label(_) | Entry::Lost(..) => {}
         }
     }
 }

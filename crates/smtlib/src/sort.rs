@@ -3,7 +3,7 @@
 use std::fmt;
 
 use floatproof_float::Format;
-use floatproof_solver::Sort;
+use floatproof_solver::{Sort, Value};
 
 use crate::error::{Position, Result};
 use crate::scope::{Kind, Scope, SortSymbol};
@@ -50,6 +50,26 @@ pub(crate) fn read(syntax: &Syntax, scope: &Scope, expression: Expression) -> Re
         Resolved::Kind(kind) => Ok(kind),
         Resolved::Parameter(_) => unreachable!("there are no parameters"),
     }
+}
+
+/// A value of this sort as text, if it is a number, a supported sort or an array of those.
+pub(crate) fn some_value(syntax: &Syntax, scope: &Scope, mut sort: Expression) -> Option<String> {
+    const MAX_DIMENSIONS: usize = 8;
+    let mut arrays = Vec::new();
+    while let Form::List(items) = syntax.form(sort)
+        && let [family, _, element] = items[..]
+        && syntax.word(family) == "Array"
+        && arrays.len() < MAX_DIMENSIONS
+    {
+        arrays.push(format!("((as const {}) ", syntax.text(sort)));
+        sort = element;
+    }
+    let element = match (read(syntax, scope, sort).ok()?, syntax.word(sort)) {
+        (Kind::Term(sort), _) => Value::from_bits(sort, 0).to_string(),
+        (Kind::Real, "Real") => "0.0".into(),
+        (Kind::Real, _) => "0".into(),
+    };
+    Some(arrays.concat() + &element + &")".repeat(arrays.len()))
 }
 
 /// The meaning of a `define-sort`.

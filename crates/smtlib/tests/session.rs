@@ -59,6 +59,8 @@ fn terms_have_the_standard_values() {
         ("((_ repeat 2) #b01)", "#b0101"),
         ("(_ bv19 4)", "#b0011"),
         ("(=> false false false)", "true"),
+        ("(implies true false)", "false"),
+        ("(iff false false)", "true"),
         ("(distinct #b0 #b1 #b0)", "false"),
         ("(let ((a true) (b false)) (let ((a b) (b a)) (and b (not a))))", "true"),
     ] {
@@ -360,6 +362,48 @@ fn a_message_is_one_short_line() {
 fn a_failed_command_gives_no_names() {
     let script = "(assert (and (! true :named a) b)) (assert (! false :named a)) (check-sat) (get-unsat-core)";
     assert_eq!(responses(script), "(error \"line 1 column 32: unknown symbol b\")\nunsat\n(a)\n");
+}
+
+#[test]
+fn after_a_failed_command_no_check_answers_for_another_formula() {
+    for (commands, expected) in [
+        ("(assert (and false y)) (check-sat) (assert false) (check-sat)", "unknown unsat"),
+        ("(push) (assert y) (check-sat) (pop) (check-sat)", "unknown sat"),
+        (
+            "(define-const a Bool false) (define-const a Bool true) (assert a) (check-sat)",
+            "unknown",
+        ),
+        ("(push) (assert false) (pop 2) (check-sat) (pop) (check-sat)", "unknown unknown"),
+        ("(asert false) (check-sat) (reset-assertions) (check-sat)", "unknown sat"),
+        ("(get-model) (check-sat-assuming (y)) (set-option :timeout y) (check-sat)", "sat"),
+    ] {
+        let (output, warnings) = run_with(commands, Settings::default());
+        let answers: Vec<&str> = output.lines().filter(|it| !it.starts_with("(error")).collect();
+        assert_eq!(answers.join(" "), expected, "{commands}");
+        assert_eq!(warnings.contains("the command at line 1"), expected.contains("unknown"));
+    }
+}
+
+#[test]
+fn an_unused_variable_of_an_unsupported_sort_has_a_value() {
+    let script = "(declare-const a (Array Bool (_ BitVec 2))) (declare-const n Int)
+        (check-sat) (get-value (a true n)) (get-value ((select a true))) (get-model)";
+    let array = "((as const (Array Bool (_ BitVec 2))) #b00)";
+    let expected = format!(
+        "sat\n((a {array}) (true true) (n 0))\nunsupported\n(
+  (define-fun a () (Array Bool (_ BitVec 2)) {array})\n  (define-fun n () Int 0)\n)\n"
+    );
+    assert_eq!(
+        run_with(script, Settings { stop_at_error: true, ..Settings::default() }).0,
+        expected
+    );
+}
+
+#[test]
+fn a_variable_may_be_used_after_its_assertions_are_reset() {
+    let script = "(declare-const p Bool) (declare-const q Bool) (assert (not p)) (reset-assertions)
+        (assert p) (check-sat) (get-model)";
+    assert_eq!(responses(script), "sat\n(\n  (define-fun p () Bool true)\n)\n");
 }
 
 #[test]

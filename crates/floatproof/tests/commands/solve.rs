@@ -32,8 +32,8 @@ fn a_client_drives_it_over_a_pipe() -> std::io::Result<()> {
     client.push()?;
     client.assert(two)?;
     assert_eq!(client.check()?, Response::Unsat);
-    client.pop()?;
     assert!(client.assert(x).is_err());
+    client.pop()?;
     assert_eq!(client.check_assuming([nine])?, Response::Sat);
     let value = client.get_value(vec![bits])?[0].1;
     assert_eq!(client.get_u32(value), Some(3f32.to_bits()));

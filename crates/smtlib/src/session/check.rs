@@ -7,6 +7,7 @@ use floatproof_solver::{Answer, Model, Reason, Term, Value};
 use super::state::Checked;
 use super::{Response, Session, Settings};
 use crate::error::{Error, Position, Result};
+use crate::scope::Loss;
 use crate::syntax::{Expression, Name, Syntax, symbol_text};
 
 impl Session<'_> {
@@ -28,7 +29,14 @@ impl Session<'_> {
         else {
             return Ok(self.give_up("incomplete"));
         };
+        let loss = self.state.scope.loss();
+        if let Some((Loss::Declaration | Loss::Levels, at)) = loss {
+            return Ok(self.give_up_after_failure(at));
+        }
         let answer = self.solve(assertions.clone());
+        if let (Some((_, at)), Answer::Sat(_)) = (loss, &answer) {
+            return Ok(self.give_up_after_failure(at));
+        }
         let mut text = answer.to_string();
         self.state.checked = match answer {
             Answer::Sat(model) => Checked::Model(model),
@@ -42,7 +50,7 @@ impl Session<'_> {
             Answer::Unknown(Reason::Steps) => Checked::Unknown("resourceout"),
             Answer::Unknown(Reason::Memory) => Checked::Unknown("memout"),
             Answer::Unknown(reason) => {
-                writeln!(self.warnings, "warning: {reason}")?;
+                self.warn(reason);
                 Checked::Unknown("incomplete")
             }
         };
@@ -76,6 +84,11 @@ impl Session<'_> {
     fn give_up(&mut self, reason: &'static str) -> Response {
         self.state.checked = Checked::Unknown(reason);
         "unknown".into()
+    }
+
+    fn give_up_after_failure(&mut self, at: Position) -> Response {
+        self.warn(format!("the command at {at} failed, so the formula is not the one meant"));
+        self.give_up("incomplete")
     }
 
     /// A script can shorten the time that the settings allow, but not lengthen it.

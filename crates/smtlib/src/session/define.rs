@@ -37,7 +37,11 @@ impl Session<'_> {
             Err(Error::Unsupported(_, what)) => what,
             Err(error) => return Err(error),
         };
-        scope.define(name, Symbol::Unsupported(unsupported), at)
+        let symbol = match sort::some_value(syntax, scope, kind).filter(|_| parameters.is_empty()) {
+            Some(value) => Symbol::Unused { what: unsupported, sort: syntax.text(kind), value },
+            None => Symbol::Unsupported(unsupported),
+        };
+        scope.define(name, symbol, at)
     }
 
     pub(super) fn define(

@@ -1,10 +1,13 @@
 //! The commands that ask about the session.
 
+use std::fmt::Display;
+
 use floatproof_solver::{Term, Value};
 
 use super::state::Checked;
 use super::{Response, Session};
 use crate::error::{Error, Position, Result};
+use crate::scope::Symbol;
 use crate::syntax::{Expression, Name, Syntax, string_text, symbol_text};
 
 fn list(items: impl IntoIterator<Item = impl AsRef<str>>) -> Response {
@@ -12,14 +15,19 @@ fn list(items: impl IntoIterator<Item = impl AsRef<str>>) -> Response {
     Response::Text(format!("({})", items.join(" ")))
 }
 
+fn definition(name: &Name, sort: impl Display, value: impl Display) -> String {
+    format!("  (define-fun {} () {sort} {value})\n", symbol_text(name))
+}
+
 impl Session<'_> {
     pub(super) fn get_model(&self, at: Position) -> Result<Response> {
         let (names, variables): (Vec<&Name>, Vec<Term>) = self.state.scope.variables().unzip();
-        let define = |(name, value): (&Name, Value)| {
-            format!("  (define-fun {} () {} {value})\n", symbol_text(name), value.sort())
-        };
-        let lines: String =
+        let define = |(name, value): (&Name, Value)| definition(name, value.sort(), value);
+        let mut lines: String =
             names.into_iter().zip(self.values(&variables, at)?).map(define).collect();
+        lines.extend(
+            self.state.scope.unused().map(|(name, sort, value)| definition(name, sort, value)),
+        );
         Ok(Response::Text(format!("(\n{lines})")))
     }
 
@@ -29,15 +37,30 @@ impl Session<'_> {
         expressions: &[Expression],
         at: Position,
     ) -> Result<Response> {
-        let terms = expressions.iter().map(|&expression| self.term(syntax, expression));
+        let unused =
+            |&expression: &Expression| match self.state.scope.symbol(syntax.word(expression)) {
+                Some(Symbol::Unused { value, .. }) => Some(value.clone()),
+                _ => None,
+            };
+        let known: Vec<Option<String>> = expressions.iter().map(unused).collect();
+        let rest = expressions.iter().zip(&known).filter(|(_, value)| value.is_none());
+        let terms = rest.map(|(&expression, _)| self.term(syntax, expression));
         let terms: Vec<Term> = match terms.collect() {
             Err(Error::OutOfMemory(at)) => {
                 return at.invalid("this term does not fit in the memory limit");
             }
+            Err(error @ Error::Unsupported(..)) => {
+                self.warn(error);
+                return Ok("unsupported".into());
+            }
             terms => terms?,
         };
-        let pairs = expressions.iter().zip(self.values(&terms, at)?);
-        Ok(list(pairs.map(|(&term, value)| format!("({} {value})", syntax.text(term)))))
+        let mut computed = self.values(&terms, at)?.into_iter().map(|value| value.to_string());
+        let values = known.into_iter().filter_map(|value| value.or_else(|| computed.next()));
+        let pairs = expressions.iter().zip(values);
+        let pairs: Vec<String> =
+            pairs.map(|(&term, value)| format!("({} {value})", syntax.text(term))).collect();
+        Ok(Response::Values(format!("({})", pairs.join(" "))))
     }
 
     pub(super) fn get_assertions(&self, at: Position) -> Result<Response> {

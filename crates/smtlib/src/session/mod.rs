@@ -1,11 +1,14 @@
 //! The command loop.
 
 mod check;
+mod client;
 mod define;
+mod failure;
 mod inspect;
 mod options;
 mod state;
 
+use std::fmt::Display;
 use std::io::{self, Read, Write};
 use std::num::NonZeroU64;
 use std::sync::Arc;
@@ -14,6 +17,7 @@ use std::time::{Duration, Instant};
 
 use floatproof_solver::{Limits, MemoryWatch, Options, Solver, Sort, Statistics, Term};
 
+use self::client::Client;
 use self::state::{Checked, State};
 use crate::elaborate::Elaborator;
 use crate::error::{Error, Position, Result};
@@ -102,6 +106,7 @@ pub fn run(
         memory: MemoryWatch::new(settings.memory),
         settings,
         state: State::default(),
+        client: Client::default(),
         warnings: &mut warnings,
     };
     let (mut reader, mut syntax, mut errors) =
@@ -109,8 +114,10 @@ pub fn run(
     loop {
         let (earlier_syntax, earlier_scope) = (syntax.len(), session.state.scope.mark());
         let Some(command) = reader.read(&mut syntax).transpose() else { break };
+        let head = command.as_ref().ok().and_then(|&it| syntax.list(it).ok()?.first().copied());
+        let name = head.map_or("", |head| syntax.word(head)).to_owned();
         let result = match command.and_then(|command| session.execute(&syntax, command)) {
-            Err(cause @ Error::OutOfMemory(_)) => session.skip(&cause),
+            Err(cause @ Error::OutOfMemory(_)) => Ok(session.skip(&cause)),
             result => result,
         };
         let is_last = match &result {
@@ -122,13 +129,19 @@ pub fn run(
             syntax.truncate(earlier_syntax);
         }
         match result {
-            Ok(Response::Text(text)) => writeln!(output, "{text}")?,
+            Ok(Response::Values(text)) if !session.settings.stop_at_error => {
+                write!(output, "{text}{}", session.client.end_of_values())?
+            }
+            Ok(Response::Text(text) | Response::Values(text)) => writeln!(output, "{text}")?,
             Ok(_) if session.state.options.print_success => writeln!(output, "success")?,
             Ok(_) => {}
             Err(Error::Io(error)) => return Err(error),
             Err(error) => {
                 errors += 1;
                 session.state.scope.undo(earlier_scope);
+                if let Some(at) = error.position() {
+                    session.record_failure(&name, at);
+                }
                 writeln!(output, "(error {})", string_text(&error.to_string()))?;
             }
         }
@@ -145,6 +158,8 @@ enum Response {
     /// Success, and a definition now refers to the command's text.
     KeepsSyntax,
     Text(String),
+    /// The response to `get-value`.
+    Values(String),
     Exit,
 }
 
@@ -159,6 +174,7 @@ struct Session<'a> {
     solver: Solver,
     memory: MemoryWatch,
     state: State,
+    client: Client,
     warnings: &'a mut dyn Write,
 }
 
@@ -169,6 +185,7 @@ impl Session<'_> {
             return syntax.expected("a command", command);
         };
         let name = &**syntax.symbol(head)?;
+        self.client.hear(args.first().map_or("", |&argument| syntax.word(argument)));
         if GROWING.contains(&name) && (self.state.out_of_memory || self.memory.is_low()) {
             return Err(Error::OutOfMemory(at));
         }
@@ -220,7 +237,7 @@ impl Session<'_> {
     fn refuse(&mut self, name: &str, at: Position) -> Result<Response> {
         if UNSUPPORTED_DECLARATIONS.contains(&name) {
             // What these declare is not tracked, so no later answer at this level can be trusted.
-            writeln!(self.warnings, "warning: {}", Error::Unsupported(at, name.to_owned()))?;
+            self.warn(Error::Unsupported(at, name.to_owned()));
             self.state.scope.assert(None, None);
             Ok("unsupported".into())
         } else if GROWING.contains(&name) || OTHER_COMMANDS.contains(&name) {
@@ -231,12 +248,17 @@ impl Session<'_> {
     }
 
     /// Skips a command for which there is no memory. Until a `reset`, no check can answer.
-    fn skip(&mut self, cause: &Error) -> Result<Response> {
+    fn skip(&mut self, cause: &Error) -> Response {
         if !std::mem::replace(&mut self.state.out_of_memory, true) {
-            writeln!(self.warnings, "warning: {cause}")?;
+            self.warn(cause);
         }
         self.state.checked = Checked::Nothing;
-        Ok(Response::Success)
+        Response::Success
+    }
+
+    /// A warning that cannot be written is no reason to withhold the answers.
+    fn warn(&mut self, warning: impl Display) {
+        let _ = writeln!(self.warnings, "warning: {warning}");
     }
 
     fn change_assertions(
@@ -290,7 +312,7 @@ impl Session<'_> {
                 Ok(Some(term))
             }
             Err(error @ Error::Unsupported(..)) => {
-                writeln!(self.warnings, "warning: {error}")?;
+                self.warn(error);
                 Ok(None)
             }
             Err(error) => Err(error),

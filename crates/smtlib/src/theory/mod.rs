@@ -15,7 +15,9 @@ use crate::scope::{Kind, Meaning};
 use crate::sort::bits_sort;
 use crate::syntax::symbol_text;
 
-const CORE: [&str; 10] = ["true", "false", "not", "and", "or", "xor", "=>", "=", "distinct", "ite"];
+/// `implies` and `iff` are not in the standard, but Z3 takes them.
+const CORE: [&str; 12] =
+    ["true", "false", "not", "and", "or", "xor", "=>", "implies", "=", "iff", "distinct", "ite"];
 
 /// Functions of theories that the solver lacks.
 const UNSUPPORTED: [&str; 17] = [
@@ -168,12 +170,16 @@ impl Theory {
             ("xor", [_, _, ..], Some(Sort::Bool)) => {
                 args.iter().copied().reduce(|a, b| self.terms.distinct(a, b))?
             }
-            ("=>", [premises @ .., conclusion], Some(Sort::Bool)) if !premises.is_empty() => {
+            ("=>" | "implies", [premises @ .., conclusion], Some(Sort::Bool))
+                if !premises.is_empty() =>
+            {
                 let premise = self.terms.and(premises);
                 let fails = self.terms.not(premise);
                 self.terms.or(&[fails, *conclusion])
             }
-            ("=", [_, _, ..], Some(_)) => self.chain(args, Terms::equal),
+            ("=", [_, _, ..], Some(_)) | ("iff", [_, _], Some(Sort::Bool)) => {
+                self.chain(args, Terms::equal)
+            }
             ("distinct", [_, _, ..], Some(_)) => {
                 let pairs = args
                     .iter()
