@@ -66,7 +66,8 @@ pub fn cover(
         if request.boundary {
             ledger.add_boundaries(&probes);
         }
-        ledger.finish(&probes)
+        let impossible = ledger.impossible_vectors(&decisions, &vector_goals);
+        Coverage { impossible, ..ledger.finish(&probes) }
     }))
 }
 

@@ -54,7 +54,7 @@ impl Ledger<'_> {
     }
 
     /// The verdict on a goal that no test meets.
-    fn unmet(&self, goal: Goal) -> Verdict {
+    pub fn unmet(&self, goal: Goal) -> Verdict {
         match self.outcome.verdicts.get(&goal) {
             None => Verdict::Unknown(Reason::Unmapped),
             Some(analysis::Verdict::Safe { .. }) => Verdict::Infeasible(Vec::new()),
@@ -240,6 +240,7 @@ impl Ledger<'_> {
             verdicts,
             statements: statements.map(|&it| (it, passed.contains(&(it, true)))).collect(),
             tests,
+            impossible: BTreeMap::new(),
             entries: self.outcome.entries,
             no_native_run: self.runner.native.err(),
             internal_errors,

@@ -19,6 +19,7 @@ mod boundary;
 mod conflict;
 mod cover;
 mod decisions;
+mod impossible;
 mod ledger;
 mod outcome;
 mod padding;

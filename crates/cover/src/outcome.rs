@@ -14,6 +14,8 @@ pub struct Coverage {
     pub verdicts: BTreeMap<Objective, Verdict>,
     /// No test can be left out without losing an objective, or the only run of an entry.
     pub tests: Vec<Test>,
+    /// For a condition of MC/DC, evaluations of its decision that no run has. Every pair needs one.
+    pub impossible: BTreeMap<ProbeId, Vec<Vec<(ProbeId, bool)>>>,
     /// Whether the tests run each run of statements, whatever the criterion.
     pub statements: BTreeMap<ProbeId, bool>,
     /// What is known of each entry that was worked on.

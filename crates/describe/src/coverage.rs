@@ -30,7 +30,7 @@ pub fn coverage_report(
     let mut objectives: Vec<report::Objective> = coverage
         .verdicts
         .iter()
-        .map(|(it, verdict)| objective(loaded, &names, it, verdict))
+        .map(|(it, verdict)| objective(loaded, &names, coverage, it, verdict))
         .collect();
     objectives.sort_by(|a, b| (&a.place, &a.path, b.outcome).cmp(&(&b.place, &b.path, a.outcome)));
     // An id has no line in it, only the number of like objectives before it.
@@ -94,6 +94,7 @@ fn internal_error(loaded: &Loaded, error: &InternalError<Goal>) -> String {
 fn objective(
     loaded: &Loaded,
     names: &ConditionNames,
+    coverage: &Coverage,
     objective: &cover::Objective,
     verdict: &Verdict,
 ) -> report::Objective {
@@ -108,6 +109,11 @@ fn objective(
         Path(ref path) => (Criterion::Path, (path.entry, program.functions[path.entry].position)),
     };
     let path = if let Path(path) = objective { Some(path) } else { None };
+    let impossible = match (objective, verdict) {
+        (Independence(probe), Verdict::Infeasible(_)) => coverage.impossible.get(probe),
+        _ => None,
+    };
+    let conditions = |outcomes: &Vec<_>| outcomes.iter().map(|&it| condition(loaded, it)).collect();
     report::Objective {
         id: String::new(),
         place: position.map(|position| loaded.place(position)).unwrap_or_default(),
@@ -115,14 +121,15 @@ fn objective(
         kind,
         description: objective::description(loaded, objective, verdict),
         outcome: if let Branch(_, truth) = *objective { Some(truth) } else { None },
+        impossible: impossible.into_iter().flatten().map(conditions).collect(),
         path: path.map(|path| path.letters.to_string()),
         complete: path.map(|path| path.complete),
         infeasible_if: names.of(&verdict.infeasible_if().unwrap_or_default()),
         verdict: match verdict {
             Verdict::Covered(tests) => report::Coverage::Covered { tests: tests.clone() },
-            Verdict::Infeasible(conflict) => report::Coverage::Infeasible {
-                conflict: conflict.iter().map(|&outcome| condition(loaded, outcome)).collect(),
-            },
+            Verdict::Infeasible(conflict) => {
+                report::Coverage::Infeasible { conflict: conditions(conflict) }
+            }
             &Verdict::Bounded(loop_bound) => report::Coverage::Bounded { loop_bound },
             Verdict::Unknown(reason) => report::Coverage::Unknown(open(loaded, reason)),
         },

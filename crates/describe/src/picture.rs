@@ -9,6 +9,8 @@ use floatproof_witness::parse_witness;
 use rayon::prelude::*;
 
 const MOST_PICTURES: usize = 12;
+/// How many witnesses of one entry add their values to the axes.
+const MOST_WITNESSES: usize = 8;
 /// The values on each side of zero, for one parameter and for two.
 const HALF_AXIS: [usize; 2] = [180, 32];
 const STEPS_PER_SAMPLE: u64 = 10_000;
@@ -26,22 +28,34 @@ pub fn pictures(loaded: &Loaded, report: &Report, is_late: &dyn Fn() -> bool) ->
     let interpreter = Interpreter::new(&loaded.project.program, &loaded.rules)
         .with_limits(Limits { steps: STEPS_PER_SAMPLE, ..Limits::default() });
     let mut pictures: Vec<Picture> = Vec::new();
-    for (_, finding) in report.findings() {
+    let findings = report.findings();
+    for (_, finding) in &findings {
         let witness = &finding.witness;
         if pictures.len() == MOST_PICTURES || !pictures.is_empty() && is_late() {
             break;
         } else if pictures.iter().all(|picture| picture.function != witness.function) {
-            pictures.extend(picture(loaded, &interpreter, witness));
+            let others = findings.iter().map(|(_, other)| &other.witness);
+            let others: Vec<&Witness> =
+                others.filter(|it| it.function == witness.function).collect();
+            pictures.extend(picture(loaded, &interpreter, witness, &others));
         }
     }
     pictures
 }
 
-fn picture(loaded: &Loaded, interpreter: &Interpreter, witness: &Witness) -> Option<Picture> {
+fn picture(
+    loaded: &Loaded,
+    interpreter: &Interpreter,
+    witness: &Witness,
+    others: &[&Witness],
+) -> Option<Picture> {
     let is_plain = witness.memory.is_empty() && witness.calls.is_empty();
     let half = *HALF_AXIS.get(witness.inputs.len().checked_sub(1)?).filter(|_| is_plain)?;
-    let base = parse_witness(&loaded.project.program, &loaded.rules, witness).ok()?;
-    let sweeps = witness.inputs.iter().map(|input| sweep(loaded, &base, &input.name, half));
+    let parse = |witness| parse_witness(&loaded.project.program, &loaded.rules, witness).ok();
+    let base = parse(witness)?;
+    let others = others.iter().filter(|it| it.calls.is_empty()).take(MOST_WITNESSES);
+    let others: Vec<Input> = others.copied().filter_map(parse).collect();
+    let sweeps = witness.inputs.iter().map(|it| sweep(loaded, &base, &others, &it.name, half));
     let mut sweeps = sweeps.collect::<Option<Vec<Sweep>>>()?.into_iter();
     let (across, up) = (sweeps.next()?, sweeps.next());
     let row = |index: usize| {
@@ -64,34 +78,46 @@ fn picture(loaded: &Loaded, interpreter: &Interpreter, witness: &Witness) -> Opt
     Some(Picture { function, across: across.axis, up: up.map(|up| up.axis), rows })
 }
 
-/// `None` unless the parameter is a number. The witness's own value is always on the axis.
-fn sweep(loaded: &Loaded, base: &Input, name: &str, half: usize) -> Option<Sweep> {
+/// `None` unless the parameter is a number. The values of the witnesses are always on the axis,
+/// since a function may fail at just one.
+fn sweep(
+    loaded: &Loaded,
+    base: &Input,
+    others: &[Input],
+    name: &str,
+    half: usize,
+) -> Option<Sweep> {
     let (program, call) = (&loaded.project.program, &base.calls[0]);
     let parameters = &program.functions[call.function].source_parameters;
     let parameter = parameters.iter().find(|parameter| parameter.name == name)?;
     let Passing::Direct(parts) = &parameter.passing else { return None };
     let argument = parts.first()?.0;
     let own = call.arguments[argument];
+    let theirs = others.iter().filter_map(|it| it.calls.first()?.arguments.get(argument).copied());
     let labelled: Vec<(Datum, String)> =
         match (own, &program.source_types[parameter.source_type].shape) {
             (Datum::Float(own), _) if !own.is_nan() => {
                 let mut values = floats(own.format(), half);
-                values.extend([own, -own].into_iter().filter(|value| !value.is_zero()));
+                for datum in theirs.chain([Datum::Float(own)]) {
+                    if let Datum::Float(value) = datum
+                        && !value.is_zero()
+                        && !value.is_nan()
+                    {
+                        values.extend([value, -value]);
+                    }
+                }
                 values.sort_by_key(|value| value.ordinal());
                 values.dedup();
                 values.into_iter().map(|value| (Datum::Float(value), value.to_string())).collect()
             }
-            (
-                Datum::Int { width: width @ 2..=64, bits },
-                Shape::Int(sign) | Shape::Enum(sign, _),
-            ) => {
+            (Datum::Int { width: width @ 2..=64, .. }, Shape::Int(sign) | Shape::Enum(sign, _)) => {
                 let signed = *sign == Signedness::Signed;
                 let mut values = integers(width - u8::from(signed), half, signed);
-                values.push(if signed {
-                    (bits << (128 - width)) as i128 >> (128 - width)
-                } else {
-                    bits as i128
-                });
+                for datum in theirs.chain([own]) {
+                    let Datum::Int { bits, .. } = datum else { continue };
+                    let extended = (bits << (128 - width)) as i128 >> (128 - width);
+                    values.push(if signed { extended } else { bits as i128 });
+                }
                 values.sort_unstable();
                 values.dedup();
                 let datum = |value| {
@@ -120,8 +146,8 @@ fn floats(format: Format, half: usize) -> Vec<Float> {
         let short = format!("{:.1e}", exponent.exp2());
         Float::parse(format, &short, Rounding::NearestEven).ok().map(|(value, _)| value)
     });
-    let both =
-        magnitudes.flatten().filter(|value| value.is_finite()).flat_map(|value| [value, -value]);
+    let positive = magnitudes.flatten().filter(|value| value.is_finite() && !value.is_zero());
+    let both = positive.flat_map(|value| [value, -value]);
     both.chain([Float::zero(format, false)]).collect()
 }
 

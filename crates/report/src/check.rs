@@ -130,6 +130,15 @@ impl Check {
         conditional_remarks("it is safe", &self.safe_if)
     }
 
+    /// The operation as a sentence names it, with its code between backticks.
+    pub(crate) fn operation_in_words(&self) -> String {
+        match self.operation.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')) {
+            Some("integer") => "a conversion to an integer".into(),
+            Some(ty) => format!("a conversion to `{ty}`"),
+            None => format!("`{}`", self.operation),
+        }
+    }
+
     /// What the checks of one operation have in common.
     fn site(&self) -> (&Place, u32, &str, &str) {
         (&self.place, self.ordinal, &self.function, &self.operation)

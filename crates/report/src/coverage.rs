@@ -107,6 +107,9 @@ pub struct Objective {
     /// The truth value that a branch objective asks for.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub outcome: Option<bool>,
+    /// For MC/DC, evaluations of the decision that no run has. Every pair of tests needs one.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub impossible: Vec<Vec<SourceCondition>>,
     /// A `T` or `F` for each condition that a path evaluates.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub path: Option<String>,
@@ -124,10 +127,21 @@ pub struct Objective {
 impl Objective {
     /// Its conditions, or else what stands behind its verdict.
     pub(crate) fn evidence(&self) -> Vec<String> {
-        if self.infeasible_if.is_empty() {
-            self.verdict.evidence()
-        } else {
+        let evidence = self.verdict.evidence();
+        if !self.infeasible_if.is_empty() {
             conditional_remarks("it is infeasible", &self.infeasible_if)
+        } else if evidence.is_empty() && !self.impossible.is_empty() {
+            let outcome = |it: &SourceCondition| format!("`{}` is {}", it.text, it.outcome);
+            let lines = self.impossible.iter().map(|conditions| {
+                format!("\n  {}", conditions.iter().map(outcome).collect::<Vec<_>>().join(" and "))
+            });
+            let lead = match self.impossible.len() {
+                1 => "its pair of tests needs this, which no run has",
+                _ => "its pair of tests needs one of these, which no run has",
+            };
+            vec![format!("{lead}:{}", lines.collect::<String>())]
+        } else {
+            evidence
         }
     }
 

@@ -44,7 +44,7 @@ pub use summary::*;
 pub use text_file::read_text;
 pub use verdict::*;
 pub use witness::*;
-pub use wording::{counted, listed};
+pub use wording::{counted, listed, printable};
 
 #[cfg(test)]
 mod samples;

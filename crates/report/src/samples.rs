@@ -14,6 +14,7 @@ pub fn raises(ordinary: bool) -> Verdict {
         cause: "argument is negative".into(),
         notes: vec!["the NaN reaches a result".into()],
         rests_on: Vec::new(),
+        forged: Vec::new(),
         witness: Witness { function: "f".into(), text: "f(x = -1)".into(), ..Witness::default() },
     }))
 }

@@ -20,3 +20,8 @@ pub fn listed(items: &[impl AsRef<str>]) -> String {
         all => format!("{} and {} more", all[..MOST].join(", "), all.len() - MOST),
     }
 }
+
+/// Keeps control characters in names and comments from steering a terminal.
+pub fn printable(text: &str) -> String {
+    text.replace(|c: char| c.is_control() && !matches!(c, '\n' | '\t'), "\u{fffd}")
+}

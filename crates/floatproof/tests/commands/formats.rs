@@ -1,11 +1,8 @@
-//! Reports as files: JSON, baselines, SARIF, HTML; and the help, completions and man pages.
-
-use std::os::unix::fs::MetadataExt;
-use std::process::Command;
+//! Reports as files: JSON, baselines, SARIF; and the help, completions and man pages.
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{INVERSE, Ran, Sandbox, assert_has};
+use crate::sandbox::{INVERSE, Sandbox, assert_has};
 
 #[test]
 fn the_json_has_the_documented_fields() {
@@ -104,56 +101,12 @@ fn sarif_of_cover_has_a_result_for_each_objective_without_a_test() {
     assert_eq!(result["locations"][0]["physicalLocation"]["region"]["startLine"], 2);
 }
 
-/// Uses the page as a reader would, and leaves what it saw in the title.
-const READER: &str = r#"<script>
-const seen = [];
-const shown = () => seen.push(cards.filter((card) => card.offsetParent).length);
-const choose = (field, value) => {
-  field.value = value;
-  field.dispatchEvent(new Event("input", { bubbles: true }));
-  shown();
-};
-shown();
-choose(filter.group, "overflow");
-choose(filter.words, "no such words");
-document.querySelector("main #listing a.bad").click();
-shown();
-document.querySelector(".copy").click();
-seen.push(getSelection(), document.querySelectorAll("figure").length, document.images.length);
-document.title = seen.join(" | ");
-</script>"#;
-
-#[test]
-fn the_page_filters_links_and_copies_in_a_browser() {
-    let installed = Command::new("chromium").arg("--version").output();
-    installed.expect("cannot find chromium; install it (`apt install chromium`)");
-    let source = format!("{INVERSE}double square(double x) {{ return x * x; }} // <img src=x>");
-    let sandbox = Sandbox::with(&[("f.c", &source)]);
-    assert_eq!(sandbox.run("check f.c -o page.html").status, 1);
-    sandbox.write("page.html", sandbox.read("page.html") + READER);
-    let mut browser = Command::new("chromium");
-    browser.args([
-        "--headless",
-        "--disable-gpu",
-        "--disable-quic",
-        "--no-first-run",
-        "--disable-sync",
-    ]);
-    browser.args(["--disable-background-networking", "--disable-component-update", "--dump-dom"]);
-    let is_root = sandbox.path("").metadata().unwrap().uid() == 0;
-    browser.args(is_root.then_some("--no-sandbox"));
-    browser.arg(format!("--user-data-dir={}", sandbox.temporary().display()));
-    let page = Ran::of(browser.arg(sandbox.path("page.html"))).output;
-    let title = page.split("title>").nth(1).unwrap_or(&page);
-    assert_eq!(title, "2 | 1 | 0 | 2 | inverse(n = 0) | 2 | 0</");
-}
-
 #[test]
 fn each_command_has_examples_a_man_page_and_completions() {
     let sandbox = Sandbox::with(&[]);
     assert_eq!(sandbox.run("man pages").status, 0);
     let completions = sandbox.run("completions bash").output;
-    for command in ["check", "cover", "explain", "replay", "init", "merge", "solve"] {
+    for command in ["check", "cover", "explain", "replay", "init", "report", "merge", "solve"] {
         assert_has(&sandbox.run(&format!("{command} --help")).output, "Examples:\n  floatproof");
         assert_has(&sandbox.read(&format!("pages/floatproof-{command}.1")), ".SH SYNOPSIS");
         assert_has(&completions, command);

@@ -1,49 +1,36 @@
 //! The page of `check`.
 
-use std::collections::BTreeSet;
-use std::fmt::Write;
+use super::card::{Answer, Card, Category, Copyable, Tone};
+use super::page::Page;
+use crate::{Check, Earlier, Picture, Report, Sources, Standing, counted};
 
-use super::listing::Listing;
-use super::{Escaped, Page, Tone, conditions, copyable, filter, picture};
-use crate::{Check, Picture, Report, Sources, Standing, counted};
-
-/// Findings and open checks beside the source, and the pictures under it.
+/// A card for each operation beside the source, and the pictures under it.
 pub fn render(report: &Report, sources: &Sources, pictures: &[Picture]) -> String {
-    let findings = report.findings().into_iter().map(|(check, _)| check);
-    let others = report.checks.iter().filter(|check| check.finding().is_none());
-    let mut checks: Vec<&Check> = findings.chain(others).collect();
-    checks.sort_by_key(|check| check.standing());
-
-    let (mut listing, mut cards, mut groups) = (Listing::default(), String::new(), BTreeSet::new());
-    for check in checks {
-        let (tone, group) = style(check.standing());
-        let remark = format!("{} {}", check.kind, check.verdict.describe());
-        let card = (!check.verdict.is_safe()).then_some(check.id.as_str());
-        let link = listing.mark(&check.place, tone, remark, card);
-        if card.is_some() {
-            groups.extend([check.kind.to_string(), group.into()]);
-            push_card(&mut cards, check, &link);
-        }
-    }
-    if cards.is_empty() {
-        cards.push_str("<p>There is no finding, and no check is open.</p>");
-    }
+    let mut operations: Vec<Vec<&Check>> = report.operations().map(Vec::from_iter).collect();
+    operations.iter_mut().for_each(|checks| checks.sort_by_key(|check| rank(check)));
+    operations.sort_by_key(|checks| rank(checks[0]));
     let summary = report.summary();
-    let share = |(standing, count)| (style(standing).0, count, summary.phrase(standing));
+    let phrase = |(standing, _)| (category(standing), summary.phrase(standing));
     let page = Page {
         header: &report.header,
         title: format!("{} in {}", summary.total(), counted(report.header.entries.len(), "entry")),
-        shares: summary.counts().map(share).collect(),
-        caveat: report.caveat_on_safe(),
-        side: filter(groups) + &cards,
-        listing: listing.render(sources) + &picture::gallery(pictures),
+        total: summary.total(),
+        phrases: summary.counts().map(phrase).collect(),
+        caveat: report.caveat_on_safe().unwrap_or_default(),
+        cards: operations.iter().map(|checks| card(checks)).collect(),
+        table: None,
+        pictures,
     };
-    page.render()
+    page.render(sources)
 }
 
-/// The colour of a standing, and its name in the filter.
-fn style(standing: Standing) -> (Tone, &'static str) {
-    match standing {
+/// The least is the most worth reading.
+fn rank(check: &Check) -> impl Ord + use<> {
+    (check.standing(), check.finding().map(|finding| (finding.rank(), check.kind)))
+}
+
+fn category(standing: Standing) -> Category {
+    let (tone, name) = match standing {
         Standing::Ordinary => (Tone::Bad, "ordinary"),
         Standing::Extreme => (Tone::Warn, "extreme"),
         Standing::Known => (Tone::Muted, "known"),
@@ -51,33 +38,50 @@ fn style(standing: Standing) -> (Tone, &'static str) {
         Standing::Bounded => (Tone::Open, "bounded"),
         Standing::Conditional => (Tone::Open, "conditional"),
         Standing::Suppressed => (Tone::Muted, "suppressed"),
-        Standing::Safe | Standing::Unreachable => (Tone::Good, "safe"),
+        Standing::Safe => (Tone::Good, "safe"),
+        Standing::Unreachable => (Tone::Good, "unreachable"),
+    };
+    Category { tone, name }
+}
+
+/// The checks of one operation, the worst first.
+fn card<'a>(checks: &[&'a Check]) -> Card<'a> {
+    let worst = checks[0];
+    let unproved = checks.iter().filter(|check| !check.verdict.is_safe());
+    Card {
+        category: category(worst.standing()),
+        kinds: unproved.map(|check| check.kind.to_string()).collect(),
+        place: &worst.place,
+        subject: format!("{} in `{}`", worst.operation_in_words(), worst.function),
+        answers: checks.iter().map(|check| answer(check)).collect(),
     }
 }
 
-fn push_card(out: &mut String, check: &Check, link: &str) {
-    let (tone, group) = style(check.standing());
-    let (id, kind) = (Escaped(&check.id), check.kind);
-    let (title, input, mut remarks) = match check.finding() {
+fn answer(check: &Check) -> Answer<'_> {
+    let (title, inputs, mut remarks) = match check.finding() {
         Some(finding) => (
-            finding.message.clone(),
-            copyable(&finding.witness.text),
-            [vec![finding.cause.clone()], finding.remarks()].concat(),
+            format!("{}: {}", finding.message, finding.cause),
+            vec![Copyable::new("", &finding.witness.text)],
+            finding.remarks(),
         ),
-        None => {
-            (format!("in `{}`", check.operation), String::new(), vec![check.verdict.describe()])
-        }
+        None => match check.verdict.describe().split_once(": ") {
+            Some((verdict, help)) => (verdict.into(), Vec::new(), vec![help.into()]),
+            None => (check.verdict.describe(), Vec::new(), Vec::new()),
+        },
     };
     remarks.extend(check.suppressed.iter().map(|reason| format!("suppressed: {reason}")));
-    let _ = writeln!(
-        out,
-        r#"<article id="{id}" class="card {tone}" data-groups="{kind} {group}">
-<h3><b>{kind}</b> {}</h3><p>{link} in {} · {group} · {id}</p>{input}<p>{}</p>{}</article>"#,
-        Escaped(title),
-        Escaped(&check.function),
-        Escaped(remarks.join("; ")),
-        conditions("It is safe", &check.safe_if),
-    );
+    if check.baseline == Some(Earlier::Safe) && !check.verdict.is_safe() {
+        remarks.push("the baseline proved this safe".into());
+    }
+    Answer {
+        id: &check.id,
+        tone: category(check.standing()).tone,
+        label: check.kind.to_string(),
+        title,
+        inputs,
+        remarks,
+        remedies: Copyable::conditions("it is safe", &check.safe_if),
+    }
 }
 
 #[cfg(test)]
@@ -104,6 +108,6 @@ mod tests {
         sources.insert(markup, format!("    return sqrt(x); // {markup}"));
         let page = render(&report, &sources, &[]);
         assert!(!page.contains("<img"));
-        assert!(page.contains(">sqrt</a>(x); // &lt;img src=&quot;x&quot;&gt;"));
+        assert!(page.contains(">sqrt</a>(x); // &#60;img src=&#34;x&#34;&#62;"));
     }
 }

@@ -1,76 +1,78 @@
 //! The page of `cover`.
 
-use std::collections::BTreeSet;
-use std::fmt::Write;
-
-use super::listing::Listing;
-use super::{Escaped, Page, Tone, conditions, copyable, filter};
+use super::card::{Answer, Card, Category, Copyable, Tone};
+use super::page::{Page, Table};
 use crate::{CoverReport, Coverage, Objective, Sources, Tally, counted};
 
-/// Objectives with their tests beside the source.
+const OPEN: Category = Category { tone: Tone::Open, name: "open" };
+const INFEASIBLE: Category = Category { tone: Tone::Muted, name: "infeasible" };
+const COVERED: Category = Category { tone: Tone::Good, name: "covered" };
+
+/// A card for each objective, with its tests, beside the source.
 pub fn render_coverage(report: &CoverReport, sources: &Sources) -> String {
-    let mut objectives: Vec<&Objective> = report.objectives.iter().collect();
-    objectives.sort_by_key(|objective| tone(objective));
-    let (mut listing, mut cards) = (Listing::default(), String::new());
-    for objective in objectives {
-        let remark = format!("{}: {}", objective.verdict.name(), objective.description);
-        let link = listing.mark(&objective.place, tone(objective), remark, Some(&objective.id));
-        push_card(&mut cards, report, objective, &link);
-    }
-    let verdicts: BTreeSet<String> =
-        report.objectives.iter().map(|objective| objective.verdict.name().into()).collect();
-    let tally = Tally::of(&report.objectives);
-    let total = report.total();
+    let mut cards: Vec<Card> = report.objectives.iter().map(|it| card(report, it)).collect();
+    cards.sort_by_key(|card| card.category);
+    let phrases = [(OPEN, "open"), (INFEASIBLE, "proved infeasible"), (COVERED, "covered")];
     let page = Page {
         header: &report.header,
-        title: format!("{total}, {}", counted(report.tests.len(), "test")),
-        shares: vec![
-            (Tone::Open, tally.open, "open".into()),
-            (Tone::Muted, tally.infeasible, "proved infeasible".into()),
-            (Tone::Good, tally.covered, "covered".into()),
-        ],
-        caveat: None,
-        side: table(report) + &filter(verdicts) + &cards,
-        listing: listing.render(sources),
+        title: format!("{}, {}", report.total(), counted(report.tests.len(), "test")),
+        total: counted(cards.len(), "objective"),
+        phrases: phrases.map(|(category, phrase)| (category, phrase.into())).into(),
+        caveat: "",
+        cards,
+        table: Some(table(report)),
+        pictures: &[],
     };
-    page.render()
+    page.render(sources)
 }
 
-fn tone(objective: &Objective) -> Tone {
-    match objective.verdict {
-        Coverage::Covered { .. } => Tone::Good,
-        Coverage::Infeasible { .. } => Tone::Muted,
-        Coverage::Bounded { .. } | Coverage::Unknown(_) => Tone::Open,
-    }
-}
-
-fn table(report: &CoverReport) -> String {
-    let mut out = "<table><tr><th>function<th>covered<th>infeasible<th>open".to_string();
-    for (name, objectives) in report.by_function() {
+fn table(report: &CoverReport) -> Table {
+    let row = |(name, objectives): (&str, Vec<&Objective>)| {
         let Tally { covered, infeasible, open } = Tally::of(objectives);
-        let _ = write!(out, "<tr><td>{}<td>{covered}<td>{infeasible}<td>{open}", Escaped(name));
+        vec![name.into(), covered.to_string(), infeasible.to_string(), open.to_string()]
+    };
+    Table {
+        title: "Objectives by function",
+        headings: &["function", "covered", "infeasible", "open"],
+        rows: report.by_function().into_iter().map(row).collect(),
     }
-    out + "</table>"
 }
 
-fn push_card(out: &mut String, report: &CoverReport, objective: &Objective, link: &str) {
-    let inputs: String = match &objective.verdict {
-        Coverage::Covered { tests } => {
-            let tests = tests.iter().filter_map(|&index| report.tests.get(index));
-            tests.map(|test| copyable(&test.input.text)).collect()
-        }
-        _ => String::new(),
+fn card<'a>(report: &CoverReport, objective: &'a Objective) -> Card<'a> {
+    let (category, inputs, mut remarks) = match &objective.verdict {
+        Coverage::Covered { tests } => (COVERED, inputs(report, tests), Vec::new()),
+        Coverage::Infeasible { .. } => (INFEASIBLE, Vec::new(), objective.evidence()),
+        open => (OPEN, Vec::new(), open.evidence()),
     };
-    let verdict = objective.verdict.name();
-    let _ = writeln!(
-        out,
-        r#"<article id="{}" class="card {}" data-groups="{verdict}">
-<h3><b>{verdict}</b> {}</h3><p>{link} in {}</p>{inputs}<p>{}</p>{}</article>"#,
-        Escaped(&objective.id),
-        tone(objective),
-        Escaped(&objective.description),
-        Escaped(&objective.function),
-        Escaped(objective.verdict.evidence().join("; ")),
-        conditions("It is infeasible", &objective.infeasible_if),
-    );
+    if category == INFEASIBLE && remarks.is_empty() {
+        remarks.push("it is proved that no run from the entries meets it".into());
+    }
+    let answer = Answer {
+        id: &objective.id,
+        tone: category.tone,
+        label: objective.kind.to_string(),
+        title: objective.description.clone(),
+        inputs,
+        remarks,
+        remedies: Copyable::conditions("it is infeasible", &objective.infeasible_if),
+    };
+    Card {
+        category,
+        kinds: vec![objective.kind.to_string()],
+        place: &objective.place,
+        subject: format!("in `{}`", objective.function),
+        answers: vec![answer],
+    }
+}
+
+/// Each test with what it shows. A pair has the true side first.
+fn inputs(report: &CoverReport, tests: &[usize]) -> Vec<Copyable> {
+    let input = |(&index, truth): (&usize, bool)| {
+        let test = report.tests.get(index)?;
+        let outcome =
+            if tests.len() == 1 { String::new() } else { format!(" makes the condition {truth}") };
+        let ending = test.ending.remark().map(|remark| format!(" ({remark})")).unwrap_or_default();
+        Some(Copyable::new(format!("test {index}{outcome}{ending}"), &test.input.text))
+    };
+    tests.iter().zip([true, false]).filter_map(input).collect()
 }

@@ -1,92 +1,113 @@
-//! A [`Picture`] as inline SVG.
+//! A [`Picture`], laid out for its template.
 
-use std::collections::BTreeSet;
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use super::Escaped;
-use crate::{Axis, Kind, Picture, Sample};
+use crate::{Axis, Kind, Picture, Sample, listed};
 
-const LEFT: f64 = 72.0;
-const TOP: f64 = 8.0;
-const WIDTH: f64 = 360.0;
 /// Labels on each axis. An odd number puts one on zero.
 const TICKS: usize = 7;
 
-/// The pictures under their heading; nothing if there are none.
-pub(super) fn gallery(pictures: &[Picture]) -> String {
-    if pictures.is_empty() {
-        return String::new();
-    }
-    let figures: String = pictures.iter().map(render).collect();
-    format!(
-        r#"<details open><summary>Where functions fail (samples, not proofs)</summary>
-<div class="gallery">{figures}</div></details>"#
-    )
+pub(super) struct Figure<'a> {
+    pub function: &'a str,
+    pub columns: usize,
+    pub rows: usize,
+    pub across: Scale<'a>,
+    pub up: Option<Scale<'a>>,
+    /// In the order of painting: failures last, and the smallest of them on top.
+    pub regions: Vec<Region>,
 }
 
-fn render(picture: &Picture) -> String {
-    let height = if picture.up.is_some() { 260.0 } else { 28.0 };
-    let (columns, rows) = (picture.across.values.len(), picture.rows.len());
-    let mut out = format!(
-        r#"<figure><b>{0}</b><svg viewBox="0 0 460 {1}" role="img" aria-label="Where {0} fails">
-<svg x="{LEFT}" y="{TOP}" width="{WIDTH}" height="{height}" viewBox="0 0 {columns} {rows}"
-preserveAspectRatio="none">"#,
-        Escaped(&picture.function),
-        TOP + height + 34.0,
-    );
-    for (y, row) in picture.rows.iter().rev().enumerate() {
-        push_row(&mut out, &picture.across, y, row);
-    }
-    out.push_str("</svg>");
-    push_labels(&mut out, picture, height);
-    out.push_str("</svg><figcaption>");
-    for sample in picture.rows.iter().flatten().copied().collect::<BTreeSet<_>>() {
-        let (colour, name) = (colour(sample), name(sample));
-        let _ = write!(out, r#"<span><i style="background:{colour}"></i>{name}</span> "#);
-    }
-    out + "</figcaption></figure>\n"
+pub(super) struct Scale<'a> {
+    pub name: &'a str,
+    pub ticks: Vec<Tick>,
 }
 
-/// One rectangle for each run of equal samples.
-fn push_row(out: &mut String, across: &Axis, y: usize, row: &[Sample]) {
-    let mut x = 0;
-    for run in row.chunk_by(|a, b| a == b) {
-        let (width, fill) = (run.len(), colour(run[0]));
-        let (first, last) = (&across.values[x], &across.values[x + width - 1]);
-        let title = Escaped(format!("{} from {first} to {last}: {}", across.name, name(run[0])));
-        let _ = write!(out, r#"<rect x="{x}" y="{y}" width="{width}" height="1" fill="{fill}">"#);
-        let _ = write!(out, "<title>{title}</title></rect>");
-        x += width;
-    }
+pub(super) struct Tick {
+    /// How far along the axis it is.
+    pub percent: f64,
+    pub label: String,
 }
 
-fn push_labels(out: &mut String, picture: &Picture, height: f64) {
-    let bottom = TOP + height;
-    let mut label = |x: f64, y: f64, anchor: &str, text: &str| {
-        let text = Escaped(text);
-        let _ = write!(out, r#"<text x="{x:.0}" y="{y:.0}" text-anchor="{anchor}">{text}</text>"#);
-    };
-    for (share, value) in ticks(&picture.across) {
-        label(LEFT + share * WIDTH, bottom + 14.0, "middle", &value);
-    }
-    label(LEFT + WIDTH / 2.0, bottom + 29.0, "middle", &picture.across.name);
-    if let Some(up) = &picture.up {
-        for (share, value) in ticks(up) {
-            label(LEFT - 5.0, bottom - share * height + 3.0, "end", &value);
+/// All samples with one outcome.
+pub(super) struct Region {
+    pub fails: bool,
+    pub colour: &'static str,
+    /// For SVG, in units of one sample.
+    pub path: String,
+    /// The outcome, and for a failure the values at which it was seen.
+    pub caption: String,
+}
+
+impl<'a> Figure<'a> {
+    pub fn new(picture: &'a Picture) -> Self {
+        let mut areas: BTreeMap<Sample, usize> = BTreeMap::new();
+        for &sample in picture.rows.iter().flatten() {
+            *areas.entry(sample).or_default() += 1;
         }
-        label(0.0, TOP + height / 2.0 + 3.0, "start", &up.name);
+        let mut samples = Vec::from_iter(areas);
+        samples.sort_by_key(|&(sample, area)| (matches!(sample, Sample::Raised(_)), Reverse(area)));
+        Self {
+            function: &picture.function,
+            columns: picture.across.values.len(),
+            rows: picture.rows.len(),
+            across: Scale::new(&picture.across),
+            up: picture.up.as_ref().map(Scale::new),
+            regions: samples.into_iter().map(|(sample, _)| Region::new(picture, sample)).collect(),
+        }
     }
 }
 
-/// Evenly spread values, each with its place along the axis from 0 to 1.
-fn ticks(axis: &Axis) -> impl Iterator<Item = (f64, String)> {
-    let count = axis.values.len();
-    (0..TICKS).filter_map(move |tick| {
-        let index = (tick * count.checked_sub(1)? + TICKS / 2) / (TICKS - 1);
-        let text = &axis.values[index];
-        let short = text.parse::<f64>().ok().filter(|_| text.len() > 9).map(|x| format!("{x:.1e}"));
-        Some(((index as f64 + 0.5) / count as f64, short.unwrap_or_else(|| text.clone())))
-    })
+impl<'a> Scale<'a> {
+    fn new(axis: &'a Axis) -> Self {
+        let count = axis.values.len();
+        let tick = |tick: usize| {
+            let index = (tick * count.checked_sub(1)? + TICKS / 2) / (TICKS - 1);
+            let text = &axis.values[index];
+            let long = text.parse::<f64>().ok().filter(|_| text.len() > 8);
+            let label = long.map_or_else(|| text.clone(), |value| format!("{value:.1e}"));
+            Some(Tick { percent: 100.0 * (index as f64 + 0.5) / count as f64, label })
+        };
+        Self { name: &axis.name, ticks: (0..TICKS).filter_map(tick).collect() }
+    }
+}
+
+impl Region {
+    fn new(picture: &Picture, sample: Sample) -> Self {
+        let mut path = String::new();
+        for (y, row) in picture.rows.iter().rev().enumerate() {
+            for (first, last) in runs(row.len(), |x| row[x] == sample) {
+                let _ = write!(path, "M{first} {y}H{}v1H{first}z", last + 1);
+            }
+        }
+        let (fails, mut caption) = (matches!(sample, Sample::Raised(_)), name(sample));
+        if fails {
+            let in_column = |x: usize| picture.rows.iter().any(|row| row[x] == sample);
+            let _ = write!(caption, " at {}", extent(&picture.across, in_column));
+            if let Some(up) = &picture.up {
+                let in_row = |y: usize| picture.rows[y].contains(&sample);
+                let _ = write!(caption, ", for some {}", extent(up, in_row));
+            }
+        }
+        Self { fails, colour: colour(sample), path, caption }
+    }
+}
+
+/// The first and the last index of each run of members.
+fn runs(count: usize, is_member: impl Fn(usize) -> bool) -> Vec<(usize, usize)> {
+    let members: Vec<usize> = (0..count).filter(|&index| is_member(index)).collect();
+    members.chunk_by(|a, b| a + 1 == *b).map(|run| (run[0], run[run.len() - 1])).collect()
+}
+
+/// `x = -1 and 12 to 3e38`.
+fn extent(axis: &Axis, is_member: impl Fn(usize) -> bool) -> String {
+    let range = |(first, last): (usize, usize)| match first == last {
+        true => axis.values[first].clone(),
+        false => format!("{} to {}", axis.values[first], axis.values[last]),
+    };
+    let ranges: Vec<String> = runs(axis.values.len(), is_member).into_iter().map(range).collect();
+    format!("{} = {}", axis.name, listed(&ranges))
 }
 
 fn name(sample: Sample) -> String {

@@ -1,93 +1,95 @@
-//! The source files, coloured by verdict.
+//! The source files, with a mark on the token of each card.
 
 use std::collections::BTreeMap;
-use std::fmt::Write;
 
-use super::{Escaped, Tone};
+use super::card::{Card, Category, Tone};
 use crate::{Place, SourceFile, Sources};
 
 /// With more files than this, they start folded, which keeps a large page quick.
 const FILES_UNFOLDED: usize = 8;
 
-/// What is said of one token.
-struct Mark {
-    tone: Tone,
-    remarks: Vec<String>,
-    /// The card that a click leads to.
-    card: Option<String>,
+/// The cards of one file, by line and column.
+type Tokens<'a> = BTreeMap<(u32, u32), Vec<&'a Card<'a>>>;
+
+/// The files that have cards, by name.
+pub(super) struct Listing<'a>(BTreeMap<&'a str, File<'a>>);
+
+pub(super) struct File<'a> {
+    pub name: &'a str,
+    /// How many of its cards are in each category.
+    pub counts: BTreeMap<Category, usize>,
+    /// None if it cannot be read.
+    pub lines: Vec<Line<'a>>,
 }
 
-/// The marks of one file, by line and column.
-struct Marks {
-    /// Names the file in anchors.
-    number: usize,
-    tokens: BTreeMap<(u32, u32), Mark>,
+pub(super) struct Line<'a> {
+    pub number: u32,
+    pub marks: Vec<Mark<'a>>,
+    /// The text after the last mark.
+    pub rest: String,
 }
 
-/// Collects marks, then renders the files that have some.
-#[derive(Default)]
-pub(super) struct Listing {
-    files: BTreeMap<String, Marks>,
+pub(super) struct Mark<'a> {
+    /// The text between the last mark and this one.
+    pub before: String,
+    pub token: String,
+    /// At least one, the most alarming first.
+    pub cards: Vec<&'a Card<'a>>,
 }
 
-impl Listing {
-    /// Adds a remark to the token at `place`, and returns a link to its line. The first mark on a
-    /// token decides its tone and its card, so the most alarming must come first.
-    pub fn mark(
-        &mut self,
-        place: &Place,
-        tone: Tone,
-        remark: String,
-        card: Option<&str>,
-    ) -> String {
-        let number = self.files.len();
-        let file = self.files.entry(place.file.clone());
-        let marks = file.or_insert(Marks { number, tokens: BTreeMap::new() });
-        let first = Mark { tone, remarks: Vec::new(), card: card.map(String::from) };
-        marks.tokens.entry((place.line, place.column)).or_insert(first).remarks.push(remark);
-        format!(r##"<a href="#f{}-{}">{}</a>"##, marks.number, place.line, Escaped(place))
-    }
-
-    pub fn render(&self, sources: &Sources) -> String {
-        let open = if self.files.len() <= FILES_UNFOLDED { " open" } else { "" };
-        let mut out = String::new();
-        for (name, marks) in &self.files {
-            let file = sources.file(name);
-            let missing = if file.line(1).is_none() { " (the file was not found)" } else { "" };
-            let _ =
-                write!(out, "<details{open}><summary>{}{missing}</summary><pre>", Escaped(name));
-            for (number, text) in file.lines() {
-                push_line(&mut out, &file, marks, number, &text);
-            }
-            out.push_str("</pre></details>\n");
+impl<'a> Listing<'a> {
+    pub fn new(cards: &'a [Card<'a>], sources: &Sources) -> Self {
+        let mut files: BTreeMap<&str, Tokens> = BTreeMap::new();
+        for card in cards {
+            let Place { file, line, column } = card.place;
+            files.entry(file).or_default().entry((*line, *column)).or_default().push(card);
         }
-        out
+        let read = |(name, tokens)| (name, File::new(name, &sources.file(name), &tokens));
+        Self(files.into_iter().map(read).collect())
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = &File<'a>> {
+        self.0.values()
+    }
+
+    pub fn starts_open(&self) -> bool {
+        self.0.len() <= FILES_UNFOLDED
+    }
+
+    /// Whether the place of a card has a mark to link to.
+    pub fn shows(&self, place: &Place) -> bool {
+        (1..=self.0[place.file.as_str()].lines.len()).contains(&(place.line as usize))
     }
 }
 
-fn push_line(out: &mut String, file: &SourceFile, marks: &Marks, number: u32, text: &str) {
-    let tokens = marks.tokens.range((number, 0)..=(number, u32::MAX));
-    let _ = match tokens.clone().map(|(_, mark)| mark.tone).min() {
-        Some(tone) => write!(out, r#"<span id="f{}-{number}" class="line {tone}""#, marks.number),
-        None => write!(out, r#"<span class="line""#),
-    };
-    let _ = write!(out, r#" data-number="{number}">"#);
-    let mut written = 0;
-    for (&(_, column), mark) in tokens {
-        let Some(excerpt) = file.excerpt(number, column) else { continue };
-        let start = excerpt.token.start.max(written);
-        let end = excerpt.token.end.max(start);
-        let link = mark.card.as_ref().map(|card| format!(r##" href="#{}""##, Escaped(card)));
-        let _ = write!(
-            out,
-            r#"{}<a class="mark {}"{} title="{}">{}</a>"#,
-            Escaped(&text[written..start]),
-            mark.tone,
-            link.unwrap_or_default(),
-            Escaped(mark.remarks.join("\n")),
-            Escaped(&text[start..end]),
-        );
-        written = end;
+impl<'a> File<'a> {
+    fn new(name: &'a str, source: &SourceFile, tokens: &Tokens<'a>) -> Self {
+        let mut counts = BTreeMap::new();
+        for card in tokens.values().flatten() {
+            *counts.entry(card.category).or_default() += 1;
+        }
+        let lines = source.lines().map(|(number, text)| Line::new(source, number, &text, tokens));
+        Self { name, counts, lines: lines.collect() }
     }
-    let _ = write!(out, "{}\n</span>", Escaped(&text[written..]));
+}
+
+impl<'a> Line<'a> {
+    fn new(source: &SourceFile, number: u32, text: &str, tokens: &Tokens<'a>) -> Self {
+        let (mut marks, mut written) = (Vec::new(), 0);
+        for (&(_, column), cards) in tokens.range((number, 0)..=(number, u32::MAX)) {
+            // The file may have changed since the report was saved.
+            let token = source.excerpt(number, column).map_or(written..written, |it| it.token);
+            let start = token.start.max(written);
+            let end = token.end.max(start);
+            let (before, token) = (text[written..start].into(), text[start..end].into());
+            marks.push(Mark { before, token, cards: cards.clone() });
+            written = end;
+        }
+        Self { number, marks, rest: text[written..].into() }
+    }
+
+    /// That of its most alarming mark.
+    pub fn tone(&self) -> Option<Tone> {
+        self.marks.iter().map(|mark| mark.cards[0].category.tone).min()
+    }
 }
