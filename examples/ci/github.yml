@@ -5,6 +5,7 @@ name: floatproof
 on: [push, pull_request]
 
 permissions:
+  actions: read # upload-sarif needs it in a private repository
   contents: read
   security-events: write
 

@@ -2,8 +2,6 @@
 
 use std::process::ExitCode;
 
-use clap::Parser;
-
 fn main() -> ExitCode {
-    floatproof::commands::Cli::parse().run().into()
+    floatproof::commands::Cli::run_from(std::env::args_os().collect()).into()
 }

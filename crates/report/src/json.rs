@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 
-use crate::{Report, SCHEMA, read_text};
+use crate::{CoverReport, Report, SCHEMA, read_text};
 
 /// The largest report that is read. One check takes about 400 bytes.
 pub const MAX_REPORT_BYTES: u64 = 1 << 30;
@@ -44,21 +45,50 @@ impl Report {
     ///
     /// If the file cannot be read, or is no report of `check` in a schema that this release knows.
     pub fn read(path: &Path) -> Result<Report, ReadError> {
-        #[derive(Deserialize)]
-        struct Versioned {
-            schema: u32,
-        }
+        parse(path, &read_versioned(path)?.1)
+    }
+}
 
-        let text = read_text(path, MAX_REPORT_BYTES).map_err(|error| match error.kind() {
-            std::io::ErrorKind::FileTooLarge => ReadError::TooLarge(path.into()),
-            _ => ReadError::Io(path.into(), error),
-        })?;
-        let malformed = |error| ReadError::Malformed(path.into(), error);
-        match serde_json::from_str(&text).map_err(malformed)? {
-            Versioned { schema: SCHEMA } => serde_json::from_str(&text).map_err(malformed),
-            Versioned { schema } => Err(ReadError::Schema(path.into(), schema)),
+/// The JSON report of any command.
+#[derive(Debug)]
+pub enum Saved {
+    /// That of `check` or `merge`.
+    Check(Report),
+    /// That of `cover`.
+    Cover(CoverReport),
+}
+
+impl Saved {
+    /// Reads a report, and tells by its fields which command wrote it.
+    pub fn read(path: &Path) -> Result<Saved, ReadError> {
+        match read_versioned(path)? {
+            (Outline { objectives: Some(_), .. }, text) => parse(path, &text).map(Saved::Cover),
+            (_, text) => parse(path, &text).map(Saved::Check),
         }
     }
+}
+
+/// What says how to read the rest of a report.
+#[derive(Deserialize)]
+struct Outline {
+    schema: u32,
+    objectives: Option<IgnoredAny>,
+}
+
+/// The text of a report whose schema this release knows.
+fn read_versioned(path: &Path) -> Result<(Outline, String), ReadError> {
+    let text = read_text(path, MAX_REPORT_BYTES).map_err(|error| match error.kind() {
+        std::io::ErrorKind::FileTooLarge => ReadError::TooLarge(path.into()),
+        _ => ReadError::Io(path.into(), error),
+    })?;
+    match parse(path, &text)? {
+        outline @ Outline { schema: SCHEMA, .. } => Ok((outline, text)),
+        Outline { schema, .. } => Err(ReadError::Schema(path.into(), schema)),
+    }
+}
+
+fn parse<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T, ReadError> {
+    serde_json::from_str(text).map_err(|error| ReadError::Malformed(path.into(), error))
 }
 
 #[cfg(test)]

@@ -13,7 +13,7 @@ use super::files::ensure_no_source;
 use super::kinds::KindList;
 use super::output::Format;
 use super::status::Status;
-use super::terminal::progress_bar;
+use super::terminal::{progress_bar, tell};
 use super::verdicts::Presentation;
 
 #[derive(Args)]
@@ -63,7 +63,7 @@ pub fn run(arguments: &Arguments, budget: &Budget) -> anyhow::Result<Status> {
             let seconds = start.elapsed().as_secs_f64();
             let counts =
                 format!("{raising} raise, {safe} safe, {open_sites} of {sites} operations open");
-            bar.suspend(|| eprintln!("{seconds:.2} s, after {engine}: {counts}"));
+            bar.suspend(|| tell(format!("{seconds:.2} s, after {engine}: {counts}")));
         }
         bar.set_length(checks as u64);
         bar.set_position((raising + safe) as u64);

@@ -2,19 +2,20 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{bail, ensure};
+use anyhow::bail;
 use clap::{ArgAction, Args, ValueEnum};
 use floatproof_cover::{Letters, Progress, Request};
 use floatproof_describe::test_program;
 use floatproof_driver::{Budget, Effort, cover};
 use floatproof_load::{Code, Loaded};
 use floatproof_report::text::Detail;
-use floatproof_report::{CoverReport, Sources, html, lcov, sarif, text, to_json};
+use floatproof_report::{CoverReport, lcov};
 
-use super::files::{ensure_no_source, ensure_writable, write_file};
-use super::output::{Format, Output};
+use super::files::{ensure_distinct, ensure_no_source, ensure_writable, write_file};
+use super::objectives;
+use super::output::Output;
 use super::status::Status;
-use super::terminal::progress_bar;
+use super::terminal::{progress_bar, tell};
 
 #[derive(Args)]
 #[command(after_help = "Examples:
@@ -92,30 +93,16 @@ impl Arguments {
         extras.into_iter().chain([self.output.file()]).flatten()
     }
 
-    fn present(&self, report: &CoverReport) -> anyhow::Result<()> {
-        let sources = Sources::default();
+    fn present(&self, report: &CoverReport) -> anyhow::Result<Status> {
         let detail = Detail { all: self.all, unproved: false, assumptions: self.assumptions };
-        self.output.write(&match self.output.format() {
-            Format::Json => to_json(report),
-            Format::Html => html::render_coverage(report, &sources),
-            Format::Sarif => sarif::render_coverage(report, &sources),
-            Format::Text => text::render_coverage(report, &sources, detail),
-        })?;
-        if self.output.file().is_some() {
-            anstream::eprint!("{}", text::render_coverage_summary(report));
-        }
-        Ok(())
+        objectives::present(report, &self.output, detail)
     }
 
     /// Refuses outputs that cannot be written, before the work is done.
     fn prepare(&self) -> anyhow::Result<()> {
         self.output.prepare()?;
-        for (index, file) in self.files().enumerate() {
-            ensure_writable(file)?;
-            let is_shared = self.files().take(index).any(|other| other == file);
-            ensure!(!is_shared, "{} is named for two outputs; give each its own", file.display());
-        }
-        Ok(())
+        self.files().try_for_each(ensure_writable)?;
+        ensure_distinct(self.files())
     }
 }
 
@@ -146,14 +133,14 @@ pub fn run(arguments: &Arguments, budget: &Budget) -> anyhow::Result<Status> {
     let (report, tests) = cover::run(&mut loaded, budget, &request, &show)?;
     bar.finish_and_clear();
 
-    arguments.present(&report)?;
+    let status = arguments.present(&report)?;
     if let Some(file) = &arguments.emit_c {
         let program = test_program(&loaded, &report, &tests, file)?;
-        program.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+        program.warnings.iter().for_each(|warning| tell(format!("warning: {warning}")));
         write_file(file, &program.text)?;
     }
     if let Some(file) = &arguments.lcov {
         write_file(file, &lcov::render(&report))?;
     }
-    Ok(if report.is_complete() { Status::Success } else { Status::Incomplete })
+    Ok(status)
 }

@@ -6,11 +6,12 @@ use anyhow::ensure;
 use clap::Args;
 use floatproof_driver::Budget;
 use floatproof_load::{CONFIG_FILE, Code, Loaded, draft};
+use floatproof_report::printable;
 
 use super::files::write_file;
 use super::kinds::KindList;
 use super::status::Status;
-use super::terminal::print;
+use super::terminal::{print, tell};
 
 #[derive(Args)]
 #[command(after_help = "Examples:
@@ -37,12 +38,12 @@ pub fn run(arguments: Arguments, budget: &Budget) -> anyhow::Result<Status> {
     let text =
         draft(&Loaded::for_checking(&code, arguments.kinds.kinds(), &budget.compile_limits())?);
     if arguments.print {
-        print(&text)?;
+        print(&printable(&text))?;
     } else {
         write_file(path, &text)?;
-        eprintln!(
+        tell(format!(
             "wrote {CONFIG_FILE}; put in the ranges that you know, then run `floatproof check`"
-        );
+        ));
     }
     Ok(Status::Success)
 }

@@ -1,5 +1,6 @@
 //! The command line: one file for each subcommand, with its `Arguments` and its `run`. The
-//! modules `files`, `kinds`, `output`, `status`, `terminal` and `verdicts` serve several of them.
+//! modules `files`, `kinds`, `objectives`, `output`, `status`, `terminal` and `verdicts` serve
+//! several of them.
 
 mod check;
 mod completions;
@@ -10,12 +11,16 @@ mod init;
 mod kinds;
 mod manual;
 mod merge;
+mod objectives;
 mod output;
 mod replay;
+mod report;
 mod solve;
 mod status;
 mod terminal;
 mod verdicts;
+
+use std::ffi::OsString;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use floatproof_driver::{Budget, Effort};
@@ -48,6 +53,8 @@ enum Command {
     Replay(replay::Arguments),
     /// Draft a floatproof.toml, with a line to fill in for each input
     Init(Box<init::Arguments>),
+    /// Show a saved report again, in any format
+    Report(report::Arguments),
     /// Join the reports of shards
     Merge(merge::Arguments),
     /// Decide SMT-LIB constraints over floats and bit-vectors
@@ -59,6 +66,22 @@ enum Command {
 }
 
 impl Cli {
+    /// Runs the command that these words spell, the first of them being the program's name.
+    pub fn run_from(words: Vec<OsString>) -> Status {
+        match Self::try_parse_from(&words) {
+            Ok(cli) => cli.run(),
+            // clap quotes a word as it is, and its colours would let a control character through.
+            Err(error)
+                if words.iter().any(|it| it.to_string_lossy().contains(char::is_control))
+                    && error.use_stderr() =>
+            {
+                terminal::tell(error.to_string().trim_end());
+                Status::BadInput
+            }
+            Err(error) => error.exit(),
+        }
+    }
+
     /// Runs the subcommand, and prints its error if it has one.
     pub fn run(self) -> Status {
         let result = match self.command {
@@ -77,13 +100,14 @@ impl Cli {
             Command::Init(arguments) => {
                 Budget::run_command(&Effort::default(), |budget| init::run(*arguments, budget))
             }
+            Command::Report(arguments) => report::run(arguments),
             Command::Merge(arguments) => merge::run(arguments),
             Command::Solve(arguments) => solve::run(arguments),
             Command::Completions(arguments) => completions::run(arguments, Self::command()),
             Command::Man(arguments) => manual::run(arguments, Self::command()),
         };
         result.unwrap_or_else(|error| {
-            eprintln!("error: {error:#}");
+            terminal::tell(format!("error: {error:#}"));
             Status::BadInput
         })
     }

@@ -7,11 +7,11 @@ use clap::Args;
 use floatproof_driver::Budget;
 use floatproof_driver::replay::{Replayed, Replayer, load_again, reproducer};
 use floatproof_report::text::render_finding;
-use floatproof_report::{Check, Finding, Report, Sources, counted, listed};
+use floatproof_report::{Check, Finding, Report, Sources, counted, listed, printable};
 
 use super::files::{ensure_no_source, write_file};
 use super::status::Status;
-use super::terminal::print;
+use super::terminal::{print, tell};
 
 #[derive(Args)]
 #[command(after_help = "Examples:
@@ -43,17 +43,17 @@ pub fn run(arguments: &Arguments, budget: &Budget) -> anyhow::Result<Status> {
         ensure_no_source(&loaded, path)?;
         let text = reproducer(&loaded, check, &finding.witness, &std::path::absolute(path)?)?;
         write_file(path, &text)?;
-        eprintln!("wrote {}; its first comment says how to build it", path.display());
+        tell(format!("wrote {}; its first comment says how to build it", path.display()));
         return Ok(Status::Success);
     }
     let is_late = || budget.is_past_grace_period();
     let replayer = Replayer::new(&loaded, &is_late);
     if let Err(reason) = &replayer.runner {
-        eprintln!("warning: only the interpreter runs the inputs: {reason}");
+        tell(format!("warning: only the interpreter runs the inputs: {reason}"));
     }
     let (mut raising, mut clean, sources) = (0, 0, Sources::default());
     for (old, finding) in findings.iter().take_while(|_| budget.stopped().is_none()) {
-        let was = format!("{} {}: {}", old.id, old.place, old.kind);
+        let was = printable(&format!("{} {}: {}", old.id, old.place, old.kind));
         print(&match replayer.replay(old, &finding.witness) {
             Replayed::Raises(check) => {
                 raising += 1;
@@ -62,14 +62,17 @@ pub fn run(arguments: &Arguments, budget: &Budget) -> anyhow::Result<Status> {
                         render_finding(&check, finding, &sources)
                     }
                     _ if check.id == old.id => format!("{was} is still raised\n"),
-                    _ => format!("{was}: the input now raises {} at {}\n", check.kind, check.place),
+                    _ => printable(&format!(
+                        "{was}: the input now raises {} at {}\n",
+                        check.kind, check.place
+                    )),
                 }
             }
             Replayed::Clean(how) => {
                 clean += 1;
-                format!("{was} is no longer raised: {how}\n")
+                printable(&format!("{was} is no longer raised: {how}\n"))
             }
-            Replayed::Undecided(why) => format!("{was} cannot be replayed: {why}\n"),
+            Replayed::Undecided(why) => printable(&format!("{was} cannot be replayed: {why}\n")),
         })?;
     }
     let undecided = findings.len() - raising - clean;

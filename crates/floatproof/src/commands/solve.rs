@@ -13,6 +13,7 @@ use floatproof_smtlib::Settings;
 use floatproof_solver::{Engine, Options, Order};
 
 use super::status::Status;
+use super::terminal::tell;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -150,7 +151,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Status> {
         result => result.with_context(|| format!("cannot run {name}"))?,
     };
     if arguments.stats {
-        summary.statistics.rows().for_each(|(name, count)| eprintln!("{name:28} {count:>12}"));
+        summary.statistics.rows().for_each(|(name, count)| tell(format!("{name:28} {count:>12}")));
     }
     Ok(if summary.errors == 0 { Status::Success } else { Status::BadInput })
 }

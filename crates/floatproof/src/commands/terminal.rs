@@ -1,9 +1,10 @@
-//! Standard output, and the progress bar on standard error.
+//! Standard output, and the messages and the progress bar on standard error.
 
 use std::io::{self, Write};
 use std::time::Duration;
 
 use anyhow::Context;
+use floatproof_report::printable;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 /// Prints styled text.
@@ -14,6 +15,16 @@ pub fn print(text: &str) -> anyhow::Result<()> {
 /// Prints text that is for programs, as it is.
 pub fn print_plain(text: impl AsRef<[u8]>) -> anyhow::Result<()> {
     to_reader(io::stdout().lock().write_all(text.as_ref()))
+}
+
+/// Prints a line on standard error. It may quote names from anywhere.
+pub fn tell(line: impl AsRef<str>) {
+    tell_styled(&(printable(line.as_ref()) + "\n"));
+}
+
+/// Prints styled text on standard error. If that fails, there is nowhere to say so.
+pub fn tell_styled(text: &str) {
+    let _ = anstream::stderr().lock().write_all(text.as_bytes());
 }
 
 /// A reader that closes its pipe, as `head` does, has what it wanted.

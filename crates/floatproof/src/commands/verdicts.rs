@@ -1,4 +1,4 @@
-//! Showing and judging a report, for `check` and `merge`.
+//! Showing and judging a report, for `check`, `merge` and `report`.
 
 use std::path::PathBuf;
 
@@ -8,6 +8,7 @@ use floatproof_report::{Conclusion, Picture, Policy, Report, Sources, html, sari
 
 use super::output::{Format, Output};
 use super::status::Status;
+use super::terminal::tell_styled;
 
 #[derive(Args)]
 pub struct Presentation {
@@ -46,6 +47,15 @@ impl Presentation {
         Ok(self.baseline.as_deref().map(Report::read).transpose()?)
     }
 
+    pub fn detail(&self) -> Detail {
+        Detail { all: self.all, unproved: self.require_proof, assumptions: self.assumptions }
+    }
+
+    /// Whether an option says what makes a report of `check` fail.
+    pub fn sets_policy(&self) -> bool {
+        self.fail_on != FailOn::Any || self.require_proof || self.baseline.is_some()
+    }
+
     /// Writes the report, and says whether it passes.
     pub fn present(
         &self,
@@ -56,17 +66,15 @@ impl Presentation {
         if let Some(baseline) = &baseline {
             report.compare_with(baseline);
         }
-        let sources = Sources::default();
-        let (all, unproved) = (self.all, self.require_proof);
-        let detail = Detail { all, unproved, assumptions: self.assumptions };
+        let (sources, detail) = (Sources::default(), self.detail());
         self.output.write(&match self.output.format() {
             Format::Text => text::render(&report, &sources, detail),
             Format::Json => report.to_json(),
-            Format::Sarif => sarif::render(&report, &sources, all || unproved),
+            Format::Sarif => sarif::render(&report, &sources, detail),
             Format::Html => html::render(&report, &sources, pictures),
         })?;
         if self.output.file().is_some() {
-            anstream::eprint!("{}", text::render_summary(&report));
+            tell_styled(&text::render_summary(&report));
         }
         let mut policy = Policy::default();
         policy.ordinary_only = self.fail_on == FailOn::Ordinary;

@@ -6,19 +6,35 @@ use serde_json::{Value, json};
 
 use super::{Outcome, log, rule};
 use crate::condition::accept_with;
+use crate::text::Detail;
 use crate::{Check, Condition, Earlier, Kind, Report, Sources, Standing, counted};
 
 const HELP: &str = "Guard the operation, or state the real input ranges in floatproof.toml. \
                     `floatproof explain FILE:LINE` shows the inputs for which it is safe.";
 
-/// The findings as a SARIF log. With `open`, undecided and conditional checks are results too.
-pub fn render(report: &Report, sources: &Sources, open: bool) -> String {
+/// The findings as a SARIF log. GitHub opens an alert even for a result that is marked as
+/// suppressed, so those are results only with `all`.
+pub fn render(report: &Report, sources: &Sources, Detail { all, unproved, .. }: Detail) -> String {
     let findings = report.findings().into_iter().map(|(check, _)| check);
-    let is_undecided = |check: &&Check| open && check.finding().is_none() && check.lacks_proof();
-    let results = findings.chain(report.checks.iter().filter(is_undecided));
+    let (mut checks, left_out): (Vec<&Check>, Vec<&Check>) =
+        findings.partition(|check| all || check.suppressed.is_none());
+    let is_undecided = |check: &&Check| check.finding().is_none() && check.lacks_proof();
+    checks.extend(report.checks.iter().filter(|_| all || unproved).filter(is_undecided));
+    let mut results: Vec<Value> = checks.iter().map(|check| result(check, sources)).collect();
+    // The standard wants `suppressions` on all results of a run, or on none (section 3.27.23).
+    if checks.iter().any(|check| check.suppressed.is_some()) {
+        let suppression = |reason| json!({"kind": "external", "justification": reason});
+        for (result, check) in results.iter_mut().zip(checks) {
+            result["suppressions"] = check.suppressed.iter().map(suppression).collect();
+        }
+    }
+    let mut notes = conditions(report);
+    if !left_out.is_empty() {
+        let findings = counted(left_out.len(), "suppressed finding");
+        notes.push(format!("this log leaves out {findings} (--all)"));
+    }
     let rules = Kind::ALL.iter().map(|kind| rule(&kind.to_string(), kind.meaning(), HELP));
-    let results = results.map(|check| result(check, sources)).collect();
-    log(&report.header, rules.collect(), results, conditions(report))
+    log(&report.header, rules.collect(), results, notes)
 }
 
 /// One note for each condition that is not accepted, since its checks may be no results.
@@ -57,9 +73,6 @@ fn result(check: &Check, sources: &Sources) -> Value {
     if !check.safe_if.is_empty() {
         result["properties"]["safe_if"] = json!(check.safe_if);
     }
-    if let Some(reason) = &check.suppressed {
-        result["suppressions"] = json!([{"kind": "external", "justification": reason}]);
-    }
     if let Some(earlier) = check.baseline {
         result["baselineState"] = json!(match earlier {
             _ if check.standing() == Standing::Known => "unchanged",
@@ -82,7 +95,8 @@ mod tests {
         let sources = Sources::default();
         sources.insert("my src/é.c", "/* é */ y=sqrt(x);");
         let report = report(vec![finding, check(2, Kind::Invalid, SAFE)]);
-        let log: Value = serde_json::from_str(&render(&report, &sources, true)).unwrap();
+        let log: Value =
+            serde_json::from_str(&render(&report, &sources, Detail::default())).unwrap();
         let [result] = &log["runs"][0]["results"].as_array().unwrap()[..] else { panic!("{log}") };
         let location = &result["locations"][0]["physicalLocation"];
         assert_eq!(location["artifactLocation"]["uri"], "my%20src/%C3%A9.c");

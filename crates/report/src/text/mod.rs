@@ -12,7 +12,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 pub use check::*;
 pub use coverage::*;
 
-use crate::{Header, Place, Sources};
+use crate::{Excerpt, Header, Place, Sources, printable};
 
 const BOLD: Style = Style::new().bold();
 const RED: Style = AnsiColor::BrightRed.on_default().bold();
@@ -66,11 +66,12 @@ impl Diagnostic<'_> {
             Severity::Warning => Level::WARNING,
             Severity::Note => Level::NOTE,
         };
-        let (file, line) = (self.place.file.as_str(), self.place.line as usize);
-        let group = Group::with_title(level.primary_title(self.title).id(&self.code));
-        let group = match sources.excerpt(self.place) {
+        let (file, line) = (printable(&self.place.file), self.place.line as usize);
+        let title = level.primary_title(printable(self.title)).id(printable(&self.code));
+        let group = Group::with_title(title);
+        let group = match sources.excerpt(self.place).map(printable_excerpt) {
             Some(excerpt) => {
-                let mark = AnnotationKind::Primary.span(excerpt.token).label(self.label);
+                let mark = AnnotationKind::Primary.span(excerpt.token).label(printable(self.label));
                 let snippet = Snippet::source(excerpt.text).line_start(line).path(file);
                 group.element(snippet.annotation(mark))
             }
@@ -83,9 +84,10 @@ impl Diagnostic<'_> {
     }
 }
 
-/// Keeps control characters in names and comments from steering the terminal.
-fn printable(text: &str) -> String {
-    text.replace(|c: char| c.is_control() && c != '\n', "\u{fffd}")
+/// The line of an excerpt and its token, without control characters.
+fn printable_excerpt(Excerpt { text, token }: Excerpt) -> Excerpt {
+    let offset = |end: usize| printable(&text[..end]).len();
+    Excerpt { token: offset(token.start)..offset(token.end), text: printable(&text) }
 }
 
 fn styled(style: Style, text: &str) -> String {
