@@ -2,7 +2,10 @@
 
 use super::card::{Answer, Card, Category, Copyable, Tone};
 use super::page::Page;
-use crate::{Check, Earlier, Picture, Report, Sources, Standing, counted};
+use crate::{Check, Picture, Report, Sources, Standing, Summary, counted};
+
+/// The operations that fail on ordinary input are split in two: these, and the rest.
+const LIKELY: Category = Category { tone: Tone::Bad, name: "likely" };
 
 /// A card for each operation beside the source, and the pictures under it.
 pub fn render(report: &Report, sources: &Sources, pictures: &[Picture]) -> String {
@@ -10,12 +13,11 @@ pub fn render(report: &Report, sources: &Sources, pictures: &[Picture]) -> Strin
     operations.iter_mut().for_each(|checks| checks.sort_by_key(|check| rank(check)));
     operations.sort_by_key(|checks| rank(checks[0]));
     let summary = report.summary();
-    let phrase = |(standing, _)| (category(standing), summary.phrase(standing));
     let page = Page {
         header: &report.header,
         title: format!("{} in {}", summary.total(), counted(report.header.entries.len(), "entry")),
         total: summary.total(),
-        phrases: summary.counts().map(phrase).collect(),
+        phrases: phrases(&summary),
         caveat: report.caveat_on_safe().unwrap_or_default(),
         cards: operations.iter().map(|checks| card(checks)).collect(),
         table: None,
@@ -33,6 +35,7 @@ fn category(standing: Standing) -> Category {
     let (tone, name) = match standing {
         Standing::Ordinary => (Tone::Bad, "ordinary"),
         Standing::Extreme => (Tone::Warn, "extreme"),
+        Standing::Forged => (Tone::Warn, "forged"),
         Standing::Known => (Tone::Muted, "known"),
         Standing::Unknown => (Tone::Open, "unknown"),
         Standing::Bounded => (Tone::Open, "bounded"),
@@ -44,12 +47,28 @@ fn category(standing: Standing) -> Category {
     Category { tone, name }
 }
 
+fn phrases(summary: &Summary) -> Vec<(Category, String)> {
+    let likely = summary.likely_faults();
+    let phrase = |(standing, count): (Standing, usize)| {
+        let text = match standing {
+            Standing::Ordinary if likely > 0 && count == likely + 1 => {
+                "more fails on ordinary input".into()
+            }
+            Standing::Ordinary if likely > 0 => "more fail on ordinary input".into(),
+            _ => summary.phrase(standing),
+        };
+        (category(standing), text)
+    };
+    let first = (LIKELY, if likely == 1 { "likely fault" } else { "likely faults" }.into());
+    std::iter::once(first).chain(summary.counts().map(phrase)).collect()
+}
+
 /// The checks of one operation, the worst first.
 fn card<'a>(checks: &[&'a Check]) -> Card<'a> {
     let worst = checks[0];
     let unproved = checks.iter().filter(|check| !check.verdict.is_safe());
     Card {
-        category: category(worst.standing()),
+        category: if worst.is_likely_fault() { LIKELY } else { category(worst.standing()) },
         kinds: unproved.map(|check| check.kind.to_string()).collect(),
         place: &worst.place,
         subject: format!("{} in `{}`", worst.operation_in_words(), worst.function),
@@ -70,9 +89,7 @@ fn answer(check: &Check) -> Answer<'_> {
         },
     };
     remarks.extend(check.suppressed.iter().map(|reason| format!("suppressed: {reason}")));
-    if check.baseline == Some(Earlier::Safe) && !check.verdict.is_safe() {
-        remarks.push("the baseline proved this safe".into());
-    }
+    remarks.extend(check.baseline_remark());
     Answer {
         id: &check.id,
         tone: category(check.standing()).tone,
@@ -89,6 +106,16 @@ mod tests {
     use super::*;
     use crate::samples::*;
     use crate::{Kind, Verdict};
+
+    #[test]
+    fn the_groups_of_findings_are_counted_and_listed_in_order() {
+        let verdicts = [forged(), raises(false), raises(true), near_miss()];
+        let checks = (1..).zip(verdicts).map(|(line, it)| check(line, Kind::Invalid, it));
+        let page = render(&report(checks.collect()), &Sources::default(), &[]);
+        let names = page.split(r#"data-category=""#).skip(1).filter_map(|it| it.split('"').next());
+        assert_eq!(Vec::from_iter(names), ["likely", "ordinary", "extreme", "forged"].repeat(2));
+        assert!(page.contains("<b>1</b> more fails on ordinary input"));
+    }
 
     #[test]
     fn text_from_the_source_stays_text() {

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::{Outcome, log, rule};
 use crate::condition::accept_with;
 use crate::text::Detail;
-use crate::{Check, Condition, Earlier, Kind, Report, Sources, Standing, counted};
+use crate::{Check, Condition, Earlier, Group, Kind, Report, Sources, Standing, counted};
 
 const HELP: &str = "Guard the operation, or state the real input ranges in floatproof.toml. \
                     `floatproof explain FILE:LINE` shows the inputs for which it is safe.";
@@ -54,9 +54,10 @@ fn conditions(report: &Report) -> Vec<String> {
 fn result(check: &Check, sources: &Sources) -> Value {
     let (level, text) = match check.finding() {
         Some(finding) => (
-            if finding.ordinary { "error" } else { "warning" },
+            if finding.group() == Group::Remote { "warning" } else { "error" },
             format!(
-                "{}: {}.\nInput: {}\n{}",
+                "{}{}: {}.\nInput: {}\n{}",
+                if finding.group() == Group::Likely { "Likely fault: " } else { "" },
                 finding.message,
                 finding.cause,
                 finding.witness.text,
@@ -65,11 +66,21 @@ fn result(check: &Check, sources: &Sources) -> Value {
         ),
         None => ("note", check.verdict.describe()),
     };
-    let text = [vec![text], check.condition_remarks()].concat().join("\n");
+    let text = [vec![text], Vec::from_iter(check.baseline_remark()), check.condition_remarks()]
+        .concat()
+        .join("\n");
     let Check { id, place, function, kind, .. } = check;
     let rule = (*kind as usize, &*kind.to_string());
     let mut result = Outcome { rule, level, text, place, function, id }.result(sources);
     result["properties"] = json!(check.verdict);
+    if let Some(finding) = check.finding() {
+        let (group, rank) = match finding.group() {
+            Group::Likely => ("likely", 90),
+            Group::Domain => ("domain", 50),
+            Group::Remote => ("remote", 10),
+        };
+        (result["properties"]["group"], result["rank"]) = (group.into(), rank.into());
+    }
     if !check.safe_if.is_empty() {
         result["properties"]["safe_if"] = json!(check.safe_if);
     }
@@ -87,6 +98,22 @@ fn result(check: &Check, sources: &Sources) -> Value {
 mod tests {
     use super::*;
     use crate::samples::*;
+
+    #[test]
+    fn results_are_ranked_by_their_groups() {
+        let verdicts = [forged(), raises(true), near_miss()];
+        let checks = (1..).zip(verdicts).map(|(line, it)| check(line, Kind::Contract, it));
+        let text = render(&report(checks.collect()), &Sources::default(), Detail::default());
+        let log: Value = serde_json::from_str(&text).unwrap();
+        let run = &log["runs"][0];
+        let row = |it: &Value| json!([it["properties"]["group"], it["level"], it["rank"]]);
+        let rows: Value = run["results"].as_array().unwrap().iter().map(row).collect();
+        let expected =
+            [("likely", "error", 90), ("domain", "error", 50), ("remote", "warning", 10)];
+        assert_eq!(rows, json!(expected));
+        let rule = run["results"][0]["ruleIndex"].as_u64().unwrap() as usize;
+        assert_eq!(run["tool"]["driver"]["rules"][rule]["id"], "contract");
+    }
 
     #[test]
     fn a_result_has_a_uri_character_columns_and_the_checks_id() {
