@@ -58,15 +58,7 @@ fn render_cause(
     let mut notes = vec![format!("input: {}", folded(&finding.witness.text))];
     notes.extend(finding.remarks());
     notes.extend(check.suppressed.iter().map(|reason| format!("suppressed: {reason}")));
-    notes.extend(match check.baseline {
-        Some(Earlier::Safe) => Some("the baseline proved this safe".into()),
-        _ if !check.new_entries.is_empty() => {
-            let names: Vec<String> = check.new_entries.iter().map(|it| format!("`{it}`")).collect();
-            Some(format!("the baseline has it too, but not by way of {}", listed(&names)))
-        }
-        _ if check.standing() == Standing::Known => Some("known from the baseline".into()),
-        _ => None,
-    });
+    notes.extend(check.baseline_remark());
     if let Some(last) = notes.last_mut() {
         let _ = write!(last, " (id {})", check.id);
     }
