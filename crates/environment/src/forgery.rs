@@ -104,8 +104,7 @@ pub fn may_precede(
     let has_driver = program.callers.drivers.contains_key(&entry)
         && program.callers.driven().any(|it| it.0 == earlier);
     let is_single = rules.calls_once || is_main(program, earlier) || is_main(program, entry);
-    !(is_single || only_constructs || has_driver)
-        && is_searched(program, earlier)
+    !(is_single || only_constructs || has_driver) && is_searched(program, earlier)
 }
 
 /// Whether some caller could give an input.

@@ -271,7 +271,8 @@ impl<'p> Flow<'p> {
             Op::SlotAddress(slot) => return self.define(step.results[0], Base::Slot(slot), result),
             Op::Offset { base, index, scale, constant } => {
                 let mut taint = self.taint(base);
-                let is_whole = |step: i64| step != 0 && step.unsigned_abs().is_multiple_of(layout.size);
+                let is_whole =
+                    |step: i64| step != 0 && step.unsigned_abs().is_multiple_of(layout.size);
                 self.usage.strides |= matches!(taint.inside, Some(Place::At(0) | Place::Near(0)))
                     && (index.is_some() && is_whole(scale) || is_whole(constant));
                 taint.inside = taint.inside.map(|place| match place {
@@ -322,11 +323,13 @@ impl<'p> Flow<'p> {
             Op::Call(Callee::Direct(callee), ref arguments) => {
                 result = self.call(step, callee, arguments, usages);
             }
-            Op::Call(Callee::Indirect { .. }, ref arguments) if arguments.iter().any(|&it| self.taint(it).is_some()) => {
-                    self.usage.captures = true;
-                    self.read(layout.fields());
-                    self.usage.writes = layout.fields();
-                }
+            Op::Call(Callee::Indirect { .. }, ref arguments)
+                if arguments.iter().any(|&it| self.taint(it).is_some()) =>
+            {
+                self.usage.captures = true;
+                self.read(layout.fields());
+                self.usage.writes = layout.fields();
+            }
             Op::Havoc(ref havoc) => {
                 for &argument in &havoc.arguments {
                     result = result.join(self.taint(argument));
