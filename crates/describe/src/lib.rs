@@ -20,6 +20,7 @@ mod objective;
 mod operation;
 mod outcome;
 mod picture;
+mod regression;
 mod test_program;
 
 pub use checks::Reporter;
@@ -29,3 +30,4 @@ pub use header::{header, header_without_code};
 pub use objective::path_error;
 pub use picture::pictures;
 pub use test_program::{TestProgram, test_program};
+pub use regression::{cpp_test, rust_test};

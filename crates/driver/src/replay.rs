@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicBool;
 
 use anyhow::Context;
 use floatproof_analysis::{self as analysis, Confirmation};
-use floatproof_describe::Reporter;
+use floatproof_describe::{Reporter, cpp_test, rust_test};
 use floatproof_load::{Code, Loaded, program_kind};
 use floatproof_native::{BuildError, Runner};
 use floatproof_program::interpreter::{Ending, Interpreter, Run};
@@ -109,16 +109,31 @@ fn successor(loaded: &Loaded, old: &report::Check, run: &Run) -> Option<Check> {
     same.or_else(|| raised().find(is_alike)).or(last)
 }
 
-/// A C program, to be saved at `path`, that runs the input of a finding.
+/// The language of a test that runs the input of a finding.
+#[derive(Clone, Copy)]
+pub enum TestLanguage {
+    /// A program that includes a source in C, and links any other.
+    C,
+    /// A program that includes the source.
+    Cpp,
+    /// A module for the crate.
+    Rust,
+}
+
+/// A test, to be saved at `path`, that runs the input of a finding.
 pub fn reproducer(
     loaded: &Loaded,
     old: &report::Check,
     witness: &Witness,
-    path: &Path,
+    (language, path): (TestLanguage, &Path),
 ) -> anyhow::Result<String> {
     let input = parse_witness(&loaded.project.program, &loaded.rules, witness)
         .context("the input no longer fits the code")?;
     let run = Interpreter::new(&loaded.project.program, &loaded.rules).run(&input);
     let check = successor(loaded, old, &run).context("the input no longer raises anything")?;
-    Ok(floatproof_native::reproducer(&loaded.project, &loaded.rules, &input, check, path)?)
+    match language {
+        TestLanguage::C => Ok(floatproof_native::reproducer(&loaded.project, &loaded.rules, &input, check, path)?),
+        TestLanguage::Cpp => cpp_test(loaded, &input, check, path),
+        TestLanguage::Rust => rust_test(loaded, &input, check),
+    }
 }

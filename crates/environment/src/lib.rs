@@ -27,6 +27,7 @@
 //! | `regions`, `declared` | what input memory holds |
 //! | `separation`, `members`, `overlap` | which inputs may overlap, and where a write then lands |
 //! | `forgery` | what a witness does that no ordinary caller would |
+//! | `vectors` | which pointers of an input lead into one object |
 //! | `scalars` | the values that a caller can give to one scalar |
 //!
 //! Internal to floatproof: this interface may change in any release.
@@ -57,6 +58,7 @@ mod setup;
 mod starts;
 mod stubs;
 mod surroundings;
+mod vectors;
 mod well_formed;
 
 pub use additions::Additions;
@@ -69,7 +71,7 @@ pub use forgery::{Forgery, forgeries, is_kept_by_callers, is_possible, is_search
 pub use fusion::{Contraction, Contractions, Fusion, FusionScope, Fusions};
 pub use mark::Mark;
 pub use members::MemberKey;
-pub use names::{is_of_library, most_similar, name_matches, pattern, spellings};
+pub use names::{is_constructor, is_of_library, most_similar, name_matches, pattern, spellings};
 pub use objects::{
     Interface, NamedObject, Payload, Privacy, Record, Scope, Tag, is_named_like_constructor,
 };
@@ -81,3 +83,4 @@ pub use separation::Separation;
 pub use setup::SetupCall;
 pub use starts::Starts;
 pub use surroundings::{StubWrites, Surroundings};
+pub use vectors::{VectorEnd, is_vector, vector_end};

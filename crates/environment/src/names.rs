@@ -29,7 +29,7 @@ pub fn most_similar<'n>(given: &str, names: impl IntoIterator<Item = &'n str>) -
 }
 
 /// Whether a name is that of a constructor of C++.
-pub(crate) fn is_constructor(name: &str) -> bool {
+pub fn is_constructor(name: &str) -> bool {
     name.rsplit_once("::").is_some_and(|(class, member)| {
         let class = class.split('<').next().unwrap_or(class);
         class.rsplit("::").next() == member.split('<').next()

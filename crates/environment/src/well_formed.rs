@@ -3,14 +3,15 @@
 //! They become tests at the start of the entry. Rust guarantees them of every value, so proofs use
 //! them too. In C++ a pointer may lead to an object that is not yet constructed, so only runs do.
 
-use floatproof_program::Signedness::Unsigned;
+use floatproof_program::Signedness::{Signed, Unsigned};
 use floatproof_program::{
-    Aliasing, BlockId, Body, Builder, Constant, Field, FunctionId, IntOp, IntPredicate,
-    NondetReason, Op, Passing, Program, Shape, SourceType, SourceTypeId, Stop, Terminator, Type,
+    Aliasing, BlockId, Body, Builder, Cast, Constant, Field, FunctionId, IntOp, IntPredicate,
+    NondetReason, Op, Passing, Program, Shape, SourceParameter, SourceType, SourceTypeId, Stop, Terminator, Type,
     ValueId,
 };
 
 use crate::names::is_constructor;
+use crate::vectors::{is_header, is_vector};
 
 /// How many references are followed from a parameter.
 const MAX_DEPTH: u32 = 3;
@@ -37,6 +38,8 @@ enum Rule<'p> {
     Vec,
     /// No more characters than there is room for, and a null after them.
     String,
+    /// Pointers that rise, and that lead into one object.
+    Vector,
     /// A size of zero only if it links to itself.
     List,
     /// A root if and only if there are nodes.
@@ -66,6 +69,7 @@ fn rule(declared: &SourceType, is_rust: bool) -> Option<Rule<'_>> {
             let has = |wanted| fields.iter().any(|field| field.name == wanted);
             match name {
                 _ if has("_M_string_length") && has("_M_dataplus") => Rule::String,
+                _ if is_header(&declared.shape) && !name.contains("_Bvector") => Rule::Vector,
                 "std::__detail::_List_node_header" => Rule::List,
                 "std::_Rb_tree_header" => Rule::Tree,
                 _ => return None,
@@ -123,11 +127,12 @@ fn with_tests(program: &Program, id: FunctionId) -> Option<Body> {
     }
     tester.code = Builder::reopen(function.body.clone());
     let rest = tester.code.split(Body::ENTRY, 0);
+    let arguments = &function.body.blocks[Body::ENTRY].parameters;
     if !is_rust {
+        tested.iter().for_each(|it| _ = tester.test_constant_vector(it, arguments));
         let is_summary = tester.code.emit(Op::Nondet(NondetReason::Summary), Type::BOOL);
         tester.leave_if(is_summary, rest);
     }
-    let arguments = &function.body.blocks[Body::ENTRY].parameters;
     for parameter in tested {
         let scalars: Vec<_>;
         let storage = match &parameter.passing {
@@ -262,6 +267,16 @@ impl Tester<'_> {
                 }
                 self.go_on_at(done);
             }
+            Rule::Vector => {
+                let [start, finish, end] = self.vector_pointers(part)?;
+                let is_full = self.code.compare(IntPredicate::Equal, finish, end);
+                self.require(is_full);
+                let rises = self.rises(start, finish);
+                self.require(rises);
+                let [has_start, has_end] = [start, finish].map(|it| self.is(IntPredicate::NotEqual, it, 0));
+                let agree = self.code.compare(IntPredicate::Equal, has_start, has_end);
+                self.require(agree);
+            }
             Rule::List => {
                 let Storage::Memory(base) = part.storage else { return None };
                 let own = self.code.offset(base, part.offset as i64);
@@ -277,6 +292,32 @@ impl Tester<'_> {
                 self.is_empty_if(self.member(part, "_M_node_count")?, root, null)?;
             }
         }
+        Some(())
+    }
+
+    fn vector_pointers(&mut self, part: Part<'_>) -> Option<[ValueId; 3]> {
+        let mut read = |name| self.read(self.member(part, name)?, Type::Pointer);
+        Some([read("_M_start")?, read("_M_finish")?, read("_M_end_of_storage")?])
+    }
+
+    /// Whether the distance between two pointers is not negative, as `size()` computes it.
+    fn rises(&mut self, start: ValueId, finish: ValueId) -> ValueId {
+        let word = Type::Int(8 * self.program.target.pointer_bytes);
+        let [finish, start] = [finish, start].map(|it| self.code.emit(Op::Cast(Cast::PointerToInt, it), word));
+        let (distance, zero) = (self.code.arithmetic(IntOp::Sub, finish, start), self.code.constant(Constant::zero(word)));
+        self.code.compare(IntPredicate::LessOrEqual(Signed), zero, distance)
+    }
+
+    /// A reference to a constant vector leads to one that is constructed, so proofs may use this.
+    fn test_constant_vector(&mut self, parameter: &SourceParameter, arguments: &[ValueId]) -> Option<()> {
+        let types = &self.program.source_types;
+        let Shape::Pointer { target: Some(ty), read_only: true, nullable: false } = types[parameter.source_type].shape else {
+            return None;
+        };
+        let index = parameter.passing.scalars().next().filter(|_| is_vector(&types[ty].name))?;
+        let [start, finish, _] = self.vector_pointers(Part::behind(arguments[index], ty))?;
+        let rises = self.rises(start, finish);
+        self.require(rises);
         Some(())
     }
 

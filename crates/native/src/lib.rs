@@ -23,7 +23,7 @@ mod runner;
 mod toolchain;
 mod wire;
 
-pub use c::{Harness, Output, Scenario, Unwritable, comment_text, reproducer};
+pub use c::{Harness, Output, Scenario, Unwritable, comment_text, included_path, source_flags, reproducer};
 pub use error::BuildError;
 pub use libraries::linked_files;
 pub use run::{Ending, Run};

@@ -144,7 +144,7 @@ static void unknown_function(void) {}
 static void put(void *to, word code, const Datum *datum) {
     word class = datum ? datum->code & ~0xff : 0, wanted = code & ~0xff;
     union { word bits[2]; void *pointer; float narrow; double wide; } value = {{0, 0}};
-    if (class == CLASS_OBJECT && wanted >= CLASS_NULL) value.pointer = objects[datum->bits[0]];
+    if (class == CLASS_OBJECT && wanted >= CLASS_NULL) value.pointer = objects[datum->bits[0]] + datum->bits[1];
     if (class == CLASS_FUNCTION && wanted >= CLASS_NULL) value.pointer = unknown_function;
     if (class == wanted && class <= CLASS_FLOAT) memcpy(&value, datum->bits, sizeof value);
     if (class == CLASS_FLOAT && datum->code != code) {

@@ -37,7 +37,7 @@ impl Input {
         let mut old = std::mem::take(&mut self.objects).map(|object| (object.clone(), None));
         let mut kept = IdVec::<InputObjectId, InputObject>::new();
         let mut keep = |datum: &mut Datum, kept: &mut IdVec<_, _>| {
-            if let Datum::Object(id) = datum {
+            if let Datum::Object(id) | Datum::Within(id, _) = datum {
                 let (object, new) = &mut old[*id];
                 *id = *new.get_or_insert_with(|| kept.push(std::mem::take(object)));
             }
@@ -112,6 +112,8 @@ pub enum Datum {
     Null,
     /// The start of an object.
     Object(InputObjectId),
+    /// So many bytes into an object, as the end of a vector's elements is.
+    Within(InputObjectId, u32),
     /// A function that the program does not hold.
     UnknownFunction,
 }
@@ -152,7 +154,7 @@ impl Datum {
         match self {
             Datum::Int { width, .. } => Type::Int(width),
             Datum::Float(value) => Type::Float(value.format()),
-            Datum::Null | Datum::Object(_) | Datum::UnknownFunction => Type::Pointer,
+            Datum::Null | Datum::Object(_) | Datum::Within(..) | Datum::UnknownFunction => Type::Pointer,
         }
     }
 }

@@ -18,6 +18,7 @@ mod image;
 mod layout;
 mod objects;
 mod read;
+mod source;
 mod syntax;
 mod text;
 mod values;
@@ -25,6 +26,7 @@ mod write;
 
 pub use objects::variables;
 pub use read::parse_witness;
+pub use source::{RESULT, in_cpp, in_rust};
 pub use syntax::UNDEFINED_BITS;
 pub use values::number;
 pub use write::name_input;

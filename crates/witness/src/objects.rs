@@ -54,7 +54,7 @@ fn is_receiver(parameter: &str) -> bool {
 }
 
 /// A name without its namespaces and its arguments in angle brackets.
-fn last_part(name: &str) -> &str {
+pub(crate) fn last_part(name: &str) -> &str {
     let mut depth = 0;
     let start = name.char_indices().rev().find(|&(_, letter)| {
         depth += i32::from(letter == '>') - i32::from(letter == '<');

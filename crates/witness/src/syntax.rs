@@ -9,6 +9,8 @@ pub const UNDEFINED_BITS: &str = "(undefined bits)";
 pub(crate) const NULL: &str = "null";
 pub(crate) const NEW: &str = "new[";
 pub(crate) const SAME_AS: &str = "same as ";
+/// What comes before the bytes by which a pointer leads further than the one that it names.
+pub(crate) const PLUS: &str = " + ";
 pub(crate) const UNKNOWN_FUNCTION: &str = "unknown function";
 /// The value of a parameter that gets a constructed object: `object 1` is the first of its type.
 pub(crate) const OBJECT: &str = "object ";

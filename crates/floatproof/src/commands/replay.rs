@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, bail};
 use clap::Args;
 use floatproof_driver::Budget;
-use floatproof_driver::replay::{Replayed, Replayer, load_again, reproducer};
+use floatproof_driver::replay::{Replayed, Replayer, TestLanguage, load_again, reproducer};
 use floatproof_report::text::render_finding;
 use floatproof_report::{Check, Finding, Report, Sources, counted, listed, printable};
 
@@ -26,8 +26,14 @@ pub struct Arguments {
     /// A finding's id, or its start; without one, every finding that is not suppressed
     id: Option<String>,
     /// Write the finding as a stand-alone C program, which fails while the fault is there
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", group = "test")]
     emit_c: Option<PathBuf>,
+    /// The same as a C++ program, which uses the classes as a caller would
+    #[arg(long, value_name = "FILE", group = "test")]
+    emit_cpp: Option<PathBuf>,
+    /// The same as a test to add to a Rust crate
+    #[arg(long, value_name = "FILE", group = "test")]
+    emit_rust: Option<PathBuf>,
 }
 
 pub fn run(arguments: &Arguments, budget: &Budget) -> anyhow::Result<Status> {
@@ -36,14 +42,19 @@ pub fn run(arguments: &Arguments, budget: &Budget) -> anyhow::Result<Status> {
     let loaded = load_again(&report.header, budget).with_context(|| {
         format!("cannot load the code of {} from this folder", arguments.report.display())
     })?;
-    if let Some(path) = &arguments.emit_c {
+    let tests = [
+        (TestLanguage::C, &arguments.emit_c),
+        (TestLanguage::Cpp, &arguments.emit_cpp),
+        (TestLanguage::Rust, &arguments.emit_rust),
+    ];
+    if let Some((language, path)) = tests.into_iter().find_map(|(it, path)| Some((it, path.as_ref()?))) {
         let [(check, finding)] = findings[..] else {
-            bail!("--emit-c writes one finding, but the report has {}; give an id", findings.len());
+            bail!("a test holds one finding, but the report has {}; give an id", findings.len());
         };
         ensure_no_source(&loaded, path)?;
-        let text = reproducer(&loaded, check, &finding.witness, &std::path::absolute(path)?)?;
+        let text = reproducer(&loaded, check, &finding.witness, (language, &std::path::absolute(path)?))?;
         write_file(path, &text)?;
-        tell(format!("wrote {}; its first comment says how to build it", path.display()));
+        tell(format!("wrote {}; its first comment says how to use it", path.display()));
         return Ok(Status::Success);
     }
     let is_late = || budget.is_past_grace_period();

@@ -84,6 +84,7 @@ impl Writer<'_, '_> {
                 self.object(id, target, name)
             }
             (Datum::Object(id), _) => self.object(id, None, name),
+            (Datum::Within(id, bytes), _) => format!("(void *)((char *){} + {bytes})", self.object(id, None, name)),
         }
     }
 

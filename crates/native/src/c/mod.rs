@@ -5,6 +5,7 @@
 
 mod lvalue;
 mod memory;
+mod objects;
 mod prelude;
 mod reproducer;
 mod scenario;
@@ -20,6 +21,7 @@ use floatproof_frontend::{Language, Project};
 use floatproof_program::{FunctionId, GlobalId, Program, Rules, UnitId};
 
 use self::lvalue::Lvalue;
+pub use self::prelude::{included_path, source_flags};
 pub use self::reproducer::reproducer;
 pub use self::scenario::{Output, Scenario};
 use self::stub_text::Stub;

@@ -45,6 +45,23 @@ fn portable_flags(recipe: &Recipe) -> Vec<(&'static str, String)> {
     flags
 }
 
+/// How a file in the absolute `folder` names a source in an `#include` line.
+pub fn included_path(recipe: &Recipe, folder: &Path) -> Result<String, Unwritable> {
+    let path = seen_from(folder, &recipe.path);
+    let path = path.to_str().filter(|it| !it.contains(['"', '\n', '\r', '\\']));
+    let path = path.ok_or_else(|| Unwritable::Path(recipe.path.clone()))?;
+    Ok(path.strip_prefix("./").unwrap_or(path).to_owned())
+}
+
+/// The flags that such a file needs for that, as a shell takes them and each with a space after it.
+pub fn source_flags(recipe: &Recipe, folder: &Path) -> String {
+    let words = portable_flags(recipe).into_iter().map(|(flag, value)| match flag {
+        "-D" | "-U" | "-std=" => format!("{flag}{value}"),
+        _ => format!("{flag}{}", seen_from(folder, &recipe.directory.join(value)).display()),
+    });
+    words.map(|word| format!("{} ", shell_words::quote(&word))).collect()
+}
+
 impl Harness<'_> {
     /// All that the scenarios so far need before them, for a file in the absolute `folder`. It
     /// defines `floatproof_environment()`, which sets the rounding mode and flushing.
@@ -141,12 +158,7 @@ impl Harness<'_> {
                 global.symbol
             );
         }
-        let path = seen_from(folder, &recipe.path);
-        let path = path
-            .to_str()
-            .filter(|it| !it.contains(['"', '\n', '\r', '\\']))
-            .ok_or_else(|| Unwritable::Path(recipe.path.clone()))?;
-        let include = format!("#include \"{}\"\n", path.strip_prefix("./").unwrap_or(path));
+        let include = format!("#include \"{}\"\n", included_path(recipe, folder)?);
         let has_main = self
             .included
             .is_some_and(|unit| self.project.listing.units[unit].module.item("main").is_some());

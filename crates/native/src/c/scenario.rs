@@ -60,6 +60,7 @@ impl Harness<'_> {
             harness: self,
             input,
             objects: vec![None; input.objects.len()],
+            instances: BTreeMap::new(),
             unfilled: Vec::new(),
             declarations: Vec::new(),
             caveats: BTreeSet::new(),
@@ -73,10 +74,17 @@ impl Writer<'_, '_> {
     fn write(&mut self, run: &Run) -> Result<Scenario, Unwritable> {
         let (program, rules, input) = (self.harness.program, self.harness.rules, self.input);
         let mut scenario = Scenario::default();
-        for &function in &rules.setup {
-            if program.functions[function].external || self.harness.includes(function) {
+        for &function in rules.setup_before(input) {
+            if program.functions[function].is_driver() {
+                // It is named for the call that it makes.
+                scenario.preparation.push(format!("{};", program.functions[function].name));
+            } else if program.functions[function].external || self.harness.includes(function) {
                 scenario.preparation.push(format!("{}();", self.harness.callable(function)?));
             }
+        }
+        let answers = &program.callers.setup.answers;
+        if !(answers.nondets.is_empty() && answers.stub_calls.is_empty()) {
+            self.caveats.insert("setup waits for hardware, which this file does not stand in for".into());
         }
         let mut filling = Vec::new();
         self.calls(run, &mut scenario, &mut filling)?;
@@ -121,7 +129,7 @@ impl Writer<'_, '_> {
             let last = index + 1 == runs.len();
             match same.len() - usize::from(last) {
                 0 => {}
-                1 => scenario.calls.push(format!("{call};")),
+                1 => scenario.calls.push(self.keeping(&same[0], &call)?),
                 count => scenario
                     .calls
                     .push(format!("for (int turn = 0; turn < {count}; turn++) {call};")),
@@ -171,8 +179,17 @@ impl Writer<'_, '_> {
 
     /// The expression that makes a call. The statements that fill its arguments go to `filling`.
     fn call(&mut self, call: &Call, filling: &mut Vec<String>) -> Result<String, Unwritable> {
-        let (program, callee) = (self.harness.program, self.harness.callable(call.function)?);
+        let program = self.harness.program;
         let function = &program.functions[call.function];
+        let callee = match program.callers.drivers.get(&call.function) {
+            Some(driver) => self.harness.callable(driver.target)?,
+            None if function.is_driver() => return Ok(function.name.clone()),
+            None => self.harness.callable(call.function)?,
+        };
+        let mut objects = Vec::new();
+        for index in 0..function.source_parameters.len() {
+            objects.push(self.object_argument(call, index, filling)?);
+        }
         let datum = |index: usize| {
             Datum::fitted(call.arguments.get(index).copied(), function.parameters[index])
         };
@@ -183,6 +200,11 @@ impl Writer<'_, '_> {
                     it.passing == Passing::Indirect(index)
                         || it.passing == Passing::Direct(vec![(index, 0)])
                 });
+                let mut all = function.source_parameters.iter().zip(&objects);
+                if let Some((_, Some(object))) = all.find(|it| it.0.passing.scalars().eq([index])) {
+                    arguments.push(object.clone());
+                    continue;
+                }
                 arguments.push(match (datum(index), owner) {
                     (Datum::Object(id), Some(it)) if it.passing == Passing::Indirect(index) => {
                         let element = match program.source_types[it.source_type].shape {
@@ -200,9 +222,10 @@ impl Writer<'_, '_> {
             }
             return Ok(format!("{callee}({})", arguments.join(", ")));
         }
-        for parameter in &function.source_parameters {
+        for (parameter, object) in function.source_parameters.iter().zip(objects) {
             let (ty, name) = (parameter.source_type, &parameter.name);
             arguments.push(match &parameter.passing {
+                _ if let Some(object) = object => object,
                 &Passing::Indirect(index) => match datum(index) {
                     Datum::Object(id) => format!("*{}", self.object(id, Some(ty), name)),
                     _ => return Err(Unwritable::Call(function.name.clone())),

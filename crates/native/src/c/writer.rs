@@ -1,8 +1,8 @@
 //! The state of writing one input as C.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use floatproof_program::{Input, InputObjectId};
+use floatproof_program::{Input, InputObjectId, Instance};
 
 use super::Harness;
 use super::lvalue::Lvalue;
@@ -16,6 +16,8 @@ pub(super) struct Writer<'h, 'p> {
     /// Whether objects live outside the scenario's function, because stubs point to them.
     pub shares_objects: bool,
     pub objects: Vec<Option<Lvalue>>,
+    /// The pointers to the objects that constructors make.
+    pub instances: BTreeMap<Instance, String>,
     pub unfilled: Vec<InputObjectId>,
     pub declarations: Vec<String>,
     pub caveats: BTreeSet<String>,

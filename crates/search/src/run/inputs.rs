@@ -4,7 +4,7 @@
 use std::collections::hash_map::Entry;
 use std::ops::Range;
 
-use floatproof_environment::InputScalar;
+use floatproof_environment::{InputScalar, VectorEnd, vector_end};
 use floatproof_float::Format;
 use floatproof_program::interpreter::Scalar;
 use floatproof_program::{
@@ -14,7 +14,7 @@ use floatproof_program::{
 use super::execution::{Ending, Execution, GeneIndex, GeneTable};
 use super::memory::ObjectKind;
 use super::region::{InputField, LazyRegion, Supplier};
-use crate::address::{UNKNOWN_FUNCTION, address};
+use crate::address::{UNKNOWN_FUNCTION, address, split};
 use crate::genome::{Domain, Gene, Locus};
 
 /// The longest array that an input supplies, unless one element is longer.
@@ -135,7 +135,8 @@ impl Execution<'_> {
             Scalar::Float(value) => Datum::Float(value),
             Scalar::Pointer(_) => {
                 match self.memory.object(self.snapshot, (bits >> 32) as usize).map(|it| it.kind) {
-                    Some(ObjectKind::Input(id)) => Datum::Object(id),
+                    Some(ObjectKind::Input(id)) if bits as u32 == 0 => Datum::Object(id),
+                    Some(ObjectKind::Input(id)) => Datum::Within(id, bits as u32),
                     Some(ObjectKind::Function) => Datum::UnknownFunction,
                     _ => Datum::Null,
                 }
@@ -167,7 +168,8 @@ impl Execution<'_> {
                 Supplier::Global(id) | Supplier::Initial(id) => InputField::Global(id, offset),
                 Supplier::Stub(stub, target) => InputField::StubWrite(stub, target, offset),
             };
-            let mut bits = self.materialise(self.wanted(locus, field, leaf.ty, leaf.source_type));
+            let end = (leaf.ty == Type::Pointer).then(|| self.end_of_vector(index, leaf.offset, locus, field)).flatten();
+            let mut bits = end.unwrap_or_else(|| self.materialise(self.wanted(locus, field, leaf.ty, leaf.source_type)));
             if self.record.is_some() && !self.omitted.contains(&locus) {
                 self.record_cell(
                     region.supplier,
@@ -184,6 +186,26 @@ impl Execution<'_> {
             object.bytes[start..][..length].copy_from_slice(&bits.to_le_bytes()[..length]);
             object.initialised[start..][..length].fill(true);
         }
+    }
+
+    /// The pointer at an offset, if that follows the elements of a vector. Its length is a gene.
+    fn end_of_vector(&mut self, index: usize, at: u64, locus: Locus, field: InputField) -> Option<u128> {
+        let (program, InputField::Object { tag, offset, .. }) = (self.code.program, field) else { return None };
+        let ty = self.memory.object(self.snapshot, index)?.source_type?;
+        let VectorEnd { start_before, element_size } = vector_end(program, ty, program.element_at(ty, at).1)?;
+        let start = self.load(address(index) + at - start_before, Type::Pointer) as u64;
+        let elements = split(start).0;
+        if !matches!(self.memory.object(self.snapshot, elements)?.kind, ObjectKind::Input(_)) {
+            return Some(start.into());
+        }
+        let locus = Locus { offset: locus.offset - start_before as u32 + 1, ..locus };
+        let field = InputField::Length { tag, offset, element_size };
+        let length = self.gene(locus, Domain::Int(8, Signedness::Unsigned), field) as u64;
+        let bytes = length.min(MOST_INPUT_BYTES / element_size.max(1)) * element_size;
+        let object = self.memory.object_mut(self.snapshot, elements);
+        object.bytes.resize(object.bytes.len().max(bytes as usize), 0);
+        self.memory.publish(elements, self.context);
+        Some((start + bytes).into())
     }
 
     /// At the first read of a global, chooses between its initial value and one from the input.

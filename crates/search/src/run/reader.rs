@@ -24,6 +24,8 @@ pub struct Reader<'a> {
     listener: &'a mut dyn Observer,
     bytes: FxHashMap<(Holder, u64), u8>,
     pointers: FxHashMap<(Holder, u64), u128>,
+    /// How far into its object each pointer leads, if not to its start.
+    distances: FxHashMap<(Holder, u64), u32>,
     /// The records of each stub.
     records: FxHashMap<Option<FunctionId>, Vec<usize>>,
 }
@@ -35,6 +37,7 @@ impl<'a> Reader<'a> {
             listener,
             bytes: FxHashMap::default(),
             pointers: FxHashMap::default(),
+            distances: FxHashMap::default(),
             records: FxHashMap::default(),
         };
         for (id, object) in input.objects.enumerated() {
@@ -50,7 +53,9 @@ impl<'a> Reader<'a> {
 
     fn add(&mut self, holder: Holder, cell: &Cell) {
         let (ty, bits) = (cell.value.ty(), bits_of(cell.value));
-        if ty == Type::Pointer {
+        if let Datum::Within(_, bytes) = cell.value {
+            self.distances.insert((holder, cell.offset), bytes);
+        } else if ty == Type::Pointer {
             self.pointers.insert((holder, cell.offset), bits);
         } else {
             let offsets = (0..ty.bytes(8)).map(|at| (holder, cell.offset.wrapping_add(at)));
@@ -88,6 +93,10 @@ impl<'a> Reader<'a> {
             }
             InputField::Object { tag, offset, .. } => {
                 self.read(Holder::Object(tag.checked_sub(1)?), offset, ty)
+            }
+            InputField::Length { tag, offset, element_size } => {
+                let &bytes = self.distances.get(&(Holder::Object(tag.checked_sub(1)?), offset))?;
+                u64::from(bytes).checked_div(element_size)?.into()
             }
             InputField::Global(id, offset) => self.read(Holder::Global(id.0), offset, ty),
             InputField::SetsGlobal(id) => self.input.sets(id).into(),

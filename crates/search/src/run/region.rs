@@ -30,6 +30,12 @@ pub enum InputField {
         offset: u64,
         depth: u8,
     },
+    /// The length of a vector in such an object, by the offset of its end and the size of an element.
+    Length {
+        tag: u32,
+        offset: u64,
+        element_size: u64,
+    },
     Global(GlobalId, u64),
     /// Whether the input sets a global, rather than leave it its initial value.
     SetsGlobal(GlobalId),

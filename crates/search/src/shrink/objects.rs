@@ -31,6 +31,9 @@ pub fn share_objects(compiled: &Compiled<'_>, goal: Goal, input: Input, fuel: u6
 /// Whether two values of an input that compiled code has recorded are equal, objects included.
 /// Its objects form trees.
 fn are_alike(input: &Input, a: Datum, b: Datum) -> bool {
+    if let (Datum::Within(_, a), Datum::Within(_, b)) = (a, b) {
+        return a == b;
+    }
     let (Datum::Object(a), Datum::Object(b)) = (a, b) else { return a == b };
     let (a, b) = (&input.objects[a], &input.objects[b]);
     (a.size, a.cells.len()) == (b.size, b.cells.len())

@@ -15,7 +15,7 @@ use floatproof_report::{Assignment, Witness};
 use crate::image::Image;
 use crate::layout::element;
 use crate::objects;
-use crate::syntax::{NEW, NULL, SAME_AS, UNDEFINED_BITS, UNKNOWN_FUNCTION};
+use crate::syntax::{NEW, NULL, PLUS, SAME_AS, UNDEFINED_BITS, UNKNOWN_FUNCTION};
 use crate::values::{parse_number, scalar_type};
 
 /// No witness of ours comes near these; they keep a damaged one from using up the memory.
@@ -128,8 +128,12 @@ impl Reader<'_> {
                 Some((number, path)) => (call.min(ordinal(number)?.0 as usize), path),
                 None => (call, path),
             };
+            let (path, bytes) = path.split_once(PLUS).unwrap_or((path, "0"));
             let pointer = self.resolve(call, path)?;
-            Datum::Object(self.follow(pointer, 1)?.0)
+            match (self.follow(pointer, 1)?.0, bytes.parse().context("its distance is no number")?) {
+                (id, 0) => Datum::Object(id),
+                (id, bytes) => Datum::Within(id, bytes),
+            }
         } else if let Content::Bits(first, width) = content {
             let Datum::Int { bits, .. } = parse_number(text, Some(Type::Int(width)))? else {
                 unreachable!("an integer was asked for")

@@ -4,6 +4,7 @@ mod surroundings;
 
 use std::collections::{BTreeMap, HashMap};
 
+use floatproof_environment::is_vector;
 use floatproof_program::{
     Call, Cell, Datum, Field, Input, InputObjectId, Instance, Program, Rules, Shape,
     SourceParameter, SourceTypeId, Type,
@@ -11,8 +12,8 @@ use floatproof_program::{
 use floatproof_report::{Assignment, EarlierCall, Witness};
 
 use crate::image::Image;
-use crate::layout::{View, element, extent, is_function, view};
-use crate::syntax::{NEW, NULL, SAME_AS, UNKNOWN_FUNCTION, unique_name};
+use crate::layout::{View, element, extent, is_function, vector, view};
+use crate::syntax::{NEW, NULL, PLUS, SAME_AS, UNKNOWN_FUNCTION, unique_name};
 use crate::values::{number, raw_type_name, scalar_type};
 use crate::{objects, text};
 
@@ -208,6 +209,15 @@ impl Namer<'_> {
                 let elements = self.elements(name, image, offset, element, end);
                 (!elements.is_empty()).then(|| text::array(&elements))
             }
+            Shape::Struct(fields) if is_vector(&declared.name) => {
+                let (start, length) = vector(program, image, offset, ty)?;
+                let element = program.source_types[program.leaf_at(ty, 0, None)?.source_type?].pointee();
+                let mut elements = Namer { named: HashMap::new(), variables: BTreeMap::new(), lines: Vec::new(), ..*self };
+                let cells = start.iter().flat_map(|&id| &self.input.objects[id].cells).copied().collect();
+                let shown = elements.object(name, cells, element).0.unwrap_or_else(|| "{}".into());
+                fields.iter().for_each(|it| _ = self.field(name, image, offset, it, end));
+                Some(format!("{shown} of size {length}"))
+            }
             Shape::Struct(fields) => {
                 let shown = fields.iter().filter_map(|it| self.field(name, image, offset, it, end));
                 let shown: Vec<_> = shown.collect();
@@ -284,6 +294,11 @@ impl Namer<'_> {
             |value: &str, short: &str| Some(self.push(name, (value.into(), short.into()), true));
         let id = match value {
             Datum::Object(id) => id,
+            Datum::Within(id, bytes) => {
+                let (_, first) = self.named.get(&id)?;
+                let lines = (format!("{SAME_AS}{first}{PLUS}{bytes}"), format!("{bytes} bytes into {first}"));
+                return Some(self.push(name, lines, true));
+            }
             Datum::Null => return line(NULL, "NULL"),
             _ => return line(UNKNOWN_FUNCTION, "any function"),
         };
