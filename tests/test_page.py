@@ -29,6 +29,7 @@ int tied(int a, int b) { return (a > 0 && b > 0) || a > 0; }
 def browser() -> Iterator[Browser]:
     chromium = shutil.which("chromium")
     assert chromium, "cannot find chromium; run scripts/need-test-tools"
+    # Playwright turns off the browser's own traffic, and its first-run pages.
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu", "--disable-quic"])
 

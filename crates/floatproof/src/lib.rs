@@ -26,6 +26,9 @@
 //!
 //! The code under test is compiled and run, in child processes.
 //!
+//! Set `overflow-checks = true` in your `[profile.release]`, as the command does. Without it, an
+//! integer that wraps inside floatproof could turn into a false proof.
+//!
 //! [`solver`] is the exact floating-point solver behind `floatproof solve`.
 //!
 //! Later releases keep what is documented here. They may add to types that are `#[non_exhaustive]`,

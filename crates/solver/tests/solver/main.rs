@@ -1,4 +1,4 @@
-//! The solver against enumeration, the papers' examples, and its own limits.
+//! The solver against enumeration, published examples, and its own limits.
 
 mod containment;
 mod enumeration;

@@ -50,7 +50,7 @@ impl Path {
         ranges[0].bounds().map(|(low, high)| (single(low), single(high)))
     }
 
-    /// The encoding of the variable's one solution, by the papers' labelling.
+    /// The encoding of the variable's one solution, by the labelling of Botella and others.
     fn only_solution(&mut self, variable: Term) -> u32 {
         let labelling =
             |order| Options { engines: vec![Engine::Labelling], order, ..Options::default() };
