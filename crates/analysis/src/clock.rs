@@ -1,54 +1,71 @@
 //! Turns a deadline and the caller's request to stop into flags that engines can poll.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use crate::Settings;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(10);
-/// The share of the time that is kept for confirming the last witnesses, and its upper limit.
+/// The share of a stage that is kept for confirming the last witnesses, and its upper limit.
 const RESERVE: f64 = 0.04;
 const LONGEST_RESERVE: Duration = Duration::from_secs(3);
 
-/// The two moments at which an analysis winds down.
-#[derive(Default)]
+/// The moments at which an analysis winds down. It has one stage, unless it begins others.
 pub(crate) struct Clock {
-    /// Set when the engines must return what they have.
+    /// Set when the engines of this stage must return what they have.
     pub engines_stop: Arc<AtomicBool>,
-    /// Set when everything else must, too.
-    pub all_stop: AtomicBool,
+    /// Set when the rest of this stage must, too.
+    all_stop: AtomicBool,
+    /// Set when no later stage can follow.
+    pub analysis_stop: AtomicBool,
+    deadline: Option<Instant>,
+    asked_to_stop: Arc<AtomicBool>,
+    /// When the first two flags are due.
+    stage_ends: Mutex<[Option<Instant>; 2]>,
 }
 
 impl Clock {
     /// Runs `work` while another thread keeps the flags up to date.
     pub fn during<T>(settings: &Settings, work: impl FnOnce(&Clock) -> T) -> T {
-        let clock = Clock::default();
-        let reserve = settings.deadline.map_or(Duration::ZERO, |deadline| {
-            deadline.saturating_duration_since(Instant::now()).mul_f64(RESERVE).min(LONGEST_RESERVE)
-        });
-        let tick = || {
-            for (flag, ahead) in
-                [(&*clock.engines_stop, reserve), (&clock.all_stop, Duration::ZERO)]
-            {
-                if settings.stop.load(Ordering::Relaxed)
-                    || settings.deadline.is_some_and(|deadline| Instant::now() + ahead >= deadline)
-                {
-                    flag.store(true, Ordering::Relaxed);
-                }
-            }
-        };
-        tick();
+        let (engines_stop, all_stop, analysis_stop, stage_ends) = Default::default();
+        let (deadline, asked_to_stop) = (settings.deadline, settings.stop.clone());
+        let clock =
+            &Clock { engines_stop, all_stop, analysis_stop, deadline, asked_to_stop, stage_ends };
+        clock.begin_stage(1.0);
         std::thread::scope(|scope| {
             let (_working, ended) = channel::<()>();
             scope.spawn(move || {
                 while ended.recv_timeout(POLL_INTERVAL) == Err(RecvTimeoutError::Timeout) {
-                    tick();
+                    clock.tick(None);
                 }
             });
-            work(&clock)
+            work(clock)
         })
+    }
+
+    /// Begins a stage that may take this part of the time that is left. No work of the last one may
+    /// be in progress, since it would see its flags cleared.
+    pub fn begin_stage(&self, part: f64) {
+        let (now, length) = (Instant::now(), self.time_left().map(|left| left.mul_f64(part)));
+        let reserve = |length: Duration| length.mul_f64(RESERVE).min(LONGEST_RESERVE);
+        self.tick(Some([length.map(|it| now + (it - reserve(it))), length.map(|it| now + it)]));
+    }
+
+    fn tick(&self, new_ends: Option<[Option<Instant>; 2]>) {
+        let mut ends = self.stage_ends.lock().unwrap_or_else(PoisonError::into_inner);
+        *ends = new_ends.unwrap_or(*ends);
+        let (now, is_asked) = (Instant::now(), self.asked_to_stop.load(Ordering::Relaxed));
+        let flags = [&*self.engines_stop, &self.all_stop, &self.analysis_stop];
+        for (flag, end) in flags.into_iter().zip([ends[0], ends[1], self.deadline]) {
+            flag.store(is_asked || end.is_some_and(|end| now >= end), Ordering::Relaxed);
+        }
+    }
+
+    /// For this stage and all later ones; `None` without a deadline.
+    pub fn time_left(&self) -> Option<Duration> {
+        self.deadline.map(|end| end.saturating_duration_since(Instant::now()))
     }
 
     pub fn engines_must_stop(&self) -> bool {

@@ -7,35 +7,41 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::time::Duration;
 
-use floatproof_frontend::Project;
 use floatproof_program::{Condition, FunctionId, Goal, Rules};
 use floatproof_prover::{Prover, guarded};
 
-use crate::clock::Clock;
+use crate::allowance::Allowance;
 use crate::context::Context;
 use crate::engines::NANOSECONDS_PER_RANGE_STEP;
 use crate::ledger::{GoalState, Ledger};
 use crate::{Engines, OpenReason, Outcome, Settings, Verdict, schedule};
 
-/// The part of the time, or of the budget, that goes to proofs under conditions.
-pub(crate) const SHARE: f64 = 0.06;
+/// The part of the time that is kept for proofs under conditions.
+pub(crate) const PART_OF_TIME: f64 = 0.03;
+/// The budget and the patience for the first attempt, as parts of those of the analysis.
+const PART_OF_BUDGET: f64 = 0.06;
+const PART_OF_PATIENCE: f64 = 0.5;
+/// A first pass of at most so many steps is repeated under conditions before any other engine runs.
+const QUICK_STEPS: u64 = 200_000;
 /// The budget for dropping conditions, as a multiple of that for the first attempt.
 const MINIMISING_FACTOR: u32 = 3;
 /// A longer list of conditions is of no use to anyone unless each is known to be needed.
 const MOST_DOUBTFUL: usize = 8;
-/// What an attempt costs besides the steps of its engines.
+/// What an attempt costs besides the steps of its engines, and more for each function of the program.
 const ATTEMPT_COST: Duration = Duration::from_millis(2);
+const COST_PER_FUNCTION: Duration = Duration::from_micros(15);
 
 type Conditions = BTreeSet<Condition>;
+/// Goals, by the roots at which they must be proved again.
+type ByRoots = BTreeMap<Vec<FunctionId>, BTreeSet<Goal>>;
 
-/// The analysis that has ended, on which the attempts build.
-pub(crate) struct Attempts<'a> {
-    pub project: &'a Project,
-    pub rules: &'a Rules,
-    pub settings: &'a Settings,
-    pub clock: &'a Clock,
+/// The analysis on which the attempts build.
+pub(crate) struct Attempts<'a, 'c> {
+    pub context: &'a Context<'c>,
     pub prover: &'a Prover<'a>,
     pub ledger: &'a Ledger,
+    /// The result of [`open_conditions`].
+    pub conditions: &'a Conditions,
 }
 
 /// What an attempt has proved.
@@ -52,6 +58,7 @@ struct Proved {
 /// Goals that are proved under the same conditions.
 struct Group {
     goals: BTreeSet<Goal>,
+    roots: Vec<FunctionId>,
     conditions: Conditions,
     /// Sets of conditions that may not be needed, the next to try at the end.
     doubtful: Vec<Vec<Condition>>,
@@ -65,65 +72,110 @@ pub(crate) fn open_conditions(prover: &Prover) -> Conditions {
     open
 }
 
-impl Attempts<'_> {
+impl Attempts<'_, '_> {
+    /// The open goals that a first pass proves under all conditions; none unless that is quick.
+    pub fn quickly_proved(&self) -> BTreeSet<Goal> {
+        let candidates = (self.prover.steps() <= QUICK_STEPS).then(|| self.candidates());
+        let candidates = candidates.filter(|it| !it.is_empty());
+        candidates.map(|it| self.attempt(&it, self.conditions, None).at_once).unwrap_or_default()
+    }
+
     /// The conditions under which goals that are not proved are safe.
-    pub fn safe_if(&self, budget: Duration) -> BTreeMap<Goal, Conditions> {
-        let all = open_conditions(self.prover);
+    pub fn safe_if(&self, allowance: Allowance) -> BTreeMap<Goal, Conditions> {
+        let (mut candidates, left) = (self.candidates(), self.context.clock.time_left());
+        if let Some(left) = left {
+            self.keep_affordable(&mut candidates, left * self.context.settings.jobs as u32 / 2);
+        }
+        if candidates.is_empty() {
+            return BTreeMap::new();
+        }
+        let budget = left.map_or_else(|| allowance.budget.mul_f64(PART_OF_BUDGET), |it| it / 4);
+        let allowance = allowance.less_patient(PART_OF_PATIENCE).with_budget(budget);
+        let proved = self.attempt(&candidates, self.conditions, Some(allowance));
+        let mut groups = VecDeque::new();
+        for (goals, effort) in
+            [(&proved.at_once, Duration::ZERO), (&proved.with_effort, proved.effort)]
+        {
+            let parts = candidates.iter().map(|(roots, own)| (roots, own & goals));
+            let parts = parts.filter(|(_, goals)| !goals.is_empty());
+            groups.extend(parts.map(|(roots, goals)| self.group(roots, goals, effort)));
+        }
+        self.minimise(groups, allowance, budget * MINIMISING_FACTOR + proved.cost)
+    }
+
+    /// The goals that conditions may help.
+    fn candidates(&self) -> ByRoots {
         let is_candidate = |state: &GoalState| {
             let may_break_one = state.finding.as_ref().is_none_or(|it| it.input.sets_statics());
             may_break_one && state.rejections == 0 && !state.open_roots.is_empty()
         };
-        let candidates = self.ledger.states.iter().filter(|(_, state)| is_candidate(state));
-        let mut relevant = BTreeMap::new();
-        let goals: BTreeSet<Goal> = candidates
-            .filter(|(_, state)| {
-                let mut roots = state.open_roots.iter();
-                roots.any(|&root| {
-                    *relevant.entry(root).or_insert_with(|| self.prover.may_depend_on(root, &all))
-                })
-            })
-            .map(|(&goal, _)| goal)
-            .collect();
-        if goals.is_empty() {
-            return BTreeMap::new();
+        let mut by_open_roots: BTreeMap<&[FunctionId], BTreeSet<Goal>> = BTreeMap::new();
+        for (&goal, state) in self.ledger.states.iter().filter(|(_, state)| is_candidate(state)) {
+            by_open_roots.entry(&state.open_roots).or_default().insert(goal);
         }
-        let proved = self.attempt(&goals, &all, budget);
-        let mut groups = VecDeque::new();
-        for (goals, effort) in
-            [(proved.at_once, Duration::ZERO), (proved.with_effort, proved.effort)]
-        {
-            groups.extend(self.groups(goals, &all, effort));
+        let (mut relevant, mut candidates) = (BTreeMap::new(), ByRoots::new());
+        let mut is_relevant = |&root: &FunctionId| {
+            *relevant
+                .entry(root)
+                .or_insert_with(|| self.prover.may_depend_on(root, self.conditions))
+        };
+        for (open, goals) in by_open_roots {
+            if open.iter().any(&mut is_relevant) {
+                candidates.entry(self.involved_roots(open)).or_default().extend(goals);
+            }
         }
-        self.minimise(groups, budget * MINIMISING_FACTOR)
+        candidates
     }
 
-    /// Groups goals by their roots, which decide what conditions are likely to matter.
-    fn groups(&self, goals: BTreeSet<Goal>, all: &Conditions, effort: Duration) -> Vec<Group> {
-        let mut by_roots: BTreeMap<Vec<FunctionId>, BTreeSet<Goal>> = BTreeMap::new();
-        for goal in goals {
-            by_roots.entry(self.roots_of(goal)).or_default().insert(goal);
+    /// Keeps the cheapest goals whose roots can be analysed in `time`. An attempt that is cut short
+    /// proves next to nothing.
+    fn keep_affordable(&self, candidates: &mut ByRoots, time: Duration) {
+        let own_steps = |root: &FunctionId| self.prover.roots()[root].steps;
+        let all: u64 = self.prover.roots().keys().map(own_steps).sum();
+        // The rest of the first pass went into shared summaries and repetitions.
+        let overhead = self.prover.steps().div_ceil(all.max(1)).max(1);
+        let mut left = (time.as_nanos() / u128::from(NANOSECONDS_PER_RANGE_STEP * overhead)) as u64;
+        let mut sets = Vec::from_iter(candidates.keys().cloned());
+        sets.sort_by_cached_key(|roots| roots.iter().map(own_steps).sum::<u64>());
+        let mut chosen = BTreeSet::new();
+        for roots in sets {
+            let more: u64 = roots.iter().filter(|it| !chosen.contains(*it)).map(own_steps).sum();
+            if let Some(rest) = left.checked_sub(more) {
+                left = rest;
+                chosen.extend(roots);
+            } else {
+                candidates.remove(&roots);
+            }
         }
-        let group = |(roots, goals): (Vec<FunctionId>, BTreeSet<Goal>)| {
-            let named = self.prover.surroundings().named_by(&roots, all);
-            let mut classes: BTreeMap<_, Vec<Condition>> = BTreeMap::new();
-            named.iter().for_each(|&it| classes.entry(it.class()).or_default().push(it));
-            let mut doubtful: Vec<_> = classes.into_values().collect();
-            doubtful.push(all.difference(&named).copied().collect());
-            doubtful.retain(|set| !set.is_empty());
-            Group { goals, conditions: all.clone(), doubtful, effort }
-        };
-        by_roots.into_iter().map(group).collect()
+    }
+
+    /// The roots of some goals decide what conditions are likely to matter.
+    fn group(&self, roots: &[FunctionId], goals: BTreeSet<Goal>, effort: Duration) -> Group {
+        let named = self.prover.surroundings().named_by(roots, self.conditions);
+        let mut classes: BTreeMap<_, Vec<Condition>> = BTreeMap::new();
+        named.iter().for_each(|&it| classes.entry(it.class()).or_default().push(it));
+        let mut doubtful: Vec<_> = classes.into_values().collect();
+        doubtful.push(self.conditions.difference(&named).copied().collect());
+        doubtful.retain(|set| !set.is_empty());
+        Group {
+            goals,
+            roots: roots.to_vec(),
+            conditions: self.conditions.clone(),
+            doubtful,
+            effort,
+        }
     }
 
     /// Drops conditions from each group in turn, until none is doubtful or the budget is spent.
     fn minimise(
         &self,
         mut groups: VecDeque<Group>,
+        allowance: Allowance,
         mut budget: Duration,
     ) -> BTreeMap<Goal, Conditions> {
         let mut found = BTreeMap::new();
         while let Some(mut group) = groups.pop_front() {
-            let may_go_on = !budget.is_zero() && !self.clock.engines_must_stop();
+            let may_go_on = !budget.is_zero() && !self.context.clock.engines_must_stop();
             let Some(dropped) = group.doubtful.pop_if(|_| may_go_on) else {
                 if group.doubtful.is_empty() || group.conditions.len() <= MOST_DOUBTFUL {
                     found.extend(
@@ -137,7 +189,9 @@ impl Attempts<'_> {
             let proved = if fewer.is_empty() {
                 Proved::default()
             } else {
-                self.attempt(&group.goals, &fewer, group.effort * 2)
+                let effort =
+                    (!group.effort.is_zero()).then(|| allowance.with_budget(group.effort * 2));
+                self.attempt(&[(group.roots.clone(), group.goals.clone())].into(), &fewer, effort)
             };
             budget = budget.saturating_sub(proved.cost);
             let goals = &proved.at_once | &proved.with_effort;
@@ -147,6 +201,7 @@ impl Attempts<'_> {
                     goals,
                     conditions: fewer,
                     doubtful: group.doubtful.clone(),
+                    roots: group.roots.clone(),
                     ..group
                 });
             }
@@ -161,10 +216,9 @@ impl Attempts<'_> {
         found
     }
 
-    /// The roots at which a goal must be proved again. A caller of an open entry may have left its
-    /// alarms to that entry, which it cannot do once the entry's conditions rule out its call.
-    fn roots_of(&self, goal: Goal) -> Vec<FunctionId> {
-        let open = &self.ledger.states[&goal].open_roots;
+    /// The roots at which a goal that is `open` at some must be proved again. A caller of an open
+    /// entry may have left its alarms to that entry, which it cannot do once the entry's conditions rule out its call.
+    fn involved_roots(&self, open: &[FunctionId]) -> Vec<FunctionId> {
         let is_involved = |root: &FunctionId| {
             let callees = &self.ledger.callee_entries[root];
             open.iter().any(|it| it == root || callees.contains(it))
@@ -172,13 +226,21 @@ impl Attempts<'_> {
         self.ledger.roots.iter().copied().filter(is_involved).collect()
     }
 
-    /// Tries to prove goals with some conditions accepted. An engine that fails proves nothing.
-    fn attempt(&self, goals: &BTreeSet<Goal>, conditions: &Conditions, budget: Duration) -> Proved {
-        let rules = Rules { accepted: &self.rules.accepted | conditions, ..self.rules.clone() };
-        let open: BTreeMap<Goal, Vec<FunctionId>> =
-            goals.iter().map(|&goal| (goal, self.roots_of(goal))).collect();
-        let wanted: BTreeSet<FunctionId> = open.values().flatten().copied().collect();
-        let stop = || self.clock.engines_must_stop();
+    /// Tries to prove goals with some conditions accepted, by a first pass alone unless there is an
+    /// `allowance`. An engine that fails proves nothing.
+    fn attempt(
+        &self,
+        goals: &ByRoots,
+        conditions: &Conditions,
+        allowance: Option<Allowance>,
+    ) -> Proved {
+        let &Context { project, rules, settings, clock, .. } = self.context;
+        let rules = Rules { accepted: &rules.accepted | conditions, ..rules.clone() };
+        let open =
+            goals.iter().flat_map(|(roots, goals)| goals.iter().map(|&it| (it, roots.clone())));
+        let open: BTreeMap<Goal, Vec<FunctionId>> = open.collect();
+        let wanted: BTreeSet<FunctionId> = goals.keys().flatten().copied().collect();
+        let stop = || clock.engines_must_stop();
         let Ok(mut prover) = guarded(|| self.prover.under(&rules, &wanted, &stop)) else {
             return Proved::default();
         };
@@ -192,16 +254,19 @@ impl Attempts<'_> {
                 .collect()
         };
         let at_once = closed(&ledger);
-        let steps: u64 = prover.roots().values().map(|facts| facts.steps).sum();
-        let engines = Engines { search: false, real_roots: false, ..self.settings.engines };
-        let settings = Settings { engines, native: false, ..self.settings.clone() };
-        let context = Context::new(self.project, &rules, &settings, self.clock);
-        let spent = schedule::run(&context, &mut prover, &mut ledger, budget, &|_| {});
+        let steps = prover.steps();
+        let engines = Engines { search: false, real_roots: false, ..settings.engines };
+        let settings = Settings { engines, native: false, ..settings.clone() };
+        let context = Context::new(project, &rules, &settings, clock);
+        let spent = allowance
+            .map(|it| schedule::run(&context, &mut prover, &mut ledger, &|_| it, &|_| {}))
+            .unwrap_or_default();
         Proved {
             with_effort: &closed(&ledger) - &at_once,
             at_once,
             effort: spent.usefully,
             cost: ATTEMPT_COST
+                + COST_PER_FUNCTION * project.program.functions.len() as u32
                 + spent.total
                 + Duration::from_nanos(steps * NANOSECONDS_PER_RANGE_STEP),
         }

@@ -1,20 +1,24 @@
 //! One analysis from start to end.
 
 use std::collections::BTreeSet;
-use std::time::{Duration, Instant};
 
 use floatproof_frontend::Project;
 use floatproof_program::{Goal, Rules, SiteId};
 use floatproof_prover::Prover;
 
+use crate::allowance::Allowance;
 use crate::clock::Clock;
 use crate::conditional::{self, Attempts};
 use crate::context::Context;
 use crate::ledger::Ledger;
-use crate::{Outcome, Progress, Settings, on_threads, schedule, verdicts};
+use crate::{Finding, Outcome, Progress, Settings, easy_findings, on_threads, schedule, verdicts};
 
-/// The first pass is given up after this part of the time, so that search has some too.
-const FIRST_PASS_PART: f64 = 0.7;
+/// After this part of the time, the first pass assumes the worst of static memory.
+const SETTLING_PART: f64 = 0.7;
+/// After this part it is given up, so that search has some too.
+const FIRST_PASS_PART: f64 = 0.88;
+/// The part of their patience that engines have for goals which are proved under conditions at once.
+const PATIENCE_IF_CONDITIONAL: f64 = 0.2;
 
 /// Decides every check that the entries can reach in the call graph.
 pub fn check(
@@ -48,15 +52,17 @@ pub fn decide(
         Goal::Pass(..) => true,
     };
     assert!(goals.iter().all(is_watched), "a goal is of a kind that is not selected");
-    let first_pass_end = settings.after_part(FIRST_PASS_PART);
     on_threads(settings.jobs, || {
         progress(Progress { checks: goals.len(), ..Progress::default() });
-        let mut prover = Clock::during(settings, |clock| {
-            Prover::first_pass(program, rules, &|| {
-                clock.engines_must_stop() || first_pass_end.is_some_and(|end| Instant::now() >= end)
-            })
-        });
-        run_engines(&mut prover, project, rules, goals, settings, progress)
+        Clock::during(settings, |clock| {
+            let context = Context::new(project, rules, settings, clock);
+            let found = easy_findings::find(&context, goals, progress);
+            clock.begin_stage(FIRST_PASS_PART);
+            let (settle_by, stop) =
+                (settings.after_part(SETTLING_PART), || clock.engines_must_stop());
+            let mut prover = Prover::first_pass_by(program, rules, settle_by, &stop);
+            run_engines(&context, &mut prover, goals, found, progress)
+        })
     })
 }
 
@@ -70,42 +76,47 @@ pub fn check_with(
 ) -> Outcome {
     let goals = rules.checks_at(&project.program, sites.iter().copied()).map(Goal::Raise).collect();
     on_threads(settings.jobs, || {
-        run_engines(prover, project, rules, &goals, settings, &|_| {}).of_checks()
+        Clock::during(settings, |clock| {
+            let context = Context::new(project, rules, settings, clock);
+            run_engines(&context, prover, &goals, Vec::new(), &|_| {}).of_checks()
+        })
     })
 }
 
 /// All that follows the first pass.
 fn run_engines(
+    context: &Context,
     prover: &mut Prover,
-    project: &Project,
-    rules: &Rules,
     goals: &BTreeSet<Goal>,
-    settings: &Settings,
+    found: Vec<(Goal, Finding)>,
     progress: &(dyn Fn(Progress) + Sync),
 ) -> Outcome<Goal> {
+    let &Context { project, rules, settings, clock, .. } = context;
     let mut ledger = Ledger::new(&project.program, prover, rules, goals, settings);
-    let budget = schedule::default_budget(settings, &ledger);
-    let has_conditions = !conditional::open_conditions(prover).is_empty();
-    let share = if has_conditions { 1.0 - conditional::SHARE } else { 1.0 };
-    let unconditional = Settings { deadline: settings.after_part(share), ..settings.clone() };
-    let no_native_run = Clock::during(&unconditional, |clock| {
-        let context = Context::new(project, rules, &unconditional, clock);
-        let known = settings
-            .known_witnesses
-            .iter()
-            .map(|(check, input)| (Goal::Raise(*check), input.clone()));
-        context.confirm(&mut ledger, known.collect());
-        let budget =
-            if settings.deadline.is_some() { Duration::MAX } else { budget.mul_f64(share) };
-        schedule::run(&context, prover, &mut ledger, budget, progress);
-        context.native_failure()
-    });
-    let safe_if = Clock::during(settings, |clock| {
-        let left = settings.deadline.map(|end| end.saturating_duration_since(Instant::now()) / 4);
-        let budget = left.unwrap_or(budget.mul_f64(conditional::SHARE));
-        Attempts { project, rules, settings, clock, prover, ledger: &ledger }.safe_if(budget)
-    });
-    let mut outcome = verdicts::outcome(ledger, prover, rules, settings, no_native_run);
+    for (goal, finding) in found {
+        ledger.note_hit(goal, &finding.input);
+        ledger.accept(goal, finding);
+    }
+    let allowance = Allowance::of(settings, &ledger, clock.time_left());
+    let conditions = &conditional::open_conditions(prover);
+    clock.begin_stage(if conditions.is_empty() { 1.0 } else { 1.0 - conditional::PART_OF_TIME });
+    let known = settings.known_witnesses.iter();
+    let known = known.map(|(check, input)| (Goal::Raise(*check), input.clone()));
+    context.confirm(&mut ledger, known.collect());
+
+    // A goal that a condition settles so easily seldom holds without it. So a short stage may do.
+    let hurried = allowance.less_patient(PATIENCE_IF_CONDITIONAL);
+    let conditional = Attempts { context, prover, ledger: &ledger, conditions }.quickly_proved();
+    let allowance_for = |ledger: &Ledger| {
+        let mut open = ledger.states.iter().filter(|(_, state)| state.is_open()).peekable();
+        let is_settled = open.peek().is_some() && open.all(|(goal, _)| conditional.contains(goal));
+        if is_settled { hurried } else { allowance }
+    };
+    schedule::run(context, prover, &mut ledger, &allowance_for, progress);
+
+    clock.begin_stage(1.0);
+    let safe_if = Attempts { context, prover, ledger: &ledger, conditions }.safe_if(allowance);
+    let mut outcome = verdicts::outcome(ledger, prover, rules, settings, context.native_failure());
     let needs_strict = rules.needs_strict(&project.program);
     conditional::enter(&mut outcome, safe_if, needs_strict);
     outcome

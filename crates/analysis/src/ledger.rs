@@ -46,6 +46,7 @@ impl GoalState {
 }
 
 /// The state of all goals.
+#[derive(Default)]
 pub(crate) struct Ledger {
     pub states: BTreeMap<Goal, GoalState>,
     /// The roots that are worked on, callees before their callers.
@@ -204,6 +205,12 @@ impl Ledger {
         self.states.values().filter(|state| state.is_open()).count()
     }
 
+    fn ordinary_findings(&self) -> impl Iterator<Item = Goal> {
+        let is_ordinary = |it: &Finding| it.input.is_ordinary() && !it.input.sets_statics();
+        let found = self.states.iter().filter(move |(_, it)| it.finding.iter().any(is_ordinary));
+        found.map(|(&goal, _)| goal)
+    }
+
     /// The counts after a round of the engine with this name.
     pub fn progress(&self, after: &'static str) -> Progress {
         let raising = self.states.values().filter(|state| state.finding.is_some()).count();
@@ -227,6 +234,7 @@ impl Ledger {
             sites,
             open_sites,
             after: Some(after),
+            found: self.ordinary_findings().collect(),
         }
     }
 }

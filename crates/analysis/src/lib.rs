@@ -4,18 +4,21 @@
 //! engines, each on the goals that are still open. [`check`] is that for exceptions.
 //!
 //! - `ledger`: what is known of each goal; `verdicts` reads the `outcome` off it.
-//! - `schedule` shares the budget among the `engines`, which share a `context`, and `clock` ends them.
+//! - `schedule` shares an `allowance` among the `engines`, which share a `context`, and `clock` ends them.
+//! - `easy_findings` come before the first pass if time is short.
 //! - `confirm` turns the inputs that they propose into findings.
 //! - `conditional` finds the conditions under which the goals that are left would be safe.
 //! - `explain` adds ranges of operands, and inputs that are safe.
 //!
 //! Internal to floatproof: this interface may change in any release.
 
+mod allowance;
 mod clock;
 mod conditional;
 mod confirm;
 mod context;
 mod decide;
+mod easy_findings;
 mod engines;
 mod explain;
 mod ledger;

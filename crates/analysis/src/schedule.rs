@@ -1,17 +1,27 @@
 //! Shares the budget among the engines, in favour of those that have lately decided the most.
+//!
+//! An engine rests once it has gone without progress for its patience, plus a multiple of the
+//! effort that led to its last progress. The run ends when all rest.
 
 use std::time::{Duration, Instant};
 
 use floatproof_prover::Prover;
 
+use crate::Progress;
+use crate::allowance::Allowance;
 use crate::context::Context;
 use crate::engines::{Engine, Method, Paths, Ranges, Search};
 use crate::ledger::Ledger;
-use crate::{Progress, Settings};
 
-/// The budget without a deadline: a base, and more for each goal that the first pass leaves open.
-const BASE_BUDGET: Duration = Duration::from_secs(3);
-const BUDGET_PER_GOAL: Duration = Duration::from_millis(10);
+/// What each engine may spend without progress on one goal at one root. Its last round may overrun
+/// that, by most with paths, whose rounds grow fastest.
+const PATIENCE_OF_SEARCH: Duration = Duration::from_millis(150);
+const PATIENCE_OF_RANGES: Duration = Duration::from_millis(100);
+const PATIENCE_OF_PATHS: Duration = Duration::from_millis(40);
+/// That multiple. It buys paths two more rounds.
+const STRETCH: u32 = 4;
+/// A round that takes no steps still counts as this, so that such rounds end.
+const LEAST_ROUND: Duration = Duration::from_micros(500);
 /// An engine's weight is this, plus its rate of gains as a fraction of the best engine's.
 const LEAST_WEIGHT: f64 = 0.3;
 /// Paths cost much for each goal, so among this many open ones they get a lower weight.
@@ -31,18 +41,30 @@ struct Slot<'a> {
     charged: f64,
     recent_gains: f64,
     recent_seconds: f64,
+    /// What it may spend without progress on one goal at one root.
+    patience: Duration,
+    /// Its steps in all, and up to the end of its last round with progress.
+    spent: Duration,
+    spent_usefully: Duration,
 }
 
 impl<'a> Slot<'a> {
-    fn new(name: &'static str, engine: impl Engine + 'a, least_weight: f64, charged: f64) -> Self {
+    fn new(name: &'static str, engine: impl Engine + 'a, patience: Duration) -> Self {
         Self {
             name,
             engine: Box::new(engine),
-            least_weight,
-            charged,
+            least_weight: LEAST_WEIGHT,
+            charged: 0.0,
             recent_gains: 0.0,
             recent_seconds: 0.0,
+            patience,
+            spent: Duration::ZERO,
+            spent_usefully: Duration::ZERO,
         }
+    }
+
+    fn rests(&self, patience: Duration) -> bool {
+        self.spent - self.spent_usefully >= patience + self.spent_usefully * STRETCH
     }
 
     fn rate(&self) -> f64 {
@@ -58,30 +80,23 @@ fn slots<'a>(context: &'a Context, prover: &'a mut Prover, ledger: &Ledger) -> V
     }
     let search = on.search.then(|| Search::new(context, ledger)).flatten();
     let mut slots =
-        Vec::from_iter(search.map(|search| Slot::new("search", search, LEAST_WEIGHT, 0.0)));
+        Vec::from_iter(search.map(|search| Slot::new("search", search, PATIENCE_OF_SEARCH)));
     let head_start = HEAD_START_PER_GOAL * open as f64;
     let weight = if open < MANY_GOALS { LEAST_WEIGHT } else { LEAST_WEIGHT_OF_PATHS };
     let methods =
         [(on.symbolic, "symbolic", Method::Solver), (on.real_roots, "roots", Method::RealRoots)];
     let paths = methods.into_iter().filter(|&(on, ..)| on).map(|(_, name, method)| {
-        Slot::new(name, Paths::new(context, prover.statics(), method), weight, head_start)
+        let slot =
+            Slot::new(name, Paths::new(context, prover.statics(), method), PATIENCE_OF_PATHS);
+        Slot { least_weight: weight, charged: head_start, ..slot }
     });
     let paths: Vec<Slot> = paths.collect();
     if on.deep_ranges {
-        slots.push(Slot::new(
-            "deep-ranges",
-            Ranges::new(context.clock, prover),
-            LEAST_WEIGHT,
-            head_start,
-        ));
+        let slot = Slot::new("deep-ranges", Ranges::new(context.clock, prover), PATIENCE_OF_RANGES);
+        slots.push(Slot { charged: head_start, ..slot });
     }
     slots.extend(paths);
     slots
-}
-
-/// The budget for the goals that are open.
-pub(crate) fn default_budget(settings: &Settings, ledger: &Ledger) -> Duration {
-    (BASE_BUDGET + BUDGET_PER_GOAL * ledger.open_count() as u32).mul_f64(settings.effort)
 }
 
 /// How much of a budget was used.
@@ -92,21 +107,26 @@ pub(crate) struct Spent {
     pub usefully: Duration,
 }
 
-/// Runs rounds until no engine has work left, or the budget is spent.
+/// Runs rounds until every engine rests or has no work left, or the budget is spent.
 pub(crate) fn run(
     context: &Context,
     prover: &mut Prover,
     ledger: &mut Ledger,
-    budget: Duration,
+    allowance: &dyn Fn(&Ledger) -> Allowance,
     progress: &(dyn Fn(Progress) + Sync),
 ) -> Spent {
     let settings = context.settings;
     progress(ledger.progress("survey"));
     let mut spent = Spent::default();
     let mut slots = slots(context, prover, ledger);
-    while !context.clock.engines_must_stop() && spent.total < budget {
-        let Some(next) =
-            (0..slots.len()).min_by(|&a, &b| slots[a].charged.total_cmp(&slots[b].charged))
+    loop {
+        let allowance = allowance(ledger);
+        if context.clock.engines_must_stop() || spent.total >= allowance.budget {
+            break;
+        }
+        let patience = allowance.patience(ledger);
+        let awake = (0..slots.len()).filter(|&at| !slots[at].rests(patience(slots[at].patience)));
+        let Some(next) = awake.min_by(|&a, &b| slots[a].charged.total_cmp(&slots[b].charged))
         else {
             break;
         };
@@ -115,6 +135,7 @@ pub(crate) fn run(
             slots.remove(next);
             continue;
         };
+        let counted = counted.max(LEAST_ROUND);
         // Without a deadline nothing may depend on the clock.
         let seconds =
             if settings.deadline.is_some() { start.elapsed() } else { counted }.as_secs_f64();
@@ -123,6 +144,10 @@ pub(crate) fn run(
             spent.usefully = spent.total;
         }
         let own = &mut slots[next];
+        own.spent += counted;
+        if ledger.gains > gains || own.engine.has_advanced() {
+            own.spent_usefully = own.spent;
+        }
         own.recent_gains = own.recent_gains * DECAY + (ledger.gains - gains) as f64;
         own.recent_seconds = own.recent_seconds * DECAY + seconds;
         let best = slots.iter().map(Slot::rate).fold(f64::MIN_POSITIVE, f64::max);

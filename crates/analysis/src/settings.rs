@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
-use floatproof_program::{Check, FunctionId, Input};
+use floatproof_program::{Check, FunctionId, Goal, Input};
 
 /// How much work to do, and on what.
 #[derive(Clone, Debug)]
@@ -12,7 +12,7 @@ pub struct Settings {
     /// When to have finished. Without one, effort is counted in steps and the outcome is the same
     /// for any number of `jobs`.
     pub deadline: Option<Instant>,
-    /// Without a deadline, the budget of steps as a multiple of the default.
+    /// The budget of steps and the patience of the engines, as a multiple of the default.
     pub effort: f64,
     /// The number of threads.
     pub jobs: usize,
@@ -83,7 +83,7 @@ impl Default for Engines {
 }
 
 /// How far an analysis has come.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Progress {
     /// All checks.
     pub checks: usize,
@@ -98,4 +98,6 @@ pub struct Progress {
     /// The engine that has just had a round, by the name that `--without` knows, or `survey` for
     /// the first pass.
     pub after: Option<&'static str>,
+    /// The goals that have a witness which any caller might give.
+    pub found: Vec<Goal>,
 }

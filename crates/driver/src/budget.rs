@@ -19,8 +19,9 @@ use crate::effort::{Effort, Engine};
 /// What it takes to describe a site, and to rerun its findings in arbitrary precision, on average.
 const REPORT_TIME_PER_SITE: Duration = Duration::from_micros(50);
 const CLASSIFYING_TIME_PER_SITE: Duration = Duration::from_micros(800);
-/// How long after the deadline findings are still rerun in arbitrary precision.
-const GRACE_PERIOD: Duration = Duration::from_secs(2);
+/// For this part of the time past the deadline, compilers still run and findings are still rerun in
+/// arbitrary precision. A report that is a little late is worth more than none.
+const GRACE: f64 = 0.05;
 
 /// The limits of a run that has begun.
 pub struct Budget {
@@ -77,7 +78,7 @@ impl Budget {
 
     /// The limits for the compilers.
     pub fn compile_limits(&self) -> CompileLimits {
-        CompileLimits { stop: self.interrupted.clone(), deadline: self.deadline }
+        CompileLimits { stop: self.interrupted.clone(), deadline: self.end_of_grace() }
     }
 
     /// The number of threads.
@@ -142,8 +143,11 @@ impl Budget {
 
     /// The same for work that can only start once the analysis has used up the time.
     pub fn is_past_grace_period(&self) -> bool {
-        let is_late = |end| Instant::now().saturating_duration_since(end) >= GRACE_PERIOD;
-        self.stopped().is_some() || self.deadline.is_some_and(is_late)
+        self.stopped().is_some() || self.end_of_grace().is_some_and(|end| Instant::now() >= end)
+    }
+
+    fn end_of_grace(&self) -> Option<Instant> {
+        self.deadline?.checked_add(self.effort.time?.mul_f64(GRACE))
     }
 
     /// Stops the engines a little below the limit, since they take a moment to notice.

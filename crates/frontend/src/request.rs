@@ -30,8 +30,7 @@ pub struct Request {
     pub options: Options,
     /// Set it to give up, with [`crate::Error::Stopped`].
     pub stop: Arc<AtomicBool>,
-    /// The end of the user's time. Compilers that run long past it are ended, with
-    /// [`crate::Error::OutOfTime`].
+    /// The end of the user's time. Compilers are ended then, with [`crate::Error::OutOfTime`].
     pub deadline: Option<Instant>,
 }
 

@@ -49,6 +49,7 @@ impl<'c> Searcher<'c> {
         let (mut hits, mut spent) = (Vec::new(), 0);
         self.state.start_slice();
         self.queues.iter_mut().for_each(|queue| queue.is_idle = !self.compiled.runtime.is_set_up());
+        self.queues.iter_mut().for_each(|queue| queue.has_advanced = false);
         self.compiled.with_executor(|executor| {
             while spent < budget && !stop.load(Ordering::Relaxed) {
                 let [ordinary, any] = &mut self.queues;
@@ -67,6 +68,11 @@ impl<'c> Searcher<'c> {
             }
         });
         Found { hits, steps: spent.div_ceil(FUEL_PER_STEP) }
+    }
+
+    /// Whether its last slice has reached new code, or has come much nearer to some goal or branch.
+    pub fn has_advanced(&self) -> bool {
+        self.queues.iter().any(|queue| queue.has_advanced)
     }
 
     /// Offers an input to start from. Of an input of another entry it takes the numbers.

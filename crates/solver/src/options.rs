@@ -43,6 +43,8 @@ pub struct Options {
     pub order: Order,
     /// Whether labelling also prunes by the linear relaxation.
     pub relaxation: bool,
+    /// Bit-blasting gives up beyond so many gates. Each takes about 500 bytes in the SAT solver.
+    pub most_gates: usize,
     /// How many threads a hard query may use.
     pub jobs: usize,
     /// The seed of all random choices.
@@ -58,6 +60,7 @@ impl Default for Options {
             epsilon: 0.1,
             order: Order::default(),
             relaxation: true,
+            most_gates: 4_000_000,
             jobs: 1,
             seed: 0,
         }

@@ -8,6 +8,9 @@ use crate::explorer::Explorer;
 use crate::reach::{GoalSet, Reach};
 use crate::solving::Method;
 
+/// Every thread may be in the solver at once, and a larger circuit is hardly ever decided.
+const MOST_GATES: usize = 300_000;
+
 /// What the traversals of one exploration share.
 pub(crate) struct Campaign<'e> {
     pub explorer: &'e Explorer<'e>,
@@ -38,7 +41,7 @@ impl<'e> Campaign<'e> {
         Self {
             explorer,
             entry,
-            options: Options { seed: budget.seed, ..Options::default() },
+            options: Options { seed: budget.seed, most_gates: MOST_GATES, ..Options::default() },
             method,
             reach: Reach::new(&explorer.statics, entry, &goals),
             goals,

@@ -26,6 +26,8 @@ pub struct Exploration {
     /// None meets these within [`Budget::loop_bound`] iterations of each loop and levels of
     /// recursion.
     pub bounded: BTreeSet<Goal>,
+    /// The queries that need more steps, for the goals whose proof lacks nothing else.
+    pub queries_left: usize,
     /// The steps that it took.
     pub steps: u64,
     /// Whether it ended by itself, so that more steps would change nothing.
@@ -67,6 +69,7 @@ impl Explorer<'_> {
         }
 
         let (mut refuted, bounded) = first.refuted(&mut campaign);
+        let queries_left = first.queries_before_proofs(&mut campaign);
         if let Some(deeper) = deeper {
             refuted.add(&deeper.refuted(&mut campaign).0);
         }
@@ -76,6 +79,7 @@ impl Explorer<'_> {
             witnesses,
             refuted: refuted.members().map(|index| goals[index]).collect(),
             bounded: bounded.members().map(|index| goals[index]).collect(),
+            queries_left,
             steps: meter.spent,
             complete: !busy,
         }

@@ -37,12 +37,17 @@ pub(crate) struct Paths<'a, 'p> {
     allowance: u64,
     /// The allowance that each goal has had at each root.
     tried: BTreeMap<(FunctionId, Goal), u64>,
+    /// For each root, the fewest queries that have stood between it and some proofs.
+    queries_left: BTreeMap<FunctionId, usize>,
+    has_advanced: bool,
 }
 
 impl<'a, 'p> Paths<'a, 'p> {
     pub fn new(context: &'a Context<'p>, statics: Statics<'a>, method: Method) -> Self {
         let explorer = Explorer::with_statics(statics);
-        Self { context, explorer, method, allowance: FIRST_ALLOWANCE, tried: BTreeMap::new() }
+        let (allowance, (tried, queries_left, has_advanced)) =
+            (FIRST_ALLOWANCE, Default::default());
+        Self { context, explorer, method, allowance, tried, queries_left, has_advanced }
     }
 
     /// The goals to try at each root with an allowance. A proof needs every root, so a goal starts
@@ -81,6 +86,10 @@ impl<'a, 'p> Paths<'a, 'p> {
 }
 
 impl Engine for Paths<'_, '_> {
+    fn has_advanced(&self) -> bool {
+        self.has_advanced
+    }
+
     fn round(&mut self, ledger: &mut Ledger) -> Option<Duration> {
         let mut tasks = self.tasks(ledger, self.allowance);
         if tasks.is_empty() {
@@ -96,12 +105,17 @@ impl Engine for Paths<'_, '_> {
             .map(|(root, goals)| guarded(|| self.explore(*root, goals)))
             .collect();
 
+        self.has_advanced = false;
         let (mut steps, mut proposals) = (0, Vec::new());
         for ((root, goals), result) in tasks.into_iter().zip(results) {
             let found = result.unwrap_or_else(|message| {
                 ledger.errors.push(InternalError::EngineFailed(root, message));
                 Exploration { complete: true, ..Exploration::default() }
             });
+            let fewest = self.queries_left.entry(root).or_insert(usize::MAX);
+            let is_nearer = (1..*fewest).contains(&found.queries_left);
+            *fewest = if is_nearer { found.queries_left } else { *fewest };
+            self.has_advanced |= is_nearer || !found.refuted.is_empty();
             let had = if found.complete { EXHAUSTED } else { self.allowance };
             self.tried.extend(goals.into_iter().map(|goal| ((root, goal), had)));
             found.refuted.into_iter().for_each(|goal| ledger.close(root, goal));

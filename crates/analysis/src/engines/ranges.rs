@@ -15,17 +15,27 @@ use crate::ledger::Ledger;
 pub(crate) const NANOSECONDS_PER_RANGE_STEP: u64 = 250;
 /// The steps that a goal may have had at one root after the first round.
 const FIRST_ALLOWANCE: u64 = 1_000;
+/// Only the newest hints for a root are kept.
+const MOST_HINTS: usize = 256;
 
 pub(crate) struct Ranges<'a, 'p> {
     clock: &'a Clock,
     prover: &'a mut Prover<'p>,
     allowance: u64,
     failed: BTreeSet<FunctionId>,
+    /// Whether the last round ruled out some goal at some root.
+    has_closed: bool,
 }
 
 impl<'a, 'p> Ranges<'a, 'p> {
     pub fn new(clock: &'a Clock, prover: &'a mut Prover<'p>) -> Self {
-        Self { clock, prover, allowance: FIRST_ALLOWANCE, failed: BTreeSet::new() }
+        Self {
+            clock,
+            prover,
+            allowance: FIRST_ALLOWANCE,
+            failed: BTreeSet::new(),
+            has_closed: false,
+        }
     }
 
     /// Works on the frontier once, and returns the steps; `None` if all of it has had its allowance.
@@ -49,12 +59,16 @@ impl<'a, 'p> Ranges<'a, 'p> {
         for ((root, goals), result) in frontier.into_iter().zip(results) {
             match result {
                 Ok(mut deepened) => {
-                    ledger.hints.entry(root).or_default().append(&mut deepened.hints);
+                    // Search takes none for a root that it has left.
+                    let hints = ledger.hints.entry(root).or_default();
+                    hints.append(&mut deepened.hints);
+                    hints.drain(..hints.len().saturating_sub(MOST_HINTS));
                     steps += deepened.steps;
                     self.prover.accept(deepened);
-                    goals
-                        .difference(&self.prover.open_goals(root))
-                        .for_each(|&goal| ledger.close(root, goal));
+                    for &goal in goals.difference(&self.prover.open_goals(root)) {
+                        ledger.close(root, goal);
+                        self.has_closed = true;
+                    }
                 }
                 Err(message) => {
                     self.failed.insert(root);
@@ -67,12 +81,17 @@ impl<'a, 'p> Ranges<'a, 'p> {
 }
 
 impl Engine for Ranges<'_, '_> {
+    fn has_advanced(&self) -> bool {
+        self.has_closed
+    }
+
     fn round(&mut self, ledger: &mut Ledger) -> Option<Duration> {
         let can_deepen =
             |root, goal| !self.failed.contains(&root) && self.prover.effort(root, goal).is_some();
         if ledger.frontier(can_deepen).is_empty() {
             return None;
         }
+        self.has_closed = false;
         let steps: u64 = std::iter::from_fn(|| self.deepen_frontier(ledger)).sum();
         self.allowance = self.allowance.saturating_mul(2);
         Some(Duration::from_nanos(steps * NANOSECONDS_PER_RANGE_STEP))

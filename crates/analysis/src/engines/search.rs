@@ -42,6 +42,11 @@ impl<'a, 'p> Search<'a, 'p> {
         Some(Self { context, searchers: searchers.collect(), slice: FIRST_SLICE })
     }
 
+    /// The same with a shorter first round, which finds only what is easiest.
+    pub fn starting_at(self, part: f64) -> Self {
+        Self { slice: self.slice * part, ..self }
+    }
+
     /// Adds each new witness to the corpus of its entry and of the neighbouring entries.
     fn seed_neighbours(&mut self, findings: Vec<(Goal, Input)>) {
         let mut seen = HashSet::new();
@@ -66,6 +71,10 @@ impl<'a, 'p> Search<'a, 'p> {
 }
 
 impl Engine for Search<'_, '_> {
+    fn has_advanced(&self) -> bool {
+        self.searchers.iter().any(|(_, searcher)| searcher.has_advanced())
+    }
+
     fn round(&mut self, ledger: &mut Ledger) -> Option<Duration> {
         let wanted = ledger.states.values().filter(|state| state.wants_witness(true));
         let busy: BTreeSet<FunctionId> =

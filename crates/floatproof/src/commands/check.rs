@@ -12,6 +12,7 @@ use floatproof_report::Shard;
 use super::files::ensure_no_source;
 use super::kinds::KindList;
 use super::output::Format;
+use super::so_far::SoFar;
 use super::status::Status;
 use super::terminal::progress_bar;
 use super::verdicts::Presentation;
@@ -58,12 +59,18 @@ pub fn run(arguments: &Arguments, budget: &Budget) -> anyhow::Result<Status> {
     let output = &arguments.presentation.output;
     output.file().map_or(Ok(()), |file| ensure_no_source(&loaded, file))?;
     bar.set_message("analysing");
-    let show = |Progress { checks, raising, safe, sites, open_sites, after }| {
+    let so_far = SoFar::new(&loaded);
+    let show = |Progress { checks, raising, safe, sites, open_sites, after, found }| {
         if let Some(engine) = after.filter(|_| arguments.trace) {
             let seconds = start.elapsed().as_secs_f64();
             let counts =
                 format!("{raising} raise, {safe} safe, {open_sites} of {sites} operations open");
             bar.suspend(|| eprintln!("{seconds:.2} s, after {engine}: {counts}"));
+        }
+        if !bar.is_hidden() {
+            bar.set_prefix(String::from_iter(
+                so_far.lines(&found).iter().map(|it| it.replace(char::is_control, "?") + "\n"),
+            ));
         }
         bar.set_length(checks as u64);
         bar.set_position((raising + safe) as u64);

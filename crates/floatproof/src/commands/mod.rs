@@ -12,6 +12,7 @@ mod manual;
 mod merge;
 mod output;
 mod replay;
+mod so_far;
 mod solve;
 mod status;
 mod terminal;

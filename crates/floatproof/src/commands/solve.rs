@@ -124,6 +124,7 @@ impl Arguments {
             relaxation,
             jobs: self.jobs.get(),
             seed: self.seed,
+            ..Options::default()
         }
     }
 }

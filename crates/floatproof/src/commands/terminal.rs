@@ -26,7 +26,8 @@ fn to_reader(result: io::Result<()>) -> anyhow::Result<()> {
 
 /// A bar on standard error, if that is a terminal. It vanishes when it is dropped.
 pub fn progress_bar() -> ProgressBar {
-    let style = ProgressStyle::with_template("{spinner} {elapsed:>3} [{bar:30}] {wide_msg}");
+    let style =
+        ProgressStyle::with_template("{prefix}{spinner} {elapsed:>3} [{bar:30}] {wide_msg}");
     let style = style.expect("the template is valid").progress_chars("=> ");
     let bar = ProgressBar::new(1).with_style(style).with_finish(ProgressFinish::AndClear);
     bar.set_message("compiling");

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use rustc_hash::FxHashSet;
 
@@ -27,8 +27,6 @@ const CLANG_FLAGS: &str = "-O0 -g -fstandalone-debug -ffp-contract=off \
 const FLANG_FLAGS: &str = "-O0 -g -ffp-contract=off -S -emit-llvm -o -";
 const RUSTC_FLAGS: &str = "--crate-type=lib --emit=llvm-ir=- -g -Copt-level=0 -Cpanic=abort \
     -Ccodegen-units=1 -Clink-dead-code --cap-lints=allow --color=never";
-/// How long compilers may run past the deadline. A late report is worth more than none.
-const GRACE: Duration = Duration::from_secs(10);
 const MACRO_HEADER: &str = "macros.h";
 const SKETCH_HEADER: &str = "sketch.h";
 /// The headers that floatproof supplies, besides that for symbolic macros.
@@ -76,7 +74,7 @@ impl Driver {
             keep_unused: false,
             probes: options.probes,
             stop: request.stop.clone(),
-            cutoff: request.deadline.and_then(|deadline| deadline.checked_add(GRACE)),
+            cutoff: request.deadline,
             cut_short: OnceLock::new(),
         })
     }

@@ -71,6 +71,12 @@ impl<'a> Analyser<'_, 'a> {
                     Some(truth) => {
                         self.follow(frame, state, if truth == 0 { otherwise } else { then })
                     }
+                    // An assumption on each element of an array must not copy the state each time.
+                    None if self.job.observations.broke_assumption
+                        && frame.breaks_assumption(otherwise) =>
+                    {
+                        self.follow_if(frame, state, node, Set::truth(true), then);
+                    }
                     None => {
                         self.follow_if(frame, state.clone(), node, Set::truth(true), then);
                         self.follow_if(frame, state, node, Set::truth(false), otherwise);
@@ -139,6 +145,10 @@ impl<'a> Analyser<'_, 'a> {
         if !frame.wants(edge) {
             return;
         }
+        if frame.breaks_assumption(edge) {
+            self.job.observations.broke_assumption = true;
+            return;
+        }
         let arguments = self.nodes(frame, &mut state, &edge.arguments);
         let mut live =
             frame.layout.live[edge.target].iter().map(|&value| frame.key(value)).peekable();
@@ -167,6 +177,13 @@ impl<'a> Analyser<'_, 'a> {
 }
 
 impl Frame<'_> {
+    /// Whether a run that takes an edge does nothing more, and is no real one.
+    fn breaks_assumption(&self, edge: &Edge) -> bool {
+        let block = &self.body.blocks[edge.target];
+        block.instructions.is_empty()
+            && matches!(block.terminator, Terminator::Stop(Stop::Assumption))
+    }
+
     fn wants(&self, edge: &Edge) -> bool {
         self.wanted.as_ref().is_none_or(|wanted| wanted[edge.target])
     }

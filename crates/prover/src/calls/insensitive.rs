@@ -1,10 +1,11 @@
 //! Context-insensitive summaries, which stand in for calls that cost too much in their own context.
 //!
 //! All jobs share them. Each depends only on its context and on the global invariant, and its steps
-//! are charged to nobody, so it makes no difference which job needs it first.
+//! are charged to no job, so it makes no difference which job needs it first.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use floatproof_program::{FunctionId, Type};
 use floatproof_range::{FloatSet, Piece};
@@ -82,6 +83,7 @@ impl Job<'_> {
             let mut job = Job::new(self.shared, precision, self.budget.stop);
             job.ranges = self.ranges.as_ref().map(|_| Ranges::default());
             let summary = job.run_callee(context);
+            self.shared.steps.fetch_add(job.budget.steps, Ordering::Relaxed);
             Insensitive { summary, observations: job.observations, ranges: job.ranges }
         };
         let insensitive = attempt(Precision::INSENSITIVE);

@@ -1,7 +1,8 @@
 //! What all jobs on one program share.
 
 use std::collections::BTreeSet;
-use std::sync::OnceLock;
+use std::sync::atomic::AtomicU64;
+use std::sync::{Arc, OnceLock};
 
 use floatproof_program::{
     Body, Condition, FunctionId, GlobalId, Goal, IdVec, Op, Program, Rules, SiteId, Stop,
@@ -20,10 +21,12 @@ pub(crate) struct Shared<'p> {
     pub calls: CallGraph,
     pub entries: BTreeSet<FunctionId>,
     pub insensitive: InsensitiveCache,
+    /// The steps of the shared summaries, and of every run of a root in the first pass.
+    pub steps: AtomicU64,
     /// Whether any code throws.
     pub may_unwind: bool,
     globals: IdVec<FunctionId, OnceLock<BTreeSet<GlobalId>>>,
-    layouts: IdVec<FunctionId, OnceLock<Layout>>,
+    layouts: Arc<IdVec<FunctionId, OnceLock<Layout>>>,
 }
 
 impl<'p> Shared<'p> {
@@ -39,8 +42,17 @@ impl<'p> Shared<'p> {
             may_unwind: (program.functions.iter().flat_map(|it| it.body.blocks.iter()))
                 .any(|block| matches!(block.terminator, Terminator::Stop(Stop::Unwind))),
             globals: program.functions.map(|_| OnceLock::new()),
-            layouts: program.functions.map(|_| OnceLock::new()),
+            layouts: Arc::new(program.functions.map(|_| OnceLock::new())),
+            steps: AtomicU64::new(0),
         }
+    }
+
+    /// The same for other rules.
+    pub fn under<'r>(&self, rules: &'r Rules) -> Shared<'r>
+    where
+        'p: 'r,
+    {
+        Shared { layouts: self.layouts.clone(), ..Shared::new(self.program, rules) }
     }
 
     pub fn layout(&self, function: FunctionId, body: &Body) -> &Layout {

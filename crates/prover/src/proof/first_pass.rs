@@ -1,8 +1,13 @@
 //! The first pass: every root once, and again until static memory has an invariant.
+//!
+//! A root that is given up may write anything. After that the invariant holds whatever any root does,
+//! so those that were given up for lack of time need only one analysis each, in any order.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Instant;
 
 use floatproof_program::{FunctionId, Goal, Program, Rules, SiteId};
 use rayon::prelude::*;
@@ -12,6 +17,7 @@ use crate::calls::job::Job;
 use crate::calls::observations::Observations;
 use crate::calls::shared::Shared;
 use crate::precision::Precision;
+use crate::proof::pace::Pace;
 use crate::proof::progress::Progress;
 use crate::proof::prover::{Effects, Failure, Prover, RootFacts};
 use crate::proof::regions::{Region, Regions};
@@ -29,8 +35,40 @@ const MOST_REPEATED_STEPS: u64 = 200_000;
 
 struct RootResult {
     facts: RootFacts,
-    regions: Regions,
+    /// `None` if it was not analysed.
+    regions: Option<Regions>,
     reached: BTreeSet<SiteId>,
+}
+
+impl RootResult {
+    /// A root that was not analysed may write anything.
+    fn failed(failure: Failure) -> Self {
+        let facts = RootFacts {
+            failure: Some(failure),
+            writes_statics: true,
+            calls_stub: true,
+            effects: Arc::new(Effects { writes: Writes::of_any_root(), exits: Vec::new() }),
+            ..RootFacts::default()
+        };
+        Self { facts, regions: None, reached: BTreeSet::new() }
+    }
+}
+
+/// What has happened to the global invariant since the roots were last looked at.
+struct News {
+    objects: BTreeSet<ObjectId>,
+    /// Whether outside code can reach more. That matters even to a run that reads no static.
+    has_grown: bool,
+    /// Whether that is so, or some run has turned out to call a stub.
+    stubs_changed: bool,
+}
+
+impl News {
+    fn outdates(&self, facts: &RootFacts) -> bool {
+        self.has_grown
+            || self.stubs_changed && facts.calls_stub
+            || !facts.read_statics.is_disjoint(&self.objects)
+    }
 }
 
 /// Runs `work`, and turns a panic into its message.
@@ -44,7 +82,17 @@ pub fn guarded<T>(work: impl FnOnce() -> T) -> Result<T, String> {
 impl<'p> Prover<'p> {
     /// Makes the first pass, on the current thread pool.
     pub fn first_pass(program: &'p Program, rules: &'p Rules, stop: Cancel) -> Self {
-        Self::analyse(program, rules, BTreeMap::new(), stop)
+        Self::first_pass_by(program, rules, None, stop)
+    }
+
+    /// The same, but it assumes the worst of static memory if it cannot have an invariant by `settle_by`.
+    pub fn first_pass_by(
+        program: &'p Program,
+        rules: &'p Rules,
+        settle_by: Option<Instant>,
+        stop: Cancel,
+    ) -> Self {
+        Self::analyse(Shared::new(program, rules), &BTreeMap::new(), &Pace::new(settle_by, stop))
     }
 
     /// A first pass of the `wanted` roots by rules that differ only in accepting more conditions.
@@ -72,96 +120,141 @@ impl<'p> Prover<'p> {
             !(wanted.contains(root) || may_gain && writes_globals(facts))
         };
         let kept = self.facts.iter().filter(is_kept).map(|(&root, facts)| (root, facts.clone()));
-        Prover::analyse(self.shared.program, rules, kept.collect(), stop)
+        Prover::analyse(self.shared.under(rules), &kept.collect(), &Pace::new(None, stop))
     }
 
     /// Analyses every root but those whose facts are `kept`.
-    fn analyse(
-        program: &'p Program,
-        rules: &'p Rules,
-        kept: BTreeMap<FunctionId, RootFacts>,
-        stop: Cancel,
-    ) -> Self {
-        let mut prover = Self {
-            shared: Shared::new(program, rules),
-            facts: BTreeMap::new(),
-            progress: BTreeMap::new(),
-            reached: BTreeSet::new(),
-        };
-        prover.analyse_roots(&kept, stop);
+    fn analyse(shared: Shared<'p>, kept: &BTreeMap<FunctionId, RootFacts>, pace: &Pace) -> Self {
+        let (facts, progress, reached) = Default::default();
+        let mut prover = Self { shared, facts, progress, reached };
+        for &function in &prover.shared.rules.setup {
+            prover.run_setup(function, &|| pace.must_settle());
+        }
+        prover.shared.global_invariant.end_setup();
+        for facts in kept.values() {
+            prover.absorb(facts, None);
+        }
+        let mut regions = prover.settle(kept, pace);
+
+        let stopped = prover.facts.iter().filter(|(_, it)| it.failure == Some(Failure::Stopped));
+        let stopped = prover.smallest_first(stopped.map(|(&root, _)| root).collect());
+        for (root, result) in prover.analyse_all(&stopped, pace.stop, &|| ()) {
+            regions.insert(root, prover.enter(root, result));
+        }
+        for (root, own) in regions {
+            let own = own.unwrap_or_else(|| prover.open_everywhere(root));
+            prover.progress.insert(root, Progress::new(own));
+        }
         prover
     }
 
     /// Takes a root's effects into the global invariant, and returns the objects that this changed.
     fn absorb(&mut self, facts: &RootFacts, widening: Option<Widening>) -> BTreeSet<ObjectId> {
         let (invariant, effects) = (&mut self.shared.global_invariant, &facts.effects);
-        invariant.calls_stub |=
-            facts.calls_stub && (facts.failure.is_some() || invariant.surroundings.has_open_stub());
+        if facts.calls_stub && !invariant.calls_stub {
+            invariant.calls_stub =
+                facts.failure.is_some() || invariant.surroundings.has_open_stub();
+        }
         let mut changed = invariant.absorb(&effects.writes, widening);
         changed.extend(effects.exits.iter().flat_map(|exit| invariant.history.add_exit(exit)));
         changed
     }
 
-    fn analyse_roots(&mut self, kept: &BTreeMap<FunctionId, RootFacts>, stop: Cancel) {
-        for &function in &self.shared.rules.setup {
-            self.run_setup(function, stop);
-        }
-        self.shared.global_invariant.end_setup();
-        for facts in kept.values() {
-            self.absorb(facts, None);
-        }
+    /// Analyses roots in rounds until none rests on anything that has changed since. Returns where
+    /// each leaves goals open.
+    fn settle(
+        &mut self,
+        kept: &BTreeMap<FunctionId, RootFacts>,
+        pace: &Pace,
+    ) -> BTreeMap<FunctionId, Option<Regions>> {
         let thresholds =
             Thresholds::of(self.shared.program.functions.iter().map(|function| &function.body));
-        let mut regions: BTreeMap<FunctionId, Regions> = BTreeMap::new();
-        let (mut changed, mut earlier_outside) = (BTreeSet::new(), None);
-        let (mut round, mut has_begun_large) = (0u32, false);
+        let (mut regions, mut changed, mut outside) = (BTreeMap::new(), BTreeSet::new(), None);
+        let (mut round, mut has_begun_large, mut put_off) = (0u32, false, BTreeSet::new());
         loop {
-            changed.append(&mut self.shared.global_invariant.escape());
-            // What outside code can reach matters even to a run that reads nothing from the invariant.
+            let news = self.news(std::mem::take(&mut changed), &mut outside);
             let invariant = &self.shared.global_invariant;
-            let outside = Some((invariant.count_outside(), invariant.calls_stub));
-            let before = std::mem::replace(&mut earlier_outside, outside);
-            let has_grown = before.map(|it| it.0) != outside.map(|it| it.0);
-            let stubs_changed = before != outside;
-            if stubs_changed {
-                self.shared.insensitive.clear();
-            }
-            self.shared.insensitive.outdate(&changed);
-            let mut stale =
-                self.stale_roots(&std::mem::take(&mut changed), stubs_changed, has_grown);
-            stale.retain(|root| !kept.contains_key(root));
-            // If time runs out, the small ones are done.
-            stale.sort_by_cached_key(|&root| self.shared.calls.called_by(root).len());
-            if stale.is_empty() {
-                break;
-            }
-            // Among many roots the small ones settle first. That is most of the invariant, so that
-            // the large ones seldom need a second analysis.
-            let small = stale.partition_point(|&root| {
-                self.shared.calls.called_by(root).len() <= MOST_CALLEES_OF_SMALL
+            let mut stale = invariant.surroundings.roots(invariant.calls_stub);
+            stale.retain(|root| {
+                !kept.contains_key(root) && self.facts.get(root).is_none_or(|it| news.outdates(it))
             });
-            if !has_begun_large && small > 0 && stale.len() - small >= MANY_LARGE_ROOTS {
-                stale.truncate(small);
-            } else if !std::mem::replace(&mut has_begun_large, true) {
-                round = 0;
+            stale.append(&mut put_off);
+            if stale.is_empty() {
+                return regions;
             }
+            put_off.clone_from(&stale);
+            let mut stale = self.smallest_first(stale);
+            if !has_begun_large && !self.put_off_large(&mut stale) {
+                (has_begun_large, round) = (true, 0);
+            }
+            stale.iter().for_each(|root| _ = put_off.remove(root));
             let widening = round
                 .checked_sub(EXACT_ROUNDS)
                 .map(|iteration| Widening { thresholds: &thresholds, iteration });
             round += 1;
-            let queue = stale.into_iter().enumerate().par_bridge();
-            let mut results: Vec<_> =
-                queue.map(|(index, root)| (index, root, self.analyse_root(root, stop))).collect();
-            results.sort_unstable_by_key(|&(index, ..)| index);
-            for (_, root, RootResult { facts, regions: own, reached }) in results {
-                changed.append(&mut self.absorb(&facts, widening));
-                self.reached.extend(reached);
-                self.facts.insert(root, facts);
-                regions.insert(root, own);
+            let count_root = pace.round(stale.len());
+            for (root, result) in self.analyse_all(&stale, &|| pace.must_settle(), &count_root) {
+                changed.append(&mut self.absorb(&result.facts, widening));
+                regions.insert(root, self.enter(root, result));
             }
         }
-        self.progress =
-            regions.into_iter().map(|(root, regions)| (root, Progress::new(regions))).collect();
+    }
+
+    /// Among many roots the mere writers settle first, and then the small ones. That is most of the
+    /// invariant, so that the large ones seldom need a second analysis. Returns whether any is put off.
+    fn put_off_large(&self, roots: &mut Vec<FunctionId>) -> bool {
+        let is_small = |&root: &FunctionId| self.shared.calls.called_by(root).len() <= MOST_CALLEES_OF_SMALL;
+        let small = &roots[..roots.partition_point(is_small)];
+        let mut writers = small.to_vec();
+        writers.retain(|root| self.shared.rules.writers.contains(root));
+        let is_worthwhile = |it: &Vec<_>| !it.is_empty() && roots.len() - it.len() >= MANY_LARGE_ROOTS;
+        let first = [writers, small.to_vec()].into_iter().find(is_worthwhile);
+        first.map(|first| *roots = first).is_some()
+    }
+
+    /// Lets outside code act on the invariant, and drops the shared summaries that no longer hold.
+    /// `outside` is what that code could reach the last time, and whether any run called it.
+    fn news(
+        &mut self,
+        mut objects: BTreeSet<ObjectId>,
+        outside: &mut Option<(usize, bool)>,
+    ) -> News {
+        let invariant = &mut self.shared.global_invariant;
+        objects.append(&mut invariant.escape());
+        let now = (invariant.count_outside(), invariant.calls_stub);
+        let before = outside.replace(now);
+        let stubs_changed = before != Some(now);
+        if stubs_changed {
+            self.shared.insensitive.clear();
+        }
+        self.shared.insensitive.outdate(&objects);
+        News { objects, has_grown: before.is_none_or(|it| it.0 != now.0), stubs_changed }
+    }
+
+    /// If time runs out, the small ones are done.
+    fn smallest_first(&self, roots: BTreeSet<FunctionId>) -> Vec<FunctionId> {
+        let mut roots = Vec::from_iter(roots);
+        roots.sort_by_cached_key(|&root| self.shared.calls.called_by(root).len());
+        roots
+    }
+
+    /// Analyses roots side by side, beginning them in their order. `after_each` hears of their ends.
+    fn analyse_all(
+        &self,
+        roots: &[FunctionId],
+        stop: Cancel,
+        after_each: &(dyn Fn() + Sync),
+    ) -> Vec<(FunctionId, RootResult)> {
+        let queue = roots.iter().enumerate().par_bridge();
+        let results = queue.map(|(index, &root)| (index, (root, self.analyse_root(root, stop))));
+        let results: BTreeMap<_, _> = results.inspect(|_| after_each()).collect();
+        results.into_values().collect()
+    }
+
+    fn enter(&mut self, root: FunctionId, result: RootResult) -> Option<Regions> {
+        self.reached.extend(result.reached);
+        self.facts.insert(root, result.facts);
+        result.regions
     }
 
     /// Takes what a setup function writes into the global invariant.
@@ -174,7 +267,7 @@ impl<'p> Prover<'p> {
             run = self.run_root(function, true, stop);
         }
         let Ok((summary, mut observations, _)) = run else {
-            self.shared.global_invariant.absorb(&Writes::havoc(), None);
+            self.shared.global_invariant.absorb(&Writes::of_any_root(), None);
             return;
         };
         if let Some(exit) = summary.exits.into_iter().reduce(|a, b| a.join(&b, None)) {
@@ -188,37 +281,22 @@ impl<'p> Prover<'p> {
         self.shared.global_invariant.absorb(&observations.writes, None);
     }
 
-    /// The roots that are new, or that rest on something that has changed since their analysis.
-    fn stale_roots(
-        &self,
-        changed: &BTreeSet<ObjectId>,
-        stubs_changed: bool,
-        has_grown: bool,
-    ) -> Vec<FunctionId> {
-        let invariant = &self.shared.global_invariant;
-        let roots = invariant.surroundings.roots(invariant.calls_stub);
-        let is_stale = |root: &FunctionId| {
-            self.facts.get(root).is_none_or(|facts| {
-                has_grown
-                    || stubs_changed && facts.calls_stub
-                    || !facts.read_statics.is_disjoint(changed)
-            })
-        };
-        roots.into_iter().filter(is_stale).collect()
-    }
-
     fn run_root(
         &self,
         root: FunctionId,
         in_setup: bool,
         stop: Cancel,
     ) -> Result<(Summary, Observations, u64), Failure> {
+        if stop() {
+            return Err(Failure::Stopped);
+        }
         for precision in [Precision::FIRST_PASS, Precision::COARSE] {
             let mut job = Job::new(&self.shared, precision, stop);
             job.reporting.in_setup = in_setup;
-            match guarded(|| job.run_entry(&self.root_context(root), None, precision.run_steps))
-                .map_err(Failure::Panic)?
-            {
+            let run =
+                guarded(|| job.run_entry(&self.root_context(root), None, precision.run_steps));
+            self.shared.steps.fetch_add(job.budget.steps, Ordering::Relaxed);
+            match run.map_err(Failure::Panic)? {
                 Ok(summary) => return Ok((summary, job.observations, job.budget.steps)),
                 Err(_) if stop() => return Err(Failure::Stopped),
                 Err(_) => {}
@@ -230,7 +308,7 @@ impl<'p> Prover<'p> {
     fn analyse_root(&self, root: FunctionId, stop: Cancel) -> RootResult {
         let (summary, mut observations, steps) = match self.run_root(root, false, stop) {
             Ok(run) => run,
-            Err(failure) => return self.top_result(root, failure),
+            Err(failure) => return RootResult::failed(failure),
         };
         summary.exits.iter().for_each(|exit| observations.writes.add_results(root, &exit.results));
         let left = summary.exits.iter().map(|exit| self.shared.global_invariant.as_left(exit));
@@ -257,27 +335,17 @@ impl<'p> Prover<'p> {
         };
         let mut regions = Regions::default();
         regions.add(&self.arguments(root), summary.alarms, 0);
-        RootResult { facts, regions, reached: observations.reached.into_iter().collect() }
+        RootResult {
+            facts,
+            regions: Some(regions),
+            reached: observations.reached.into_iter().collect(),
+        }
     }
 
-    /// A root that was not analysed may meet every goal and write anything.
-    fn top_result(&self, root: FunctionId, failure: Failure) -> RootResult {
+    /// A root that was not analysed may meet every goal.
+    fn open_everywhere(&mut self, root: FunctionId) -> Regions {
+        self.reached.extend(self.shared.sites_within(root));
         let goals: Vec<Goal> = self.shared.goals_within(root).into_iter().collect();
-        RootResult {
-            facts: RootFacts {
-                failure: Some(failure),
-                writes_statics: true,
-                calls_stub: true,
-                effects: Arc::new(Effects { writes: Writes::havoc(), exits: Vec::new() }),
-                ..RootFacts::default()
-            },
-            regions: Regions(vec![Region {
-                arguments: self.arguments(root),
-                goals,
-                blocks: None,
-                depth: 0,
-            }]),
-            reached: self.shared.sites_within(root).collect(),
-        }
+        Regions(vec![Region { arguments: self.arguments(root), goals, blocks: None, depth: 0 }])
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use floatproof_environment::Surroundings;
 use floatproof_program::{Check, Condition, FunctionId, Goal, Kind, Position, SiteId};
@@ -82,6 +83,11 @@ impl Prover<'_> {
     /// The functions at which runs can start.
     pub fn roots(&self) -> &BTreeMap<FunctionId, RootFacts> {
         &self.facts
+    }
+
+    /// The steps of the first pass, and of the shared summaries that were made since.
+    pub fn steps(&self) -> u64 {
+        self.shared.steps.load(Ordering::Relaxed)
     }
 
     /// What its proofs allow for.

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use floatproof_environment::{MemberKey, Separation};
-use floatproof_program::{FunctionId, GlobalId, Program};
+use floatproof_program::{FunctionId, GlobalId, Program, Type};
 use floatproof_range::{FloatSet, Piece};
 
 use crate::sets::pointer::{ObjectId, Origin, Pointers, Target};
@@ -26,6 +26,8 @@ pub(crate) struct Remains {
     stored: BTreeMap<MemberKey, FloatSet>,
     /// By the root and the index of the result.
     returned: BTreeMap<(FunctionId, usize), FloatSet>,
+    /// Whether any may be anywhere, since some root was not analysed.
+    anywhere: bool,
 }
 
 fn add<K: Ord>(map: &mut BTreeMap<K, FloatSet>, key: K, set: FloatSet) {
@@ -34,10 +36,17 @@ fn add<K: Ord>(map: &mut BTreeMap<K, FloatSet>, key: K, set: FloatSet) {
 
 impl Remains {
     pub fn is_empty(&self) -> bool {
-        self.stored.is_empty()
+        self.stored.is_empty() && !self.anywhere
+    }
+
+    /// What may be in any scalar of a type.
+    fn in_any(&self, ty: Option<Type>) -> Option<FloatSet> {
+        let Type::Float(format) = ty.filter(|_| self.anywhere)? else { return None };
+        non_finite_part(&FloatSet::full(format).into())
     }
 
     pub fn absorb(&mut self, other: &Self) {
+        self.anywhere |= other.anywhere;
         other.stored.iter().for_each(|(&key, &set)| add(&mut self.stored, key, set));
         other.returned.iter().for_each(|(&key, &set)| add(&mut self.returned, key, set));
     }
@@ -49,7 +58,7 @@ impl Remains {
         separation: Separation,
     ) -> impl Iterator<Item = FloatSet> {
         let fitting = self.stored.iter().filter(move |(own, _)| separation.may_inherit(**own, key));
-        fitting.map(|(_, &set)| set)
+        fitting.map(|(_, &set)| set).chain(self.in_any(Some(key.ty)))
     }
 
     /// What the roots with the types of a function may give as one of their results.
@@ -65,7 +74,7 @@ impl Remains {
             .returned
             .iter()
             .filter(move |((id, at), _)| *at == index && types(*id) == types(like));
-        fitting.map(|(_, &set)| set)
+        fitting.map(|(_, &set)| set).chain(self.in_any(types(like).1.get(index).copied()))
     }
 }
 
@@ -87,6 +96,11 @@ impl Writes {
     /// Anything, anywhere.
     pub fn havoc() -> Self {
         Self { havocked: true, ..Self::default() }
+    }
+
+    /// All that a root which was not analysed may leave behind.
+    pub fn of_any_root() -> Self {
+        Self { remains: Remains { anywhere: true, ..Remains::default() }, ..Self::havoc() }
     }
 
     pub fn add(&mut self, id: ObjectId, mut update: WeakUpdate) {

@@ -216,6 +216,7 @@ impl Observer for Feedback<'_> {
                 objective.close();
                 (self.novelty.is_novel, changed) = (true, true);
             } else if distance < objective.distance {
+                self.queue.has_advanced |= distance < objective.distance - objective.distance / 4;
                 objective.distance = distance;
                 if self.novelty.nearer.last() != Some(&objective_id) {
                     self.novelty.nearer.push(objective_id);

@@ -27,6 +27,7 @@ use crate::compiled::Compiled;
 use crate::convert::to_input;
 use crate::genome::{Gene, Locus};
 use crate::goals::{Hit, Interest};
+use crate::jit::fuel_of;
 use crate::run::{Ending, Executor, MOST_FUEL, Outcome, Trial};
 
 /// The fuel of most runs.
@@ -64,6 +65,8 @@ pub struct FuzzerState {
     /// Whether earlier calls can make a difference.
     sequence: bool,
     shares: FxHashMap<FunctionId, f32>,
+    /// The fuel of most runs, which must last for the longest function without its loops.
+    usual_fuel: u64,
     generator: Generator,
     hints: Vec<Vec<(usize, Datum, Datum)>>,
     /// For each goal and each queue.
@@ -77,11 +80,15 @@ impl FuzzerState {
     pub fn new(compiled: &Compiled<'_>, entry: FunctionId, seed: u64) -> Self {
         let state_writers = compiled.call_graph.state_writers[entry].clone();
         let seed = Locus::owner((seed, &compiled.runtime.code.program.functions[entry].symbol));
+        let (shares, functions) =
+            (compiled.call_graph.shares(entry), &compiled.runtime.code.program.functions);
+        let lengths = shares.keys().map(|&id| functions[id].body.blocks.iter().map(fuel_of).sum());
         Self {
             entry,
+            usual_fuel: (2 * lengths.max().unwrap_or(0_usize) as u64).max(USUAL_FUEL),
             sequence: !state_writers.is_empty(),
             generator: Generator::new(seed, compiled.runtime.code.rules.non_finite, state_writers),
-            shares: compiled.call_graph.shares(entry),
+            shares,
             hints: Vec::new(),
             hit_counts: FxHashMap::default(),
             met: FxHashSet::default(),
@@ -108,6 +115,7 @@ pub struct Fuzzer<'a> {
     executor: &'a mut Executor,
     entry: FunctionId,
     sequence: bool,
+    usual_fuel: u64,
     hints: &'a [Vec<(usize, Datum, Datum)>],
     hit_counts: &'a mut FxHashMap<(Goal, bool), HitCounts>,
     met_undefined: &'a mut FxHashSet<Goal>,
@@ -144,6 +152,7 @@ impl<'a> Fuzzer<'a> {
             executor,
             entry: state.entry,
             sequence: state.sequence,
+            usual_fuel: state.usual_fuel,
             hints: &state.hints,
             hit_counts: &mut state.hit_counts,
             met_undefined: &mut state.met_undefined,
@@ -196,11 +205,11 @@ impl<'a> Fuzzer<'a> {
     /// The fuel for a variant of an input that has used `parent`. Long runs are rare, so that
     /// endless loops cost little and long ones still reach their end.
     fn fuel(&mut self, parent: u64) -> u64 {
-        let mut fuel = USUAL_FUEL;
+        let mut fuel = self.usual_fuel;
         while fuel < MOST_FUEL && self.generator().one_in(10) {
             fuel *= 4;
         }
-        fuel.max(2 * parent).min(MOST_FUEL).min(USUAL_FUEL + self.feedback.queue.spent / 4)
+        fuel.max(2 * parent).min(MOST_FUEL).min(self.usual_fuel + self.feedback.queue.spent / 4)
     }
 
     /// Makes a run, records what was new, and returns its distance from the objective in focus.
@@ -249,7 +258,7 @@ impl<'a> Fuzzer<'a> {
                     continue;
                 }
                 let hit_counts = self.hit_counts.entry((goal, ordinary)).or_default();
-                let is_poor = outcome.fuel > LONG_RUN_FUEL
+                let is_poor = outcome.fuel > LONG_RUN_FUEL.max(self.usual_fuel)
                     || matches!(outcome.ending, Ending::Exhausted | Ending::Failed);
                 if !hit_counts.admits(is_poor) {
                     continue;

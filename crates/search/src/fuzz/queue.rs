@@ -82,6 +82,8 @@ pub struct Queue {
     pub ordinary: bool,
     /// Whether its last slice found nothing open.
     pub is_idle: bool,
+    /// Whether this slice has reached a new point, or has come much nearer to an objective.
+    pub has_advanced: bool,
     pub profiles: Vec<ValueProfile>,
     pub profile_of: FxHashMap<PointId, u32>,
     pub objectives: IdVec<ObjectiveId, Objective>,

@@ -11,10 +11,11 @@ use cranelift_codegen::isa::CallConv;
 use cranelift_frontend::FunctionBuilder;
 use floatproof_float::Format;
 use floatproof_program::{
-    BlockId, Body, Callee, Edge, FunctionId, Id, IdVec, Instruction, Op, Program, Rules,
+    Block, BlockId, Body, Callee, Edge, FunctionId, Id, IdVec, Instruction, Op, Program, Rules,
     Terminator, Type, ValueId,
 };
 
+use super::values::Values;
 use crate::address::{LOCAL_STRIDE, constant_bits};
 use crate::context::{ANSWER, FUEL, Layout, OBJECT_WORDS, STACK_LIMIT, slot_word};
 use crate::point::{PointId, Subject};
@@ -35,6 +36,15 @@ pub(super) fn register(ty: Type) -> ir::Type {
         _ if ty.bytes(8) > 8 => types::I128,
         _ => types::I64,
     }
+}
+
+/// What it costs to run a block, without its callees.
+pub fn fuel_of(block: &Block) -> usize {
+    let costs = block.instructions.iter().map(|step| match step.op {
+        Op::Math(function, _) if function.can_raise() => MATH_FUEL,
+        _ => 1,
+    });
+    costs.sum::<usize>() + block.terminator.edges().len()
 }
 
 /// The type of a function that takes so many words and returns nothing.
@@ -63,7 +73,7 @@ pub(super) struct Translator<'a, 'b> {
     pub builder: &'a mut FunctionBuilder<'b>,
     pub context: Value,
     function: FunctionId,
-    values: IdVec<ValueId, Option<Value>>,
+    values: Values,
     blocks: IdVec<BlockId, ir::Block>,
     /// The address of the first local.
     locals: Option<Value>,
@@ -89,7 +99,7 @@ pub(super) fn translate(
         body,
         context: builder.block_params(start)[0],
         function,
-        values: body.values.map(|_| None),
+        values: Values::new(body),
         blocks: body.blocks.map(|_| builder.create_block()),
         locals: None,
         exhausted: builder.create_block(),
@@ -115,7 +125,7 @@ impl Translator<'_, '_> {
         for (id, block) in self.body.blocks.enumerated() {
             for &parameter in &block.parameters {
                 let ty = register(self.ty(parameter));
-                self.values[parameter] = Some(self.builder.append_block_param(self.blocks[id], ty));
+                self.builder.append_block_param(self.blocks[id], ty);
             }
         }
         let stack = self.builder.ins().get_stack_pointer(types::I64);
@@ -141,11 +151,11 @@ impl Translator<'_, '_> {
     fn block(&mut self, id: BlockId, checks_fuel: bool) {
         let (linkage, block) = (self.linkage, &self.body.blocks[id]);
         self.builder.switch_to_block(self.blocks[id]);
-        let costs = block.instructions.iter().map(|step| match step.op {
-            Op::Math(function, _) if function.can_raise() => MATH_FUEL,
-            _ => 1,
-        });
-        let cost = costs.sum::<usize>() + block.terminator.edges().len();
+        for (index, &parameter) in block.parameters.iter().enumerate() {
+            let value = self.builder.block_params(self.blocks[id])[index];
+            self.values.define(self.builder, parameter, value);
+        }
+        let cost = fuel_of(block);
         // Charging fuel for a tiny block would cost more than the block.
         if checks_fuel || cost > 2 {
             let fuel = self.context_word(FUEL);
@@ -217,7 +227,7 @@ impl Translator<'_, '_> {
             }
             _ => self.arithmetic(step, point),
         };
-        self.values[step.results[0]] = Some(result);
+        self.values.define(self.builder, step.results[0], result);
     }
 
     /// Has Rust do an instruction. For a call it may answer with code to run.
@@ -328,7 +338,7 @@ impl Translator<'_, '_> {
             Some(constant) => {
                 self.constant(constant.ty(), constant_bits(self.linkage.program, constant))
             }
-            None => self.values[id].expect("a definition comes before its uses"),
+            None => self.values.get(self.builder, id),
         }
     }
 
@@ -369,7 +379,8 @@ impl Translator<'_, '_> {
 
     fn take_results(&mut self, step: &Instruction) {
         for (slot, &id) in step.results.iter().enumerate() {
-            self.values[id] = Some(self.slot(slot, self.ty(id)));
+            let value = self.slot(slot, self.ty(id));
+            self.values.define(self.builder, id, value);
         }
     }
 

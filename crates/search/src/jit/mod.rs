@@ -9,6 +9,7 @@
 mod arithmetic;
 mod function;
 mod instrument;
+mod values;
 
 use std::cell::Cell;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -23,6 +24,7 @@ use cranelift_module::{Module, default_libcall_names};
 use floatproof_program::{Callee, FunctionId, IdVec, Op, Program, Rules};
 use rustc_hash::FxHashSet;
 
+pub use self::function::fuel_of;
 use self::function::{Linkage, signature, translate};
 use crate::address::{DYNAMIC_OBJECTS, fixed_objects};
 use crate::context::{Context, Layout};

@@ -28,8 +28,6 @@ use crate::term::{BitOp, MathCall, Op, Term, TermMap, Terms};
 use crate::value::{Sort, mask};
 use crate::worker::{Shared, Worker};
 
-/// About 2 GB in the SAT solver.
-const MAX_GATES: usize = 4_000_000;
 const STEPS_PER_GATE: u64 = 50;
 const STEPS_PER_TICK: u64 = 4;
 
@@ -62,7 +60,7 @@ impl Worker for Blaster<'_> {
         self.adopt_bounds();
         while !meter.must_pause() {
             let size = self.circuit.size();
-            if size > MAX_GATES {
+            if size > self.shared.options.most_gates {
                 return Some(Answer::Unknown(Reason::GaveUp));
             } else if let Some(term) = self.unseen.pop() {
                 self.introduce(term);

@@ -113,6 +113,15 @@ impl<'e> Traversal<'e> {
         (bounded.without(&left[1]), bounded)
     }
 
+    /// How many queries wait for the goals that would be refuted without them.
+    pub fn queries_before_proofs(&self, campaign: &mut Campaign) -> usize {
+        let mut near = self.given.without(&self.open).without(&self.beyond).without(&campaign.met);
+        for path in self.frontier.paths() {
+            near = near.without(&self.ahead(campaign, &path.state));
+        }
+        self.deferred.iter().filter(|query| near.contains(query.goal)).count()
+    }
+
     /// The goals that a path may still reach.
     fn ahead(&self, campaign: &mut Campaign, state: &State) -> GoalSet {
         if state.frames.is_empty() || state.inputs.calls.len() < self.executor.bounds.calls {
