@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::{Earlier, EntryStatus, Group, Report, Verdict};
+use crate::{Check, Earlier, EntryStatus, Group, Report, Standing, Verdict, listed};
 
 impl Report {
     /// Notes on each check and entry what `baseline` said of it. Checks are matched by id.
@@ -34,6 +34,23 @@ impl Report {
             if let EntryStatus::Skipped { known, .. } = &mut entry.status {
                 *known = skipped.contains(entry.function.as_str());
             }
+        }
+    }
+}
+
+impl Check {
+    /// How a check that is not safe compares with the baseline, if that is worth saying.
+    pub(crate) fn baseline_remark(&self) -> Option<String> {
+        match self.baseline {
+            _ if self.verdict.is_safe() => None,
+            Some(Earlier::Safe) => Some("the baseline proved this safe".into()),
+            _ if !self.new_entries.is_empty() => {
+                let names: Vec<String> =
+                    self.new_entries.iter().map(|it| format!("`{it}`")).collect();
+                Some(format!("the baseline has it too, but not by way of {}", listed(&names)))
+            }
+            _ if self.standing() == Standing::Known => Some("known from the baseline".into()),
+            _ => None,
         }
     }
 }

@@ -7,14 +7,14 @@ use floatproof_analysis::Progress;
 use floatproof_describe::pictures;
 use floatproof_driver::{Budget, Effort, check};
 use floatproof_load::{Code, Loaded};
-use floatproof_report::Shard;
+use floatproof_report::{Shard, printable};
 
 use super::files::ensure_no_source;
 use super::kinds::KindList;
 use super::output::Format;
 use super::so_far::SoFar;
 use super::status::Status;
-use super::terminal::progress_bar;
+use super::terminal::{progress_bar, tell};
 use super::verdicts::Presentation;
 
 #[derive(Args)]
@@ -65,11 +65,11 @@ pub fn run(arguments: &Arguments, budget: &Budget) -> anyhow::Result<Status> {
             let seconds = start.elapsed().as_secs_f64();
             let counts =
                 format!("{raising} raise, {safe} safe, {open_sites} of {sites} operations open");
-            bar.suspend(|| eprintln!("{seconds:.2} s, after {engine}: {counts}"));
+            bar.suspend(|| tell(format!("{seconds:.2} s, after {engine}: {counts}")));
         }
         if !bar.is_hidden() {
             bar.set_prefix(String::from_iter(
-                so_far.lines(&found).iter().map(|it| it.replace(char::is_control, "?") + "\n"),
+                so_far.lines(&found).iter().map(|it| printable(it) + "\n"),
             ));
         }
         bar.set_length(checks as u64);

@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod cache;
+mod cargo;
 mod check;
 mod conditions;
 mod configuration;
@@ -11,8 +12,10 @@ mod explain;
 mod formats;
 mod languages;
 mod replay;
+mod report;
 mod sandbox;
 mod shards;
 mod solve;
 mod solver_library;
+mod streams;
 mod withdrawal;

@@ -184,8 +184,9 @@ impl<'p> Prover<'p> {
             }
             put_off.clone_from(&stale);
             let mut stale = self.smallest_first(stale);
-            if !has_begun_large && !self.put_off_large(&mut stale) {
-                (has_begun_large, round) = (true, 0);
+            has_begun_large = has_begun_large || !self.put_off_large(&mut stale);
+            if stale.iter().any(|root| !self.facts.contains_key(root)) {
+                round = 0;
             }
             stale.iter().for_each(|root| _ = put_off.remove(root));
             let widening = round
@@ -203,11 +204,13 @@ impl<'p> Prover<'p> {
     /// Among many roots the mere writers settle first, and then the small ones. That is most of the
     /// invariant, so that the large ones seldom need a second analysis. Returns whether any is put off.
     fn put_off_large(&self, roots: &mut Vec<FunctionId>) -> bool {
-        let is_small = |&root: &FunctionId| self.shared.calls.called_by(root).len() <= MOST_CALLEES_OF_SMALL;
+        let is_small =
+            |&root: &FunctionId| self.shared.calls.called_by(root).len() <= MOST_CALLEES_OF_SMALL;
         let small = &roots[..roots.partition_point(is_small)];
         let mut writers = small.to_vec();
         writers.retain(|root| self.shared.rules.writers.contains(root));
-        let is_worthwhile = |it: &Vec<_>| !it.is_empty() && roots.len() - it.len() >= MANY_LARGE_ROOTS;
+        let is_worthwhile =
+            |it: &Vec<_>| !it.is_empty() && roots.len() - it.len() >= MANY_LARGE_ROOTS;
         let first = [writers, small.to_vec()].into_iter().find(is_worthwhile);
         first.map(|first| *roots = first).is_some()
     }

@@ -6,19 +6,35 @@ use serde_json::{Value, json};
 
 use super::{Outcome, log, rule};
 use crate::condition::accept_with;
-use crate::{Check, Condition, Earlier, Kind, Report, Sources, Standing, counted};
+use crate::text::Detail;
+use crate::{Check, Condition, Earlier, Group, Kind, Report, Sources, Standing, counted};
 
 const HELP: &str = "Guard the operation, or state the real input ranges in floatproof.toml. \
                     `floatproof explain FILE:LINE` shows the inputs for which it is safe.";
 
-/// The findings as a SARIF log. With `open`, undecided and conditional checks are results too.
-pub fn render(report: &Report, sources: &Sources, open: bool) -> String {
+/// The findings as a SARIF log. GitHub opens an alert even for a result that is marked as
+/// suppressed, so those are results only with `all`.
+pub fn render(report: &Report, sources: &Sources, Detail { all, unproved, .. }: Detail) -> String {
     let findings = report.findings().into_iter().map(|(check, _)| check);
-    let is_undecided = |check: &&Check| open && check.finding().is_none() && check.lacks_proof();
-    let results = findings.chain(report.checks.iter().filter(is_undecided));
+    let (mut checks, left_out): (Vec<&Check>, Vec<&Check>) =
+        findings.partition(|check| all || check.suppressed.is_none());
+    let is_undecided = |check: &&Check| check.finding().is_none() && check.lacks_proof();
+    checks.extend(report.checks.iter().filter(|_| all || unproved).filter(is_undecided));
+    let mut results: Vec<Value> = checks.iter().map(|check| result(check, sources)).collect();
+    // The standard wants `suppressions` on all results of a run, or on none (section 3.27.23).
+    if checks.iter().any(|check| check.suppressed.is_some()) {
+        let suppression = |reason| json!({"kind": "external", "justification": reason});
+        for (result, check) in results.iter_mut().zip(checks) {
+            result["suppressions"] = check.suppressed.iter().map(suppression).collect();
+        }
+    }
+    let mut notes = conditions(report);
+    if !left_out.is_empty() {
+        let findings = counted(left_out.len(), "suppressed finding");
+        notes.push(format!("this log leaves out {findings} (--all)"));
+    }
     let rules = Kind::ALL.iter().map(|kind| rule(&kind.to_string(), kind.meaning(), HELP));
-    let results = results.map(|check| result(check, sources)).collect();
-    log(&report.header, rules.collect(), results, conditions(report))
+    log(&report.header, rules.collect(), results, notes)
 }
 
 /// One note for each condition that is not accepted, since its checks may be no results.
@@ -38,9 +54,10 @@ fn conditions(report: &Report) -> Vec<String> {
 fn result(check: &Check, sources: &Sources) -> Value {
     let (level, text) = match check.finding() {
         Some(finding) => (
-            if finding.group() == crate::Group::Remote { "warning" } else { "error" },
+            if finding.group() == Group::Remote { "warning" } else { "error" },
             format!(
-                "{}: {}.\nInput: {}\n{}",
+                "{}{}: {}.\nInput: {}\n{}",
+                if finding.group() == Group::Likely { "Likely fault: " } else { "" },
                 finding.message,
                 finding.cause,
                 finding.witness.text,
@@ -49,16 +66,23 @@ fn result(check: &Check, sources: &Sources) -> Value {
         ),
         None => ("note", check.verdict.describe()),
     };
-    let text = [vec![text], check.condition_remarks()].concat().join("\n");
+    let text = [vec![text], Vec::from_iter(check.baseline_remark()), check.condition_remarks()]
+        .concat()
+        .join("\n");
     let Check { id, place, function, kind, .. } = check;
     let rule = (*kind as usize, &*kind.to_string());
     let mut result = Outcome { rule, level, text, place, function, id }.result(sources);
     result["properties"] = json!(check.verdict);
+    if let Some(finding) = check.finding() {
+        let (group, rank) = match finding.group() {
+            Group::Likely => ("likely", 90),
+            Group::Domain => ("domain", 50),
+            Group::Remote => ("remote", 10),
+        };
+        (result["properties"]["group"], result["rank"]) = (group.into(), rank.into());
+    }
     if !check.safe_if.is_empty() {
         result["properties"]["safe_if"] = json!(check.safe_if);
-    }
-    if let Some(reason) = &check.suppressed {
-        result["suppressions"] = json!([{"kind": "external", "justification": reason}]);
     }
     if let Some(earlier) = check.baseline {
         result["baselineState"] = json!(match earlier {
@@ -76,13 +100,30 @@ mod tests {
     use crate::samples::*;
 
     #[test]
+    fn results_are_ranked_by_their_groups() {
+        let verdicts = [forged(), raises(true), near_miss()];
+        let checks = (1..).zip(verdicts).map(|(line, it)| check(line, Kind::Contract, it));
+        let text = render(&report(checks.collect()), &Sources::default(), Detail::default());
+        let log: Value = serde_json::from_str(&text).unwrap();
+        let run = &log["runs"][0];
+        let row = |it: &Value| json!([it["properties"]["group"], it["level"], it["rank"]]);
+        let rows: Value = run["results"].as_array().unwrap().iter().map(row).collect();
+        let expected =
+            [("likely", "error", 90), ("domain", "error", 50), ("remote", "warning", 10)];
+        assert_eq!(rows, json!(expected));
+        let rule = run["results"][0]["ruleIndex"].as_u64().unwrap() as usize;
+        assert_eq!(run["tool"]["driver"]["rules"][rule]["id"], "contract");
+    }
+
+    #[test]
     fn a_result_has_a_uri_character_columns_and_the_checks_id() {
         let mut finding = check(1, Kind::Invalid, raises(true));
         finding.place.file = "my src/é.c".into();
         let sources = Sources::default();
         sources.insert("my src/é.c", "/* é */ y=sqrt(x);");
         let report = report(vec![finding, check(2, Kind::Invalid, SAFE)]);
-        let log: Value = serde_json::from_str(&render(&report, &sources, true)).unwrap();
+        let log: Value =
+            serde_json::from_str(&render(&report, &sources, Detail::default())).unwrap();
         let [result] = &log["runs"][0]["results"].as_array().unwrap()[..] else { panic!("{log}") };
         let location = &result["locations"][0]["physicalLocation"];
         assert_eq!(location["artifactLocation"]["uri"], "my%20src/%C3%A9.c");
