@@ -108,7 +108,8 @@ impl Attempts<'_, '_> {
     fn candidates(&self) -> ByRoots {
         let is_candidate = |state: &GoalState| {
             let may_break_one = state.finding.as_ref().is_none_or(|it| {
-                it.input.sets_statics() || !forgeries(&self.context.project.program, &it.input).is_empty()
+                it.input.sets_statics()
+                    || !forgeries(&self.context.project.program, &it.input).is_empty()
             });
             may_break_one && state.rejections == 0 && !state.open_roots.is_empty()
         };

@@ -29,5 +29,5 @@ pub use explanation::render_explanation;
 pub use header::{header, header_without_code};
 pub use objective::path_error;
 pub use picture::pictures;
-pub use test_program::{TestProgram, test_program};
 pub use regression::{cpp_test, rust_test};
+pub use test_program::{TestProgram, test_program};

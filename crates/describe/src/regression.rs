@@ -23,11 +23,20 @@ fn flag(kind: Kind) -> Option<&'static str> {
 }
 
 /// The first line of the test's comment, once it is known that the code is in this language.
-fn title(loaded: &Loaded, input: &Input, check: Check, language: Language) -> anyhow::Result<String> {
+fn title(
+    loaded: &Loaded,
+    input: &Input,
+    check: Check,
+    language: Language,
+) -> anyhow::Result<String> {
     let (program, units) = (&loaded.project.program, &loaded.project.listing.units);
     let mut called = input.calls.iter().map(|call| &program.functions[call.function]);
     let other = called.find(|it| units[it.unit].recipe.language != language);
-    ensure!(other.is_none(), "`{}` is not written in {language:?}", other.map_or("", |it| &it.name));
+    ensure!(
+        other.is_none(),
+        "`{}` is not written in {language:?}",
+        other.map_or("", |it| &it.name)
+    );
     let place = loaded.place(program.sites[check.site].position);
     Ok(comment_text(&format!("Raises `{}` at {place}. Written by floatproof.", check.kind.name())))
 }
@@ -37,19 +46,38 @@ fn indented(lines: impl IntoIterator<Item = String>, depth: usize) -> String {
 }
 
 /// A C++ program, to be saved as the absolute `path`, that includes the source.
-pub fn cpp_test(loaded: &Loaded, input: &Input, check: Check, path: &Path) -> anyhow::Result<String> {
+pub fn cpp_test(
+    loaded: &Loaded,
+    input: &Input,
+    check: Check,
+    path: &Path,
+) -> anyhow::Result<String> {
     let (program, title) = (&loaded.project.program, title(loaded, input, check, Language::Cpp)?);
     let entry = &program.functions[input.calls[input.calls.len() - 1].function];
-    let (recipe, folder) = (&loaded.project.listing.units[entry.unit].recipe, path.parent().unwrap_or(path));
+    let (recipe, folder) =
+        (&loaded.project.listing.units[entry.unit].recipe, path.parent().unwrap_or(path));
     let file = path.file_name().unwrap_or_default().to_string_lossy();
-    let command = format!("c++ -O0 -ffp-contract=off {}{}", source_flags(recipe, folder), shell_words::quote(&file));
-    let setup = loaded.rules.setup_before(input).iter().filter(|id| loaded.project.own_setup.contains(id));
+    let command = format!(
+        "c++ -O0 -ffp-contract=off {}{}",
+        source_flags(recipe, folder),
+        shell_words::quote(&file)
+    );
+    let setup =
+        loaded.rules.setup_before(input).iter().filter(|id| loaded.project.own_setup.contains(id));
     let setup = setup.map(|&id| &program.functions[id]);
-    let mut lines = Vec::from_iter(setup.map(|it| format!("{}{};", it.name, if it.is_driver() { "" } else { "()" })));
+    let mut lines = Vec::from_iter(
+        setup.map(|it| format!("{}{};", it.name, if it.is_driver() { "" } else { "()" })),
+    );
     lines.push("std::feclearexcept(FE_ALL_EXCEPT);".into());
     lines.extend(in_cpp(program, input)?);
-    lines.push(format!("const bool raised = {};", flag(check.kind).map_or("false".into(), |it| format!("std::fetestexcept({it}) != 0"))));
-    if entry.source_result.is_some_and(|it| matches!(program.source_types[it].shape, Shape::Float(_))) {
+    lines.push(format!(
+        "const bool raised = {};",
+        flag(check.kind).map_or("false".into(), |it| format!("std::fetestexcept({it}) != 0"))
+    ));
+    if entry
+        .source_result
+        .is_some_and(|it| matches!(program.source_types[it].shape, Shape::Float(_)))
+    {
         lines.push(format!(r#"std::printf("{RESULT} = %.17g\n", double({RESULT}));"#));
     }
     let kind = check.kind.name();
@@ -72,7 +100,9 @@ pub fn rust_test(loaded: &Loaded, input: &Input, check: Check) -> anyhow::Result
     let home = entry.position.map(|it| loaded.place(it).file).unwrap_or_default();
     let lenient = Rules { kinds: Kinds::NONE, ..loaded.rules.clone() };
     let run = Interpreter::new(program, &lenient).run(input);
-    let is_float = entry.source_result.is_some_and(|it| matches!(program.source_types[it].shape, Shape::Float(_)));
+    let is_float = entry
+        .source_result
+        .is_some_and(|it| matches!(program.source_types[it].shape, Shape::Float(_)));
     let returned = run.results.get(input.calls.len() - 1).filter(|_| is_float);
     let mut lines = in_rust(program, input)?;
     match (returned.map(Vec::as_slice), flag(check.kind)) {
@@ -93,7 +123,10 @@ pub fn rust_test(loaded: &Loaded, input: &Input, check: Check) -> anyhow::Result
                 format!("feclearexcept({name});"),
             ];
             lines.splice(..0, start);
-            lines.push(format!(r#"assert_eq!(fetestexcept({name}), 0, "{} was raised");"#, check.kind.name()));
+            lines.push(format!(
+                r#"assert_eq!(fetestexcept({name}), 0, "{} was raised");"#,
+                check.kind.name()
+            ));
         }
         _ => {}
     }

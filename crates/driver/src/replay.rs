@@ -132,7 +132,9 @@ pub fn reproducer(
     let run = Interpreter::new(&loaded.project.program, &loaded.rules).run(&input);
     let check = successor(loaded, old, &run).context("the input no longer raises anything")?;
     match language {
-        TestLanguage::C => Ok(floatproof_native::reproducer(&loaded.project, &loaded.rules, &input, check, path)?),
+        TestLanguage::C => {
+            Ok(floatproof_native::reproducer(&loaded.project, &loaded.rules, &input, check, path)?)
+        }
         TestLanguage::Cpp => cpp_test(loaded, &input, check, path),
         TestLanguage::Rust => rust_test(loaded, &input, check),
     }

@@ -6,8 +6,8 @@
 use floatproof_program::Signedness::{Signed, Unsigned};
 use floatproof_program::{
     Aliasing, BlockId, Body, Builder, Cast, Constant, Field, FunctionId, IntOp, IntPredicate,
-    NondetReason, Op, Passing, Program, Shape, SourceParameter, SourceType, SourceTypeId, Stop, Terminator, Type,
-    ValueId,
+    NondetReason, Op, Passing, Program, Shape, SourceParameter, SourceType, SourceTypeId, Stop,
+    Terminator, Type, ValueId,
 };
 
 use crate::names::is_constructor;
@@ -273,7 +273,8 @@ impl Tester<'_> {
                 self.require(is_full);
                 let rises = self.rises(start, finish);
                 self.require(rises);
-                let [has_start, has_end] = [start, finish].map(|it| self.is(IntPredicate::NotEqual, it, 0));
+                let [has_start, has_end] =
+                    [start, finish].map(|it| self.is(IntPredicate::NotEqual, it, 0));
                 let agree = self.code.compare(IntPredicate::Equal, has_start, has_end);
                 self.require(agree);
             }
@@ -303,15 +304,25 @@ impl Tester<'_> {
     /// Whether the distance between two pointers is not negative, as `size()` computes it.
     fn rises(&mut self, start: ValueId, finish: ValueId) -> ValueId {
         let word = Type::Int(8 * self.program.target.pointer_bytes);
-        let [finish, start] = [finish, start].map(|it| self.code.emit(Op::Cast(Cast::PointerToInt, it), word));
-        let (distance, zero) = (self.code.arithmetic(IntOp::Sub, finish, start), self.code.constant(Constant::zero(word)));
+        let [finish, start] =
+            [finish, start].map(|it| self.code.emit(Op::Cast(Cast::PointerToInt, it), word));
+        let (distance, zero) = (
+            self.code.arithmetic(IntOp::Sub, finish, start),
+            self.code.constant(Constant::zero(word)),
+        );
         self.code.compare(IntPredicate::LessOrEqual(Signed), zero, distance)
     }
 
     /// A reference to a constant vector leads to one that is constructed, so proofs may use this.
-    fn test_constant_vector(&mut self, parameter: &SourceParameter, arguments: &[ValueId]) -> Option<()> {
+    fn test_constant_vector(
+        &mut self,
+        parameter: &SourceParameter,
+        arguments: &[ValueId],
+    ) -> Option<()> {
         let types = &self.program.source_types;
-        let Shape::Pointer { target: Some(ty), read_only: true, nullable: false } = types[parameter.source_type].shape else {
+        let Shape::Pointer { target: Some(ty), read_only: true, nullable: false } =
+            types[parameter.source_type].shape
+        else {
             return None;
         };
         let index = parameter.passing.scalars().next().filter(|_| is_vector(&types[ty].name))?;

@@ -23,7 +23,9 @@ mod runner;
 mod toolchain;
 mod wire;
 
-pub use c::{Harness, Output, Scenario, Unwritable, comment_text, included_path, source_flags, reproducer};
+pub use c::{
+    Harness, Output, Scenario, Unwritable, comment_text, included_path, reproducer, source_flags,
+};
 pub use error::BuildError;
 pub use libraries::linked_files;
 pub use run::{Ending, Run};

@@ -192,7 +192,9 @@ impl Writer {
             Datum::Float(value) => (code, value.to_memory()),
             Datum::Null => (code, 0),
             Datum::Object(id) => (code & 0xff | Class::Object as u64, id.0.into()),
-            Datum::Within(id, bytes) => (code & 0xff | Class::Object as u64, u128::from(bytes) << 64 | u128::from(id.0)),
+            Datum::Within(id, bytes) => {
+                (code & 0xff | Class::Object as u64, u128::from(bytes) << 64 | u128::from(id.0))
+            }
             Datum::UnknownFunction => (code & 0xff | Class::Function as u64, 0),
         };
         self.0.extend([code, bits as u64, (bits >> 64) as u64]);

@@ -154,7 +154,9 @@ impl Datum {
         match self {
             Datum::Int { width, .. } => Type::Int(width),
             Datum::Float(value) => Type::Float(value.format()),
-            Datum::Null | Datum::Object(_) | Datum::Within(..) | Datum::UnknownFunction => Type::Pointer,
+            Datum::Null | Datum::Object(_) | Datum::Within(..) | Datum::UnknownFunction => {
+                Type::Pointer
+            }
         }
     }
 }

@@ -125,6 +125,9 @@ impl Finding {
     pub fn remarks(&self) -> Vec<String> {
         let mut remarks = self.notes.clone();
         remarks.extend(self.precondition.iter().map(|it| it.remark(&self.witness.function)));
+        if !self.forged.is_empty() {
+            remarks.push(format!("the input is forged: it {}", self.forged.join(", and ")));
+        }
         if !self.rests_on.is_empty() {
             remarks.push(format!(
                 "rests on {}; if that cannot happen, say so in floatproof.toml",

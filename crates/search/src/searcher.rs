@@ -92,7 +92,8 @@ impl<'c> Searcher<'c> {
     /// Whether its last slice has reached new code, or has come much nearer to some goal or branch.
     /// Drift shows no such signs before the fault, so the first long runs count as an advance.
     pub fn has_advanced(&self) -> bool {
-        let awaits_drift = self.state.has_state() && !self.queues[0].is_idle && self.drift.is_young();
+        let awaits_drift =
+            self.state.has_state() && !self.queues[0].is_idle && self.drift.is_young();
         awaits_drift || self.queues.iter().any(|queue| queue.has_advanced)
     }
 

@@ -1,7 +1,9 @@
 //! How declared types lie in parameters and in memory.
 
 use floatproof_environment::vector_end;
-use floatproof_program::{Datum, FunctionId, InputObjectId, Passing, Program, Shape, SourceParameter, SourceTypeId, Type};
+use floatproof_program::{
+    Datum, FunctionId, InputObjectId, Passing, Program, Shape, SourceParameter, SourceTypeId, Type,
+};
 
 use crate::image::Image;
 
@@ -69,7 +71,12 @@ pub(crate) fn extent(program: &Program, ty: SourceTypeId, room: u64) -> u64 {
 }
 
 /// The elements of the `std::vector` at an offset, if it has an object for them, and their number.
-pub(crate) fn vector(program: &Program, image: &Image, offset: u64, ty: SourceTypeId) -> Option<(Option<InputObjectId>, u64)> {
+pub(crate) fn vector(
+    program: &Program,
+    image: &Image,
+    offset: u64,
+    ty: SourceTypeId,
+) -> Option<(Option<InputObjectId>, u64)> {
     let word = u64::from(program.target.pointer_bytes);
     let size = vector_end(program, ty, word)?.element_size.max(1);
     Some(match [offset, offset + word].map(|at| image.load(at, Type::Pointer)) {

@@ -49,11 +49,17 @@ impl<'a, 'p> Search<'a, 'p> {
         Self { slice: self.slice * part, ..self }
     }
 
-    /// Adds each new witness to the corpus of its entry and of the neighbouring entries.
+    /// Adds each new witness to the corpus of its entry, its entry's driver and its neighbours.
     fn seed_neighbours(&mut self, findings: Vec<(Goal, Input)>) {
         let mut seen = HashSet::new();
         for (_, input) in findings.iter().filter(|(_, input)| seen.insert(input)) {
             let entry = input.calls.last().map(|call| call.function);
+            let drivers = &self.context.project.program.callers.drivers;
+            for (id, searcher) in &mut self.searchers {
+                if drivers.get(id).is_some_and(|it| Some(it.target) == entry) {
+                    searcher.add_seed(input);
+                }
+            }
             let Some(own) = self.searchers.iter().position(|(it, _)| Some(*it) == entry) else {
                 continue;
             };

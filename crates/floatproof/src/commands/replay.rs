@@ -47,12 +47,15 @@ pub fn run(arguments: &Arguments, budget: &Budget) -> anyhow::Result<Status> {
         (TestLanguage::Cpp, &arguments.emit_cpp),
         (TestLanguage::Rust, &arguments.emit_rust),
     ];
-    if let Some((language, path)) = tests.into_iter().find_map(|(it, path)| Some((it, path.as_ref()?))) {
+    if let Some((language, path)) =
+        tests.into_iter().find_map(|(it, path)| Some((it, path.as_ref()?)))
+    {
         let [(check, finding)] = findings[..] else {
             bail!("a test holds one finding, but the report has {}; give an id", findings.len());
         };
         ensure_no_source(&loaded, path)?;
-        let text = reproducer(&loaded, check, &finding.witness, (language, &std::path::absolute(path)?))?;
+        let text =
+            reproducer(&loaded, check, &finding.witness, (language, &std::path::absolute(path)?))?;
         write_file(path, &text)?;
         tell(format!("wrote {}; its first comment says how to use it", path.display()));
         return Ok(Status::Success);

@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod cache;
+mod callers;
 mod cargo;
 mod check;
 mod conditions;

@@ -84,7 +84,9 @@ impl Writer<'_, '_> {
                 self.object(id, target, name)
             }
             (Datum::Object(id), _) => self.object(id, None, name),
-            (Datum::Within(id, bytes), _) => format!("(void *)((char *){} + {bytes})", self.object(id, None, name)),
+            (Datum::Within(id, bytes), _) => {
+                format!("(void *)((char *){} + {bytes})", self.object(id, None, name))
+            }
         }
     }
 

@@ -14,8 +14,10 @@ impl Writer<'_, '_> {
             return known.clone();
         }
         let program = self.harness.program;
-        let state = &program.globals[program.callers.object_types[instance.ty].instances[instance.number]];
-        let name = self.new_name(if matches!(name, "this" | "self" | "") { "object" } else { name });
+        let state =
+            &program.globals[program.callers.object_types[instance.ty].instances[instance.number]];
+        let name =
+            self.new_name(if matches!(name, "this" | "self" | "") { "object" } else { name });
         let ty = state.source_type.and_then(|it| self.type_name(it, self.sees_types));
         let pointer = declare(ty.as_deref().unwrap_or("void"), &format!("*{name}"));
         self.declarations.push(format!("{pointer} = __builtin_calloc(1, {});", state.room()));
@@ -46,8 +48,15 @@ impl Writer<'_, '_> {
         }
         let given = parameter.passing.scalars().next().and_then(|at| call.arguments.get(at));
         if let (Some(&Datum::Object(id)), true) = (given, made.is_some()) {
-            let lvalue = Lvalue { name: name.clone(), ty: target.filter(|_| self.sees_types), indexed: true };
-            self.input.objects[id].cells.iter().for_each(|&cell| filling.extend(self.store(&lvalue, cell, true)));
+            let lvalue = Lvalue {
+                name: name.clone(),
+                ty: target.filter(|_| self.sees_types),
+                indexed: true,
+            };
+            self.input.objects[id]
+                .cells
+                .iter()
+                .for_each(|&cell| filling.extend(self.store(&lvalue, cell, true)));
         }
         match (target, &parameter.passing) {
             (None, _) if self.sees_types => Ok(Some(format!("*{name}"))),
@@ -60,7 +69,9 @@ impl Writer<'_, '_> {
     pub fn keeping(&mut self, call: &Call, expression: &str) -> Result<String, Unwritable> {
         let program = self.harness.program;
         let function = &program.functions[call.function];
-        let Some((instance, None)) = program.callers.drivers.get(&call.function).and_then(|it| it.made) else {
+        let Some((instance, None)) =
+            program.callers.drivers.get(&call.function).and_then(|it| it.made)
+        else {
             return Ok(format!("{expression};"));
         };
         let name = self.instance(instance, "");

@@ -84,7 +84,8 @@ impl Writer<'_, '_> {
         }
         let answers = &program.callers.setup.answers;
         if !(answers.nondets.is_empty() && answers.stub_calls.is_empty()) {
-            self.caveats.insert("setup waits for hardware, which this file does not stand in for".into());
+            self.caveats
+                .insert("setup waits for hardware, which this file does not stand in for".into());
         }
         let mut filling = Vec::new();
         self.calls(run, &mut scenario, &mut filling)?;

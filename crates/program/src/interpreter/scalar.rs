@@ -141,7 +141,9 @@ impl From<Datum> for Scalar {
             Datum::Float(value) => Scalar::Float(value),
             Datum::Null => Scalar::Pointer(Pointer::NULL),
             Datum::Object(id) => Scalar::Pointer(Pointer::to(Base::Input(id))),
-            Datum::Within(id, bytes) => Scalar::Pointer(Pointer::to(Base::Input(id)).plus(bytes.into())),
+            Datum::Within(id, bytes) => {
+                Scalar::Pointer(Pointer::to(Base::Input(id)).plus(bytes.into()))
+            }
             Datum::UnknownFunction => Scalar::Pointer(Pointer::to(Base::UnknownFunction)),
         }
     }

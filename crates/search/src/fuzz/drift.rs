@@ -10,7 +10,7 @@ use floatproof_program::interpreter::{self, Taint};
 
 use super::generator::{FillMode, Generator};
 use super::queue::Queue;
-use super::{FuzzerState, INTERPRETER_COST, counts, nearest};
+use super::{FuzzerState, INTERPRETER_COST, counts};
 use crate::compiled::Compiled;
 use crate::fitness::{Observation, widest_windows};
 use crate::genome::{Domain, Gene, Locus};
@@ -77,7 +77,7 @@ impl Observer for Watcher<'_> {
 
     fn generate(&mut self, _: Locus, domain: Domain, field: InputField, earlier: &[Gene]) -> u128 {
         match domain {
-            Domain::Float(_) => self.generator.at_rest(domain),
+            Domain::Float(format) => self.generator.at_rest(format),
             Domain::Count(_) => 0,
             _ => self.generator.generate(domain, field, earlier),
         }
@@ -85,21 +85,6 @@ impl Observer for Watcher<'_> {
 
     fn may_forge(&self) -> bool {
         false
-    }
-}
-
-impl Generator {
-    /// A value that a sensor or a time step has for long: mostly nothing, or a unit along one axis.
-    fn at_rest(&mut self, domain: Domain) -> u128 {
-        let Domain::Float(format) = domain else { return 0 };
-        let value = match self.below(10) {
-            0..=3 => 0.0,
-            4..=5 => self.pick(&[1.0, 1.0, -1.0]),
-            6..=7 => self.pick(&[0.001, 0.01, 0.1, 0.5, 10.0, 100.0]),
-            8 => self.float_constant(),
-            _ => return self.any(domain),
-        };
-        self.admit(nearest(format, value))
     }
 }
 
@@ -192,8 +177,8 @@ fn candidate(generator: &mut Generator, queue: &Queue) -> (Vec<Gene>, Steady) {
         for gene in &mut genes {
             match gene.domain {
                 Domain::Count(_) if gene.locus != Locus::EARLIER_CALLS => gene.bits = 0,
-                Domain::Float(_) if rests && gene.locus.call <= 1 && generator.one_in(2) => {
-                    gene.bits = generator.at_rest(gene.domain);
+                Domain::Float(format) if rests && gene.locus.call <= 1 && generator.one_in(2) => {
+                    gene.bits = generator.at_rest(format);
                 }
                 _ => {}
             }

@@ -45,7 +45,7 @@ impl Fuzzer<'_> {
                 generator.fill_mode = generator.pick(&[
                     FillMode::Random,
                     FillMode::Random,
-                    FillMode::Random,
+                    if self.sequence { FillMode::AtRest } else { FillMode::Random },
                     FillMode::Repeat,
                 ]);
                 genes.clear();
@@ -91,7 +91,11 @@ impl Fuzzer<'_> {
         while !self.is_over()
             && let Some(seed) = self.feedback.queue.seeds.pop()
         {
-            if seed.calls.last().is_some_and(|call| call.function == self.entry) {
+            let last = seed.calls.last().map(|call| call.function);
+            let driver = self.feedback.compiled.runtime.code.program.callers.drivers.get(&self.entry);
+            if driver.is_some_and(|it| Some(it.target) == last) {
+                self.borrow_arguments(&seed);
+            } else if last == Some(self.entry) {
                 let (runtime, fuel) = (&self.feedback.compiled.runtime, self.fuel(MOST_FUEL));
                 let Some((genes, outcome)) =
                     to_genes(runtime, self.executor, &seed, self.sequence, fuel, &mut NullObserver)
@@ -104,6 +108,30 @@ impl Fuzzer<'_> {
             } else {
                 self.borrow_numbers(&seed);
             }
+        }
+    }
+
+    /// Tries the arguments of a call on a forged object with a new object, and with some that have
+    /// been used. The fault often lies in the arguments alone.
+    fn borrow_arguments(&mut self, seed: &Input) {
+        let (runtime, fuel) = (&self.feedback.compiled.runtime, self.fuel(MOST_FUEL));
+        let sequence = seed.calls.len() > 1;
+        let Some((mut arguments, outcome)) =
+            to_genes(runtime, self.executor, seed, sequence, fuel, &mut NullObserver)
+        else {
+            return;
+        };
+        self.feedback.queue.spent += outcome.cost;
+        arguments.retain(|it| it.locus.call == 0 && it.locus != Locus::EARLIER_CALLS);
+        for round in 0..4 {
+            let (corpus, generator) = (&self.feedback.queue.corpus, &mut *self.feedback.generator);
+            generator.fill_mode = FillMode::Small;
+            let mut genes = arguments.clone();
+            if round > 0 && !corpus.is_empty() {
+                let parent = corpus[generator.below(corpus.len())].genes.iter();
+                genes.extend(parent.filter(|it| arguments.iter().all(|own| own.locus != it.locus)));
+            }
+            self.run(&genes, fuel);
         }
     }
 

@@ -21,6 +21,8 @@ pub enum FillMode {
     Small,
     /// Like an earlier gene, so that an array goes on as it began.
     Repeat,
+    /// What a sensor or a time step has for long: mostly nothing, or a unit along one axis.
+    AtRest,
     Zero,
 }
 
@@ -224,6 +226,18 @@ impl Generator {
         self.admit(nearest(format, value).with_sign(negative))
     }
 
+    /// A float for [`FillMode::AtRest`].
+    pub fn at_rest(&mut self, format: Format) -> u128 {
+        let value = match self.below(10) {
+            0..=3 => 0.0,
+            4..=5 => self.pick(&[1.0, 1.0, -1.0]),
+            6..=7 => self.pick(&[0.001, 0.01, 0.1, 0.5, 10.0, 100.0]),
+            8 => self.float_constant(),
+            _ => return self.float(format),
+        };
+        self.admit(nearest(format, value))
+    }
+
     /// A value for a gene that a run lacks.
     pub fn generate(&mut self, domain: Domain, field: InputField, earlier: &[Gene]) -> u128 {
         match (domain, field) {
@@ -251,7 +265,8 @@ impl Generator {
                 let unit = self.random.random();
                 self.admit(nearest(format, unit))
             }
-            (FillMode::Small, _) => Scale::new(domain, false).bits(self.below(5) as i128),
+            (FillMode::AtRest, Domain::Float(format)) => self.at_rest(format),
+            (FillMode::Small | FillMode::AtRest, _) => Scale::new(domain, false).bits(self.below(5) as i128),
             (FillMode::Random, _) => self.any(domain),
         }
     }

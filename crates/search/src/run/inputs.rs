@@ -168,8 +168,12 @@ impl Execution<'_> {
                 Supplier::Global(id) | Supplier::Initial(id) => InputField::Global(id, offset),
                 Supplier::Stub(stub, target) => InputField::StubWrite(stub, target, offset),
             };
-            let end = (leaf.ty == Type::Pointer).then(|| self.end_of_vector(index, leaf.offset, locus, field)).flatten();
-            let mut bits = end.unwrap_or_else(|| self.materialise(self.wanted(locus, field, leaf.ty, leaf.source_type)));
+            let end = (leaf.ty == Type::Pointer)
+                .then(|| self.end_of_vector(index, leaf.offset, locus, field))
+                .flatten();
+            let mut bits = end.unwrap_or_else(|| {
+                self.materialise(self.wanted(locus, field, leaf.ty, leaf.source_type))
+            });
             if self.record.is_some() && !self.omitted.contains(&locus) {
                 self.record_cell(
                     region.supplier,
@@ -189,10 +193,19 @@ impl Execution<'_> {
     }
 
     /// The pointer at an offset, if that follows the elements of a vector. Its length is a gene.
-    fn end_of_vector(&mut self, index: usize, at: u64, locus: Locus, field: InputField) -> Option<u128> {
-        let (program, InputField::Object { tag, offset, .. }) = (self.code.program, field) else { return None };
+    fn end_of_vector(
+        &mut self,
+        index: usize,
+        at: u64,
+        locus: Locus,
+        field: InputField,
+    ) -> Option<u128> {
+        let (program, InputField::Object { tag, offset, .. }) = (self.code.program, field) else {
+            return None;
+        };
         let ty = self.memory.object(self.snapshot, index)?.source_type?;
-        let VectorEnd { start_before, element_size } = vector_end(program, ty, program.element_at(ty, at).1)?;
+        let VectorEnd { start_before, element_size } =
+            vector_end(program, ty, program.element_at(ty, at).1)?;
         let start = self.load(address(index) + at - start_before, Type::Pointer) as u64;
         let elements = split(start).0;
         if !matches!(self.memory.object(self.snapshot, elements)?.kind, ObjectKind::Input(_)) {

@@ -130,7 +130,8 @@ impl Reader<'_> {
             };
             let (path, bytes) = path.split_once(PLUS).unwrap_or((path, "0"));
             let pointer = self.resolve(call, path)?;
-            match (self.follow(pointer, 1)?.0, bytes.parse().context("its distance is no number")?) {
+            match (self.follow(pointer, 1)?.0, bytes.parse().context("its distance is no number")?)
+            {
                 (id, 0) => Datum::Object(id),
                 (id, bytes) => Datum::Within(id, bytes),
             }

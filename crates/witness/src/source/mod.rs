@@ -32,11 +32,16 @@ struct Source<'a> {
 
 impl<'a> Source<'a> {
     fn new(program: &'a Program, input: &'a Input) -> anyhow::Result<Self> {
-        ensure!(forgeries(program, input).is_empty(), "the input is forged, so no caller's code gives it");
+        ensure!(
+            forgeries(program, input).is_empty(),
+            "the input is forged, so no caller's code gives it"
+        );
         let is_plain = input.globals.is_empty() && input.stub_calls.is_empty();
         let is_zero = |it: &Datum| *it == Datum::fitted(None, it.ty());
         if !is_plain || !input.nondets.iter().all(is_zero) {
-            bail!("the input needs values from globals, stubs or hardware; --emit-c supplies those");
+            bail!(
+                "the input needs values from globals, stubs or hardware; --emit-c supplies those"
+            );
         }
         Ok(Self { program, input, variables: variables(program, input), lines: Vec::new() })
     }
@@ -54,9 +59,12 @@ impl<'a> Source<'a> {
 
     /// The bytes of a call's argument, by its index among the source's parameters.
     fn argument(&self, function: &Function, call: &Call, index: usize) -> Image {
-        let scalar = |at: usize| Datum::fitted(call.arguments.get(at).copied(), function.parameters[at]);
+        let scalar =
+            |at: usize| Datum::fitted(call.arguments.get(at).copied(), function.parameters[at]);
         match &function.source_parameters[index].passing {
-            Passing::Direct(parts) => parts.iter().map(|&(at, offset)| Cell { offset, value: scalar(at) }).collect(),
+            Passing::Direct(parts) => {
+                parts.iter().map(|&(at, offset)| Cell { offset, value: scalar(at) }).collect()
+            }
             &Passing::Indirect(at) => match scalar(at) {
                 Datum::Object(id) => self.object(id),
                 _ => Image::default(),
@@ -75,12 +83,16 @@ impl<'a> Source<'a> {
     fn offsets(&self, element: SourceTypeId, length: u64) -> anyhow::Result<Vec<u64>> {
         let size = self.program.source_types[element].size;
         let length = Some(length).filter(|&it| it <= MAX_ELEMENTS);
-        let length = length.with_context(|| format!("an array has more than {MAX_ELEMENTS} elements"))?;
+        let length =
+            length.with_context(|| format!("an array has more than {MAX_ELEMENTS} elements"))?;
         Ok((0..length).map(|index| index * size).collect())
     }
 
     fn refusal(&self, ty: SourceTypeId) -> anyhow::Error {
-        anyhow::anyhow!("a value of the type `{}` cannot be written as a literal", self.program.source_types[ty].name)
+        anyhow::anyhow!(
+            "a value of the type `{}` cannot be written as a literal",
+            self.program.source_types[ty].name
+        )
     }
 }
 

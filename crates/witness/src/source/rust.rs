@@ -13,7 +13,8 @@ use crate::values::{number, scalar_type};
 pub fn in_rust(program: &Program, input: &Input) -> anyhow::Result<Vec<String>> {
     let mut source = Source::new(program, input)?;
     for (call, times, is_last) in source.runs() {
-        let (function, expression) = (&program.functions[call.function], expression(&source, call)?);
+        let (function, expression) =
+            (&program.functions[call.function], expression(&source, call)?);
         let made = program.callers.drivers.get(&call.function).and_then(|it| it.made);
         source.lines.push(match made {
             _ if is_last => format!("let {RESULT} = {expression};"),
@@ -50,13 +51,16 @@ fn expression(source: &Source<'_>, call: &Call) -> anyhow::Result<String> {
         let ty = parameter.source_type;
         arguments.push(match source.variable(call, at) {
             Some(variable) if has_receiver && at == 0 => variable,
-            Some(variable) => format!("{}{variable}", borrow(&source.program.source_types[ty].name)),
+            Some(variable) => {
+                format!("{}{variable}", borrow(&source.program.source_types[ty].name))
+            }
             None => value(source, ty, &source.argument(function, call, at), 0)?,
         });
     }
     Ok(match &arguments[..] {
         [receiver, rest @ ..] if has_receiver => {
-            let is_variable = receiver.chars().all(|it| it.is_alphabetic() || it == '_' || it.is_numeric());
+            let is_variable =
+                receiver.chars().all(|it| it.is_alphabetic() || it == '_' || it.is_numeric());
             let receiver = if is_variable { receiver.clone() } else { format!("({receiver})") };
             format!("{receiver}.{}({})", last_part(&function.name), rest.join(", "))
         }
@@ -69,15 +73,27 @@ fn borrow(ty: &str) -> &'static str {
     ["&mut ", "&"].into_iter().find(|it| ty.starts_with(it)).unwrap_or_default()
 }
 
-fn list(source: &Source<'_>, element: SourceTypeId, image: &Image, start: u64, length: u64) -> anyhow::Result<String> {
+fn list(
+    source: &Source<'_>,
+    element: SourceTypeId,
+    image: &Image,
+    start: u64,
+    length: u64,
+) -> anyhow::Result<String> {
     let offsets = source.offsets(element, length)?.into_iter();
     let values = offsets.map(|at| value(source, element, image, start + at));
     Ok(format!("[{}]", values.collect::<anyhow::Result<Vec<_>>>()?.join(", ")))
 }
 
-fn value(source: &Source<'_>, ty: SourceTypeId, image: &Image, offset: u64) -> anyhow::Result<String> {
+fn value(
+    source: &Source<'_>,
+    ty: SourceTypeId,
+    image: &Image,
+    offset: u64,
+) -> anyhow::Result<String> {
     let declared = &source.program.source_types[ty];
-    let (name, scalar) = (declared.name.as_str(), scalar_type(declared).map(|it| image.load(offset, it)));
+    let (name, scalar) =
+        (declared.name.as_str(), scalar_type(declared).map(|it| image.load(offset, it)));
     let field = |it: &Field| value(source, it.source_type, image, offset + it.bit_offset / 8);
     let fields = |all: &[Field]| all.iter().map(field).collect::<anyhow::Result<Vec<_>>>();
     Ok(match (&declared.shape, scalar) {
@@ -90,27 +106,44 @@ fn value(source: &Source<'_>, ty: SourceTypeId, image: &Image, offset: u64) -> a
             }
         }
         (Shape::Bool, Some(Datum::Int { bits, .. })) => (bits != 0).to_string(),
-        (Shape::Enum(..), Some(value)) => format!("{}::{}", path(name), number(value, Some(&declared.shape)).1),
-        (Shape::Int(_), Some(Datum::Int { bits, .. })) if name == "char" => format!("'\\u{{{bits:x}}}'"),
+        (Shape::Enum(..), Some(value)) => {
+            format!("{}::{}", path(name), number(value, Some(&declared.shape)).1)
+        }
+        (Shape::Int(_), Some(Datum::Int { bits, .. })) if name == "char" => {
+            format!("'\\u{{{bits:x}}}'")
+        }
         (Shape::Int(_), Some(value)) => number(value, Some(&declared.shape)).0,
-        (&Shape::Pointer { target: Some(target), .. }, Some(Datum::Object(id))) if name.starts_with('&') => {
+        (&Shape::Pointer { target: Some(target), .. }, Some(Datum::Object(id)))
+            if name.starts_with('&') =>
+        {
             format!("{}{}", borrow(name), value(source, target, &source.object(id), 0)?)
         }
         (&Shape::Array(element, Some(length)), _) => list(source, element, image, offset, length)?,
-        (Shape::Struct(all), _) if name.starts_with('(') => format!("({},)", fields(all)?.join(", ")),
+        (Shape::Struct(all), _) if name.starts_with('(') => {
+            format!("({},)", fields(all)?.join(", "))
+        }
         (Shape::Struct(all), _) if name.starts_with('&') && name.contains('[') => {
             let [data, length] = &all[..] else { return Err(source.refusal(ty)) };
-            let element = source.program.source_types[data.source_type].pointee().ok_or_else(|| source.refusal(ty))?;
+            let element = source.program.source_types[data.source_type]
+                .pointee()
+                .ok_or_else(|| source.refusal(ty))?;
             let word = Type::Int(8 * source.program.target.pointer_bytes);
             let elements = match image.load(offset + data.bit_offset / 8, Type::Pointer) {
                 Datum::Object(id) => source.object(id),
                 _ => Image::default(),
             };
-            let Datum::Int { bits, .. } = image.load(offset + length.bit_offset / 8, word) else { return Err(source.refusal(ty)) };
+            let Datum::Int { bits, .. } = image.load(offset + length.bit_offset / 8, word) else {
+                return Err(source.refusal(ty));
+            };
             format!("{}{}", borrow(name), list(source, element, &elements, 0, bits as u64)?)
         }
-        (Shape::Struct(all), _) if !is_of_library(name) && (declared.size == 0 || !all.is_empty()) => {
-            let named = all.iter().zip(fields(all)?).map(|(it, value)| format!("{}: {value}", it.name.trim_start_matches("__")));
+        (Shape::Struct(all), _)
+            if !is_of_library(name) && (declared.size == 0 || !all.is_empty()) =>
+        {
+            let named = all
+                .iter()
+                .zip(fields(all)?)
+                .map(|(it, value)| format!("{}: {value}", it.name.trim_start_matches("__")));
             format!("{} {{ {} }}", path(name), Vec::from_iter(named).join(", "))
         }
         _ => return Err(source.refusal(ty)),

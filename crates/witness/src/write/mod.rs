@@ -211,9 +211,16 @@ impl Namer<'_> {
             }
             Shape::Struct(fields) if is_vector(&declared.name) => {
                 let (start, length) = vector(program, image, offset, ty)?;
-                let element = program.source_types[program.leaf_at(ty, 0, None)?.source_type?].pointee();
-                let mut elements = Namer { named: HashMap::new(), variables: BTreeMap::new(), lines: Vec::new(), ..*self };
-                let cells = start.iter().flat_map(|&id| &self.input.objects[id].cells).copied().collect();
+                let element =
+                    program.source_types[program.leaf_at(ty, 0, None)?.source_type?].pointee();
+                let mut elements = Namer {
+                    named: HashMap::new(),
+                    variables: BTreeMap::new(),
+                    lines: Vec::new(),
+                    ..*self
+                };
+                let cells =
+                    start.iter().flat_map(|&id| &self.input.objects[id].cells).copied().collect();
                 let shown = elements.object(name, cells, element).0.unwrap_or_else(|| "{}".into());
                 fields.iter().for_each(|it| _ = self.field(name, image, offset, it, end));
                 Some(format!("{shown} of size {length}"))
@@ -296,7 +303,10 @@ impl Namer<'_> {
             Datum::Object(id) => id,
             Datum::Within(id, bytes) => {
                 let (_, first) = self.named.get(&id)?;
-                let lines = (format!("{SAME_AS}{first}{PLUS}{bytes}"), format!("{bytes} bytes into {first}"));
+                let lines = (
+                    format!("{SAME_AS}{first}{PLUS}{bytes}"),
+                    format!("{bytes} bytes into {first}"),
+                );
                 return Some(self.push(name, lines, true));
             }
             Datum::Null => return line(NULL, "NULL"),

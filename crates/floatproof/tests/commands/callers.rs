@@ -1,0 +1,136 @@
+//! Witnesses that callers can give: objects, globals and setup, and tests made of them.
+
+use std::process::Command;
+
+use floatproof::report::Report;
+
+use crate::sandbox::{Sandbox, assert_has, unproved};
+
+const WINDOW_IN_C: &str = "typedef struct { float sum; int count; } mean;
+void mean_init(mean *m, int count) { m->sum = 0; m->count = count > 3 ? 3 : count < 1 ? 1 : count; }
+void mean_drop(mean *m) { if (m->count > 0) m->count--; m->sum = m->sum > 0 ? 0 : 1; }
+float mean_get(const mean *m) { return m->sum / m->count; }
+";
+
+const WINDOW_IN_CPP: &str = "class Mean {
+public:
+    explicit Mean(int count);
+    void drop();
+    float get() const;
+private:
+    int count_;
+};
+Mean::Mean(int count) : count_(count > 3 ? 3 : count < 1 ? 1 : count) {}
+void Mean::drop() { if (count_ > 0) count_--; }
+float Mean::get() const { return 1.0f / count_; }
+";
+
+const WINDOW_IN_RUST: &str = "pub struct Mean { count: u32 }
+impl Mean {
+    pub fn new(count: u32) -> Option<Self> { (count > 0 && count < 4).then_some(Self { count }) }
+    pub fn drop_one(&mut self) { if self.count > 0 { self.count -= 1 } }
+    pub fn get(&self) -> f64 { 1.0 / self.count as f64 }
+}
+";
+
+fn forged(report: &Report) -> Vec<Vec<String>> {
+    report.findings().iter().map(|(_, finding)| finding.forged.clone()).collect()
+}
+
+#[test]
+fn a_witness_reads_as_a_program_and_is_replayed() {
+    for (file, source, calls) in [
+        ("m.c", WINDOW_IN_C, ["mean_init(m, count = ", "then mean_drop(m)", "then mean_get(m)"]),
+        ("m.cpp", WINDOW_IN_CPP, ["Mean mean(count = ", "then mean.drop()", "then mean.get()"]),
+        ("m.rs", WINDOW_IN_RUST, ["Mean::new(count = ", "then mean.drop_one()", "then mean.get()"]),
+    ] {
+        let sandbox = Sandbox::with(&[(file, source)]);
+        sandbox.run(&format!("check {file} --kinds divide-by-zero -o report.json"));
+        let text = sandbox.run("report report.json").output;
+        calls.iter().for_each(|call| assert_has(&text, call));
+        assert!(!text.contains("forged"), "{text}");
+        assert_has(&sandbox.run("replay report.json").output, "1 still raising");
+    }
+}
+
+#[test]
+fn a_test_for_a_bug_report_fails_until_the_code_is_repaired() {
+    for (file, source, flag, test, build) in [
+        ("m.c", WINDOW_IN_C, "--emit-c", "t.c", "cc t.c -lm -o t"),
+        ("m.cpp", WINDOW_IN_CPP, "--emit-cpp", "t.cpp", "c++ t.cpp -o t"),
+        ("m.rs", WINDOW_IN_RUST, "--emit-rust", "t.rs", "rustc --edition 2021 --test t.rs -o t"),
+    ] {
+        let sandbox = Sandbox::with(&[(file, source)]);
+        sandbox.run(&format!("check {file} --kinds divide-by-zero -o report.json"));
+        let ran = sandbox.run(&format!("replay report.json {flag} {test}"));
+        assert_eq!(ran.status, 0, "{}", ran.errors);
+        let passes = || {
+            let run = |line| {
+                Command::new("sh").args(["-c", line]).current_dir(sandbox.path("")).output().unwrap()
+            };
+            let built = run(build);
+            assert!(built.status.success(), "{}", String::from_utf8_lossy(&built.stderr));
+            run("./t").status.success()
+        };
+        assert!(!passes(), "{}", sandbox.read(test));
+        sandbox.write(file, source.replace("count > 0)", "count > 1)").replace("_ > 0", "_ > 1").replace("self.count > 0", "self.count > 1"));
+        assert!(passes(), "{}", sandbox.read(test));
+    }
+}
+
+#[test]
+fn the_configuration_names_constructors_and_methods() {
+    let sandbox = Sandbox::with(&[("m.c", WINDOW_IN_C)]);
+    let check = "m.c --kinds divide-by-zero";
+    assert_eq!(forged(&sandbox.report(check)), [[""; 0]]);
+    sandbox.write("floatproof.toml", "version = 1\n[objects.mean]\nmethods = [\"mean_get\"]\n");
+    assert_eq!(forged(&sandbox.report(check)), [["sets the fields of a `mean` directly"]]);
+    assert_has(&sandbox.run(&format!("check {check} --all")).output, "the input is forged: it sets");
+    sandbox.write("floatproof.toml", "version = 1\n[objects.mean]\nconstructors = [\"mean_int\"]\n");
+    assert_has(&sandbox.refusal(&format!("check {check}")), "mean_init");
+    sandbox.write("floatproof.toml", "version = 1\n[objects.meen]\nconstructors = []\n");
+    assert_has(&sandbox.refusal(&format!("check {check}")), "no struct or class is called `meen`");
+}
+
+#[test]
+fn a_global_keeps_its_initial_value_or_is_changed_by_the_code() {
+    let source = "float a = 2, b = 2;
+void halt(void) { a = 0; }
+float first(void) { return 1 / a; }
+float second(void) { return 1 / b; }
+";
+    let report = Sandbox::with(&[("g.c", source)]).report("g.c --kinds divide-by-zero");
+    assert_eq!(forged(&report), [vec![], vec!["sets the global `b` directly"]]);
+}
+
+#[test]
+fn setup_takes_an_object() {
+    let source = "typedef struct { float k; } lag;
+static lag filter;
+void start(lag *f, float k) { f->k = k; }
+float step(void) { return 1 / filter.k; }
+";
+    let sandbox = Sandbox::with(&[("s.c", source)]);
+    let open = |k| unproved(&sandbox.report(&format!("s.c --setup 'start(&filter, {k})'")));
+    assert_eq!(open("0.5"), [""; 0]);
+    assert_eq!(open("0"), ["4 divide-by-zero raises"]);
+}
+
+#[test]
+fn a_pure_stub_writes_nothing() {
+    let source = "void show(float *);
+float f(void) { float x = 2; show(&x); return 1 / x; }
+";
+    let sandbox = Sandbox::with(&[("p.c", source)]);
+    let check = "p.c --kinds divide-by-zero";
+    assert_eq!(unproved(&sandbox.report(check)), ["2 divide-by-zero raises"]);
+    sandbox.write("floatproof.toml", "version = 1\n[stubs.show]\npure = true\n");
+    assert_eq!(unproved(&sandbox.report(check)), [""; 0]);
+}
+
+#[test]
+fn an_input_of_zeros_is_printed() {
+    let source = "float f(const float *v) { return v[0] / v[1]; }\n";
+    let ran = Sandbox::with(&[("z.c", source)]).run("check z.c --kinds invalid");
+    assert_has(&ran.output, "input: f(v = {0, 0})");
+}
