@@ -66,14 +66,24 @@ fn a_test_for_a_bug_report_fails_until_the_code_is_repaired() {
         assert_eq!(ran.status, 0, "{}", ran.errors);
         let passes = || {
             let run = |line| {
-                Command::new("sh").args(["-c", line]).current_dir(sandbox.path("")).output().unwrap()
+                Command::new("sh")
+                    .args(["-c", line])
+                    .current_dir(sandbox.path(""))
+                    .output()
+                    .unwrap()
             };
             let built = run(build);
             assert!(built.status.success(), "{}", String::from_utf8_lossy(&built.stderr));
             run("./t").status.success()
         };
         assert!(!passes(), "{}", sandbox.read(test));
-        sandbox.write(file, source.replace("count > 0)", "count > 1)").replace("_ > 0", "_ > 1").replace("self.count > 0", "self.count > 1"));
+        sandbox.write(
+            file,
+            source
+                .replace("count > 0)", "count > 1)")
+                .replace("_ > 0", "_ > 1")
+                .replace("self.count > 0", "self.count > 1"),
+        );
         assert!(passes(), "{}", sandbox.read(test));
     }
 }
@@ -85,8 +95,12 @@ fn the_configuration_names_constructors_and_methods() {
     assert_eq!(forged(&sandbox.report(check)), [[""; 0]]);
     sandbox.write("floatproof.toml", "version = 1\n[objects.mean]\nmethods = [\"mean_get\"]\n");
     assert_eq!(forged(&sandbox.report(check)), [["sets the fields of a `mean` directly"]]);
-    assert_has(&sandbox.run(&format!("check {check} --all")).output, "the input is forged: it sets");
-    sandbox.write("floatproof.toml", "version = 1\n[objects.mean]\nconstructors = [\"mean_int\"]\n");
+    assert_has(
+        &sandbox.run(&format!("check {check} --all")).output,
+        "the input is forged: it sets",
+    );
+    sandbox
+        .write("floatproof.toml", "version = 1\n[objects.mean]\nconstructors = [\"mean_int\"]\n");
     assert_has(&sandbox.refusal(&format!("check {check}")), "mean_init");
     sandbox.write("floatproof.toml", "version = 1\n[objects.meen]\nconstructors = []\n");
     assert_has(&sandbox.refusal(&format!("check {check}")), "no struct or class is called `meen`");
