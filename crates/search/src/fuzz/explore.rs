@@ -92,7 +92,8 @@ impl Fuzzer<'_> {
             && let Some(seed) = self.feedback.queue.seeds.pop()
         {
             let last = seed.calls.last().map(|call| call.function);
-            let driver = self.feedback.compiled.runtime.code.program.callers.drivers.get(&self.entry);
+            let driver =
+                self.feedback.compiled.runtime.code.program.callers.drivers.get(&self.entry);
             if driver.is_some_and(|it| Some(it.target) == last) {
                 self.borrow_arguments(&seed);
             } else if last == Some(self.entry) {

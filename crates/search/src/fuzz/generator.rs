@@ -266,7 +266,9 @@ impl Generator {
                 self.admit(nearest(format, unit))
             }
             (FillMode::AtRest, Domain::Float(format)) => self.at_rest(format),
-            (FillMode::Small | FillMode::AtRest, _) => Scale::new(domain, false).bits(self.below(5) as i128),
+            (FillMode::Small | FillMode::AtRest, _) => {
+                Scale::new(domain, false).bits(self.below(5) as i128)
+            }
             (FillMode::Random, _) => self.any(domain),
         }
     }
