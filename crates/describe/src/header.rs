@@ -54,11 +54,15 @@ fn accepted(loaded: &Loaded) -> Vec<Condition> {
     loaded.condition_names().of(&loaded.accepted_by_name())
 }
 
+fn assumed(loaded: &Loaded) -> impl Iterator<Item = &UserAssumption> {
+    loaded.assumptions.iter().filter(|stated| !stated.is_ensured())
+}
+
 fn main_assumptions(loaded: &Loaded) -> Vec<String> {
     let code = &loaded.code;
     let mut parts = Vec::new();
     parts.extend((!code.non_finite).then(|| "finite inputs".into()));
-    parts.extend(match &loaded.assumptions[..] {
+    parts.extend(match &Vec::from_iter(assumed(loaded))[..] {
         [] => None,
         [only] if only.shown.len() <= LONGEST_QUOTED => Some(format!("`{}`", only.shown)),
         all => Some(counted(all.len(), "stated assumption")),
@@ -118,7 +122,7 @@ fn all_assumptions(loaded: &Loaded) -> Vec<String> {
     let triple = &loaded.project.program.target.triple;
     all.push(format!("types have the sizes of {triple}"));
     all.extend(code.setup.iter().map(|name| format!("`{name}` runs once, first")));
-    all.extend(loaded.assumptions.iter().map(in_words));
+    all.extend(assumed(loaded).map(in_words));
     all.extend(code.trust.iter().map(|class| format!("trusted: {}", class.meaning())));
     all.extend(accepted(loaded).iter().map(|condition| format!("accepted: {}", condition.text)));
     all.extend(loaded.project.assumptions.iter().cloned());
@@ -138,6 +142,7 @@ fn in_words(stated: &UserAssumption) -> String {
     match &stated.assumption.subject {
         Subject::Entries(None) => format!("`{expression}` at the start of each entry"),
         Subject::Entries(Some(name)) => format!("`{expression}` at the start of `{name}`"),
+        Subject::Returns(_) => format!("`{expression}` at the return"),
         Subject::Stub(name) => format!("`{expression}` after each call of `{name}`"),
     }
 }

@@ -1,9 +1,11 @@
 //! One operation and its exception, in words.
 
 use floatproof_float::{BinaryOp, Float, MathFunction, Rounding};
-use floatproof_load::{operation_name, type_name};
+use floatproof_load::{Loaded, operation_name, type_name};
 use floatproof_program::interpreter::{Raised, Scalar};
-use floatproof_program::{Cast, IntOp, Kind, Op, Operation, Program, Signedness, Site, Type};
+use floatproof_program::{
+    Cast, ContractPoint, IntOp, Kind, Op, Operation, Program, Signedness, Site, SiteId, Type,
+};
 
 /// The operation with its operands and its result, and what is wrong with the operands.
 pub(crate) fn message_and_cause(program: &Program, raised: &Raised) -> (String, String) {
@@ -59,6 +61,30 @@ pub(crate) fn message_and_cause(program: &Program, raised: &Raised) -> (String, 
         Kind::Assert => ("an assertion fails".into(), "condition is false".into()),
         Kind::Contract => ("a contract is broken".into(), "condition is false".into()),
     }
+}
+
+/// The same for the site of a contract.
+pub(crate) fn broken_contract(loaded: &Loaded, site: SiteId) -> Option<(String, String)> {
+    let program = &loaded.project.program;
+    let contract = program.contracts.get(&site)?;
+    let stated = &loaded.assumptions[contract.statement].shown;
+    let (message, cause) = match contract.point {
+        ContractPoint::Return => (
+            format!("`{}` does not ensure `{stated}`", program.sites[site].function),
+            "it is false at the return",
+        ),
+        ContractPoint::Call(entry) => (
+            format!(
+                "a call of `{}` breaks the assumption `{stated}`",
+                program.functions[entry].name
+            ),
+            "it is false at this call",
+        ),
+        ContractPoint::Write => {
+            (format!("a write breaks the assumption `{stated}`"), "it is left false")
+        }
+    };
+    Some((message, cause.into()))
 }
 
 fn expression(site: &Site, operands: &[Scalar]) -> String {

@@ -75,6 +75,7 @@ pub fn close(
 
     let unused_assumptions = Assumptions::parse(configuration.assumptions)?
         .also_on(&additions.stand_ins)
+        .with_contracts(configuration.contract_sites)
         .apply(&mut program, &setup, &mut entries, &constants)?;
     let contracts = library::contracts(&program);
     Assumptions::parse(&contracts)?.apply(&mut program, &setup, &mut entries, &constants)?;

@@ -5,6 +5,8 @@ use floatproof_program::ConditionClass;
 /// The choices that closing a program depends on.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Configuration<'c> {
+    /// Whether what is ensured, and what the code could break of the assumptions, gets sites.
+    pub contract_sites: bool,
     /// What the user promises about inputs.
     pub assumptions: &'c [Assumption],
     /// The conditions that the user accepts.
@@ -49,4 +51,7 @@ pub enum Subject {
     Entries(Option<String>),
     /// At the return of this stub, whose result is called `result`.
     Stub(String),
+    /// Nowhere as yet: it is to be checked at the return of the entries that match a pattern, or of
+    /// each entry where its names have a meaning.
+    Returns(Option<String>),
 }

@@ -8,7 +8,7 @@
 //! | [`library`] | the functions of libc, libm and the languages' run-time libraries |
 //! | `stubs` | a body for each function that has none |
 //! | `registered` | the calls of what `signal` and `atexit` are given |
-//! | `assume` | the user's assumptions, as tests |
+//! | `assume` | the user's assumptions and contracts, as tests |
 //! | `well_formed` | the rules of library types for an entry's input, as tests |
 //! | `fusion` | the products that a compiler may fuse into sums |
 //! | `mode_changes` | what follows a change of the rounding mode |
@@ -55,7 +55,7 @@ mod surroundings;
 mod well_formed;
 
 pub use additions::Additions;
-pub use assume::{Constants, UnusedAssumption};
+pub use assume::{Constants, UnusedAssumption, called_functions};
 pub use close::{ClosedProgram, OpenProgram, close};
 pub use configuration::{Acceptance, Assumption, Configuration, Subject};
 pub use error::Error;

@@ -1,6 +1,8 @@
 //! The steps of loading, in order.
 
-use floatproof_environment::{Additions, Configuration, Contractions, OpenProgram, close};
+use floatproof_environment::{
+    Additions, Configuration, Contractions, OpenProgram, called_functions, close,
+};
 use floatproof_program::Condition;
 
 use crate::compile::Build;
@@ -12,7 +14,7 @@ use crate::{Error, Listing, Options, Project, Request, Warning, entries};
 pub fn load(request: &Request) -> Result<Project, Error> {
     match link(Build::new(request, false)?, request) {
         // Compilers leave out static functions that nothing calls.
-        Err(error @ Error::NoSuchFunction { .. }) => match Build::new(request, true) {
+        Err(error) if may_lack_static(&error, request) => match Build::new(request, true) {
             Ok(build) => link(build, request),
             Err(cut @ (Error::Stopped | Error::OutOfTime(_))) => Err(cut),
             Err(_) => Err(error),
@@ -21,12 +23,23 @@ pub fn load(request: &Request) -> Result<Project, Error> {
     }
 }
 
+fn may_lack_static(error: &Error, request: &Request) -> bool {
+    matches!(error, Error::NoSuchFunction { .. })
+        || matches!(error, Error::Environment(_))
+            && !called_functions(&request.options.assumptions).is_empty()
+}
+
 fn link(build: Build, request: &Request) -> Result<Project, Error> {
     let options = &request.options;
     let mut linker = Linker::new(&build, Additions::new(options.rounding));
     let chosen = entries::entries(&build, &request.functions)?;
     let entries: Vec<_> =
         chosen.iter().map(|entry| linker.function(entry.unit, entry.item)).collect();
+    for name in called_functions(&options.assumptions) {
+        if let Ok(found) = entries::setup(&build, name) {
+            linker.function(found.unit, found.item);
+        }
+    }
     let mut own_setup = Vec::new();
     for name in &request.setup {
         let found = entries::setup(&build, name)?;
@@ -55,8 +68,11 @@ fn link(build: Build, request: &Request) -> Result<Project, Error> {
         additions,
         contractions,
     };
-    let configuration =
-        Configuration { assumptions: &options.assumptions, acceptances: &options.acceptances };
+    let configuration = Configuration {
+        contract_sites: options.contract_sites,
+        assumptions: &options.assumptions,
+        acceptances: &options.acceptances,
+    };
     let closed = close(open, configuration, |units, names| build.constants(units, names))?;
     links.fusions = closed.fusions;
     for (original, &copy) in entries.iter().zip(&closed.entries).filter(|(a, b)| a != b) {

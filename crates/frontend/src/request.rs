@@ -40,6 +40,8 @@ pub struct Request {
 pub struct Options {
     /// Whether signed arithmetic and integer division are sites.
     pub integer_sites: bool,
+    /// Whether what is ensured, and what the code could break of the assumptions, has sites.
+    pub contract_sites: bool,
     /// Whether statements and conditions get probes.
     pub probes: bool,
     /// Whether a product may be fused into a sum, whatever the build says.

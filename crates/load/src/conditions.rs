@@ -122,12 +122,12 @@ impl<'a> ConditionNames<'a> {
 }
 
 /// The header of the table for the functions of this name. `operator*` must not read as a glob.
-pub(crate) fn function_table(name: &str) -> String {
+pub fn function_table(name: &str) -> String {
     format!("[functions.{}]", key(&Pattern::escape(name)))
 }
 
 /// A name as a key of TOML.
-pub(crate) fn key(name: &str) -> String {
+pub fn key(name: &str) -> String {
     let is_bare = !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
     if is_bare { name.into() } else { string(name) }
 }

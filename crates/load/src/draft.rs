@@ -75,6 +75,7 @@ fn push_options(out: &mut String, loaded: &Loaded) {
         ("link", &code.link, ""),
         ("symbolic-macros", &code.symbolic_macros, ""),
         ("kinds", &kinds, ""),
+        ("ensure", &code.ensure, ""),
         (
             "trust",
             &trust,

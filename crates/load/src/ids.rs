@@ -9,6 +9,7 @@ use floatproof_program::{Check, IdVec, Program, SiteId};
 use floatproof_report::Sources;
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::config::UserAssumption;
 use crate::operation::operation_name;
 use crate::places::FileNames;
 
@@ -16,8 +17,13 @@ use crate::places::FileNames;
 pub struct CheckIds(IdVec<SiteId, u64>);
 
 impl CheckIds {
-    pub(crate) fn new(program: &Program, files: &FileNames, sources: &Sources) -> Self {
-        Self(site_hashes(program, files, sources))
+    pub(crate) fn new(
+        program: &Program,
+        files: &FileNames,
+        sources: &Sources,
+        stated: &[UserAssumption],
+    ) -> Self {
+        Self(site_hashes(program, files, sources, stated))
     }
 
     /// The name that reports give a check.
@@ -32,8 +38,13 @@ impl CheckIds {
 }
 
 /// A hash of each site's file name, function, operation and line of code, and of how many sites
-/// that are alike in all these come before it.
-fn site_hashes(program: &Program, files: &FileNames, sources: &Sources) -> IdVec<SiteId, u64> {
+/// that are alike in all these come before it. A contract adds its text.
+fn site_hashes(
+    program: &Program,
+    files: &FileNames,
+    sources: &Sources,
+    stated: &[UserAssumption],
+) -> IdVec<SiteId, u64> {
     let mut order: Vec<SiteId> = program.sites.ids().collect();
     order.sort_by_key(|&id| {
         let site = &program.sites[id];
@@ -48,7 +59,8 @@ fn site_hashes(program: &Program, files: &FileNames, sources: &Sources) -> IdVec
         let file_name = place.file.rsplit('/').next().unwrap_or_default();
         let line = sources.file(&place.file).line(place.line).unwrap_or_default();
         let code = bare_code(&line, is_fortran(file_name));
-        let operation = operation_name(site);
+        let mut operation = operation_name(site);
+        operation.extend(program.contracts.get(&id).map(|it| stated[it.statement].shown.as_str()));
         let key = format!("{file_name}\n{}\n{operation}\n{}\n{code}", site.function, site.ty);
         ids[id] = xxh3_64(numbered(key, &mut seen).as_bytes());
     }

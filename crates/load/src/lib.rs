@@ -22,7 +22,7 @@ mod operation;
 mod options;
 mod places;
 
-pub use conditions::ConditionNames;
+pub use conditions::{ConditionNames, function_table, key as toml_key};
 pub use config::{CONFIG_FILE, Config, Suppressions, UserAssumption};
 pub use draft::draft;
 pub use ids::{CheckIds, numbered_id};

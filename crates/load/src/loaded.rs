@@ -37,7 +37,7 @@ pub struct Loaded {
     pub project: Project,
     /// Its entries, its arithmetic and the selected kinds.
     pub rules: Rules,
-    /// All that the user says of inputs.
+    /// All that the user says of inputs and results.
     pub assumptions: Vec<UserAssumption>,
     /// The checks that the user accepts.
     pub suppressions: Suppressions,
@@ -83,6 +83,7 @@ impl Loaded {
         let mut assumptions = config.assumptions()?;
         assumptions
             .extend(code.assume.iter().map(|expression| UserAssumption::at_each_entry(expression)));
+        assumptions.extend(code.ensure.iter().map(|it| UserAssumption::at_each_return(it)));
         let acceptances = config.acceptances(&code);
         let request = request(&code, kinds, probes, &assumptions, &acceptances, limits)?;
         let project = floatproof_frontend::load(&request)?;
@@ -91,10 +92,12 @@ impl Loaded {
         unmatched.check_acceptances(&project, &acceptances)?;
 
         let (sources, files) = (Sources::default(), FileNames::new(&project.program));
-        let ids = CheckIds::new(&project.program, &files, &sources);
+        let ids = CheckIds::new(&project.program, &files, &sources, &assumptions);
         let suppressions =
             suppressions(&project.program, &files, &ids, config, &sources, &mut unmatched)?;
         let (non_finite, flush_to_zero) = (code.non_finite, code.flush_to_zero);
+        // Proofs rest on assumptions, so no choice of kinds leaves out whether the code keeps them.
+        let kinds = kinds | Kinds::from(Kind::Contract).when(!project.program.contracts.is_empty());
         let mut rules = Rules { kinds, non_finite, flush_to_zero, ..project.rules() };
         for check in suppressions.keys() {
             *rules.suppressed.entry(check.site).or_default() |= check.kind.into();
@@ -158,6 +161,7 @@ fn request(
         deadline: limits.deadline,
         options: Options {
             integer_sites: kinds.contains(Kind::Integer),
+            contract_sites: probes == Probes::Without,
             probes: probes == Probes::With,
             fma: code.fma,
             rounding: code.rounding.unwrap_or_default().into(),

@@ -52,6 +52,10 @@ pub struct Code {
     /// A C expression on parameters and globals that every input meets
     #[arg(long, value_name = "EXPRESSION", allow_hyphen_values = true, help_heading = "Inputs")]
     pub assume: Vec<String>,
+    /// A C expression on `result`, parameters and globals that must hold when an entry returns
+    #[arg(long, value_name = "EXPRESSION", allow_hyphen_values = true, help_heading = "Inputs")]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub ensure: Vec<String>,
     /// Let inputs be infinite or NaN too
     #[arg(long, help_heading = "Inputs")]
     pub non_finite: bool,

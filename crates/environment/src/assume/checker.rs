@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use floatproof_program::{Builder, Constant, GlobalId, Program, Signedness, ValueId};
+use floatproof_program::{BlockId, Builder, Constant, GlobalId, Program, Signedness, ValueId};
 use rustc_hash::FxHashMap;
 
 use super::scope::Scope;
@@ -23,6 +23,14 @@ pub(super) struct Uses {
     pub reads: Vec<Option<Constant>>,
 }
 
+impl Uses {
+    /// The one address that it reads, if it depends on nothing else.
+    pub fn sole_address(&self) -> Option<Constant> {
+        let first = (*self.reads.first()?)?;
+        (!self.variables && self.reads.iter().all(|&it| it == Some(first))).then_some(first)
+    }
+}
+
 pub(super) struct Checker<'c> {
     pub code: &'c mut Builder,
     pub program: &'c Program,
@@ -31,6 +39,8 @@ pub(super) struct Checker<'c> {
     pub scalars: &'c [ValueId],
     /// What a volatile read has just given; it stands for the memory that is read.
     pub just_read: Option<ValueId>,
+    /// Where runs go that would read through a null pointer, unless they are no runs at all.
+    pub on_null: Option<BlockId>,
     /// The narrower number that each exact conversion started from.
     pub widened: FxHashMap<ValueId, Number>,
     pub uses: Uses,

@@ -1,11 +1,15 @@
 //! The code that tests an assumption: its conditions, its expressions and its names.
 
 use floatproof_program::Signedness::{Signed, Unsigned};
-use floatproof_program::{BlockId, Constant, Edge, Shape, Terminator, Type};
+use floatproof_program::{
+    BlockId, Callee, Constant, Edge, Op, Passing, Shape, Terminator, Type, ValueId,
+};
 
 use super::checker::{Checker, Number};
 use super::fault::{Fault, Misfit};
 use super::lvalues::Lvalue;
+use super::numbers::is_standard_function;
+use super::pure;
 use super::scope::Meaning;
 use super::syntax::Expression;
 
@@ -114,6 +118,9 @@ impl Checker<'_> {
                     (self.number(operand)?, self.constant((Constant::int(32, -1), Signed)));
                 self.binary("^", number, ones)?
             }
+            Expression::Unary("&", operand) => {
+                Number { value: self.lvalue(operand)?.address, signedness: Unsigned }
+            }
             Expression::Unary(_, operand) => self.number(operand)?,
             Expression::Binary(sign, a, b) => {
                 let (a, b) = (self.number(a)?, self.number(b)?);
@@ -130,12 +137,89 @@ impl Checker<'_> {
             Expression::Cast(words, operand) => {
                 self.number(operand).and_then(|it| self.cast(words, it))?
             }
+            Expression::Call(name, arguments) if !is_standard_function(name) => {
+                self.call_pure(name, arguments)?
+            }
             Expression::Call(name, arguments) => {
                 let arguments: Result<Vec<_>, _> =
                     arguments.iter().map(|it| self.number(it)).collect();
                 self.call(name, &arguments?)?
             }
         }))
+    }
+
+    /// Calls one of the program's own functions.
+    fn call_pure(&mut self, name: &str, arguments: &[Expression<'_>]) -> Result<Number, Fault> {
+        let (program, wrong) = (self.program, |why| Fault::Malformed(format!("`{name}` {why}")));
+        let id = pure::copy_of(program, name)
+            .ok_or_else(|| wrong("is no function of math.h, nor one that has a body".into()))?;
+        let function = &program.functions[id];
+        let declared = &function.source_parameters;
+        let &[result] = &function.results[..] else {
+            return Err(wrong("returns no number".into()));
+        };
+        if declared.len() != arguments.len() {
+            return Err(wrong(format!(
+                "has {} parameters, and is given {}",
+                declared.len(),
+                arguments.len()
+            )));
+        }
+        let mut scalars = self.code.zeros(&function.parameters).to_vec();
+        for (parameter, argument) in declared.iter().zip(arguments) {
+            let shape = &program.source_types[parameter.source_type].shape;
+            match (&parameter.passing, shape) {
+                (&Passing::Indirect(index), _) => scalars[index] = self.lvalue(argument)?.address,
+                (
+                    Passing::Direct(parts),
+                    Shape::Struct(_) | Shape::Union(_) | Shape::Complex(_),
+                ) => {
+                    let whole = self.lvalue(argument)?.address;
+                    for &(index, offset) in parts {
+                        let address = self.code.offset(whole, offset as i64);
+                        scalars[index] = self.code.load(address, function.parameters[index]);
+                    }
+                }
+                (Passing::Direct(parts), _) => {
+                    for &(index, _) in parts {
+                        scalars[index] =
+                            self.argument(argument, shape, function.parameters[index])?;
+                    }
+                }
+            }
+        }
+        self.uses.globals.extend(program.reach([id]).globals);
+        self.uses.reads.push(None);
+        let signedness = match function.source_result.map(|ty| &program.source_types[ty].shape) {
+            Some(&Shape::Int(signedness) | &Shape::Enum(signedness, _)) => signedness,
+            Some(Shape::Bool) => Unsigned,
+            _ => Signed,
+        };
+        let value = self.code.emit(Op::Call(Callee::Direct(id), scalars), result);
+        Ok(Number { value, signedness })
+    }
+
+    /// The scalar that passes an argument to a parameter of this shape.
+    fn argument(
+        &mut self,
+        given: &Expression<'_>,
+        shape: &Shape,
+        ty: Type,
+    ) -> Result<ValueId, Fault> {
+        let number = match shape {
+            Shape::Bool => self.truth(given)?,
+            Shape::Pointer { .. } => match self.value(given)? {
+                Value::Lvalue(it) if matches!(self.shape(it), Shape::Pointer { .. }) => {
+                    self.read(it)?
+                }
+                // An array decays, and a reference binds.
+                Value::Lvalue(it) => return Ok(it.address),
+                Value::Number(number) => number,
+            },
+            _ => self.number(given)?,
+        };
+        let signedness = if *shape == Shape::Int(Unsigned) { Unsigned } else { Signed };
+        Ok(self.convert(number, (ty, signedness))?.value)
     }
 
     /// What `arm` gives for the truth of a condition. Only that arm runs, since the other may read

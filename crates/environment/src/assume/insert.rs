@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use floatproof_program::{
-    BlockId, Body, Builder, Callee, Constant, FunctionId, GlobalId, Op, Program, Stop, Terminator,
-    Type, ValueId,
+    BlockId, Body, Builder, Callee, Constant, Edge, FunctionId, GlobalId, Op, Program, SiteId,
+    Stop, Terminator, Type, ValueId,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -19,6 +19,69 @@ pub(super) struct Test<'a> {
     pub scalars: Vec<ValueId>,
     pub just_read: Option<ValueId>,
     pub conditions: Vec<&'a Expression<'a>>,
+    pub failure: Failure<'a>,
+}
+
+/// What a test does where a condition is false.
+#[derive(Clone, Copy)]
+pub(super) enum Failure<'a> {
+    /// It rules the run out.
+    Stop,
+    /// It raises `contract` at this site.
+    Breach(SiteId),
+    /// It leaves this number in a static of 32 bits, where it otherwise leaves 0.
+    Note(GlobalId, usize),
+    /// It raises `contract` at the site whose number, counted from 1, that static holds. For 0 it
+    /// does so at the last site, if one is given.
+    Blame(GlobalId, &'a [SiteId], Option<SiteId>),
+}
+
+impl Failure<'_> {
+    /// Writes the code before a test, and returns the block for a condition that is false.
+    fn emit(self, program: &Program, code: &mut Builder, passed: BlockId) -> BlockId {
+        let note = |code: &mut Builder, id, number: usize| {
+            let (address, value) =
+                (code.constant(Constant::Global(id, 0)), code.int(32, number as i128));
+            code.store(address, value);
+        };
+        let breach = |code: &mut Builder, site: SiteId| {
+            code.block = code.new_block();
+            code.position = Some(program.sites[site].position);
+            code.push(Op::Breach, &[], Some(site));
+            code.jump(passed, &[]);
+            code.position = None;
+            code.block
+        };
+        let start = code.block;
+        let broken = match self {
+            Failure::Stop => {
+                let broken = code.new_block();
+                code.draft.body.blocks[broken].terminator = Terminator::Stop(Stop::Assumption);
+                broken
+            }
+            Failure::Breach(site) => breach(code, site),
+            Failure::Note(id, number) => {
+                note(code, id, 0);
+                code.block = code.new_block();
+                note(code, id, number);
+                code.jump(passed, &[]);
+                code.block
+            }
+            Failure::Blame(id, sites, otherwise) => {
+                let cases =
+                    (1..).zip(sites).map(|(number, &site)| (number, Edge::to(breach(code, site))));
+                let cases = cases.collect();
+                let default = Edge::to(otherwise.map_or(passed, |site| breach(code, site)));
+                code.block = code.new_block();
+                let address = code.constant(Constant::Global(id, 0));
+                let value = code.load(address, Type::Int(32));
+                code.terminate(Terminator::Switch { value, cases, default });
+                code.block
+            }
+        };
+        code.block = start;
+        broken
+    }
 }
 
 impl Test<'_> {
@@ -30,11 +93,13 @@ impl Test<'_> {
         condition: &Expression<'_>,
         passed: BlockId,
     ) -> Result<Uses, Fault> {
-        let broken = code.new_block();
-        code.draft.body.blocks[broken].terminator = Terminator::Stop(Stop::Assumption);
+        let broken = self.failure.emit(program, code, passed);
+        // The compiled code makes no such read, so its run goes on.
+        let on_null = (!matches!(self.failure, Failure::Stop)).then_some(passed);
         let Test { scope, ref scalars, just_read, .. } = *self;
         let (widened, uses) = (FxHashMap::default(), Uses::default());
-        let mut checker = Checker { code, program, scope, scalars, just_read, widened, uses };
+        let mut checker =
+            Checker { code, program, scope, scalars, just_read, on_null, widened, uses };
         checker.branch(condition, passed, broken)?;
         Ok(checker.uses)
     }
@@ -49,7 +114,7 @@ pub(super) fn dry_run(
 ) -> Result<Uses, Fault> {
     let mut code = Builder::default();
     let (scalars, passed) = (code.add_parameters(Body::ENTRY, types).to_vec(), code.new_block());
-    Test { scope, scalars, just_read: None, conditions: Vec::new() }
+    Test { scope, scalars, just_read: None, conditions: Vec::new(), failure: Failure::Stop }
         .emit(program, &mut code, condition, passed)
 }
 

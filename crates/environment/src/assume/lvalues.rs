@@ -3,7 +3,8 @@
 use floatproof_program::Signedness::{Signed, Unsigned};
 use floatproof_program::interpreter::Scalar;
 use floatproof_program::{
-    Cast, Constant, Field, IntOp, Op, Passing, Program, Shape, Slot, SourceTypeId, Type, ValueId,
+    Cast, Constant, Field, IntOp, IntPredicate, Op, Passing, Program, Shape, Slot, SourceTypeId,
+    Type, ValueId,
 };
 
 use super::checker::{Checker, Number};
@@ -114,7 +115,18 @@ impl Checker<'_> {
         let &Shape::Pointer { target: Some(ty), .. } = self.shape(pointer) else {
             return Err(self.misused(pointer, "has no elements"));
         };
-        Ok(Lvalue { address: self.read(pointer)?.value, ty, bits: None })
+        let address = self.read(pointer)?.value;
+        if let (Some(skipped), Shape::Pointer { nullable: true, .. }) =
+            (self.on_null, self.shape(pointer))
+        {
+            let null = self.code.constant(Constant::Null);
+            let is_null = self.code.compare(IntPredicate::Equal, address, null);
+            let (then, otherwise) = self.code.fork(is_null);
+            self.code.block = then;
+            self.code.jump(skipped, &[]);
+            self.code.block = otherwise;
+        }
+        Ok(Lvalue { address, ty, bits: None })
     }
 
     fn shifted(&mut self, address: ValueId, bytes: i64) -> ValueId {

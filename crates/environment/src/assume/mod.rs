@@ -3,27 +3,34 @@
 //! A test that is left out only lets more runs through, so it can never make a proof false. One
 //! that is put in the wrong place can: an entry's test must not hold when other code calls it.
 
+mod addresses;
 mod checker;
+mod contracts;
 mod expressions;
 mod fault;
 mod insert;
 mod lvalues;
 mod numbers;
+mod pure;
 mod scope;
 mod syntax;
+mod writes;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use floatproof_program::{
-    Body, Constant, FunctionId, GlobalId, Op, Program, Terminator, Type, UnitId,
+    Body, Constant, Contract, ContractPoint, Function, FunctionId, GlobalId, Op, Program, SiteId,
+    Terminator, Type, UnitId,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::checker::Uses;
+use self::contracts::{Guards, Stated, with_return_tests};
 use self::fault::{Fault, Misfit};
 use self::insert::{
-    Test, dry_run, insert_everywhere, used_functions, volatile_globals, with_tests,
+    Failure, Test, dry_run, insert_everywhere, used_functions, volatile_globals, with_tests,
 };
+use self::numbers::is_standard_function;
 pub use self::scope::Constants;
 use self::scope::{Scope, standard_constant};
 use self::syntax::Expression;
@@ -44,6 +51,9 @@ pub struct UnusedAssumption {
 /// conjunct's own, with the unit in which its names were found.
 type OnReads = FxHashMap<Constant, BTreeMap<(usize, usize), UnitId>>;
 
+/// What is ensured at a return, and its site.
+type Ensured<'a> = (&'a Expression<'a>, SiteId);
+
 /// The assumptions of one load, and what has become of each.
 pub(crate) struct Assumptions<'a> {
     given: &'a [Assumption],
@@ -53,6 +63,8 @@ pub(crate) struct Assumptions<'a> {
     volatile: BTreeSet<GlobalId>,
     /// The bodies of library functions that count as stubs.
     stand_ins: BTreeSet<FunctionId>,
+    /// Whether contracts are tested too.
+    has_contracts: bool,
 }
 
 /// What has become of an assumption so far.
@@ -63,6 +75,12 @@ enum Fate {
     /// It has had no meaning anywhere; this is the most helpful reason.
     Unfit(Misfit),
     Used,
+}
+
+/// The functions of the program that some statements call, which must be linked for them.
+pub fn called_functions(given: &[Assumption]) -> BTreeSet<&str> {
+    let parsed = given.iter().filter_map(|it| Expression::parse(&it.expression).ok());
+    parsed.flat_map(|it| it.calls()).filter(|name| !is_standard_function(name)).collect()
 }
 
 fn malformed(assumption: &Assumption, reason: String) -> Error {
@@ -81,7 +99,13 @@ impl<'a> Assumptions<'a> {
             fates: vec![Fate::Untried; given.len()],
             volatile: BTreeSet::new(),
             stand_ins: BTreeSet::new(),
+            has_contracts: false,
         })
+    }
+
+    /// Says whether contracts are tested too.
+    pub fn with_contracts(self, has_contracts: bool) -> Self {
+        Self { has_contracts, ..self }
     }
 
     /// Lets those about stubs apply to these functions too, which the sources do not define either.
@@ -103,24 +127,42 @@ impl<'a> Assumptions<'a> {
         let open = self.open_names(program);
         let units = entries.iter().map(|&id| program.functions[id].unit);
         let constants = constants(units.filter(|_| !open.is_empty()).collect(), &open);
+        let mut copies = pure::Copies::default();
+        for assumption in self.given {
+            for name in called_functions(std::slice::from_ref(assumption)) {
+                copies.add(program, name).map_err(|why| malformed(assumption, why))?;
+            }
+        }
         self.at_stubs(program, &constants)?;
         let used = used_functions(program);
         self.volatile = volatile_globals(program);
         let mut on_reads = FxHashMap::default();
-        for entry in entries.iter_mut() {
-            let unit = program.functions[*entry].unit;
-            let variables = program.functions[*entry].source_parameters.clone();
-            let owner = program.functions[*entry].symbol.clone();
-            let scope = Scope {
-                variables,
-                noun: "parameter",
-                owner: &owner,
-                unit,
-                constants: constants.get(&unit),
-            };
-            let Some(body) = self.at_entry(program, *entry, &scope, &mut on_reads)? else {
-                continue;
-            };
+        let owners = Vec::from_iter(entries.iter().map(|&id| program.functions[id].symbol.clone()));
+        let scope = |(&id, owner)| {
+            let Function { source_parameters, unit, .. } = &program.functions[id];
+            let (variables, constants) = (source_parameters.clone(), constants.get(unit));
+            Scope { variables, noun: "parameter", owner, unit: *unit, constants }
+        };
+        let scopes =
+            Vec::from_iter(entries.iter().zip(owners.iter().map(String::as_str)).map(scope));
+        let parsed = self.parsed.clone();
+        let mut stated = Vec::new();
+        for (&entry, scope) in entries.iter().zip(&scopes) {
+            stated.extend(self.stated_of(program, entry, scope, &parsed)?);
+        }
+        let guarded = if self.has_contracts { &stated[..] } else { &[] };
+        let mut invariants = Guards::insert(program, guarded, &self.volatile);
+        for (entry, scope) in entries.iter_mut().zip(&scopes) {
+            let own = stated.iter().filter(|it| it.entry == *entry);
+            let mut body = self.at_entry(program, *entry, scope, own.collect(), &mut on_reads);
+            let (with_result, ensured) = self.ensured_by(program, *entry, scope, &parsed)?;
+            let invariants = invariants.remove(entry).unwrap_or_default();
+            if !invariants.is_empty() || !ensured.is_empty() {
+                let so_far = body.as_ref().unwrap_or(&program.functions[*entry].body);
+                let (kept, ensured) = ((scope, &invariants[..]), (&with_result, &ensured[..]));
+                body = Some(with_return_tests(program, so_far, kept, ensured));
+            }
+            let Some(body) = body else { continue };
             if used.contains(entry) || setup.contains(entry) {
                 *entry = program.functions.push(program.functions[*entry].clone());
             }
@@ -183,7 +225,7 @@ impl<'a> Assumptions<'a> {
                 let reason = format!("no function without a body is called `{name}`");
                 Misfit::unknown_name(reason, name, stubs.map(|it| it.name.as_str()))
             }
-            Subject::Entries(name) => {
+            Subject::Entries(name) | Subject::Returns(name) => {
                 let name = name.as_deref().unwrap_or_default();
                 let names = entries.iter().map(|&id| program.functions[id].name.as_str());
                 Misfit::unknown_name(format!("no entry is called `{name}`"), name, names)
@@ -191,30 +233,102 @@ impl<'a> Assumptions<'a> {
         }
     }
 
-    /// The entry's body with its tests, if it gets any. Notes the conditions on single globals.
-    fn at_entry(
+    /// The statements that may be of an entry, each with whether it is of all. `pattern_in` gives
+    /// the pattern of the subjects that are wanted.
+    fn naming(
+        &self,
+        entry: &Function,
+        pattern_in: fn(&Subject) -> Option<&Option<String>>,
+    ) -> Result<Vec<(usize, bool)>, Error> {
+        let mut found = Vec::new();
+        for (index, assumption) in self.given.iter().enumerate() {
+            match pattern_in(&assumption.subject) {
+                Some(Some(glob)) if !name_matches(&pattern(glob)?, &entry.name, &entry.symbol) => {}
+                own => found.extend(own.map(|glob| (index, glob.is_none()))),
+            }
+        }
+        Ok(found)
+    }
+
+    /// The assumptions that have a meaning at the start of an entry.
+    fn stated_of<'s>(
         &mut self,
         program: &Program,
         entry: FunctionId,
-        scope: &Scope<'_>,
-        on_reads: &mut OnReads,
-    ) -> Result<Option<Body>, Error> {
-        let function = &program.functions[entry];
-        let mut meaningful = Vec::new();
-        for (index, assumption) in self.given.iter().enumerate() {
-            match &assumption.subject {
-                Subject::Entries(Some(glob))
-                    if !name_matches(&pattern(glob)?, &function.name, &function.symbol) => {}
-                Subject::Entries(_) => meaningful.extend(
-                    self.try_out(index, program, scope, &function.parameters)?
-                        .map(|uses| (index, uses)),
-                ),
-                Subject::Stub(_) => {}
+        scope: &'s Scope<'s>,
+        parsed: &'s [Expression<'s>],
+    ) -> Result<Vec<Stated<'s>>, Error> {
+        let (function, mut stated) = (&program.functions[entry], Vec::new());
+        let naming =
+            self.naming(
+                function,
+                |it| if let Subject::Entries(glob) = it { Some(glob) } else { None },
+            )?;
+        for (index, is_general) in naming {
+            if let Some(mut uses) = self.try_out(index, program, scope, &function.parameters)? {
+                uses.reads.dedup();
+                stated.push(Stated {
+                    index,
+                    expression: &parsed[index],
+                    entry,
+                    scope,
+                    uses,
+                    is_general,
+                });
             }
         }
-        if meaningful.is_empty() {
-            return Ok(None);
+        Ok(stated)
+    }
+
+    /// The scope of an entry's return, and what is ensured there, with the sites.
+    fn ensured_by<'s>(
+        &mut self,
+        program: &mut Program,
+        entry: FunctionId,
+        scope: &Scope<'s>,
+        parsed: &'s [Expression<'s>],
+    ) -> Result<(Scope<'s>, Vec<Ensured<'s>>), Error> {
+        let function = &program.functions[entry];
+        let naming =
+            self.naming(
+                function,
+                |it| if let Subject::Returns(glob) = it { Some(glob) } else { None },
+            )?;
+        let (types, position) =
+            ([&function.parameters[..], &function.results].concat(), function.position);
+        let mut scope =
+            Scope { variables: scope.variables.clone(), noun: "parameter, `result`", ..*scope };
+        if !naming.is_empty() {
+            // A parameter of that name hides it.
+            scope
+                .variables
+                .extend(stubs::variables(program, entry).pop().filter(|it| it.name == "result"));
         }
+        let mut ensured = Vec::new();
+        for (statement, _) in naming {
+            let fits = self.try_out(statement, program, &scope, &types)?.is_some();
+            if let Some(position) = position.filter(|_| fits && self.has_contracts) {
+                let contract = Contract { statement, point: ContractPoint::Return };
+                ensured.push((
+                    &parsed[statement],
+                    contracts::site(program, entry, position, contract),
+                ));
+            }
+        }
+        Ok((scope, ensured))
+    }
+
+    /// The entry's body with its tests, if it gets any. Notes the conditions on single globals.
+    fn at_entry(
+        &self,
+        program: &Program,
+        entry: FunctionId,
+        scope: &Scope<'_>,
+        stated: Vec<&Stated<'_>>,
+        on_reads: &mut OnReads,
+    ) -> Option<Body> {
+        let function = &program.functions[entry];
+        let mut meaningful = Vec::from_iter(stated.into_iter().map(|it| (it.index, &it.uses)));
         let body = &function.body;
         // A condition on globals that the entry never meets would only clutter its witnesses.
         let mut relevant: BTreeSet<GlobalId> = BTreeSet::new();
@@ -232,11 +346,7 @@ impl<'a> Assumptions<'a> {
                 // What memory holds says nothing of what a volatile read will give.
                 if uses.globals.is_disjoint(&self.volatile) {
                     chosen.insert((index, number), part);
-                } else if let Some(&Some(address)) = uses.reads.first()
-                    && everywhere
-                    && !uses.variables
-                    && uses.reads.iter().all(|&it| it == Some(address))
-                {
+                } else if let Some(address) = uses.sole_address().filter(|_| everywhere) {
                     on_reads
                         .entry(address)
                         .or_default()
@@ -244,12 +354,12 @@ impl<'a> Assumptions<'a> {
                         .or_insert(scope.unit);
                 }
             }
-            relevant.extend(uses.globals);
+            relevant.extend(&uses.globals);
         }
         let conditions = chosen.values().copied().collect();
         let scalars = body.blocks[Body::ENTRY].parameters.clone();
-        let test = Test { scope, scalars, just_read: None, conditions };
-        Ok((!chosen.is_empty()).then(|| with_tests(program, body, vec![(Body::ENTRY, 0, test)])))
+        let test = Test { scope, scalars, just_read: None, conditions, failure: Failure::Stop };
+        (!chosen.is_empty()).then(|| with_tests(program, body, vec![(Body::ENTRY, 0, test)]))
     }
 
     /// Puts the conditions on each stub before its return.
@@ -290,6 +400,7 @@ impl<'a> Assumptions<'a> {
                     scalars: [&arguments[..], results].concat(),
                     just_read: None,
                     conditions: chosen.iter().map(|&index| &self.parsed[index]).collect(),
+                    failure: Failure::Stop,
                 };
                 Some((block_id, block.instructions.len(), test))
             });
@@ -326,6 +437,7 @@ impl<'a> Assumptions<'a> {
                     scalars: Vec::new(),
                     just_read: Some(results[0]),
                     conditions: vec![parts[index][number]],
+                    failure: Failure::Stop,
                 })
                 .collect()
         });

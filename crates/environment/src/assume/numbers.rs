@@ -15,6 +15,13 @@ type CType = (Type, Signedness);
 const INT: CType = (Type::Int(32), Signed);
 const DOUBLE: CType = (Type::Float(Format::BINARY64), Signed);
 
+/// Whether a name is that of a function which assumptions may call without any code for it.
+pub(super) fn is_standard_function(name: &str) -> bool {
+    let name = name.strip_prefix("std::").unwrap_or(name);
+    ["abs", "labs", "llabs", "isnan", "isfinite", "isinf"].contains(&name)
+        || MathFunction::from_name(name).is_some()
+}
+
 impl Checker<'_> {
     pub fn constant(&mut self, (constant, signedness): (Constant, Signedness)) -> Number {
         Number { value: self.code.constant(constant), signedness }
@@ -220,7 +227,9 @@ impl Checker<'_> {
     /// A function of `math.h` or `stdlib.h`.
     pub fn call(&mut self, name: &str, arguments: &[Number]) -> Result<Number, Fault> {
         let name = name.strip_prefix("std::").unwrap_or(name);
-        let first = arguments[0];
+        let &first = arguments
+            .first()
+            .ok_or_else(|| Fault::Malformed(format!("`{name}` needs an operand")))?;
         match (name, self.code.ty(first.value), arguments.len()) {
             ("abs" | "labs" | "llabs", Type::Int(_), 1) => {
                 let wide = self.convert(first, self.common_type(first, first))?;

@@ -22,7 +22,7 @@ const TYPE_WORDS: [&str; 8] =
 pub(super) enum Expression<'t> {
     Number(&'t str),
     Name(&'t str),
-    /// `!`, `-`, `+`, `~`, `*` or `sizeof`.
+    /// `!`, `-`, `+`, `~`, `*`, `&` or `sizeof`.
     Unary(&'t str, Box<Self>),
     Binary(&'t str, Box<Self>, Box<Self>),
     /// `&&` or `||`, with all its operands: a long chain does not nest.
@@ -57,15 +57,26 @@ impl<'t> Expression<'t> {
 
     /// The names of the variables and constants in it.
     pub fn names(&self) -> Vec<&'t str> {
-        let parts: Vec<&Self> = match self {
-            Self::Name(name) => return vec![name],
-            Self::Number(_) => vec![],
+        match self {
+            Self::Name(name) => vec![name],
+            _ => self.parts().into_iter().flat_map(Self::names).collect(),
+        }
+    }
+
+    /// The names of the functions that it calls.
+    pub fn calls(&self) -> Vec<&'t str> {
+        let own = if let Self::Call(name, _) = self { Some(*name) } else { None };
+        self.parts().into_iter().flat_map(Self::calls).chain(own).collect()
+    }
+
+    fn parts(&self) -> Vec<&Self> {
+        match self {
+            Self::Name(_) | Self::Number(_) => vec![],
             Self::Unary(_, a) | Self::Cast(_, a) | Self::Member(a, _) => vec![a],
             Self::Binary(_, a, b) | Self::Index(a, b) => vec![a, b],
             Self::Logical(_, parts) | Self::Call(_, parts) => parts.iter().collect(),
             Self::Choice(parts) => parts.iter().collect(),
-        };
-        parts.into_iter().flat_map(Self::names).collect()
+        }
     }
 }
 
@@ -181,7 +192,7 @@ impl<'t> Parser<'t> {
 
     fn unary(&mut self) -> Parsed<'t> {
         let depth = self.depth;
-        let whole = if let Some(sign) = self.accept(&["!", "-", "+", "~", "*", "sizeof"]) {
+        let whole = if let Some(sign) = self.accept(&["!", "-", "+", "~", "*", "&", "sizeof"]) {
             self.descend()?;
             let operand = match if sign == "sizeof" { self.type_name()? } else { None } {
                 Some(words) => Expression::Cast(words, Expression::Number("0").into()),
@@ -242,6 +253,9 @@ impl<'t> Parser<'t> {
         let name = self.take();
         if self.accept(&["("]).is_none() {
             return Ok(Expression::Name(name));
+        }
+        if self.accept(&[")"]).is_some() {
+            return Ok(Expression::Call(name, Vec::new()));
         }
         let mut arguments = vec![self.choice()?];
         while self.accept(&[","]).is_some() {

@@ -10,6 +10,7 @@ use super::file::Config;
 
 /// The most elements that one key may stand for.
 const MAX_ELEMENTS: usize = 4096;
+const ENSURE: &str = "ensure";
 
 /// Something that the user says of inputs.
 pub struct UserAssumption {
@@ -25,6 +26,16 @@ impl UserAssumption {
     /// The assumption of `--assume`.
     pub(crate) fn at_each_entry(expression: &str) -> Self {
         Self::stated(Subject::Entries(None), expression, None)
+    }
+
+    /// What `--ensure` states.
+    pub(crate) fn at_each_return(expression: &str) -> Self {
+        Self::stated(Subject::Returns(None), expression, None)
+    }
+
+    /// Whether it is to be checked, and so is not assumed at all.
+    pub fn is_ensured(&self) -> bool {
+        matches!(self.assumption.subject, Subject::Returns(_))
     }
 
     fn stated(subject: Subject, expression: &str, span: Option<Range<usize>>) -> Self {
@@ -44,7 +55,10 @@ impl Config {
         let stubs =
             content.stubs.iter().map(|(name, it)| (Subject::Stub(name.get_ref().clone()), it));
         let tables = [(Subject::Entries(None), &content.globals)].into_iter();
-        let mut assumptions = Vec::new();
+        let ensured = content.ensure.iter().map(|it| {
+            UserAssumption::stated(Subject::Returns(None), it.get_ref(), Some(it.span()))
+        });
+        let mut assumptions = Vec::from_iter(ensured);
         for (subject, table) in tables.chain(functions).chain(stubs) {
             for (key, value) in table {
                 read(&subject, key.get_ref(), value, &key.span(), &mut assumptions)
@@ -62,7 +76,7 @@ fn read(
     span: &Range<usize>,
     assumptions: &mut Vec<UserAssumption>,
 ) -> Result<(), String> {
-    let similar_key = most_similar(key, ["assume", SEPARATE]);
+    let similar_key = most_similar(key, ["assume", ENSURE, SEPARATE]);
     match (value, strings(value)) {
         (_, Some(expressions)) if key == "assume" => assumptions.extend(
             expressions
@@ -70,6 +84,15 @@ fn read(
                 .map(|it| UserAssumption::stated(subject.clone(), it, Some(span.clone()))),
         ),
         (_, None) if key == "assume" => return Err("`assume` takes C expressions in quotes".into()),
+        (_, Some(expressions)) if key == ENSURE => {
+            let Subject::Entries(pattern) = subject else {
+                return Err("a stub has no code that could ensure anything; use `assume`".into());
+            };
+            let ensured = |it| {
+                UserAssumption::stated(Subject::Returns(pattern.clone()), it, Some(span.clone()))
+            };
+            assumptions.extend(expressions.into_iter().map(ensured));
+        }
         // A variable may be called `separate` too, but its range has no strings.
         (_, Some(_)) if key == SEPARATE && matches!(subject, Subject::Entries(Some(_))) => {}
         (_, Some(_)) if [SEPARATE, "owned"].contains(&key) => {

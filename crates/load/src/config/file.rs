@@ -53,6 +53,7 @@ pub(super) struct Content {
     fma: bool,
     symbolic_macros: Vec<String>,
     trust: Vec<ConditionClass>,
+    pub ensure: Vec<Spanned<String>>,
     pub accept: Vec<Accept>,
     pub globals: Table,
     pub functions: BTreeMap<Spanned<String>, Table>,
@@ -61,7 +62,7 @@ pub(super) struct Content {
 }
 
 /// A table of `PATH = [LOW, HIGH]`, `PATH = VALUE` and `assume = ["EXPRESSION"]`. That of a function
-/// may have `separate = ["PARAMETER"]` too.
+/// may have `separate = ["PARAMETER"]` and `ensure = ["EXPRESSION"]` too.
 pub(super) type Table = BTreeMap<Spanned<String>, Value>;
 
 /// One `[[accept]]`: conditions on globals, on stubs and on the build.

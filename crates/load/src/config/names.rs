@@ -79,11 +79,12 @@ impl<'a> Unmatched<'a> {
         for UnusedAssumption { index, reason, similar } in &project.unused_assumptions {
             let (stated, similar) = (&assumptions[*index], similar.as_deref());
             let Some(span) = stated.span.clone() else {
-                bail!("--assume '{}': {}", stated.shown, suggesting(reason, similar));
+                let option = if stated.is_ensured() { "--ensure" } else { "--assume" };
+                bail!("{option} '{}': {}", stated.shown, suggesting(reason, similar));
             };
             let has_its_function = match &stated.assumption.subject {
-                Subject::Entries(None) => false,
-                Subject::Entries(Some(pattern)) => {
+                Subject::Entries(None) | Subject::Returns(None) => false,
+                Subject::Entries(Some(pattern)) | Subject::Returns(Some(pattern)) => {
                     let pattern = NamePattern::new(pattern);
                     project.entries.iter().any(|&id| pattern.matches(&functions[id].name))
                 }
