@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use floatproof_program::{Call, FunctionId, Goal, Input, Program, Rules};
 use floatproof_prover::{Prover, SearchHint};
 
-use crate::{Finding, InternalError, Progress, Settings};
+use crate::{Finding, InternalError, Merit, Progress, Settings};
 
 /// No engine aims at a goal once the native run has rejected this many of its witnesses.
 const MOST_REJECTIONS: u32 = 4;
@@ -38,10 +38,19 @@ impl GoalState {
         self.is_open() && self.rejections == 0
     }
 
-    /// Whether a witness, ordinary or not, would be an improvement.
-    pub fn wants_witness(&self, ordinary: bool) -> bool {
-        self.rejections < MOST_REJECTIONS
-            && self.finding.as_ref().is_none_or(|known| ordinary && !known.input.is_ordinary())
+    /// The merit of its witness.
+    pub fn merit(&self) -> Option<Merit> {
+        self.finding.as_ref().map(|finding| finding.merit)
+    }
+
+    /// Whether it lacks a witness that is neither forged nor extreme.
+    pub fn wants_witness(&self) -> bool {
+        self.rejections < MOST_REJECTIONS && !self.merit().is_some_and(Merit::is_realistic)
+    }
+
+    /// Whether a witness of this merit would be an improvement.
+    pub fn would_take(&self, merit: Merit) -> bool {
+        self.rejections < MOST_REJECTIONS && self.merit() < Some(merit)
     }
 }
 

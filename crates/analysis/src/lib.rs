@@ -5,7 +5,8 @@
 //!
 //! - `ledger`: what is known of each goal; `verdicts` reads the `outcome` off it.
 //! - `schedule` shares the budget among the `engines`, which share a `context`, and `clock` ends them.
-//! - `confirm` turns the inputs that they propose into findings.
+//! - `confirm` turns the inputs that they propose into findings, and `merit` says which to keep.
+//! - `loss` says what a proof lost track of, for the goals that stay open.
 //! - `conditional` finds the conditions under which the goals that are left would be safe.
 //! - `explain` adds ranges of operands, and inputs that are safe.
 //!
@@ -19,14 +20,19 @@ mod decide;
 mod engines;
 mod explain;
 mod ledger;
+mod loss;
+mod merit;
 mod outcome;
 mod schedule;
 mod settings;
 mod threads;
 mod verdicts;
 
+pub use confirm::run_natively;
 pub use decide::{check, check_with, decide};
 pub use explain::{Explanation, SafeInputs, explain};
+pub use loss::Loss;
+pub use merit::Merit;
 pub use outcome::*;
 pub use settings::*;
 pub use threads::{on_threads, start_threads};

@@ -4,6 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use floatproof_program::{Check, Condition, FunctionId, Goal, Input, Position};
 
+use crate::loss::Loss;
+use crate::merit::Merit;
+
 /// The verdicts on some goals, which are checks unless `G` says otherwise.
 #[derive(Clone, Debug)]
 pub struct Outcome<G = Check> {
@@ -77,6 +80,8 @@ pub struct Finding {
     pub input: Input,
     /// What confirmed it.
     pub confirmed: Confirmation,
+    /// How convincing it is.
+    pub merit: Merit,
 }
 
 /// What ran a witness and saw the exception.
@@ -101,6 +106,8 @@ pub enum OpenReason {
     Conditional,
     /// The ranges of its operands allow it, and the budget ran out.
     Budget,
+    /// The same, and this is where those ranges became too wide.
+    Lost(Loss),
 }
 
 /// A fault of floatproof itself.

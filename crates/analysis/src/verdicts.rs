@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use floatproof_program::{FunctionId, Goal, Rules};
+use floatproof_program::{Check, FunctionId, Goal, Kind, Rules};
 use floatproof_prover::{Failure, Prover, RootFacts};
 
 use crate::ledger::{GoalState, Ledger};
 use crate::{
     EntryOutcome, InternalError, OpenReason, Outcome, Settings, StaticUsers, Unsupported, Verdict,
+    loss,
 };
 
 pub(crate) fn outcome(
@@ -51,10 +52,13 @@ pub(crate) fn outcome(
         let involved = callee_entries[id].iter().chain([id]).chain(others.iter().copied());
         entry.unproved = involved.filter_map(|root| open.get(root)).flatten().copied().collect();
     }
-    let verdicts = states
+    let first_roots: BTreeMap<Goal, FunctionId> =
+        states.iter().filter_map(|(&goal, it)| Some((goal, *it.open_roots.first()?))).collect();
+    let mut verdicts = states
         .into_iter()
         .map(|(goal, state)| (goal, verdict(goal, state, prover, settings.loop_bound)))
         .collect();
+    name_losses(&mut verdicts, &first_roots, prover, settings);
     Outcome {
         verdicts,
         safe_if: BTreeMap::new(),
@@ -62,6 +66,24 @@ pub(crate) fn outcome(
         statics: statics(prover, rules),
         no_native_run,
         internal_errors,
+    }
+}
+
+/// Says of the checks that the budget left open what their first open root lost.
+fn name_losses(
+    verdicts: &mut BTreeMap<Goal, Verdict>,
+    first_roots: &BTreeMap<Goal, FunctionId>,
+    prover: &Prover,
+    settings: &Settings,
+) {
+    let mut open: BTreeMap<FunctionId, Vec<Check>> = BTreeMap::new();
+    for (goal, verdict) in verdicts.iter() {
+        if let (&Goal::Raise(check), Verdict::Unknown(OpenReason::Budget)) = (goal, verdict) {
+            open.entry(first_roots[goal]).or_default().push(check);
+        }
+    }
+    for (check, loss) in loss::find(prover, open, settings) {
+        verdicts.insert(Goal::Raise(check), Verdict::Unknown(OpenReason::Lost(loss)));
     }
 }
 
@@ -85,9 +107,9 @@ fn verdict(goal: Goal, state: GoalState, prover: &Prover, loop_bound: u32) -> Ve
     } else if rejections > 0 {
         Verdict::Unknown(OpenReason::Unconfirmed)
     } else if open_roots.is_empty() {
-        Verdict::Safe {
-            unreachable: matches!(goal, Goal::Raise(check) if !prover.may_reach(check.site)),
-        }
+        // The site of a contract is reached only where that is broken.
+        let is_unreached = |it: Check| it.kind != Kind::Contract && !prover.may_reach(it.site);
+        Verdict::Safe { unreachable: matches!(goal, Goal::Raise(check) if is_unreached(check)) }
     } else if let Some(construct) = facts.clone().flat_map(unsupported).next() {
         Verdict::Unknown(OpenReason::Unsupported(construct))
     } else if open_roots.iter().all(|root| bounded_roots.contains(root)) {

@@ -11,11 +11,12 @@ use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use floatproof_analysis::{
-    Confirmation, EntryOutcome, Finding, OpenReason, Outcome, Progress, Settings, Verdict,
+    Confirmation, EntryOutcome, Finding, Loss, Merit, OpenReason, Outcome, Progress, Settings,
+    Verdict,
 };
 use floatproof_load::Loaded;
 use floatproof_program::interpreter::Interpreter;
-use floatproof_program::{Check, Condition, FunctionId, Input};
+use floatproof_program::{Check, Condition, FunctionId, Goal, Input};
 use floatproof_report::Witness;
 use floatproof_witness::{name_input, parse_witness};
 use serde::{Deserialize, Serialize};
@@ -47,6 +48,7 @@ enum Unproved {
     Unconfirmed,
     Conditional,
     Open,
+    Lost(Loss),
 }
 
 /// A record in terms of the present program.
@@ -186,6 +188,7 @@ impl Incremental<'_> {
                 Verdict::Unknown(OpenReason::Stopped) => return None,
                 Verdict::Unknown(OpenReason::Unconfirmed) => Unproved::Unconfirmed,
                 Verdict::Unknown(OpenReason::Conditional) => Unproved::Conditional,
+                Verdict::Unknown(OpenReason::Lost(loss)) => Unproved::Lost(loss.clone()),
                 Verdict::Unknown(_) | Verdict::Safe { .. } => Unproved::Open,
             };
             Some((self.loaded.ids.of(check), unproved))
@@ -230,8 +233,10 @@ impl Incremental<'_> {
                     interpreter.run(&input).raised(check)?;
                     let confirmed =
                         if native { Confirmation::Native } else { Confirmation::Interpreter };
-                    Verdict::Raises(Box::new(Finding { input, confirmed }))
+                    let merit = Merit::of(interpreter, Goal::Raise(check), &input);
+                    Verdict::Raises(Box::new(Finding { input, confirmed, merit }))
                 }
+                Unproved::Lost(loss) => Verdict::Unknown(OpenReason::Lost(loss)),
                 Unproved::Bounded(bound) => Verdict::Bounded(bound),
                 Unproved::Unconfirmed => Verdict::Unknown(OpenReason::Unconfirmed),
                 Unproved::Conditional => Verdict::Unknown(OpenReason::Conditional),
@@ -289,12 +294,13 @@ fn join(
     };
     let both = earlier.zip(safe_if.or(none_if_safe(&verdict))).map(|(a, b)| &a | &b);
     let weight = |verdict: &Verdict| match verdict {
-        Verdict::Safe { unreachable } => u8::from(!unreachable),
-        Verdict::Bounded(_) => 2,
-        Verdict::Unknown(OpenReason::Conditional) => 3,
-        Verdict::Unknown(OpenReason::Budget) => 4,
-        Verdict::Unknown(_) => 5,
-        Verdict::Raises(finding) => 6 + u8::from(finding.input.is_ordinary()),
+        Verdict::Safe { unreachable } => (u8::from(!unreachable), None),
+        Verdict::Bounded(_) => (2, None),
+        Verdict::Unknown(OpenReason::Conditional) => (3, None),
+        Verdict::Unknown(OpenReason::Budget) => (4, None),
+        Verdict::Unknown(OpenReason::Lost(_)) => (5, None),
+        Verdict::Unknown(_) => (6, None),
+        Verdict::Raises(finding) => (7, Some(finding.merit)),
     };
     if outcome.verdicts.get(&check).is_none_or(|known| weight(known) < weight(&verdict)) {
         outcome.verdicts.insert(check, verdict);

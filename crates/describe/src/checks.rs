@@ -152,7 +152,11 @@ impl<'a> Reporter<'a> {
         match verdict {
             analysis::Verdict::Raises(found) => {
                 match self.findings.finding(check, &found.input, found.confirmed) {
-                    Some(finding) => Verdict::Raises(Box::new(finding)),
+                    Some(mut finding) => {
+                        // This stands if there is no time to classify it.
+                        finding.avoidable = Some(found.merit.near_miss.then_some(true));
+                        Verdict::Raises(Box::new(finding))
+                    }
                     None => Verdict::Unknown(OpenReason::Unconfirmed.into()),
                 }
             }

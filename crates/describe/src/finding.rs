@@ -7,11 +7,12 @@ use floatproof_load::Loaded;
 use floatproof_precise::{Consequence, Exact, Rerun};
 use floatproof_program::interpreter::{Base, Interpreter, NondetSource, Raised, Run, Taint};
 use floatproof_program::{Cell, Check, GlobalId, Goal, Input, NondetReason, Program};
-use floatproof_report::{Assignment, Confirmed, Finding, listed};
+use floatproof_report::{Assignment, Confirmed, Finding, Group, listed};
 use floatproof_witness::{UNDEFINED_BITS, name_input, number};
 
 use crate::consequence;
-use crate::operation::message_and_cause;
+use crate::operation::{broken_contract, message_and_cause};
+use crate::precondition::precondition;
 
 const READS_UNDEFINED: &str =
     "it reads memory that is uninitialised or out of bounds, so another build may differ";
@@ -41,7 +42,8 @@ impl<'a> FindingBuilder<'a> {
     pub fn finding(&self, check: Check, input: &Input, by: Confirmation) -> Option<Finding> {
         let run = self.interpreter.run_to(input, Goal::Raise(check));
         let raised = run.raised(check)?;
-        let (message, cause) = message_and_cause(self.program, raised);
+        let (message, cause) = broken_contract(self.loaded, check.site)
+            .unwrap_or_else(|| message_and_cause(self.program, raised));
         let consequence = Consequence::of(&self.interpreter, input, check);
         let mut notes: Vec<String> = self.call_chain(raised).into_iter().collect();
         notes.extend(self.definitions(input));
@@ -55,18 +57,23 @@ impl<'a> FindingBuilder<'a> {
         (finding.ordinary, finding.plain) = (input.is_ordinary(), input.is_plain());
         finding.escapes = consequence.escapes();
         finding.result = consequence::result(&consequence);
-        finding.avoidable = Some(None);
         (finding.message, finding.cause, finding.notes) = (message, cause, notes);
         finding.rests_on = self.rests_on(input, &run, raised.taint);
         Some(finding)
     }
 
-    /// Says of the findings of one input whether they are avoidable.
+    /// Says of the findings of one input whether they are avoidable, or else what they break.
     pub fn classify(&self, input: &Input, findings: Vec<(Check, &mut Finding)>) {
         let mut rerun = Rerun::thorough(&self.interpreter, input);
         for (check, finding) in findings {
             let exact = rerun.judge(&Consequence::of(&self.interpreter, input, check));
-            finding.avoidable = Some(exact.as_ref().map(Exact::is_avoidable));
+            let avoidable = exact.as_ref().map(Exact::is_avoidable);
+            finding.avoidable = Some(avoidable.or(finding.avoidable.flatten()));
+            if finding.group() == Group::Domain && !matches!(exact, Some(Exact::Fine(_))) {
+                finding.precondition = precondition(&self.interpreter, check, &finding.witness);
+            }
+            // A precondition says the same more usefully.
+            let exact = exact.filter(|it| *it != Exact::Raises || finding.precondition.is_none());
             finding.notes.extend(exact.map(|it| consequence::exact_note(check.kind, &it)));
         }
     }

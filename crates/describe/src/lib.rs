@@ -3,6 +3,8 @@
 //! | Module | What it describes |
 //! |---|---|
 //! | `checks`, `finding`, `operation`, `consequence` | the verdict on each check, and what a witness does |
+//! | `precondition` | the rule on an input that a witness breaks |
+//! | `loss` | what a proof lost track of, and the configuration that would help |
 //! | `header`, `outcome` | the run, its assumptions, its entries and its internal errors |
 //! | `coverage`, `objective`, `test_program` | what `cover` found, and its tests as C |
 //! | `explanation` | what `explain` found |
@@ -16,10 +18,12 @@ mod coverage;
 mod explanation;
 mod finding;
 mod header;
+mod loss;
 mod objective;
 mod operation;
 mod outcome;
 mod picture;
+mod precondition;
 mod test_program;
 
 pub use checks::Reporter;

@@ -71,6 +71,7 @@ pub(crate) fn open(loaded: &Loaded, reason: &analysis::OpenReason) -> Open {
         analysis::OpenReason::Unconfirmed => OpenReason::Unconfirmed.into(),
         analysis::OpenReason::Stopped => OpenReason::Stopped.into(),
         analysis::OpenReason::Budget => OpenReason::Budget.into(),
+        analysis::OpenReason::Lost(loss) => Open::new(OpenReason::Budget, crate::loss::help(loss)),
         analysis::OpenReason::Conditional => OpenReason::Conditional.into(),
     }
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::atomic::AtomicBool;
 
 use anyhow::Context;
-use floatproof_analysis::{self as analysis, Confirmation};
+use floatproof_analysis::{self as analysis, Confirmation, Merit, run_natively};
 use floatproof_describe::Reporter;
 use floatproof_load::{Code, Loaded, program_kind};
 use floatproof_native::{BuildError, Runner};
@@ -81,15 +81,19 @@ impl<'a> Replayer<'a> {
             };
         };
         let goal = Goal::Raise(check);
-        let confirmed = match self.runner.as_ref().map(|runner| runner.run_to(&input, goal)) {
-            Ok(Ok(native)) if native.meets(goal) => Confirmation::Native,
-            Ok(Ok(_)) => return Replayed::Undecided("only the interpreter raises it".into()),
+        let interpreter = reporter.interpreter();
+        let native = self.runner.as_ref().map(|it| run_natively(it, interpreter, goal, &input));
+        let confirmed = match native {
+            Ok(Ok(Some(confirmed))) => confirmed,
+            Ok(Ok(None)) => return Replayed::Undecided("only the interpreter raises it".into()),
             Ok(Err(error)) => {
                 return Replayed::Undecided(format!("the native run failed: {error}"));
             }
             Err(_) => Confirmation::Interpreter,
         };
-        let verdict = analysis::Verdict::Raises(Box::new(analysis::Finding { input, confirmed }));
+        let merit = Merit::of(interpreter, goal, &input);
+        let finding = analysis::Finding { input, confirmed, merit };
+        let verdict = analysis::Verdict::Raises(Box::new(finding));
         let mut reported = reporter.check(check, &verdict);
         reporter.classify([(&mut reported, (&check, &verdict))].into_iter());
         Replayed::Raises(Box::new(reported))

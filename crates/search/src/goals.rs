@@ -7,6 +7,8 @@ use floatproof_program::{Goal, Input};
 pub enum Interest {
     /// Any input that meets it.
     Open,
+    /// It has a forged witness, so any other is wanted.
+    Forged,
     /// It has a witness, so only an ordinary one is wanted.
     Extreme,
     /// It is proved impossible. Search never tries for it, but reports a hit.
@@ -27,3 +29,15 @@ pub struct Hit {
     /// Whether the run depends on bits that the semantics leave open.
     pub undefined: bool,
 }
+
+/// What the caller makes of an input that meets a goal.
+#[derive(Clone, Copy, Debug)]
+pub struct Judgement {
+    /// Whether it is good enough.
+    pub is_accepted: bool,
+    /// What the answer has cost, in steps of the interpreter.
+    pub steps: u64,
+}
+
+/// Judges inputs by more than compiled code can see.
+pub type Judge<'a> = &'a dyn Fn(&Input) -> Judgement;

@@ -25,6 +25,7 @@
 //! | `run` | the executor: Rust's side of a run |
 //! | `genome`, `convert` | inputs as the fuzzer holds them, and their conversion |
 //! | `fuzz`, `call_graph` | the fuzzing loop, and the facts of the program that steer it |
+//! | `near_miss` | looks for a witness that only rounding makes one |
 //! | `shrink` | shrinks a witness |
 //!
 //! Internal to floatproof: this interface may change in any release.
@@ -39,6 +40,7 @@ mod fuzz;
 mod genome;
 mod goals;
 mod jit;
+mod near_miss;
 mod point;
 mod points;
 mod request;
@@ -47,6 +49,7 @@ mod searcher;
 mod shrink;
 
 pub use compiled::Compiled;
-pub use goals::{Hit, Interest};
+pub use goals::{Hit, Interest, Judge, Judgement};
 pub use jit::Unavailable;
+pub use near_miss::NearMissSearch;
 pub use searcher::{Found, Searcher};

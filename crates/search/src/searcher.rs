@@ -9,7 +9,7 @@ use crate::fuzz::{Fuzzer, FuzzerState, Queue};
 use crate::goals::{Hit, Interest};
 
 /// A step is this many units of fuel, which makes it a few nanoseconds.
-const FUEL_PER_STEP: u64 = 4;
+pub const FUEL_PER_STEP: u64 = 4;
 /// The share of the effort that goes into ordinary inputs while others are wanted too.
 const ORDINARY_SHARE: f64 = 0.25;
 

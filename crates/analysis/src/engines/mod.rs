@@ -1,6 +1,7 @@
 //! The engines as the scheduler sees them.
 
 mod engine;
+mod near_misses;
 mod paths;
 mod ranges;
 mod search;

@@ -9,9 +9,10 @@ use floatproof_search::{Interest, Searcher};
 use rayon::prelude::*;
 
 use super::engine::Engine;
+use super::near_misses::NearMisses;
 use crate::InternalError;
 use crate::context::Context;
-use crate::ledger::Ledger;
+use crate::ledger::{GoalState, Ledger};
 
 const NANOSECONDS_PER_STEP: u64 = 4;
 /// The mean steps for an entry in the first round, and their growth from round to round.
@@ -22,13 +23,19 @@ const EQUAL_PART: f64 = 0.15;
 /// A new witness is offered to so many entries before and after its own. Neighbours in the source
 /// tend to be variants of one function.
 const NEIGHBOURS: usize = 2;
-/// Once everything is decided, the search for ordinary witnesses ends at a slice of this size.
-const LAST_SLICE_FOR_ORDINARY: f64 = 8_000_000.0;
+/// Once everything is decided, the search for better witnesses ends at a slice of this size.
+const LAST_SLICE_FOR_BETTER: f64 = 8_000_000.0;
+/// The search for blunt witnesses from further entries always ends at this one.
+const LAST_SLICE_FOR_STARTS: f64 = 3_000_000.0;
+/// Near misses get this fraction of the steps of each round, and these once no other work is left.
+const NEAR_MISS_DIVISOR: u64 = 4;
+const NEAR_MISS_ROUND: u64 = 20_000_000;
 
 pub(crate) struct Search<'a, 'p> {
     context: &'a Context<'p>,
     searchers: Vec<(FunctionId, Searcher<'a>)>,
     slice: f64,
+    near_misses: NearMisses,
 }
 
 impl<'a, 'p> Search<'a, 'p> {
@@ -39,7 +46,12 @@ impl<'a, 'p> Search<'a, 'p> {
             context.rules.entries.iter().filter(|entry| ledger.callee_entries.contains_key(entry));
         let searchers =
             entries.map(|&entry| (entry, Searcher::new(compiled, entry, context.settings.seed)));
-        Some(Self { context, searchers: searchers.collect(), slice: FIRST_SLICE })
+        Some(Self {
+            context,
+            searchers: searchers.collect(),
+            slice: FIRST_SLICE,
+            near_misses: NearMisses::default(),
+        })
     }
 
     /// Adds each new witness to the corpus of its entry and of the neighbouring entries.
@@ -67,18 +79,38 @@ impl<'a, 'p> Search<'a, 'p> {
 
 impl Engine for Search<'_, '_> {
     fn round(&mut self, ledger: &mut Ledger) -> Option<Duration> {
-        let wanted = ledger.states.values().filter(|state| state.wants_witness(true));
+        let fuzzed = self.fuzz(ledger);
+        let share = fuzzed.map_or(NEAR_MISS_ROUND, |steps| 1 + steps / NEAR_MISS_DIVISOR);
+        let sought = self.near_misses.round(self.context, self.context.compiled()?, ledger, share);
+        let steps = fuzzed.into_iter().chain(sought).reduce(|a, b| a + b)?;
+        Some(Duration::from_nanos(steps * NANOSECONDS_PER_STEP))
+    }
+}
+
+impl Search<'_, '_> {
+    /// Gives each searcher a slice, and returns their steps. `None` if they have no work left.
+    fn fuzz(&mut self, ledger: &mut Ledger) -> Option<u64> {
+        let seeks_starts = self.slice <= LAST_SLICE_FOR_STARTS;
+        let wanted = ledger.states.values().filter(|state| state.wants_witness());
         let busy: BTreeSet<FunctionId> =
             wanted.flat_map(|state| &state.open_roots).copied().collect();
         // A witness cannot start at a callback, so any entry that may call it has to look there.
         let entries: BTreeSet<_> = self.context.rules.entries.iter().copied().collect();
         let callbacks: Vec<FunctionId> = busy.difference(&entries).copied().collect();
+        let is_blunt = |&(&goal, state): &(&Goal, &GoalState)| {
+            seeks_starts && state.merit().is_some_and(|merit| merit.wants_near_miss(goal))
+        };
+        let blunt = ledger.states.iter().filter(is_blunt).flat_map(|(_, it)| &it.open_roots);
+        let near: BTreeSet<FunctionId> = blunt.chain(&busy).copied().collect();
         self.searchers.retain(|(entry, searcher)| {
-            busy.contains(entry) || !callbacks.is_empty() && searcher.energy() > 0.0
+            let mut callees = ledger.callee_entries.get(entry).into_iter().flatten();
+            busy.contains(entry)
+                || !callbacks.is_empty() && searcher.energy() > 0.0
+                || seeks_starts && (near.contains(entry) || callees.any(|it| near.contains(it)))
         });
         let has_open_goal =
-            ledger.states.values().any(|state| state.is_open() && state.wants_witness(false));
-        if self.searchers.is_empty() || !has_open_goal && self.slice > LAST_SLICE_FOR_ORDINARY {
+            ledger.states.values().any(|state| state.is_open() && state.wants_witness());
+        if self.searchers.is_empty() || !has_open_goal && self.slice > LAST_SLICE_FOR_BETTER {
             return None;
         }
         self.take_hints(ledger);
@@ -86,6 +118,7 @@ impl Engine for Search<'_, '_> {
         let energies = self.searchers.iter().map(|(_, searcher)| searcher.energy());
         let mean_energy = energies.sum::<f64>() / self.searchers.len() as f64;
         let (slice, stop, known) = (self.slice, &self.context.clock.engines_stop, &*ledger);
+        let near_misses = &self.near_misses;
         let results: Vec<_> = (self.searchers.par_iter_mut().with_max_len(1))
             .map(|(entry, searcher)| {
                 let energy = if mean_energy > 0.0 { searcher.energy() / mean_energy } else { 1.0 };
@@ -93,7 +126,16 @@ impl Engine for Search<'_, '_> {
                 (
                     *entry,
                     guarded(|| {
-                        let interest = |goal| interest(known, *entry, &callbacks, goal);
+                        let interest = |goal| match interest(known, *entry, &callbacks, goal) {
+                            Interest::Done
+                                if seeks_starts
+                                    && near_misses.wants_start(known, goal, *entry)
+                                    && may_meet(known, *entry, goal) =>
+                            {
+                                Interest::Extreme
+                            }
+                            interest => interest,
+                        };
                         searcher.search(&interest, steps as u64, stop)
                     }),
                 )
@@ -113,10 +155,13 @@ impl Engine for Search<'_, '_> {
                 }
             }
         }
+        for (goal, input) in &proposals {
+            self.near_misses.offer(&self.context.project.program, *goal, input);
+        }
         let findings = self.context.confirm(ledger, proposals);
         self.seed_neighbours(findings);
         self.slice *= GROWTH;
-        Some(Duration::from_nanos(steps * NANOSECONDS_PER_STEP))
+        Some(steps)
     }
 }
 
@@ -124,13 +169,25 @@ impl Engine for Search<'_, '_> {
 /// to reach from there. Proved goals are watched, so that a false proof is noticed.
 fn interest(ledger: &Ledger, entry: FunctionId, callbacks: &[FunctionId], goal: Goal) -> Interest {
     let is_own = |root: &FunctionId| *root == entry || callbacks.contains(root);
-    match ledger.states.get(&goal).filter(|state| state.wants_witness(true)) {
+    match ledger.states.get(&goal).filter(|state| state.wants_witness()) {
         None => Interest::Done,
-        Some(state) => match (state.finding.is_some(), state.open_roots.iter().any(is_own)) {
-            (false, true) => Interest::Open,
-            (false, false) => Interest::Watch,
-            (true, true) => Interest::Extreme,
-            (true, false) => Interest::Done,
+        Some(state) => match (state.merit(), state.open_roots.iter().any(is_own)) {
+            (None, true) => Interest::Open,
+            (None, false) => Interest::Watch,
+            // An entry that calls a forged witness's own may be a real caller of it.
+            (Some(merit), _) if !merit.unforged && may_meet(ledger, entry, goal) => {
+                Interest::Forged
+            }
+            (Some(merit), true) if !merit.unforged => Interest::Forged,
+            (Some(_), true) => Interest::Extreme,
+            (Some(_), false) => Interest::Done,
         },
     }
+}
+
+/// Whether a goal is open at an entry, or at one that it calls.
+fn may_meet(ledger: &Ledger, entry: FunctionId, goal: Goal) -> bool {
+    let callees = ledger.callee_entries.get(&entry);
+    let mut open = ledger.states.get(&goal).into_iter().flat_map(|state| &state.open_roots);
+    open.any(|root| *root == entry || callees.is_some_and(|it| it.contains(root)))
 }

@@ -135,6 +135,7 @@ fn push_open_checks(out: &mut String, report: &Report, detail: Detail) {
             }
         }
     }
+    groups.sort_by_key(|(_, checks)| std::cmp::Reverse(checks.len()));
     let named = if detail.all || detail.unproved { usize::MAX } else { OPEN_CHECKS_NAMED };
     for (why, checks) in groups.iter().take(named) {
         let (verdict, help) = why.split_once(": ").unwrap_or(("unknown", why));
@@ -149,6 +150,11 @@ fn push_open_checks(out: &mut String, report: &Report, detail: Detail) {
             let _ = writeln!(out, "  and {} more (--all)", checks.len() - named);
         }
         out.push('\n');
+    }
+    let others: usize = groups.iter().skip(named).map(|(_, checks)| checks.len()).sum();
+    if others > 0 {
+        let text = format!("{} with other causes (--all)\n", counted(others, "more check"));
+        push_line(out, BOLD, "unknown", &text);
     }
 }
 

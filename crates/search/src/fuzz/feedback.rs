@@ -55,10 +55,15 @@ impl<'a> Feedback<'a> {
     /// Whether this queue should try for a goal.
     pub fn is_open(&self, goal: Goal) -> bool {
         match (self.interest)(goal) {
-            Interest::Open => true,
+            Interest::Open | Interest::Forged => true,
             Interest::Extreme => self.queue.ordinary,
             Interest::Watch | Interest::Done => false,
         }
+    }
+
+    /// Whether a goal is wanted only for a better witness.
+    pub fn has_witness(&self, goal: Goal) -> bool {
+        matches!((self.interest)(goal), Interest::Forged | Interest::Extreme)
     }
 
     pub fn is_met(&self, goal: Goal) -> bool {
@@ -125,7 +130,7 @@ impl<'a> Feedback<'a> {
     pub fn weight(&self, point: &Point<'_>, fitness: u32) -> f32 {
         let fitness = self.points().fitness_functions[fitness as usize];
         let factor = match (fitness.metric, point.goal(fitness.event)) {
-            (_, Some(goal)) if (self.interest)(goal) == Interest::Extreme => 0.3,
+            (_, Some(goal)) if self.has_witness(goal) => 0.3,
             // This needs an infinite operand, but the overflow that makes one would end the run.
             (Metric::Magnitudes(sizes), _)
                 if sizes != [0; 2] && point.fatal.contains(Kind::Overflow) =>

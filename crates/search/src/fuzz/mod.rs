@@ -12,12 +12,13 @@ mod scale;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use floatproof_environment::forgeries;
 use floatproof_program::interpreter::{self, Taint};
 use floatproof_program::{Datum, FunctionId, Goal};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use feedback::{Feedback, Novelty};
-pub use generator::Generator;
+pub use generator::{FillMode, Generator};
 pub use queue::Queue;
 use queue::{TestCase, UNREACHED};
 use reachability::Reachability;
@@ -30,11 +31,11 @@ use crate::goals::{Hit, Interest};
 use crate::run::{Ending, Executor, MOST_FUEL, Outcome, Trial};
 
 /// The fuel of most runs.
-const USUAL_FUEL: u64 = 8_000;
+pub const USUAL_FUEL: u64 = 8_000;
 /// A run that uses more fuel than this makes a poor witness.
 const LONG_RUN_FUEL: u64 = 100_000;
 /// What a step of the interpreter costs, in fuel.
-const INTERPRETER_COST: u64 = 40;
+pub const INTERPRETER_COST: u64 = 40;
 /// The fuel for undirected fuzzing before the first local search.
 const FIRST_EXPLORATION: u64 = 300_000;
 const MOST_TEST_CASES: usize = 300;
@@ -69,7 +70,7 @@ pub struct FuzzerState {
     /// For each goal and each queue.
     hit_counts: FxHashMap<(Goal, bool), HitCounts>,
     met: FxHashSet<(Goal, bool)>,
-    /// The goals that this slice has reported with an input that is not defined.
+    /// The goals that this slice has reported with an input that is forged or not defined.
     met_undefined: FxHashSet<Goal>,
 }
 
@@ -248,8 +249,15 @@ impl<'a> Fuzzer<'a> {
                 if !counts(goal, outcome.ending) {
                     continue;
                 }
+                // Such hits must not hide a better one, neither by their number nor by coming first.
+                let is_forged = self.feedback.has_witness(goal) && {
+                    let input = to_input(&compiled.runtime, self.executor, trial, &[]);
+                    self.feedback.queue.spent += outcome.cost;
+                    !forgeries(compiled.runtime.code.program, &input).is_empty()
+                };
                 let hit_counts = self.hit_counts.entry((goal, ordinary)).or_default();
-                let is_poor = outcome.fuel > LONG_RUN_FUEL
+                let is_poor = is_forged
+                    || outcome.fuel > LONG_RUN_FUEL
                     || matches!(outcome.ending, Ending::Exhausted | Ending::Failed);
                 if !hit_counts.admits(is_poor) {
                     continue;
@@ -268,7 +276,7 @@ impl<'a> Fuzzer<'a> {
                 };
                 let hit =
                     Hit { goal, input: input.clone(), ordinary: input.is_ordinary(), undefined };
-                if undefined {
+                if undefined || is_forged {
                     self.hits.extend(self.met_undefined.insert(goal).then_some(hit));
                     continue;
                 }

@@ -18,6 +18,7 @@ use crate::convert::{to_genes, to_input};
 use crate::fitness::{Observation, widest_windows};
 use crate::fuzz::{Scale, counts, nearest};
 use crate::genome::{Domain, Gene, Locus};
+use crate::goals::Judge;
 use crate::point::PointId;
 use crate::points::Points;
 use crate::run::{Ending, Executor, InputField, Instrumentation, MOST_FUEL, Observer, Trial};
@@ -33,7 +34,12 @@ impl Compiled<'_> {
     /// The simplest input that it can find that still meets `goal` in the interpreter: with few
     /// calls, short arrays, ordinary numbers and few digits. It is `input` if there is no other.
     pub fn shrink(&self, goal: Goal, input: &Input) -> Input {
-        self.with_executor(|executor| shrink(self, executor, goal, input))
+        self.shrink_while(goal, input, None)
+    }
+
+    /// The same, among the inputs that `judge` accepts.
+    pub fn shrink_while(&self, goal: Goal, input: &Input, judge: Option<Judge<'_>>) -> Input {
+        self.with_executor(|executor| shrink(self, executor, goal, input, judge))
             .unwrap_or_else(|| input.clone())
     }
 }
@@ -44,6 +50,7 @@ fn shrink(
     executor: &mut Executor,
     goal: Goal,
     input: &Input,
+    judge: Option<Judge<'_>>,
 ) -> Option<Input> {
     let (entry, sequence) = (input.calls.last()?.function, input.calls.len() > 1);
     let mut observer = GoalObserver { points: &compiled.runtime.code.points, goal, is_met: false };
@@ -65,6 +72,7 @@ fn shrink(
         ending: Ending::Exhausted,
         spent: 0,
         replays: false,
+        judge,
     };
     // Compiled code does not know which bits are undefined. So if the simplest input turns out to
     // need such bits, the interpreter has to see each step.
@@ -135,6 +143,7 @@ struct Shrinker<'a> {
     spent: u64,
     /// Whether each step has to be defined in the interpreter.
     replays: bool,
+    judge: Option<Judge<'a>>,
 }
 
 impl Shrinker<'_> {
@@ -181,6 +190,14 @@ impl Shrinker<'_> {
                 .is_none_or(|(_, it)| it.contains(Taint::UNDEFINED))
         {
             return false;
+        }
+        if let Some(judge) = self.judge {
+            let trial = self.trial(&used, trial.fuel);
+            let judgement = judge(&to_input(&self.compiled.runtime, self.executor, trial, &[]));
+            self.spent += outcome.cost + 10 * judgement.steps;
+            if !judgement.is_accepted {
+                return false;
+            }
         }
         // One unit to spare, so that the final run does not exhaust its fuel.
         let fuel = if outcome.ending == Ending::Exhausted { trial.fuel } else { outcome.fuel + 1 };
