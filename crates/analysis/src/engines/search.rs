@@ -54,6 +54,11 @@ impl<'a, 'p> Search<'a, 'p> {
         })
     }
 
+    /// The same with a shorter first round, which finds only what is easiest.
+    pub fn starting_at(self, part: f64) -> Self {
+        Self { slice: self.slice * part, ..self }
+    }
+
     /// Adds each new witness to the corpus of its entry and of the neighbouring entries.
     fn seed_neighbours(&mut self, findings: Vec<(Goal, Input)>) {
         let mut seen = HashSet::new();
@@ -78,6 +83,10 @@ impl<'a, 'p> Search<'a, 'p> {
 }
 
 impl Engine for Search<'_, '_> {
+    fn has_advanced(&self) -> bool {
+        self.searchers.iter().any(|(_, searcher)| searcher.has_advanced())
+    }
+
     fn round(&mut self, ledger: &mut Ledger) -> Option<Duration> {
         let fuzzed = self.fuzz(ledger);
         let share = fuzzed.map_or(NEAR_MISS_ROUND, |steps| 1 + steps / NEAR_MISS_DIVISOR);

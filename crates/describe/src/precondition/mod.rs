@@ -147,6 +147,7 @@ impl Experiment<'_> {
         let rule = match limits.join(" and ").as_str() {
             "at least 0" => "not be negative".to_owned(),
             "greater than 0" => "be positive".to_owned(),
+            "at least 0 and at most 0" => "be 0".to_owned(),
             limits => format!("be {limits}"),
         };
         Some(format!("{} must {rule}", self.name(at)))

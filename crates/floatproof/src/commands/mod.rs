@@ -15,6 +15,7 @@ mod objectives;
 mod output;
 mod replay;
 mod report;
+mod so_far;
 mod solve;
 mod status;
 mod terminal;

@@ -53,7 +53,8 @@ fn only_what_rounding_causes_is_likely() {
          double logistic(double x) { return 1 / (1 + exp(x)); }
          double versine(double x) { return x > 0 && x < 1 ? x * x / (1 - cos(x)) : 2; }",
     );
-    let status = |options: &str| sandbox.run(&format!("check f.c --fail-on likely {options}")).status;
+    let status =
+        |options: &str| sandbox.run(&format!("check f.c --fail-on likely {options}")).status;
     assert_eq!(status("--function pole --function ticks --function logistic"), 0);
     assert_eq!(status("--function versine"), 1);
 }
@@ -131,5 +132,8 @@ fn an_open_check_says_what_was_lost() {
     assert_has(&help("twice"), "`result = [LOW, HIGH]` under `[stubs.sensor]`");
     assert_has(&help("power"), "no bound on `p` is known in a loop of `power`");
     let all = ["add", "look", "twice", "square", "power"];
-    assert_eq!(Vec::from_iter(all.into_iter().filter(|it| help(it).contains("--time"))), ["square"]);
+    assert_eq!(
+        Vec::from_iter(all.into_iter().filter(|it| help(it).contains("--time"))),
+        ["square"]
+    );
 }
