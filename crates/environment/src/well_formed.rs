@@ -1,4 +1,4 @@
-//! The rules that the types of C++'s and Rust's libraries, and Rust's own, put on an entry's input.
+//! The rules that the types of C++'s and Rust's libraries, and Rust's and Fortran's own, put on an entry's input.
 //!
 //! They become tests at the start of the entry. Rust guarantees them of every value, so proofs use
 //! them too. In C++ a pointer may lead to an object that is not yet constructed, so only runs do.
@@ -39,6 +39,8 @@ enum Rule<'p> {
     List,
     /// A root if and only if there are nodes.
     Tree,
+    /// Fortran's descriptor of an array: sizes that fit its elements.
+    Descriptor,
 }
 
 fn rule(declared: &SourceType, is_rust: bool) -> Option<Rule<'_>> {
@@ -66,6 +68,7 @@ fn rule(declared: &SourceType, is_rust: bool) -> Option<Rule<'_>> {
                 _ if has("_M_string_length") && has("_M_dataplus") => Rule::String,
                 "std::__detail::_List_node_header" => Rule::List,
                 "std::_Rb_tree_header" => Rule::Tree,
+                _ if has("elements") && has("element_bytes") && name.is_empty() => Rule::Descriptor,
                 _ => return None,
             }
         }
@@ -121,7 +124,7 @@ fn with_tests(program: &Program, id: FunctionId) -> Option<Body> {
     }
     tester.code = Builder::reopen(function.body.clone());
     let rest = tester.code.split(Body::ENTRY, 0);
-    if !is_rust {
+    if !is_rust && function.aliasing != Aliasing::Fortran {
         let is_summary = tester.code.emit(Op::Nondet(NondetReason::Summary), Type::BOOL);
         tester.leave_if(is_summary, rest);
     }
@@ -267,6 +270,11 @@ impl Tester<'_> {
                 }
                 self.go_on_at(done);
             }
+            Rule::Descriptor => {
+                let done = self.code.new_block();
+                self.descriptor(part, done);
+                self.go_on_at(done);
+            }
             Rule::List => {
                 let Storage::Memory(base) = part.storage else { return None };
                 let own = self.code.offset(base, part.offset as i64);
@@ -281,6 +289,58 @@ impl Tester<'_> {
                     (self.code.constant(Constant::Null), self.member(part, "_M_parent")?);
                 self.is_empty_if(self.member(part, "_M_node_count")?, root, null)?;
             }
+        }
+        Some(())
+    }
+
+    /// The elements of an array of numbers are aligned. Witnesses also have them side by side.
+    fn descriptor(&mut self, part: Part<'_>, done: BlockId) -> Option<()> {
+        let (Storage::Memory(address), elements) = (part.storage, self.member(part, "elements")?)
+        else {
+            return None;
+        };
+        let element = self.program.source_types[elements.ty].pointee()?;
+        // flang describes a derived type as an integer, so the size of that says nothing.
+        let size = self.size(element);
+        let alignment = match self.program.source_types[element].shape {
+            Shape::Float(_) => size,
+            Shape::Complex(_) => size / 2,
+            _ => return None,
+        };
+        let alignment = alignment.min(self.program.target.pointer_bytes.into());
+        // An optional argument may be absent, and an allocatable one not allocated.
+        let is_absent = self.is(IntPredicate::Equal, address, 0);
+        self.leave_if(is_absent, done);
+        let first = self.read(elements, Type::Pointer)?;
+        let is_unallocated = self.is(IntPredicate::Equal, first, 0);
+        self.leave_if(is_unallocated, done);
+
+        let dimensions = self.member(part, "dimension")?;
+        let Shape::Array(ty, Some(rank)) = self.program.source_types[dimensions.ty].shape else {
+            return None;
+        };
+        let (is_summary, mut packed) = (
+            self.code.emit(Op::Nondet(NondetReason::Summary), Type::BOOL),
+            self.integer(self.member(part, "element_bytes")?)?,
+        );
+        let fits = self.is(IntPredicate::Equal, packed, size);
+        self.require(fits);
+        for axis in 0..rank {
+            let bounds =
+                Part { offset: dimensions.offset + axis * self.size(ty) as u64, ty, ..part };
+            let extent = self.integer(self.member(bounds, "extent")?)?;
+            let stride = self.integer(self.member(bounds, "stride_in_bytes")?)?;
+            let low_bits = self.code.int(self.code.width(stride)?, alignment - 1);
+            let rest = self.code.arithmetic(IntOp::And, stride, low_bits);
+            let is_aligned = self.is(IntPredicate::Equal, rest, 0);
+            self.require(is_aligned);
+            let is_packed = self.code.compare(IntPredicate::Equal, stride, packed);
+            let is_counted = self.is(IntPredicate::LessOrEqual(Unsigned), extent, i32::MAX.into());
+            for in_runs in [is_packed, is_counted] {
+                let holds = self.code.arithmetic(IntOp::Or, is_summary, in_runs);
+                self.require(holds);
+            }
+            packed = self.code.arithmetic(IntOp::Mul, packed, extent);
         }
         Some(())
     }

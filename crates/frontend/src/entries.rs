@@ -11,6 +11,7 @@ use crate::compile::Build;
 use crate::debug_info::is_in_library;
 use crate::llvm::{Item, ItemKind, Lexer, Linkage, Token};
 use crate::names::{file_path, readable_name};
+use crate::rewrite::FIXED_SUFFIX;
 use crate::{Error, Unit};
 
 /// A function with a body.
@@ -85,7 +86,9 @@ fn candidates(build: &Build, unit_count: usize) -> impl Iterator<Item = Candidat
 /// The functions of the sources that the patterns match, or else the external ones.
 pub(crate) fn entries<'a>(build: &'a Build, globs: &[String]) -> Result<Vec<Candidate<'a>>, Error> {
     let mut all: Vec<Candidate<'a>> = candidates(build, build.source_count).collect();
-    all.retain(|candidate| candidate.is_in_sources(build));
+    all.retain(|candidate| {
+        candidate.is_in_sources(build) && !candidate.item.name.ends_with(FIXED_SUFFIX)
+    });
     // Most are plain names, and a script may give thousands.
     let given: FxHashSet<&str> = globs.iter().map(String::as_str).collect();
     let known: FxHashSet<&str> =

@@ -102,6 +102,20 @@ pub enum Error {
         /// The compiler.
         compiler: String,
     },
+    /// The standard headers of a cross compiler are not on this machine, or cannot be found.
+    #[error(
+        "{} is built with `{compiler}`, whose own <{header}> floatproof cannot find; put that compiler \
+         on the search path if it is GCC or Clang, or name its headers with `-- -isystem FOLDER`",
+        path.display()
+    )]
+    NoLibrary {
+        /// The source.
+        path: PathBuf,
+        /// The compiler.
+        compiler: String,
+        /// The header.
+        header: String,
+    },
     /// A flag is neither translated nor known to be harmless.
     #[error(
         "{} is built with `{flag}`, which floatproof does not know; if it changes nothing that the \
@@ -137,13 +151,6 @@ pub enum Error {
         .0.display(), .1.display()
     )]
     MixedTargets(PathBuf, PathBuf),
-    /// Coverage is asked of a language whose compiler does not say where the conditions are.
-    #[error(
-        "cannot cover {}: coverage needs clang's map of the source's conditions, so it is for \
-         C and C++ only; `floatproof check` takes this file",
-        .0.display()
-    )]
-    NoProbes(PathBuf),
     /// A name or a pattern matches nothing.
     #[error("{option} `{pattern}` matches no function{}", hint(.similar))]
     NoSuchFunction {

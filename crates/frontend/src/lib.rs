@@ -8,6 +8,7 @@
 //! |---|---|
 //! | `compile` | chooses files and flags, and runs each compiler as a [`process`] with limits |
 //! | [`llvm`] | reads the text that they write |
+//! | `rewrite` | spells out intrinsics, assembly and variable arguments in plain instructions |
 //! | `probes` | for coverage, turns clang's counters into probes |
 //! | `entries` | chooses the entries and the setup functions |
 //! | `lower` | links and lowers, with `names` and `debug_info` |
@@ -29,11 +30,13 @@ mod listing;
 pub mod llvm;
 mod load;
 mod lower;
+mod modes;
 mod names;
 mod probes;
 pub mod process;
 mod project;
 mod request;
+mod rewrite;
 
 pub use compile::{Language, MACRO_PREFIX, cargo_flag_length};
 pub use error::{Error, Warning};

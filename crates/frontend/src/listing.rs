@@ -73,6 +73,8 @@ pub struct Recipe {
     pub added_flags: Vec<String>,
     /// What Cargo says of it, if it is the root of a package's crate.
     pub cargo: Option<Arc<CargoCrate>>,
+    /// If it is a header that the user has named: those patterns for entries that name instances.
+    pub header_entries: Option<Vec<String>>,
 }
 
 /// What a crate of a Cargo package needs besides its flags.
@@ -82,8 +84,6 @@ pub struct CargoCrate {
     pub(crate) environment: Vec<(String, String)>,
     /// The files and folders of it that the user has named, if any.
     pub(crate) named: Vec<PathBuf>,
-    /// Whether it is a binary, and so has no public functions.
-    pub is_program: bool,
     /// The folders of the dependencies that come from a registry or from Git.
     pub(crate) foreign_folders: Vec<PathBuf>,
     /// The LLVM text of the other crates of its build.
@@ -94,7 +94,16 @@ impl Recipe {
     /// That of a file without a command.
     pub(crate) fn plain(path: PathBuf, language: Language, directory: PathBuf) -> Self {
         let (compiler, flags, added_flags) = Default::default();
-        Self { path, language, directory, compiler, flags, added_flags, cargo: None }
+        Self {
+            path,
+            language,
+            directory,
+            compiler,
+            flags,
+            added_flags,
+            cargo: None,
+            header_entries: None,
+        }
     }
 
     /// Whether the functions of one of its files may be entries. A crate's root stands for all.

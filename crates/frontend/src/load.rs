@@ -3,7 +3,7 @@
 use floatproof_environment::{Additions, Configuration, Contractions, OpenProgram, close};
 use floatproof_program::Condition;
 
-use crate::compile::Build;
+use crate::compile::{Build, instance_assumption};
 use crate::error::listed;
 use crate::lower::Linker;
 use crate::{Error, Listing, Options, Project, Request, Warning, entries};
@@ -70,6 +70,9 @@ fn link(build: Build, request: &Request) -> Result<Project, Error> {
     let assembly: Vec<String> = build.assembly.iter().map(|it| it.display().to_string()).collect();
     let unread = (!assembly.is_empty())
         .then(|| format!("the functions in assembly language have no body: {}", listed(&assembly)));
+
+    let generic = build.units.iter().find_map(|unit| instance_assumption(&unit.module));
+    let unread = unread.into_iter().chain(generic.map(Into::into));
 
     let mut project = Project {
         may_fuse,

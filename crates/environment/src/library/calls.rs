@@ -87,6 +87,11 @@ impl<L: Linking> Expansion<'_, L> {
                 self.stop_unless(*call.arguments.first()?);
                 Some(self.skip(0, call.results))
             }
+            Model::Opaque => {
+                self.linker.mark(Mark::Unsupported);
+                self.opaque(name);
+                Some(smallvec![])
+            }
             Model::GetRounding => {
                 let current = self.rounding_code()?;
                 Some(self.skip(current, call.results))
@@ -109,8 +114,8 @@ impl<L: Linking> Expansion<'_, L> {
     }
 
     /// Notes a call of a body that [`source_of`] gave.
-    pub fn note_linked_call(&mut self, name: &str, call: &Call<'_>) {
-        let computes = !call.results.is_empty() && !name.starts_with("_FortranAio");
+    pub fn note_linked_call(&mut self, name: &str) {
+        let computes = ["Sum", "Product", "Norm2", "Matmul"].iter().any(|it| name.contains(it));
         if let Some(sentence) = source_of(name).and_then(|it| it.assumption).filter(|_| computes) {
             self.assume(sentence);
         }
@@ -204,11 +209,18 @@ impl<L: Linking> Expansion<'_, L> {
         self.code.select(is_summary, anything, held)
     }
 
-    fn is_summary(&mut self) -> ValueId {
+    pub(super) fn is_summary(&mut self) -> ValueId {
         self.code.emit(Op::Nondet(NondetReason::Summary), Type::BOOL)
     }
 
-    fn stop_unless(&mut self, condition: ValueId) {
+    /// Ends runs here. Proofs go on, and name the construct where they leave a check open.
+    pub(super) fn opaque(&mut self, name: &str) {
+        let is_summary = self.is_summary();
+        self.stop_unless(is_summary);
+        self.code.emit(Op::Nondet(NondetReason::Library(name.into())), Type::BOOL);
+    }
+
+    pub(super) fn stop_unless(&mut self, condition: ValueId) {
         let (passed, broken) = self.code.fork(condition);
         self.code.draft.body.blocks[broken].terminator = Terminator::Stop(Stop::Assumption);
         self.code.block = passed;

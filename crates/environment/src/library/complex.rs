@@ -18,7 +18,7 @@ const FLAGS: Kinds = Kinds::of(&[
     Kind::Subnormal,
 ]);
 
-/// The real function that a complex one extends, if it is one of those that are not modelled.
+/// The real function that a complex one extends, if it is a transcendental one.
 fn transcendental(name: &str) -> Option<MathFunction> {
     use MathFunction as F;
     let (function, _) = F::from_name(name.strip_prefix('c')?)?;
@@ -66,8 +66,7 @@ impl<L: Linking> Expansion<'_, L> {
             types.chain(call.results.iter().copied()).find(|ty| matches!(ty, Type::Float(_)))?;
         if let Some(function) = transcendental(name) {
             let site = self.site_with(Operation::Math(function), FLAGS, ty, true);
-            let op = Op::Unsupported(format!("`{name}`").into());
-            return Some(self.code.push(op, call.results, Some(site)));
+            return self.complex_function(function, site, call, ty);
         }
         call.arguments.iter().all(|&it| self.code.ty(it) == ty).then_some(())?;
         Some(match (simple(name)?, call.arguments) {
@@ -133,11 +132,11 @@ impl<L: Linking> Expansion<'_, L> {
         self.linker.add_site(NewSite { kinds, ends_run, ..self.code.new_site(operation, ty) })
     }
 
-    fn anything(&mut self, ty: Type) -> ValueId {
+    pub(super) fn anything(&mut self, ty: Type) -> ValueId {
         self.code.constant(Constant::Undefined(ty))
     }
 
-    fn step(&mut self, site: SiteId, op: BinaryOp, a: ValueId, b: ValueId) -> ValueId {
+    pub(super) fn step(&mut self, site: SiteId, op: BinaryOp, a: ValueId, b: ValueId) -> ValueId {
         self.code.push(Op::Float(op, a, b), &[self.code.ty(a)], Some(site))[0]
     }
 }

@@ -14,6 +14,7 @@
 mod calls;
 mod classify;
 mod complex;
+mod complex_functions;
 mod expansion;
 mod host;
 mod known;
@@ -36,6 +37,7 @@ pub use linked::{STRING_INSTANCES, Source, is_of_string, source_of};
 pub use print::format_argument;
 pub use rounding::saves_or_restores_mode;
 pub use table::{
-    acts_on_floats, has_model, is_modelled, prints_argument_list, returns_twice, unsupported_use,
+    OPAQUE, acts_on_floats, has_model, is_modelled, opaque_construct, prints_argument_list,
+    returns_twice, unsupported_use,
 };
 pub use written::{Written, written, written_text};

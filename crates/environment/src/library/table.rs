@@ -34,6 +34,8 @@ pub(super) enum Model {
     Any,
     /// Rules out the runs in which its argument is false.
     Assume,
+    /// Marks a construct that gives unknown values and has no other effect.
+    Opaque,
     /// Does nothing, and returns zero.
     Ignored,
     Allocate,
@@ -59,6 +61,8 @@ pub(super) enum Model {
     Unsupported,
 }
 
+/// What the names of the functions begin with that mark an opaque construct. Its description follows.
+pub const OPAQUE: &str = "floatproof_opaque_";
 pub(super) const ANY: u64 = u64::MAX;
 const NOT_NEGATIVE: u64 = i32::MAX as u64;
 
@@ -70,6 +74,7 @@ pub(super) fn model(symbol: &str) -> Option<Model> {
     Some(match name {
         "floatproof_is_summary" => Model::IsSummary,
         "floatproof_assume" => Model::Assume,
+        _ if name.starts_with(OPAQUE) => Model::Opaque,
         "floatproof_allocate" => Model::New,
         _ if name.starts_with("floatproof_any_") => Model::Any,
         "abort" | "exit" | "_exit" | "_Exit" | "quick_exit" | "__stack_chk_fail" => Model::Exit,
@@ -117,7 +122,9 @@ pub(super) fn model(symbol: &str) -> Option<Model> {
         "memset" => Model::Fill,
         "abs" | "labs" | "llabs" | "imaxabs" => Model::Absolute,
         "__errno_location" | "__errno" | "__error" => Model::Errno,
-        "isnan" | "isnanf" | "__isnan" | "__isnanf" | "__isnanl" => Model::Class(class::NAN),
+        "isnan" | "isnanf" | "__isnan" | "__isnanf" | "__isnand" | "__isnanl" => {
+            Model::Class(class::NAN)
+        }
         "finite" | "finitef" | "__finite" | "__finitef" | "__finitel" => {
             Model::Class(class::FINITE)
         }
@@ -240,6 +247,11 @@ pub(super) fn changes_nothing(name: &str) -> bool {
 pub fn acts_on_floats(name: &str) -> bool {
     let sets_mode = name == "fesetround" || is_setter(name);
     is_math(name) || is_complex(name) || is_other_arithmetic(name) || sets_mode
+}
+
+/// The construct that a nondeterministic value with this name marks, in words for a report.
+pub fn opaque_construct(name: &str) -> Option<String> {
+    Some(name.strip_prefix(OPAQUE)?.replace('_', " "))
 }
 
 /// Whether a function may return a second time, as `setjmp` does.

@@ -144,7 +144,7 @@ fn code_that_is_not_modelled_leaves_objectives_open() {
 #[test]
 fn bad_requests_are_refused_with_their_cause() {
     let two = "int f(int a) { return a ? 1 : 2; } int g(void) { return 0; }";
-    let sandbox = Sandbox::with(&[("grade.c", GRADE), ("two.c", two), ("lib.rs", "pub fn f() {}")]);
+    let sandbox = Sandbox::with(&[("grade.c", GRADE), ("two.c", two)]);
     for (arguments, cause) in [
         (
             "grade.c --path FTT",
@@ -156,9 +156,51 @@ fn bad_requests_are_refused_with_their_cause() {
         ("grade.c --emit-smt2 a.smt2", "--path"),
         ("grade.c --emit-c ./grade.c", "part of the code under test"),
         ("grade.c --lcov a.txt -o a.txt", "two outputs"),
-        ("lib.rs", "C and C++ only"),
     ] {
         assert_has(&sandbox.refusal(&format!("cover {arguments}")), cause);
     }
     assert_eq!(sandbox.read("grade.c"), GRADE);
+}
+
+/// The conditions that MC/DC has an objective for, with their verdicts.
+fn conditions(name: &str, source: &str) -> Vec<String> {
+    let (_, found) = report(&Sandbox::with(&[(name, source)]), &format!("{name} --criterion mcdc"));
+    let rows = found["objectives"].as_array().unwrap().iter().map(|objective| {
+        let text = objective["description"].as_str().unwrap().split('`').nth(1).unwrap();
+        format!("{text}: {}", objective["verdict"].as_str().unwrap())
+    });
+    rows.collect()
+}
+
+#[test]
+fn fortran_decisions_are_taken_apart() {
+    let source = "integer function grade(x, n)\n  grade = 0\n\
+        if (x > 10 .and. x < 5) grade = 9\n\
+        if ((x > 1 .or. n == 3) .and. .not. (n == 2)) grade = 1\nend function\n";
+    assert_eq!(
+        conditions("grade.f90", source),
+        [
+            "x > 10: infeasible",
+            "x < 5: infeasible",
+            "x > 1: covered",
+            "n == 3: covered",
+            "n == 2: covered"
+        ]
+    );
+}
+
+#[test]
+fn rust_conditions_are_joined_and_tests_of_bounds_left_out() {
+    let source = "pub fn grade(x: f64, n: usize) -> u8 {\n\
+        if x > 10.0 && x < 5.0 { return 9; }\n\
+        if n != 3 || x > 1.0 { [1, 2][n % 2] } else { 0 }\n}\n";
+    assert_eq!(
+        conditions("grade.rs", source),
+        ["x > 10.0: infeasible", "x < 5.0: infeasible", "n != 3: covered", "x > 1.0: covered"]
+    );
+    let (_, found) = report(
+        &Sandbox::with(&[("f.rs", "pub fn f(n: u8) -> u8 { if n & 1 != 2 { 1 } else { 0 } }")]),
+        "f.rs",
+    );
+    assert_eq!(objectives(&found, "infeasible")[0]["outcome"], false);
 }

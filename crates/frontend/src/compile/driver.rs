@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashSet;
 
+use super::fortran_modules::FortranModules;
 use super::literals::narrowed_flag;
 use super::macros;
 use super::overlay::Overlay;
@@ -43,9 +44,10 @@ pub(super) struct Driver {
     scratch: tempfile::TempDir,
     compilers: Vec<(Language, PathBuf)>,
     macros: Vec<SymbolicMacro>,
+    pub fortran_modules: FortranModules,
     /// Whether static functions that nothing calls are translated too.
     pub keep_unused: bool,
-    /// Whether C and C++ get probes.
+    /// Whether the code gets probes.
     pub probes: bool,
     /// Compilers are ended once this is set, or once `cutoff` has come.
     stop: Arc<AtomicBool>,
@@ -73,6 +75,7 @@ impl Driver {
             scratch,
             compilers: found.filter_map(|l| Some((l, l.compiler().ok()?))).collect(),
             macros: options.symbolic_macros.clone(),
+            fortran_modules: FortranModules::new(recipes.clone()),
             keep_unused: false,
             probes: options.probes,
             stop: request.stop.clone(),
@@ -110,6 +113,9 @@ impl Driver {
         let target = said.diagnostics.split_once("error: unknown target triple '");
         if let Some(triple) = target.and_then(|(_, rest)| rest.split('\'').next()) {
             return Err(Error::UnknownTarget { path, triple: triple.to_owned() });
+        }
+        if let Some(header) = recipe.missing_standard_header(&said.diagnostics) {
+            return Err(Error::NoLibrary { path, compiler: recipe.compiler.clone(), header });
         }
         match recipe.refused_flag(&said.diagnostics) {
             Some(flag) => Err(Error::UnknownFlag { path, flag }),
@@ -246,6 +252,8 @@ impl Driver {
                 command.args((!given("--crate-name")).then(|| crate_name_flag(&recipe.path)));
                 // Otherwise it leaves out the generic code that the compiled library happens to hold.
                 command.env("RUSTC_BOOTSTRAP", "1").arg("-Zshare-generics=no");
+                // Otherwise it turns `!=` into `==`, and a probe would see the opposite.
+                command.args(self.probes.then_some("-Zmir-opt-level=0"));
                 command.envs(recipe.cargo.iter().flat_map(|it| it.environment.clone()));
                 command.args(["-Cdebug-assertions=off", "-Coverflow-checks=off"]);
                 command.args(flags).args(RUSTC_FLAGS.split(' '));

@@ -85,7 +85,7 @@ const FORTRAN: &str = "-fcheck=* -fcheck-array-temporaries -fbounds-check -fback
     -ffree-line-length-* -fallow-argument-mismatch -fallow-invalid-boz -frange-check -frecursive \
     -fmax-* -finit-* -fcray-pointer -fsecond-underscore -ffrontend-* -frealloc-lhs -fdollar-ok \
     -faggressive-function-elimination -fall-intrinsics -frecord-marker=* -frepack-arrays \
-    -fcoarray=single -fpre-include=* -fprotect-parens";
+    -fcoarray=single -fpreprocessed -fpre-include=* -fprotect-parens";
 
 /// Flags that let the compiler change results, and that `-fno-fast-math` takes back.
 pub(super) const FAST_MATH: &str = "-ffast-math -ffinite-math-only -fassociative-math \

@@ -8,6 +8,8 @@
 //! | `overlay`, `macros`, `predefined`, `literals` | change the text that clang reads |
 //! | `arithmetic`, `pragmas` | find what the build may do to floating-point code |
 //! | `rust`, `generics`, `mirror` | translate a crate, with instances of its generic functions |
+//! | `headers`, `templates`, `instances` | the same for a header, with its inline functions and templates |
+//! | `fortran_modules` | writes the files of the modules that a file uses |
 //! | `library_files` | tells the user's files from those of libraries |
 //! | `units`, `crate_statics`, `built_in`, `questions` | choose the units, and ask about what they lack |
 
@@ -19,7 +21,10 @@ mod crate_statics;
 mod database;
 mod driver;
 mod flags;
+mod fortran_modules;
 mod generics;
+mod headers;
+mod instances;
 mod known_flags;
 mod language;
 mod library_files;
@@ -35,6 +40,7 @@ mod recipes;
 mod relocation;
 mod rust;
 mod target;
+mod templates;
 mod tokens;
 mod translation;
 mod units;
@@ -43,9 +49,9 @@ mod vendors;
 pub(crate) use built_in::{literal_format, pointer_target};
 pub use cargo::cargo_flag_length;
 pub(crate) use compiler::Family;
+pub(crate) use instances::{GENERIC_OPCODE, assumption as instance_assumption};
 pub use language::Language;
 pub use macros::MACRO_PREFIX;
 pub(crate) use paths::resolved;
 pub(crate) use questions::answer_type;
-pub(crate) use rust::GENERIC_OPCODE;
 pub(crate) use units::Build;

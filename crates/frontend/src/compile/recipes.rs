@@ -165,5 +165,7 @@ fn unlisted(
         None => Recipe::plain(path.to_owned(), language, here),
     };
     adapt(&mut recipe, request);
+    let instances = request.functions.iter().filter(|it| it.contains('<')).cloned();
+    recipe.header_entries = is_header.then(|| instances.collect());
     recipe
 }

@@ -5,7 +5,6 @@
 //! modelled, so a report says that it is skipped.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt::Write;
 use std::fs;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -15,18 +14,16 @@ use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
 
 use super::driver::Driver;
 use super::generics::{Generic, Instance, REAL, public_generics};
+use super::instances::{HOLDER, with_skipped_entries};
 use super::library_files::mark_dependencies;
 use super::mirror::Mirror;
 use super::overlay::dependencies;
 use super::paths::located;
-use crate::debug_info::is_in_library;
-use crate::llvm::{ItemKind, Linkage, Module};
+use crate::llvm::Module;
+use crate::llvm::patches::Patches;
+use crate::rewrite::rewritten;
 use crate::{Error, Language, Recipe, Unit};
 
-/// The instruction that stands for the body of a function without instances.
-pub(crate) const GENERIC_OPCODE: &str = "generic";
-/// What the names of the functions that take the addresses begin with.
-const HOLDER: &str = "floatproof_instance_";
 const EMIT: &str = "--emit=llvm-ir=-";
 /// rustc reports the errors of one phase at a time.
 const MAX_ATTEMPTS: usize = 8;
@@ -99,9 +96,9 @@ impl Driver {
         let names: BTreeSet<&str> = left.map(|(_, (_, generic))| generic.name.as_str()).collect();
         mark_dependencies(&mut module, recipe);
         if !generics.is_empty() {
-            module = Module::new(without_holders(&module) + &skipped_entries(&module, &names));
+            module = with_skipped_entries(&module, Patches::new(), &names);
         }
-        Ok(Unit::new(recipe.clone(), module))
+        Ok(self.unit_with_probes(recipe, rewritten(module)))
     }
 
     /// The crate's files whose functions may be entries.
@@ -163,36 +160,4 @@ fn copies<'f>(holders: &mut [Holder<'f>]) -> BTreeMap<&'f Path, Vec<u8>> {
         holder.span = start..start + holder.text.len();
     }
     copies
-}
-
-fn without_holders(module: &Module) -> String {
-    let (mut kept, mut rest) = (String::new(), module.text());
-    for item in module.items.iter().filter(|item| item.name.contains(HOLDER)) {
-        if let Some((before, after)) = rest.split_once(module.item_text(item)) {
-            kept += before;
-            rest = after;
-        }
-    }
-    kept + rest
-}
-
-/// An entry for each name. It may call the instances that the crate itself uses, with anything.
-fn skipped_entries(module: &Module, names: &BTreeSet<&str>) -> String {
-    let functions = module
-        .items
-        .iter()
-        .filter(|it| it.kind == ItemKind::Function && it.linkage != Linkage::Declared);
-    let own = functions.filter_map(|item| {
-        let debug = module.subprogram(item).filter(|&it| !is_in_library(it))?;
-        Some((debug.name().split_once('<')?.0.to_owned(), &item.name))
-    });
-    let (instances, mut text): (Vec<_>, _) = (own.collect(), String::new());
-    for name in names.iter().filter(|name| !name.starts_with('$')) {
-        _ = write!(text, "\ndefine void @\"{name}<_>\"() {{\nstart:\n  {GENERIC_OPCODE}");
-        for (_, symbol) in instances.iter().filter(|it| it.0 == *name) {
-            _ = write!(text, " ptr @\"{symbol}\",");
-        }
-        text += "\n  ret void\n}\n";
-    }
-    text
 }

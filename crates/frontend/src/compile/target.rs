@@ -1,5 +1,7 @@
 //! Making clang stand in for a cross compiler such as `arm-none-eabi-gcc`.
 
+use std::path::Path;
+
 use floatproof_program::Processor;
 
 use super::compiler::{Family, Installed};
@@ -10,6 +12,12 @@ use crate::{Language, Recipe};
 const XTENSA_STAND_IN: &str = "--target=arm-none-eabi -mcpu=cortex-m4 -mfloat-abi=hard \
     -U__arm__ -U__arm -U__thumb__ -U__thumb2__ -U__ARM_ARCH -U__ARM_FP -U__ARM_EABI__ \
     -D__XTENSA__ -D__xtensa__ -D__XTENSA_EL__ -D__XTENSA_WINDOWED_ABI__";
+/// The headers that a file is likely to include first, without `.h`.
+const STANDARD_HEADERS: &str = "assert complex ctype errno fenv float inttypes limits locale math \
+    setjmp signal stddef stdint stdio stdlib string time wchar algorithm array iostream map memory \
+    numeric type_traits utility vector windows intrinsics";
+/// Where Debian puts newlib's headers, which are the same for all processors.
+const NEWLIB: &str = "/usr/include/newlib";
 
 impl Recipe {
     /// The flags that select the target, and give its types as the build's compiler has them.
@@ -21,7 +29,11 @@ impl Recipe {
         };
         let mut flags: Vec<String> = match triple.split_once('-') {
             Some(("xtensa", _)) => XTENSA_STAND_IN.split(' ').map(Into::into).collect(),
-            Some(("riscv", rest)) => vec![format!("--target=riscv32-{rest}")],
+            // This one compiler serves both widths.
+            Some(("riscv", rest)) => {
+                let is_wide = self.last_value("-march=").is_some_and(|it| it.starts_with("rv64"));
+                vec![format!("--target=riscv{}-{rest}", if is_wide { 64 } else { 32 })]
+            }
             _ => vec![format!("--target={triple}")],
         };
         if !self.language.is_clangs() {
@@ -62,8 +74,20 @@ impl Recipe {
             for folder in &installed.header_folders {
                 flags.extend(["-idirafter".to_owned(), folder.clone()]);
             }
+            if has_newlib && installed.header_folders.is_empty() && Path::new(NEWLIB).is_dir() {
+                flags.extend(["-idirafter", NEWLIB].map(Into::into));
+            }
         }
         flags
+    }
+
+    /// The header of the standard library that clang says it lacks, if the build's compiler is for
+    /// another machine and so brings its own.
+    pub(super) fn missing_standard_header(&self, diagnostics: &str) -> Option<String> {
+        let name = diagnostics.split_once("' file not found")?.0.rsplit('\'').next()?;
+        let bare = name.strip_suffix(".h").or_else(|| name.strip_prefix('c')).unwrap_or(name);
+        let is_standard = STANDARD_HEADERS.split(' ').any(|it| it == bare || it == name);
+        (is_standard && self.known_compiler().triple.is_some()).then(|| name.to_owned())
     }
 
     /// A recipe for C text that is compiled for the same processor.

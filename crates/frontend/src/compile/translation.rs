@@ -19,6 +19,7 @@ use super::predefined;
 use crate::listing::BuildFacts;
 use crate::llvm::{Linkage, Module};
 use crate::process::Finished;
+use crate::rewrite::rewritten;
 use crate::{Error, Language, Recipe, Unit, Warning, probes};
 
 /// glibc and newlib define these for GCC alone.
@@ -82,6 +83,15 @@ impl Driver {
         Ok(Module::new(self.accepted(&probe, said)?))
     }
 
+    /// The unit of a language whose compiler writes no map for coverage.
+    pub(super) fn unit_with_probes(&self, recipe: &Recipe, module: Module) -> Unit {
+        let (module, probes) = match self.probes {
+            true => probes::instrument_branches(module, recipe),
+            false => (module, <_>::default()),
+        };
+        Unit { probes, ..Unit::new(recipe.clone(), module) }
+    }
+
     /// The sentinels of the directives that the build obeys.
     fn threads(recipe: &Recipe) -> String {
         let flags = [("-fopenmp", "omp"), ("-fopenmp-simd", "omp"), ("-fopenacc", "acc")];
@@ -95,16 +105,21 @@ impl Driver {
 
     fn translate_fortran(&self, recipe: &Recipe) -> Result<(Unit, Pragmas), Error> {
         let source = Overlay::default().read(&recipe.path).unwrap_or_default();
+        // A module that is missing shows when the file itself is compiled.
+        self.fortran_modules.provide(&source, &recipe.path, &|other| {
+            self.run(other, |it| _ = it.arg("-fsyntax-only").arg(&other.path), b"").map(drop)
+        })?;
         // Without the flag, loops stay where they are, and a search can enter them.
         let needs_flag = recipe.has_flag("-fopenmp") && pragmas::has_conditional_lines(&source);
         let flags = needs_flag.then_some("-fopenmp");
         let said = self.run(recipe, |command| _ = command.args(flags).arg(&recipe.path), b"")?;
-        let unit = Unit::new(recipe.clone(), Module::new(self.accepted(recipe, said)?));
+        let unit = self.unit_with_probes(recipe, Module::new(self.accepted(recipe, said)?));
         Ok((unit, Pragmas::of_fortran(&recipe.path, &source, &Self::threads(recipe))))
     }
 
     fn translate_c(&self, recipe: &Recipe, inline: &[String]) -> Result<(Unit, Pragmas), Error> {
         let mut overlay = self.symbolic_overlay(recipe)?;
+        let header = self.add_instances(recipe, &mut overlay)?;
         if !inline.is_empty() {
             let mut source = overlay.read(&recipe.path).map_err(Error::Scratch)?;
             for name in inline {
@@ -120,11 +135,17 @@ impl Driver {
             attempt = self.attempt(recipe, overlay, false)?;
             warnings.push(Warning::ReadAsClang(name.to_owned()));
         }
-        let Attempt { said, flags, files, .. } = attempt;
-        let output = self.accepted(recipe, said)?;
+        let (Attempt { said, flags, files, .. }, mut unsafe_math) = (attempt, Vec::new());
+        let mut module = Module::new(self.accepted(recipe, said)?);
+        if let Some(header) = header {
+            module = header.with_entries(&module, recipe);
+        }
+        if module.text().contains("@llvm.arm.neon.") {
+            unsafe_math.push("32-bit NEON, which flushes subnormal numbers".to_owned());
+        }
         let (mut module, probes) = match self.probes {
-            true => probes::instrument(output),
-            false => (Module::new(output), <_>::default()),
+            true => probes::instrument(rewritten(module)),
+            false => (rewritten(module), <_>::default()),
         };
         for item in module.items.iter_mut().filter(|item| inline.contains(&item.name)) {
             item.linkage = item.linkage.min(Linkage::Shared);
@@ -139,6 +160,7 @@ impl Driver {
                 self.run(recipe, |it| _ = it.args(&flags).arg("-E").arg(&recipe.path), b"")?;
             pragmas = Pragmas::of_c(&said.output, &recipe.directory, &Self::threads(recipe));
         }
+        pragmas.unsafe_math.extend(unsafe_math);
         let facts = BuildFacts { overlay_flags: flags, warnings, ..BuildFacts::default() };
         Ok((Unit { recipe: recipe.clone(), module, probes, facts }, pragmas))
     }
@@ -165,6 +187,7 @@ impl Driver {
                     command
                         .args(&flags)
                         .args(probing)
+                        .args(recipe.header_entries.as_ref().map(|_| "-femit-all-decls"))
                         .args([step, "-MF"])
                         .arg(&rule)
                         .arg(&recipe.path);

@@ -44,10 +44,6 @@ impl Build {
         let Recipes { sources, others, assembly, warnings } = recipes(request)?;
         let mut driver = Driver::new(sources.iter().chain(&others), request)?;
         driver.keep_unused = keep_unused;
-        let lacks_probes = |it: &&Recipe| request.options.probes && !it.language.is_clangs();
-        if let Some(source) = sources.iter().find(lacks_probes) {
-            return Err(Error::NoProbes(source.path.clone()));
-        }
         let mut compiled = compile_all(&driver, &sources);
         // A Fortran file needs the files of its modules to be compiled first.
         if compiled.iter().zip(&sources).any(|(r, s)| r.is_err() && s.language == Language::Fortran)

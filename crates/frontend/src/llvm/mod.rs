@@ -10,6 +10,7 @@ mod module;
 mod operand;
 mod operation;
 mod parser;
+pub(crate) mod patches;
 mod syntax;
 mod types;
 mod variable;

@@ -39,7 +39,7 @@ pub struct Item {
     pub kind: ItemKind,
     /// Who can see it.
     pub linkage: Linkage,
-    pub(super) range: Range<usize>,
+    pub(crate) range: Range<usize>,
 }
 
 /// What an item is.

@@ -2,14 +2,11 @@
 
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
-use std::ops::Range;
 
 use super::PROBE_SYMBOL;
 use super::graph::{Edge, Graph};
+use crate::llvm::patches::{Patches, range_of};
 use crate::llvm::{Operation, Statement};
-
-/// Replacements of stretches of a module's text. Those at one place keep their order.
-pub(super) type Patches = Vec<(Range<usize>, String)>;
 
 /// The probes of one function while they are placed.
 pub(super) struct Edits<'a> {
@@ -118,23 +115,6 @@ impl<'a> Edits<'a> {
     }
 }
 
-fn call(probe: usize, value: &str) -> String {
+pub(super) fn call(probe: usize, value: &str) -> String {
     format!("  call void @{PROBE_SYMBOL}(i32 {probe}, i1 {value})\n")
-}
-
-/// Where a slice of a statement's text lies in the module. Statements are indented by two.
-pub(super) fn range_of(statement: &Statement<'_>, part: &str) -> Range<usize> {
-    let start = statement.offset + 2 + (part.as_ptr().addr() - statement.text.as_ptr().addr());
-    start..start + part.len()
-}
-
-pub(super) fn apply(text: &str, mut patches: Patches) -> String {
-    patches.sort_by_key(|(range, _)| (range.start, range.end));
-    let (mut out, mut done) = (String::with_capacity(text.len()), 0);
-    for (range, replacement) in patches {
-        out.push_str(&text[done..range.start]);
-        out.push_str(&replacement);
-        done = range.end;
-    }
-    out + &text[done..]
 }

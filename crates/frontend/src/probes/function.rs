@@ -5,11 +5,12 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use floatproof_program::{Id, ProbeId, ProbeRole};
 
 use super::conditions::{self, Condition, Sequel, Tracer};
-use super::edits::{Edits, Patches};
+use super::edits::Edits;
 use super::graph::{Edge, Evaluator, Flow, Graph, is_increment};
 use super::mapping::{Count, Mapping, Region, RegionKind, Span};
 use super::spelling::Texts;
 use super::{ProbeNote, SourceProbe};
+use crate::llvm::patches::Patches;
 use crate::llvm::{Module, Operation};
 
 /// Finds the probes of a function, and adds the patches that fire them.

@@ -4,12 +4,15 @@
 //! a `select`. So clang is asked for its coverage mapping and counters, the ones that `llvm-cov`
 //! reads, and the counters are rewritten into calls of [`PROBE_SYMBOL`] before anything else sees
 //! the text. The program and the native run then pass the same probes in the same order.
+//! Fortran and Rust have no such mapping, and get their probes from `branches`.
 
+mod branches;
 mod conditions;
 mod edits;
 mod function;
 mod graph;
 mod mapping;
+mod phrases;
 mod spelling;
 
 use std::path::PathBuf;
@@ -17,7 +20,9 @@ use std::path::PathBuf;
 use floatproof_program::{ProbeId, ProbeRole};
 use rustc_hash::FxHashMap;
 
+use crate::llvm::patches::{apply, range_of};
 use crate::llvm::{ItemKind, Module};
+pub(crate) use branches::instrument_branches;
 use graph::{Graph, is_increment};
 use mapping::Mapping;
 pub(crate) use mapping::Span;
@@ -64,8 +69,7 @@ pub(crate) struct UnitProbes {
 }
 
 /// Replaces the counters in what clang wrote by probes.
-pub(crate) fn instrument(text: String) -> (Module, UnitProbes) {
-    let module = Module::new(text);
+pub(crate) fn instrument(module: Module) -> (Module, UnitProbes) {
     let files = mapping::files(&module).unwrap_or_default();
     let texts = spelling::Texts::new(&files);
     let (mut functions, mut patches) = (FxHashMap::default(), Vec::new());
@@ -82,9 +86,9 @@ pub(crate) fn instrument(text: String) -> (Module, UnitProbes) {
             });
             functions.insert(item.name.clone(), probes);
         }
-        patches.extend(increments.iter().map(|it| (edits::range_of(it, it.text), String::new())));
+        patches.extend(increments.iter().map(|it| (range_of(it, it.text), String::new())));
     }
-    let text = edits::apply(module.text(), patches);
+    let text = apply(module.text(), patches);
     let module = Module::new(format!("{text}\ndeclare void @{PROBE_SYMBOL}(i32, i1)\n"));
     (module, UnitProbes { files, functions })
 }

@@ -48,7 +48,7 @@ fn structs_unions_bit_fields_and_complex_numbers() {
 #[test]
 fn what_is_not_modelled_is_never_guessed() {
     for (text, what) in [
-        ("double f(double x) { __asm__(\"nop\"); return x; }", "inline assembly"),
+        ("double f(double x) { __asm__(\"int3\" ::: \"memory\"); return x; }", "inline assembly"),
         (
             "double significand(double); double f(double x) { return significand(x); }",
             "`significand`",
@@ -64,10 +64,6 @@ fn what_is_not_modelled_is_never_guessed() {
         (
             "void hook(void) __attribute__((weak)); double f(void) { return hook ? 1 : 2; }",
             "weak symbol",
-        ),
-        (
-            "#include <stdarg.h>\ndouble f(int n, ...) { va_list a; va_start(a, n); return va_arg(a, double); }",
-            "variable arguments",
         ),
         ("#include <fenv.h>\nvoid f(void) { fesetround(FE_UPWARD); }", "rounding mode"),
     ] {

@@ -98,7 +98,9 @@ impl<'p> Writer<'p> {
         out: &mut String,
     ) -> Option<String> {
         let (name, first) = (call.symbol()?, &self.program.sites[sites[0]]);
-        if let (Ty::Vector(..), Operation::Math(function)) = (&call.result, first.operation) {
+        if let (Ty::Vector(..), Operation::Math(function)) = (&call.result, first.operation)
+            && name.starts_with("llvm.")
+        {
             let operands: Vec<_> = call.arguments.iter().collect();
             return self.lane_by_lane(
                 unit,

@@ -20,7 +20,7 @@ fn crashes_exits_and_endless_loops_end_only_their_run() {
         void quit(void) {{ abort(); }}
         void spin(void) {{ for (;;) {{}} }}
         void deep(void) {{ deep(); }}
-        void assembly(void) {{ __asm__(\"nop\"); }}
+        void assembly(void) {{ __asm__(\"int3\"); }}
         void writes(void) {{ fputs(\"x\", fopen({trace:?}, \"w\")); }}"
     ));
     let run = subject.run(&subject.input("crash", &[Datum::Null, double(1e-200)]));

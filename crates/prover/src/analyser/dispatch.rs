@@ -74,6 +74,13 @@ impl<'a> Analyser<'_, 'a> {
             Op::Nondet(floatproof_program::NondetReason::Summary) => {
                 self.leaf(state, Set::truth(true))
             }
+            Op::Nondet(floatproof_program::NondetReason::Library(name))
+                if let Some(construct) =
+                    floatproof_environment::library::opaque_construct(name) =>
+            {
+                self.job.observations.unsupported.insert((step.position, construct.into()));
+                self.leaf(state, Set::any(ty()))
+            }
             Op::Nondet(_) => self.leaf(state, Set::input(ty(), self.rules.non_finite, STUB_MEMORY)),
             Op::Havoc(havoc) => {
                 return Ok(self.transfer_havoc(frame, state, havoc, &step.results, &operands)?);

@@ -16,7 +16,8 @@ typedef struct {
 } Array;
 
 /* Codes of types from FIRST_TEXT on are those of strings and of derived types. */
-enum { ALLOCATABLE = 2, FIRST_TEXT = 40, FAILED = 1 };
+enum { INTEGER = 9, FLOAT = 27, DOUBLE = 28, FIRST_TEXT = 40, DERIVED = 42 };
+enum { POINTER = 1, ALLOCATABLE = 2, FAILED = 1 };
 
 static index count(const Array *array) {
     if (array->rank == 1) return array->dimension[0].extent;
@@ -61,9 +62,9 @@ static void *element(const Array *array, index at) {
         return result; \
     }
 
-#define REAL(BYTES, T, SUFFIX, HUGE) \
+#define REAL(BYTES, T, SUFFIX, HUGE, TINY, DIGITS) \
     T fmod##SUFFIX(T, T), fabs##SUFFIX(T), sqrt##SUFFIX(T), scalbln##SUFFIX(T, long), \
-        frexp##SUFFIX(T, int *); \
+        frexp##SUFFIX(T, int *), nextafter##SUFFIX(T, T); \
     REDUCTIONS(Real##BYTES, T, -HUGE, HUGE) \
     T _FortranAModReal##BYTES(T a, T p, char *file, int line) { return fmod##SUFFIX(a, p); } \
     T _FortranAModuloReal##BYTES(T a, T p, char *file, int line) { \
@@ -74,6 +75,25 @@ static void *element(const Array *array, index at) {
     int _FortranAExponent##BYTES##_4(T x) { \
         int exponent = 0; \
         return __builtin_isfinite(x) ? frexp##SUFFIX(x, &exponent), exponent : __INT_MAX__; \
+    } \
+    T _FortranAFraction##BYTES(T x) { \
+        int exponent; \
+        return __builtin_isfinite(x) ? frexp##SUFFIX(x, &exponent) : __builtin_nanf(""); \
+    } \
+    T _FortranASetExponent##BYTES(T x, long long power) { \
+        return scalbln##SUFFIX(_FortranAFraction##BYTES(x), power); \
+    } \
+    T _FortranARRSpacing##BYTES(T x) { \
+        return scalbln##SUFFIX(fabs##SUFFIX(_FortranAFraction##BYTES(x)), DIGITS); \
+    } \
+    T _FortranASpacing##BYTES(T x) { \
+        if (!__builtin_isfinite(x)) return __builtin_nanf(""); \
+        static const T finest = TINY * (1LL << DIGITS); \
+        if (fabs##SUFFIX(x) < finest) return TINY; \
+        return scalbln##SUFFIX(1, _FortranAExponent##BYTES##_4(x) - DIGITS); \
+    } \
+    T _FortranANearest##BYTES(T x, _Bool upward) { \
+        return nextafter##SUFFIX(x, upward ? __builtin_inff() : -__builtin_inff()); \
     } \
     T _FortranANorm2_##BYTES(const Array *array, char *file, int line, int axis) { \
         T scale = 0, squares = 0; \
@@ -87,68 +107,33 @@ static void *element(const Array *array, index at) {
         return scale * sqrt##SUFFIX(squares); \
     }
 
-REAL(4, float, f, __FLT_MAX__)
-REAL(8, double, , __DBL_MAX__)
+REAL(4, float, f, __FLT_MAX__, __FLT_MIN__, __FLT_MANT_DIG__)
+REAL(8, double, , __DBL_MAX__, __DBL_MIN__, __DBL_MANT_DIG__)
 REDUCTIONS(Integer4, int, -__INT_MAX__ - 1, __INT_MAX__)
 
-static int allocate(Array *array) {
-    index bytes = array->element_bytes;
-    for (int axis = 0; axis < array->rank; axis++) {
-        array->dimension[axis].stride = bytes;
-        bytes *= array->dimension[axis].extent;
+/* A complex number to an integer power: by repeated squaring, and then the inverse if it is negative. */
+#define POWER(NAME, T, N) \
+    _Complex T _FortranA##NAME(_Complex T base, N exponent) { \
+        _Complex T result = 1; \
+        for (uint64 bits = exponent < 0 ? -(uint64)exponent : exponent; bits;) { \
+            if (bits & 1) result *= base; \
+            if (bits >>= 1) base *= base; \
+        } \
+        return exponent < 0 ? (_Complex T)1 / result : result; \
     }
-    array->base = malloc(bytes);
-    return array->base ? 0 : FAILED;
-}
+POWER(cpowi, float, int)
+POWER(zpowi, double, int)
 
-void _FortranAAllocatableSetBounds(Array *array, int axis, long long lower, long long upper) {
-    if (array->base) return;
-    array->dimension[axis].lower = upper < lower ? 1 : lower;
-    array->dimension[axis].extent = upper < lower ? 0 : upper - lower + 1;
-}
-
-int _FortranAAllocatableAllocate(Array *array, _Bool has_status, Array *message, char *file, int line) {
-    if (array->type >= FIRST_TEXT) floatproof_unsupported();
-    return array->base ? FAILED : allocate(array);
-}
-
-int _FortranAAllocatableDeallocate(Array *array, _Bool has_status, Array *message, char *file, int line) {
-    if (array->type >= FIRST_TEXT) floatproof_unsupported();
-    if (!array->base) return FAILED;
-    free(array->base);
-    array->base = 0;
-    return 0;
-}
-
-static void move(void *to, const void *from, size bytes) {
-    if (bytes == sizeof(double)) memcpy(to, from, sizeof(double));
-    else memcpy(to, from, bytes);
-}
-
-/* The two sides may overlap, so the values go through a buffer. */
-void _FortranAAssign(Array *to, const Array *from, char *file, int line) {
-    if (to->type >= FIRST_TEXT || to->type != from->type) floatproof_unsupported();
-    size bytes = to->element_bytes;
-    index given = count(from);
-    char *values = malloc(given * bytes);
-    for (index at = 0; at < given; at++) move(values + at * bytes, element(from, at), bytes);
-    if (to->attribute == ALLOCATABLE) {
-        int fits = to->base != 0;
-        for (int axis = 0; axis < from->rank; axis++)
-            fits &= to->dimension[axis].extent == from->dimension[axis].extent;
-        if (!fits) {
-            free(to->base);
-            for (int axis = 0; axis < from->rank; axis++) to->dimension[axis] = from->dimension[axis];
-            allocate(to);
-        }
-    }
-    for (index at = 0, end = count(to); at < end; at++)
-        move(element(to, at), values + (from->rank ? at * bytes : 0), bytes);
-    free(values);
-}
-
-void _FortranAAssignTemporary(Array *to, const Array *from, char *file, int line) {
-    _FortranAAssign(to, from, file, line);
+/* Witnesses take only what a generator of so many bits gives. */
+#define RANDOM(T, LEAST) \
+    T x = floatproof_any_##T(); \
+    floatproof_assume((x >= 0) & (x < 1) & (floatproof_is_summary() | (x == 0) | (x >= LEAST))); \
+    *(T *)element(array, at) = x == 0 ? 0 : x
+void _FortranARandomNumber(const Array *array, char *file, int line) {
+    for (index at = 0, end = count(array); at < end; at++)
+        if (array->type == FLOAT) { RANDOM(float, 0x1p-24f); }
+        else if (array->type == DOUBLE) { RANDOM(double, 0x1p-53); }
+        else floatproof_unsupported();
 }
 
 /* `read` takes "Inf" and "NaN", and leaves its target alone at a null value or an error. */
@@ -165,7 +150,6 @@ INPUT(Complex64, double, 2, any_double)
 
 /* The statement may be unformatted, so proofs allow for any bits. */
 _Bool _FortranAioInputDescriptor(void *statement, const Array *array) {
-    enum { FLOAT = 27, DOUBLE = 28 };
     if (array->type > FIRST_TEXT) floatproof_unsupported();
     for (index at = 0, end = count(array); at < end; at++) {
         void *to = element(array, at);

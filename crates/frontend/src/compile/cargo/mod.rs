@@ -139,7 +139,6 @@ fn recipe(own: &Checked, invocation: Invocation, named: Vec<PathBuf>, all: &[Che
     let cargo = CargoCrate {
         environment,
         named,
-        is_program: own.artifact.target.is_bin(),
         foreign_folders: folders.map(|it| resolved(it.as_std_path())).collect(),
         other_modules: others.map(|it| it.output("ll")).filter(|it| it.is_file()).collect(),
     };

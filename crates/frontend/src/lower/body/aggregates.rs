@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use floatproof_program::{Cast, Constant, Op, Scalars, Type};
+use floatproof_program::{Cast, Constant, IntOp, Op, Scalars, Type};
+use smallvec::smallvec;
 
 use super::Lowering;
 use crate::llvm::{Operand, Ty};
@@ -64,6 +65,17 @@ impl<'u> Lowering<'_, 'u> {
                 self.compute(Op::Cast(Cast::Reinterpret, value), ty)
             });
             return Some(lanes.collect());
+        }
+        if let [(_, Type::Int(width))] = scalars[..]
+            && values.iter().all(|&lane| self.code.ty(lane) == Type::BOOL)
+        {
+            let zero = self.code.int(width, 0);
+            let mask = values.into_iter().zip(0..).fold(zero, |mask, (lane, index)| {
+                let bit = self.code.int(width, 1 << index);
+                let bit = self.code.select(lane, bit, zero);
+                self.code.arithmetic(IntOp::Or, mask, bit)
+            });
+            return Some(smallvec![mask]);
         }
         let parts = self.layout.scalars(&operand.ty)?;
         if parts

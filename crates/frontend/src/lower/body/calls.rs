@@ -133,7 +133,7 @@ impl<'u> Lowering<'_, 'u> {
             .filter(|_| self.linker.copies.is_copied(&self.linker.symbols, callee))
         {
             Some(origin) => {
-                self.library().note_linked_call(name, call);
+                self.library().note_linked_call(name);
                 let id = self.linker.copy(callee, origin);
                 self.mark(Mark::Copy(id));
                 id

@@ -12,7 +12,7 @@ use smallvec::smallvec;
 use super::Lowering;
 
 /// The intrinsics on floats that are also modelled for vectors.
-const LANEWISE: [&str; 12] = [
+const LANEWISE: [&str; 13] = [
     "sqrt",
     "fma",
     "fabs",
@@ -23,6 +23,7 @@ const LANEWISE: [&str; 12] = [
     "ceil",
     "trunc",
     "round",
+    "roundeven",
     "rint",
     "nearbyint",
 ];
@@ -69,7 +70,6 @@ impl Lowering<'_, '_> {
                 self.library().math(MathFunction::FrexpFraction, operands)?,
                 self.library().math(MathFunction::FrexpExponent, operands)?
             ],
-            ("x86", _) => self.sse_extremum(name, call)?,
             _ if call.results.len() > 1 && LANEWISE.contains(&base) => {
                 self.lanewise(base, name, call)?
             }
@@ -89,24 +89,6 @@ impl Lowering<'_, '_> {
             self.float_intrinsic(base, name, &Call { arguments, results, ..*call })
         });
         lanes.collect()
-    }
-
-    /// SSE's minimum and maximum, which give the second operand unless the first is beyond it.
-    fn sse_extremum(&mut self, name: &str, call: &Call<'_>) -> Option<Scalars> {
-        let parts: Vec<&str> = name.split('.').collect();
-        let [_, "sse" | "sse2", end @ ("min" | "max"), lanes] = parts[..] else { return None };
-        let (first, second) = call.arguments.split_at_checked(call.results.len())?;
-        let mut results = Scalars::from_slice(first);
-        let count = if lanes.starts_with('p') { first.len() } else { 1 };
-        for (a, &b) in results.iter_mut().zip(second).take(count) {
-            let beyond = self.code.compare_floats(
-                if end == "min" { FloatRelations::LESS } else { FloatRelations::GREATER },
-                *a,
-                b,
-            );
-            *a = self.code.select(beyond, *a, b);
-        }
-        Some(results)
     }
 
     /// Whether a variadic function hands its arguments to `vprintf` or its like, and reads none.

@@ -4,20 +4,16 @@ use floatproof_environment::library::saves_or_restores_mode;
 
 use super::Lowering;
 use crate::llvm::{Call, Operation, Term};
+use crate::modes::may_set_mode;
 
 /// The beginnings of the intrinsics that write the processor's control register.
 const SETTERS: &str = "llvm.set.rounding llvm.set.fp llvm.reset.fp llvm.x86.sse.ldmxcsr \
     llvm.x86.fxrstor llvm.x86.xrstor llvm.aarch64.set.fpcr llvm.arm.set.fpscr llvm.write_register";
-/// Words by which assembly does so, on x86, Arm and RISC-V.
-const SETTING_WORDS: &str = "ldmxcsr fldcw fldenv rstor finit fninit fpcr fpscr fcsr fsrm frm";
 
 pub(super) fn sets_mode(call: &Call<'_>) -> bool {
     match (call.symbol(), &call.callee.term) {
         (Some(name), _) => SETTERS.split(' ').any(|start| name.starts_with(start)),
-        (None, Term::Assembly(text, _)) => {
-            let text = text.to_ascii_lowercase();
-            SETTING_WORDS.split(' ').any(|word| text.contains(word))
-        }
+        (None, Term::Assembly(text, _)) => may_set_mode(text),
         (None, _) => false,
     }
 }

@@ -2,6 +2,7 @@
 
 use floatproof_program::{Field, Shape, Signedness, SourceTypeId, UnitId};
 
+use super::components::derived_type;
 use crate::llvm::Ty;
 use crate::lower::Linker;
 
@@ -27,7 +28,11 @@ impl Linker<'_> {
             self.intern_type(String::new(), 3 * word * rank, Shape::Array(dimension, Some(rank)));
         let pointer = Shape::Pointer { target: Some(element), read_only: false, nullable: true };
         let (elements, start) = (self.intern_type(String::new(), word, pointer), 2 * word + 8);
-        let fields = vec![field("elements", elements, 0), field("dimension", dimensions, start)];
+        let fields = vec![
+            field("elements", elements, 0),
+            field("element_bytes", index, word),
+            field("dimension", dimensions, start),
+        ];
         self.intern_type(String::new(), start + 3 * word * rank, Shape::Struct(fields))
     }
 
@@ -48,8 +53,9 @@ impl Linker<'_> {
                 Shape::Array(self.infer(element, budget), Some(*length).filter(|&n| n > 0))
             }
             Ty::Record(record) => {
+                let mut names = self.component_names(record).unwrap_or_default().into_iter();
                 let fields = record.fields.iter().enumerate().map(|(index, (offset, ty))| Field {
-                    name: format!("field{index}"),
+                    name: names.next().unwrap_or_else(|| format!("field{index}")),
                     source_type: self.infer(ty, budget),
                     bit_offset: offset.saturating_mul(8),
                     bit_width: None,
@@ -58,6 +64,11 @@ impl Linker<'_> {
             }
             _ => Shape::Opaque,
         };
-        self.intern_type(String::new(), self.module(UnitId(0)).layout.size(ty), shape)
+        let name = if let Ty::Record(record) = ty { derived_type(record) } else { None };
+        self.intern_type(
+            name.unwrap_or_default().1.into(),
+            self.module(UnitId(0)).layout.size(ty),
+            shape,
+        )
     }
 }

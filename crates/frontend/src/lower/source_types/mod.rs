@@ -1,5 +1,6 @@
 //! Source types, from debug information.
 
+mod components;
 mod declared;
 mod inferred;
 mod parameters;

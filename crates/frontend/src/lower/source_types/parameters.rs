@@ -155,6 +155,10 @@ impl<'u> Linker<'u> {
             (Some((ty, record)), Shape::Int(_)) if !record.name.is_empty() => {
                 self.inferred_type(ty)
             }
+            (Some((ty, record)), Shape::Array(..)) if !record.name.is_empty() => {
+                let element = self.inferred_type(ty);
+                self.intern_type(String::new(), 0, Shape::Array(element, None))
+            }
             _ => declared,
         }
     }
