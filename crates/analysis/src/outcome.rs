@@ -4,6 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use floatproof_program::{Check, Condition, FunctionId, Goal, Input, Position};
 
+use crate::loss::Loss;
+use crate::merit::Merit;
+
 /// The verdicts on some goals, which are checks unless `G` says otherwise.
 #[derive(Clone, Debug)]
 pub struct Outcome<G = Check> {
@@ -77,6 +80,8 @@ pub struct Finding {
     pub input: Input,
     /// What confirmed it.
     pub confirmed: Confirmation,
+    /// How convincing it is.
+    pub merit: Merit,
 }
 
 /// What ran a witness and saw the exception.
@@ -101,6 +106,8 @@ pub enum OpenReason {
     Conditional,
     /// The ranges of its operands allow it, and the budget ran out.
     Budget,
+    /// The same, and this is where those ranges became too wide.
+    Lost(Loss),
 }
 
 /// A fault of floatproof itself.
@@ -161,12 +168,13 @@ impl Outcome {
         };
         let both = earlier.zip(safe_if.or(none_if_safe(&verdict))).map(|(a, b)| &a | &b);
         let weight = |verdict: &Verdict| match verdict {
-            Verdict::Safe { unreachable } => u8::from(!unreachable),
-            Verdict::Bounded(_) => 2,
-            Verdict::Unknown(OpenReason::Conditional) => 3,
-            Verdict::Unknown(OpenReason::Budget) => 4,
-            Verdict::Unknown(_) => 5,
-            Verdict::Raises(finding) => 6 + u8::from(finding.input.is_ordinary()),
+            Verdict::Safe { unreachable } => (u8::from(!unreachable), None),
+            Verdict::Bounded(_) => (2, None),
+            Verdict::Unknown(OpenReason::Conditional) => (3, None),
+            Verdict::Unknown(OpenReason::Budget) => (4, None),
+            Verdict::Unknown(OpenReason::Lost(_)) => (5, None),
+            Verdict::Unknown(_) => (6, None),
+            Verdict::Raises(finding) => (7, Some(finding.merit)),
         };
         if self.verdicts.get(&check).is_none_or(|known| weight(known) < weight(&verdict)) {
             self.verdicts.insert(check, verdict);

@@ -11,11 +11,12 @@ use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use floatproof_analysis::{
-    Confirmation, EntryOutcome, Finding, OpenReason, Outcome, Progress, Settings, Verdict,
+    Confirmation, EntryOutcome, Finding, Loss, Merit, OpenReason, Outcome, Progress, Settings,
+    Verdict,
 };
 use floatproof_load::Loaded;
 use floatproof_program::interpreter::Interpreter;
-use floatproof_program::{Check, Condition, FunctionId, Input};
+use floatproof_program::{Check, Condition, FunctionId, Goal, Input};
 use floatproof_report::Witness;
 use floatproof_witness::{name_input, parse_witness};
 use serde::{Deserialize, Serialize};
@@ -47,6 +48,7 @@ enum Unproved {
     Unconfirmed,
     Conditional,
     Open,
+    Lost(Loss),
 }
 
 /// A record in terms of the present program.
@@ -180,6 +182,7 @@ impl Incremental<'_> {
                 Verdict::Unknown(OpenReason::Stopped) => return None,
                 Verdict::Unknown(OpenReason::Unconfirmed) => Unproved::Unconfirmed,
                 Verdict::Unknown(OpenReason::Conditional) => Unproved::Conditional,
+                Verdict::Unknown(OpenReason::Lost(loss)) => Unproved::Lost(loss.clone()),
                 Verdict::Unknown(_) | Verdict::Safe { .. } => Unproved::Open,
             };
             Some((self.loaded.ids.of(check), unproved))
@@ -224,8 +227,10 @@ impl Incremental<'_> {
                     interpreter.run(&input).raised(check)?;
                     let confirmed =
                         if native { Confirmation::Native } else { Confirmation::Interpreter };
-                    Verdict::Raises(Box::new(Finding { input, confirmed }))
+                    let merit = Merit::of(interpreter, Goal::Raise(check), &input);
+                    Verdict::Raises(Box::new(Finding { input, confirmed, merit }))
                 }
+                Unproved::Lost(loss) => Verdict::Unknown(OpenReason::Lost(loss)),
                 Unproved::Bounded(bound) => Verdict::Bounded(bound),
                 Unproved::Unconfirmed => Verdict::Unknown(OpenReason::Unconfirmed),
                 Unproved::Conditional => Verdict::Unknown(OpenReason::Conditional),

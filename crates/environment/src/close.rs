@@ -87,12 +87,10 @@ pub fn close(
 
     let assumptions = Assumptions::parse(configuration.assumptions)?;
     program.callers.stated_globals = assumptions.globals(&program);
-    let unused_assumptions = assumptions.also_on(&additions.stand_ins).apply(
-        &mut program,
-        &setup,
-        &mut entries,
-        &constants,
-    )?;
+    let unused_assumptions = assumptions
+        .also_on(&additions.stand_ins)
+        .with_contracts(configuration.contract_sites)
+        .apply(&mut program, &setup, &mut entries, &constants)?;
     let contracts = library::contracts(&program);
     Assumptions::parse(&contracts)?.apply(&mut program, &setup, &mut entries, &constants)?;
 

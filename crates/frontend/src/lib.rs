@@ -8,6 +8,7 @@
 //! |---|---|
 //! | `compile` | chooses files and flags, and runs each compiler as a [`process`] with limits |
 //! | [`llvm`] | reads the text that they write |
+//! | `rewrite` | spells out intrinsics, assembly and variable arguments in plain instructions |
 //! | `probes` | for coverage, turns clang's counters into probes |
 //! | `entries`, `visibility`, `roots` | choose the entries and the setup functions |
 //! | `related`, `records` | find the constructors and methods of what the entries take |
@@ -30,6 +31,7 @@ mod listing;
 pub mod llvm;
 mod load;
 mod lower;
+mod modes;
 mod names;
 mod probes;
 pub mod process;
@@ -37,6 +39,7 @@ mod project;
 mod records;
 mod related;
 mod request;
+mod rewrite;
 mod roots;
 mod spelling;
 mod visibility;
