@@ -7,7 +7,7 @@ use floatproof_environment::{Forgery, forgeries};
 use floatproof_load::Loaded;
 use floatproof_precise::{Consequence, Exact, Rerun};
 use floatproof_program::interpreter::{Base, Interpreter, NondetSource, Raised, Run, Taint};
-use floatproof_program::{Cell, Check, GlobalId, Goal, Input, NondetReason, Program};
+use floatproof_program::{Cell, Check, GlobalId, GlobalRole, Goal, Input, NondetReason, Program};
 use floatproof_report::{Assignment, Confirmed, Finding, Group, listed};
 use floatproof_witness::{UNDEFINED_BITS, name_input, number};
 
@@ -162,7 +162,11 @@ impl<'a> FindingBuilder<'a> {
         if names.is_empty() && taint.contains(Taint::STUB) {
             names.insert("what a stub returns".into());
         } else if input.globals.is_empty() && taint.contains(Taint::GLOBAL) {
-            names.insert("the value of a global".into());
+            let is_input = |&id: &GlobalId| self.program.globals[id].role == GlobalRole::Input;
+            names.insert(match run.globals().filter(is_input).collect::<Vec<_>>()[..] {
+                [id] => global(id),
+                _ => "the value of a global".into(),
+            });
         }
         names.into_iter().collect()
     }

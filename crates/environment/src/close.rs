@@ -86,7 +86,7 @@ pub fn close(
     well_formed::test_inputs(&mut program, &entries);
 
     let assumptions = Assumptions::parse(configuration.assumptions)?;
-    program.callers.stated_globals = assumptions.globals(&program);
+    program.callers.input_globals = assumptions.globals(&program);
     let unused_assumptions = assumptions
         .also_on(&additions.stand_ins)
         .with_contracts(configuration.contract_sites)
@@ -113,6 +113,8 @@ pub fn close(
     roles::assign_roles(&mut program, &setup, &accepted);
     if is_whole {
         roles::start_from_initial_values(&mut program);
+    } else {
+        roles::open_unwritten_globals(&mut program);
     }
     stubs::confine(&mut program, &accepted);
     let assumptions = additions.assumptions.into_iter().map(str::to_owned).collect();

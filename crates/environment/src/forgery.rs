@@ -28,7 +28,7 @@ pub enum Forgery {
 
 /// Whether a witness would be forged if it set a global.
 pub fn is_kept_by_callers(program: &Program, id: GlobalId) -> bool {
-    program.globals[id].initial.is_some() && !program.callers.stated_globals.contains(&id)
+    program.globals[id].initial.is_some() && !program.callers.input_globals.contains(&id)
 }
 
 /// All the ways in which an input is forged.

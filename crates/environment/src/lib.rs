@@ -27,6 +27,7 @@
 //! | `regions`, `declared` | what input memory holds |
 //! | `separation`, `members`, `overlap` | which inputs may overlap, and where a write then lands |
 //! | `forgery` | what a witness does that no ordinary caller would |
+//! | `effects` | a guess at which globals each function writes |
 //! | `vectors` | which pointers of an input lead into one object |
 //! | `scalars` | the values that a caller can give to one scalar |
 //!
@@ -38,6 +39,7 @@ mod close;
 mod conditions;
 mod configuration;
 mod declared;
+mod effects;
 mod error;
 mod escape;
 mod forgery;
@@ -65,6 +67,7 @@ pub use additions::Additions;
 pub use assume::{Constants, UnusedAssumption, called_functions};
 pub use close::{ClosedProgram, OpenProgram, close};
 pub use configuration::{Acceptance, Assumption, Configuration, Subject};
+pub use effects::written_globals;
 pub use error::Error;
 pub use escape::{Escapes, numbered_addresses};
 pub use forgery::{Forgery, forgeries, is_kept_by_callers, is_possible, is_searched, may_precede};

@@ -2,10 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use floatproof_program::interpreter::Interpreter;
+use floatproof_program::interpreter::{Interpreter, Scalar};
 use floatproof_program::{
     Condition, Constant, FunctionId, Global, GlobalId, GlobalRole, Program, Rules,
 };
+
+use crate::effects::written_globals;
 
 /// Whether a function is the one that a whole program starts at. Nothing else calls it.
 pub(crate) fn is_main(program: &Program, id: FunctionId) -> bool {
@@ -19,13 +21,25 @@ pub(crate) fn is_whole(program: &Program, entries: &[FunctionId]) -> bool {
 
 /// Nothing has written the globals of a whole program when it starts.
 pub(crate) fn start_from_initial_values(program: &mut Program) {
-    let stated = &program.callers.stated_globals;
+    let stated = &program.callers.input_globals;
     for id in program.globals.ids().filter(|id| !stated.contains(id)) {
         let global = &mut program.globals[id];
         if global.role == GlobalRole::Input && global.initial.is_some() {
             global.role = GlobalRole::Evolving;
         }
     }
+}
+
+/// A global that has no value but zero, and that the code only reads, is there for callers to set.
+/// That is how generated control code takes its inputs.
+pub(crate) fn open_unwritten_globals(program: &mut Program) {
+    let written = BTreeSet::from_iter(written_globals(program).iter().flatten().copied());
+    let is_blank = |global: &Global| {
+        let mut scalars = global.initial.iter().flatten();
+        global.role == GlobalRole::Input && scalars.all(|it| Scalar::from(it.1).bits() == 0)
+    };
+    let blank = program.globals.enumerated().filter(|it| is_blank(it.1)).map(|it| it.0);
+    program.callers.input_globals.extend(blank.filter(|id| !written.contains(id)));
 }
 
 /// Gives each global its role in witnesses. Other files can write an external one, so it is an

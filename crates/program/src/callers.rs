@@ -13,8 +13,9 @@ pub struct Callers {
     pub drivers: BTreeMap<FunctionId, Driver>,
     /// The entries that only other code of their own library can name.
     pub restricted: BTreeSet<FunctionId>,
-    /// The globals that the user's assumptions speak of, which makes them inputs like parameters.
-    pub stated_globals: BTreeSet<GlobalId>,
+    /// The globals that are inputs like parameters: those that the user's assumptions speak of, and
+    /// those that only a caller can give a value.
+    pub input_globals: BTreeSet<GlobalId>,
     /// How setup runs.
     pub setup: SetupRun,
 }

@@ -3,10 +3,9 @@
 
 use std::collections::BTreeSet;
 
-use floatproof_environment::may_precede;
+use floatproof_environment::{may_precede, written_globals};
 use floatproof_program::{
-    Body, Callee, Constant, FunctionId, GlobalId, GlobalRole, IdVec, Op, Program, Terminator, Type,
-    ValueId,
+    Body, Callee, Constant, FunctionId, GlobalId, GlobalRole, IdVec, Op, Program, Type,
 };
 use rustc_hash::FxHashMap;
 
@@ -39,7 +38,7 @@ impl CallGraph {
             globals.push(seen.into_iter().filter(evolves).collect::<Vec<_>>());
         }
         add_indirect_callees(program, &mut uses, &taken);
-        let effects = effects(program);
+        let written = written_globals(program);
         let mut sharing = program.functions.map(|_| (0, 0));
         let mut is_entry = program.functions.map(|_| false);
         rules.entries.iter().for_each(|&entry| is_entry[entry] = true);
@@ -52,10 +51,8 @@ impl CallGraph {
                 .for_each(|id| sharing[id].1 += share);
             for &function in reach {
                 sharing[function].0 += share;
-                for base in &effects[function].writes {
-                    if let &Base::Global(id) = base {
-                        writers[id].insert(*entry);
-                    }
+                for &id in &written[function] {
+                    writers[id].insert(*entry);
                 }
             }
         }
@@ -133,83 +130,4 @@ fn mentions(program: &Program, body: &Body) -> (BTreeSet<FunctionId>, BTreeSet<G
         }
     }
     (functions, globals)
-}
-
-/// Where a pointer comes from, through any number of offsets and loads.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Base {
-    Parameter(usize),
-    Global(GlobalId),
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-struct Effects {
-    writes: BTreeSet<Base>,
-    returns: Option<Base>,
-}
-
-/// What each function writes through. Chains of calls longer than the rounds are not followed.
-fn effects(program: &Program) -> IdVec<FunctionId, Effects> {
-    let mut effects = program.functions.map(|_| Effects::default());
-    for _ in 0..6 {
-        let mut changed = false;
-        for (id, function) in program.functions.enumerated().rev() {
-            let body = &function.body;
-            let found = effects_of(body, &effects);
-            changed |= found != effects[id];
-            effects[id] = found;
-        }
-        if !changed {
-            break;
-        }
-    }
-    effects
-}
-
-fn effects_of(body: &Body, known: &IdVec<FunctionId, Effects>) -> Effects {
-    let mut bases: IdVec<ValueId, Option<Base>> = body.values.map(|value| match value.constant {
-        Some(Constant::Global(id, _)) => Some(Base::Global(id)),
-        _ => None,
-    });
-    for (index, &id) in body.blocks[Body::ENTRY].parameters.iter().enumerate() {
-        bases[id] = (body.values[id].ty == Type::Pointer).then_some(Base::Parameter(index));
-    }
-    let mut effects = Effects::default();
-    for block in body.blocks.iter() {
-        for step in &block.instructions {
-            let base = match step.op {
-                Op::Offset { base: from, .. } | Op::Load { address: from, .. } => bases[from],
-                Op::Select(_, a, b) => bases[a].or(bases[b]),
-                Op::Store { address: to, .. }
-                | Op::Copy { target: to, .. }
-                | Op::Fill { target: to, .. } => {
-                    effects.writes.extend(bases[to]);
-                    None
-                }
-                Op::Call(Callee::Direct(callee), ref arguments) => {
-                    let here = |base: &Base| match *base {
-                        Base::Parameter(index) => bases[*arguments.get(index)?],
-                        global => Some(global),
-                    };
-                    effects.writes.extend(known[callee].writes.iter().filter_map(here));
-                    known[callee].returns.as_ref().and_then(here)
-                }
-                _ => None,
-            };
-            if let Some(&result) =
-                step.results.first().filter(|&&id| body.values[id].ty == Type::Pointer)
-            {
-                bases[result] = base;
-            }
-        }
-        for edge in block.terminator.edges() {
-            for (&to, &from) in body.blocks[edge.target].parameters.iter().zip(&edge.arguments) {
-                bases[to] = bases[to].or(bases[from]);
-            }
-        }
-        if let Terminator::Return(values) = &block.terminator {
-            effects.returns = effects.returns.or(values.iter().find_map(|&id| bases[id]));
-        }
-    }
-    effects
 }

@@ -112,9 +112,11 @@ fn a_global_keeps_its_initial_value_or_is_changed_by_the_code() {
 void halt(void) { a = 0; }
 float first(void) { return 1 / a; }
 float second(void) { return 1 / b; }
+float input;
+float third(void) { return 1 / (input - 3); }
 ";
     let report = Sandbox::with(&[("g.c", source)]).report("g.c --kinds divide-by-zero");
-    assert_eq!(forged(&report), [vec![], vec!["sets the global `b` directly"]]);
+    assert_eq!(forged(&report), [vec![], vec![], vec!["sets the global `b` directly"]]);
 }
 
 #[test]

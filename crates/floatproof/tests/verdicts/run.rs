@@ -75,7 +75,9 @@ pub fn analyse(
             ensure_no_root_is_given_up(loaded)?;
         }
         let settings = settings(budget.settings(loaded), case, engines);
-        let outcome = analysis::check(project, rules, &settings, &|_| ());
+        let mut outcome = analysis::check(project, rules, &settings, &|_| ());
+        let of_setup = analysis::check_setup(project, rules, &settings);
+        of_setup.into_iter().for_each(|it| outcome.absorb(it));
         let reporter = Reporter::new(loaded, &|| true);
         let report = reporter.report(&rules.entries, &outcome, || header(loaded, 0, None))?;
         ensure!(outcome.internal_errors.is_empty(), "{}", report.header.warnings.join("; "));

@@ -492,9 +492,11 @@ impl<'a> Machine<'a> {
                 self.store(start.plus(cell.offset as i64), (cell.value.into(), Taint::GLOBAL))?;
             }
         } else {
-            self.memory.create(base, self.size_of(id), Taint::NONE)?;
+            let is_input = global.role == GlobalRole::Input && !self.in_setup;
+            let taint = if is_input { Taint::GLOBAL } else { Taint::NONE };
+            self.memory.create(base, self.size_of(id), taint)?;
             for &(offset, constant) in global.initial.iter().flatten() {
-                self.store(start.plus(offset as i64), (constant.into(), Taint::NONE))?;
+                self.store(start.plus(offset as i64), (constant.into(), taint))?;
             }
         }
         self.memory.seal(base, global.constant);

@@ -2,7 +2,7 @@
 
 use super::memory::Memory;
 use super::{Ending, Pointer, Scalar, Taint};
-use crate::{Check, Datum, FunctionId, Goal, NondetReason, Position, ProbeId, Type};
+use crate::{Check, Datum, FunctionId, GlobalId, Goal, NondetReason, Position, ProbeId, Type};
 
 /// The record of one run.
 #[derive(Clone, Debug)]
@@ -57,6 +57,11 @@ impl Run {
     pub fn load_spoiled(&self, address: Pointer, ty: Type) -> Option<Scalar> {
         let (value, taint) = self.memory.load(address, ty).ok()?;
         taint.contains(Taint::BAD).then_some(value)
+    }
+
+    /// The globals that the run or its setup has used.
+    pub fn globals(&self) -> impl Iterator<Item = GlobalId> {
+        self.memory.globals()
     }
 
     /// Whether the run or its setup wrote to any part of the object that `address` points into.
