@@ -58,7 +58,7 @@ fn a_test_for_a_bug_report_fails_until_the_code_is_repaired() {
     for (file, source, flag, test, build) in [
         ("m.c", WINDOW_IN_C, "--emit-c", "t.c", "cc t.c -lm -o t"),
         ("m.cpp", WINDOW_IN_CPP, "--emit-cpp", "t.cpp", "c++ t.cpp -o t"),
-        ("m.rs", WINDOW_IN_RUST, "--emit-rust", "t.rs", "rustc --edition 2021 --test t.rs -o t"),
+        ("m.rs", WINDOW_IN_RUST, "--emit-rust", "t.rs", "cat m.rs t.rs | rustc --test -o t -"),
     ] {
         let sandbox = Sandbox::with(&[(file, source)]);
         sandbox.run(&format!("check {file} --kinds divide-by-zero -o report.json"));
