@@ -7,10 +7,12 @@ use floatproof_program::{Call, Datum, FunctionId, Goal, Input, Op, Program, Rule
 
 use crate::MAX_ITERATIONS;
 
-/// The seeds to test with: one, or as many as `FLOATPROOF_TEST_SCALE` says.
+/// The seeds to test with: one, or as many as `FLOATPROOF_TEST_SCALE` says, from
+/// `FLOATPROOF_TEST_SEED` on.
 pub fn seeds() -> std::ops::Range<u64> {
-    0..std::env::var("FLOATPROOF_TEST_SCALE")
-        .map_or(1, |count| count.parse().expect("a number of seeds"))
+    let number = |name| std::env::var(name).ok().map(|it| it.parse().expect("a number"));
+    let first = number("FLOATPROOF_TEST_SEED").unwrap_or(0);
+    first..first + number("FLOATPROOF_TEST_SCALE").unwrap_or(1)
 }
 
 /// Every value of a `signed char`.

@@ -110,7 +110,7 @@ fn no_exception_in_any_surroundings_is_proved_safe() {
     std::fs::write(folder.path().join("library.h"), include_str!("library.h")).unwrap();
     std::fs::write(folder.path().join("surroundings.c"), include_str!("surroundings.c")).unwrap();
     run(compiler(folder.path()).args(["-c", "surroundings.c"]));
-    let results: Vec<_> = Vec::from_iter(0..LIBRARIES * seeds().end)
+    let results: Vec<_> = Vec::from_iter(LIBRARIES * seeds().start..LIBRARIES * seeds().end)
         .par_iter()
         .map(|&seed| try_library(folder.path(), seed))
         .collect();
