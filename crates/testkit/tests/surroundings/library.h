@@ -5,6 +5,8 @@
 
 struct state { double a; int n; double v[2]; double *ptr; };
 struct pair { double first, second; };
+/* Each pair is the base of one of these. */
+struct triple { struct pair base; double third; };
 
 #define PARAMETERS                                                                                 \
     double *p, double *q, struct state *s, struct pair *pair, int *k, double **out, void *bytes,  \

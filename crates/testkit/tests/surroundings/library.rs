@@ -26,6 +26,7 @@ const LASTING: &[&str] = &[
     "*s->ptr",
     "pair->first",
     "pair->second",
+    "((struct triple *)pair)->third",
     "shared",
     "*shared_pointer",
     "own",
@@ -107,7 +108,7 @@ impl Generator {
         } else {
             format!("CHECK(1 / {place})\n")
         };
-        match self.random.random_range(0..9) {
+        match self.random.random_range(0..12) {
             0..3 => format!("{place} = 2;\n{between}{check}"),
             3 | 4 => format!("if ({place} > 1 && {place} < 9) {{\n{between}{check}}}\n"),
             6 if self.stores_infinity => format!("{between}CHECK(limit * 0)\n"),
@@ -116,6 +117,20 @@ impl Generator {
                 "{integer} = 1;\n{between}{} = 0;\nCHECK(1.0 / {integer})\n",
                 self.pick(INTEGERS)
             ),
+            // Memory that outside code can reach only through what the library does.
+            9 => {
+                let private = self.pick(&["local", "own", "table[1]", "inner.a"]);
+                let gift = self.pick(&["stub_look", "stub_fill"]);
+                let wait = self.pick(&["stub()", "wait_for_it()", "callback()"]);
+                let check = check.replace(place, private);
+                format!("{gift}(&{private});\n{private} = 2;\n{between}{wait};\n{check}")
+            }
+            10 => {
+                let (private, value) = (self.pick(&["own", "table[1]", "inner.a"]), self.value());
+                let check = check.replace(place, private);
+                format!("{check}{private} = {value};\nstub();\n{between}{private} = 2;\n")
+            }
+            11 => format!("{check}{between}{place} = {};\n", self.value()),
             _ => format!(
                 "{place} = 2;\nfor (int turn = 0; turn < 2; turn++) {{\n{check}{between}}}\n"
             ),

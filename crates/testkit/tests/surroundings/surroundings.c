@@ -1,20 +1,20 @@
 /* A caller and stubs that do, at random, all that C allows them. With an argument they keep to every
- * condition instead. Each run has a process of its own, and prints its first exception. */
+ * condition instead. Each run starts from the initial statics, and prints its first exception. */
 #include <fenv.h>
+#include <setjmp.h>
 #include <stdio.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "library.h"
 
-enum { RUNS = 150, MOST_CALLS = 6, MOST_DEPTH = 2, MOST_KNOWN = 16 };
+enum { RUNS = 2000, MOST_CALLS = 6, MOST_DEPTH = 2, MOST_KNOWN = 16 };
 
 static int is_polite, depth;
 static char *stack_base;
+static jmp_buf end_of_run;
 
 static double arrays[4][4], stub_memory[2];
 static struct state states[2];
-static struct pair pairs[2];
+static struct triple triples[2];
 static int integer;
 static double *slot;
 static unsigned char packet[16];
@@ -41,9 +41,10 @@ static void keep(double *pointer) {
 /* One double that outlives every call. */
 static double *any_double(void) {
     double *own[] = { arrays[0], arrays[0] + 1, arrays[1], &states[0].a, states[0].v, states[0].v + 1,
-                      &pairs[0].first, &pairs[0].second, &shared, stub_memory, shared_pointer, states[0].ptr };
+                      &triples[0].base.first, &triples[0].base.second, &triples[0].third,
+                      &shared, stub_memory, shared_pointer, states[0].ptr };
     double *given = known_count && below(2) ? known[below(known_count)] : NULL;
-    return given && !is_on_stack(given) ? given : own[below(12)];
+    return given && !is_on_stack(given) ? given : own[below(13)];
 }
 
 static double *any_array(void) {
@@ -62,11 +63,11 @@ static void call_entry(void) {
     if (is_polite) {
         int turn = below(2);
         states[0].ptr = arrays[2];
-        entry(arrays[turn], arrays[!turn], states, pairs, &integer, &slot, packet, meddle, finite_number());
+        entry(arrays[turn], arrays[!turn], states, &triples[0].base, &integer, &slot, packet, meddle, finite_number());
     } else {
         double **outs[] = { &slot, &slot, &states[0].ptr, &shared_pointer };
         void *raw[] = { packet, packet, arrays[0], &states[0].a, &shared };
-        keep(entry(any_array(), any_double(), states + !below(4), pairs + !below(4),
+        keep(entry(any_array(), any_double(), states + !below(4), &triples[!below(4)].base,
                    below(2) ? &integer : &states[0].n, outs[below(4)], raw[below(5)], meddle, finite_number()));
         keep(slot);
     }
@@ -108,7 +109,7 @@ void prepare(void) { feclearexcept(FE_ALL_EXCEPT); }
 void observe(int line) {
     if (fetestexcept(FE_DIVBYZERO | FE_INVALID)) {
         printf("%d %s\n", line, fetestexcept(FE_INVALID) ? "invalid" : "divide-by-zero");
-        exit(0);
+        longjmp(end_of_run, 1);
     }
 }
 
@@ -116,7 +117,7 @@ static void run(void) {
     for (int index = 0; index < 16; index++) arrays[index / 4][index % 4] = below(4) ? 2 : 0;
     for (int index = 0; index < 2; index++) {
         states[index] = (struct state){ 2, 1, { 2, 2 }, arrays[2] };
-        pairs[index] = (struct pair){ 2, finite_number() };
+        triples[index] = (struct triple){ { 2, finite_number() }, 2 };
     }
     integer = stub_memory[0] = 2;
     for (int calls = 1 + below(MOST_CALLS); calls > 0; calls--) {
@@ -126,12 +127,14 @@ static void run(void) {
 }
 
 int main(int count, char **arguments) {
-    char base;
+    /* The linker's bounds of all statics. Restoring them is far cheaper than a process for each run. */
+    extern char __data_start[], _end[];
+    char base, *initial = malloc(_end - __data_start);
     stack_base = &base, is_polite = count > 1;
-    for (int seed = 1; seed <= RUNS; seed++) {
-        int status;
-        if (fork() == 0) srand(seed), run(), exit(0);
-        if (wait(&status) < 0 || status != 0) return 1;
+    memcpy(initial, __data_start, _end - __data_start);
+    for (volatile int seed = 1; seed <= RUNS; seed++) {
+        memcpy(__data_start, initial, _end - __data_start);
+        if (!setjmp(end_of_run)) srand(seed), run();
     }
     return 0;
 }
