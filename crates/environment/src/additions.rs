@@ -1,6 +1,6 @@
 //! What the models add to a program while the front end lowers it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use floatproof_float::Rounding;
 use floatproof_program::{
@@ -39,6 +39,12 @@ pub struct Additions {
     pub(crate) signal_handlers: BTreeSet<(FunctionId, FunctionId)>,
     /// The stubs that are declared `pure` or `const`.
     pub pure_stubs: BTreeSet<FunctionId>,
+    /// Those that may throw an exception.
+    pub throwing_stubs: BTreeSet<FunctionId>,
+    /// The variables of which each thread has its own.
+    pub thread_locals: BTreeSet<GlobalId>,
+    pub(crate) throwing_copies: BTreeMap<FunctionId, FunctionId>,
+    pub(crate) other_threads: Option<FunctionId>,
     /// The bodies that stand in for library functions, each with that function's name.
     pub stand_ins: BTreeSet<FunctionId>,
     hidden: FxHashMap<Hidden, GlobalId>,
@@ -54,6 +60,11 @@ impl Additions {
     /// Notes that the address of a weak symbol without a definition is taken to be valid.
     pub fn note_missing_weak_symbol(&mut self) {
         self.assumptions.insert("a weak symbol whose address is stored or passed on is defined");
+    }
+
+    /// Notes a function that the loader calls when the program ends.
+    pub fn note_destructor(&mut self, id: FunctionId) {
+        self.at_exit.push((id, (id, None)));
     }
 
     /// Whether the library may write at this address at any time, so that a read of it is volatile.
@@ -72,18 +83,10 @@ impl Additions {
         let entry = self.unknown_functions.entry((parameters, results));
         *entry.or_insert_with_key(|(parameters, results)| {
             program.functions.push(Function {
-                name: UNKNOWN_FUNCTION.to_owned(),
-                symbol: UNKNOWN_FUNCTION.to_owned(),
                 definition: Definition::Unknown,
-                unit,
-                aliasing: Aliasing::default(),
-                external: false,
-                position: None,
                 parameters: parameters.clone(),
                 results: results.clone(),
-                source_parameters: Vec::new(),
-                source_result: None,
-                body: Body::default(),
+                ..added_function(UNKNOWN_FUNCTION, unit)
             })
         })
     }
@@ -110,5 +113,23 @@ impl Additions {
                 position: None,
             })
         })
+    }
+}
+
+/// A static function that no source holds. It has no parameters, results or body yet.
+pub(crate) fn added_function(name: &str, unit: UnitId) -> Function {
+    Function {
+        name: name.to_owned(),
+        symbol: name.to_owned(),
+        definition: Definition::Source,
+        unit,
+        aliasing: Aliasing::default(),
+        external: false,
+        position: None,
+        parameters: Vec::new(),
+        results: Vec::new(),
+        source_parameters: Vec::new(),
+        source_result: None,
+        body: Body::default(),
     }
 }

@@ -7,7 +7,8 @@ use floatproof_program::{Condition, FunctionId, Program, UnitId};
 use crate::assume::Assumptions;
 use crate::{
     Additions, Configuration, Constants, Contractions, Error, Fusions, UnusedAssumption,
-    conditions, fusion, library, mode_changes, registered, roles, stubs, well_formed,
+    conditions, fusion, library, mode_changes, registered, roles, stubs, threads, throws,
+    well_formed,
 };
 
 /// A program whose stubs have no body yet.
@@ -67,8 +68,12 @@ pub fn close(
         writers,
     } = open;
     handlers.extend(registered::handlers(&mut program, &mut additions));
+    if !entries.iter().all(|&id| roles::is_main(&program, id)) || additions.other_threads.is_some()
+    {
+        handlers.extend(threads::start_of_thread(&mut program, &additions));
+    }
     roles::add_vector_table(&mut program, &handlers);
-    stubs::generate_bodies(&mut program, &additions.pure_stubs);
+    stubs::generate_bodies(&mut program, &additions);
     mode_changes::propagate(&mut program, &mut additions, &setup, &entries);
 
     well_formed::test_inputs(&mut program, &entries);
@@ -80,6 +85,7 @@ pub fn close(
     Assumptions::parse(&contracts)?.apply(&mut program, &setup, &mut entries, &constants)?;
 
     let fusions = fusion::allow(&mut program, &contractions);
+    throws::write_copies(&mut program, &mut additions);
     let (accepted, unused_acceptances) = conditions::accept(&program, configuration.acceptances)?;
     roles::let_writers_go_on(&mut program, &writers, entries.iter().chain(&setup).chain(&handlers));
     roles::assign_roles(&mut program, &setup, &accepted);

@@ -75,8 +75,8 @@ struct Flows {
 impl Escapes {
     pub(crate) fn of(program: &Program, rules: &Rules) -> Self {
         let handlers = handlers(program);
-        let roots = rules.entries.iter().chain(&rules.writers).chain(&handlers);
-        let mut reach = program.reach(roots.clone().chain(&rules.setup).copied());
+        let roots = Vec::from_iter(rules.callable().chain(handlers.iter().copied()));
+        let mut reach = program.reach(roots.iter().chain(&rules.setup).copied());
         reach.address_taken.extend(&handlers);
 
         let mut flows = Flows::default();
@@ -88,7 +88,7 @@ impl Escapes {
             let node = if program.globals[id].constant { Node::Visible } else { Node::External };
             flows.pending.push((node, Address::Global(id)));
         }
-        roots.for_each(|&root| flows.copy(Node::Results(root), Node::Escaped));
+        roots.iter().for_each(|&root| flows.copy(Node::Results(root), Node::Escaped));
         flows.load(Node::Escaped, Node::Escaped);
         flows.load(Node::External, Node::Escaped);
         flows.load(Node::Visible, Node::Visible);

@@ -11,6 +11,8 @@
 //! | `assume` | the user's assumptions, as tests |
 //! | `well_formed` | the rules of library types for an entry's input, as tests |
 //! | `fusion` | the products that a compiler may fuse into sums |
+//! | `throws` | the runs of a function that end in a C++ exception, for the cleanups on its way |
+//! | `threads` | the start of a thread, which has thread-local variables of its own |
 //! | `mode_changes` | what follows a change of the rounding mode |
 //! | `roles`, `conditions` | which globals are inputs, and what the user accepts |
 //!
@@ -23,7 +25,7 @@
 //! |---|---|
 //! | `escape` | which globals and functions outside code can get at |
 //! | `regions`, `declared` | what input memory holds |
-//! | `separation`, `members`, `overlap` | which inputs may overlap, and where a write then lands |
+//! | `separation`, `members`, `containers`, `overlap` | which inputs may overlap, and where a write then lands |
 //! | `scalars` | the values that a caller can give to one scalar |
 //!
 //! Internal to floatproof: this interface may change in any release.
@@ -33,6 +35,7 @@ mod assume;
 mod close;
 mod conditions;
 mod configuration;
+mod containers;
 mod declared;
 mod error;
 mod escape;
@@ -52,6 +55,8 @@ mod separation;
 mod starts;
 mod stubs;
 mod surroundings;
+mod threads;
+mod throws;
 mod well_formed;
 
 pub use additions::Additions;
@@ -72,3 +77,4 @@ pub use scalars::{InputScalar, Values, parameter_scalars};
 pub use separation::Separation;
 pub use starts::Starts;
 pub use surroundings::{StubWrites, Surroundings};
+pub use threads::OTHER_THREADS;

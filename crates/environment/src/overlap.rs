@@ -43,6 +43,37 @@ impl Landing {
 impl Regions<'_> {
     /// The classes of the scalars that an access may touch; `None` if they may be of any class.
     pub fn touched(&self, region: Region, access: Access) -> Option<Vec<MemberKey>> {
+        let mut keys = self.touched_in_elements(region, access)?;
+        let (size, pointer_bytes) = (i128::from(access.size), self.pointer_bytes());
+        let element = self.members(region).map_or(0, |(_, element)| element);
+        let leaves_first = access.starts.low < 0 || access.starts.high + size > element;
+        match if leaves_first { self.members_around(region) } else { Some(&[][..]) } {
+            Some(around) => {
+                let meets = |it: &&Member| {
+                    access.ty.is_none_or(|ty| ty == it.key.ty || it.key.is_bytes())
+                        && access.starts.may_meet(
+                            size,
+                            it.starts,
+                            it.key.ty.bytes(pointer_bytes).into(),
+                        )
+                };
+                keys.extend(around.iter().filter(meets).map(|it| it.key));
+            }
+            None => keys.push(MemberKey::untyped(access.ty?)),
+        }
+        // No calling convention moves other members as a float, so the declaration does not fit.
+        if let Some(ty @ Type::Float(_)) = access.ty
+            && !keys.iter().any(|key| matches!(key.ty, Type::Float(_)))
+        {
+            keys.push(MemberKey::untyped(ty));
+        }
+        keys.sort_unstable();
+        keys.dedup();
+        Some(keys)
+    }
+
+    /// The same if the region's objects are arrays of its type.
+    fn touched_in_elements(&self, region: Region, access: Access) -> Option<Vec<MemberKey>> {
         let untyped = || access.ty.map(|ty| vec![MemberKey::untyped(ty)]);
         let Some((members, element)) = self.members(region) else { return untyped() };
         let starts = if element > 0 { access.starts.wrapped(element) } else { access.starts };
@@ -73,14 +104,24 @@ impl Regions<'_> {
         else {
             return vec![Landing::Anywhere];
         };
+        let aligned = |ty: Type| Starts::new(-FAR, FAR, ty.stride(self.pointer_bytes()).into());
         let Some((members, element)) = self.members(to) else {
-            let aligned = |key: &MemberKey| {
-                let step = i128::from(key.ty.stride(self.pointer_bytes()));
-                Landing::Scalars(key.ty, Starts::new(-FAR, FAR, step))
-            };
-            return written.iter().map(aligned).collect();
+            return written.iter().map(|key| Landing::Scalars(key.ty, aligned(key.ty))).collect();
         };
         let mut landings = Vec::new();
+        for key in &written {
+            let is_declared = members.iter().any(|it| it.key.ty == key.ty);
+            if matches!(key.ty, Type::Float(_)) && !is_declared && self.may_be_misdeclared(to) {
+                landings.push(Landing::Scalars(key.ty, aligned(key.ty)));
+            } else if self.members_around(to).is_none() {
+                let sides = [(-FAR, -1), (element, FAR)].into_iter();
+                let sides = sides.filter_map(|(low, high)| aligned(key.ty).within(low, high));
+                landings.extend(sides.map(|it| Landing::Scalars(key.ty, it)));
+            }
+        }
+        let around = self.members_around(to).into_iter().flatten();
+        let around = around.filter(|it| written.iter().any(|key| key.may_be(it.key)));
+        landings.extend(around.map(|it| Landing::Scalars(it.key.ty, it.starts)));
         for &Member { key, starts } in members {
             if !key.is_bytes() && !written.iter().any(|it| it.may_be(key)) {
                 continue;

@@ -12,6 +12,7 @@ use floatproof_program::{
     FunctionId, GlobalId, IdVec, Passing, Program, Shape, SourceTypeId, Type,
 };
 
+use crate::containers::Containers;
 use crate::members::{Member, MemberKey, members};
 use crate::{Starts, declared};
 
@@ -22,12 +23,19 @@ pub struct Region {
     pub source_type: Option<SourceTypeId>,
     /// The type of the parameter's or global's own memory, if pointers lead here from there.
     root: Option<SourceTypeId>,
+    /// Whether its objects are variables, so that nothing lies around them.
+    is_whole: bool,
 }
 
 impl Region {
     /// Memory that no input pointer leads to, such as a local.
     pub fn declared(source_type: Option<SourceTypeId>) -> Self {
-        Self { source_type, root: None }
+        Self { source_type, root: None, is_whole: source_type.is_some() }
+    }
+
+    /// The same memory as part of any object.
+    fn in_any_object(self) -> Self {
+        Self { is_whole: false, ..self }
     }
 }
 
@@ -45,6 +53,8 @@ pub struct Regions<'p> {
     program: &'p Program,
     behind: Arc<IdVec<SourceTypeId, OnceLock<Behind>>>,
     members: Arc<IdVec<SourceTypeId, OnceLock<Option<Vec<Member>>>>>,
+    around: Arc<IdVec<SourceTypeId, OnceLock<Option<Vec<Member>>>>>,
+    containers: Arc<OnceLock<Containers>>,
 }
 
 impl<'p> Regions<'p> {
@@ -54,7 +64,9 @@ impl<'p> Regions<'p> {
     pub(crate) fn new(program: &'p Program) -> Self {
         let types = &program.source_types;
         let (behind, members) = (types.map(|_| OnceLock::new()), types.map(|_| OnceLock::new()));
-        Self { program, behind: Arc::new(behind), members: Arc::new(members) }
+        let (behind, members) = (Arc::new(behind), Arc::new(members));
+        let around = Arc::new(types.map(|_| OnceLock::new()));
+        Self { program, behind, members, around, containers: Arc::default() }
     }
 
     pub(crate) fn pointer_bytes(&self) -> u8 {
@@ -71,7 +83,29 @@ impl<'p> Regions<'p> {
         let found = self.members[ty].get_or_init(|| members(self.program, ty)).as_deref()?;
         let size =
             if self.program.is_open_ended(ty) { 0 } else { self.program.source_types[ty].size };
-        Some((found, size.into()))
+        // An empty struct says nothing of the object that it is the base of.
+        (!found.is_empty()).then_some((found, size.into()))
+    }
+
+    /// The other members that code may reach from a pointer into a region; `None` if they may be any.
+    pub(crate) fn members_around(&self, region: Region) -> Option<&[Member]> {
+        let Some((ty, (own, _))) = region.source_type.zip(self.members(region)) else {
+            return Some(&[]);
+        };
+        if region.is_whole {
+            return Some(&[]);
+        }
+        let containers = || self.containers.get_or_init(|| Containers::of(self.program));
+        self.around[ty]
+            .get_or_init(|| containers().members_around(self.program, ty, own))
+            .as_deref()
+    }
+
+    /// Whether the pointer that leads to a region may have been read around the region's root. It
+    /// need not have any of the types that the root declares then.
+    pub(crate) fn may_be_misdeclared(&self, region: Region) -> bool {
+        let around = self.members_around(Region::declared(region.root).in_any_object());
+        around.is_none_or(|all| all.iter().any(|it| it.key.ty == Type::Pointer))
     }
 
     /// Whether a parameter is declared to lead to `void`. Floats that are copied out of such
@@ -87,7 +121,7 @@ impl<'p> Regions<'p> {
 
     /// What the pointer with this index in a function's parameters leads to.
     pub fn parameter(&self, function: FunctionId, index: usize) -> Region {
-        Region::declared(declared::parameter_pointee(self.program, function, index))
+        Region::declared(declared::parameter_pointee(self.program, function, index)).in_any_object()
     }
 
     /// The classes of the scalars of some type in a struct that a function returns. A caller may
@@ -112,8 +146,15 @@ impl<'p> Regions<'p> {
     /// What the pointer at an offset in a region leads to; `None` stands for any offset.
     pub fn pointee(&self, holder: Region, offset: Option<i64>) -> Region {
         let place = holder.source_type.zip(offset);
+        let is_around = |&(_, at): &(SourceTypeId, i64)| {
+            let meets = |it: &Member| {
+                it.key.ty == Type::Pointer && it.starts.may_meet(1, Starts::at(at), 1)
+            };
+            self.members_around(holder).is_some_and(|all| all.iter().any(meets))
+        };
+        let place = place.filter(|it| !is_around(it));
         let source_type = place.and_then(|(ty, at)| declared::pointee_at(self.program, ty, at));
-        Region { source_type, root: holder.root.or(holder.source_type) }
+        Region { source_type, root: holder.root.or(holder.source_type), is_whole: false }
     }
 
     /// All that `depth + 1` pointers lead to from a parameter's or a global's own memory. The list
@@ -146,7 +187,8 @@ impl<'p> Regions<'p> {
             let (mut level, mut levels) = (BTreeSet::from([Some(root)]), Vec::new());
             for _ in 0..Self::LEVELS {
                 level = self.pointees(&level);
-                let region = |&source_type| Region { source_type, root: Some(root) };
+                let region =
+                    |&source_type| Region { source_type, root: Some(root), is_whole: false };
                 levels.push(level.iter().map(region).collect());
             }
             let (mut seen, mut overlapping) = (BTreeSet::new(), BTreeSet::new());

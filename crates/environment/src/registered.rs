@@ -1,12 +1,11 @@
 //! The functions that `signal`, `atexit` and their like register, to be called later.
 
 use floatproof_program::{
-    Aliasing, Body, Builder, Callee, Constant, Definition, Function, FunctionId, Op, Program,
-    Terminator,
+    Body, Builder, Callee, Constant, Function, FunctionId, Op, Program, Stop, Terminator,
 };
 
 use crate::Additions;
-use crate::additions::{Deferred, Hidden};
+use crate::additions::{Deferred, Hidden, added_function};
 
 const NAME: &str = "(at exit)";
 
@@ -18,6 +17,7 @@ pub(crate) fn handlers(program: &mut Program, additions: &mut Additions) -> Vec<
     let mut registered = Vec::from_iter(additions.signal_handlers.iter().copied());
     let calls = Vec::from_iter(additions.at_exit.iter().map(|&(_, call)| call));
     if may_lead_to_goal(program, &calls) {
+        show_state_at_exits(program);
         let at_exit = additions.at_exit.iter();
         registered.extend(at_exit.map(|&(registrar, call)| (registrar, add_caller(program, call))));
     }
@@ -33,6 +33,17 @@ pub(crate) fn handlers(program: &mut Program, additions: &mut Additions) -> Vec<
         program.functions[registrar].body = code.draft.finish(program.target.pointer_bytes);
     }
     registered.into_iter().map(|(_, handler)| handler).collect()
+}
+
+/// Lets later calls see memory as it is wherever the program ends, as they do after a throw.
+fn show_state_at_exits(program: &mut Program) {
+    for block in program.functions.iter_mut().flat_map(|it| it.body.blocks.iter_mut()) {
+        let gives_up =
+            block.instructions.last().is_some_and(|it| matches!(it.op, Op::Unsupported(_)));
+        if matches!(block.terminator, Terminator::Stop(Stop::Exit)) && !gives_up {
+            block.terminator = Terminator::Stop(Stop::Unwind);
+        }
+    }
 }
 
 fn may_lead_to_goal(program: &Program, calls: &[Deferred]) -> bool {
@@ -53,19 +64,7 @@ fn add_caller(program: &mut Program, (id, argument): Deferred) -> FunctionId {
     let call = Op::Call(Callee::Direct(id), arguments.collect());
     code.push(call, &callee.results, None);
     code.terminate(Terminator::Return(Vec::new()));
-    let caller = Function {
-        name: NAME.to_owned(),
-        symbol: NAME.to_owned(),
-        definition: Definition::Source,
-        unit: callee.unit,
-        aliasing: Aliasing::default(),
-        external: false,
-        position: callee.position,
-        parameters: Vec::new(),
-        results: Vec::new(),
-        source_parameters: Vec::new(),
-        source_result: None,
-        body: code.draft.finish(program.target.pointer_bytes),
-    };
+    let body = code.draft.finish(program.target.pointer_bytes);
+    let caller = Function { position: callee.position, body, ..added_function(NAME, callee.unit) };
     program.functions.push(caller)
 }

@@ -60,8 +60,15 @@ impl Separation {
             Aliasing::Restricted(indices) if is_direct && indices.contains(&index) => {
                 Self::Exclusive
             }
+            // A component of a derived type may be a pointer, and flang does not declare it.
+            Aliasing::Fortran
+                if is_direct
+                    || source.is_none_or(|it| is_array_of_floats(program, function, it)) =>
+            {
+                Self::Exclusive
+            }
             // A pointer that no parameter names leads to room for the result.
-            Aliasing::Rust | Aliasing::Fortran
+            Aliasing::Rust
                 if source.is_none_or(|source| !needs_condition(program, function, source)) =>
             {
                 Self::Exclusive
@@ -90,10 +97,13 @@ fn scalars(passing: &Passing) -> impl Iterator<Item = usize> {
 
 /// Whether a source parameter may lead to memory that the language does not keep apart.
 pub(crate) fn needs_condition(program: &Program, function: FunctionId, index: usize) -> bool {
-    let function = &program.functions[function];
+    let (id, function) = (function, &program.functions[function]);
     let parameter = &function.source_parameters[index];
     match &function.aliasing {
-        Aliasing::Fortran => false,
+        Aliasing::Fortran => {
+            holds_pointers(program, parameter.source_type)
+                && !is_array_of_floats(program, id, index)
+        }
         Aliasing::Rust => is_shared_mutable(program, parameter.source_type),
         Aliasing::Restricted(indices) => {
             let is_restricted = scalars(&parameter.passing).all(|it| indices.contains(&it));
@@ -107,6 +117,16 @@ pub(crate) fn needs_condition(program: &Program, function: FunctionId, index: us
             }
         }
     }
+}
+
+/// Whether a dummy argument is the descriptor of an array of floats.
+fn is_array_of_floats(program: &Program, function: FunctionId, index: usize) -> bool {
+    let (mut found, parameters) = (BTreeSet::new(), &program.functions[function].source_parameters);
+    crate::declared::add_pointees(program, parameters[index].source_type, &mut found);
+    let is_float = |id: SourceTypeId| {
+        matches!(program.source_types[id].shape, Shape::Float(_) | Shape::Complex(_))
+    };
+    !found.is_empty() && found.iter().all(|it| it.is_some_and(is_float))
 }
 
 /// Whether a value of a type may hold the address of data.

@@ -10,10 +10,12 @@ use floatproof_program::{
     Program, Shape, SourceParameter, Stop, Terminator, Type,
 };
 
-use crate::library::{KnownStubs, Writes, is_beyond_witnesses, may_invent_writes};
+use crate::Additions;
+use crate::library::{KnownStubs, Writes, allow_for_bytes, is_beyond_witnesses, may_invent_writes};
+use crate::throws::may_throw;
 
-pub(crate) fn generate_bodies(program: &mut Program, pure: &BTreeSet<FunctionId>) {
-    let known = KnownStubs::of(program);
+pub(crate) fn generate_bodies(program: &mut Program, additions: &Additions) {
+    let (known, pure) = (KnownStubs::of(program), &additions.pure_stubs);
     for id in program.functions.ids() {
         let function = &program.functions[id];
         if function.is_generated() {
@@ -22,7 +24,17 @@ pub(crate) fn generate_bodies(program: &mut Program, pure: &BTreeSet<FunctionId>
                 _ if pure.contains(&id) => pure_havoc(program, id, &mut code),
                 writes => havoc(program, id, writes, &mut code),
             };
-            let results = code.push(Op::Havoc(havoc), &function.results, None);
+            let is_known = havoc.confined;
+            let mut results = code.push(Op::Havoc(havoc), &function.results, None);
+            if !is_known
+                && (additions.throwing_stubs.contains(&id)
+                    || !function.is_stub() && !additions.throwing_stubs.is_empty())
+            {
+                may_throw(&mut code);
+            }
+            if !is_known {
+                allow_for_bytes(program, function, &mut code, &mut results);
+            }
             if is_beyond_witnesses(function) {
                 let is_summary = code.emit(Op::Nondet(NondetReason::Summary), Type::BOOL);
                 let (passed, broken) = code.fork(is_summary);

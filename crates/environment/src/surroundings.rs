@@ -6,6 +6,7 @@ use floatproof_program::{
     Condition, Constant, FunctionId, GlobalId, GlobalRole, Havoc, Op, Program, Rules, Shape, Type,
 };
 
+use crate::library::KnownStubs;
 use crate::roles::is_main;
 use crate::{Escapes, Regions, Separation, conditions};
 
@@ -43,14 +44,22 @@ impl<'p> Surroundings<'p> {
         let regions = Regions::new(program);
         let mut found =
             Self { program, rules, escapes, regions, stub_writes, shares_pointers: false };
+        let known = KnownStubs::of(program);
         found.shares_pointers = found.escapes.generated.iter().any(|&id| {
             let function = &program.functions[id];
-            found.is_open(id)
-                && function
-                    .parameters
-                    .iter()
-                    .chain(&function.results)
-                    .any(|&ty| ty == Type::Pointer)
+            // A pure function keeps nothing, but may give what other code has kept.
+            let is_pure = || {
+                function.is_stub()
+                    && !rules.accepted.contains(&Condition::Stub(Some(id)))
+                    && known.writes(function).is_none()
+            };
+            function.results.contains(&Type::Pointer) && is_pure()
+                || found.is_open(id)
+                    && function
+                        .parameters
+                        .iter()
+                        .chain(&function.results)
+                        .any(|&ty| ty == Type::Pointer)
         });
         found
     }
@@ -59,14 +68,12 @@ impl<'p> Surroundings<'p> {
     /// are among them only if some run lets outside code act.
     pub fn roots(&self, with_callbacks: bool) -> BTreeSet<FunctionId> {
         let callbacks = self.escapes.callbacks.iter().filter(|_| with_callbacks);
-        let all = self
-            .rules
-            .entries
-            .iter()
-            .chain(&self.rules.writers)
-            .chain(&self.escapes.handlers)
-            .chain(callbacks);
-        all.copied().filter(|&id| !self.program.functions[id].is_generated()).collect()
+        let others = self.escapes.handlers.iter().chain(callbacks).copied();
+        self.rules
+            .callable()
+            .chain(others)
+            .filter(|&id| !self.program.functions[id].is_generated())
+            .collect()
     }
 
     /// Whether outside code may call a root while another one is running.

@@ -28,6 +28,10 @@ pub(crate) struct BuildFacts {
     pub contraction: Contraction,
     /// What lets the compiler change results, in words for the user.
     pub unsafe_math: Vec<String>,
+    /// Whether its language, its compiler or its source lets objects of different types overlap.
+    pub any_types_alias: bool,
+    /// Whether libgcc's routines for Arm may compute its sums of doubles.
+    pub has_soft_doubles: bool,
     /// The files and lines of the directives under which threads may compute something else.
     pub parallel: Vec<(PathBuf, u32)>,
     /// The flags with which clang reads the same text again.

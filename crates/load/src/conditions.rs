@@ -64,7 +64,11 @@ impl<'a> ConditionNames<'a> {
                 Condition::Stub(Some(id)) => {
                     let name = &self.program.functions[id].name;
                     let line = list("stubs", [Pattern::escape(name)]);
-                    (format!("`{name}` {KEEPS_TO_ITS_ARGUMENTS}"), line)
+                    if name == floatproof_environment::OTHER_THREADS {
+                        ("no other thread writes what this code uses, or calls it".into(), line)
+                    } else {
+                        (format!("`{name}` {KEEPS_TO_ITS_ARGUMENTS}"), line)
+                    }
                 }
                 Condition::Stub(None) => (
                     format!("each unknown function behind a pointer {KEEPS_TO_ITS_ARGUMENTS}"),

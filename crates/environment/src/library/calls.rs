@@ -9,23 +9,39 @@ use smallvec::smallvec;
 
 use super::expansion::{Call, Expansion, Linking};
 use super::linked::source_of;
-use super::print::{short_length, stores_count};
+use super::print::{OWN_STREAMS, format_argument, short_length, stores_count};
+use super::spelling::{is_listed, plain_name};
 use super::table::{ANY, Model, model};
 use crate::Mark;
 use crate::additions::{Deferred, Hidden};
+use crate::throws::may_throw;
 
 /// What the symbols of the functions that start a thread begin with.
 const THREAD_STARTERS: [&str; 3] =
     ["pthread_create", "thrd_create", "_ZNSt6thread15_M_start_thread"];
+
+fn uses_stream(name: &str) -> bool {
+    is_listed("fprintf vfprintf fputs fputc putc fwrite fflush fclose", plain_name(name))
+}
 
 impl<L: Linking> Expansion<'_, L> {
     /// Whether a call may do more than the function's model or body says, so that it needs a stub.
     pub fn needs_stub(&self, name: &str, call: &Call<'_>) -> bool {
         match model(name) {
             Some(Model::Synchronise) => THREAD_STARTERS.iter().any(|it| self.linker.mentions(it)),
+            Some(Model::Print | Model::Harmless(_) | Model::Within(..))
+                if OWN_STREAMS.iter().any(|it| self.linker.mentions(it)) && uses_stream(name) =>
+            {
+                true
+            }
             Some(Model::AtExit) => self.deferred(call).is_none(),
             Some(Model::Signal) => call.uses.any() || self.constant_argument(call, 1).is_none(),
-            _ => stores_count(name, call.format),
+            _ => {
+                let rest = format_argument(name).and_then(|at| call.arguments.get(at + 1..));
+                let has_pointer =
+                    rest.into_iter().flatten().any(|&it| self.code.ty(it) == Type::Pointer);
+                has_pointer && stores_count(name, call.format)
+            }
         }
     }
 
@@ -36,7 +52,13 @@ impl<L: Linking> Expansion<'_, L> {
 
     /// A call of a function for which [`super::has_model`] holds.
     pub fn call(&mut self, name: &str, call: &Call<'_>) -> Option<Scalars> {
-        match model(name)? {
+        let model = model(name)?;
+        match model {
+            Model::Synchronise => self.synchronise(),
+            Model::New if name.starts_with("_Zn") => may_throw(self.code),
+            _ => {}
+        }
+        match model {
             Model::Exit => Some(self.end_run(Stop::Exit)),
             Model::Unwind => Some(self.end_run(Stop::Unwind)),
             Model::FailedAssertion => {

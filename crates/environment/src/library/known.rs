@@ -2,6 +2,7 @@
 
 use floatproof_program::{Function, Program, Type};
 
+use super::print::OWN_STREAMS;
 use super::spelling::{is_listed, plain_name, rust_item};
 use super::table::changes_nothing;
 use crate::{Assumption, Subject};
@@ -80,6 +81,8 @@ fn signature(function: &Function) -> String {
 pub(crate) struct KnownStubs {
     /// Whether a stream may call a `std::streambuf` of the program's.
     has_own_buffer: bool,
+    /// Whether a `FILE` may write the program's memory.
+    has_own_stream: bool,
     /// Whether Rust's formatting may call a `Display` or the like of the program's.
     has_own_formatting: bool,
 }
@@ -89,6 +92,7 @@ impl KnownStubs {
         let any = |test: fn(&Function) -> bool| program.functions.iter().any(test);
         Self {
             has_own_buffer: any(|it| it.symbol.starts_with("_ZNSt15basic_streambuf")),
+            has_own_stream: any(|it| OWN_STREAMS.contains(&it.symbol.as_str())),
             has_own_formatting: any(formats_own_type),
         }
     }
@@ -100,6 +104,9 @@ impl KnownStubs {
             return self.of_rust(item, &stub.name);
         }
         let signature = signature(stub);
+        if self.has_own_stream && changes_nothing(symbol) {
+            return None;
+        }
         Some(match name {
             _ if is_listed(WRITE_NOTHING, &signature) || changes_nothing(symbol) => Writes::Nothing,
             _ if is_listed(WRITE_FIRST, &signature) => Writes::Argument(0),

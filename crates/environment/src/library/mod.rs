@@ -8,9 +8,10 @@
 //! | instructions in place of the call | `table` names the model, and `calls` writes it | primitives, and operations with a site |
 //! | a confined stub with a contract | `known` | a function whose result comes from outside |
 //!
-//! Any other function without a body is a plain stub. `spelling` tells the variants of a name, and
+//! Any other function without a body is a plain stub, and `bytes` says where one gives any bits. `spelling` tells the variants of a name, and
 //! `host` how native runs and C programs relate to the host's own library.
 
+mod bytes;
 mod calls;
 mod classify;
 mod complex;
@@ -22,10 +23,12 @@ mod math;
 mod print;
 mod rounding;
 mod scan;
+mod soft_float;
 mod spelling;
 mod table;
 mod written;
 
+pub(crate) use bytes::allow_for_bytes;
 pub use classify::class;
 pub use expansion::{Call, Expansion, Linking, Uses};
 pub use host::{

@@ -3,6 +3,9 @@
 use super::scan;
 use super::spelling::plain_name;
 
+/// The functions that make a stream on the program's own memory or functions.
+pub(super) const OWN_STREAMS: [&str; 4] = ["fmemopen", "open_memstream", "fopencookie", "funopen"];
+
 /// The index of the argument that is a function's format, or the text that it prints.
 pub fn format_argument(symbol: &str) -> Option<usize> {
     let name = plain_name(symbol);
@@ -30,9 +33,11 @@ fn parts(format: &[u8]) -> impl Iterator<Item = Option<u8>> {
     })
 }
 
-/// Whether a call that prints also writes through an argument, with `%n`.
+/// Whether a call that prints may also write through an argument, with `%n`. A function that is
+/// given a `va_list` gets what its caller's own callers pass.
 pub(super) fn stores_count(symbol: &str, format: Option<&[u8]>) -> bool {
-    symbol.contains("printf") && parts(format.unwrap_or_default()).any(|it| it == Some(b'n'))
+    let has_count = |format| parts(format).any(|it| it == Some(b'n'));
+    symbol.contains("printf") && format.map_or(!plain_name(symbol).starts_with('v'), has_count)
 }
 
 /// How many characters a function prints for a text, if each of its arguments is short.

@@ -38,6 +38,12 @@ pub(super) fn widest_fused(module: &Module) -> Option<Format> {
     double.then_some(Format::BINARY64).or(single.then_some(Format::BINARY32))
 }
 
+/// Whether a module is for a 32-bit Arm that computes doubles in software.
+pub(super) fn has_soft_doubles(module: &Module) -> bool {
+    Processor::of(&module.triple) == Processor::Arm32
+        && (has_feature(module, "soft-float") || !has_feature(module, "fp64"))
+}
+
 /// The first flag of an instruction that lets its result change. A pragma or an intrinsic sets it.
 pub(super) fn unsafe_instruction_flag(module: &Module) -> Option<&str> {
     module.text().lines().filter(|line| line.starts_with("  %")).find_map(|line| {

@@ -24,6 +24,8 @@ pub(super) struct Pragmas {
     pub unsafe_math: Vec<String>,
     /// The widest scope that one gives to fusion.
     pub fusion: FusionScope,
+    /// Whether one lets objects of different types overlap.
+    pub any_types_alias: bool,
     /// The flags that stand for GCC's `#pragma GCC target`.
     pub target_flags: Vec<String>,
     /// The files and lines of the directives under which one thread may compute something else than
@@ -36,8 +38,37 @@ pub(super) fn may_have_any(text: &[u8]) -> bool {
     let text = String::from_utf8_lossy(text);
     let in_pragmas =
         ["omp ", "acc ", "target", "contract", "CONTRACT", "float_control", "optimize"];
-    ["optimize(", "optimize (", "__optimize__"].iter().any(|it| text.contains(it))
+    ["optimize(", "optimize (", "__optimize__", "may_alias"].iter().any(|it| text.contains(it))
         || text.contains("ragma") && in_pragmas.iter().any(|it| text.contains(it))
+}
+
+/// Whether a header of the system may have any that change arithmetic. Those of the compiler and of
+/// C++'s library have none, and are too many to read.
+pub(super) fn may_change_arithmetic(path: &Path, read: impl Fn(&Path) -> Vec<u8>) -> bool {
+    let name = path.to_string_lossy();
+    if ["/include/c++/", "/lib/clang/"].iter().any(|it| name.contains(it)) {
+        return false;
+    }
+    let text = read(path);
+    let text = String::from_utf8_lossy(&text);
+    let words = [
+        "GCC optimize",
+        "GCC target",
+        "FP_CONTRACT O",
+        "optimize(\"",
+        "optimize (\"",
+        "__optimize__",
+    ];
+    words.iter().any(|it| text.contains(it))
+}
+
+/// The files in the graph of includes that clang draws. It leaves out the slash that starts a path.
+pub(super) fn included(graph: &[u8], directory: &Path) -> Vec<PathBuf> {
+    let graph = String::from_utf8_lossy(graph);
+    let labels =
+        graph.lines().filter_map(|line| Some(line.split_once("label=\"")?.1.rsplit_once('"')?.0));
+    let places = labels.flat_map(|label| [Path::new("/").join(label), directory.join(label)]);
+    places.filter(|it| it.is_file()).collect()
 }
 
 /// Whether a directive's threads compute what one thread would. `words` follow `omp`.
@@ -54,11 +85,13 @@ impl Pragmas {
     /// Reads the preprocessor's output. `threads` has `omp` and `acc` if the build obeys them.
     pub fn of_c(preprocessed: &[u8], directory: &Path, threads: &str) -> Self {
         let (mut found, mut file, mut number) = (Self::default(), Vec::new(), 0);
+        let mut is_in_system = false;
         for line in preprocessed.split(|&byte| byte == b'\n') {
             number += 1;
             let words = tokens(line, Language::Cpp);
             match &words[..] {
                 [mark, first, ..] if mark.is("#") && first.kind == Kind::Number => {
+                    is_in_system = line.ends_with(b" 3") || line.ends_with(b" 3 4");
                     let next = String::from_utf8_lossy(first.text).parse::<u32>();
                     (file, number) = (quoted_path(line), next.unwrap_or(1).saturating_sub(1));
                 }
@@ -77,6 +110,8 @@ impl Pragmas {
                     found.pragma(rest)
                 }
                 _ => {
+                    found.any_types_alias |=
+                        !is_in_system && words.iter().any(|it| it.is("may_alias __may_alias__"));
                     for at in (0..words.len()).filter(|&at| words[at].is("optimize __optimize__")) {
                         let list = words[at..].split(|it| it.is(")")).next().unwrap_or_default();
                         found.optimise(list, "the attribute");
@@ -111,6 +146,7 @@ impl Pragmas {
                 _ => format!("-f{option}"),
             };
             self.fusion = self.fusion.max(scope_of(&flag, Family::Gcc).unwrap_or_default());
+            self.any_types_alias |= flag == "-fno-strict-aliasing";
             if is_unsafe(&flag) || flag == "-fsingle-precision-constant" {
                 self.unsafe_math.push(format!("{what} optimize(\"{option}\")"));
             }

@@ -4,11 +4,12 @@ use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use floatproof_environment::FusionScope;
 
-use super::arithmetic::{unsafe_instruction_flag, widest_fused};
+use super::arithmetic::{has_soft_doubles, unsafe_instruction_flag, widest_fused};
+use super::compiler::Family;
 use super::driver::Driver;
 use super::literals::Literals;
 use super::overlay::{Overlay, dependencies};
@@ -31,6 +32,8 @@ struct Attempt {
     flags: Vec<OsString>,
     /// The files that it has read.
     files: BTreeSet<PathBuf>,
+    /// All that it has included, the system's headers too.
+    included: Vec<PathBuf>,
     /// The first predefined macro that was given the build's value.
     renamed: Option<&'static str>,
 }
@@ -69,6 +72,12 @@ impl Driver {
         facts.unsafe_math.extend(
             by_instruction.map(|it| format!("a pragma or an intrinsic that sets LLVM's `{it}`")),
         );
+        // Rust has no rule of types, and flang does not say what Fortran's derived types hold.
+        facts.any_types_alias = pragmas.any_types_alias
+            || !recipe.language.is_clangs()
+            || recipe.known_compiler().family == Family::Microsoft
+            || recipe.has_flag("-fno-strict-aliasing");
+        facts.has_soft_doubles = recipe.language != Language::Rust && has_soft_doubles(processor);
         facts.parallel = pragmas.parallel;
         Ok(unit)
     }
@@ -131,7 +140,7 @@ impl Driver {
             attempt = self.attempt(recipe, overlay, false)?;
             warnings.push(Warning::ReadAsClang(name.to_owned()));
         }
-        let Attempt { said, flags, files, .. } = attempt;
+        let Attempt { said, flags, files, included, .. } = attempt;
         let output = self.accepted(recipe, said)?;
         let (mut module, probes) = match self.probes {
             true => probes::instrument(output),
@@ -141,9 +150,10 @@ impl Driver {
             item.linkage = item.linkage.min(Linkage::Shared);
         }
         let mut pragmas = Pragmas::default();
-        if files
-            .iter()
-            .any(|it| pragmas::may_have_any(&Overlay::default().read(it).unwrap_or_default()))
+        let read = |path: &Path| Overlay::default().read(path).unwrap_or_default();
+        let mut others = included.iter().filter(|it| !files.contains(&resolved(it)));
+        if files.iter().any(|it| pragmas::may_have_any(&read(it)))
+            || others.any(|it| pragmas::may_change_arithmetic(it, read))
         {
             let said =
                 self.run(recipe, |it| _ = it.args(&flags).arg("-E").arg(&recipe.path), b"")?;
@@ -163,6 +173,7 @@ impl Driver {
         let narrows = recipe.has_flag("-fsingle-precision-constant");
         let fused =
             LazyCell::new(|| self.processor(recipe, &[]).ok().as_ref().and_then(widest_fused));
+        let graph = self.new_file()?;
         let (rule, mut literals) = (self.new_file()?, Literals::default());
         let (mut files, mut narrowed, mut renamed) = (BTreeSet::new(), BTreeSet::new(), None);
         let listed = || dependencies(&fs::read(&rule).unwrap_or_default(), &recipe.directory);
@@ -177,6 +188,8 @@ impl Driver {
                         .args(probing)
                         .args([step, "-MF"])
                         .arg(&rule)
+                        .args(["-Xclang", "-dependency-dot", "-Xclang"])
+                        .arg(&graph)
                         .arg(&recipe.path);
                 };
                 self.run(recipe, finish, b"")
@@ -214,7 +227,9 @@ impl Driver {
             }
             changed |= define_complex_macros(&said, &mut overlay);
             if !changed {
-                return Ok(Attempt { said, flags, files, renamed });
+                let included =
+                    pragmas::included(&fs::read(&graph).unwrap_or_default(), &recipe.directory);
+                return Ok(Attempt { said, flags, files, included, renamed });
             }
         }
     }

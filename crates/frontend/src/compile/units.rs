@@ -131,7 +131,7 @@ impl Build {
     pub fn licence(&self) -> Licence {
         Licence {
             unsafe_math: !self.unsafe_math().is_empty(),
-            any_types_alias: self.units.iter().any(|it| it.recipe.has_flag("-fno-strict-aliasing")),
+            any_types_alias: self.units.iter().any(|it| it.facts.any_types_alias),
         }
     }
 

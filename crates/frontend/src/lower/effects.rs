@@ -17,14 +17,17 @@ const MAX_DEPTH: u32 = 32;
 pub(super) struct Effect {
     pub reads: bool,
     pub writes: bool,
+    /// Whether it calls a stub.
+    calls_out: bool,
 }
 
 impl Effect {
-    const ANY: Self = Self { reads: true, writes: true };
+    const ANY: Self = Self { reads: true, writes: true, calls_out: true };
 
     /// Whether the order of the two may matter.
     pub fn conflicts_with(self, other: Self) -> bool {
-        self.writes && (other.reads || other.writes) || self.reads && other.writes
+        let changes = |a: Self, b: Self| (a.writes || a.calls_out) && (b.reads || b.writes);
+        changes(self, other) || changes(other, self)
     }
 }
 
@@ -32,12 +35,16 @@ impl BitOr for Effect {
     type Output = Self;
 
     fn bitor(self, other: Self) -> Self {
-        Self { reads: self.reads || other.reads, writes: self.writes || other.writes }
+        Self {
+            reads: self.reads || other.reads,
+            writes: self.writes || other.writes,
+            calls_out: self.calls_out || other.calls_out,
+        }
     }
 }
 
 /// The local variables of one function.
-pub(super) struct Locals<'u> {
+pub(crate) struct Locals<'u> {
     /// The variable that each address leads into.
     variables: FxHashMap<&'u str, &'u str>,
     /// Those that another function may reach.
@@ -91,7 +98,7 @@ impl<'u> Locals<'u> {
         if let Term::Local(name) = address.term { self.variable_at(name) } else { None }
     }
 
-    fn is_shared(&self, address: &Operand<'u>) -> bool {
+    pub fn is_shared(&self, address: &Operand<'u>) -> bool {
         self.variable(address).is_none_or(|it| self.shared.contains(it))
     }
 }
@@ -123,10 +130,10 @@ impl<'u> Effects<'u> {
     ) -> Effect {
         let call = match &statement.operation {
             Operation::Load(.., address, _) => {
-                return Effect { reads: locals.is_shared(address), writes: false };
+                return Effect { reads: locals.is_shared(address), ..Effect::default() };
             }
             Operation::Store(_, address, _) => {
-                return Effect { reads: false, writes: locals.is_shared(address) };
+                return Effect { writes: locals.is_shared(address), ..Effect::default() };
             }
             Operation::Update(..) => return Effect::ANY,
             Operation::Call(call) => call,
@@ -138,13 +145,14 @@ impl<'u> Effects<'u> {
         };
         match symbols.resolve(unit, name) {
             _ if name.starts_with("llvm.mem") => {
-                Effect { reads: is_shared(1), writes: is_shared(0) }
+                Effect { reads: is_shared(1), writes: is_shared(0), calls_out: false }
             }
             _ if name.starts_with("llvm.") || name == PROBE_SYMBOL => Effect::default(),
             Some(callee) if callee.1.linkage != Linkage::Declared => {
                 self.of_function(symbols, callee, depth)
             }
             // What a stub returns is any value in either order, and so is what it does to globals.
+            // But a read may come before or after that.
             _ => {
                 let is_text =
                     |it: &Operand<'u>| it.text.contains("@.str") || it.text.contains("@__");
@@ -152,7 +160,11 @@ impl<'u> Effects<'u> {
                     .any(|at| is_shared(at) && !is_text(&call.arguments[at]));
                 let only_prints =
                     is_modelled(name) && name.ends_with("printf") && !name.contains('s');
-                Effect { reads: reaches, writes: reaches && !only_prints }
+                Effect {
+                    reads: reaches,
+                    writes: reaches && !only_prints,
+                    calls_out: !is_modelled(name),
+                }
             }
         }
     }

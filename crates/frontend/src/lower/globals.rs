@@ -46,6 +46,12 @@ fn size_of_type(layout: &Layout, expression: &Operation<'_>) -> Option<i64> {
     (matches!(base.term, Term::Zero) && scaled.is_empty() && bytes >= 0).then_some(bytes)
 }
 
+/// Whether the start of a program leaves a section as it finds it, going by its name.
+fn keeps_its_bytes(section: &str) -> bool {
+    let name = section.to_ascii_lowercase().replace('_', "");
+    ["noinit", "uninit", "persistent", "retained"].iter().any(|it| name.contains(it))
+}
+
 impl<'u> Linker<'u> {
     pub fn declare_global(&mut self, (unit, item): Placed<'u>) -> GlobalId {
         let module = self.module(unit);
@@ -79,6 +85,15 @@ impl<'u> Linker<'u> {
         // A symbolic macro is an input that nothing can change.
         if let Some(name) = item.name.strip_prefix(MACRO_PREFIX) {
             (global.name, global.constant, global.position) = (name.to_owned(), true, None);
+            return;
+        }
+        let text = self.symbols.module(unit).item_text(item);
+        let qualifiers = text.split(" global ").next().filter(|_| !global.constant);
+        if qualifiers.is_some_and(|it| it.contains(" thread_local")) {
+            self.additions.thread_locals.insert(id);
+        }
+        let section = text.rsplit_once(", section \"").and_then(|it| it.1.split('"').next());
+        if section.is_some_and(keeps_its_bytes) && !global.constant {
             return;
         }
         let mut scalars = Vec::new();

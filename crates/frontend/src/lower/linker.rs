@@ -8,13 +8,14 @@ use floatproof_program::{
     Aliasing, Body, Constant, Definition, Function, FunctionId, GlobalId, Position, ProbeId,
     Program, Target, Type, UnitId,
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::copies::{Copies, Origin};
 use super::effects::Effects;
 use super::files::Files;
 use super::sites::{Sites, Widenings};
-use super::symbols::{Placed, Symbols, is_pure};
+use super::symbols::{Placed, Symbols, attributes, is_pure};
+use super::targets::Targets;
 use super::type_table::TypeTable;
 use super::unwinding::Unwinding;
 use crate::compile::{Build, pointer_target};
@@ -54,6 +55,9 @@ pub(super) struct Tables {
     pub sites: Sites,
     pub widenings: Widenings,
     pub types: TypeTable,
+    /// The units whose casts are among the types.
+    pub with_casts: FxHashSet<UnitId>,
+    pub targets: Targets,
     /// By the symbol of a function and the spans of its probes.
     pub first_probes: FxHashMap<(String, Vec<(Position, Position)>), ProbeId>,
 }
@@ -200,6 +204,11 @@ impl<'u> Linker<'u> {
         let module = self.module(placed.0);
         if is_pure(module, module.item_text(placed.1)) {
             self.additions.pure_stubs.insert(id);
+        }
+        let throws =
+            matches!(self.symbols.units[placed.0].recipe.language, Language::Cpp | Language::Rust);
+        if throws && !attributes(module, module.item_text(placed.1)).any(|it| it == "nounwind") {
+            self.additions.throwing_stubs.insert(id);
         }
         id
     }

@@ -11,6 +11,7 @@
 //! | `effects`, `operands` | where the order of evaluation matters |
 //! | `files`, `sites`, `type_table` | the program's tables while they grow |
 //! | `writers` | the functions that no entry calls, but that may write its statics |
+//! | `targets` | Fortran's dummy arguments that may overlap |
 //! | `signalling` | checks the conversions that may be given a signalling NaN |
 //! | `rivals` | warns of names that two files define |
 //!
@@ -31,6 +32,7 @@ mod source_types;
 mod stand_ins;
 mod startup;
 mod symbols;
+mod targets;
 mod type_table;
 mod unwinding;
 mod writers;

@@ -18,6 +18,8 @@ pub(super) struct Conflict<'u> {
     /// The offsets of the statement that starts each, and of the one after the last. There are none
     /// in between if they cannot be told apart.
     pub boundaries: Vec<usize>,
+    /// What each does.
+    pub effects: Vec<Effect>,
     /// The locals that they define and later statements use.
     pub results: Vec<&'u str>,
 }
@@ -155,14 +157,15 @@ pub(super) fn conflicts<'u>(
         if !is_unordered || cuts.len() < 3 || end > at || calls[end] == calls[start] {
             continue;
         }
-        let effects: Vec<Effect> = (cuts.windows(2))
-            .map(|it| {
-                code.all[it[0]..it[1]]
-                    .iter()
-                    .map(|it| effect_of(&locals, it))
-                    .fold(Effect::default(), Effect::bitor)
-            })
-            .collect();
+        let mut effects_between = |cuts: &[usize]| -> Vec<Effect> {
+            let operands = cuts.windows(2).map(|it| code.all[it[0]..it[1]].iter());
+            operands
+                .map(|all| {
+                    all.map(|it| effect_of(&locals, it)).fold(Effect::default(), Effect::bitor)
+                })
+                .collect()
+        };
+        let effects = effects_between(&cuts);
         if !(1..effects.len())
             .any(|at| effects[..at].iter().any(|it| it.conflicts_with(effects[at])))
         {
@@ -180,6 +183,7 @@ pub(super) fn conflicts<'u>(
         let lasting = (start..end).filter(|&it| code.users[it].iter().any(|&user| user >= end));
         found.push(Conflict {
             boundaries: cuts.iter().map(|&it| code.all[it].offset).collect(),
+            effects: effects_between(&cuts),
             results: lasting.filter_map(|it| code.all[it].result).collect(),
         });
         spans.push(cuts);

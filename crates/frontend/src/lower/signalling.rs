@@ -1,13 +1,15 @@
 //! Checking the conversions between floats that may be given a signalling NaN, which is invalid.
 //!
 //! Neither an input nor arithmetic gives such a NaN, so most conversions need no check. It comes
-//! from a constant, from the bits of an integer, or from memory that is declared to hold integers.
+//! from a constant, from the bits of an integer, or from memory that is declared or filled as bytes.
+
+use std::collections::BTreeSet;
 
 use floatproof_environment::Mark;
 use floatproof_float::Format;
 use floatproof_program::{
     Body, Callee, Cast, Constant, Function, FunctionId, Kind, NewSite, Op, Operation, Passing,
-    Program, Shape, Terminator, Type, ValueId,
+    Program, Shape, SourceTypeId, Terminator, Type, ValueId,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -24,10 +26,11 @@ struct Taint {
 }
 
 impl Taint {
-    fn of(program: &Program) -> Self {
+    fn of(program: &Program, stand_ins: &BTreeSet<FunctionId>) -> Self {
         let mut taint = Self::default();
         for (id, function) in program.functions.enumerated() {
             taint.values.extend(sources(program, function).map(|value| (id, value)));
+            taint.add_bytes(program, id, stand_ins);
         }
         let mut known = 0;
         while known < taint.size() {
@@ -35,6 +38,42 @@ impl Taint {
             program.functions.ids().for_each(|id| taint.propagate(program, id));
         }
         taint
+    }
+
+    /// Adds what a function reads where no such float is declared, the pointers to bytes that it
+    /// passes on, and the floats that it overwrites with bytes.
+    fn add_bytes(&mut self, program: &Program, id: FunctionId, stand_ins: &BTreeSet<FunctionId>) {
+        let body = &program.functions[id].body;
+        let places = places(program, &program.functions[id]);
+        let leaf = |address, wanted| {
+            let &(ty, offset) = places.get(address)?;
+            program.repeated_leaf(ty, offset, wanted).map(|it| it.ty)
+        };
+        let float =
+            |address| if let Some(Type::Float(it)) = leaf(address, None) { Some(it) } else { None };
+        for step in body.instructions() {
+            match &step.op {
+                Op::Load { address, .. } => {
+                    let ty = body.values[step.results[0]].ty;
+                    let is_punned = matches!(ty, Type::Float(_))
+                        && leaf(address, None).is_some_and(|it| it != ty);
+                    self.values.extend(is_punned.then_some((id, step.results[0])));
+                }
+                Op::Copy { target, source, .. } if float(source).is_none() => {
+                    self.stored.extend(float(target).filter(|_| {
+                        !body.values[*source].constant.is_some_and(|it| is_read_only(program, it))
+                    }));
+                }
+                Op::Call(callee, arguments) => {
+                    let bytes = arguments.iter().filter(|it| leaf(it, None) == Some(Type::Int(8)));
+                    self.values.extend(bytes.map(|&it| (id, it)));
+                    if matches!(callee, Callee::Direct(it) if stand_ins.contains(it)) {
+                        self.stored.extend(arguments.iter().filter_map(float));
+                    }
+                }
+                _ => {}
+            }
+        }
     }
 
     fn size(&self) -> usize {
@@ -100,6 +139,46 @@ fn parameters(body: &Body) -> &[ValueId] {
     body.blocks.first().map_or(&[], |entry| &entry.parameters)
 }
 
+fn is_read_only(program: &Program, address: Constant) -> bool {
+    matches!(address, Constant::Global(id, _) if program.globals[id].constant)
+}
+
+/// The declared type that some addresses lead into, and their offsets there with each index zero.
+fn places(program: &Program, function: &Function) -> FxHashMap<ValueId, (SourceTypeId, i64)> {
+    let (body, mut places) = (&function.body, FxHashMap::default());
+    for (id, value) in body.values.enumerated() {
+        if let Some(Constant::Global(global, offset)) = value.constant {
+            places.extend(program.globals[global].source_type.map(|ty| (id, (ty, offset))));
+        }
+    }
+    for parameter in &function.source_parameters {
+        let (index, ty) = match &parameter.passing {
+            &Passing::Indirect(index) => (Some(index), Some(parameter.source_type)),
+            Passing::Direct(parts) => (
+                parts.first().map(|it| it.0),
+                program.source_types[parameter.source_type].pointee(),
+            ),
+        };
+        let value = index.and_then(|it| parameters(body).get(it).copied());
+        places.extend(value.zip(ty.map(|ty| (ty, 0))));
+    }
+    for step in body.instructions() {
+        let place = match step.op {
+            Op::SlotAddress(slot) => body.slots[slot].source_type.map(|ty| (ty, 0)),
+            Op::Offset { base, constant, .. } => {
+                places.get(&base).map(|&(ty, at)| (ty, at.wrapping_add(constant)))
+            }
+            Op::Load { address, .. } => places.get(&address).and_then(|&(ty, at)| {
+                let pointer = program.repeated_leaf(ty, at, Some(Type::Pointer))?.source_type?;
+                Some((program.source_types[pointer].pointee()?, 0))
+            }),
+            _ => None,
+        };
+        places.extend(place.map(|it| (step.results[0], it)));
+    }
+    places
+}
+
 fn sources(program: &Program, function: &Function) -> impl Iterator<Item = ValueId> {
     let body = &function.body;
     let constants = body.values.ids().filter(
@@ -125,7 +204,7 @@ fn sources(program: &Program, function: &Function) -> impl Iterator<Item = Value
 impl Linker<'_> {
     /// Adds the checks. It comes last, so that no other site's ordinal depends on it.
     pub fn check_conversions(&mut self) {
-        let taint = Taint::of(&self.program);
+        let taint = Taint::of(&self.program, &self.additions.stand_ins);
         for id in self.program.functions.ids() {
             let mut body = std::mem::take(&mut self.program.functions[id].body);
             let mut added = FxHashMap::default();

@@ -94,11 +94,26 @@ impl<'u> Linker<'u> {
     fn marked_as_used(&mut self, unit: UnitId) -> Vec<FunctionId> {
         let used =
             ["llvm.used", "llvm.compiler.used"].map(|list| self.members(unit, list)).concat();
+        // Assembly may write such a variable, as other files may an external one.
+        for name in used.iter().filter_map(Term::symbol) {
+            if let Some(Constant::Global(id, _)) = self.address_of(unit, name) {
+                let global = &mut self.program.globals[id];
+                global.external |= !global.constant;
+            }
+        }
         used.iter().filter_map(|member| self.function_named(unit, member)).collect()
     }
 
+    /// A unit's constructors. Its destructors are noted, to run at exit.
     fn constructors(&mut self, unit: UnitId) -> Vec<Constructor> {
-        let rows = self.members(unit, "llvm.global_ctors");
+        for (_, id) in self.by_priority(unit, "llvm.global_dtors") {
+            self.additions.note_destructor(id);
+        }
+        self.by_priority(unit, "llvm.global_ctors")
+    }
+
+    fn by_priority(&mut self, unit: UnitId, list: &str) -> Vec<Constructor> {
+        let rows = self.members(unit, list);
         let constructors = rows.iter().filter_map(|row| {
             let Term::Aggregate(fields) = row else { return None };
             let Term::Int(priority) = fields.first()?.term else { return None };

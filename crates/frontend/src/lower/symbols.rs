@@ -91,11 +91,18 @@ impl<'u> Symbols<'u> {
     }
 }
 
+/// The words in the group of attributes that a function's declaration names.
+pub(super) fn attributes<'m>(
+    module: &'m Module,
+    declaration: &str,
+) -> impl Iterator<Item = &'m str> {
+    let number = declaration.rsplit_once(" #").and_then(|it| it.1.split_whitespace().next());
+    let group = number.and_then(|it| module.text().rsplit_once(&format!("\nattributes #{it} = ")));
+    group.and_then(|(_, rest)| rest.lines().next()).unwrap_or_default().split(' ')
+}
+
 /// Whether a declaration says that its function writes no memory.
 pub(super) fn is_pure(module: &Module, declaration: &str) -> bool {
-    let Some((_, after)) = declaration.rsplit_once(" #") else { return false };
-    let number = after.split_whitespace().next().unwrap_or_default();
-    let group = module.text().rsplit_once(&format!("\nattributes #{number} = "));
-    let mut words = group.and_then(|(_, rest)| rest.lines().next()).unwrap_or_default().split(' ');
-    words.any(|word| matches!(word, "memory(none)" | "memory(read)" | "readnone" | "readonly"))
+    attributes(module, declaration)
+        .any(|word| matches!(word, "memory(none)" | "memory(read)" | "readnone" | "readonly"))
 }

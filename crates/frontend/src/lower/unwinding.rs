@@ -1,19 +1,20 @@
 //! Which landing pads matter.
 //!
-//! An exception that nothing catches ends the run, so most pads are left out: those that only run
-//! destructors on its way. But where the user's code catches anything, destructors may run in states
-//! that no other path leaves, and those that compute must not be proved safe without them.
+//! Most pads only run destructors that free memory, and are left out. One is followed if it catches,
+//! if it computes, or if the user's code in it writes what a later call may read.
+
+use std::cell::LazyCell;
 
 use floatproof_program::UnitId;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::copies::may_raise;
 use super::symbols::{Placed, Symbols};
-use crate::llvm::{BasicBlock, ItemKind, Linkage, Operation, Statement};
+use crate::llvm::{BasicBlock, ItemKind, Linkage, Operand, Operation, Statement, Term};
 use crate::probes::PROBE_SYMBOL;
 
 /// Whether a block is a landing pad, and if so whether a run can go on after it.
-fn catches(block: &BasicBlock<'_>) -> Option<bool> {
+pub(super) fn catches(block: &BasicBlock<'_>) -> Option<bool> {
     block.statements.iter().find_map(|statement| match statement.operation {
         Operation::LandingPad(_, catches) => Some(catches && !block.label.starts_with("terminate")),
         _ => None,
@@ -23,10 +24,74 @@ fn catches(block: &BasicBlock<'_>) -> Option<bool> {
 /// What has been found out about a build's exceptions.
 #[derive(Default)]
 pub(crate) struct Unwinding<'u> {
-    /// Whether the user's code has a `catch`, once that has been asked.
-    user_catches: Option<bool>,
-    /// Functions that are known to lead to no site and no probe.
-    without_goals: FxHashSet<(UnitId, &'u str)>,
+    /// Functions that are known to lead to nothing that matters.
+    harmless: FxHashSet<(UnitId, &'u str)>,
+}
+
+/// The code of one function that a cleanup may run.
+struct Code<'s, 'u> {
+    symbols: &'s Symbols<'u>,
+    unit: UnitId,
+    /// The addresses at which a write does not matter; `None` in a library, where none does.
+    dying: Option<FxHashSet<&'u str>>,
+}
+
+impl<'s, 'u> Code<'s, 'u> {
+    /// Its locals die with it, and so does the object of a destructor.
+    fn new(
+        symbols: &'s Symbols<'u>,
+        unit: UnitId,
+        blocks: &[BasicBlock<'u>],
+        symbol: &str,
+        foreign: bool,
+    ) -> Self {
+        let is_destructor = ["D0Ev", "D1Ev", "D2Ev"].iter().any(|end| symbol.ends_with(end));
+        let mut dying = FxHashSet::from_iter(is_destructor.then_some("this1"));
+        for statement in blocks.iter().flat_map(|block| &block.statements) {
+            let dies = match &statement.operation {
+                Operation::Allocate(..) => true,
+                Operation::Address(_, base, _) => {
+                    matches!(base.term, Term::Local(it) if dying.contains(it))
+                }
+                _ => false,
+            };
+            dying.extend(statement.result.filter(|_| dies));
+        }
+        Self { symbols, unit, dying: (!foreign).then_some(dying) }
+    }
+
+    /// Whether a block has a site, a probe or a lasting write. Adds the bodies that it calls.
+    fn matters(&self, block: &BasicBlock<'u>, callees: &mut Vec<Placed<'u>>) -> bool {
+        let lasts = |address: &Operand<'u>| {
+            self.dying
+                .as_ref()
+                .is_some_and(|all| !matches!(address.term, Term::Local(it) if all.contains(it)))
+        };
+        block.statements.iter().any(|statement| {
+            let callee = statement.callee();
+            let placed = callee.and_then(|name| self.symbols.resolve(self.unit, name));
+            callees.extend(placed.filter(|(_, item)| {
+                item.kind == ItemKind::Function && item.linkage != Linkage::Declared
+            }));
+            let writes = match &statement.operation {
+                Operation::Store(_, address, _) | Operation::Update(_, address, _) => {
+                    lasts(address)
+                }
+                Operation::Call(call) if callee.is_some_and(|it| it.starts_with("llvm.mem")) => {
+                    call.arguments.first().is_some_and(lasts)
+                }
+                // A library may write a global that it is given.
+                Operation::Call(call) => call.arguments.iter().any(|it| {
+                    lasts(it)
+                        && it.text.contains('@')
+                        && !it.text.contains("@.str")
+                        && !it.text.contains("@_ZT")
+                }),
+                _ => false,
+            };
+            writes || callee == Some(PROBE_SYMBOL) || may_raise(statement)
+        })
+    }
 }
 
 impl<'u> Unwinding<'u> {
@@ -38,35 +103,22 @@ impl<'u> Unwinding<'u> {
         blocks: &[BasicBlock<'u>],
         foreign: bool,
     ) -> FxHashSet<&'u str> {
-        let pads: Vec<_> = blocks.iter().filter_map(|it| Some((it.label, catches(it)?))).collect();
-        let only_cleans_up = pads.iter().any(|&(_, catches)| !catches);
-        let with_cleanups = only_cleans_up && !foreign && self.user_catches(symbols);
-        let by_label = blocks.iter().filter(|_| with_cleanups).map(|it| (it.label, it)).collect();
-        let kept = pads.into_iter().filter(|&(label, catches)| {
-            catches || with_cleanups && self.cleanup_computes(symbols, unit, &by_label, label)
+        let pads: Vec<_> = blocks.iter().filter_map(|it| Some((it, catches(it)?))).collect();
+        let cleans_up = |block: &BasicBlock<'_>| !foreign && !block.label.starts_with("terminate");
+        let own = LazyCell::new(|| {
+            let by_label: FxHashMap<_, _> = blocks.iter().map(|it| (it.label, it)).collect();
+            (Code::new(symbols, unit, blocks, "", foreign), by_label)
         });
-        kept.map(|(label, _)| label).collect()
+        let kept = pads.into_iter().filter(|&(pad, catches)| {
+            catches || cleans_up(pad) && self.cleanup_matters(&own.0, &own.1, pad.label)
+        });
+        kept.map(|(pad, _)| pad.label).collect()
     }
 
-    /// Whether any function of the user's has a `catch`.
-    fn user_catches(&mut self, symbols: &Symbols<'u>) -> bool {
-        let found = self.user_catches.unwrap_or_else(|| {
-            symbols.units.enumerated().any(|(unit, it)| {
-                it.module.items.iter().any(|item| {
-                    it.module.item_text(item).contains(" catch ")
-                        && !symbols.is_foreign((unit, item))
-                        && it.module.blocks(item).iter().any(|block| catches(block) == Some(true))
-                })
-            })
-        });
-        *self.user_catches.insert(found)
-    }
-
-    /// Whether the code from a label on, with all that it calls by name, has a site or a probe.
-    fn cleanup_computes(
+    /// Whether the code from a label on matters, with all that it calls by name.
+    fn cleanup_matters(
         &mut self,
-        symbols: &Symbols<'u>,
-        unit: UnitId,
+        own: &Code<'_, 'u>,
         blocks: &FxHashMap<&'u str, &BasicBlock<'u>>,
         label: &'u str,
     ) -> bool {
@@ -74,38 +126,23 @@ impl<'u> Unwinding<'u> {
         while let Some(label) = labels.pop() {
             let Some(block) = blocks.get(label).filter(|_| seen.insert(label)) else { continue };
             labels.extend(block.statements.last().into_iter().flat_map(Statement::labels));
-            if Self::has_goal(symbols, unit, block, &mut callees) {
+            if own.matters(block, &mut callees) {
                 return true;
             }
         }
-        let mut visited = FxHashSet::default();
+        let (symbols, mut visited) = (own.symbols, FxHashSet::default());
         while let Some((unit, item)) = callees.pop() {
             let key = (unit, item.name.as_str());
-            if !self.without_goals.contains(&key) && visited.insert(key) {
+            if !self.harmless.contains(&key) && visited.insert(key) {
                 let blocks = symbols.module(unit).blocks(item);
-                if blocks.iter().any(|block| Self::has_goal(symbols, unit, block, &mut callees)) {
+                let code =
+                    Code::new(symbols, unit, &blocks, &item.name, symbols.is_foreign((unit, item)));
+                if blocks.iter().any(|block| code.matters(block, &mut callees)) {
                     return true;
                 }
             }
         }
-        self.without_goals.extend(visited);
+        self.harmless.extend(visited);
         false
-    }
-
-    /// Whether a block has a site or a probe. Adds the bodies that it calls to `callees`.
-    fn has_goal(
-        symbols: &Symbols<'u>,
-        unit: UnitId,
-        block: &BasicBlock<'u>,
-        callees: &mut Vec<Placed<'u>>,
-    ) -> bool {
-        block.statements.iter().any(|statement| {
-            let callee = statement.callee();
-            let placed = callee.and_then(|name| symbols.resolve(unit, name));
-            callees.extend(placed.filter(|(_, item)| {
-                item.kind == ItemKind::Function && item.linkage != Linkage::Declared
-            }));
-            callee == Some(PROBE_SYMBOL) || may_raise(statement)
-        })
     }
 }

@@ -27,20 +27,29 @@ impl<'u> Linker<'u> {
                 (item, lines.flat_map(|line| Lexer::new(line).globals()).collect())
             })
             .collect();
-        let mut found = Vec::new();
-        loop {
-            let new =
-                Vec::from_iter(others.extract_if(.., |(_, names)| !names.is_disjoint(&leads)));
-            if new.is_empty() {
-                break;
+        let is_external =
+            |item: &Item| item.linkage > Linkage::Internal || module.has_external_alias(item);
+        let (mut found, mut main_writes) = (Vec::<&'u Item>::new(), false);
+        // `main` calls nearly everything, so it counts only for what no other external function does.
+        for through_externals in [false, true] {
+            loop {
+                let passes_on = |it: &&&'u Item| {
+                    through_externals || it.kind != ItemKind::Function || !is_external(it)
+                };
+                leads.extend(found.iter().filter(passes_on).map(|item| item.name.as_str()));
+                let new = others.extract_if(.., |(_, names)| !names.is_disjoint(&leads));
+                let known = found.len();
+                found.extend(new.map(|(item, _)| item));
+                if found.len() == known {
+                    break;
+                }
             }
-            leads.extend(new.iter().map(|(item, _)| item.name.as_str()));
-            found.extend(new.into_iter().map(|(item, _)| item));
+            main_writes |= !through_externals && found.iter().any(|item| item.name == "main");
         }
         found.retain(|&item| {
             item.kind == ItemKind::Function
-                && (item.linkage > Linkage::Internal || module.has_external_alias(item))
-                && item.name != "main"
+                && is_external(item)
+                && (item.name != "main" || main_writes)
                 && !self.symbols.is_foreign((unit, item))
         });
         found

@@ -36,12 +36,20 @@ impl Analyser<'_, '_> {
         volatile: bool,
     ) -> Result<NodeId, End> {
         let pointers = self.set(state, address).pointers().clone();
-        let is_local = |(target, _)| matches!(target, Target::Object(ObjectId::Slot { .. }));
-        if volatile && !pointers.iter().all(is_local) {
+        if volatile {
             let in_memory: Pointers =
                 pointers.iter().filter(|(target, _)| *target != Target::Device).collect();
-            let set = Set::input(ty, self.rules.non_finite, STUB_MEMORY)
+            let mut set = Set::input(ty, self.rules.non_finite, STUB_MEMORY)
                 .join(&self.read(state, &in_memory, ty)?);
+            // Another root may just have run as an interrupt, and left what no input holds.
+            for (id, offsets) in
+                in_memory.objects().filter(|it| it.0.is_static() && !matches!(ty, Type::Int(_)))
+            {
+                let access =
+                    Access { offsets, ty, size: self.size(ty), non_finite: self.rules.non_finite };
+                self.job.observations.read_statics.insert(id);
+                set = set.join(&self.global_invariant.read(id, access));
+            }
             return Ok(self.leaf(state, set));
         }
         if let Some(recent) =

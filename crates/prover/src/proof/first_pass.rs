@@ -228,7 +228,16 @@ impl<'p> Prover<'p> {
     }
 
     fn analyse_root(&self, root: FunctionId, stop: Cancel) -> RootResult {
-        let (summary, mut observations, steps) = match self.run_root(root, false, stop) {
+        let Shared { program, rules, .. } = self.shared;
+        let ends_run = |(goal, _): &(Goal, _)| matches!(goal, Goal::Raise(it) if rules.fatal(program, it.site).contains(it.kind));
+        let mut run = self.run_root(root, false, stop);
+        // No report shows what a writer raises, so its runs go on, as those of setup do.
+        if rules.writers.contains(&root)
+            && run.as_ref().is_ok_and(|it| it.0.alarms.iter().any(ends_run))
+        {
+            run = self.run_root(root, true, stop);
+        }
+        let (summary, mut observations, steps) = match run {
             Ok(run) => run,
             Err(failure) => return self.top_result(root, failure),
         };

@@ -77,6 +77,8 @@ pub(crate) struct Writes {
     pub remains: Remains,
     /// What has been stored in allocations. It remains if one is handed out.
     allocated: Remains,
+    /// Whether a stub that may keep it has been given an allocation.
+    gives_allocation: bool,
     /// The globals whose address outside code has been given.
     pub handed_out: BTreeSet<GlobalId>,
     /// Whether it has been given memory that may hold the address of any global that is stored.
@@ -131,7 +133,7 @@ impl Writes {
     /// Takes in the allocations of a root that may have handed one out.
     pub fn end_root(&mut self) {
         let allocated = std::mem::take(&mut self.allocated);
-        if self.hands_out_stored {
+        if self.hands_out_stored || self.gives_allocation {
             self.remains.absorb(&allocated);
         }
     }
@@ -160,6 +162,7 @@ impl Writes {
     pub fn hand_out_statics(&mut self, pointers: &Pointers) {
         self.hands_out_stored |= pointers.has(Target::Top);
         for (id, _) in pointers.objects() {
+            self.gives_allocation |= matches!(id, ObjectId::Heap { .. });
             if let ObjectId::Global(global) = id {
                 self.handed_out.insert(global);
             }
@@ -170,6 +173,7 @@ impl Writes {
         self.havocked |= other.havocked;
         self.remains.absorb(&other.remains);
         self.allocated.absorb(&other.allocated);
+        self.gives_allocation |= other.gives_allocation;
         self.handed_out.extend(&other.handed_out);
         self.hands_out_stored |= other.hands_out_stored;
         for (id, object) in &other.objects {

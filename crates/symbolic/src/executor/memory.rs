@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use floatproof_environment::Starts;
 use floatproof_program::{GlobalId, Type, ValueId};
+use floatproof_prover::{Held, Set};
 use floatproof_solver::{Class, Sort, Term};
 use smallvec::SmallVec;
 
@@ -110,7 +111,10 @@ impl Executor<'_> {
             self.referent(pointer)?
         };
         match target {
-            Referent::Object(id) if !volatile || matches!(id, ObjectId::Local(_)) => {
+            // A device may write a local whose address it has been given, but none does in a witness.
+            Referent::Object(id)
+                if !volatile || matches!(id, ObjectId::Local(_)) && self.mode != Mode::Proof =>
+            {
                 self.read_at(id, pointer, ty)
             }
             Referent::Object(id) => self.read_volatile(id, pointer, ty),
@@ -122,8 +126,21 @@ impl Executor<'_> {
     /// Any input, or what the program wrote. Only an infinity or a NaN is not among the inputs.
     fn read_volatile(&mut self, id: ObjectId, pointer: Pointer, ty: Type) -> Step<Value> {
         let input = self.nondet(ty)?;
+        self.over_approximates |= matches!(id, ObjectId::Local(_));
         if self.mode != Mode::Proof || !matches!(ty, Type::Float(_)) {
             return Ok(input);
+        }
+        // Another root may just have run as an interrupt.
+        if let ObjectId::Global(global) = id
+            && let Held::Within(Set::Float(set)) = self.explorer.statics.read(
+                global.into(),
+                pointer.index.is_none().then_some(pointer.offset),
+                ty,
+            )
+            && !set.is_finite()
+        {
+            self.over_approximates = true;
+            return Ok(self.undefined(ty));
         }
         let held @ Value::Float(float) = self.read_at(id, pointer, ty)? else {
             return Err(Event::Unmodelled);

@@ -2,13 +2,13 @@
 
 use floatproof_environment::Mark;
 use floatproof_environment::library::{Call as Flat, Uses, has_model, written};
-use floatproof_program::{Callee, Constant, Op, Scalars, Type, ValueId};
+use floatproof_program::{Callee, Constant, FunctionId, Op, Scalars, Type, ValueId};
 use rustc_hash::FxHashMap;
 
 use super::Lowering;
 use super::modes::sets_mode;
 use crate::compile::literal_format;
-use crate::llvm::{BasicBlock, Call, Linkage, Operation, Term};
+use crate::llvm::{BasicBlock, Call, Linkage, Operand, Operation, Term, Ty};
 use crate::lower::copies::Origin;
 use crate::lower::symbols::Placed;
 use crate::probes::PROBE_SYMBOL;
@@ -49,7 +49,15 @@ impl<'u> Lowering<'_, 'u> {
             (Some(name), _) if !self.is_library(name) => {
                 let placed = self.linker.symbols.resolve(self.unit, name)?;
                 match placed.1.linkage {
-                    Linkage::Declared => self.call_stub(placed, &flat),
+                    Linkage::Declared => {
+                        let (stub, results) = self.call_stub(placed, &flat);
+                        let among_bytes =
+                            Vec::from_iter(call.arguments.iter().map(|it| self.is_among_bytes(it)));
+                        let is_plain = among_bytes.len() == arguments.len();
+                        self.library()
+                            .fill_buffers(stub, &arguments, |at| is_plain && among_bytes[at]);
+                        results
+                    }
                     _ => self.call_body(name, placed, &flat)?,
                 }
             }
@@ -89,7 +97,7 @@ impl<'u> Lowering<'_, 'u> {
         }
         flat.uses = self.uses(result);
         if self.library().needs_stub(name, flat) {
-            return Some(self.call_stub(declared, flat));
+            return Some(self.call_stub(declared, flat).1);
         }
         let body = body.filter(|_| !self.library().can_skip(name, flat))?;
         let placed =
@@ -119,10 +127,31 @@ impl<'u> Lowering<'_, 'u> {
         values.iter().map(|&value| self.code.ty(value)).collect()
     }
 
-    fn call_stub(&mut self, callee: Placed<'u>, call: &Flat<'_>) -> Scalars {
+    fn call_stub(&mut self, callee: Placed<'u>, call: &Flat<'_>) -> (FunctionId, Scalars) {
         let stub = self.linker.stub(callee, self.types_of(call.arguments), call.results.to_vec());
         self.mark(Mark::Stub(stub));
-        self.code.push(Op::Call(Callee::Direct(stub), call.arguments.to_vec()), call.results, None)
+        (
+            stub,
+            self.code.push(
+                Op::Call(Callee::Direct(stub), call.arguments.to_vec()),
+                call.results,
+                None,
+            ),
+        )
+    }
+
+    /// Whether an operand is the address of an element in an array of bytes.
+    fn is_among_bytes(&self, operand: &Operand<'u>) -> bool {
+        let Term::Local(name) = operand.term else { return false };
+        if !name.starts_with("array") && !name.starts_with("add.ptr") {
+            return false;
+        }
+        let mut statements = self.source.iter().flat_map(|block| &block.statements);
+        statements.find(|it| it.result == Some(name)).is_some_and(|it| match &it.operation {
+            Operation::Address(Ty::Array(_, element), ..) => matches!(**element, Ty::Int(8)),
+            Operation::Address(element, ..) => matches!(element, Ty::Int(8)),
+            _ => false,
+        })
     }
 
     fn call_body(&mut self, name: &str, callee: Placed<'u>, call: &Flat<'_>) -> Option<Scalars> {

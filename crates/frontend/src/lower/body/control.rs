@@ -1,11 +1,14 @@
 //! Blocks, edges and terminators.
 
 use floatproof_environment::Mark;
-use floatproof_program::{Edge, NondetReason, Op, Stop, Terminator, Type, reverse_postorder};
+use floatproof_program::{
+    Callee, Edge, NondetReason, Op, Stop, Terminator, Type, reverse_postorder,
+};
 
 use super::Lowering;
 use super::unsupported::describe;
 use crate::llvm::{Call, Header, Operation, Statement};
+use crate::lower::unwinding::catches;
 
 pub(super) const CATCHING: &str = "catching an exception";
 
@@ -50,7 +53,7 @@ impl<'u> Lowering<'_, 'u> {
                 self.terminator(last, label).unwrap_or_else(|| self.any_exit(last, label));
             self.code.terminate(terminator);
         }
-        self.add_reverse_orders(orders);
+        self.add_other_orders(orders);
     }
 
     fn successors(&self, index: usize) -> Vec<usize> {
@@ -101,14 +104,23 @@ impl<'u> Lowering<'_, 'u> {
             }
             Operation::Leave => {
                 self.mark(Mark::Stop(Stop::Exit));
-                Terminator::Stop(Stop::Exit)
+                // A stub that does not return may jump to the caller, who then goes on.
+                let last = self.code.draft.body.blocks[self.code.block].instructions.last();
+                let gives_up = last.is_some_and(|it| matches!(it.op, Op::Unsupported(_)));
+                Terminator::Stop(if gives_up { Stop::Exit } else { Stop::Unwind })
             }
             Operation::Call(call) => {
                 let (normal, unwind) = call.labels?;
-                if self.handlers.contains(unwind) {
-                    self.may_catch(unwind, from)?;
+                match self.handlers.contains(unwind) {
+                    true if catches(&self.source[self.labels.get(unwind)?.0]) == Some(false) => {
+                        self.may_clean_up(statement, unwind, from)?;
+                    }
+                    true => {
+                        self.may_catch(unwind, from)?;
+                        self.statement(statement);
+                    }
+                    false => self.statement(statement),
                 }
-                self.statement(statement);
                 Terminator::Jump(self.edge_to(normal, from)?)
             }
             _ => return None,
@@ -125,6 +137,30 @@ impl<'u> Lowering<'_, 'u> {
         let jump = Terminator::Jump(self.edge_to(handler, from)?);
         self.code.terminate(jump);
         self.code.block = returned;
+        Some(())
+    }
+
+    /// Lowers a call, and lets proofs reach its cleanups in each state that a throw can leave.
+    fn may_clean_up(&mut self, call: &Statement<'u>, pad: &str, from: &str) -> Option<()> {
+        let (thrown, returned) = self.code.fork_for_proofs();
+        self.code.block = returned;
+        self.statement(call);
+        let end = std::mem::replace(&mut self.code.block, thrown);
+        // The arguments of a plain call are all defined before the fork.
+        let first = self.code.draft.body.blocks[returned].instructions.first();
+        match first.map(|it| it.op.clone()) {
+            Some(Op::Call(Callee::Direct(callee), arguments)) => {
+                let linker = &mut *self.linker;
+                let copy = linker.additions.throwing_copy(&mut linker.program, callee);
+                self.code.effect(Op::Call(Callee::Direct(copy), arguments));
+            }
+            // A model throws before it has done anything.
+            _ if call.callee().is_some_and(|name| self.is_library(name)) => {}
+            _ => _ = self.code.effect(Op::Unsupported("an exception from this call".into())),
+        }
+        let jump = Terminator::Jump(self.edge_to(pad, from)?);
+        self.code.terminate(jump);
+        self.code.block = end;
         Some(())
     }
 

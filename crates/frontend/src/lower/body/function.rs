@@ -36,12 +36,17 @@ pub(crate) fn lower_body<'u>(
         first_probe,
         statement: 0,
         uses: None,
+        variables: None,
         given_up: FxHashMap::default(),
     };
     lowering.code.position = lowering.linker.program.functions[id].position;
     match header.filter(|_| !source.is_empty()) {
         Some(header) => {
             lowering.linker.describe_parameters(id, (unit, item), &header, &source);
+            if let Some(subprogram) = module.subprogram(item).filter(|_| !foreign) {
+                lowering.linker.add_cast_types(unit, subprogram);
+                lowering.linker.allow_for_targets(id, subprogram);
+            }
             lowering.receive_parameters(&header);
             lowering.blocks(&header);
             lowering.allow_second_returns();

@@ -3,7 +3,9 @@
 use floatproof_environment::Mark;
 use floatproof_float::{BinaryOp, MathFunction};
 use floatproof_program::Signedness::{Signed, Unsigned};
-use floatproof_program::{Cast, FloatRelations, IntOp, IntPredicate, Op, Scalars, Type, ValueId};
+use floatproof_program::{
+    Cast, Constant, FloatRelations, IntOp, IntPredicate, Op, Scalars, Type, ValueId,
+};
 use smallvec::smallvec;
 
 use super::Lowering;
@@ -139,7 +141,11 @@ impl<'u> Lowering<'_, 'u> {
                 Some(smallvec![])
             }
             Operation::Nothing => Some(smallvec![]),
-            Operation::LandingPad(ty, _) => Some(self.unsupported(CATCHING, &self.types(ty)?)),
+            Operation::LandingPad(ty, false) => {
+                let types = self.types(ty)?.into_iter();
+                Some(types.map(|ty| self.code.constant(Constant::Undefined(ty))).collect())
+            }
+            Operation::LandingPad(ty, true) => Some(self.unsupported(CATCHING, &self.types(ty)?)),
             _ => None,
         }
     }
@@ -168,7 +174,13 @@ impl<'u> Lowering<'_, 'u> {
                 "frem" => Op::Math(MathFunction::Fmod, smallvec![a, b]),
                 _ => Op::Float(float_op(opcode)?, a, b),
             };
-            return Some(self.compute(op, ty));
+            let result = self.compute(op, ty);
+            let is_soft = self.linker.symbols.units[self.unit].facts.has_soft_doubles;
+            return Some(match opcode {
+                "fadd" if is_soft => self.library().soft_sum(BinaryOp::Add, [a, b], result),
+                "fsub" if is_soft => self.library().soft_sum(BinaryOp::Sub, [a, b], result),
+                _ => result,
+            });
         }
         let op = int_op(opcode)?;
         let site = self.integer_site(op, signed, ty);
@@ -238,7 +250,8 @@ impl<'u> Lowering<'_, 'u> {
     fn load(&mut self, ty: &Ty, address: &Operand<'u>, volatile: bool) -> Option<Scalars> {
         let base = self.value(address)?;
         let fixed = self.code.draft.body.values[base].constant;
-        let volatile = volatile && !self.slots.contains_key(&base)
+        // A device or a handler can write a local only if it has been given its address.
+        let volatile = volatile && self.variables().is_shared(address)
             || fixed.is_some_and(|address| self.linker.additions.is_volatile(address));
         let scalars = self.layout.scalars(ty).filter(|scalars| !volatile || scalars.len() == 1)?;
         if volatile {

@@ -5,7 +5,8 @@ use floatproof_environment::library::{Call, prints_argument_list};
 use floatproof_float::{BinaryOp, Float, MathFunction};
 use floatproof_program::Signedness::{self, Signed, Unsigned};
 use floatproof_program::{
-    BitsOp, Cast, Constant, FloatRelations, IntOp, IntPredicate, Op, Scalars, Stop, Type, ValueId,
+    BitsOp, Cast, Constant, FloatRelations, IntOp, IntPredicate, NondetReason, Op, Scalars, Stop,
+    Type, ValueId,
 };
 use smallvec::smallvec;
 
@@ -58,7 +59,8 @@ impl Lowering<'_, '_> {
             ("trap" | "debugtrap" | "ubsantrap", _) => self.library().end_run(Stop::Exit),
             ("is", _) if name.starts_with("is.constant") => {
                 self.mark(Mark::Skip(0));
-                smallvec![self.code.int(1, 0)]
+                // An optimiser may find that it is.
+                smallvec![self.code.emit(Op::Nondet(NondetReason::OtherBuild), Type::BOOL)]
             }
             ("is", &[value, mask]) => {
                 let mask = self.code.known_bits(mask)? as u32;

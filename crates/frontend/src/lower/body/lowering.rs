@@ -12,6 +12,7 @@ use crate::debug_info::outside_library;
 use crate::llvm::{BasicBlock, Header, Layout, Operand, Statement, Term, Ty};
 use crate::lower::Linker;
 use crate::lower::copies::Origin;
+use crate::lower::effects::Locals;
 
 /// The state of lowering one function. Methods give `None` for what is not modelled.
 pub(super) struct Lowering<'l, 'u> {
@@ -40,6 +41,8 @@ pub(super) struct Lowering<'l, 'u> {
     pub statement: usize,
     /// How each local is used, found when first needed.
     pub uses: Option<FxHashMap<&'u str, Uses>>,
+    /// Its local variables, found when first needed.
+    pub variables: Option<Locals<'u>>,
     /// The statements that are not modelled, by their results: what to call each, and its position.
     pub given_up: FxHashMap<&'u str, (String, Option<Position>)>,
 }
@@ -81,6 +84,24 @@ impl<'u> Lowering<'_, 'u> {
             (Some(_), None) => {}
             (None, _) => self.give_up(statement),
         }
+        if self.synchronises(statement) {
+            self.library().synchronise();
+        }
+    }
+
+    pub fn variables(&mut self) -> &Locals<'u> {
+        self.variables.get_or_insert_with(|| Locals::new(self.source))
+    }
+
+    /// Whether a statement is an atomic that orders memory between threads. The guard of a local
+    /// static orders only the code that it guards.
+    fn synchronises(&self, statement: &Statement<'u>) -> bool {
+        let starts = ["load atomic", "store atomic", "atomicrmw", "cmpxchg", "fence"];
+        let code = statement.code();
+        starts.iter().any(|it| code.starts_with(it))
+            && [" acquire", " release", " acq_rel", " seq_cst"].iter().any(|it| code.contains(it))
+            && !code.contains("@_ZGV")
+            && !self.linker.symbols.units[self.unit].is_built_in()
     }
 
     /// Moves the position on to a statement; one without a location keeps the last.

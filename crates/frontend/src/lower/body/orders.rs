@@ -1,9 +1,9 @@
-//! Letting proofs hold whether operands are evaluated from left to right, or the reverse.
+//! Letting proofs hold in whatever order operands are evaluated.
 //!
-//! Each operand is lowered into blocks of its own. A copy of those, in reverse order and with the
-//! same sites, is then added for proofs alone.
+//! Each operand is lowered into blocks of its own. For each other order that may give another
+//! result, a copy of those with the same sites is then added for proofs alone.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use floatproof_program::{BlockId, Position, Terminator, ValueId};
 use rustc_hash::FxHashMap;
@@ -11,11 +11,36 @@ use rustc_hash::FxHashMap;
 use super::Lowering;
 use crate::compile::Family;
 use crate::llvm::{Operation, Statement};
+use crate::lower::effects::Effect;
 use crate::lower::operands::{Conflict, conflicts};
 
 const OPEN_ORDER: &str = "the order in which these operands are evaluated";
 /// Copies nest, so their size must be limited.
 const MAX_COPIED_INSTRUCTIONS: usize = 4000;
+const MAX_ORDERS: usize = 32;
+
+/// The orders of some operands that differ in which of two conflicting ones comes first, without
+/// that of the source. `None` if they are too many.
+fn other_orders(effects: &[Effect]) -> Option<Vec<Vec<usize>>> {
+    let mut orders = vec![Vec::new()];
+    for next in 0..effects.len() {
+        let mut by_pairs = BTreeMap::new();
+        for order in &orders {
+            for place in (0..=order.len()).rev() {
+                let mut longer: Vec<usize> = order.clone();
+                longer.insert(place, next);
+                let pairs = (0..=next).flat_map(|at| (at..=next).map(move |later| (at, later)));
+                let swapped = pairs.map(|(at, later)| (longer[at], longer[later]));
+                let swapped =
+                    swapped.filter(|&(a, b)| a > b && effects[a].conflicts_with(effects[b]));
+                by_pairs.entry(BTreeSet::from_iter(swapped)).or_insert(longer);
+            }
+        }
+        orders = by_pairs.into_values().collect();
+        (orders.len() <= MAX_ORDERS).then_some(())?;
+    }
+    Some(orders.split_off(1))
+}
 
 /// The conflicts of the function that is being lowered, inner ones first.
 #[derive(Default)]
@@ -88,22 +113,26 @@ impl<'u> Lowering<'_, 'u> {
         }
     }
 
-    pub fn add_reverse_orders(&mut self, orders: Orders<'u>) {
+    pub fn add_other_orders(&mut self, orders: Orders<'u>) {
         for Order { conflict, blocks, position } in orders.all {
             // An operand that never ends, as `abort()` does, leaves the others unlowered.
             let [fork, first, ..] = blocks[..] else { continue };
             let is_whole = blocks.len() > conflict.boundaries.len() && blocks.len() > 3;
-            let reversed =
-                (is_whole && self.handlers.is_empty()).then(|| self.reversed(&blocks[1..]));
+            let is_whole = is_whole && self.handlers.is_empty();
+            let others = other_orders(&conflict.effects).filter(|_| is_whole);
+            let starts: Option<Vec<BlockId>> = others.and_then(|others| {
+                let most = MAX_COPIED_INSTRUCTIONS / others.len().max(1);
+                others.iter().map(|order| self.reordered(&blocks[1..], order, most)).collect()
+            });
             (self.code.block, self.code.position) = (fork, position);
-            match reversed.flatten() {
-                Some(start) => {
-                    let (other, own) = self.code.fork_for_proofs();
-                    self.code.block = other;
-                    self.code.jump(start, &[]);
-                    self.code.block = own;
-                }
-                None => self.allow_anything(OPEN_ORDER),
+            if starts.is_none() {
+                self.allow_anything(OPEN_ORDER);
+            }
+            for start in starts.into_iter().flatten() {
+                let (other, own) = self.code.fork_for_proofs();
+                self.code.block = other;
+                self.code.jump(start, &[]);
+                self.code.block = own;
             }
             self.code.jump(first, &[]);
         }
@@ -132,8 +161,14 @@ impl<'u> Lowering<'_, 'u> {
         Some(found)
     }
 
-    /// Copies the operands between some boundaries in reverse order. Returns the copy's start.
-    fn reversed(&mut self, boundaries: &[BlockId]) -> Option<BlockId> {
+    /// Copies the operands between some boundaries in an order, if that takes at `most` so many
+    /// instructions. Returns the copy's start.
+    fn reordered(
+        &mut self,
+        boundaries: &[BlockId],
+        order: &[usize],
+        most: usize,
+    ) -> Option<BlockId> {
         let (&end, starts) = boundaries.split_last()?;
         let operands =
             boundaries.windows(2).map(|it| self.operand_blocks(it[0], it[1], boundaries));
@@ -143,7 +178,7 @@ impl<'u> Lowering<'_, 'u> {
         let draft = &mut self.code.draft;
         let size: usize =
             originals.iter().map(|&id| draft.body.blocks[id].instructions.len() + 1).sum();
-        if size > MAX_COPIED_INSTRUCTIONS {
+        if size > most {
             return None;
         }
         let (mut blocks, mut values) =
@@ -157,10 +192,11 @@ impl<'u> Lowering<'_, 'u> {
             }
             blocks.insert(id, draft.body.blocks.push(copy));
         }
-        // The end of each operand now leads to the start of the one before it.
+        // The end of each operand now leads to the start of the next in the order.
         let mut targets = blocks.clone();
-        for (index, boundary) in boundaries.iter().enumerate().skip(1) {
-            targets.insert(*boundary, blocks[index.checked_sub(2).map_or(&end, |it| &starts[it])]);
+        for (place, &operand) in order.iter().enumerate() {
+            let next = order.get(place + 1).map_or(&end, |&it| &starts[it]);
+            targets.insert(boundaries[operand + 1], blocks[next]);
         }
         for id in &originals {
             let copy = &mut draft.body.blocks[blocks[id]];
@@ -169,6 +205,6 @@ impl<'u> Lowering<'_, 'u> {
                 edge.target = targets.get(&edge.target).copied().unwrap_or(edge.target);
             }
         }
-        Some(blocks[starts.last()?])
+        Some(blocks[&starts[*order.first()?]])
     }
 }

@@ -1,5 +1,6 @@
 //! Source types, from debug information.
 
+mod casts;
 mod declared;
 mod inferred;
 mod parameters;
@@ -133,6 +134,7 @@ impl<'u> Linker<'u> {
     }
 
     fn fields(&mut self, unit: UnitId, node: Node<'u>) -> Vec<Field> {
+        let unlisted = self.unlisted_member(unit, node);
         let members = node.list("elements").into_iter().flatten().filter(|&member| {
             matches!(tag(member), "member" | "inheritance")
                 && !member.has_flag("DIFlagStaticMember")
@@ -146,7 +148,7 @@ impl<'u> Linker<'u> {
                 bit_width: member.number("size").filter(|_| member.has_flag("DIFlagBitField")),
             })
         });
-        fields.collect()
+        unlisted.into_iter().chain(fields).collect()
     }
 
     fn intern_type(&mut self, name: String, size: u64, shape: Shape) -> SourceTypeId {
