@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use floatproof_program::{Call, FunctionId, Goal, Input, Program, Rules};
 use floatproof_prover::{Prover, SearchHint};
 
-use crate::{Finding, InternalError, Progress, Settings};
+use crate::{Finding, InternalError, Merit, Progress, Settings};
 
 /// No engine aims at a goal once the native run has rejected this many of its witnesses.
 const MOST_REJECTIONS: u32 = 4;
@@ -38,14 +38,24 @@ impl GoalState {
         self.is_open() && self.rejections == 0
     }
 
-    /// Whether a witness, ordinary or not, would be an improvement.
-    pub fn wants_witness(&self, ordinary: bool) -> bool {
-        self.rejections < MOST_REJECTIONS
-            && self.finding.as_ref().is_none_or(|known| ordinary && !known.input.is_ordinary())
+    /// The merit of its witness.
+    pub fn merit(&self) -> Option<Merit> {
+        self.finding.as_ref().map(|finding| finding.merit)
+    }
+
+    /// Whether it lacks a witness that is neither forged nor extreme.
+    pub fn wants_witness(&self) -> bool {
+        self.rejections < MOST_REJECTIONS && !self.merit().is_some_and(Merit::is_realistic)
+    }
+
+    /// Whether a witness of this merit would be an improvement.
+    pub fn would_take(&self, merit: Merit) -> bool {
+        self.rejections < MOST_REJECTIONS && self.merit() < Some(merit)
     }
 }
 
 /// The state of all goals.
+#[derive(Default)]
 pub(crate) struct Ledger {
     pub states: BTreeMap<Goal, GoalState>,
     /// The roots that are worked on, callees before their callers.
@@ -204,6 +214,12 @@ impl Ledger {
         self.states.values().filter(|state| state.is_open()).count()
     }
 
+    fn ordinary_findings(&self) -> impl Iterator<Item = Goal> {
+        let is_ordinary = |it: &Finding| it.input.is_ordinary() && !it.input.sets_statics();
+        let found = self.states.iter().filter(move |(_, it)| it.finding.iter().any(is_ordinary));
+        found.map(|(&goal, _)| goal)
+    }
+
     /// The counts after a round of the engine with this name.
     pub fn progress(&self, after: &'static str) -> Progress {
         let raising = self.states.values().filter(|state| state.finding.is_some()).count();
@@ -227,6 +243,7 @@ impl Ledger {
             sites,
             open_sites,
             after: Some(after),
+            found: self.ordinary_findings().collect(),
         }
     }
 }

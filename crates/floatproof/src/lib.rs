@@ -26,6 +26,9 @@
 //!
 //! The code under test is compiled and run, in child processes.
 //!
+//! Set `overflow-checks = true` in your `[profile.release]`, as the command does. Without it, an
+//! integer that wraps inside floatproof could turn into a false proof.
+//!
 //! [`solver`] is the exact floating-point solver behind `floatproof solve`.
 //!
 //! Later releases keep what is documented here. They may add to types that are `#[non_exhaustive]`,
@@ -51,7 +54,8 @@ pub mod report {
     #[doc(inline)]
     pub use floatproof_report::{
         Assignment, Check, Conclusion, Condition, ConditionClass, Confirmed, Earlier, EarlierCall,
-        Entry, EntryStatus, Finding, Header, Kind, MergeError, Open, OpenReason, Place, Policy,
-        ReadError, Report, Shard, Standing, Stopped, Summary, Verdict, Witness, merge,
+        Entry, EntryStatus, Finding, Group, Header, Kind, MergeError, Open, OpenReason, Place,
+        Policy, Precondition, ReadError, Report, Shard, Standing, Stopped, Summary, Verdict,
+        Witness, merge,
     };
 }

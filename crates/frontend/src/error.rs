@@ -7,7 +7,9 @@ use std::path::PathBuf;
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// There is nothing to load.
-    #[error("no source file was given, and no compile_commands.json lists any; name a source file")]
+    #[error(
+        "no source file was given, and no compile_commands.json lists any; name a source file, or run it in a Cargo package"
+    )]
     NoSources,
     /// The caller gave up.
     #[error("interrupted while compiling")]
@@ -75,6 +77,18 @@ pub enum Error {
         /// What the compiler said.
         diagnostics: String,
     },
+    /// Cargo cannot read or check a package.
+    #[error(
+        "Cargo fails on {}:\n{diagnostics}\n\
+         Cargo's flags go after `--`; any flag of rustc there has a file compiled alone",
+        manifest.display()
+    )]
+    Cargo {
+        /// The manifest.
+        manifest: PathBuf,
+        /// What Cargo said.
+        diagnostics: String,
+    },
     /// A file's compiler is not known, and so neither are its flags, its types and its arithmetic.
     #[error(
         "{} is built with `{compiler}`, which floatproof does not know; if it takes the flags and has \
@@ -87,6 +101,20 @@ pub enum Error {
         path: PathBuf,
         /// The compiler.
         compiler: String,
+    },
+    /// The standard headers of a cross compiler are not on this machine, or cannot be found.
+    #[error(
+        "{} is built with `{compiler}`, whose own <{header}> floatproof cannot find; put that compiler \
+         on the search path if it is GCC or Clang, or name its headers with `-- -isystem FOLDER`",
+        path.display()
+    )]
+    NoLibrary {
+        /// The source.
+        path: PathBuf,
+        /// The compiler.
+        compiler: String,
+        /// The header.
+        header: String,
     },
     /// A flag is neither translated nor known to be harmless.
     #[error(
@@ -123,13 +151,6 @@ pub enum Error {
         .0.display(), .1.display()
     )]
     MixedTargets(PathBuf, PathBuf),
-    /// Coverage is asked of a language whose compiler does not say where the conditions are.
-    #[error(
-        "cannot cover {}: coverage needs clang's map of the source's conditions, so it is for \
-         C and C++ only; `floatproof check` takes this file",
-        .0.display()
-    )]
-    NoProbes(PathBuf),
     /// A name or a pattern matches nothing.
     #[error("{option} `{pattern}` matches no function{}", hint(.similar))]
     NoSuchFunction {

@@ -30,8 +30,7 @@ pub struct Request {
     pub options: Options,
     /// Set it to give up, with [`crate::Error::Stopped`].
     pub stop: Arc<AtomicBool>,
-    /// The end of the user's time. Compilers that run long past it are ended, with
-    /// [`crate::Error::OutOfTime`].
+    /// The end of the user's time. Compilers are ended then, with [`crate::Error::OutOfTime`].
     pub deadline: Option<Instant>,
 }
 
@@ -40,6 +39,8 @@ pub struct Request {
 pub struct Options {
     /// Whether signed arithmetic and integer division are sites.
     pub integer_sites: bool,
+    /// Whether what is ensured, and what the code could break of the assumptions, has sites.
+    pub contract_sites: bool,
     /// Whether statements and conditions get probes.
     pub probes: bool,
     /// Whether a product may be fused into a sum, whatever the build says.

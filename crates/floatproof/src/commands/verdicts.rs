@@ -1,4 +1,4 @@
-//! Showing and judging a report, for `check` and `merge`.
+//! Showing and judging a report, for `check`, `merge` and `report`.
 
 use std::path::PathBuf;
 
@@ -8,12 +8,13 @@ use floatproof_report::{Conclusion, Picture, Policy, Report, Sources, html, sari
 
 use super::output::{Format, Output};
 use super::status::Status;
+use super::terminal::tell_styled;
 
 #[derive(Args)]
 pub struct Presentation {
     #[command(flatten)]
     pub output: Output,
-    /// Show every finding, extreme and suppressed ones too, and every open check
+    /// Show every finding, extreme, forged and suppressed ones too, and every open check
     #[arg(long, help_heading = "Report")]
     all: bool,
     /// List all that the proofs assume
@@ -37,6 +38,8 @@ enum FailOn {
     Any,
     /// Those whose inputs are zero or between 1e-9 and 1e9 in magnitude
     Ordinary,
+    /// Those where a real caller gets a bad value, and exact arithmetic would have been fine
+    Likely,
 }
 
 impl Presentation {
@@ -44,6 +47,15 @@ impl Presentation {
     pub fn prepare(&self) -> anyhow::Result<Option<Report>> {
         self.output.prepare()?;
         Ok(self.baseline.as_deref().map(Report::read).transpose()?)
+    }
+
+    pub fn detail(&self) -> Detail {
+        Detail { all: self.all, unproved: self.require_proof, assumptions: self.assumptions }
+    }
+
+    /// Whether an option says what makes a report of `check` fail.
+    pub fn sets_policy(&self) -> bool {
+        self.fail_on != FailOn::Any || self.require_proof || self.baseline.is_some()
     }
 
     /// Writes the report, and says whether it passes.
@@ -56,20 +68,19 @@ impl Presentation {
         if let Some(baseline) = &baseline {
             report.compare_with(baseline);
         }
-        let sources = Sources::default();
-        let (all, unproved) = (self.all, self.require_proof);
-        let detail = Detail { all, unproved, assumptions: self.assumptions };
+        let (sources, detail) = (Sources::default(), self.detail());
         self.output.write(&match self.output.format() {
             Format::Text => text::render(&report, &sources, detail),
             Format::Json => report.to_json(),
-            Format::Sarif => sarif::render(&report, &sources, all || unproved),
+            Format::Sarif => sarif::render(&report, &sources, detail),
             Format::Html => html::render(&report, &sources, pictures),
         })?;
         if self.output.file().is_some() {
-            anstream::eprint!("{}", text::render_summary(&report));
+            tell_styled(&text::render_summary(&report));
         }
         let mut policy = Policy::default();
         policy.ordinary_only = self.fail_on == FailOn::Ordinary;
+        policy.likely_only = self.fail_on == FailOn::Likely;
         policy.require_proof = self.require_proof;
         Ok(match report.conclusion(policy) {
             Conclusion::Clean => Status::Success,

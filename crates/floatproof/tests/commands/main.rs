@@ -2,17 +2,22 @@
 
 mod bad_input;
 mod cache;
+mod cargo;
 mod check;
 mod conditions;
 mod configuration;
+mod contracts;
 mod cover;
 mod examples;
 mod explain;
+mod findings;
 mod formats;
 mod languages;
 mod replay;
+mod report;
 mod sandbox;
 mod shards;
 mod solve;
 mod solver_library;
+mod streams;
 mod withdrawal;

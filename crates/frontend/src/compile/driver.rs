@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use rustc_hash::FxHashSet;
 
+use super::fortran_modules::FortranModules;
 use super::literals::narrowed_flag;
 use super::macros;
 use super::overlay::Overlay;
@@ -25,10 +26,8 @@ const CLANG_FLAGS: &str = "-O0 -g -fstandalone-debug -ffp-contract=off \
     -fno-discard-value-names -fno-stack-protector -Wno-everything -Wunused-command-line-argument \
     -Wignored-optimization-argument -fno-color-diagnostics -fno-crash-diagnostics -S -emit-llvm -o -";
 const FLANG_FLAGS: &str = "-O0 -g -ffp-contract=off -S -emit-llvm -o -";
-const RUSTC_FLAGS: &str = "--crate-type=lib --emit=llvm-ir=- -g -Copt-level=0 -Cpanic=abort \
-    -Ccodegen-units=1 -Clink-dead-code --cap-lints=allow --color=never";
-/// How long compilers may run past the deadline. A late report is worth more than none.
-const GRACE: Duration = Duration::from_secs(10);
+const RUSTC_FLAGS: &str = "--crate-type=lib -g -Copt-level=0 -Cpanic=abort \
+    -Ccodegen-units=1 -Clink-dead-code --cap-lints=allow";
 const MACRO_HEADER: &str = "macros.h";
 const SKETCH_HEADER: &str = "sketch.h";
 /// The headers that floatproof supplies, besides that for symbolic macros.
@@ -43,9 +42,10 @@ pub(super) struct Driver {
     scratch: tempfile::TempDir,
     compilers: Vec<(Language, PathBuf)>,
     macros: Vec<SymbolicMacro>,
+    pub fortran_modules: FortranModules,
     /// Whether static functions that nothing calls are translated too.
     pub keep_unused: bool,
-    /// Whether C and C++ get probes.
+    /// Whether the code gets probes.
     pub probes: bool,
     /// Compilers are ended once this is set, or once `cutoff` has come.
     stop: Arc<AtomicBool>,
@@ -73,10 +73,11 @@ impl Driver {
             scratch,
             compilers: found.filter_map(|l| Some((l, l.compiler().ok()?))).collect(),
             macros: options.symbolic_macros.clone(),
+            fortran_modules: FortranModules::new(recipes.clone()),
             keep_unused: false,
             probes: options.probes,
             stop: request.stop.clone(),
-            cutoff: request.deadline.and_then(|deadline| deadline.checked_add(GRACE)),
+            cutoff: request.deadline,
             cut_short: OnceLock::new(),
         })
     }
@@ -110,6 +111,9 @@ impl Driver {
         let target = said.diagnostics.split_once("error: unknown target triple '");
         if let Some(triple) = target.and_then(|(_, rest)| rest.split('\'').next()) {
             return Err(Error::UnknownTarget { path, triple: triple.to_owned() });
+        }
+        if let Some(header) = recipe.missing_standard_header(&said.diagnostics) {
+            return Err(Error::NoLibrary { path, compiler: recipe.compiler.clone(), header });
         }
         match recipe.refused_flag(&said.diagnostics) {
             Some(flag) => Err(Error::UnknownFlag { path, flag }),
@@ -246,6 +250,9 @@ impl Driver {
                 command.args((!given("--crate-name")).then(|| crate_name_flag(&recipe.path)));
                 // Otherwise it leaves out the generic code that the compiled library happens to hold.
                 command.env("RUSTC_BOOTSTRAP", "1").arg("-Zshare-generics=no");
+                // Otherwise it turns `!=` into `==`, and a probe would see the opposite.
+                command.args(self.probes.then_some("-Zmir-opt-level=0"));
+                command.envs(recipe.cargo.iter().flat_map(|it| it.environment.clone()));
                 command.args(["-Cdebug-assertions=off", "-Coverflow-checks=off"]);
                 command.args(flags).args(RUSTC_FLAGS.split(' '));
             }

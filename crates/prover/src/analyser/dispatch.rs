@@ -74,6 +74,13 @@ impl<'a> Analyser<'_, 'a> {
             Op::Nondet(floatproof_program::NondetReason::Summary) => {
                 self.leaf(state, Set::truth(true))
             }
+            Op::Nondet(floatproof_program::NondetReason::Library(name))
+                if let Some(construct) =
+                    floatproof_environment::library::opaque_construct(name) =>
+            {
+                self.job.observations.unsupported.insert((step.position, construct.into()));
+                self.leaf(state, Set::any(ty()))
+            }
             Op::Nondet(_) => self.leaf(state, Set::input(ty(), self.rules.non_finite, STUB_MEMORY)),
             Op::Havoc(havoc) => {
                 return Ok(self.transfer_havoc(frame, state, havoc, &step.results, &operands)?);
@@ -82,6 +89,7 @@ impl<'a> Analyser<'_, 'a> {
                 self.pass_probe(state, *probe, operands.first().copied());
                 return Ok(());
             }
+            Op::Breach => return self.pass_breach(state, step),
             Op::Unsupported(construct) => {
                 self.pass_unsupported(frame, state, step, construct);
                 return Ok(());
@@ -109,6 +117,16 @@ impl<'a> Analyser<'_, 'a> {
                 self.alarm(state, Goal::Pass(probe, truth), Some(&claim));
             }
         }
+    }
+
+    /// Every run that gets here raises, so none goes on if that is fatal.
+    fn pass_breach(&mut self, state: &State, step: &Instruction) -> Result<(), End> {
+        let Some(site) = step.site else { return Ok(()) };
+        self.reach(site);
+        let checked = self.checked(site);
+        checked.iter().for_each(|kind| self.alarm(state, Goal::Raise(Check { site, kind }), None));
+        let fatal = self.rules.fatal(self.program, site) & checked;
+        if fatal.is_empty() { Ok(()) } else { Err(End::Infeasible) }
     }
 
     /// Goes on from code that may have done anything.

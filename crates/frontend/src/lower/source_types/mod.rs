@@ -1,6 +1,7 @@
 //! Source types, from debug information.
 
 mod casts;
+mod components;
 mod declared;
 mod inferred;
 mod parameters;
