@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use floatproof_analysis::Confirmation;
+use floatproof_environment::library::may_run_imitation;
 use floatproof_load::Loaded;
 use floatproof_precise::{Consequence, Exact, Rerun};
 use floatproof_program::interpreter::{Base, Interpreter, NondetSource, Raised, Run, Taint};
@@ -53,6 +54,9 @@ impl<'a> FindingBuilder<'a> {
             witness.memory.push(Assignment { name: UNDEFINED_BITS.into(), value: "0".into() });
             notes.push(READS_UNDEFINED.into());
         }
+        // A native run confirms nothing of a library whose code it did not run.
+        let by =
+            if may_run_imitation(self.program, input) { Confirmation::Interpreter } else { by };
         let mut finding = Finding::new(witness, confirmed(by));
         (finding.ordinary, finding.plain) = (input.is_ordinary(), input.is_plain());
         finding.escapes = consequence.escapes();

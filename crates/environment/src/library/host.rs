@@ -1,5 +1,8 @@
 //! How native runs and C programs relate to the host's own libraries.
 
+use floatproof_program::{Function, Input, Program};
+
+use super::spelling::is_listed;
 use super::table::{Model, model};
 
 /// The function of the host's C library that a native run calls for a modelled one. C++'s own
@@ -41,4 +44,19 @@ pub fn is_system_function(symbol: &str) -> bool {
 /// Whether a variable without a definition is the C library's own, or one of C++'s tables.
 pub fn is_system_variable(symbol: &str) -> bool {
     ["_Z", "__", "std"].iter().any(|start| symbol.starts_with(start))
+}
+
+/// Whether a native run of an input may compute with a model of ours in place of a library's code.
+pub fn may_run_imitation(program: &Program, input: &Input) -> bool {
+    let imitates = |function: &Function| {
+        let symbol = function.symbol.as_str();
+        !function.is_generated()
+            && (symbol.starts_with("_FortranA") && !symbol.starts_with("_FortranAio")
+                || is_listed("rust_parse_f32 rust_parse_f64 rust_clone_string", symbol)
+                || is_listed("strlcpy strlcat", symbol) && !function.external)
+    };
+    program.functions.iter().any(imitates) && {
+        let reach = program.reach(input.calls.iter().map(|call| call.function));
+        reach.functions.iter().any(|&id| imitates(&program.functions[id]))
+    }
 }

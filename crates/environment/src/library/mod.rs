@@ -33,7 +33,8 @@ pub(crate) use bytes::allow_for_bytes;
 pub use classify::class;
 pub use expansion::{Call, Expansion, Linking, Uses};
 pub use host::{
-    host_symbol, is_of_libstdcxx, is_system_function, is_system_variable, replaced_result,
+    host_symbol, is_of_libstdcxx, is_system_function, is_system_variable, may_run_imitation,
+    replaced_result,
 };
 pub(crate) use known::{KnownStubs, Writes, contracts, is_beyond_witnesses, may_invent_writes};
 pub use linked::{STRING_INSTANCES, Source, is_of_string, source_of};

@@ -8,7 +8,8 @@ use floatproof_frontend::Language;
 
 use crate::sandbox::{NONE, Ran, Sandbox, assert_has, unproved};
 
-/// Checks one kind in an example, whose findings must be confirmed natively and be at these lines.
+/// Checks one kind in an example, whose findings must be at these lines. They must be confirmed
+/// natively, but for the one that passes a model of Fortran's `sum`.
 fn assert_raises(file: &str, language: Language, kind: &str, lines: &[u32]) {
     language.compiler().unwrap_or_else(|error| panic!("{error}"));
     let sandbox = Sandbox::with_example(file);
@@ -18,7 +19,12 @@ fn assert_raises(file: &str, language: Language, kind: &str, lines: &[u32]) {
     found.dedup();
     let expected: Vec<String> = lines.iter().map(|line| format!("{line} {kind} raises")).collect();
     assert_eq!(found, expected);
-    assert!(report.findings().iter().all(|(_, finding)| finding.confirmed == Confirmed::Native));
+    for (_, finding) in report.findings() {
+        let is_modelled =
+            finding.witness.function.ends_with("mean") && language == Language::Fortran;
+        let expected = if is_modelled { Confirmed::Interpreter } else { Confirmed::Native };
+        assert_eq!(finding.confirmed, expected);
+    }
 }
 
 #[test]

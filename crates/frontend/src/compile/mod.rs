@@ -39,6 +39,7 @@ mod questions;
 mod recipes;
 mod relocation;
 mod rust;
+mod system_headers;
 mod target;
 mod templates;
 mod tokens;

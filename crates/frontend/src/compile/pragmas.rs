@@ -42,35 +42,6 @@ pub(super) fn may_have_any(text: &[u8]) -> bool {
         || text.contains("ragma") && in_pragmas.iter().any(|it| text.contains(it))
 }
 
-/// Whether a header of the system may have any that change arithmetic. Those of the compiler and of
-/// C++'s library have none, and are too many to read.
-pub(super) fn may_change_arithmetic(path: &Path, read: impl Fn(&Path) -> Vec<u8>) -> bool {
-    let name = path.to_string_lossy();
-    if ["/include/c++/", "/lib/clang/"].iter().any(|it| name.contains(it)) {
-        return false;
-    }
-    let text = read(path);
-    let text = String::from_utf8_lossy(&text);
-    let words = [
-        "GCC optimize",
-        "GCC target",
-        "FP_CONTRACT O",
-        "optimize(\"",
-        "optimize (\"",
-        "__optimize__",
-    ];
-    words.iter().any(|it| text.contains(it))
-}
-
-/// The files in the graph of includes that clang draws. It leaves out the slash that starts a path.
-pub(super) fn included(graph: &[u8], directory: &Path) -> Vec<PathBuf> {
-    let graph = String::from_utf8_lossy(graph);
-    let labels =
-        graph.lines().filter_map(|line| Some(line.split_once("label=\"")?.1.rsplit_once('"')?.0));
-    let places = labels.flat_map(|label| [Path::new("/").join(label), directory.join(label)]);
-    places.filter(|it| it.is_file()).collect()
-}
-
 /// Whether a directive's threads compute what one thread would. `words` follow `omp`.
 fn is_serial(words: &[Token<'_>]) -> bool {
     let mut depth = 0;

@@ -17,6 +17,7 @@ use super::overlay::{Overlay, dependencies};
 use super::paths::resolved;
 use super::pragmas::{self, Pragmas};
 use super::predefined;
+use super::system_headers;
 use crate::listing::BuildFacts;
 use crate::llvm::{Linkage, Module};
 use crate::process::Finished;
@@ -34,8 +35,6 @@ struct Attempt {
     flags: Vec<OsString>,
     /// The files that it has read.
     files: BTreeSet<PathBuf>,
-    /// All that it has included, the system's headers too.
-    included: Vec<PathBuf>,
     /// The first predefined macro that was given the build's value.
     renamed: Option<&'static str>,
 }
@@ -144,7 +143,7 @@ impl Driver {
             attempt = self.attempt(recipe, overlay, false)?;
             warnings.push(Warning::ReadAsClang(name.to_owned()));
         }
-        let (Attempt { said, flags, files, included, .. }, mut unsafe_math) = (attempt, Vec::new());
+        let (Attempt { said, flags, files, .. }, mut unsafe_math) = (attempt, Vec::new());
         let mut module = Module::new(self.accepted(recipe, said)?);
         if let Some(header) = header {
             module = header.with_entries(&module, recipe);
@@ -162,9 +161,8 @@ impl Driver {
         mark_headers(&mut module, recipe, &files);
         let mut pragmas = Pragmas::default();
         let read = |path: &Path| Overlay::default().read(path).unwrap_or_default();
-        let mut others = included.iter().filter(|it| !files.contains(&resolved(it)));
         if files.iter().any(|it| pragmas::may_have_any(&read(it)))
-            || others.any(|it| pragmas::may_change_arithmetic(it, read))
+            || system_headers::may_change_arithmetic(recipe, &files)
         {
             let said =
                 self.run(recipe, |it| _ = it.args(&flags).arg("-E").arg(&recipe.path), b"")?;
@@ -185,7 +183,6 @@ impl Driver {
         let narrows = recipe.has_flag("-fsingle-precision-constant");
         let fused =
             LazyCell::new(|| self.processor(recipe, &[]).ok().as_ref().and_then(widest_fused));
-        let graph = self.new_file()?;
         let (rule, mut literals) = (self.new_file()?, Literals::default());
         let (mut files, mut narrowed, mut renamed) = (BTreeSet::new(), BTreeSet::new(), None);
         let listed = || dependencies(&fs::read(&rule).unwrap_or_default(), &recipe.directory);
@@ -201,8 +198,6 @@ impl Driver {
                         .args(recipe.header_entries.as_ref().map(|_| "-femit-all-decls"))
                         .args([step, "-MF"])
                         .arg(&rule)
-                        .args(["-Xclang", "-dependency-dot", "-Xclang"])
-                        .arg(&graph)
                         .arg(&recipe.path);
                 };
                 self.run(recipe, finish, b"")
@@ -240,9 +235,7 @@ impl Driver {
             }
             changed |= define_complex_macros(&said, &mut overlay);
             if !changed {
-                let included =
-                    pragmas::included(&fs::read(&graph).unwrap_or_default(), &recipe.directory);
-                return Ok(Attempt { said, flags, files, included, renamed });
+                return Ok(Attempt { said, flags, files, renamed });
             }
         }
     }

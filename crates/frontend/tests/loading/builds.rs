@@ -201,3 +201,15 @@ fn the_writers_of_a_callees_static_are_kept() {
     assert!(project.function("tick").is_some());
     assert_eq!(from_database(home.path(), &[]).unwrap().warnings, []);
 }
+
+#[test]
+fn a_pragma_in_a_system_header_counts() {
+    let home = folder(&[
+        ("vendor/library.h", b"#include \"speed.h\"\n"),
+        ("vendor/speed.h", b"#pragma GCC optimize(\"fast-math\")\n"),
+        ("f.c", b"#include <library.h>\ndouble f(double x) { return x + 1; }\n"),
+    ]);
+    let flags = vec!["-isystem".to_owned(), home.path().join("vendor").display().to_string()];
+    let request = Request { sources: vec![home.path().join("f.c")], flags, ..Request::default() };
+    assert!(load(&request).unwrap().program.licence.unsafe_math);
+}
