@@ -7,7 +7,7 @@ use floatproof_program::{Condition, FunctionId, Program, UnitId};
 use crate::assume::Assumptions;
 use crate::{
     Additions, Configuration, Constants, Contractions, Error, Fusions, Interface, UnusedAssumption,
-    conditions, fusion, library, mode_changes, objects, registered, roles, setup, stubs,
+    conditions, fusion, library, mode_changes, objects, registered, roles, setup, stubs, threads, throws,
     well_formed,
 };
 
@@ -79,8 +79,12 @@ pub fn close(
     let (originals, is_whole) = (entries.clone(), roles::is_whole(&program, &entries));
     additions.pure_stubs.extend(stubs::named(&program, configuration.pure_stubs)?);
     handlers.extend(registered::handlers(&mut program, &mut additions));
+    if !is_whole || additions.other_threads.is_some()
+    {
+        handlers.extend(threads::start_of_thread(&mut program, &additions));
+    }
     roles::add_vector_table(&mut program, &handlers);
-    stubs::generate_bodies(&mut program, &additions.pure_stubs);
+    stubs::generate_bodies(&mut program, &additions);
     mode_changes::propagate(&mut program, &mut additions, &setup, &entries);
 
     well_formed::test_inputs(&mut program, &entries);
@@ -105,6 +109,7 @@ pub fn close(
             (&mut entries, &mut writers),
         )?;
     }
+    throws::write_copies(&mut program, &mut additions);
     let (accepted, unused_acceptances) = conditions::accept(&program, configuration.acceptances)?;
     let covered = program.callers.covered(&accepted);
     entries.retain(|id| !covered.contains(id));

@@ -13,6 +13,8 @@
 //! | `assume` | the user's assumptions and contracts, as tests |
 //! | `well_formed` | the rules of library types for an entry's input, as tests |
 //! | `fusion` | the products that a compiler may fuse into sums |
+//! | `throws` | the runs of a function that end in a C++ exception, for the cleanups on its way |
+//! | `threads` | the start of a thread, which has thread-local variables of its own |
 //! | `mode_changes` | what follows a change of the rounding mode |
 //! | `roles`, `conditions` | which globals are inputs, and what the user accepts |
 //!
@@ -25,7 +27,7 @@
 //! |---|---|
 //! | `escape` | which globals and functions outside code can get at |
 //! | `regions`, `declared` | what input memory holds |
-//! | `separation`, `members`, `overlap` | which inputs may overlap, and where a write then lands |
+//! | `separation`, `members`, `containers`, `overlap` | which inputs may overlap, and where a write then lands |
 //! | `forgery` | what a witness does that no ordinary caller would |
 //! | `effects` | a guess at which globals each function writes |
 //! | `vectors` | which pointers of an input lead into one object |
@@ -38,6 +40,7 @@ mod assume;
 mod close;
 mod conditions;
 mod configuration;
+mod containers;
 mod declared;
 mod effects;
 mod error;
@@ -60,6 +63,8 @@ mod setup;
 mod starts;
 mod stubs;
 mod surroundings;
+mod threads;
+mod throws;
 mod vectors;
 mod well_formed;
 
@@ -86,4 +91,5 @@ pub use separation::Separation;
 pub use setup::SetupCall;
 pub use starts::Starts;
 pub use surroundings::{StubWrites, Surroundings};
+pub use threads::OTHER_THREADS;
 pub use vectors::{VectorEnd, is_vector, vector_end};

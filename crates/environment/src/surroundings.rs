@@ -7,6 +7,7 @@ use floatproof_program::{
     Shape, Type,
 };
 
+use crate::library::KnownStubs;
 use crate::roles::is_main;
 use crate::separation::holds_pointers;
 use crate::{Escapes, Regions, Separation, conditions};
@@ -48,14 +49,22 @@ impl<'p> Surroundings<'p> {
         let covered = program.callers.covered(&rules.accepted);
         let mut found =
             Self { program, rules, escapes, regions, stub_writes, shares_pointers: false, covered };
+        let known = KnownStubs::of(program);
         found.shares_pointers = found.escapes.generated.iter().any(|&id| {
             let function = &program.functions[id];
-            found.is_open(id)
-                && function
-                    .parameters
-                    .iter()
-                    .chain(&function.results)
-                    .any(|&ty| ty == Type::Pointer)
+            // A pure function keeps nothing, but may give what other code has kept.
+            let is_pure = || {
+                function.is_stub()
+                    && !rules.accepted.contains(&Condition::Stub(Some(id)))
+                    && known.writes(function).is_none()
+            };
+            function.results.contains(&Type::Pointer) && is_pure()
+                || found.is_open(id)
+                    && function
+                        .parameters
+                        .iter()
+                        .chain(&function.results)
+                        .any(|&ty| ty == Type::Pointer)
         });
         found
     }
@@ -64,20 +73,14 @@ impl<'p> Surroundings<'p> {
     /// are among them only if some run lets outside code act.
     pub fn roots(&self, with_callbacks: bool) -> BTreeSet<FunctionId> {
         let callbacks = self.escapes.callbacks.iter().filter(|_| with_callbacks);
-        let all = self
-            .rules
-            .entries
-            .iter()
-            .chain(&self.rules.writers)
-            .chain(&self.escapes.handlers)
-            .chain(callbacks);
+        let all = self.rules.callable().chain(self.escapes.handlers.iter().chain(callbacks).copied());
         // A function whose drivers make all its calls is no root, unless it is one in another right.
         let is_covered = |id: &FunctionId| {
             self.covered.contains(id)
                 && !self.rules.writers.contains(id)
                 && !self.escapes.address_taken.contains(id)
         };
-        all.copied()
+        all
             .filter(|id| !self.program.functions[*id].is_generated() && !is_covered(id))
             .collect()
     }

@@ -42,6 +42,7 @@ mod questions;
 mod recipes;
 mod relocation;
 mod rust;
+mod system_headers;
 mod target;
 mod templates;
 mod tokens;

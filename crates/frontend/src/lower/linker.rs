@@ -8,13 +8,14 @@ use floatproof_program::{
     Aliasing, Body, Constant, Definition, Function, FunctionId, GlobalId, Position, ProbeId,
     Program, Target, Type, UnitId,
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::copies::{Copies, Origin};
 use super::effects::Effects;
 use super::files::Files;
 use super::sites::{Sites, Widenings};
 use super::symbols::{Placed, Symbols};
+use super::targets::Targets;
 use super::type_table::TypeTable;
 use super::unwinding::Unwinding;
 use crate::compile::{Build, pointer_target};
@@ -55,6 +56,9 @@ pub(super) struct Tables {
     pub sites: Sites,
     pub widenings: Widenings,
     pub types: TypeTable,
+    /// The units whose casts are among the types.
+    pub with_casts: FxHashSet<UnitId>,
+    pub targets: Targets,
     /// By the symbol of a function and the spans of its probes.
     pub first_probes: FxHashMap<(String, Vec<(Position, Position)>), ProbeId>,
 }
@@ -220,6 +224,11 @@ impl<'u> Linker<'u> {
         let writes_nothing = ["memory(none)", "memory(read)", "readnone", "readonly"];
         if self.module(placed.0).has_attribute(placed.1, &writes_nothing) {
             self.additions.pure_stubs.insert(id);
+        }
+        let throws =
+            matches!(self.symbols.units[placed.0].recipe.language, Language::Cpp | Language::Rust);
+        if throws && !self.module(placed.0).has_attribute(placed.1, &["nounwind"]) {
+            self.additions.throwing_stubs.insert(id);
         }
         id
     }
