@@ -123,6 +123,10 @@ impl<'a> Machine<'a> {
             let instruction = block.instructions.get(frame.next);
             frame.next += 1;
             self.spend(1)?;
+            if let (Some(arithmetic), Some(frame)) = (&mut self.arithmetic, self.frames.last()) {
+                let here = StackFrame { function: frame.function, position: frame.position() };
+                arithmetic.visit(here, self.frames.len());
+            }
             match instruction {
                 Some(instruction) => self.execute(instruction)?,
                 None => self.terminate(&block.terminator)?,

@@ -30,6 +30,9 @@ pub trait Arithmetic {
     /// Does the work of [`evaluate`]. `None` ends the run as unsupported.
     fn evaluate(&mut self, op: &Op, operands: &[Scalar], ty: Type) -> Option<Evaluated>;
 
+    /// Hears of each instruction and terminator before it runs, with the number of calls in progress.
+    fn visit(&mut self, _frame: StackFrame, _depth: usize) {}
+
     /// Hears of a store.
     fn store(&mut self, to: Pointer, value: Scalar);
 

@@ -7,7 +7,7 @@ pub(super) const ORDINARY: u32 = 32;
 
 /// How many floats a library's result may lie from the correctly rounded one, at nearest-even.
 /// The other rounding directions are allowed four times as many.
-pub(super) fn error_bound(function: F, format: Format, library: MathLibrary) -> u32 {
+pub fn error_bound(function: F, format: Format, library: MathLibrary) -> u32 {
     let (musl, newlib) = (library.may_be(MathLibrary::Musl), library.may_be(MathLibrary::Newlib));
     match (function, format) {
         // Their error grows with the result's logarithm.

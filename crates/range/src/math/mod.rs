@@ -21,6 +21,7 @@ mod unary;
 use floatproof_float::{Flags, Format, MathFunction, MathMode, MathValue};
 use smallvec::SmallVec;
 
+pub use accuracy::error_bound;
 pub use backward::backward;
 use enclosure::Enclosure;
 pub use exact::integral_direction;
