@@ -26,5 +26,5 @@ mod wire;
 pub use c::{Harness, Output, Scenario, Unwritable, comment_text, reproducer};
 pub use error::BuildError;
 pub use libraries::linked_files;
-pub use run::{Ending, Run};
+pub use run::{Ending, Read, Run};
 pub use runner::Runner;

@@ -1,6 +1,6 @@
 //! What a native run did.
 
-use floatproof_program::{Check, Datum, Goal, ProbeId};
+use floatproof_program::{Check, Datum, Goal, InputObjectId, ProbeId, Type};
 
 /// The record of one native run.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -11,8 +11,21 @@ pub struct Run {
     pub probes: Vec<(ProbeId, bool)>,
     /// What each call of an entry returned, for those that did; `None` stands for a pointer.
     pub results: Vec<Vec<Option<Datum>>>,
+    /// The bits of the [`Read`] that was asked for.
+    pub read: Option<u128>,
     /// Why it ended.
     pub ending: Ending,
+}
+
+/// A scalar in memory, to be read when the last call has returned.
+#[derive(Clone, Copy, Debug)]
+pub struct Read<'a> {
+    /// The object of the input that it is found from.
+    pub object: InputObjectId,
+    /// The offset of each pointer on the way, and then its own.
+    pub offsets: &'a [i64],
+    /// Its type.
+    pub ty: Type,
 }
 
 impl Run {

@@ -1,7 +1,7 @@
 //! The servers that run inputs.
 
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, Read as _, Write};
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
@@ -13,8 +13,8 @@ use std::time::Duration;
 use floatproof_frontend::Project;
 use floatproof_program::{Goal, Input, Rules};
 
-use crate::wire::Signatures;
-use crate::{BuildError, Ending, Run, module, toolchain};
+use crate::wire::{Signatures, encode_read};
+use crate::{BuildError, Ending, Read, Run, module, toolchain};
 
 /// A server limits each run itself; this is for one that hangs before it serves.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -67,20 +67,26 @@ impl Runner {
 
     /// The same, but the run ends as [`Ending::OverLimit`] rather than pass more probes than this.
     pub fn run_until(&self, input: &Input, max_probes: usize) -> io::Result<Run> {
-        self.ask(input, max_probes, None)
+        self.ask(input, max_probes, None, None)
     }
 
     /// The same, but the run ends as [`Ending::Met`] at `goal`. What follows an underflow or a
     /// branch may take long, and says nothing of the goal.
     pub fn run_to(&self, input: &Input, goal: Goal) -> io::Result<Run> {
-        self.ask(input, usize::MAX, Some(goal))
+        self.ask(input, usize::MAX, Some(goal), None)
     }
 
-    fn ask(&self, input: &Input, max_probes: usize, goal: Option<Goal>) -> io::Result<Run> {
+    /// Runs an input to its end, and gives the bits that it leaves somewhere in memory.
+    pub fn run_and_read(&self, input: &Input, read: Read<'_>) -> io::Result<Option<u128>> {
+        Ok(self.ask(input, usize::MAX, None, Some(read))?.read)
+    }
+
+    fn ask(&self, input: &Input, max_probes: usize, goal: Option<Goal>, read: Option<Read<'_>>) -> io::Result<Run> {
+        let request = [self.signatures.encode(input, max_probes, goal), encode_read(read)].concat();
         let idle = self.idle().pop();
         let mut server = idle.map_or_else(|| Server::start(&self.executable), Ok)?;
         let reply =
-            server.exchange(&self.signatures.encode(input, max_probes, goal)).map_err(|cause| {
+            server.exchange(&request).map_err(|cause| {
                 io::Error::new(
                     cause.kind(),
                     format!("the compiled program does not answer: {cause}"),
@@ -91,6 +97,7 @@ impl Runner {
             raised: Vec::new(),
             probes: Vec::new(),
             results: Vec::new(),
+            read: None,
             ending: Ending::Crashed,
         }))
     }

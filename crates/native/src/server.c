@@ -298,6 +298,16 @@ static void give_up_system_calls(void) {
     if (prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter)) fp_end(ENDING_UNSUPPORTED);
 }
 
+/* Records the scalar that the request asks for, if any. All offsets but its own are of pointers. */
+static void read_back(void) {
+    word count, *offsets = list(&count, sizeof *offsets), bits[2] = {0, 0};
+    if (!count) return;
+    char *at = objects[*unread++];
+    for (; count > 1; count--) memcpy(&at, at + (int64_t)*offsets++, sizeof at);
+    memcpy(bits, at + (int64_t)*offsets, *unread & 0xff);
+    note(EVENT_READ), note(bits[0]), note(bits[1]);
+}
+
 static _Noreturn void run(int has_libraries) {
     close(STDIN_FILENO);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -316,6 +326,7 @@ static _Noreturn void run(int has_libraries) {
         entry();
         note(EVENT_RETURN);
     }
+    read_back();
     fp_end(ENDING_RETURNED);
 }
 

@@ -6,7 +6,7 @@ use floatproof_program::{
     SiteId, StubTarget, Type,
 };
 
-use crate::{Ending, Run};
+use crate::{Ending, Read, Run};
 
 /// Stands for a call through an unknown pointer, in place of a stub's number.
 pub(crate) const UNKNOWN_STUB: u32 = u32::MAX;
@@ -28,6 +28,7 @@ enum Event {
     Probe,
     Result,
     Return,
+    Read,
 }
 
 /// The first word of the event that meets a goal, and nothing else.
@@ -59,7 +60,7 @@ pub(crate) fn definitions(rules: &Rules) -> Option<Vec<String>> {
     all.extend(Ending::ALL.map(|ending| define("ENDING", ending, ending as u32)));
     let classes = [Class::Int, Class::Float, Class::Null, Class::Object, Class::Function];
     all.extend(classes.map(|class| define("CLASS", class, class as u32)));
-    let events = [Event::Raise, Event::Probe, Event::Result, Event::Return];
+    let events = [Event::Raise, Event::Probe, Event::Result, Event::Return, Event::Read];
     all.extend(events.map(|event| define("EVENT", event, event as u32)));
     Some(all)
 }
@@ -119,7 +120,7 @@ impl Signatures {
     pub fn decode(&self, input: &Input, reply: &[u64]) -> Option<Run> {
         let mut words = reply.iter().copied();
         let ending = *Ending::ALL.get(usize::try_from(words.next()?).ok()?)?;
-        let mut run = Run { raised: Vec::new(), probes: Vec::new(), results: Vec::new(), ending };
+        let mut run = Run { raised: Vec::new(), probes: Vec::new(), results: Vec::new(), read: None, ending };
         let mut results = Vec::new();
         while let Some(word) = words.next() {
             let (detail, id) = ((word >> 8) as u16, (word >> 32) as u32);
@@ -141,11 +142,22 @@ impl Signatures {
                     });
                 }
                 tag if tag == Event::Return as u8 => run.results.push(std::mem::take(&mut results)),
+                tag if tag == Event::Read as u8 => {
+                    run.read = Some(u128::from(words.next()?) | u128::from(words.next()?) << 64);
+                }
                 _ => return None,
             }
         }
         Some(run)
     }
+}
+
+/// The end of a request: what to read once the last call has returned.
+pub(crate) fn encode_read(read: Option<Read<'_>>) -> Vec<u64> {
+    let mut out = Writer(Vec::new());
+    out.list(read.map_or(&[], |it| it.offsets), |out, &offset| out.word(offset as u64));
+    out.0.extend(read.into_iter().flat_map(|it| [it.object.0.into(), type_code(it.ty)]));
+    out.0
 }
 
 struct Writer(Vec<u64>);

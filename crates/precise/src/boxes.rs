@@ -111,11 +111,9 @@ impl Boxes {
 
     /// A float that stands for a real; `None` if its format has no payload left.
     pub fn add(&mut self, value: Real, format: Format, is_exact: bool) -> Option<Float> {
-        let payload_bits = format.fraction_bits().checked_sub(TAG.1)?;
         let index = self.free.pop().unwrap_or(self.table.len());
-        if index as u128 >> payload_bits != 0 {
-            return None;
-        } else if !self.formats.contains(&format) {
+        let float = boxed(format, index)?;
+        if !self.formats.contains(&format) {
             self.formats.push(format);
         }
         let number = Number::Real(value, format, is_exact);
@@ -123,8 +121,7 @@ impl Boxes {
             Some(place) => *place = number,
             None => self.table.push(number),
         }
-        let bits = format.infinity_bits() | TAG.0 << payload_bits | index as u128;
-        Some(Float::from_bits(format, bits))
+        Some(float)
     }
 
     pub fn is_full(&self) -> bool {
@@ -164,8 +161,15 @@ impl Boxes {
     }
 }
 
+/// The float that stands for the real with an index; `None` if its format has no such payload.
+pub fn boxed(format: Format, index: usize) -> Option<Float> {
+    let payload_bits = format.fraction_bits().checked_sub(TAG.1)?;
+    let bits = format.infinity_bits() | TAG.0 << payload_bits | index as u128;
+    (index as u128 >> payload_bits == 0).then(|| Float::from_bits(format, bits))
+}
+
 /// The index of the real that a float stands for.
-fn index_in(value: Float) -> Option<usize> {
+pub fn index_in(value: Float) -> Option<usize> {
     let payload_bits = value.format().fraction_bits().checked_sub(TAG.1)?;
     let fraction = value.magnitude().checked_sub(value.format().infinity_bits())?;
     (fraction >> payload_bits == TAG.0).then(|| (fraction ^ TAG.0 << payload_bits) as usize)

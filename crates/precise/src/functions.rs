@@ -5,6 +5,7 @@ use dashu::float::FBig;
 use dashu::float::round::mode::HalfEven;
 use floatproof_float::{Format, MathFunction, MathValue};
 
+use crate::error_function::error_function;
 use crate::real::{
     Context, MAX_EXPONENT_OF_POWER, Real, exponent_above, from_finite, is_negative, is_zero,
     scaled, to_float, with_sign,
@@ -73,6 +74,7 @@ pub fn apply(function: MathFunction, operands: &[Real], context: Context) -> Opt
             let logarithm = logarithm.is_finite().then(|| from_finite(logarithm))?;
             return apply(M::Exp, &[logarithm], context);
         }
+        M::Erf | M::Erfc if is_affordable => return error_function(x, function == M::Erfc, context),
         M::Sqrt => context.sqrt(x),
         M::Cbrt => context.cbrt(x),
         M::Hypot if is_affordable => context.hypot(x, y),

@@ -27,19 +27,24 @@
 //! |---|---|
 //! | `consequence`, `outputs` | runs a witness to its end, and finds the bad value in what it leaves |
 //! | `rerun` | runs it in arbitrary precision, and judges that |
+//! | `exact_value` | the exact value of one float, for measuring its error |
 //! | `numbers`, `boxes` | the arithmetic of such a run, and how its numbers pass for floats |
-//! | `real`, `functions` | numbers of any precision, and the math library on them |
+//! | `real`, `functions`, `error_function` | numbers of any precision, and the math library on them |
 //!
 //! Internal to floatproof: this interface may change in any release.
 
 mod boxes;
 mod consequence;
+mod error_function;
+mod exact_value;
 mod functions;
 mod numbers;
 mod outputs;
 mod real;
 mod rerun;
 
+pub use boxes::{boxed, index_in};
 pub use consequence::Consequence;
+pub use exact_value::{ExactValue, Query};
 pub use outputs::Output;
 pub use rerun::{Exact, Rerun};

@@ -32,6 +32,8 @@ pub struct BigArithmetic<'r> {
     pub has_cancelled: bool,
     /// Whether an operation was outside its domain.
     pub has_raised: bool,
+    /// Whether an operation was left to the format's own arithmetic.
+    pub has_used_host: bool,
 }
 
 impl<'r> BigArithmetic<'r> {
@@ -46,6 +48,7 @@ impl<'r> BigArithmetic<'r> {
             has_rounded: false,
             has_cancelled: false,
             has_raised: false,
+            has_used_host: false,
         }
     }
 
@@ -180,6 +183,7 @@ impl<'r> BigArithmetic<'r> {
             .collect();
         let outcome = evaluate(op, &floats, ty, self.rules)?;
         let raised = outcome.raised & OF_DOMAINS;
+        self.has_used_host = true;
         self.has_raised |= !raised.is_empty();
         let is_special = !raised.is_empty()
             || floats.iter().filter_map(|it| it.float()).any(|it| !it.is_finite());

@@ -10,9 +10,9 @@ use crate::numbers::BigArithmetic;
 use crate::outputs::Output;
 
 /// The precisions to try, in bits. The last one holds any sum of two binary64 numbers exactly.
-const PRECISIONS: [usize; 4] = [128, 192, 768, 2304];
+pub const PRECISIONS: [usize; 4] = [128, 192, 768, 2304];
 /// What one run may cost, in operations at the least precision: some tens of milliseconds.
-const EFFORT: u64 = 150_000;
+pub const EFFORT: u64 = 150_000;
 const QUICK_EFFORT: u64 = 20_000;
 /// What the first two precisions get besides, for each step of the rounded run. So a witness of
 /// thousands of calls is judged too.

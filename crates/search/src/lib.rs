@@ -47,6 +47,7 @@ mod searcher;
 mod shrink;
 
 pub use compiled::Compiled;
+pub use fuzz::{Mutation, Sample, Sampler};
 pub use goals::{Hit, Interest};
 pub use jit::Unavailable;
 pub use searcher::{Found, Searcher};

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use floatproof_program::{Datum, FunctionId, Goal, Input};
 
 use crate::compiled::Compiled;
-use crate::fuzz::{Fuzzer, FuzzerState, Queue};
+use crate::fuzz::{Fuzzer, FuzzerState, Queue, Sampler};
 use crate::goals::{Hit, Interest};
 
 /// A step is this many units of fuel, which makes it a few nanoseconds.
@@ -67,6 +67,11 @@ impl<'c> Searcher<'c> {
             }
         });
         Found { hits, steps: spent.div_ceil(FUEL_PER_STEP) }
+    }
+
+    /// Hands its corpus and its mutations to a search with another aim.
+    pub fn into_sampler(self) -> Sampler<'c> {
+        Sampler::new(self.compiled, self.state, &self.queues)
     }
 
     /// Offers an input to start from. Of an input of another entry it takes the numbers.

@@ -7,6 +7,7 @@ mod local_search;
 mod mutate;
 mod queue;
 mod reachability;
+mod sampler;
 mod scale;
 
 use std::sync::Arc;
@@ -21,6 +22,7 @@ pub use generator::Generator;
 pub use queue::Queue;
 use queue::{TestCase, UNREACHED};
 use reachability::Reachability;
+pub use sampler::{Mutation, Sample, Sampler};
 pub use scale::{Scale, nearest};
 
 use crate::compiled::Compiled;

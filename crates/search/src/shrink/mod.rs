@@ -3,7 +3,7 @@
 //! The method is greedy, as in delta debugging (Zeller and Hildebrandt, "Simplifying and Isolating
 //! Failure-Inducing Input", 2002): a change is kept if the run still meets the goal.
 
-mod numbers;
+pub mod numbers;
 mod objects;
 
 use floatproof_float::Float;
