@@ -9,7 +9,7 @@ use floatproof_analysis::{Settings, on_threads};
 use floatproof_frontend::Project;
 use floatproof_native::{BuildError, Runner};
 use floatproof_program::interpreter::{Interpreter, StackFrame};
-use floatproof_program::{FunctionId, Position, Program, Rules, Type};
+use floatproof_program::{FunctionId, Program, Rules, Type};
 use floatproof_prover::guarded;
 use floatproof_search::Compiled;
 use rayon::prelude::*;
@@ -28,8 +28,6 @@ const SHARES: [f64; 2] = [0.25, 0.85];
 pub struct Request<'a> {
     /// The limits to prove.
     pub limits: Limits,
-    /// Whether a position is in the user's own code. Blame falls on nothing else.
-    pub is_own: &'a (dyn Fn(Position) -> bool + Sync),
     /// Whether the user accepts the loss at an operation. Another witness is then preferred.
     pub is_suppressed: &'a (dyn Fn(StackFrame) -> bool + Sync),
 }
@@ -98,47 +96,59 @@ pub fn analyse(
     let (started, done) = (AtomicUsize::new(0), AtomicUsize::new(0));
     let work = |&entry: &FunctionId| {
         let left = entries.len() - started.fetch_add(1, Ordering::Relaxed);
-        let outcome = (!context.is_past(settings.deadline)).then(|| (entry, context.entry(entry, left)));
+        let outcome =
+            (!context.is_past(settings.deadline)).then(|| (entry, context.entry(entry, left)));
         progress(done.fetch_add(1, Ordering::Relaxed) + 1, entries.len());
         outcome
     };
-    let entries = on_threads(settings.jobs, || entries.iter().par_bridge().filter_map(work).collect());
-    let no_native_run = context.native.get().and_then(|it| it.as_ref().err()).map(BuildError::to_string);
+    let entries =
+        on_threads(settings.jobs, || entries.iter().par_bridge().filter_map(work).collect());
+    let no_native_run =
+        context.native.get().and_then(|it| it.as_ref().err()).map(BuildError::to_string);
     Outcome { entries, no_native_run }
 }
 
 /// Whether a call of an entry may leave a float with an error behind a parameter.
 fn may_store_errors(program: &Program, entry: FunctionId) -> bool {
     let function = &program.functions[entry];
-    let has_float = |&id: &FunctionId| program.functions[id].body.values.iter().any(|it| matches!(it.ty, Type::Float(_)));
+    let has_float = |&id: &FunctionId| {
+        program.functions[id].body.values.iter().any(|it| matches!(it.ty, Type::Float(_)))
+    };
     let reach = program.reach([entry]);
     (0..function.parameters.len()).any(|index| is_seen(function, index))
-        && (reach.functions.iter().any(has_float) || reach.globals.iter().any(|&id| !program.globals[id].constant))
+        && (reach.functions.iter().any(has_float)
+            || reach.globals.iter().any(|&id| !program.globals[id].constant))
 }
 
 impl Context<'_> {
     fn is_past(&self, deadline: Option<Instant>) -> bool {
-        self.settings.stop.load(Ordering::Relaxed) || deadline.is_some_and(|it| Instant::now() >= it)
+        self.settings.stop.load(Ordering::Relaxed)
+            || deadline.is_some_and(|it| Instant::now() >= it)
     }
 
     fn runner(&self) -> Option<&Runner> {
-        let build = || Runner::build(self.project, self.rules, &self.settings.link, &self.settings.stop);
+        let build =
+            || Runner::build(self.project, self.rules, &self.settings.link, &self.settings.stop);
         self.settings.native.then(|| self.native.get_or_init(build).as_ref().ok()).flatten()
     }
 
     /// Works on an entry, in its share of the time that is left for so many.
     fn entry(&self, entry: FunctionId, left: usize) -> EntryOutcome {
-        let (program, settings, limits) = (&self.project.program, self.settings, self.request.limits);
-        let (returned, may_store) = (returned_slots(program, entry), may_store_errors(program, entry));
+        let (program, settings, limits) =
+            (&self.project.program, self.settings, self.request.limits);
+        let (returned, may_store) =
+            (returned_slots(program, entry), may_store_errors(program, entry));
         let mut outcome = EntryOutcome::default();
         if returned.is_empty() && !may_store {
             return outcome;
         }
         let share = (settings.jobs as f64 / left as f64).min(1.0);
         let [for_bounds, for_search] = SHARES.map(|part| settings.after_part(part * share));
-        let effort = settings.effort * if settings.deadline.is_some() { EFFORT_WITH_TIME } else { 1.0 };
+        let effort =
+            settings.effort * if settings.deadline.is_some() { EFFORT_WITH_TIME } else { 1.0 };
 
-        let bounds = guarded(|| self.prover.bounds(entry, limits, effort, &|| self.is_past(for_bounds)));
+        let bounds =
+            guarded(|| self.prover.bounds(entry, limits, effort, &|| self.is_past(for_bounds)));
         let bounds = bounds.unwrap_or_else(|message| {
             outcome.internal_errors.push(message);
             Err(Obstacle::Internal.into())
@@ -148,15 +158,26 @@ impl Context<'_> {
         let search = |compiled| {
             let must_stop = || self.is_past(for_search);
             // Larger code has more to find.
-            let size = (program.reach([entry]).sites(program).len() as f64 / 40.0).sqrt().clamp(1.0, 4.0);
-            let estimator = Estimator::new(&self.interpreter, entry, self.request.is_own);
-            let mut search = Search::start(compiled, estimator, (entry, settings.seed), effort * size, &must_stop);
+            let size =
+                (program.reach([entry]).sites(program).len() as f64 / 40.0).sqrt().clamp(1.0, 4.0);
+            let estimator = Estimator::new(&self.interpreter, entry);
+            let mut search = Search::start(
+                compiled,
+                estimator,
+                (entry, settings.seed),
+                effort * size,
+                &must_stop,
+            );
             search.climb(peaks, effort * size);
             let measurer = Measurer { interpreter: &self.interpreter, runner: self.runner() };
             search.finish(&measurer, limits, self.request.is_suppressed)
         };
         let found = guarded(|| self.compiled.as_ref().filter(|_| !has_nothing).map(search));
-        let mut found = found.map_err(|message| outcome.internal_errors.push(message)).ok().flatten().unwrap_or_default();
+        let mut found = found
+            .map_err(|message| outcome.internal_errors.push(message))
+            .ok()
+            .flatten()
+            .unwrap_or_default();
 
         let proved = bounds.iter().flat_map(|it| it.outputs.keys().cloned());
         for name in proved.chain(returned.iter().map(|it| it.output(program, entry))) {
@@ -164,11 +185,21 @@ impl Context<'_> {
         }
         for (name, found) in found {
             let mut bound = match &bounds {
-                Ok(bounds) => bounds.outputs.get(&name).cloned().unwrap_or(Err(Obstacle::NoResult.into())),
+                Ok(bounds) => {
+                    bounds.outputs.get(&name).cloned().unwrap_or(Err(Obstacle::NoResult.into()))
+                }
                 Err(reason) => Err(reason.clone()),
             };
-            if bound.as_ref().is_ok_and(|it| found.exceeds(it)) {
-                outcome.internal_errors.push(format!("an error of `{name}` exceeds the bound that was proved"));
+            // Contradictory assumptions leave no run, and any bound holds for those.
+            if bound.as_ref().is_ok_and(|it| it.absolute == 0.0)
+                && !found.is_measured
+                && !bounds.iter().any(|it| it.exact.contains(&name))
+            {
+                bound = Err(Obstacle::NoResult.into());
+            } else if bound.as_ref().is_ok_and(|it| found.exceeds(it)) {
+                outcome
+                    .internal_errors
+                    .push(format!("an error of `{name}` exceeds the bound that was proved"));
                 bound = Err(Obstacle::Internal.into());
             }
             outcome.outputs.insert(name, OutputOutcome { found, bound });
@@ -183,6 +214,9 @@ impl Found {
     fn exceeds(&self, bound: &Bound) -> bool {
         let is_above = |measured: f64, limit: f64| measured > limit * 1.001;
         let mut all = self.worst.iter().chain(&self.largest);
-        all.any(|it| is_above(it.absolute, bound.absolute) || bound.ulps.is_some_and(|limit| is_above(it.ulps, limit)))
+        all.any(|it| {
+            is_above(it.absolute, bound.absolute)
+                || bound.ulps.is_some_and(|limit| is_above(it.ulps, limit))
+        })
     }
 }

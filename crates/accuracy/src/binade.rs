@@ -31,11 +31,6 @@ pub fn ulp_exponent(value: f64, format: Format) -> i32 {
     exponent_of(value).max(format.min_exponent()) - format.fraction_bits() as i32
 }
 
-/// That distance, rounded up.
-pub fn ulp(value: f64, format: Format) -> f64 {
-    power_of_two(ulp_exponent(value, format)).max(TINY)
-}
-
 /// The error, in ulps, at which no digit of a result is right.
 pub fn all_digits(format: Format) -> f64 {
     power_of_two(format.precision() as i32)

@@ -52,7 +52,8 @@ impl Slot {
             Root::Returned(index) => Some(self.part_of(*run.results.last()?.get(index)?)),
             Root::Parameter(index) => {
                 let start = Scalar::from(*input.calls.last()?.arguments.get(index)?);
-                let follow = |at: Scalar, &offset| run.load(at.pointer().plus(offset), Type::Pointer);
+                let follow =
+                    |at: Scalar, &offset| run.load(at.pointer().plus(offset), Type::Pointer);
                 let holder = hops.iter().try_fold(start, follow)?.pointer();
                 run.load(holder.plus(last), Type::Float(self.format))
             }
@@ -85,7 +86,8 @@ impl Slot {
             Root::Parameter(index) => match source_parameter(function, index) {
                 None => returned(0),
                 Some((it, offset)) => {
-                    let (mut name, mut ty, mut is_pointer) = (it.name.clone(), Some(it.source_type), false);
+                    let (mut name, mut ty, mut is_pointer) =
+                        (it.name.clone(), Some(it.source_type), false);
                     if let Some(offset) = offset {
                         let mut speller = Speller { program, name: &mut name, with_indices };
                         (ty, is_pointer) = speller.follow(ty, false, offset as i64);
@@ -147,7 +149,8 @@ impl Speller<'_> {
         wanted: Type,
     ) -> Option<SourceTypeId> {
         let program = self.program;
-        let sized = ty.filter(|&id| program.source_types[id].size > 0 && !program.is_open_ended(id));
+        let sized =
+            ty.filter(|&id| program.source_types[id].size > 0 && !program.is_open_ended(id));
         let size = match (sized, ty) {
             (Some(id), _) => program.source_types[id].size as i64,
             (_, Some(id)) if program.is_open_ended(id) => i64::MAX,
@@ -183,10 +186,13 @@ pub(crate) fn returned_slots(program: &Program, entry: FunctionId) -> Vec<Slot> 
     for (index, (&ty, start)) in function.results.iter().zip(starts).enumerate() {
         match (ty, function.source_result) {
             (Type::Float(format), _) => slots.push(Slot::returned(index, 0, format)),
-            (Type::Int(_), Some(id)) if !matches!(program.source_types[id].shape, Shape::Union(_)) => {
+            (Type::Int(_), Some(id))
+                if !matches!(program.source_types[id].shape, Shape::Union(_)) =>
+            {
                 for offset in 0..ty.bytes(pointer_bytes) {
                     let leaf = program.leaf_at(id, start + offset, None);
-                    if let Some(Type::Float(format)) = leaf.filter(|it| it.offset == start + offset).map(|it| it.ty)
+                    if let Some(Type::Float(format)) =
+                        leaf.filter(|it| it.offset == start + offset).map(|it| it.ty)
                         && offset + Type::Float(format).bytes(0) <= ty.bytes(0)
                     {
                         slots.push(Slot::returned(index, offset, format));
@@ -203,7 +209,8 @@ pub(crate) fn returned_slots(program: &Program, entry: FunctionId) -> Vec<Slot> 
 /// the copy of a value that is passed in memory.
 pub(crate) fn is_seen(function: &Function, index: usize) -> bool {
     let is_copy = matches!(source_parameter(function, index), Some((_, None)));
-    function.parameters[index] == Type::Pointer && (!is_copy || function.aliasing == Aliasing::Fortran)
+    function.parameters[index] == Type::Pointer
+        && (!is_copy || function.aliasing == Aliasing::Fortran)
 }
 
 /// The stored floats that the arguments of a call lead to, each by its shortest way. `contents`
@@ -215,16 +222,21 @@ pub(crate) fn stored_slots<T>(
 ) -> (Vec<(Slot, T)>, bool) {
     let seen = arguments.filter(|&(index, _)| is_seen(function, index));
     let mut pending: VecDeque<_> = seen.map(|(index, to)| (index, SmallVec::new(), to)).collect();
-    let (mut visited, mut slots, mut is_whole) = (rustc_hash::FxHashSet::default(), Vec::new(), true);
+    let (mut visited, mut slots, mut is_whole) =
+        (rustc_hash::FxHashSet::default(), Vec::new(), true);
     while let Some((index, hops, Pointer { base, offset: start })) = pending.pop_front() {
-        if !matches!(base, Base::Input(_) | Base::Heap(_) | Base::Global(_)) || !visited.insert(base) {
+        if !matches!(base, Base::Input(_) | Base::Heap(_) | Base::Global(_))
+            || !visited.insert(base)
+        {
             continue;
         }
         for (offset, content) in contents(base) {
             let mut offsets: SmallVec<[i64; 2]> = SmallVec::clone(&hops);
             offsets.push(offset.wrapping_sub(start));
             match content {
-                Content::Pointer(to) if hops.len() < MOST_HOPS => pending.push_back((index, offsets, to)),
+                Content::Pointer(to) if hops.len() < MOST_HOPS => {
+                    pending.push_back((index, offsets, to))
+                }
                 Content::Pointer(_) => is_whole = false,
                 Content::Float(format, found) => {
                     slots.push((Slot { root: Root::Parameter(index), offsets, format }, found));

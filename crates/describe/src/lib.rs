@@ -5,11 +5,13 @@
 //! | `checks`, `finding`, `operation`, `consequence` | the verdict on each check, and what a witness does |
 //! | `header`, `outcome` | the run, its assumptions, its entries and its internal errors |
 //! | `coverage`, `objective`, `test_program` | what `cover` found, and its tests as C |
+//! | `accuracy` | the errors and bounds of `accuracy`, and their plots |
 //! | `explanation` | what `explain` found |
 //! | `picture` | where a small function fails, for the HTML report |
 //!
 //! Internal to floatproof: this interface may change in any release.
 
+mod accuracy;
 mod checks;
 mod consequence;
 mod coverage;
@@ -22,6 +24,7 @@ mod outcome;
 mod picture;
 mod test_program;
 
+pub use accuracy::{accuracy_report, error_plots};
 pub use checks::Reporter;
 pub use coverage::coverage_report;
 pub use explanation::render_explanation;

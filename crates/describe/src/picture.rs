@@ -27,6 +27,15 @@ struct Sweep {
 pub fn pictures(loaded: &Loaded, report: &Report, is_late: &dyn Fn() -> bool) -> Vec<Picture> {
     let interpreter = Interpreter::new(&loaded.project.program, &loaded.rules)
         .with_limits(Limits { steps: STEPS_PER_SAMPLE, ..Limits::default() });
+    let outcome = |input: &Input| {
+        let run = interpreter.run(input);
+        match (run.raised.iter().map(|raised| raised.check.kind).min(), run.ending) {
+            (Some(kind), _) => Sample::Raised(report_kind(kind)),
+            (None, Ending::Returned | Ending::Exited) => Sample::Clean,
+            (None, _) => Sample::NoResult,
+        }
+    };
+    let outcomes = |inputs: Vec<Input>| inputs.iter().map(outcome).collect();
     let mut pictures: Vec<Picture> = Vec::new();
     let findings = report.findings();
     for (_, finding) in &findings {
@@ -37,17 +46,18 @@ pub fn pictures(loaded: &Loaded, report: &Report, is_late: &dyn Fn() -> bool) ->
             let others = findings.iter().map(|(_, other)| &other.witness);
             let others: Vec<&Witness> =
                 others.filter(|it| it.function == witness.function).collect();
-            pictures.extend(picture(loaded, &interpreter, witness, &others));
+            pictures.extend(picture(loaded, witness, &others, &outcomes));
         }
     }
     pictures
 }
 
-fn picture(
+/// A grid through a witness. `outcomes` gives those of one row.
+pub(crate) fn picture(
     loaded: &Loaded,
-    interpreter: &Interpreter,
     witness: &Witness,
     others: &[&Witness],
+    outcomes: &(dyn Fn(Vec<Input>) -> Vec<Sample> + Sync),
 ) -> Option<Picture> {
     let is_plain = witness.memory.is_empty() && witness.calls.is_empty();
     let half = *HALF_AXIS.get(witness.inputs.len().checked_sub(1)?).filter(|_| is_plain)?;
@@ -63,14 +73,9 @@ fn picture(
         up.iter().for_each(|up| input.calls[0].arguments[up.argument] = up.values[index]);
         let sample = |&value: &Datum| {
             input.calls[0].arguments[across.argument] = value;
-            let run = interpreter.run(&input);
-            match (run.raised.iter().map(|raised| raised.check.kind).min(), run.ending) {
-                (Some(kind), _) => Sample::Raised(report_kind(kind)),
-                (None, Ending::Returned | Ending::Exited) => Sample::Clean,
-                (None, _) => Sample::NoResult,
-            }
+            input.clone()
         };
-        across.values.iter().map(sample).collect()
+        outcomes(across.values.iter().map(sample).collect())
     };
     let height = up.as_ref().map_or(1, |up| up.values.len());
     let rows = (0..height).into_par_iter().map(row).collect();

@@ -3,13 +3,14 @@
 //! | Module | What it holds |
 //! |---|---|
 //! | `check`, `shard` | from loaded code to a report, through the cache |
-//! | `cover`, `explain`, `replay` | the same for those commands |
+//! | `accuracy`, `cover`, `explain`, `replay` | the same for those commands |
 //! | `budget` | the clock, signals, threads and the limit on memory |
 //! | `effort`, `values` | the options that set those limits |
 //!
 //! Internal to floatproof: this interface may change in any release, but for [`Effort`] and
 //! [`Engine`], which `floatproof` exports.
 
+pub mod accuracy;
 mod budget;
 pub mod check;
 pub mod cover;

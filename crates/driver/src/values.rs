@@ -12,6 +12,12 @@ pub fn seconds(text: &str) -> Result<Duration, &'static str> {
         .ok_or("expected a positive number of seconds, up to a year")
 }
 
+/// Reads a limit on an error.
+pub fn error_limit(text: &str) -> Result<f64, &'static str> {
+    let limit = text.parse().ok().filter(|limit| (0.0..=f64::MAX).contains(limit));
+    limit.ok_or("expected a finite number that is not negative, such as 4 or 1e-9")
+}
+
 /// Reads a number of threads.
 pub fn jobs(text: &str) -> Result<NonZeroUsize, &'static str> {
     let jobs = text.parse().ok().filter(|jobs: &NonZeroUsize| jobs.get() <= 1024);

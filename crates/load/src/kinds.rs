@@ -18,6 +18,26 @@ pub fn parse_kinds(text: &str) -> Result<Kinds, String> {
     }
 }
 
+/// What a suppression is about: kinds of exception, and the losses that `accuracy` finds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Faults {
+    pub kinds: Kinds,
+    pub unstable: bool,
+}
+
+impl Faults {
+    /// Reads the names of kinds, and `unstable`.
+    pub fn parse<'a>(mut names: impl Iterator<Item = &'a str>) -> Result<Self, String> {
+        names.try_fold(Self::default(), |all, name| match name.trim() {
+            "unstable" => Ok(Self { unstable: true, ..all }),
+            name => Ok(Self {
+                kinds: all.kinds | parse_kinds(name)?,
+                unstable: all.unstable || name == "all",
+            }),
+        })
+    }
+}
+
 /// A report's kind as the program's. The two crates list the kinds in the same order.
 pub fn program_kind(kind: report::Kind) -> Kind {
     Kind::ALL[kind as usize]

@@ -23,7 +23,7 @@ mod options;
 mod places;
 
 pub use conditions::ConditionNames;
-pub use config::{CONFIG_FILE, Config, Suppressions, UserAssumption};
+pub use config::{AcceptedLosses, CONFIG_FILE, Config, Suppressions, UserAssumption};
 pub use draft::draft;
 pub use ids::{CheckIds, numbered_id};
 pub use kinds::{parse_kinds, program_kind, report_kind};

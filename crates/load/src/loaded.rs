@@ -12,7 +12,7 @@ use floatproof_report::{Place, Sources};
 
 use crate::conditions::{ConditionNames, program_class};
 use crate::config::{
-    Config, Suppressions, Unmatched, UserAcceptance, UserAssumption, suppressions,
+    AcceptedLosses, Config, Suppressions, Unmatched, UserAcceptance, UserAssumption, suppressions,
 };
 use crate::ids::CheckIds;
 use crate::options::Code;
@@ -65,6 +65,17 @@ impl Loaded {
         let config = Config::find(given)?;
         let chosen = [kinds, config.kinds()].into_iter().find(|kinds| !kinds.is_empty());
         Self::new(given, &config, chosen.unwrap_or(Kinds::DEFAULT), Probes::Without, limits)
+    }
+
+    /// Compiles the code for measuring its accuracy. The usual exceptions end a run of it.
+    pub fn for_measuring(
+        given: &Code,
+        limits: &CompileLimits,
+    ) -> anyhow::Result<(Self, AcceptedLosses)> {
+        let config = Config::find(given)?;
+        let loaded = Self::new(given, &config, Kinds::DEFAULT, Probes::Without, limits)?;
+        let accepted = AcceptedLosses::new(config, &loaded.project.program)?;
+        Ok((loaded, accepted))
     }
 
     /// Compiles the code with the probes of coverage. No exception ends a run of it.

@@ -81,17 +81,19 @@ impl Runner {
         Ok(self.ask(input, usize::MAX, None, Some(read))?.read)
     }
 
-    fn ask(&self, input: &Input, max_probes: usize, goal: Option<Goal>, read: Option<Read<'_>>) -> io::Result<Run> {
+    fn ask(
+        &self,
+        input: &Input,
+        max_probes: usize,
+        goal: Option<Goal>,
+        read: Option<Read<'_>>,
+    ) -> io::Result<Run> {
         let request = [self.signatures.encode(input, max_probes, goal), encode_read(read)].concat();
         let idle = self.idle().pop();
         let mut server = idle.map_or_else(|| Server::start(&self.executable), Ok)?;
-        let reply =
-            server.exchange(&request).map_err(|cause| {
-                io::Error::new(
-                    cause.kind(),
-                    format!("the compiled program does not answer: {cause}"),
-                )
-            })?;
+        let reply = server.exchange(&request).map_err(|cause| {
+            io::Error::new(cause.kind(), format!("the compiled program does not answer: {cause}"))
+        })?;
         self.idle().push(server);
         Ok(self.signatures.decode(input, &reply).unwrap_or(Run {
             raised: Vec::new(),

@@ -120,7 +120,8 @@ impl Signatures {
     pub fn decode(&self, input: &Input, reply: &[u64]) -> Option<Run> {
         let mut words = reply.iter().copied();
         let ending = *Ending::ALL.get(usize::try_from(words.next()?).ok()?)?;
-        let mut run = Run { raised: Vec::new(), probes: Vec::new(), results: Vec::new(), read: None, ending };
+        let mut run =
+            Run { raised: Vec::new(), probes: Vec::new(), results: Vec::new(), read: None, ending };
         let mut results = Vec::new();
         while let Some(word) = words.next() {
             let (detail, id) = ((word >> 8) as u16, (word >> 32) as u32);

@@ -22,8 +22,10 @@ pub fn error_function(x: &Real, complement: bool, context: Context) -> Option<(R
         return None;
     }
     // The complement is about exp(-x²), so that many more bits cancel.
-    let precision = context.precision() + 32 + if complement { (1.5 * size * size) as usize } else { 0 };
-    let big = |value: Real| Big::from_repr(value, Context::new(0)).with_precision(precision).value();
+    let precision =
+        context.precision() + 32 + if complement { (1.5 * size * size) as usize } else { 0 };
+    let big =
+        |value: Real| Big::from_repr(value, Context::new(0)).with_precision(precision).value();
     let (one, x) = (big(Real::one()), big(x.clone()));
     let square = &x * &x;
     let (mut term, mut sum, mut odd) = (x.clone(), x, 1_u32);

@@ -38,9 +38,13 @@ impl Arithmetic for StrictArithmetic<'_> {
         let outcome = self.inner.evaluate(op, operands, ty)?;
         let number = outcome.value.float().map(|it| (self.inner.number(it), it.format()));
         if let Op::Math(function, _) = *op {
-            let is_boxed = |it: &Scalar| it.float().is_some_and(|it| matches!(self.inner.number(it), Number::Real(..)));
-            let is_from_host = self.inner.has_used_host && outcome.value.float().is_some_and(Float::is_finite);
-            let is_approximate = !function.is_exact() || operands.iter().any(is_boxed) && !is_step(function);
+            let is_boxed = |it: &Scalar| {
+                it.float().is_some_and(|it| matches!(self.inner.number(it), Number::Real(..)))
+            };
+            let is_from_host =
+                self.inner.has_used_host && outcome.value.float().is_some_and(Float::is_finite);
+            let is_approximate =
+                !function.is_exact() || operands.iter().any(is_boxed) && !is_step(function);
             if is_from_host && is_approximate || matches!(function, Lgamma | Tgamma) {
                 return None;
             }
@@ -68,7 +72,10 @@ impl Arithmetic for StrictArithmetic<'_> {
 
 /// Whether a function gives the same integer for a number as for a float beside it.
 fn is_step(function: MathFunction) -> bool {
-    matches!(function, MathFunction::Rint | MathFunction::Nearbyint | MathFunction::Roundeven | MathFunction::Logb)
+    matches!(
+        function,
+        MathFunction::Rint | MathFunction::Nearbyint | MathFunction::Roundeven | MathFunction::Logb
+    )
 }
 
 /// What to find out about an input.
@@ -87,23 +94,31 @@ impl ExactValue {
     ///
     /// `None` if the exact run has no such value, if it looks at the bits of a number that has none,
     /// if it calls a function that is not known here, or if it takes too long.
-    pub fn of(interpreter: &Interpreter<'_>, input: &Input, query: Query<'_>) -> Option<(Self, Option<Self>)> {
+    pub fn of(
+        interpreter: &Interpreter<'_>,
+        input: &Input,
+        query: Query<'_>,
+    ) -> Option<(Self, Option<Self>)> {
         let mut earlier: Option<Number> = None;
         for precision in PRECISIONS {
             let effort = (EFFORT + EFFORT_PER_STEP * query.steps) * (precision as u64 / 128);
             let inner = BigArithmetic::new(precision, effort, interpreter.rules());
-            let mut arithmetic = StrictArithmetic { inner, until_watched: query.watched, watched: None };
+            let mut arithmetic =
+                StrictArithmetic { inner, until_watched: query.watched, watched: None };
             let limits = Limits { steps: 4 * (EFFORT + query.steps), ..Limits::default() };
             let run = interpreter.run_with_arithmetic(input, limits, &mut arithmetic);
             let StrictArithmetic { inner, watched, .. } = arithmetic;
-            let has_result = run.ending == Ending::Returned && !run.taint.contains(Taint::UNDEFINED);
+            let has_result =
+                run.ending == Ending::Returned && !run.taint.contains(Taint::UNDEFINED);
             let float = (query.read)(&run).filter(|_| has_result)?.float()?;
             let (number, format) = (inner.number(float), float.format());
-            let agrees = earlier.is_some_and(|it| it.is_near(&number, format.precision() as isize + GUARD_BITS));
+            let agrees = earlier
+                .is_some_and(|it| it.is_near(&number, format.precision() as isize + GUARD_BITS));
             // Terms that cancel may have hidden something smaller at both precisions.
             let is_last = PRECISIONS.last() == Some(&precision);
             if !inner.has_rounded || agrees && (!inner.has_cancelled || is_last) {
-                let watched = watched.and_then(|(number, format)| Some(Self { value: number.real()?, format }));
+                let watched = watched
+                    .and_then(|(number, format)| Some(Self { value: number.real()?, format }));
                 return Some((Self { value: number.real()?, format }, watched));
             }
             earlier = Some(number);
@@ -130,8 +145,10 @@ impl ExactValue {
         let gap = Context::new(128).sub(&self.value, other).ok().and_then(finite);
         let Some((gap, _)) = gap else { return (f64::MAX, f64::MAX) };
         let least = self.format.min_exponent() as isize;
-        let exponent = if self.is_zero() { least } else { (exponent_above(&self.value) - 1).max(least) };
-        let size = |power| to_float(&scaled(&gap, power), Format::BINARY64).0.to_f64().abs().min(f64::MAX);
+        let exponent =
+            if self.is_zero() { least } else { (exponent_above(&self.value) - 1).max(least) };
+        let size =
+            |power| to_float(&scaled(&gap, power), Format::BINARY64).0.to_f64().abs().min(f64::MAX);
         (size(0), size(self.format.fraction_bits() as isize - exponent))
     }
 

@@ -74,7 +74,9 @@ pub fn apply(function: MathFunction, operands: &[Real], context: Context) -> Opt
             let logarithm = logarithm.is_finite().then(|| from_finite(logarithm))?;
             return apply(M::Exp, &[logarithm], context);
         }
-        M::Erf | M::Erfc if is_affordable => return error_function(x, function == M::Erfc, context),
+        M::Erf | M::Erfc if is_affordable => {
+            return error_function(x, function == M::Erfc, context);
+        }
         M::Sqrt => context.sqrt(x),
         M::Cbrt => context.cbrt(x),
         M::Hypot if is_affordable => context.hypot(x, y),

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::{Check, Earlier, EntryStatus, Group, Report, Standing, Verdict, listed};
+use crate::{Check, Earlier, EntryStatus, Group, Header, Report, Standing, Verdict, listed};
 
 impl Report {
     /// Notes on each check and entry what `baseline` said of it. Checks are matched by id.
@@ -25,12 +25,19 @@ impl Report {
             let is_new = |entry: &&String| is_known && !known_entries.contains(entry.as_str());
             check.new_entries = check.reached_from.iter().filter(is_new).cloned().collect();
         }
-        let entries = baseline.header.entries.iter();
+        self.header.compare_with(&baseline.header);
+    }
+}
+
+impl Header {
+    /// Notes on each skipped entry whether `baseline` skipped it too.
+    pub(crate) fn compare_with(&mut self, baseline: &Header) {
+        let entries = baseline.entries.iter();
         let skipped: HashSet<&str> = entries
             .filter(|entry| entry.status != EntryStatus::Analysed)
             .map(|entry| entry.function.as_str())
             .collect();
-        for entry in &mut self.header.entries {
+        for entry in &mut self.entries {
             if let EntryStatus::Skipped { known, .. } = &mut entry.status {
                 *known = skipped.contains(entry.function.as_str());
             }

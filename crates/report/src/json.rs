@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 
-use crate::{CoverReport, Report, SCHEMA, read_text};
+use crate::{AccuracyReport, CoverReport, Report, SCHEMA, read_text};
 
 /// The largest report that is read. One check takes about 400 bytes.
 pub const MAX_REPORT_BYTES: u64 = 1 << 30;
@@ -56,6 +56,8 @@ pub enum Saved {
     Check(Report),
     /// That of `cover`.
     Cover(CoverReport),
+    /// That of `accuracy`.
+    Accuracy(AccuracyReport),
 }
 
 impl Saved {
@@ -63,6 +65,7 @@ impl Saved {
     pub fn read(path: &Path) -> Result<Saved, ReadError> {
         match read_versioned(path)? {
             (Outline { objectives: Some(_), .. }, text) => parse(path, &text).map(Saved::Cover),
+            (Outline { results: Some(_), .. }, text) => parse(path, &text).map(Saved::Accuracy),
             (_, text) => parse(path, &text).map(Saved::Check),
         }
     }
@@ -73,6 +76,7 @@ impl Saved {
 struct Outline {
     schema: u32,
     objectives: Option<IgnoredAny>,
+    results: Option<IgnoredAny>,
 }
 
 /// The text of a report whose schema this release knows.

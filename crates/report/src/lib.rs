@@ -7,6 +7,7 @@
 //! Internal to floatproof: this interface may change in any release, but for the types that
 //! `floatproof::report` exports. Those that may grow are `#[non_exhaustive]`.
 
+mod accuracy;
 mod baseline;
 mod causes;
 mod check;
@@ -30,6 +31,7 @@ mod verdict;
 mod witness;
 mod wording;
 
+pub use accuracy::*;
 pub use causes::by_cause;
 pub use check::*;
 pub use condition::*;

@@ -3,7 +3,10 @@
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
-use crate::{Check, EntryStatus, Header, OpenReason, Report, Shard, Verdict, listed};
+use crate::{
+    AccuracyReport, Check, EntryStatus, Header, OpenReason, OutputResult, Report, Shard, Verdict,
+    listed,
+};
 
 /// Missing shards are counted only so far, since a damaged report may claim billions.
 const MOST_MISSING: usize = 100_000;
@@ -41,18 +44,10 @@ pub enum MergeError {
 ///
 /// Unless the reports are exactly the shards 1 to N of the same code and options.
 pub fn merge(mut shards: Vec<(String, Report)>) -> Result<Report, MergeError> {
-    validate(&shards)?;
+    let header = merged_header(Vec::from_iter(shards.iter().map(|(name, it)| (name, &it.header))))?;
     shards.sort_by_key(|(_, report)| report.header.shard.map(|shard| shard.index));
-    let mut header = Header { shard: None, entries: Vec::new(), ..shards[0].1.header.clone() };
     let mut checks: BTreeMap<String, Check> = BTreeMap::new();
     for (_, report) in shards {
-        header.stopped = header.stopped.or(report.header.stopped);
-        header.entries.extend(report.header.entries);
-        for warning in report.header.warnings {
-            if !header.warnings.contains(&warning) {
-                header.warnings.push(warning);
-            }
-        }
         for mut check in report.checks {
             check.verdict = check.in_shard.take().unwrap_or(check.verdict);
             check.safe_if.append(&mut check.in_shard_safe_if);
@@ -65,17 +60,48 @@ pub fn merge(mut shards: Vec<(String, Report)>) -> Result<Report, MergeError> {
             }
         }
     }
+    for check in checks.values_mut().filter(|check| check.finding().is_none()) {
+        check.reached_from.clear();
+    }
+    Ok(Report::new(header, checks.into_values().collect()))
+}
+
+/// The same for the shards of `accuracy`, each of which has its own outputs.
+pub fn merge_accuracy(shards: Vec<(String, AccuracyReport)>) -> Result<AccuracyReport, MergeError> {
+    let header = merged_header(Vec::from_iter(shards.iter().map(|(name, it)| (name, &it.header))))?;
+    let limits = shards[0].1.limits;
+    if let Some((name, _)) = shards.iter().find(|(_, it)| it.limits != limits) {
+        return Err(MergeError::Mismatch(shards[0].0.clone(), name.clone()));
+    }
+    let results = shards.into_iter().flat_map(|(_, it)| it.results);
+    Ok(AccuracyReport::new(
+        header,
+        limits,
+        results.map(|it| OutputResult { known: None, ..it }).collect(),
+    ))
+}
+
+fn merged_header(mut shards: Vec<(&String, &Header)>) -> Result<Header, MergeError> {
+    validate(&shards)?;
+    shards.sort_by_key(|(_, header)| header.shard.map(|shard| shard.index));
+    let mut header = Header { shard: None, entries: Vec::new(), ..shards[0].1.clone() };
+    for (_, own) in shards {
+        header.stopped = header.stopped.or(own.stopped);
+        header.entries.extend_from_slice(&own.entries);
+        for warning in &own.warnings {
+            if !header.warnings.contains(warning) {
+                header.warnings.push(warning.clone());
+            }
+        }
+    }
     for entry in &mut header.entries {
         if let EntryStatus::Skipped { known, .. } = &mut entry.status {
             *known = false;
         }
     }
-    for check in checks.values_mut().filter(|check| check.finding().is_none()) {
-        check.reached_from.clear();
-    }
     header.partial = header.stopped.is_some();
     header.entries.sort_by(|a, b| a.function.cmp(&b.function));
-    Ok(Report::new(header, checks.into_values().collect()))
+    Ok(header)
 }
 
 /// Adds what another shard says of a check. Conditions make it safe only if they do in both.
@@ -98,23 +124,23 @@ fn join(check: &mut Check, other: Check) {
 }
 
 /// A proof needs every entry, so exactly the shards 1 to N of one run must be there.
-fn validate(shards: &[(String, Report)]) -> Result<(), MergeError> {
-    let shard_of = |(name, report): &(String, Report)| {
-        let shard = report.header.shard.filter(|shard| shard.exists());
+fn validate(shards: &[(&String, &Header)]) -> Result<(), MergeError> {
+    let shard_of = |&(name, header): &(&String, &Header)| {
+        let shard = header.shard.filter(|shard| shard.exists());
         shard.ok_or_else(|| MergeError::NotAShard(name.clone()))
     };
     let first = shards.first().ok_or(MergeError::Empty)?;
     let expected = shard_of(first)?;
     let mut seen = BTreeMap::new();
-    for named @ (name, report) in shards {
+    for named @ &(name, header) in shards {
         let shard = shard_of(named)?;
         if shard.count != expected.count {
             return Err(MergeError::Count(first.0.clone(), expected, name.clone(), shard));
         }
-        if report.header.fingerprint.is_empty() && report.header.stopped.is_some() {
+        if header.fingerprint.is_empty() && header.stopped.is_some() {
             return Err(MergeError::NotStarted(name.clone()));
         }
-        if report.header.fingerprint != first.1.header.fingerprint {
+        if header.fingerprint != first.1.fingerprint {
             return Err(MergeError::Mismatch(first.0.clone(), name.clone()));
         }
         if let Some(earlier) = seen.insert(shard.index, name) {

@@ -33,4 +33,8 @@ pub enum Sample {
     Clean,
     /// It broke an assumption, or did not end within the limits.
     NoResult,
+    /// Its error is of about ten to this power in ulps.
+    Error(u8),
+    /// Nothing is drawn, as above a bar.
+    Blank,
 }

@@ -38,7 +38,17 @@ impl Enclosure {
     fn new(computed: Interval, exact: Interval, error: f64, grid: Grid) -> Self {
         let rounded = Rounded { range: computed, absolute: 0.0, relative: 0.0, subnormals: 0.0 };
         let slopes = [Interval::ZERO; 2];
-        Self { computed, exact, error, slopes, own: error, is_cut: true, inherited: error, rounded, grid }
+        Self {
+            computed,
+            exact,
+            error,
+            slopes,
+            own: error,
+            is_cut: true,
+            inherited: error,
+            rounded,
+            grid,
+        }
     }
 
     /// Holds all that lies between its two values.
@@ -83,7 +93,8 @@ impl Encloser {
         for (index, entry) in tape.entries.iter().enumerate() {
             let enclosure = self.enclose(entry, ranges)?;
             self.enclosures.push(enclosure);
-            while let Some(it) = constraints.next_if(|it| it.operands.iter().all(|&at| at <= index)) {
+            while let Some(it) = constraints.next_if(|it| it.operands.iter().all(|&at| at <= index))
+            {
                 self.constrain(tape, it)?;
             }
         }
@@ -103,7 +114,9 @@ impl Encloser {
         let mut enclosure = match (entry.source, twins) {
             (Source::Variable(index), _) => return Some(given(ranges[index])),
             (Source::Constant(range), _) => return Some(given(range)),
-            (Source::Operation(operator, operands), _) => self.operation(entry, operator, operands)?,
+            (Source::Operation(operator, operands), _) => {
+                self.operation(entry, operator, operands)?
+            }
             // If the runs order a and b differently, the computed a less the exact b lies between
             // the errors of the two.
             (Source::Jump { are_compared: true }, Some([a, b])) => {
@@ -125,9 +138,15 @@ impl Encloser {
         Some(enclosure)
     }
 
-    fn operation(&self, entry: &Entry, operator: Operator, [i, j]: [usize; 2]) -> Option<Enclosure> {
+    fn operation(
+        &self,
+        entry: &Entry,
+        operator: Operator,
+        [i, j]: [usize; 2],
+    ) -> Option<Enclosure> {
         let (a, b) = (&self.enclosures[i], &self.enclosures[j]);
-        let mut result = Enclosure::new(Interval::WHOLE, Interval::WHOLE, f64::INFINITY, Grid::UNKNOWN);
+        let mut result =
+            Enclosure::new(Interval::WHOLE, Interval::WHOLE, f64::INFINITY, Grid::UNKNOWN);
         let mut unrounded = Interval::WHOLE;
         if entry.has[0] {
             unrounded = operator.range(a.computed, b.computed, i == j)?;
@@ -139,13 +158,15 @@ impl Encloser {
             result.computed = result.rounded.range;
             let on_lattice = Grid::of(entry.lattice, result.computed);
             // A correct rounding leaves a number as it is, or takes it to a coarser grid.
-            let keeps_grid = matches!(entry.rounder, Rounder::None | Rounder::Correct(_) | Rounder::Flush(_));
+            let keeps_grid =
+                matches!(entry.rounder, Rounder::None | Rounder::Correct(_) | Rounder::Flush(_));
             result.grid = if keeps_grid { grid.meet(on_lattice) } else { on_lattice };
         }
         let are_exact = a.error == 0.0 && b.error == 0.0;
         if entry.has[1] {
             let is_known = entry.has[0] && are_exact;
-            result.exact = if is_known { unrounded } else { operator.range(a.exact, b.exact, i == j)? };
+            result.exact =
+                if is_known { unrounded } else { operator.range(a.exact, b.exact, i == j)? };
         }
         if entry.has != [true; 2] {
             return Some(result);
@@ -160,8 +181,12 @@ impl Encloser {
             let [of_a, of_b] = result.slopes.map(Interval::magnitude);
             inherited = add_up(mul_up(of_a, a.error), mul_up(of_b, b.error));
             match operator {
-                Operator::Function(F::Fmin | F::Fmax) => inherited = inherited.min(a.error.max(b.error)),
-                Operator::Function(F::Sqrt) => apart = apart.min(root(Interval::point(a.error)).high),
+                Operator::Function(F::Fmin | F::Fmax) => {
+                    inherited = inherited.min(a.error.max(b.error))
+                }
+                Operator::Function(F::Sqrt) => {
+                    apart = apart.min(root(Interval::point(a.error)).high)
+                }
                 Operator::Function(it) if is_step(it) => apart = apart.min(add_up(a.error, 2.0)),
                 _ if may_cross_cut => inherited = f64::INFINITY,
                 _ => {}
@@ -178,7 +203,11 @@ impl Encloser {
     /// The float nearest to a sum of floats is at least as near as either of them.
     fn sum_error(&self, a: &Enclosure, b: &Enclosure, format: Format) -> f64 {
         let limit = |kept: &Enclosure, other: &Enclosure| match other.computed.magnitude() {
-            size if kept.grid.fits(format) && (self.mode == Rounding::NearestEven || size == 0.0) => size,
+            size if kept.grid.fits(format)
+                && (self.mode == Rounding::NearestEven || size == 0.0) =>
+            {
+                size
+            }
             _ => f64::INFINITY,
         };
         limit(a, b).min(limit(b, a))
@@ -191,7 +220,8 @@ impl Encloser {
         }
         let ranges = operands.map(|it| *self.enclosures[it].side(side));
         let lattices = operands.map(|it| tape.entries[it].lattice);
-        let lattices = if side == Side::Computed { lattices } else { lattices.map(Lattice::when_exact) };
+        let lattices =
+            if side == Side::Computed { lattices } else { lattices.map(Lattice::when_exact) };
         let narrowed = narrow(relations, ranges, lattices)?;
         for (at, index) in operands.into_iter().enumerate() {
             if narrowed[at] != ranges[at] {
@@ -212,7 +242,8 @@ impl Encloser {
                 return Some(());
             }
             let operand = &mut self.enclosures[next];
-            let is_unflushed = matches!(entry.rounder, Rounder::Flush(_)) && result.computed.mignitude() > 0.0;
+            let is_unflushed =
+                matches!(entry.rounder, Rounder::Flush(_)) && result.computed.mignitude() > 0.0;
             if entry.has[0] && (entry.rounder == Rounder::None || is_unflushed) {
                 operand.computed = operator.operand(result.computed, operand.computed)?;
             }
@@ -236,7 +267,9 @@ impl Encloser {
                 continue;
             }
             sum = add_up(sum, mul_up(adjoint.magnitude(), enclosure.own));
-            if let (Source::Operation(_, operands), false) = (tape.entries[index].source, enclosure.is_cut) {
+            if let (Source::Operation(_, operands), false) =
+                (tape.entries[index].source, enclosure.is_cut)
+            {
                 for (operand, slope) in operands.into_iter().zip(enclosure.slopes) {
                     if self.enclosures[operand].error != 0.0 && slope != Interval::ZERO {
                         self.adjoints[operand] = self.adjoints[operand] + product(adjoint, slope);
@@ -250,7 +283,13 @@ impl Encloser {
 
 /// Holds numbers `s` and `t` for which the operator on the computed operands, less that on the exact
 /// ones, is `s` times the error of `a` plus `t` times that of `b`.
-fn slopes(operator: Operator, a: &Enclosure, b: &Enclosure, unrounded: Interval, exact: Interval) -> [Interval; 2] {
+fn slopes(
+    operator: Operator,
+    a: &Enclosure,
+    b: &Enclosure,
+    unrounded: Interval,
+    exact: Interval,
+) -> [Interval; 2] {
     let (zero, one, any) = (Interval::ZERO, Interval::ONE, [Interval::WHOLE; 2]);
     let (x, y) = (a.between(), b.between());
     let function = match operator {

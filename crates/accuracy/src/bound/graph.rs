@@ -123,7 +123,9 @@ impl Graph {
             (_, Operator::Identity | Operator::Negate | Operator::Function(Fabs | Fmin | Fmax)) => {
                 shared.unwrap_or(Lattice::Reals)
             }
-            (_, Operator::Add | Operator::Mul) if shared == Some(Lattice::Integers) => Lattice::Integers,
+            (_, Operator::Add | Operator::Mul) if shared == Some(Lattice::Integers) => {
+                Lattice::Integers
+            }
             _ => Lattice::Reals,
         }
     }
@@ -140,7 +142,9 @@ impl Operator {
         Some(match self {
             Operator::Variable(_) | Operator::Identity => a,
             Operator::Float(value) => enclosing(&|way| value.convert(Format::BINARY64, way).0),
-            Operator::Integer(value) => enclosing(&|way| Float::from_i128(Format::BINARY64, value, way).0),
+            Operator::Integer(value) => {
+                enclosing(&|way| Float::from_i128(Format::BINARY64, value, way).0)
+            }
             Operator::Negate => -a,
             Operator::Add => a + b,
             Operator::Mul if is_square => square(a),
@@ -153,7 +157,10 @@ impl Operator {
 
     /// Whether [`Operator::operand`] can narrow its operand.
     pub fn is_invertible(self) -> bool {
-        matches!(self, Operator::Negate | Operator::Identity | Operator::Function(MathFunction::Fabs))
+        matches!(
+            self,
+            Operator::Negate | Operator::Identity | Operator::Function(MathFunction::Fabs)
+        )
     }
 
     /// The members of `operand` that give one of `result`.

@@ -74,7 +74,9 @@ pub fn narrow(
     let FloatRelations { less, equal, greater, .. } = relations;
     let at_most = |high| Interval::new(f64::NEG_INFINITY, high);
     let without = |range: Interval, lattice: Lattice, other: Interval| {
-        let trimmed = |end: f64, point| if is_point(other) && end == point { lattice.below(end) } else { end };
+        let trimmed = |end: f64, point| {
+            if is_point(other) && end == point { lattice.below(end) } else { end }
+        };
         range.meet(Interval::new(-trimmed(-range.low, -other.low), trimmed(range.high, other.low)))
     };
     match (less, equal, greater) {

@@ -82,15 +82,23 @@ struct Maximiser<'a> {
     work: u64,
 }
 
-pub fn maximise(graph: &Graph, tapes: &[Tape], mode: Rounding, measure: Measure, effort: &Effort<'_>) -> Maximum {
+pub fn maximise(
+    graph: &Graph,
+    tapes: &[Tape],
+    mode: Rounding,
+    measure: Measure,
+    effort: &Effort<'_>,
+) -> Maximum {
     let (ulps, useless) = match measure {
         Measure::Absolute => (None, f64::INFINITY),
         Measure::Ulps(format) => (Some(UlpBounder::new(format)), all_digits(format)),
     };
     let mut maximiser = Maximiser { graph, tapes, encloser: Encloser::new(mode), ulps, work: 0 };
-    let mut open: BinaryHeap<Region> = (0..tapes.len()).filter_map(|case| maximiser.whole(case)).collect();
+    let mut open: BinaryHeap<Region> =
+        (0..tapes.len()).filter_map(|case| maximiser.whole(case)).collect();
     let mut scales = vec![Vec::new(); tapes.len()];
-    open.iter().for_each(|it| scales[it.case] = it.ranges.iter().map(|it| it.magnitude()).collect());
+    open.iter()
+        .for_each(|it| scales[it.case] = it.ranges.iter().map(|it| it.magnitude()).collect());
     let (mut attained, mut peak) = (0.0, None);
     for round in 0.. {
         let Some(region) = open.pop() else { return Maximum { bound: 0.0, peak } };
@@ -104,7 +112,9 @@ pub fn maximise(graph: &Graph, tapes: &[Tape], mode: Rounding, measure: Measure,
             Some((goal, work)) if attained <= goal && goal < region.bound => maximiser.work > work,
             _ => {
                 let patience = if region.bound < useless { effort.work } else { effort.work / 4 };
-                region.bound <= attained * (1.0 + TOLERANCE) || attained >= useless || maximiser.work > patience
+                region.bound <= attained * (1.0 + TOLERANCE)
+                    || attained >= useless
+                    || maximiser.work > patience
             }
         };
         let must_stop = is_over || round % 64 == 63 && (effort.must_stop)();
@@ -121,14 +131,17 @@ impl Maximiser<'_> {
         let tape = &self.tapes[case];
         self.work += (tape.entries.len() + tape.constraints.len() / 4 + 4) as u64;
         let absolute = self.encloser.bound(tape, ranges)?;
-        let bound = self.ulps.as_mut().map_or(absolute, |it| it.bound(tape, &self.encloser, absolute));
+        let bound =
+            self.ulps.as_mut().map_or(absolute, |it| it.bound(tape, &self.encloser, absolute));
         Some(if bound.is_nan() { f64::INFINITY } else { bound })
     }
 
     fn whole(&mut self, case: usize) -> Option<Region> {
         let variables = &self.tapes[case].variables;
-        let mut ranges = Vec::from_iter(variables.iter().map(|&(id, _)| self.graph.variables[id].range));
-        let gains = variables.iter().map(|&(_, matters)| if matters { 1.0 } else { f32::NEG_INFINITY });
+        let mut ranges =
+            Vec::from_iter(variables.iter().map(|&(id, _)| self.graph.variables[id].range));
+        let gains =
+            variables.iter().map(|&(_, matters)| if matters { 1.0 } else { f32::NEG_INFINITY });
         let gains = gains.collect();
         // The first time narrows the box to the guards.
         self.bound(case, &mut ranges)?;
@@ -182,7 +195,9 @@ impl Maximiser<'_> {
         gains.iter_mut().for_each(|it| *it += AGEING * gain + 1e-5);
         gains[index] = gain;
         let depth = region.depth + 1;
-        Some(halves.map(|half| half.map(|(ranges, bound)| Region { case, ranges, bound, depth, gains: gains.clone() })))
+        Some(halves.map(|half| {
+            half.map(|(ranges, bound)| Region { case, ranges, bound, depth, gains: gains.clone() })
+        }))
     }
 }
 
@@ -196,7 +211,8 @@ fn halve(range: Interval, lattice: Lattice, scale: f64) -> Option<[Option<Interv
         return halve(-range, lattice, scale).map(|halves| halves.map(|it| it.map(|it| -it)));
     }
     let top = high.min(f64::MAX);
-    let mut cut = if top <= 2.0 * low { low.midpoint(top) } else { low.max(TINY).sqrt() * top.sqrt() };
+    let mut cut =
+        if top <= 2.0 * low { low.midpoint(top) } else { low.max(TINY).sqrt() * top.sqrt() };
     if low == 0.0 {
         // Steps towards zero double in length, so both the top binade and the last are near.
         let step = (exponent_of(scale.min(f64::MAX)) - exponent_of(top)).max(1);
@@ -208,6 +224,7 @@ fn halve(range: Interval, lattice: Lattice, scale: f64) -> Option<[Option<Interv
         cut = if power > low { power } else { 2.0 * power };
     }
     let cut = lattice.snap(Interval::new(cut.max(low.next_up()).min(top), top))?.low;
-    let halves = [Interval::new(low, lattice.below(cut)), Interval::new(cut, high)].map(|it| lattice.snap(it));
+    let halves = [Interval::new(low, lattice.below(cut)), Interval::new(cut, high)]
+        .map(|it| lattice.snap(it));
     (!halves.contains(&Some(range))).then_some(halves)
 }

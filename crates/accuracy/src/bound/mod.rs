@@ -23,7 +23,7 @@ mod relative;
 mod rounding;
 mod tape;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use floatproof_environment::Surroundings;
 use floatproof_float::{Float, Format, Rounding};
@@ -71,6 +71,8 @@ pub struct Limits {
 pub struct Bounds {
     /// By [`Slot::output`].
     pub outputs: BTreeMap<String, Result<Bound, NoBound>>,
+    /// The outputs in which nothing rounds.
+    pub exact: BTreeSet<String>,
     /// Inputs at which the bounds are greatest, as far as they are arguments.
     pub peaks: Vec<Input>,
 }
@@ -104,12 +106,15 @@ impl<'p> Prover<'p> {
         } else if self.rules.non_finite {
             return Err(Obstacle::NonFiniteInputs.into());
         }
-        let Paths { graph, paths } = Paths::of(self.program, self.rules, &self.surroundings, entry, must_stop)?;
+        let Paths { graph, paths } =
+            Paths::of(self.program, self.rules, &self.surroundings, entry, must_stop)?;
         let all_cases = self.cases(entry, &graph, &paths)?;
         let guards = Vec::from_iter(paths.iter().map(Path::guards));
         let work = (WORK as f64 * effort / (all_cases.len() as f64).sqrt().max(1.0)) as u64;
         let (mut bounds, mut room) = (Bounds::default(), MOST_ENTRIES);
         for (name, cases) in all_cases {
+            let is_exact = cases.as_ref().is_ok_and(|it| it.values().all(Vec::is_empty));
+            bounds.exact.extend(is_exact.then(|| name.clone()));
             let bound = cases.and_then(|by_format| {
                 let mut bound = Bound { absolute: 0.0, ulps: Some(0.0) };
                 for (format, cases) in by_format {
@@ -118,13 +123,17 @@ impl<'p> Prover<'p> {
                         let goal = limit.map(|limit| (limit, FOR_A_LIMIT * work));
                         let effort = Effort { work, goal, must_stop };
                         let found = maximise(&graph, &tapes, self.rules.rounding, measure, &effort);
-                        let peak = found.peak.map(|(case, point)| self.input(entry, &graph, &tapes[case], &point));
+                        let peak = found
+                            .peak
+                            .map(|(case, point)| self.input(entry, &graph, &tapes[case], &point));
                         bounds.peaks.extend(peak);
                         found.bound
                     };
-                    bound.absolute = bound.absolute.max(greatest(Measure::Absolute, limits.absolute, work));
+                    bound.absolute =
+                        bound.absolute.max(greatest(Measure::Absolute, limits.absolute, work));
                     let ulps = greatest(Measure::Ulps(format), limits.ulps, work / 3);
-                    bound.ulps = bound.ulps.filter(|_| ulps < all_digits(format)).map(|it| it.max(ulps));
+                    bound.ulps =
+                        bound.ulps.filter(|_| ulps < all_digits(format)).map(|it| it.max(ulps));
                 }
                 if bound.absolute.is_finite() { Ok(bound) } else { Err(Obstacle::Unbounded) }
             });
@@ -134,18 +143,29 @@ impl<'p> Prover<'p> {
     }
 
     /// The cases of each output, by their format.
-    fn cases(&self, entry: FunctionId, graph: &Graph, paths: &[Path]) -> Result<BTreeMap<String, Cases>, Obstacle> {
+    fn cases(
+        &self,
+        entry: FunctionId,
+        graph: &Graph,
+        paths: &[Path],
+    ) -> Result<BTreeMap<String, Cases>, Obstacle> {
         let mut names: BTreeMap<&Slot, String> = BTreeMap::new();
         let mut all: BTreeMap<String, Cases> = BTreeMap::new();
         for indices in pairs(graph, paths)? {
-            let [Some(computed), Some(exact)] = indices.map(|it| paths[it].outputs.as_ref()) else { continue };
-            for slot in computed.keys().chain(exact.keys().filter(|it| !computed.contains_key(it))) {
+            let [Some(computed), Some(exact)] = indices.map(|it| paths[it].outputs.as_ref()) else {
+                continue;
+            };
+            for slot in computed.keys().chain(exact.keys().filter(|it| !computed.contains_key(it)))
+            {
                 let name = names.entry(slot).or_insert_with(|| slot.output(self.program, entry));
                 let cases = all.entry(name.clone()).or_insert(Ok(BTreeMap::new()));
                 match (computed.get(slot).copied(), exact.get(slot).copied(), cases) {
                     (Some(Ok(a)), Some(Ok(b)), Ok(cases)) => {
                         let has_error = a != b || !graph.nodes[a].is_exact;
-                        cases.entry(slot.format).or_default().extend(has_error.then_some((indices, [a, b])));
+                        cases
+                            .entry(slot.format)
+                            .or_default()
+                            .extend(has_error.then_some((indices, [a, b])));
                     }
                     (a, b, _) if a == b => {}
                     (Some(_), Some(_), cases) => *cases = Err(Obstacle::NonFinite),
@@ -163,8 +183,12 @@ impl<'p> Prover<'p> {
         for (&(variable, _), &value) in tape.variables.iter().zip(point) {
             let Some(index) = graph.variables[variable].parameter else { continue };
             arguments[index] = match types[index] {
-                Type::Float(format) => Datum::Float(Float::from_f64(value).convert(format, Rounding::NearestEven).0),
-                Type::Int(width) => Datum::Int { width, bits: Scalar::int(width, value as i128 as u128).bits() },
+                Type::Float(format) => {
+                    Datum::Float(Float::from_f64(value).convert(format, Rounding::NearestEven).0)
+                }
+                Type::Int(width) => {
+                    Datum::Int { width, bits: Scalar::int(width, value as i128 as u128).bits() }
+                }
                 Type::Pointer => continue,
             };
         }
@@ -179,9 +203,15 @@ impl<'p> Prover<'p> {
 
 type Cases = Result<BTreeMap<Format, Vec<Case>>, Obstacle>;
 
-fn tapes(graph: &Graph, guards: &[[Vec<Guard>; 2]], cases: &[Case], room: &mut usize) -> Result<Vec<Tape>, Obstacle> {
+fn tapes(
+    graph: &Graph,
+    guards: &[[Vec<Guard>; 2]],
+    cases: &[Case],
+    room: &mut usize,
+) -> Result<Vec<Tape>, Obstacle> {
     let tape = |&([computed, exact], outputs): &Case| {
-        let tape = Tape::new(graph, [&guards[computed][0], &guards[exact][1]], outputs, computed == exact);
+        let tape =
+            Tape::new(graph, [&guards[computed][0], &guards[exact][1]], outputs, computed == exact);
         *room = room.checked_sub(tape.entries.len()).ok_or(Obstacle::Paths)?;
         Ok(tape)
     };

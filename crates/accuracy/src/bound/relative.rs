@@ -30,7 +30,11 @@ pub struct UlpBounder {
 
 impl UlpBounder {
     pub fn new(format: Format) -> Self {
-        Self { format, unit_exponent: format.subnormal_exponent().max(-1074), relatives: Vec::new() }
+        Self {
+            format,
+            unit_exponent: format.subnormal_exponent().max(-1074),
+            relatives: Vec::new(),
+        }
     }
 
     /// Bounds the output's error, after `encloser` has bounded it by `absolute`.
@@ -44,7 +48,8 @@ impl UlpBounder {
                 _ if it.inherited == 0.0 => Relative::default(),
                 Source::Operation(operator, operands) if entry.has == [true; 2] => {
                     let relatives = operands.map(|at| self.relatives[at]);
-                    let found = self.inherit(operator, it, operands.map(|at| &enclosures[at]), relatives);
+                    let found =
+                        self.inherit(operator, it, operands.map(|at| &enclosures[at]), relatives);
                     found.unwrap_or(unknown)
                 }
                 _ => unknown,
@@ -131,14 +136,16 @@ impl UlpBounder {
                 one_less(part).map(|_| Relative { part, units: of_a.units.max(of_b.units) })?
             }
             Operator::Mul => {
-                let of_units = mul_up(mul_up(of_b.units, a.exact.magnitude()), add_up(1.0, of_a.part));
+                let of_units =
+                    mul_up(mul_up(of_b.units, a.exact.magnitude()), add_up(1.0, of_a.part));
                 Relative {
                     part: add_up(add_up(of_a.part, of_b.part), mul_up(of_a.part, of_b.part)),
                     units: add_up(mul_up(of_a.units, b.computed.magnitude()), of_units),
                 }
             }
             Operator::Div => {
-                let of_divisor = add_up(of_b.part, self.units_over(of_b.units, b.exact.mignitude()));
+                let of_divisor =
+                    add_up(of_b.part, self.units_over(of_b.units, b.exact.mignitude()));
                 Relative {
                     part: div_up(add_up(of_a.part, of_divisor), one_less(of_divisor)?),
                     units: div_up(of_a.units, b.computed.mignitude()),
@@ -149,7 +156,10 @@ impl UlpBounder {
                 let weighted = |part, own: Interval, other| {
                     mul_up(part, div_up(1.0, (Interval::ONE + quotient(other, own)).mignitude()))
                 };
-                let mut part = add_up(weighted(of_a.part, a.exact, b.exact), weighted(of_b.part, b.exact, a.exact));
+                let mut part = add_up(
+                    weighted(of_a.part, a.exact, b.exact),
+                    weighted(of_b.part, b.exact, a.exact),
+                );
                 let both = hull(a.exact, b.exact);
                 if both.low >= 0.0 || both.high <= 0.0 {
                     part = part.min(of_a.part.max(of_b.part));
@@ -167,7 +177,8 @@ impl UlpBounder {
             }
             Operator::Function(function) if !result.is_cut => {
                 let [s, t] = result.slopes.map(Interval::magnitude);
-                let over_result = |it: &Enclosure| div_up(it.exact.magnitude(), result.exact.mignitude());
+                let over_result =
+                    |it: &Enclosure| div_up(it.exact.magnitude(), result.exact.mignitude());
                 let first = over_result(a).min(over_value(function, a.exact));
                 let of_first = mul_up(mul_up(s, first), of_a.part);
                 Relative {
@@ -184,8 +195,10 @@ impl UlpBounder {
 fn over_value(function: F, x: Interval) -> f64 {
     use F::{Asin, Asinh, Atan, Atanh, Erf, Expm1, Log1p, Sin, Sinh, Tanh};
     let from_origin = hull(x, Interval::ZERO);
-    let is_through_origin = matches!(function, Sin | Asin | Atan | Sinh | Tanh | Asinh | Atanh | Expm1 | Log1p | Erf)
-        || function == F::Tan && x.magnitude() < 1.5;
-    let slopes = is_through_origin.then(|| derivatives(function, from_origin, from_origin)).flatten();
+    let is_through_origin =
+        matches!(function, Sin | Asin | Atan | Sinh | Tanh | Asinh | Atanh | Expm1 | Log1p | Erf)
+            || function == F::Tan && x.magnitude() < 1.5;
+    let slopes =
+        is_through_origin.then(|| derivatives(function, from_origin, from_origin)).flatten();
     slopes.map_or(f64::INFINITY, |[slope, _]| div_up(1.0, slope.mignitude()))
 }

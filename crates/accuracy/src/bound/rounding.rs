@@ -34,8 +34,12 @@ impl Grid {
     /// That of the members of a lattice in a range.
     pub fn of(lattice: Lattice, range: Interval) -> Grid {
         match lattice {
-            _ if is_point(range) && range.low.is_finite() => Grid::of_float(Float::from_f64(range.low)),
-            Lattice::Integers => Grid { grain: 0, digits: exponent_of(range.magnitude()).max(0) + 1 },
+            _ if is_point(range) && range.low.is_finite() => {
+                Grid::of_float(Float::from_f64(range.low))
+            }
+            Lattice::Integers => {
+                Grid { grain: 0, digits: exponent_of(range.magnitude()).max(0) + 1 }
+            }
             Lattice::Floats(format) => Grid {
                 grain: ulp_exponent(range.mignitude(), format),
                 digits: format.precision() as i32,
@@ -53,9 +57,13 @@ impl Grid {
             Operator::Add => (a.grain.min(b.grain), MANY),
             _ if a.grain == -MANY || b.grain == -MANY => return Grid::UNKNOWN,
             // A power of two adds no digit.
-            Operator::Mul if a.digits.min(b.digits) == 1 => (a.grain + b.grain, a.digits.max(b.digits)),
+            Operator::Mul if a.digits.min(b.digits) == 1 => {
+                (a.grain + b.grain, a.digits.max(b.digits))
+            }
             Operator::Mul => (a.grain + b.grain, a.digits + b.digits),
-            Operator::Div if b.digits == 1 => (a.grain - exponent_of(divisor.magnitude()), a.digits),
+            Operator::Div if b.digits == 1 => {
+                (a.grain - exponent_of(divisor.magnitude()), a.digits)
+            }
             _ => return Grid::UNKNOWN,
         };
         // No format is fine enough to make use of a grain this low, so raising it is harmless.
@@ -104,9 +112,11 @@ impl Rounder {
             Rounder::Correct(format) => correct(format, range, grid, mode, half),
             Rounder::Loose(format) => inexact(format, range, half),
             // Another mode is allowed four times as many floats.
-            Rounder::Library(format, floats) => {
-                inexact(format, range, half + f64::from(floats) * if is_nearest { 1.0 } else { 4.0 })
-            }
+            Rounder::Library(format, floats) => inexact(
+                format,
+                range,
+                half + f64::from(floats) * if is_nearest { 1.0 } else { 4.0 },
+            ),
             Rounder::Flush(format) => {
                 let least = power_of_two(format.min_exponent()).max(TINY);
                 if range.mignitude() > least {
@@ -177,7 +187,8 @@ fn inexact(format: Format, unrounded: Interval, ulps: f64) -> Rounded {
     let of_greater = ulps * power_of_two(1 - format.precision() as i32);
     let relative = div_up(of_greater, (1.0 - of_greater).next_down().max(0.0));
     let may_underflow = exponent_of(unrounded.mignitude()) <= format.min_exponent();
-    let (subnormals, least) = if may_underflow { (ulps, ulps_at(ulps, 0.0, format)) } else { (0.0, 0.0) };
+    let (subnormals, least) =
+        if may_underflow { (ulps, ulps_at(ulps, 0.0, format)) } else { (0.0, 0.0) };
     let highest = |end: f64| {
         let moved = match end > 0.0 {
             true => mul_up(end, add_up(1.0, relative)),

@@ -29,7 +29,9 @@ pub enum Source {
     /// An operator on the entries with these indices. One with a single operand has it twice.
     Operation(Operator, [usize; 2]),
     /// Nothing but its twins. `are_compared` says that the runs order those two differently.
-    Jump { are_compared: bool },
+    Jump {
+        are_compared: bool,
+    },
 }
 
 /// A computed value and an exact value, whose difference is its error.
@@ -68,7 +70,12 @@ pub struct Tape {
 
 impl Tape {
     /// `guards` and `outputs` are those of the computed run, and then of the exact one.
-    pub fn new(graph: &Graph, guards: [&[Guard]; 2], outputs: [NodeId; 2], is_one_path: bool) -> Tape {
+    pub fn new(
+        graph: &Graph,
+        guards: [&[Guard]; 2],
+        outputs: [NodeId; 2],
+        is_one_path: bool,
+    ) -> Tape {
         let mut has: FxHashMap<NodeId, [bool; 2]> = FxHashMap::default();
         for side in [0, 1] {
             let tested = guards[side].iter().flat_map(|guard| guard.operands);
@@ -80,11 +87,18 @@ impl Tape {
         let mut order = Vec::from_iter(has.keys().copied());
         order.sort_by_key(|&id| (!graph.nodes[id].expression.operands.is_empty(), id));
         let index: FxHashMap<NodeId, usize> = order.iter().copied().zip(0..).collect();
-        let mut builder = Builder { graph, index, pairs: FxHashMap::default(), diverging: Vec::new(), entries: Vec::new() };
+        let mut builder = Builder {
+            graph,
+            index,
+            pairs: FxHashMap::default(),
+            diverging: Vec::new(),
+            entries: Vec::new(),
+        };
 
         let is_leaf = |id: NodeId| graph.nodes[id].expression.operands.is_empty();
         let is_constant = |id: NodeId| graph.nodes[id].expression.operator.is_constant();
-        let is_limit = |[a, b]: [NodeId; 2]| is_leaf(a) && is_constant(b) || is_leaf(b) && is_constant(a);
+        let is_limit =
+            |[a, b]: [NodeId; 2]| is_leaf(a) && is_constant(b) || is_leaf(b) && is_constant(a);
         let tested = guards.into_iter().flatten().map(|guard| guard.operands);
         let relevant = cone(graph, tested.filter(|&it| !is_limit(it)).flatten().chain(outputs));
         let mut variables = Vec::new();
@@ -104,8 +118,16 @@ impl Tape {
                 }
             };
             let (rounder, lattice) = (node.expression.rounder, node.lattice);
-            let has_exact_operands = node.expression.operands.iter().all(|&it| graph.nodes[it].is_exact);
-            builder.entries.push(Entry { source, rounder, lattice, has: has[&id], has_exact_operands, twins: None });
+            let has_exact_operands =
+                node.expression.operands.iter().all(|&it| graph.nodes[it].is_exact);
+            builder.entries.push(Entry {
+                source,
+                rounder,
+                lattice,
+                has: has[&id],
+                has_exact_operands,
+                twins: None,
+            });
         }
         let constraints = builder.constraints(guards, is_one_path);
         let output = builder.pair(outputs, 0);
@@ -134,7 +156,11 @@ struct Builder<'g> {
 }
 
 impl Builder<'_> {
-    fn constraints(&mut self, [computed, exact]: [&[Guard]; 2], is_one_path: bool) -> Vec<Constraint> {
+    fn constraints(
+        &mut self,
+        [computed, exact]: [&[Guard]; 2],
+        is_one_path: bool,
+    ) -> Vec<Constraint> {
         let mut constraints = Vec::new();
         for (side, guards) in [(Side::Computed, computed), (Side::Exact, exact)] {
             for &guard in guards {
@@ -143,14 +169,22 @@ impl Builder<'_> {
                     continue;
                 }
                 let contradicts = |other: &Guard| {
-                    other.between(guard.operands).is_some_and(|it| common(it, guard.relations).is_none())
+                    other
+                        .between(guard.operands)
+                        .is_some_and(|it| common(it, guard.relations).is_none())
                 };
-                let diverges = side == Side::Computed && !is_one_path && exact.iter().any(contradicts);
+                let diverges =
+                    side == Side::Computed && !is_one_path && exact.iter().any(contradicts);
                 self.diverging.extend(diverges.then_some(guard));
                 // Where both sides are equal, the computed one knows more of its lattice.
                 let side = if is_exact { Side::Computed } else { side };
                 let operands = guard.operands.map(|it| self.index[&it]);
-                constraints.push(Constraint { side, relations: guard.relations, operands, diverges });
+                constraints.push(Constraint {
+                    side,
+                    relations: guard.relations,
+                    operands,
+                    diverges,
+                });
             }
         }
         constraints.sort_by_key(|it| it.operands[0].max(it.operands[1]));
@@ -180,8 +214,16 @@ impl Builder<'_> {
             }
             _ => (Source::Jump { are_compared }, Rounder::None),
         };
-        let (lattice, twins) = (graph.nodes[computed].lattice, Some(nodes.map(|it| self.index[&it])));
-        self.entries.push(Entry { source, rounder, lattice, has: [true; 2], has_exact_operands: false, twins });
+        let (lattice, twins) =
+            (graph.nodes[computed].lattice, Some(nodes.map(|it| self.index[&it])));
+        self.entries.push(Entry {
+            source,
+            rounder,
+            lattice,
+            has: [true; 2],
+            has_exact_operands: false,
+            twins,
+        });
         self.pairs.insert(nodes, self.entries.len() - 1);
         self.entries.len() - 1
     }

@@ -67,12 +67,16 @@ impl Archive {
             let is_better = |old: &Elite| {
                 // A longer run has to be worth the time that it takes from its mutants.
                 let length = cost as f64 / old.cost as f64;
-                score > old.score * if length > 2.0 { length.sqrt() } else { 1.0 } || score == old.score && cost < old.cost
+                score > old.score * if length > 2.0 { length.sqrt() } else { 1.0 }
+                    || score == old.score && cost < old.cost
             };
             let old = self.elites.get(&key);
             if old.is_none_or(is_better) && !score.is_nan() {
                 self.advances += u32::from(old.is_some_and(|it| score > it.score * much));
-                self.elites.insert(key, Elite { sample: sample.clone(), estimate: estimate.clone(), score, cost });
+                self.elites.insert(
+                    key,
+                    Elite { sample: sample.clone(), estimate: estimate.clone(), score, cost },
+                );
             }
         }
     }

@@ -68,7 +68,7 @@ pub enum Repair {
 /// The operation that loses most.
 #[derive(Clone, Debug)]
 pub struct Blame {
-    /// Where it is, in the user's own code.
+    /// Where it is.
     pub frame: Option<StackFrame>,
     /// What it does.
     pub action: Action,
@@ -108,10 +108,18 @@ impl Trace {
         let part = |&(operand, slope): &(Term, Wide)| match self.error(operand) {
             own if own.is_zero() => (0.0, operand),
             // A slope is no guide to an error as large as the value.
-            _ if self.relative_error(operand) >= 0.5 && !matches!(self.record(term).action, Action::Binary(BinaryOp::Add | BinaryOp::Sub)) => (1.0, operand),
+            _ if self.relative_error(operand) >= 0.5
+                && !matches!(
+                    self.record(term).action,
+                    Action::Binary(BinaryOp::Add | BinaryOp::Sub)
+                ) =>
+            {
+                (1.0, operand)
+            }
             own => ((own * slope).ratio(error), operand),
         };
-        let (part, operand) = self.record(term).operands.iter().map(part).max_by(|a, b| a.0.total_cmp(&b.0))?;
+        let (part, operand) =
+            self.record(term).operands.iter().map(part).max_by(|a, b| a.0.total_cmp(&b.0))?;
         (part > 0.2).then_some(operand)
     }
 
@@ -119,8 +127,10 @@ impl Trace {
     /// error grew most on the way.
     pub fn blame(&self, output: Term) -> Option<Blame> {
         let least = power_of_two(-(self.computed(output).format().precision() as i32));
-        let level = |term: Option<Term>| term.map_or(least, |it| self.relative_error(it).max(least)).ln();
-        let (mut shares, mut next) = (SmallVec::<[Share; 16]>::new(), Some(output).filter(|&it| !self.error(it).is_zero()));
+        let level =
+            |term: Option<Term>| term.map_or(least, |it| self.relative_error(it).max(least)).ln();
+        let (mut shares, mut next) =
+            (SmallVec::<[Share; 16]>::new(), Some(output).filter(|&it| !self.error(it).is_zero()));
         while let Some(term) = next {
             next = self.main_source(term);
             let (frame, loss) = (self.record(term).moment.frame, level(Some(term)) - level(next));
@@ -134,22 +144,33 @@ impl Trace {
         }
         let share = shares.iter().max_by(|a, b| a.total.total_cmp(&b.total))?;
         let (term, record) = (share.worst.1, self.record(share.worst.1));
-        let is_sum = matches!(record.action, Action::Binary(BinaryOp::Add | BinaryOp::Sub) | Action::Math(F::Fma | F::Fdim | F::Fmod));
+        let is_sum = matches!(
+            record.action,
+            Action::Binary(BinaryOp::Add | BinaryOp::Sub)
+                | Action::Math(F::Fma | F::Fdim | F::Fmod)
+        );
         let loss = match self.main_source(term) {
-            _ if share.times >= MANY_TIMES && share.worst.0 < share.total / 2.0 => Loss::Accumulation,
+            _ if share.times >= MANY_TIMES && share.worst.0 < share.total / 2.0 => {
+                Loss::Accumulation
+            }
             Some(_) if is_sum => Loss::Cancellation,
             Some(_) => Loss::Amplification,
             None if !record.computed.is_normal() => Loss::Underflow,
             None => Loss::Rounding,
         };
         // The sum that has drifted is the last one.
-        let last = std::iter::successors(Some(output), |&it| self.main_source(it)).find(|&it| self.record(it).moment.frame == share.frame);
+        let last = std::iter::successors(Some(output), |&it| self.main_source(it))
+            .find(|&it| self.record(it).moment.frame == share.frame);
         let shown = if loss == Loss::Accumulation { last? } else { term };
-        Some(Blame { repair: self.repair(output, term, loss), ..self.blame_on(self.record(shown), loss) })
+        Some(Blame {
+            repair: self.repair(output, term, loss),
+            ..self.blame_on(self.record(shown), loss)
+        })
     }
 
     pub fn blame_on(&self, record: &Record, loss: Loss) -> Blame {
-        let in_ulps = |term| self.error(term).ratio(self.exact(term).ulp(self.computed(term).format()));
+        let in_ulps =
+            |term| self.error(term).ratio(self.exact(term).ulp(self.computed(term).format()));
         let terms = || record.operands.iter().map(|it| it.0);
         Blame {
             frame: record.moment.frame,
@@ -175,12 +196,15 @@ impl Trace {
     }
 
     fn is_one(&self, term: Term) -> bool {
-        self.origin(term).0 == Action::Constant && self.computed(term).abs() == Float::one(self.computed(term).format())
+        self.origin(term).0 == Action::Constant
+            && self.computed(term).abs() == Float::one(self.computed(term).format())
     }
 
     fn is_square(&self, term: Term) -> bool {
         match self.origin(term) {
-            (Action::Binary(BinaryOp::Mul) | Action::Math(F::Fma), it) => self.computed(it[0]).abs() == self.computed(it[1]).abs(),
+            (Action::Binary(BinaryOp::Mul) | Action::Math(F::Fma), it) => {
+                self.computed(it[0]).abs() == self.computed(it[1]).abs()
+            }
             (Action::Math(F::Pow), it) => self.computed(it[1]).to_f64() == 2.0,
             _ => false,
         }
@@ -205,22 +229,37 @@ impl Trace {
         let is_near_one = |term| matches!(self.origin(term), (Action::Binary(BinaryOp::Add | BinaryOp::Sub), it) if it.iter().any(|&it| self.is_one(it)));
         let is_narrowed = |term: Term| {
             let record = self.record(term);
-            let is_wider = |it: &(Term, Wide)| !record.computed.format().includes(self.computed(it.0).format());
+            let is_wider = |it: &(Term, Wide)| {
+                !record.computed.format().includes(self.computed(it.0).format())
+            };
             record.action == Action::Conversion && record.operands.iter().all(is_wider)
         };
         match (loss, record.action, &terms[..]) {
-            (Loss::Accumulation, Action::Binary(BinaryOp::Add | BinaryOp::Sub) | Action::Math(F::Fma), _) => Some(Repair::Compensate),
+            (
+                Loss::Accumulation,
+                Action::Binary(BinaryOp::Add | BinaryOp::Sub) | Action::Math(F::Fma),
+                _,
+            ) => Some(Repair::Compensate),
             (Loss::Underflow, ..) if self.is_square(blamed) => {
                 let mut way = std::iter::successors(Some(output), |&it| self.main_source(it));
-                way.any(|it| self.record(it).action == Action::Math(F::Sqrt)).then_some(Repair::Hypot)
+                way.any(|it| self.record(it).action == Action::Math(F::Sqrt))
+                    .then_some(Repair::Hypot)
             }
-            (Loss::Amplification, Action::Math(F::Log | F::Log2 | F::Log10 | F::Pow), &[first, ..]) if is_near_one(first) => Some(Repair::Log1p),
+            (
+                Loss::Amplification,
+                Action::Math(F::Log | F::Log2 | F::Log10 | F::Pow),
+                &[first, ..],
+            ) if is_near_one(first) => Some(Repair::Log1p),
             (Loss::Amplification, Action::Math(F::Acos | F::Asin), _) => Some(Repair::Atan2),
             (Loss::Cancellation, Action::Binary(_), &[a, b]) => {
                 let narrowed = (is_narrowed(a) || is_narrowed(b)).then_some(Repair::KeepWide);
                 self.repair_of_difference(a, b).or(self.repair_of_difference(b, a)).or(narrowed)
             }
-            (Loss::Rounding, ..) if is_narrowed(blamed) && record.computed.format() != Format::BINARY64 => Some(Repair::KeepWide),
+            (Loss::Rounding, ..)
+                if is_narrowed(blamed) && record.computed.format() != Format::BINARY64 =>
+            {
+                Some(Repair::KeepWide)
+            }
             _ => None,
         }
     }
@@ -228,7 +267,8 @@ impl Trace {
     fn repair_of_difference(&self, a: Term, b: Term) -> Option<Repair> {
         const PRODUCT: Action = Action::Binary(BinaryOp::Mul);
         let ((of_a, operands), (of_b, _)) = (self.origin(a), self.origin(b));
-        let is_operand = operands.first().is_some_and(|&it| self.computed(it).abs() == self.computed(b).abs());
+        let is_operand =
+            operands.first().is_some_and(|&it| self.computed(it).abs() == self.computed(b).abs());
         Some(match (of_a, of_b) {
             (Action::Math(F::Exp | F::Exp2), _) if self.is_one(b) => Repair::Expm1,
             (Action::Math(F::Pow), _) if self.is_one(b) => Repair::PowerLessOne,
@@ -237,8 +277,15 @@ impl Trace {
             (Action::Math(F::Exp), Action::Math(F::Exp)) => Repair::Sinh,
             (Action::Math(F::Log), Action::Math(F::Log)) => Repair::LogOfQuotient,
             (Action::Math(F::Sqrt | F::Hypot), _) => Repair::Conjugate,
-            (Action::Math(F::Sin | F::Tan | F::Sinh | F::Tanh | F::Atan | F::Asin | F::Expm1 | F::Log1p), _) if is_operand => Repair::Series,
-            (_, PRODUCT | Action::Binary(BinaryOp::Div)) if self.is_sum_of_squares(a, 2) => Repair::TwoPasses,
+            (
+                Action::Math(
+                    F::Sin | F::Tan | F::Sinh | F::Tanh | F::Atan | F::Asin | F::Expm1 | F::Log1p,
+                ),
+                _,
+            ) if is_operand => Repair::Series,
+            (_, PRODUCT | Action::Binary(BinaryOp::Div)) if self.is_sum_of_squares(a, 2) => {
+                Repair::TwoPasses
+            }
             _ if self.is_square(a) && (self.is_square(b) || self.is_one(b)) => Repair::Factor,
             (PRODUCT, PRODUCT) => Repair::Fma,
             _ => return None,

@@ -1,7 +1,9 @@
 //! A cheap estimate of the errors of one input, and of whether the algorithm is at fault.
 
 use floatproof_float::MathFunction as F;
-use floatproof_program::interpreter::{Base, Ending, Interpreter, Limits, Pointer, Run, Scalar, Taint};
+use floatproof_program::interpreter::{
+    Base, Ending, Interpreter, Limits, Pointer, Run, Scalar, Taint,
+};
 use floatproof_program::{Datum, FunctionId, Input, Position, Type};
 use rustc_hash::FxHashMap;
 
@@ -45,12 +47,14 @@ impl Estimate {
     pub fn instability(&self, ulps: f64) -> f64 {
         // Without an input to move, an angle's own ulps excuse a sine near its root.
         let is_near_root = |it: &Blame| {
-            matches!(it.action, Action::Math(F::Sin | F::Cos | F::Tan)) && it.inherited <= EXCUSED_ULPS.into()
+            matches!(it.action, Action::Math(F::Sin | F::Cos | F::Tan))
+                && it.inherited <= EXCUSED_ULPS.into()
         };
         if self.sensitivity == 0.0 && self.blame.as_ref().is_some_and(is_near_root) {
             return 0.0;
         }
-        ulps.min(self.own_ulps) / (self.sensitivity * f64::from(EXCUSED_ULPS)).max(LEAST_UNSTABLE_ULPS)
+        ulps.min(self.own_ulps)
+            / (self.sensitivity * f64::from(EXCUSED_ULPS)).max(LEAST_UNSTABLE_ULPS)
     }
 
     pub fn is_unstable(&self) -> bool {
@@ -73,28 +77,50 @@ pub struct Estimator<'a> {
 }
 
 impl<'a> Estimator<'a> {
-    pub fn new(interpreter: &'a Interpreter<'a>, entry: FunctionId, is_own: &'a dyn Fn(Position) -> bool) -> Self {
-        let shadows = [(); 2].map(|()| Shadow::new(interpreter.rules(), is_own, 1));
+    pub fn new(interpreter: &'a Interpreter<'a>, entry: FunctionId) -> Self {
+        let shadows = [(); 2].map(|()| Shadow::new(interpreter.rules(), 1));
         let returned = returned_slots(interpreter.program(), entry);
-        Self { interpreter, entry, returned, shadows, outputs: Vec::new(), indices: FxHashMap::default(), spent: 0 }
+        Self {
+            interpreter,
+            entry,
+            returned,
+            shadows,
+            outputs: Vec::new(),
+            indices: FxHashMap::default(),
+            spent: 0,
+        }
     }
 
     fn run(&mut self, input: &Input, follow: Follow, steps: u64) -> Option<Run> {
         let shadow = &mut self.shadows[usize::from(follow == Follow::Exact)];
         shadow.start(follow);
         let boxed = map_floats(self.interpreter.program(), input, |value| shadow.input(value));
-        let run = self.interpreter.run_with_arithmetic(&boxed, Limits { steps, ..Limits::default() }, shadow);
+        let run = self.interpreter.run_with_arithmetic(
+            &boxed,
+            Limits { steps, ..Limits::default() },
+            shadow,
+        );
         self.spent += OVERHEAD + run.steps + shadow.trace.records.len() as u64;
-        (run.ending == Ending::Returned && !run.taint.contains(Taint::UNDEFINED) && !shadow.is_spoiled).then_some(run)
+        (run.ending == Ending::Returned
+            && !run.taint.contains(Taint::UNDEFINED)
+            && !shadow.is_spoiled)
+            .then_some(run)
     }
 
     /// The floats that the last run has stored for its caller, each with the moment of that.
     fn stored(&self, input: &Input, run: &Run) -> Vec<(Slot, Option<Moment>)> {
         let (stored, program) = (&self.shadows[0].stored, self.interpreter.program());
-        let Some(call) = input.calls.last().filter(|_| !stored.is_empty()) else { return Vec::new() };
+        let Some(call) = input.calls.last().filter(|_| !stored.is_empty()) else {
+            return Vec::new();
+        };
         let arguments = call.arguments.iter().map(|&it| Scalar::from(it).pointer()).enumerate();
         let contents = |base: Base| {
-            let pointer = |offset| Some((offset, Content::Pointer(run.load(Pointer { base, offset }, Type::Pointer)?.pointer())));
+            let pointer = |offset| {
+                Some((
+                    offset,
+                    Content::Pointer(run.load(Pointer { base, offset }, Type::Pointer)?.pointer()),
+                ))
+            };
             let written = stored.range(Pointer::to(base)..Pointer { base, offset: i64::MAX });
             let written = written.filter_map(|(at, &(value, moment))| match value {
                 Scalar::Float(it) => Some((at.offset, Content::Float(it.format(), Some(moment)))),
@@ -102,7 +128,8 @@ impl<'a> Estimator<'a> {
             });
             let given = if let Base::Input(id) = base { &input.objects[id].cells[..] } else { &[] };
             let given = given.iter().filter(|it| matches!(it.value, Datum::Object(_)));
-            let mut all = Vec::from_iter(written.chain(given.filter_map(|it| pointer(it.offset as i64))));
+            let mut all =
+                Vec::from_iter(written.chain(given.filter_map(|it| pointer(it.offset as i64))));
             all.sort_by_key(|it| it.0);
             all
         };
@@ -130,17 +157,26 @@ impl<'a> Estimator<'a> {
             None => None,
         };
         let mut found: Vec<(Estimate, Term, Option<Moment>, Wide)> = Vec::new();
-        for (slot, moment) in Vec::from_iter(self.returned.iter().map(|it| (it.clone(), None)).chain(self.stored(input, &run))) {
+        for (slot, moment) in Vec::from_iter(
+            self.returned.iter().map(|it| (it.clone(), None)).chain(self.stored(input, &run)),
+        ) {
             let read = |shadow: &mut Shadow<'_>, run: &Run| {
                 let term = shadow.term(slot.read(input, run)?.float()?)?;
                 Some((term, shadow.trace.exact(term))).filter(|it| it.1.is_finite())
             };
             let Some((term, mut exact)) = read(&mut self.shadows[0], &run) else { continue };
             if divergence.is_some() {
-                let Some(other) = exact_run.as_ref().and_then(|run| read(&mut self.shadows[1], run)) else { continue };
+                let Some(other) =
+                    exact_run.as_ref().and_then(|run| read(&mut self.shadows[1], run))
+                else {
+                    continue;
+                };
                 exact = other.1;
             }
-            let (error, ulp) = (Wide::from_float(self.shadows[0].trace.computed(term)) - exact, exact.ulp(slot.format));
+            let (error, ulp) = (
+                Wide::from_float(self.shadows[0].trace.computed(term)) - exact,
+                exact.ulp(slot.format),
+            );
             let (output, ulps) = (self.output(&slot), error.ratio(ulp).min(f64::MAX));
             let estimate = Estimate {
                 output,
@@ -176,10 +212,13 @@ impl<'a> Estimator<'a> {
             if estimate.ulps > 0.0 {
                 self.spent += u64::from(term.index) / 4;
                 let sensitivity = shadow.trace.sensitivity(&[term]).ratio(ulp);
-                estimate.sensitivity = if sensitivity.is_nan() { f64::INFINITY } else { sensitivity };
+                estimate.sensitivity =
+                    if sensitivity.is_nan() { f64::INFINITY } else { sensitivity };
             }
             estimate.blame = match &divergence {
-                Some(decision) if on_path < estimate.ulps / 2.0 => Some(shadow.trace.blame_on(decision, Loss::Decision)),
+                Some(decision) if on_path < estimate.ulps / 2.0 => {
+                    Some(shadow.trace.blame_on(decision, Loss::Decision))
+                }
                 _ => shadow.trace.blame(term),
             };
             if divergence.is_some() && is_excused {

@@ -6,12 +6,18 @@ use floatproof_program::interpreter::Scalar;
 use floatproof_program::{Datum, Input, Program, Type};
 
 /// An input with each finite float replaced, those in the structs that are passed as integers too.
-pub fn map_floats(program: &Program, input: &Input, mut replace: impl FnMut(Float) -> Float) -> Input {
+pub fn map_floats(
+    program: &Program,
+    input: &Input,
+    mut replace: impl FnMut(Float) -> Float,
+) -> Input {
     let mut replace = |value: Float| if value.is_finite() { replace(value) } else { value };
-    let mut input = input.map_data(|datum| match datum {
-        Datum::Float(value) => Datum::Float(replace(value)),
-        other => other,
-    });
+    let mut input = input.clone();
+    for datum in data_mut(&mut input) {
+        if let Datum::Float(value) = datum {
+            *value = replace(*value);
+        }
+    }
     for call in &mut input.calls {
         for (index, argument) in call.arguments.iter_mut().enumerate() {
             let Datum::Int { bits, width: 32.. } = argument else { continue };
@@ -24,4 +30,14 @@ pub fn map_floats(program: &Program, input: &Input, mut replace: impl FnMut(Floa
         }
     }
     input
+}
+
+fn data_mut(input: &mut Input) -> impl Iterator<Item = &mut Datum> {
+    let arguments = input.calls.iter_mut().flat_map(|call| &mut call.arguments);
+    let of_stubs = input.stub_calls.iter_mut().flat_map(|call| {
+        call.results.iter_mut().chain(call.writes.iter_mut().map(|(_, cell)| &mut cell.value))
+    });
+    let cells = input.objects.iter_mut().flat_map(|object| &mut object.cells);
+    let cells = cells.chain(input.globals.iter_mut().map(|(_, cell)| cell));
+    arguments.chain(of_stubs).chain(&mut input.nondets).chain(cells.map(|cell| &mut cell.value))
 }

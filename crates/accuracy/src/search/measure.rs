@@ -57,7 +57,9 @@ impl Measurer<'_> {
         let (exact, at_blame) = self.exact(input, slot, run.steps, watched)?;
         let (absolute, ulps) = exact.error_of(computed);
         let confirmed = match self.runner {
-            Some(runner) => (native_value(runner, input, slot)? == computed).then_some(Confirmation::Native)?,
+            Some(runner) => {
+                (native_value(runner, input, slot)? == computed).then_some(Confirmation::Native)?
+            }
             None => Confirmation::Interpreter,
         };
         Some(Measurement {
@@ -68,20 +70,41 @@ impl Measurer<'_> {
             absolute,
             ulps,
             sensitivity: estimate.sensitivity,
-            is_unstable: estimate.instability(ulps) >= 1.0 && !self.is_explained(input, slot, run.steps, &exact, ulps),
-            blame: estimate.blame.clone().map(|blame| Blame { exact: at_blame.map(|it| it.text()), ..blame }),
+            is_unstable: estimate.instability(ulps) >= 1.0
+                && !self.is_explained(input, slot, run.steps, &exact, ulps),
+            blame: estimate
+                .blame
+                .clone()
+                .map(|blame| Blame { exact: at_blame.map(|it| it.text()), ..blame }),
             positions: estimate.positions.clone(),
             confirmed,
         })
     }
 
-    fn exact(&self, input: &Input, slot: &Slot, steps: u64, watched: Option<u64>) -> Option<(ExactValue, Option<ExactValue>)> {
-        ExactValue::of(self.interpreter, input, Query { read: &|run| slot.read(input, run), steps, watched })
+    fn exact(
+        &self,
+        input: &Input,
+        slot: &Slot,
+        steps: u64,
+        watched: Option<u64>,
+    ) -> Option<(ExactValue, Option<ExactValue>)> {
+        ExactValue::of(
+            self.interpreter,
+            input,
+            Query { read: &|run| slot.read(input, run), steps, watched },
+        )
     }
 
     /// Whether moving the inputs a little moves the exact value by so many ulps. The estimate misses
     /// that where the first derivative is zero, and where code works on the bits of an input.
-    fn is_explained(&self, input: &Input, slot: &Slot, steps: u64, exact: &ExactValue, ulps: f64) -> bool {
+    fn is_explained(
+        &self,
+        input: &Input,
+        slot: &Slot,
+        steps: u64,
+        exact: &ExactValue,
+        ulps: f64,
+    ) -> bool {
         let (program, mut count) = (self.interpreter.program(), 0);
         map_floats(program, input, |value| {
             count += 1;
@@ -91,19 +114,27 @@ impl Measurer<'_> {
             let one_way = |sign: i128| {
                 let mut indices = 0..;
                 let moved = map_floats(program, input, |value| {
-                    let steps = sign * direction(indices.next().unwrap_or(0)) * i128::from(EXCUSED_ULPS);
-                    Some(Float::from_ordinal(value.format(), value.ordinal() + steps)).filter(|it| it.is_finite()).unwrap_or(value)
+                    let steps =
+                        sign * direction(indices.next().unwrap_or(0)) * i128::from(EXCUSED_ULPS);
+                    Some(Float::from_ordinal(value.format(), value.ordinal() + steps))
+                        .filter(|it| it.is_finite())
+                        .unwrap_or(value)
                 });
                 Some(exact.distance_to(&self.exact(&moved, slot, steps, None)?.0).1)
             };
             // A move one way may only have left the function's domain, so the lesser change counts.
             let mut changes = [1, -1].into_iter().filter_map(one_way);
-            changes.next().map_or(0.0, |first| if first < ulps / 16.0 { first } else { changes.fold(first, f64::min) })
+            changes.next().map_or(0.0, |first| {
+                if first < ulps / 16.0 { first } else { changes.fold(first, f64::min) }
+            })
         };
         if count <= MOVED_ALONE {
-            return (0..count).map(|moved| change(&|index| (index == moved).into())).sum::<f64>() >= ulps;
+            return (0..count).map(|moved| change(&|index| (index == moved).into())).sum::<f64>()
+                >= ulps;
         }
-        let scattered = |index: usize| if (index as u32 + 1).wrapping_mul(0x9e37_79b9) >> 31 == 0 { 1 } else { -1 };
+        let scattered = |index: usize| {
+            if (index as u32 + 1).wrapping_mul(0x9e37_79b9) >> 31 == 0 { 1 } else { -1 }
+        };
         change(&scattered) >= ulps || change(&|index| (index == 0).into()) >= ulps
     }
 }
@@ -112,11 +143,16 @@ impl Measurer<'_> {
 fn native_value(runner: &Runner, input: &Input, slot: &Slot) -> Option<Float> {
     let value = match slot.root {
         Root::Returned(index) => {
-            let run = runner.run(input).ok().filter(|it| it.ending == floatproof_native::Ending::Returned)?;
+            let run = runner
+                .run(input)
+                .ok()
+                .filter(|it| it.ending == floatproof_native::Ending::Returned)?;
             slot.part_of(Scalar::from((*run.results.last()?.get(index)?)?))
         }
         Root::Parameter(index) => {
-            let &Datum::Object(object) = input.calls.last()?.arguments.get(index)? else { return None };
+            let &Datum::Object(object) = input.calls.last()?.arguments.get(index)? else {
+                return None;
+            };
             let read = Read { object, offsets: &slot.offsets, ty: Type::Float(slot.format) };
             Scalar::from_bits(read.ty, runner.run_and_read(input, read).ok()??)
         }

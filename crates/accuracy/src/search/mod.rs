@@ -29,8 +29,8 @@ use floatproof_search::{Compiled, Interest, Mutation, Sample, Sampler, Searcher}
 
 use archive::{Aim, Archive, Class, Elite};
 pub use blame::{Blame, Loss, Repair};
-pub use estimate::Estimator;
 use estimate::Estimate;
+pub use estimate::Estimator;
 pub use measure::{Measurement, Measurer};
 pub use trace::Action;
 
@@ -61,6 +61,8 @@ pub struct Found {
     pub worst: Option<Measurement>,
     /// The greatest absolute error.
     pub largest: Option<Measurement>,
+    /// Whether any run had an exact value to compare with.
+    pub is_measured: bool,
     /// Where some run leaves it; see [`Measurement::positions`].
     pub positions: Vec<Position>,
 }
@@ -89,8 +91,10 @@ impl<'a> Search<'a> {
             searcher.search(&|_| Interest::Open, EXPLORATION / 4, &AtomicBool::new(false));
         }
         let (archive, corpus, peaks) = Default::default();
-        let mut search = Self { sampler: searcher.into_sampler(), estimator, archive, corpus, peaks, must_stop };
-        search.corpus = search.sampler.corpus().into_iter().filter_map(|it| search.offer(it, STEPS)).collect();
+        let mut search =
+            Self { sampler: searcher.into_sampler(), estimator, archive, corpus, peaks, must_stop };
+        search.corpus =
+            search.sampler.corpus().into_iter().filter_map(|it| search.offer(it, STEPS)).collect();
         search
     }
 
@@ -108,7 +112,9 @@ impl<'a> Search<'a> {
         let before = self.estimator.spent;
         let estimates = self.estimator.estimate(&sample.input, steps);
         let (class, sample) = (self.class(&sample.input), Rc::new(sample));
-        estimates.iter().for_each(|it| self.archive.offer(&sample, class, it, self.estimator.spent - before));
+        estimates
+            .iter()
+            .for_each(|it| self.archive.offer(&sample, class, it, self.estimator.spent - before));
         (!estimates.is_empty()).then_some(sample)
     }
 
@@ -138,46 +144,71 @@ impl<'a> Search<'a> {
         use Mutation::{Any, Cluster, Fresh, NudgeAll, NudgeOne};
         let sampler = &mut self.sampler;
         let mut elite = |is_wanted: &dyn Fn(Aim) -> bool| {
-            let wanted = || self.archive.elites.iter().filter(|((_, aim, _), it)| is_wanted(*aim) && it.score > 0.0);
+            let wanted = || {
+                self.archive
+                    .elites
+                    .iter()
+                    .filter(|((_, aim, _), it)| is_wanted(*aim) && it.score > 0.0)
+            };
             let count = wanted().count().max(1);
-            let [(key, a), (other, b)] = [wanted().nth(sampler.below(count))?, wanted().nth(sampler.below(count))?];
+            let [(key, a), (other, b)] =
+                [wanted().nth(sampler.below(count))?, wanted().nth(sampler.below(count))?];
             let (key, elite) = if a.cost <= 4 * b.cost { (key, a) } else { (other, b) };
             Some((elite.sample.clone(), !key.2.is_extreme && key.1 != Aim::Absolute))
         };
-        let (absolute, relative) = (elite(&|aim| aim == Aim::Absolute), elite(&|aim| aim != Aim::Absolute));
+        let (absolute, relative) =
+            (elite(&|aim| aim == Aim::Absolute), elite(&|aim| aim != Aim::Absolute));
         let is_ordinary = sampler.below(3) > 0;
-        let mut any_of = |samples: &[Rc<Sample>]| Some((samples.get(sampler.below(samples.len().max(1)))?.clone(), is_ordinary));
+        let mut any_of = |samples: &[Rc<Sample>]| {
+            Some((samples.get(sampler.below(samples.len().max(1)))?.clone(), is_ordinary))
+        };
         let (peak, seed) = (any_of(&self.peaks), any_of(&self.corpus));
         let (parent, mutations): (_, &[Mutation]) = match sampler.below(16) {
-            0..6 if absolute.is_some() => (absolute, &[NudgeOne, NudgeOne, NudgeOne, NudgeOne, NudgeAll, Any]),
+            0..6 if absolute.is_some() => {
+                (absolute, &[NudgeOne, NudgeOne, NudgeOne, NudgeOne, NudgeAll, Any])
+            }
             6 if peak.is_some() => (peak, &[NudgeAll]),
-            0..13 if relative.is_some() => (relative, &[Any, Any, Any, Any, NudgeOne, NudgeAll, Cluster]),
+            0..13 if relative.is_some() => {
+                (relative, &[Any, Any, Any, Any, NudgeOne, NudgeAll, Cluster])
+            }
             _ => (seed, &[Any, Any, Any, Cluster, Fresh, Fresh]),
         };
         let mutation = mutations[sampler.below(mutations.len())];
         let is_ordinary = parent.as_ref().map_or(is_ordinary, |it| it.1);
-        if let Some(mutant) = sampler.mutant(parent.as_ref().map(|it| &*it.0), mutation, is_ordinary) {
+        if let Some(mutant) =
+            sampler.mutant(parent.as_ref().map(|it| &*it.0), mutation, is_ordinary)
+        {
             self.offer(mutant, STEPS);
         }
     }
 
     /// Repeats the calls of some samples many times, for as long as their errors grow.
     fn lengthen(&mut self) {
-        let mut elites = Vec::from_iter(self.archive.elites.iter().filter(|(key, _)| matches!(key.1, Aim::Instability(_))));
-        elites.sort_by(|(a, first), (b, second)| a.2.cmp(&b.2).then(second.score.total_cmp(&first.score)));
+        let mut elites = Vec::from_iter(
+            self.archive.elites.iter().filter(|(key, _)| matches!(key.1, Aim::Instability(_))),
+        );
+        elites.sort_by(|(a, first), (b, second)| {
+            a.2.cmp(&b.2).then(second.score.total_cmp(&first.score))
+        });
         let samples = elites.into_iter().take(6).map(|(_, it)| it.sample.clone());
         let samples = Vec::from_iter(samples.chain(self.corpus.iter().rev().take(6).cloned()));
-        let calls = |sample: &Rc<Sample>| (0..self.sampler.calls_in(sample)).map(|call| (sample.clone(), call)).collect::<Vec<_>>();
+        let calls = |sample: &Rc<Sample>| {
+            (0..self.sampler.calls_in(sample))
+                .map(|call| (sample.clone(), call))
+                .collect::<Vec<_>>()
+        };
         let mut candidates = Vec::from_iter(samples.iter().flat_map(calls));
         for (times, most) in REPETITIONS.into_iter().zip([4, 1, 0]) {
             let mut growing = Vec::new();
             for (sample, call) in candidates.into_iter().take_while(|_| !(self.must_stop)()) {
                 let Some(long) = self.sampler.repeated(&sample, call, times) else { continue };
                 let (before, class) = (self.estimator.spent, self.class(&long.input));
-                let (estimates, long) = (self.estimator.estimate(&long.input, STEPS_OF_A_SEQUENCE), Rc::new(long));
+                let (estimates, long) =
+                    (self.estimator.estimate(&long.input, STEPS_OF_A_SEQUENCE), Rc::new(long));
                 // Its length is what it is for, so it does not count against it.
                 estimates.iter().for_each(|it| self.archive.offer(&long, class, it, 1));
-                let instability = estimates.iter().map(|it| it.instability(it.ulps)).fold(0.0, f64::max);
+                let instability =
+                    estimates.iter().map(|it| it.instability(it.ulps)).fold(0.0, f64::max);
                 let is_promising = instability * f64::from(REPETITIONS[2]) >= f64::from(times);
                 if is_promising && self.estimator.spent - before < STEPS_OF_A_SEQUENCE / 4 {
                     growing.push((class, instability, (sample, call)));
@@ -199,27 +230,59 @@ impl<'a> Search<'a> {
         for (output, name) in self.estimator.outputs.clone().into_iter().enumerate() {
             let own = self.archive.elites.iter().filter(|(key, _)| key.0 == output);
             let mut own = Vec::from_iter(own.map(|(key, elite)| (key.2, elite.clone())));
-            let positions = own.iter().max_by(|a, b| a.1.estimate.ulps.total_cmp(&b.1.estimate.ulps)).map(|it| it.1.estimate.positions.clone());
+            let positions = own
+                .iter()
+                .max_by(|a, b| a.1.estimate.ulps.total_cmp(&b.1.estimate.ulps))
+                .map(|it| it.1.estimate.positions.clone());
             own.retain(|(_, it)| it.estimate.ulps > 0.0);
-            let (largest, most_ulps) = (greatest(measurer, &own, |it| it.absolute, |it| it.absolute), greatest(measurer, &own, |it| it.ulps, |it| it.ulps));
+            let seems_exact = own.is_empty();
+            let (largest, most_ulps) = (
+                greatest(measurer, &own, |it| it.absolute, |it| it.absolute),
+                greatest(measurer, &own, |it| it.ulps, |it| it.ulps),
+            );
 
             own.retain(|(_, it)| it.estimate.is_unstable());
-            let rank = |(class, it): &(Class, Elite)| (it.estimate.blame.as_ref().and_then(|it| it.frame).is_some_and(is_suppressed), *class);
-            own.sort_by(|a, b| rank(a).cmp(&rank(b)).then(b.1.estimate.ulps.total_cmp(&a.1.estimate.ulps)));
-            let unstable = own.iter().take(MOST_ATTEMPTS).find_map(|(_, it)| self.unstable(measurer, it));
+            let rank = |(class, it): &(Class, Elite)| {
+                (
+                    it.estimate.blame.as_ref().and_then(|it| it.frame).is_some_and(is_suppressed),
+                    *class,
+                )
+            };
+            own.sort_by(|a, b| {
+                rank(a).cmp(&rank(b)).then(b.1.estimate.ulps.total_cmp(&a.1.estimate.ulps))
+            });
+            let unstable =
+                own.iter().take(MOST_ATTEMPTS).find_map(|(_, it)| self.unstable(measurer, it));
             // A witness against a limit is not given up for a plainer one.
             let exceeds = |it: &Measurement| limits.ulps.is_some_and(|limit| it.ulps > limit);
-            let unstable = unstable.filter(|it| exceeds(it) || !most_ulps.as_ref().is_some_and(exceeds));
+            let unstable =
+                unstable.filter(|it| exceeds(it) || !most_ulps.as_ref().is_some_and(exceeds));
             let worst = unstable.or(most_ulps);
-            let largest = [largest, worst.clone()].into_iter().flatten().max_by(|a, b| a.absolute.total_cmp(&b.absolute));
-            all.insert(name, Found { worst, largest, positions: positions.unwrap_or_default() });
+            let largest = [largest, worst.clone()]
+                .into_iter()
+                .flatten()
+                .max_by(|a, b| a.absolute.total_cmp(&b.absolute));
+            all.insert(
+                name,
+                Found {
+                    is_measured: seems_exact || worst.is_some(),
+                    worst,
+                    largest,
+                    positions: positions.unwrap_or_default(),
+                },
+            );
         }
         all
     }
 
     /// The measurement of an elite, made simpler, if it is unstable.
-    fn unstable(&mut self, measurer: &Measurer<'_>, Elite { sample, estimate, .. }: &Elite) -> Option<Measurement> {
-        let measure = |input, estimate| measurer.measure(input, estimate).filter(|it| it.is_unstable);
+    fn unstable(
+        &mut self,
+        measurer: &Measurer<'_>,
+        Elite { sample, estimate, .. }: &Elite,
+    ) -> Option<Measurement> {
+        let measure =
+            |input, estimate| measurer.measure(input, estimate).filter(|it| it.is_unstable);
         let first = measure(&sample.input, estimate)?;
         let (class, end) = (self.class(&sample.input), self.estimator.spent + SIMPLIFYING);
         let least = estimate.ulps.min(all_digits(estimate.slot.format)) / 4.0;
@@ -230,7 +293,11 @@ impl<'a> Search<'a> {
                 return false;
             }
             let is_alike = |it: &Estimate| {
-                it.output == estimate.output && it.is_unstable() && it.ulps >= least && blamed(it) == blamed(estimate) && it.is_swamped <= estimate.is_swamped
+                it.output == estimate.output
+                    && it.is_unstable()
+                    && it.ulps >= least
+                    && blamed(it) == blamed(estimate)
+                    && it.is_swamped <= estimate.is_swamped
             };
             let found = estimator.estimate(input, STEPS_OF_A_SEQUENCE).into_iter().find(is_alike);
             found.map(|it| simplest = Some(it)).is_some()
@@ -240,15 +307,24 @@ impl<'a> Search<'a> {
     }
 }
 
-/// An estimate of the ulps of error in an output, for each of some inputs of an entry. It is `None`
+/// An estimate of the ulps of error in an output, for each of some calls of one entry. It is `None`
 /// where the run raises an exception, or does not give that output.
-pub fn estimated_ulps(interpreter: &Interpreter<'_>, entry: FunctionId, output: &str, inputs: impl Iterator<Item = Input>) -> Vec<Option<f64>> {
-    let mut estimator = Estimator::new(interpreter, entry, &|_| true);
-    let ulps = |input: Input| {
-        let estimates = estimator.estimate(&input, STEPS / 10);
-        estimates.iter().filter(|it| estimator.outputs[it.output] == output).map(|it| it.ulps).reduce(f64::max)
+pub fn estimated_ulps(
+    interpreter: &Interpreter<'_>,
+    output: &str,
+    inputs: &[Input],
+) -> Vec<Option<f64>> {
+    let Some(call) = inputs.first().and_then(|it| it.calls.last()) else { return Vec::new() };
+    let mut estimator = Estimator::new(interpreter, call.function);
+    let ulps = |input| {
+        let estimates = estimator.estimate(input, STEPS / 10);
+        estimates
+            .iter()
+            .filter(|it| estimator.outputs[it.output] == output)
+            .map(|it| it.ulps)
+            .reduce(f64::max)
     };
-    inputs.map(ulps).collect()
+    inputs.iter().map(ulps).collect()
 }
 
 /// The measurement that is greatest by some size. Estimates are tried for as long as one could be.
@@ -260,11 +336,21 @@ fn greatest(
 ) -> Option<Measurement> {
     let mut order = Vec::from_iter(elites);
     // An exact value that seems to be zero may be anything small, so only one such is tried.
-    order.sort_by(|a, b| a.0.is_forged.cmp(&b.0.is_forged).then(estimated(&b.1.estimate).total_cmp(&estimated(&a.1.estimate))));
-    order.dedup_by(|a, b| Rc::ptr_eq(&a.1.sample, &b.1.sample) && a.1.estimate.slot == b.1.estimate.slot || a.0.is_swamped && b.0.is_swamped);
+    order.sort_by(|a, b| {
+        a.0.is_forged
+            .cmp(&b.0.is_forged)
+            .then(estimated(&b.1.estimate).total_cmp(&estimated(&a.1.estimate)))
+    });
+    order.dedup_by(|a, b| {
+        Rc::ptr_eq(&a.1.sample, &b.1.sample) && a.1.estimate.slot == b.1.estimate.slot
+            || a.0.is_swamped && b.0.is_swamped
+    });
     let mut best: Option<Measurement> = None;
     for (class, elite) in order.into_iter().take(MOST_ATTEMPTS) {
-        if best.as_ref().is_some_and(|it| class.is_forged || measured(it) >= 0.99 * estimated(&elite.estimate)) {
+        if best
+            .as_ref()
+            .is_some_and(|it| class.is_forged || measured(it) >= 0.99 * estimated(&elite.estimate))
+        {
             break;
         }
         let found = measurer.measure(&elite.sample.input, &elite.estimate);

@@ -34,7 +34,7 @@ pub struct Term {
 /// Where and when a run did something.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Moment {
-    /// The innermost call that is in the user's own code.
+    /// The innermost call that has a position.
     pub frame: Option<StackFrame>,
     /// Where the entry was.
     pub in_entry: Option<Position>,
@@ -88,7 +88,8 @@ impl Trace {
         self.adjoints.clear();
         self.adjoints.resize(last + 1, Wide::ZERO);
         for term in terms {
-            self.adjoints[term.index as usize] = self.adjoints[term.index as usize] + term.signed(Wide::ONE);
+            self.adjoints[term.index as usize] =
+                self.adjoints[term.index as usize] + term.signed(Wide::ONE);
         }
         let mut sum = Wide::ZERO;
         for (index, record) in self.records[..=last].iter().enumerate().rev() {

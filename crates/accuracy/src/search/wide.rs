@@ -41,10 +41,16 @@ impl Wide {
         let (part, exponent) = (high - first, exponent_of(high));
         let low = (first - (high - part)) + (second - part);
         match scale {
-            _ if exponent.abs() <= MOST_BINADES && scale.abs() < MOST_SCALE => Wide { high, low, scale },
+            _ if exponent.abs() <= MOST_BINADES && scale.abs() < MOST_SCALE => {
+                Wide { high, low, scale }
+            }
             MOST_SCALE.. => Wide { high: high * f64::INFINITY, ..Wide::ZERO },
             _ if scale <= -MOST_SCALE => Wide::ZERO,
-            _ => Wide { high: scaled(high, -exponent), low: scaled(low, -exponent), scale: scale + exponent },
+            _ => Wide {
+                high: scaled(high, -exponent),
+                low: scaled(low, -exponent),
+                scale: scale + exponent,
+            },
         }
     }
 
@@ -65,7 +71,11 @@ impl Wide {
     /// About the nearest float.
     pub fn to_float(self, format: Format) -> Float {
         let wide = |part| Float::from_f64(part).convert(Format::BINARY128, NEAREST).0;
-        let sum = if self.low == 0.0 { wide(self.high) } else { wide(self.high).add(wide(self.low), NEAREST).0 };
+        let sum = if self.low == 0.0 {
+            wide(self.high)
+        } else {
+            wide(self.high).add(wide(self.low), NEAREST).0
+        };
         sum.scale(self.scale.into(), NEAREST).0.convert(format, NEAREST).0
     }
 
@@ -100,19 +110,29 @@ impl Wide {
 
     /// Its magnitude over another's. It is zero if it is zero.
     pub fn ratio(self, other: Wide) -> f64 {
-        if self.is_zero() { 0.0 } else { scaled((self.high / other.high).abs(), self.scale - other.scale) }
+        if self.is_zero() {
+            0.0
+        } else {
+            scaled((self.high / other.high).abs(), self.scale - other.scale)
+        }
     }
 
     /// The distance between the floats of a format at this number.
     pub fn ulp(self, format: Format) -> Wide {
-        Wide::ONE.times_two_to(self.exponent().max(format.min_exponent()) - format.fraction_bits() as i32)
+        Wide::ONE.times_two_to(
+            self.exponent().max(format.min_exponent()) - format.fraction_bits() as i32,
+        )
     }
 
     fn sqrt(self) -> Wide {
         let (odd, half) = (f64::from(1 + (self.scale & 1)), self.scale >> 1);
         let (high, low) = (self.high * odd, self.low * odd);
         let root = high.sqrt();
-        if root == 0.0 { self } else { Wide::new(root, (root.mul_add(-root, high) + low) / (2.0 * root), half) }
+        if root == 0.0 {
+            self
+        } else {
+            Wide::new(root, (root.mul_add(-root, high) + low) / (2.0 * root), half)
+        }
     }
 
     /// The format in which the host computes a function most precisely.
@@ -132,7 +152,11 @@ impl Add for Wide {
             if a.exponent() < b.exponent() {
                 (a, b) = (b, a);
             }
-            b = Wide { high: scaled(b.high, b.scale - a.scale), low: scaled(b.low, b.scale - a.scale), ..a };
+            b = Wide {
+                high: scaled(b.high, b.scale - a.scale),
+                low: scaled(b.low, b.scale - a.scale),
+                ..a
+            };
         }
         let high = a.high + b.high;
         let part = high - a.high;
@@ -161,7 +185,8 @@ impl Mul for Wide {
 
     fn mul(self, other: Wide) -> Wide {
         let high = self.high * other.high;
-        let low = self.high.mul_add(other.high, -high) + (self.high * other.low + self.low * other.high);
+        let low =
+            self.high.mul_add(other.high, -high) + (self.high * other.low + self.low * other.high);
         Wide::new(high, low, self.scale + other.scale)
     }
 }
@@ -195,17 +220,21 @@ impl Calculus for Wide {
 
     /// As precise as the host is. What is nearly 1 is computed by its distance from there.
     fn apply(self, function: F, second: Wide) -> Wide {
-        let of_half = |function| self.times_two_to(-1).apply(function, second).squared().times_two_to(1);
+        let of_half =
+            |function| self.times_two_to(-1).apply(function, second).squared().times_two_to(1);
         let (format, is_small) = (Wide::host_format(function), self.exponent() < -2);
         match function {
             F::Sqrt => self.sqrt(),
             F::Exp if is_small => Wide::ONE + self.apply(F::Expm1, second),
             F::Cos if is_small => Wide::ONE - of_half(F::Sin),
             F::Cosh if is_small => Wide::ONE + of_half(F::Sinh),
-            _ if format == Format::BINARY64 => Wide::of(on_host(function, self.to_f64(), second.to_f64())),
+            _ if format == Format::BINARY64 => {
+                Wide::of(on_host(function, self.to_f64(), second.to_f64()))
+            }
             _ => {
                 let operands = [self, second].into_iter().take(function.signature().operands.len());
-                let operands: SmallVec<[_; 2]> = operands.map(|it| MathValue::Float(it.to_float(format))).collect();
+                let operands: SmallVec<[_; 2]> =
+                    operands.map(|it| MathValue::Float(it.to_float(format))).collect();
                 function.approximate(format, &operands).map_or(Wide::of(f64::NAN), Wide::from_float)
             }
         }

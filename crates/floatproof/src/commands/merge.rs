@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use floatproof_report::{Report, merge};
+use floatproof_report::{Report, Saved, merge, merge_accuracy};
 
+use super::errors;
 use super::status::Status;
 use super::verdicts::Presentation;
 
@@ -22,6 +23,12 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> anyhow::Result<Status> {
+    if let Ok(Saved::Accuracy(_)) = Saved::read(&arguments.reports[0]) {
+        let baseline = errors::prepare(&arguments.presentation)?;
+        let read = |path: &PathBuf| Ok((path.display().to_string(), errors::read(path)?));
+        let shards = arguments.reports.iter().map(read).collect::<anyhow::Result<_>>()?;
+        return errors::present(&arguments.presentation, merge_accuracy(shards)?, &[], baseline);
+    }
     let baseline = arguments.presentation.prepare()?;
     let read = |path: &PathBuf| Ok((path.display().to_string(), Report::read(path)?));
     let shards = arguments.reports.iter().map(read).collect::<anyhow::Result<_>>()?;

@@ -1,10 +1,12 @@
 //! The command line: one file for each subcommand, with its `Arguments` and its `run`. The
-//! modules `files`, `kinds`, `objectives`, `output`, `status`, `terminal` and `verdicts` serve
+//! modules `errors`, `files`, `kinds`, `objectives`, `output`, `status`, `terminal` and `verdicts` serve
 //! several of them.
 
+mod accuracy;
 mod check;
 mod completions;
 mod cover;
+mod errors;
 mod explain;
 mod files;
 mod init;
@@ -45,6 +47,8 @@ pub struct Cli {
 enum Command {
     /// Find inputs that raise floating-point exceptions, or prove that there are none
     Check(Box<check::Arguments>),
+    /// Find inputs with large rounding errors, and prove bounds on those errors
+    Accuracy(Box<accuracy::Arguments>),
     /// Generate tests for statements, branches, MC/DC or paths, and prove the rest infeasible
     Cover(Box<cover::Arguments>),
     /// Show the ranges at one line, its verdicts, and inputs for which it is safe
@@ -87,6 +91,9 @@ impl Cli {
         let result = match self.command {
             Command::Check(arguments) => {
                 Budget::run_command(&arguments.effort, |budget| check::run(&arguments, budget))
+            }
+            Command::Accuracy(arguments) => {
+                Budget::run_command(&arguments.effort, |budget| accuracy::run(&arguments, budget))
             }
             Command::Cover(arguments) => {
                 Budget::run_command(&arguments.effort, |budget| cover::run(&arguments, budget))

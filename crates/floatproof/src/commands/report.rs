@@ -6,6 +6,7 @@ use anyhow::ensure;
 use clap::Args;
 use floatproof_report::{Saved, lcov};
 
+use super::errors;
 use super::files::{ensure_distinct, ensure_writable, write_file};
 use super::objectives;
 use super::status::Status;
@@ -32,7 +33,7 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { saved, presentation, lcov }: Arguments) -> anyhow::Result<Status> {
-    let baseline = presentation.prepare()?;
+    presentation.output.prepare()?;
     lcov.as_deref().map_or(Ok(()), ensure_writable)?;
     let files = [Some(saved.as_path()), presentation.output.file(), lcov.as_deref()];
     ensure_distinct(files.into_iter().flatten())?;
@@ -40,7 +41,14 @@ pub fn run(Arguments { saved, presentation, lcov }: Arguments) -> anyhow::Result
     match Saved::read(&saved)? {
         Saved::Check(report) => {
             ensure!(lcov.is_none(), "--lcov needs a report of `cover`, but {name} is of `check`");
-            presentation.present(report, &[], baseline)
+            presentation.present(report, &[], presentation.prepare()?)
+        }
+        Saved::Accuracy(report) => {
+            ensure!(
+                lcov.is_none(),
+                "--lcov needs a report of `cover`, but {name} is of `accuracy`"
+            );
+            errors::present(&presentation, report, &[], errors::prepare(&presentation)?)
         }
         Saved::Cover(report) => {
             ensure!(

@@ -2,6 +2,8 @@
 
 use std::process::ExitCode;
 
+use floatproof_report::Conclusion;
+
 /// The exit status.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
@@ -13,6 +15,16 @@ pub enum Status {
     BadInput = 2,
     /// Nothing was found, but something was not analysed or not decided.
     Incomplete = 3,
+}
+
+impl From<Conclusion> for Status {
+    fn from(conclusion: Conclusion) -> Self {
+        match conclusion {
+            Conclusion::Clean => Status::Success,
+            Conclusion::Findings => Status::Findings,
+            Conclusion::Incomplete => Status::Incomplete,
+        }
+    }
 }
 
 impl From<Status> for ExitCode {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use floatproof_report::text::Detail;
-use floatproof_report::{Conclusion, Picture, Policy, Report, Sources, html, sarif, text};
+use floatproof_report::{Picture, Policy, Report, Sources, html, sarif, text};
 
 use super::output::{Format, Output};
 use super::status::Status;
@@ -29,7 +29,7 @@ pub struct Presentation {
     require_proof: bool,
     /// Fail only on what is worse than in this earlier report
     #[arg(long, value_name = "REPORT.json", help_heading = "Passing and failing")]
-    baseline: Option<PathBuf>,
+    pub baseline: Option<PathBuf>,
 }
 
 #[derive(ValueEnum, Clone, Copy, PartialEq, Eq)]
@@ -78,14 +78,14 @@ impl Presentation {
         if self.output.file().is_some() {
             tell_styled(&text::render_summary(&report));
         }
+        Ok(report.conclusion(self.policy()).into())
+    }
+
+    pub fn policy(&self) -> Policy {
         let mut policy = Policy::default();
         policy.ordinary_only = self.fail_on == FailOn::Ordinary;
         policy.likely_only = self.fail_on == FailOn::Likely;
         policy.require_proof = self.require_proof;
-        Ok(match report.conclusion(policy) {
-            Conclusion::Clean => Status::Success,
-            Conclusion::Findings => Status::Findings,
-            Conclusion::Incomplete => Status::Incomplete,
-        })
+        policy
     }
 }

@@ -2,15 +2,14 @@
 
 use std::collections::HashMap;
 
-use floatproof_program::Kinds;
 use floatproof_report::SourceFile;
 
-use crate::kinds::parse_kinds;
+use crate::kinds::Faults;
 
 const MARKER: &str = "floatproof-ignore";
 
 /// The kinds and reasons by line.
-pub(super) type Comments = HashMap<u32, Vec<(Kinds, String)>>;
+pub(super) type Comments = HashMap<u32, Vec<(Faults, String)>>;
 
 /// The comments by the line that they apply to: their own if it has code, else the next that has.
 /// An error comes with its line.
@@ -43,7 +42,7 @@ fn ends_in_string(start: &str) -> bool {
 }
 
 /// Reads what follows the marker: `(KINDS): REASON` or `: REASON`.
-fn read_comment(text: &str) -> Result<(Kinds, String), String> {
+fn read_comment(text: &str) -> Result<(Faults, String), String> {
     let usage = || format!("write a suppression as `{MARKER}(overflow): the reason`");
     let text = text.split("*/").next().unwrap_or_default();
     let (list, reason) = text.split_once(':').ok_or_else(usage)?;
@@ -51,14 +50,13 @@ fn read_comment(text: &str) -> Result<(Kinds, String), String> {
         "" => "all",
         list => list.strip_prefix('(').and_then(|it| it.strip_suffix(')')).ok_or_else(usage)?,
     };
-    let add = |all, name| Ok::<_, String>(all | parse_kinds(name)?);
-    let kinds = names.split(',').try_fold(Kinds::NONE, add)?;
+    let kinds = Faults::parse(names.split(','))?;
     if reason.trim().is_empty() { Err(usage()) } else { Ok((kinds, reason.trim().into())) }
 }
 
 #[cfg(test)]
 mod tests {
-    use floatproof_program::Kind;
+    use floatproof_program::{Kind, Kinds};
     use floatproof_report::Sources;
 
     use super::*;
@@ -80,8 +78,14 @@ mod tests {
              puts(\"a \\\" // floatproof-ignore: text\");\n",
         );
         let expected = [
-            (1, vec![(Kind::Overflow.into(), "clamped below".into())]),
-            (4, vec![(Kinds::ALL, "all of it".into())]),
+            (
+                1,
+                vec![(
+                    Faults { kinds: Kind::Overflow.into(), unstable: false },
+                    "clamped below".into(),
+                )],
+            ),
+            (4, vec![(Faults { kinds: Kinds::ALL, unstable: true }, "all of it".into())]),
         ];
         assert_eq!(found, Ok(expected.into()));
     }

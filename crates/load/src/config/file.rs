@@ -12,7 +12,7 @@ use floatproof_report::{ConditionClass, read_text};
 use serde::{Deserialize, Deserializer};
 use toml::{Spanned, Value};
 
-use crate::kinds::parse_kinds;
+use crate::kinds::{Faults, parse_kinds};
 use crate::options::{Code, Rounding};
 use crate::places::name_from_here;
 
@@ -83,7 +83,7 @@ pub(super) struct Suppression {
     pub file: Option<String>,
     pub function: Option<String>,
     pub line: Option<u32>,
-    pub kinds: Option<KindNames>,
+    pub kinds: Option<Faults>,
     pub reason: String,
 }
 
@@ -96,6 +96,13 @@ impl<'de> Deserialize<'de> for KindNames {
         let names = Vec::<String>::deserialize(input)?;
         let add = |all, name: &String| Ok::<_, String>(all | parse_kinds(name)?);
         names.iter().try_fold(Kinds::NONE, add).map(Self).map_err(serde::de::Error::custom)
+    }
+}
+
+impl<'de> Deserialize<'de> for Faults {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        let names = Vec::<String>::deserialize(input)?;
+        Faults::parse(names.iter().map(String::as_str)).map_err(serde::de::Error::custom)
     }
 }
 

@@ -4,6 +4,7 @@ mod accept;
 mod assumptions;
 mod comments;
 mod file;
+mod losses;
 mod names;
 mod suppress;
 
@@ -11,6 +12,7 @@ pub(crate) use accept::UserAcceptance;
 pub use assumptions::UserAssumption;
 pub(crate) use file::VERSION;
 pub use file::{CONFIG_FILE, Config};
+pub use losses::AcceptedLosses;
 pub(crate) use names::Unmatched;
 pub use suppress::Suppressions;
 pub(crate) use suppress::suppressions;

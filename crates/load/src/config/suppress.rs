@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use anyhow::anyhow;
 use floatproof_environment::most_similar;
-use floatproof_program::{Check, Kind, Program, Site};
+use floatproof_program::{Check, Kind, Position, Program, Site};
 use floatproof_report::Sources;
 use toml::Spanned;
 
@@ -38,8 +38,8 @@ pub(crate) fn suppressions(
                 slot.insert(read.map_err(|(line, message)| anyhow!("{name}:{line}: {message}"))?)
             }
         };
-        for (kinds, reason) in by_line.get(&site.position.line).into_iter().flatten() {
-            let kinds = (*kinds & site.kinds).iter();
+        for (faults, reason) in by_line.get(&site.position.line).into_iter().flatten() {
+            let kinds = (faults.kinds & site.kinds).iter();
             found.extend(kinds.map(|kind| (Check { site: id, kind }, reason.clone())));
         }
     }
@@ -94,7 +94,10 @@ fn note_unused(
         let reason = format!("no function is called `{text}`");
         return unmatched.note(rule.span(), &reason, most_similar(text, functions()));
     }
-    unmatched.warn(rule.span(), "this suppression matches no check; correct or remove it");
+    // What is for `accuracy` alone matches no check.
+    if rule.get_ref().kinds.is_none_or(|it| !it.unstable || !it.kinds.is_empty()) {
+        unmatched.warn(rule.span(), "this suppression matches no check; correct or remove it");
+    }
     Ok(())
 }
 
@@ -111,6 +114,19 @@ impl Suppression {
 
     /// Tells whether a kind at a site meets all but the `id`.
     fn test(&self, program: &Program, config: &Config) -> impl Fn(&Site, Kind) -> bool {
+        let is_there = self.place_test(program, config);
+        move |site, kind| {
+            self.kinds.is_none_or(|it| it.kinds.contains(kind))
+                && is_there(site.position, &site.function)
+        }
+    }
+
+    /// Tells whether a position in a function meets the `file`, the `line` and the `function`.
+    pub(super) fn place_test(
+        &self,
+        program: &Program,
+        config: &Config,
+    ) -> impl Fn(Position, &str) -> bool {
         let in_file = self.file.as_ref().map(|text| {
             let text = text.trim_start_matches("./");
             let pattern = NamePattern::new(text);
@@ -120,11 +136,10 @@ impl Suppression {
             })
         });
         let function = self.function.as_deref().map(NamePattern::new);
-        move |site, kind| {
-            self.kinds.is_none_or(|kinds| kinds.0.contains(kind))
-                && self.line.is_none_or(|line| line == site.position.line)
-                && in_file.as_ref().is_none_or(|in_file| in_file[site.position.file])
-                && function.as_ref().is_none_or(|pattern| pattern.matches(&site.function))
+        move |position, name| {
+            self.line.is_none_or(|line| line == position.line)
+                && in_file.as_ref().is_none_or(|in_file| in_file[position.file])
+                && function.as_ref().is_none_or(|pattern| pattern.matches(name))
         }
     }
 }

@@ -8,6 +8,9 @@ use crate::{Axis, Kind, Picture, Sample, listed};
 
 /// Labels on each axis. An odd number puts one on zero.
 const TICKS: usize = 7;
+/// The colours of errors, each for three more digits.
+const ERRORS: [&str; 7] =
+    ["#8fd0a2", "#f3dc6b", "#f0a030", "#e5672f", "#d1342f", "#9c1d4e", "#5e1763"];
 
 pub(super) struct Figure<'a> {
     pub function: &'a str,
@@ -46,8 +49,12 @@ impl<'a> Figure<'a> {
         for &sample in picture.rows.iter().flatten() {
             *areas.entry(sample).or_default() += 1;
         }
+        areas.remove(&Sample::Blank);
         let mut samples = Vec::from_iter(areas);
-        samples.sort_by_key(|&(sample, area)| (matches!(sample, Sample::Raised(_)), Reverse(area)));
+        samples.sort_by_key(|&(sample, area)| match sample {
+            Sample::Error(digits) => (1, digits, Reverse(0)),
+            _ => (u8::from(matches!(sample, Sample::Raised(_))), 0, Reverse(area)),
+        });
         Self {
             function: &picture.function,
             columns: picture.across.values.len(),
@@ -114,7 +121,9 @@ fn name(sample: Sample) -> String {
     match sample {
         Sample::Raised(kind) => kind.to_string(),
         Sample::Clean => "no exception".into(),
-        Sample::NoResult => "no result".into(),
+        Sample::NoResult | Sample::Blank => "no result".into(),
+        Sample::Error(0) => "under 10 ulps".into(),
+        Sample::Error(digits) => format!("from 1e{digits} ulps"),
     }
 }
 
@@ -129,6 +138,7 @@ fn colour(sample: Sample) -> &'static str {
         Sample::Raised(Kind::Underflow) => "#3b82d6",
         Sample::Raised(Kind::Subnormal) => "#8fc3f0",
         Sample::Clean => "#cfe9d6",
-        Sample::NoResult => "#b8bec6",
+        Sample::NoResult | Sample::Blank => "#b8bec6",
+        Sample::Error(digits) => ERRORS[usize::from(digits).div_ceil(3).min(ERRORS.len() - 1)],
     }
 }

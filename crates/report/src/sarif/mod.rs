@@ -1,10 +1,12 @@
 //! SARIF 2.1.0, which code-review tools read.
 
+mod accuracy;
 mod check;
 mod coverage;
 
 use serde_json::{Value, json};
 
+pub use accuracy::render_accuracy;
 pub use check::render;
 pub use coverage::render_coverage;
 

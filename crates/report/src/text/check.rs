@@ -81,7 +81,7 @@ fn render_cause(
 }
 
 /// A long input with each call, and what surrounds the calls, on a line of its own.
-fn folded(input: &str) -> String {
+pub(super) fn folded(input: &str) -> String {
     const LONGEST: usize = 88;
     if input.len() <= LONGEST {
         return input.into();

@@ -1,5 +1,6 @@
 //! The reports for a terminal. The text holds ANSI styles, which the caller strips if need be.
 
+mod accuracy;
 mod check;
 mod conditions;
 mod coverage;
@@ -9,6 +10,7 @@ use std::fmt::Write;
 use annotate_snippets::renderer::{AnsiColor, Style};
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
+pub use accuracy::*;
 pub use check::*;
 pub use coverage::*;
 

@@ -6,8 +6,8 @@ use floatproof_environment::InputScalar;
 use floatproof_float::{BinaryOp, MathFunction};
 use floatproof_program::interpreter::{Base, Pointer, Scalar};
 use floatproof_program::{
-    Block, BlockId, Body, Callee, Constant, Edge, FloatRelations, FunctionId, Havoc, Id, Instruction,
-    NondetReason, Op, Signedness, Terminator, Type, ValueId,
+    Block, BlockId, Body, Callee, Constant, Edge, FloatRelations, FunctionId, Havoc, Id,
+    Instruction, NondetReason, Op, Signedness, Terminator, Type, ValueId,
 };
 
 use super::machine::Machine;
@@ -21,18 +21,25 @@ const MOST_DEPTH: usize = 200;
 fn fusion_at<'b>(body: &'b Body, mut block: &'b Block) -> Option<(BlockId, bool)> {
     let (mut sites, mut is_other_build) = (Vec::new(), false);
     loop {
-        let (last, Terminator::Branch { condition, then, otherwise }) = (block.instructions.last()?, &block.terminator) else {
+        let (last, Terminator::Branch { condition, then, otherwise }) =
+            (block.instructions.last()?, &block.terminator)
+        else {
             return None;
         };
-        let Op::Nondet(reason @ (NondetReason::Fusion | NondetReason::OtherBuild)) = &last.op else { return None };
+        let Op::Nondet(reason @ (NondetReason::Fusion | NondetReason::OtherBuild)) = &last.op
+        else {
+            return None;
+        };
         let fused = body.blocks[then.target].instructions.last()?;
-        (last.results[0] == *condition && matches!(fused.op, Op::Math(MathFunction::Fma, _))).then_some(())?;
+        (last.results[0] == *condition && matches!(fused.op, Op::Math(MathFunction::Fma, _)))
+            .then_some(())?;
         sites.push(fused.site);
         is_other_build |= *reason == NondetReason::OtherBuild;
         block = &body.blocks[otherwise.target];
         let [only] = &block.instructions[..] else { return None };
         if let Op::Float(BinaryOp::Add | BinaryOp::Sub, ..) = only.op {
-            let is_plain_sum = block.parameters.is_empty() && sites.iter().all(|&it| it == only.site);
+            let is_plain_sum =
+                block.parameters.is_empty() && sites.iter().all(|&it| it == only.site);
             return is_plain_sum.then_some((otherwise.target, is_other_build));
         }
     }
@@ -90,10 +97,19 @@ impl<'a> Machine<'a> {
         }
         let (body, first_local) = (&self.program.functions[function].body, self.state.created);
         self.state.created += body.slots.len() as u64;
-        (first_local..self.state.created).for_each(|number| self.create(Base::Local(number), Rest::Undefined));
+        (first_local..self.state.created)
+            .for_each(|number| self.create(Base::Local(number), Rest::Undefined));
         self.steps += body.values.len() as u64 / 16;
         let (block, values) = (Body::ENTRY, vec![Value::Undefined; body.values.len()]);
-        self.state.frames.push(Frame { function, block, next: 0, values, first_local, fusing: None, is_summarised: false });
+        self.state.frames.push(Frame {
+            function,
+            block,
+            next: 0,
+            values,
+            first_local,
+            fusing: None,
+            is_summarised: false,
+        });
         self.define(&body.blocks[block].parameters, arguments);
         Ok(())
     }
@@ -102,8 +118,12 @@ impl<'a> Machine<'a> {
     pub fn step(&mut self) -> Step<Option<Vec<Value>>> {
         let body = self.body();
         let (block, next) = (&body.blocks[self.frame().block], self.frame().next);
-        let Some(instruction) = block.instructions.get(next) else { return self.terminate(&block.terminator) };
-        if next + 1 == block.instructions.len() && let Some((sum, is_other_build)) = fusion_at(body, block) {
+        let Some(instruction) = block.instructions.get(next) else {
+            return self.terminate(&block.terminator);
+        };
+        if next + 1 == block.instructions.len()
+            && let Some((sum, is_other_build)) = fusion_at(body, block)
+        {
             let frame = self.frame();
             (frame.block, frame.next, frame.fusing) = (sum, 0, Some(is_other_build));
         } else if let Op::Call(callee, arguments) = &instruction.op {
@@ -120,14 +140,18 @@ impl<'a> Machine<'a> {
     fn call(&mut self, callee: Callee, arguments: &[ValueId], results: &[ValueId]) -> Step {
         let id = match callee {
             Callee::Direct(id) => id,
-            Callee::Indirect { pointer, unknown } => match self.get_known(pointer)?.pointer().base {
-                Base::Function(held) => self.program.indirect_callee(held, unknown),
-                _ => unknown,
-            },
+            Callee::Indirect { pointer, unknown } => {
+                match self.get_known(pointer)?.pointer().base {
+                    Base::Function(held) => self.program.indirect_callee(held, unknown),
+                    _ => unknown,
+                }
+            }
         };
         let (body, function) = (self.body(), &self.program.functions[id]);
         let types = |ids: &[ValueId]| Vec::from_iter(ids.iter().map(|&it| body.values[it].ty));
-        if !types(arguments).starts_with(&function.parameters) || !function.results.starts_with(&types(results)) {
+        if !types(arguments).starts_with(&function.parameters)
+            || !function.results.starts_with(&types(results))
+        {
             return Err(Obstacle::Undefined.into());
         }
         let arguments = self.get_all(arguments);
@@ -140,11 +164,21 @@ impl<'a> Machine<'a> {
             Terminator::Branch { condition, then, otherwise } => {
                 let test = self.get(*condition);
                 match self.truth(&test) {
-                    Err(Halt::Fork(..)) if self.merge(&test, [then, otherwise])? => return Ok(None),
-                    truth => if truth? { then } else { otherwise },
+                    Err(Halt::Fork(..)) if self.merge(&test, [then, otherwise])? => {
+                        return Ok(None);
+                    }
+                    truth => {
+                        if truth? {
+                            then
+                        } else {
+                            otherwise
+                        }
+                    }
                 }
             }
-            Terminator::Switch { value, cases, default } => self.switch(*value, cases)?.unwrap_or(default),
+            Terminator::Switch { value, cases, default } => {
+                self.switch(*value, cases)?.unwrap_or(default)
+            }
             Terminator::Return(results) => return Ok(self.leave(results)),
             Terminator::Stop(_) => return Err(Halt::End),
         };
@@ -168,7 +202,9 @@ impl<'a> Machine<'a> {
             return Ok(false);
         }
         let mut merged = Vec::new();
-        for (a, b) in self.get_all(&then.arguments).into_iter().zip(self.get_all(&otherwise.arguments)) {
+        for (a, b) in
+            self.get_all(&then.arguments).into_iter().zip(self.get_all(&otherwise.arguments))
+        {
             match if a == b { Some(a) } else { self.extremum(test, [&a, &b])? } {
                 Some(value) => merged.push(value),
                 None => return Ok(false),
@@ -182,9 +218,11 @@ impl<'a> Machine<'a> {
         let (value, ty) = (self.get(id), self.body().values[id].ty);
         for (case, edge) in cases {
             let is_met = match value {
-                Value::Integer(node, sign) if ty.bytes(0) <= 8 => {
-                    self.compares(node, FloatRelations::EQUAL, Scalar::from_bits(ty, *case).extended(sign))?
-                }
+                Value::Integer(node, sign) if ty.bytes(0) <= 8 => self.compares(
+                    node,
+                    FloatRelations::EQUAL,
+                    Scalar::from_bits(ty, *case).extended(sign),
+                )?,
                 _ => self.known(&value, ty)?.bits() == *case,
             };
             if is_met {
@@ -197,7 +235,8 @@ impl<'a> Machine<'a> {
     fn leave(&mut self, results: &[ValueId]) -> Option<Vec<Value>> {
         let (values, locals) = (self.get_all(results), self.body().slots.len() as u64);
         let first = self.state.frames.pop()?.first_local;
-        (first..first + locals).for_each(|number| drop(self.state.objects.remove(&Base::Local(number))));
+        (first..first + locals)
+            .for_each(|number| drop(self.state.objects.remove(&Base::Local(number))));
         if self.state.frames.is_empty() {
             return Some(values);
         }
@@ -219,18 +258,25 @@ impl<'a> Machine<'a> {
                 self.store(to, body.values[value].ty, stored)?;
             }
             Op::Copy { target, source, length } => {
-                let (to, from) = (self.get_known(target)?.pointer(), self.get_known(source)?.pointer());
+                let (to, from) =
+                    (self.get_known(target)?.pointer(), self.get_known(source)?.pointer());
                 let length = self.get_known(length)?;
                 self.copy(to, from, length)?;
             }
             Op::Fill { target, byte, length } => {
-                let (to, byte, length) = (self.get_known(target)?.pointer(), self.get_known(byte)?, self.get_known(length)?);
+                let (to, byte, length) = (
+                    self.get_known(target)?.pointer(),
+                    self.get_known(byte)?,
+                    self.get_known(length)?,
+                );
                 self.fill(to, byte, length)?;
             }
             Op::Havoc(ref havoc) => return self.havoc(havoc, &results),
-            Op::Unsupported(ref construct) => return Err(Obstacle::Unsupported(construct.clone()).into()),
+            Op::Unsupported(ref construct) => {
+                return Err(Obstacle::Unsupported(construct.clone()).into());
+            }
             // A run that goes on past these has the same results as without them.
-            _ if results.is_empty() => {}
+            Op::Free(_) | Op::Probe(..) | Op::Breach => {}
             _ => return Ok(vec![self.compute(op, &types(&op.operands()), results[0])?]),
         }
         Ok(Vec::new())
@@ -241,19 +287,34 @@ impl<'a> Machine<'a> {
         let values = self.get_all(&op.operands());
         Ok(match *op {
             Op::Select(..) => match self.truth(&values[0]) {
-                Err(Halt::Fork(..)) if let Some(it) = self.extremum(&values[0], [&values[1], &values[2]])? => it,
+                Err(Halt::Fork(..))
+                    if let Some(it) = self.extremum(&values[0], [&values[1], &values[2]])? =>
+                {
+                    it
+                }
                 truth => values[if truth? { 1 } else { 2 }].clone(),
             },
-            Op::SlotAddress(slot) => address(Pointer::to(Base::Local(self.frame().first_local + slot.index() as u64))),
+            Op::SlotAddress(slot) => {
+                address(Pointer::to(Base::Local(self.frame().first_local + slot.index() as u64)))
+            }
             Op::Offset { base, index, scale, constant } => {
-                let steps = index.map_or(Ok(0), |it| Ok::<_, Halt>(self.get_known(it)?.extended(Signedness::Signed)))?;
-                address(self.get_known(base)?.pointer().plus((steps as i64).wrapping_mul(scale)).plus(constant))
+                let steps = index.map_or(Ok(0), |it| {
+                    Ok::<_, Halt>(self.get_known(it)?.extended(Signedness::Signed))
+                })?;
+                address(
+                    self.get_known(base)?
+                        .pointer()
+                        .plus((steps as i64).wrapping_mul(scale))
+                        .plus(constant),
+                )
             }
             Op::Load { address, volatile } => match self.get_known(address)?.pointer() {
                 from if volatile && !matches!(from.base, Base::Local(_)) => self.any_input(ty),
                 from => self.load(from, ty)?,
             },
-            Op::Allocate { fallible: true, .. } if self.ask(Question::Choice, false)? => address(Pointer::NULL),
+            Op::Allocate { fallible: true, .. } if self.ask(Question::Choice, false)? => {
+                address(Pointer::NULL)
+            }
             Op::Allocate { zeroed, .. } => {
                 let base = Base::Heap(self.state.created);
                 self.state.created += 1;
@@ -264,11 +325,15 @@ impl<'a> Machine<'a> {
                 self.frame().is_summarised = true;
                 Value::truth(true)
             }
-            Op::Nondet(NondetReason::Fusion | NondetReason::OtherBuild) => Value::truth(self.ask(Question::Choice, false)?),
+            Op::Nondet(NondetReason::Fusion | NondetReason::OtherBuild) => {
+                Value::truth(self.ask(Question::Choice, false)?)
+            }
             // A summary stands for something that is computed, perhaps from numbers with errors.
             Op::Nondet(_) if self.frame().is_summarised => Value::Undefined,
             Op::Nondet(_) => self.any_input(ty),
-            _ if types.iter().chain([&ty]).any(|it| matches!(it, Type::Float(_))) => self.on_floats(op, &values, types, ty)?,
+            _ if types.iter().chain([&ty]).any(|it| matches!(it, Type::Float(_))) => {
+                self.on_floats(op, &values, types, ty)?
+            }
             _ => self.on_integers(op, &values, types, ty)?,
         })
     }

@@ -16,7 +16,11 @@ use crate::bound::obstacle::Obstacle;
 use crate::calculus::{is_smooth, is_step};
 
 fn non_finite(value: &Value) -> Option<Float> {
-    if let Value::Known(Scalar::Float(it)) = value { Some(*it).filter(|it| !it.is_finite()) } else { None }
+    if let Value::Known(Scalar::Float(it)) = value {
+        Some(*it).filter(|it| !it.is_finite())
+    } else {
+        None
+    }
 }
 
 impl Machine<'_> {
@@ -24,7 +28,9 @@ impl Machine<'_> {
     pub fn float(&mut self, value: &Value) -> Step<NodeId> {
         match *value {
             Value::Float(id) => Ok(id),
-            Value::Known(Scalar::Float(it)) if it.is_finite() => self.exact(Operator::Float(it), &[]),
+            Value::Known(Scalar::Float(it)) if it.is_finite() => {
+                self.exact(Operator::Float(it), &[])
+            }
             Value::Known(_) => Err(Obstacle::NonFinite.into()),
             Value::Undefined => Err(Obstacle::Undefined.into()),
             _ => Err(Obstacle::Bits.into()),
@@ -39,8 +45,12 @@ impl Machine<'_> {
 
     fn flushed(&mut self, id: NodeId, format: Format) -> Step<NodeId> {
         let (range, rounder) = (self.hull(id), Rounder::Flush(format));
-        let may_be_tiny = exponent_of(range.mignitude()) <= format.min_exponent() && range != Interval::ZERO;
-        if self.rules.flush_to_zero && may_be_tiny && self.graph.nodes[id].expression.rounder != rounder {
+        let may_be_tiny =
+            exponent_of(range.mignitude()) <= format.min_exponent() && range != Interval::ZERO;
+        if self.rules.flush_to_zero
+            && may_be_tiny
+            && self.graph.nodes[id].expression.rounder != rounder
+        {
             return self.node(Operator::Identity, &[id], rounder);
         }
         Ok(id)
@@ -52,7 +62,13 @@ impl Machine<'_> {
     }
 
     /// An operation with a float among its operands or as its result. `types` are the operands'.
-    pub fn on_floats(&mut self, op: &Op, values: &[Value], types: &[Type], ty: Type) -> Step<Value> {
+    pub fn on_floats(
+        &mut self,
+        op: &Op,
+        values: &[Value],
+        types: &[Type],
+        ty: Type,
+    ) -> Step<Value> {
         let fusing = match (op, self.state.frames.last()) {
             (Op::Float(..), Some(frame)) => frame.fusing,
             _ => None,
@@ -66,19 +82,32 @@ impl Machine<'_> {
                 let id = self.float(a)?;
                 Ok(Value::Float(self.negated(id)?))
             }
-            (&Op::FloatCompare(relations, ..), [a, b]) => self.compare(relations, [a, b], format_of(types[0])?),
+            (&Op::FloatCompare(relations, ..), [a, b]) => {
+                self.compare(relations, [a, b], format_of(types[0])?)
+            }
             (&Op::Math(function, _), _) => self.math(function, values, types, ty),
             (Op::Cast(Cast::FloatToFloat, _), [a]) => {
                 let (from, to) = (format_of(types[0])?, format_of(ty)?);
                 let id = self.operand(a, from)?;
-                if to.includes(from) { Ok(Value::Float(id)) } else { self.rounded(Operator::Identity, &[id], to) }
+                if to.includes(from) {
+                    Ok(Value::Float(id))
+                } else {
+                    self.rounded(Operator::Identity, &[id], to)
+                }
             }
             (&Op::Cast(Cast::IntToFloat(sign), _), [a]) => {
                 let (id, format) = (self.integer(a, types[0], sign)?, format_of(ty)?);
-                let is_held = self.hull(id).magnitude() <= all_digits(format).min(all_digits(Format::BINARY64));
-                if is_held { Ok(Value::Float(id)) } else { self.rounded(Operator::Identity, &[id], format) }
+                let is_held = self.hull(id).magnitude()
+                    <= all_digits(format).min(all_digits(Format::BINARY64));
+                if is_held {
+                    Ok(Value::Float(id))
+                } else {
+                    self.rounded(Operator::Identity, &[id], format)
+                }
             }
-            (&Op::Cast(Cast::FloatToInt(sign), _), [a]) => self.to_integer(F::Trunc, a, types[0], ty, sign),
+            (&Op::Cast(Cast::FloatToInt(sign), _), [a]) => {
+                self.convert_to_integer(F::Trunc, a, types[0], ty, sign)
+            }
             _ => self.opaque(ty, values),
         }
     }
@@ -86,22 +115,32 @@ impl Machine<'_> {
     /// The result of an operation on constants, if the exact run has the same.
     fn folded(&mut self, op: &Op, values: &[Value], ty: Type) -> Step<Option<Value>> {
         let scalar = |value: &Value| if let Value::Known(it) = value { Some(*it) } else { None };
-        let Some(scalars) = values.iter().map(scalar).collect::<Option<Vec<_>>>() else { return Ok(None) };
+        let Some(scalars) = values.iter().map(scalar).collect::<Option<Vec<_>>>() else {
+            return Ok(None);
+        };
         let Some(outcome) = evaluate(op, &scalars, ty, self.rules) else { return Ok(None) };
         let floats = Vec::from_iter(scalars.iter().filter_map(|it| it.float()));
         let is_moderate = |it: &Float| !it.is_subnormal() || !self.rules.flush_to_zero;
         let is_exact = match (op, &floats[..], outcome.value.float()) {
             _ if outcome.raised.contains(Kind::Overflow) => return Err(Obstacle::NonFinite.into()),
             _ if outcome.arbitrary => return Ok(Some(Value::Undefined)),
-            _ if !floats.iter().all(is_moderate) || outcome.raised.contains(Kind::Underflow) => false,
+            _ if !floats.iter().all(is_moderate) || outcome.raised.contains(Kind::Underflow) => {
+                false
+            }
             // `1.0 / 0.0` is a way to write infinity, and ends no run.
             (.., Some(result)) if !result.is_finite() => true,
-            (Op::Float(op, ..), &[a, b], _) => op.apply(a, b, Rounding::NearestEven).1 == Flags::NONE,
+            (Op::Float(op, ..), &[a, b], _) => {
+                op.apply(a, b, Rounding::NearestEven).1 == Flags::NONE
+            }
             (Op::Cast(Cast::FloatToFloat, _), &[a], Some(result)) => {
                 a.convert(result.format(), Rounding::NearestEven).1 == Flags::NONE
             }
-            (Op::Cast(Cast::IntToFloat(_), _), _, Some(result)) => result.abs().to_f64() < all_digits(result.format()),
-            (Op::Math(function, _), ..) => function.is_exact() && !matches!(function, F::Sqrt | F::Fma | F::Fdim),
+            (Op::Cast(Cast::IntToFloat(_), _), _, Some(result)) => {
+                result.abs().to_f64() < all_digits(result.format())
+            }
+            (Op::Math(function, _), ..) => {
+                function.is_exact() && !matches!(function, F::Sqrt | F::Fma | F::Fdim)
+            }
             _ => true,
         };
         Ok(is_exact.then_some(Value::Known(outcome.value)))
@@ -116,7 +155,13 @@ impl Machine<'_> {
         }
     }
 
-    fn arithmetic(&mut self, op: BinaryOp, values: [&Value; 2], format: Format, fusing: Option<bool>) -> Step<Value> {
+    fn arithmetic(
+        &mut self,
+        op: BinaryOp,
+        values: [&Value; 2],
+        format: Format,
+        fusing: Option<bool>,
+    ) -> Step<Value> {
         let (mut a, mut b) = (self.operand(values[0], format)?, self.operand(values[1], format)?);
         if let Some(may_be_any) = fusing {
             (a, b) = (self.maybe_fused(a, may_be_any)?, self.maybe_fused(b, may_be_any)?);
@@ -133,13 +178,16 @@ impl Machine<'_> {
     /// An operand of a sum that may take it unrounded. One node for both ways keeps the paths few.
     fn maybe_fused(&mut self, id: NodeId, may_be_any: bool) -> Step<NodeId> {
         let node = &self.graph.nodes[id];
-        let (Expression { operator, operands, rounder }, lattice) = (node.expression.clone(), node.lattice);
+        let (Expression { operator, operands, rounder }, lattice) =
+            (node.expression.clone(), node.lattice);
         match (operator, rounder, lattice) {
             (Operator::Negate, ..) | (_, Rounder::Flush(_), _) => {
                 let inner = self.maybe_fused(operands[0], may_be_any)?;
                 self.node(operator, &[inner], rounder)
             }
-            (Operator::Mul, Rounder::Correct(format), _) => self.node(operator, &operands, Rounder::Loose(format)),
+            (Operator::Mul, Rounder::Correct(format), _) => {
+                self.node(operator, &operands, Rounder::Loose(format))
+            }
             (_, _, Lattice::Floats(format)) if may_be_any && !operator.is_constant() => {
                 // A square by `pow` may be taken for a product, whatever the library gave.
                 let is_power = operator == Operator::Function(F::Pow);
@@ -150,20 +198,34 @@ impl Machine<'_> {
         }
     }
 
-    fn compare(&mut self, relations: FloatRelations, values: [&Value; 2], format: Format) -> Step<Value> {
+    fn compare(
+        &mut self,
+        relations: FloatRelations,
+        values: [&Value; 2],
+        format: Format,
+    ) -> Step<Value> {
         if values.iter().any(|it| non_finite(it).is_some()) {
             // Any finite number will do for the other.
             let mut stand_in = |value| match non_finite(value) {
                 Some(special) => Ok(special),
                 None => self.float(value).map(|_| Float::zero(format, false)),
             };
-            return Ok(Value::truth(relations.hold(stand_in(values[0])?.compare(stand_in(values[1])?))));
+            return Ok(Value::truth(
+                relations.hold(stand_in(values[0])?.compare(stand_in(values[1])?)),
+            ));
         }
         let operands = [self.operand(values[0], format)?, self.operand(values[1], format)?];
         Ok(Value::Test(Guard { relations, operands }))
     }
 
-    fn to_integer(&mut self, function: F, value: &Value, from: Type, to: Type, sign: Signedness) -> Step<Value> {
+    fn convert_to_integer(
+        &mut self,
+        function: F,
+        value: &Value,
+        from: Type,
+        to: Type,
+        sign: Signedness,
+    ) -> Step<Value> {
         let Type::Int(width) = to else { return Err(Obstacle::Bits.into()) };
         let operand = self.operand(value, format_of(from)?)?;
         let id = self.exact(Operator::Function(function), &[operand])?;
@@ -174,7 +236,10 @@ impl Machine<'_> {
 
     fn math(&mut self, function: F, values: &[Value], types: &[Type], ty: Type) -> Step<Value> {
         if let (F::Fmin | F::Fmax, [a, b]) = (function, values) {
-            let is_ignored = |it| non_finite(it).is_some_and(|it| it.is_nan() || it.is_negative() == (function == F::Fmax));
+            let is_ignored = |it| {
+                non_finite(it)
+                    .is_some_and(|it| it.is_nan() || it.is_negative() == (function == F::Fmax))
+            };
             if is_ignored(a) || is_ignored(b) {
                 let id = self.operand(if is_ignored(a) { b } else { a }, format_of(ty)?)?;
                 return Ok(Value::Float(id));
@@ -204,12 +269,16 @@ impl Machine<'_> {
                 return self.rounded(Operator::Add, &[product, c], format);
             }
             (F::Lround | F::Llround | F::Lrint | F::Llrint, _) => {
-                let step = if matches!(function, F::Lround | F::Llround) { F::Round } else { F::Rint };
-                return self.to_integer(step, &values[0], types[0], ty, Signedness::Signed);
+                let step =
+                    if matches!(function, F::Lround | F::Llround) { F::Round } else { F::Rint };
+                return self.convert_to_integer(step, &values[0], types[0], ty, Signedness::Signed);
             }
             (F::Ldexp | F::Scalbn | F::Scalbln, &[a, _]) => {
                 let exponent = self.known(&values[1], types[1])?.extended(Signedness::Signed);
-                let exponent = i64::try_from(exponent).ok().filter(|it| it.unsigned_abs() < 1000).ok_or_else(unknown)?;
+                let exponent = i64::try_from(exponent)
+                    .ok()
+                    .filter(|it| it.unsigned_abs() < 1000)
+                    .ok_or_else(unknown)?;
                 let factor = Float::one(Format::BINARY64).scale(exponent, Rounding::NearestEven).0;
                 let factor = self.exact(Operator::Float(factor), &[])?;
                 return self.rounded(Operator::Mul, &[a, factor], format);
@@ -229,7 +298,9 @@ impl Machine<'_> {
                 let id = self.node(operator, &ids, Rounder::Library(format, floats))?;
                 self.flushed(id, format)?
             }
-            _ if are_exact && function.is_exact() && matches!(ty, Type::Int(_)) => return self.opaque(ty, values),
+            _ if are_exact && function.is_exact() && matches!(ty, Type::Int(_)) => {
+                return self.opaque(ty, values);
+            }
             _ => return Err(unknown()),
         }))
     }
@@ -239,7 +310,11 @@ impl Machine<'_> {
         let set = |(&id, &ty): (&NodeId, &Type)| {
             // A flushed operand stands for a tiny one too, which the library may read by its bits.
             let expression = &self.graph.nodes[id].expression;
-            let read = if matches!(expression.rounder, Rounder::Flush(_)) { expression.operands[0] } else { id };
+            let read = if matches!(expression.rounder, Rounder::Flush(_)) {
+                expression.operands[0]
+            } else {
+                id
+            };
             match ty {
                 Type::Float(format) => {
                     let values = hull(self.hull(id), self.hull(read)).rounded(format);
@@ -268,7 +343,9 @@ impl Machine<'_> {
             Value::Known(scalar) => scalar.float().is_some_and(Float::is_finite),
             _ => matches!(it, Value::Float(_)),
         };
-        let (Value::Test(guard), true) = (test, choices.into_iter().all(is_finite_float)) else { return Ok(None) };
+        let (Value::Test(guard), true) = (test, choices.into_iter().all(is_finite_float)) else {
+            return Ok(None);
+        };
         let operands = [self.float(choices[0])?, self.float(choices[1])?];
         let function = match guard.between(operands) {
             Some(FloatRelations { less: true, greater: false, .. }) => F::Fmin,

@@ -30,7 +30,11 @@ impl Machine<'_> {
             }
         };
         let shift = match (own, sign) {
-            (Signedness::Signed, Signedness::Unsigned) if self.compares(id, FloatRelations::LESS, 0)? => 1 << width,
+            (Signedness::Signed, Signedness::Unsigned)
+                if self.compares(id, FloatRelations::LESS, 0)? =>
+            {
+                1 << width
+            }
             (Signedness::Unsigned, Signedness::Signed)
                 if self.compares(id, FloatRelations::AT_LEAST, 1 << (width - 1))? =>
             {
@@ -43,7 +47,13 @@ impl Machine<'_> {
     }
 
     /// An operation without floats.
-    pub fn on_integers(&mut self, op: &Op, values: &[Value], types: &[Type], ty: Type) -> Step<Value> {
+    pub fn on_integers(
+        &mut self,
+        op: &Op,
+        values: &[Value],
+        types: &[Type],
+        ty: Type,
+    ) -> Step<Value> {
         if let (&Op::IntCompare(predicate, ..), Type::Pointer) = (op, types[0]) {
             let [a, b] = [self.known(&values[0], types[0])?, self.known(&values[1], types[1])?];
             return self.compare_pointers(op, predicate, [a.pointer(), b.pointer()]);
@@ -51,7 +61,11 @@ impl Machine<'_> {
             return Ok(Value::Undefined);
         } else if let (Op::Int(op @ (IntOp::And | IntOp::Or), ..), Type::BOOL) = (op, ty) {
             let first = self.truth(&values[0])?;
-            return Ok(if first == (*op == IntOp::And) { values[1].clone() } else { Value::truth(first) });
+            return Ok(if first == (*op == IntOp::And) {
+                values[1].clone()
+            } else {
+                Value::truth(first)
+            });
         }
         let mut values = values.to_vec();
         for (value, &ty) in values.iter_mut().zip(types) {
@@ -62,21 +76,33 @@ impl Machine<'_> {
         let scalar = |value: &Value| if let Value::Known(it) = value { Some(*it) } else { None };
         if let Some(scalars) = values.iter().map(scalar).collect::<Option<Vec<_>>>() {
             let is_address = |it: &Scalar| it.pointer().base != Base::Null;
-            let outcome = evaluate(op, &scalars, ty, self.rules).filter(|_| !scalars.iter().any(is_address));
+            let outcome =
+                evaluate(op, &scalars, ty, self.rules).filter(|_| !scalars.iter().any(is_address));
             let outcome = outcome.ok_or(Obstacle::Bits)?;
-            return Ok(if outcome.arbitrary { Value::Undefined } else { Value::Known(outcome.value) });
+            return Ok(if outcome.arbitrary {
+                Value::Undefined
+            } else {
+                Value::Known(outcome.value)
+            });
         }
         let is_followed = |it: &Value| matches!(it, Value::Known(_) | Value::Integer(..));
         let is_narrow = types.iter().chain([&ty]).all(|&it| width_of(it).is_ok());
-        if is_narrow && values.iter().all(is_followed) && let Some(result) = self.linear(op, &values, types[0], ty)? {
+        if is_narrow
+            && values.iter().all(is_followed)
+            && let Some(result) = self.linear(op, &values, types[0], ty)?
+        {
             return Ok(result);
         }
-        if let (Op::Int(IntOp::And, ..), [Value::Known(mask), other] | [other, Value::Known(mask)]) = (op, &values[..])
+        if let (Op::Int(IntOp::And, ..), [Value::Known(mask), other] | [other, Value::Known(mask)]) =
+            (op, &values[..])
             && let Ok(mask) = u32::try_from(mask.bits())
             && other.is_exact(&self.graph)
         {
             let range = Interval::new(0.0, mask.into());
-            return Ok(Value::Integer(self.variable(Lattice::Integers, range, None), Signedness::Unsigned));
+            return Ok(Value::Integer(
+                self.variable(Lattice::Integers, range, None),
+                Signedness::Unsigned,
+            ));
         } else if values.iter().all(|it| it.is_exact(&self.graph)) {
             return self.opaque(ty, &values);
         }
@@ -89,9 +115,12 @@ impl Machine<'_> {
 
     /// A comparison, or arithmetic that does not wrap.
     fn linear(&mut self, op: &Op, values: &[Value], from: Type, to: Type) -> Step<Option<Value>> {
-        let own_sign = |value: &Value| if let Value::Integer(_, sign) = value { Some(*sign) } else { None };
+        let own_sign =
+            |value: &Value| if let Value::Integer(_, sign) = value { Some(*sign) } else { None };
         // Sums and products have the same bits, whichever way their operands are read.
-        let mut either_way = |value: &Value| self.integer(value, from, own_sign(value).unwrap_or(Signedness::Signed));
+        let mut either_way = |value: &Value| {
+            self.integer(value, from, own_sign(value).unwrap_or(Signedness::Signed))
+        };
         let id = match (op, values) {
             (&Op::IntCompare(predicate, ..), [a, b]) => {
                 let shared = own_sign(a).or(own_sign(b)).unwrap_or(Signedness::Signed);
@@ -104,7 +133,9 @@ impl Machine<'_> {
                 let operands = [self.integer(a, from, sign)?, self.integer(b, from, sign)?];
                 return Ok(Some(Value::Test(Guard { relations, operands })));
             }
-            (&Op::Cast(Cast::Extend(sign), _), [a]) => return Ok(Some(Value::Integer(self.integer(a, from, sign)?, sign))),
+            (&Op::Cast(Cast::Extend(sign), _), [a]) => {
+                return Ok(Some(Value::Integer(self.integer(a, from, sign)?, sign)));
+            }
             (Op::Cast(Cast::Truncate, _), [a]) => either_way(a)?,
             (&Op::Int(op @ (IntOp::Add | IntOp::Sub | IntOp::Mul), ..), [a, b]) => {
                 let (a, b) = (either_way(a)?, either_way(b)?);
@@ -118,28 +149,42 @@ impl Machine<'_> {
             let bits = i32::from(width) - i32::from(sign == Signedness::Signed);
             range.low >= integers(width, sign).low && range.high < power_of_two(bits)
         };
-        Ok([Signedness::Signed, Signedness::Unsigned].into_iter().find(fits).map(|sign| Value::Integer(id, sign)))
+        Ok([Signedness::Signed, Signedness::Unsigned]
+            .into_iter()
+            .find(fits)
+            .map(|sign| Value::Integer(id, sign)))
     }
 
-    fn compare_pointers(&mut self, op: &Op, predicate: IntPredicate, [a, b]: [Pointer; 2]) -> Step<Value> {
+    fn compare_pointers(
+        &mut self,
+        op: &Op,
+        predicate: IntPredicate,
+        [a, b]: [Pointer; 2],
+    ) -> Step<Value> {
         if a.base == b.base {
             // Biased, so that the address before an array is the lesser one.
             let offsets = [a, b].map(|it| Scalar::int(64, (it.offset ^ i64::MIN) as u64 as u128));
             let is_unsigned = !matches!(
                 predicate,
-                IntPredicate::Less(Signedness::Signed) | IntPredicate::LessOrEqual(Signedness::Signed)
+                IntPredicate::Less(Signedness::Signed)
+                    | IntPredicate::LessOrEqual(Signedness::Signed)
             );
             let outcome = evaluate(op, &offsets, Type::BOOL, self.rules).filter(|_| is_unsigned);
             return Ok(Value::Known(outcome.ok_or(Obstacle::Bits)?.value));
         }
         let are_same = match (a.base.min(b.base), a.base.max(b.base)) {
-            _ if !matches!(predicate, IntPredicate::Equal | IntPredicate::NotEqual) => return Err(Obstacle::Bits.into()),
+            _ if !matches!(predicate, IntPredicate::Equal | IntPredicate::NotEqual) => {
+                return Err(Obstacle::Bits.into());
+            }
             (Base::Null, Base::Input(id)) if !self.input_objects[id].is_nullable => false,
             (_, Base::Local(_) | Base::Heap(_)) => false,
             // An input may be null, or point into anything that its caller can name.
             (first, second @ Base::Input(_)) | (first @ Base::Input(_), second) => {
                 let are_starts = a.offset == 0 && b.offset == 0;
-                self.ask(if are_starts { Question::Same(first, second) } else { Question::Choice }, false)?
+                self.ask(
+                    if are_starts { Question::Same(first, second) } else { Question::Choice },
+                    false,
+                )?
             }
             _ => false,
         };

@@ -4,7 +4,8 @@ use floatproof_environment::{Separation, Surroundings, Values};
 use floatproof_float::Format;
 use floatproof_program::interpreter::{Base, Scalar};
 use floatproof_program::{
-    BlockId, FloatRelations, FunctionId, IdVec, InputObjectId, Program, Rules, Signedness, SourceTypeId, Stop, Terminator, Type,
+    BlockId, FloatRelations, FunctionId, IdVec, InputObjectId, Program, Rules, Signedness,
+    SourceTypeId, Stop, Terminator, Type,
 };
 use floatproof_range::Interval;
 use rustc_hash::FxHashMap;
@@ -64,10 +65,16 @@ impl Machine<'_> {
         }
     }
 
-    pub fn node(&mut self, operator: Operator, operands: &[NodeId], rounder: Rounder) -> Step<NodeId> {
+    pub fn node(
+        &mut self,
+        operator: Operator,
+        operands: &[NodeId],
+        rounder: Rounder,
+    ) -> Step<NodeId> {
         let hull_of = |id: Option<&NodeId>| id.map_or(Interval::WHOLE, |&id| self.hull(id));
         let (first, last) = (operands.first(), operands.last());
-        let exact = operator.range(hull_of(first), hull_of(last), first == last).ok_or(Halt::End)?;
+        let exact =
+            operator.range(hull_of(first), hull_of(last), first == last).ok_or(Halt::End)?;
         let both = hull(exact, rounder.apply(exact, Grid::UNKNOWN, self.rules.rounding).range);
         let id = self.graph.node(Expression { operator, operands: operands.into(), rounder });
         self.state.hulls.insert(id, self.hull(id).meet(both).ok_or(Halt::End)?);
@@ -80,18 +87,31 @@ impl Machine<'_> {
     }
 
     /// A new number that is the same in both runs.
-    pub fn variable(&mut self, lattice: Lattice, range: Interval, parameter: Option<usize>) -> NodeId {
-        let operator = Operator::Variable(self.graph.variables.push(Variable { lattice, range, parameter }));
-        self.graph.node(Expression { operator, operands: Default::default(), rounder: Rounder::None })
+    pub fn variable(
+        &mut self,
+        lattice: Lattice,
+        range: Interval,
+        parameter: Option<usize>,
+    ) -> NodeId {
+        let operator =
+            Operator::Variable(self.graph.variables.push(Variable { lattice, range, parameter }));
+        self.graph.node(Expression {
+            operator,
+            operands: Default::default(),
+            rounder: Rounder::None,
+        })
     }
 
     /// Any of some values. A pointer that no caller supplies may be anything.
     pub fn any(&mut self, values: Values, parameter: Option<usize>) -> Value {
         match values {
-            Values::Float(format) => Value::Float(self.variable(Lattice::Floats(format), finite(format), parameter)),
-            Values::Int(width, sign) => {
-                Value::Integer(self.variable(Lattice::Integers, integers(width, sign), parameter), sign)
+            Values::Float(format) => {
+                Value::Float(self.variable(Lattice::Floats(format), finite(format), parameter))
             }
+            Values::Int(width, sign) => Value::Integer(
+                self.variable(Lattice::Integers, integers(width, sign), parameter),
+                sign,
+            ),
             Values::Pointer { .. } => Value::Undefined,
         }
     }
@@ -136,7 +156,9 @@ impl Machine<'_> {
         }
         let (ranges, lattices) = (operands.map(|id| self.hull(id)), self.lattices(operands));
         let may_be = |truth| {
-            common(possible, guard.when(truth).relations).and_then(|it| narrow(it, ranges, lattices)).is_some()
+            common(possible, guard.when(truth).relations)
+                .and_then(|it| narrow(it, ranges, lattices))
+                .is_some()
         };
         match (may_be(true), may_be(false)) {
             (true, true) => {
@@ -158,8 +180,11 @@ impl Machine<'_> {
         let Some(frame) = self.state.frames.last() else { return false };
         let body = &self.program.functions[frame.function].body;
         let blocks = self.before_assumption.entry(frame.function).or_insert_with(|| {
-            let is_broken = |&id: &BlockId| matches!(body.blocks[id].terminator, Terminator::Stop(Stop::Assumption));
-            let (mut pending, sources) = (Vec::from_iter(body.blocks.ids().filter(is_broken)), body.predecessors());
+            let is_broken = |&id: &BlockId| {
+                matches!(body.blocks[id].terminator, Terminator::Stop(Stop::Assumption))
+            };
+            let (mut pending, sources) =
+                (Vec::from_iter(body.blocks.ids().filter(is_broken)), body.predecessors());
             let mut found = body.blocks.map(|_| false);
             while let Some(id) = pending.pop() {
                 if !std::mem::replace(&mut found[id], true) {
@@ -174,7 +199,8 @@ impl Machine<'_> {
     /// Adds a decision to this path.
     pub fn assume(&mut self, decision: Decision) -> Step {
         self.state.decisions.push(decision);
-        let Some(Guard { relations, operands }) = decision.guard().filter(|_| !decision.is_loose) else {
+        let Some(Guard { relations, operands }) = decision.guard().filter(|_| !decision.is_loose)
+        else {
             return Ok(());
         };
         let narrowed = narrow(relations, operands.map(|id| self.hull(id)), self.lattices(operands));
@@ -209,7 +235,9 @@ impl Machine<'_> {
             Value::Test(guard) => Ok(self.decide(guard)?.into()),
             Value::Integer(id, _) => {
                 let range = Lattice::Integers.snap(self.hull(id)).ok_or(Halt::End)?;
-                if range.high - range.low >= MOST_VALUES || range.magnitude() > all_digits(Format::BINARY64) / 2.0 {
+                if range.high - range.low >= MOST_VALUES
+                    || range.magnitude() > all_digits(Format::BINARY64) / 2.0
+                {
                     return Err(Obstacle::Index.into());
                 }
                 let mut least = range.low as i128;

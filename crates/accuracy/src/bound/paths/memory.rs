@@ -67,9 +67,20 @@ impl Machine<'_> {
     }
 
     /// One scalar that the caller supplies. A pointer leads to a new object.
-    pub fn input(&mut self, scalar: InputScalar, separation: [Separation; 2], parameter: Option<usize>) -> Value {
-        let Values::Pointer { nullable } = scalar.values else { return self.any(scalar.values, parameter) };
-        let id = self.input_objects.push(InputObject { element: scalar.target, is_nullable: nullable, separation });
+    pub fn input(
+        &mut self,
+        scalar: InputScalar,
+        separation: [Separation; 2],
+        parameter: Option<usize>,
+    ) -> Value {
+        let Values::Pointer { nullable } = scalar.values else {
+            return self.any(scalar.values, parameter);
+        };
+        let id = self.input_objects.push(InputObject {
+            element: scalar.target,
+            is_nullable: nullable,
+            separation,
+        });
         Value::Known(Scalar::Pointer(Pointer::to(Base::Input(id))))
     }
 
@@ -79,8 +90,14 @@ impl Machine<'_> {
         match base {
             Base::Input(id) => self.input_objects[id].separation,
             Base::Global(id) => {
-                let is_reached = self.program.globals[id].external || escapes.stored.contains(&id) || escapes.numbered.contains(&id);
-                let own = if is_reached && self.may_change(id) { Separation::Global } else { Separation::Exclusive };
+                let is_reached = self.program.globals[id].external
+                    || escapes.stored.contains(&id)
+                    || escapes.numbered.contains(&id);
+                let own = if is_reached && self.may_change(id) {
+                    Separation::Global
+                } else {
+                    Separation::Exclusive
+                };
                 [own, self.surroundings.separation_behind(id)]
             }
             _ => [Separation::Exclusive; 2],
@@ -101,17 +118,28 @@ impl Machine<'_> {
                 let global = &self.program.globals[id];
                 if let (Some(initial), false) = (&global.initial, self.may_change(id)) {
                     let cell = |it: Constant| {
-                        let value = if let Constant::Undefined(_) = it { Value::Undefined } else { Value::Known(it.into()) };
+                        let value = if let Constant::Undefined(_) = it {
+                            Value::Undefined
+                        } else {
+                            Value::Known(it.into())
+                        };
                         Cell { ty: it.ty(), value, is_stored: false }
                     };
-                    let cells = initial.iter().map(|&(offset, it)| (offset as i64, cell(it))).collect();
+                    let cells =
+                        initial.iter().map(|&(offset, it)| (offset as i64, cell(it))).collect();
                     self.state.objects.insert(at.base, Rc::new(Object { cells, rest: Rest::Zero }));
                     self.steps += initial.len() as u64 / 8;
                     return Ok(());
                 }
                 // What the code stores itself may have an error, and an initial value may be NaN.
-                let is_plain = !global.initial.iter().flatten().any(|&(_, it)| self.surroundings.is_beyond_inputs(it));
-                let is_input = global.role == GlobalRole::Input && is_plain && (global.constant || is_only_read(self.program, id));
+                let is_plain = !global
+                    .initial
+                    .iter()
+                    .flatten()
+                    .any(|&(_, it)| self.surroundings.is_beyond_inputs(it));
+                let is_input = global.role == GlobalRole::Input
+                    && is_plain
+                    && (global.constant || is_only_read(self.program, id));
                 self.create(at.base, if is_input { Rest::Input } else { Rest::State });
             }
             Base::Null if at == Pointer::NULL => return Err(Halt::End),
@@ -147,13 +175,22 @@ impl Machine<'_> {
         let own = self.separation(base)[0];
         if let Some(stub) = self.state.havoc.filter(|_| is_outside) {
             return Err(Obstacle::Stub(stub).into());
-        } else if self.state.written.iter().any(|&it| it != base && own.may_overlap(self.separation(it)[0])) {
+        } else if self
+            .state
+            .written
+            .iter()
+            .any(|&it| it != base && own.may_overlap(self.separation(it)[0]))
+        {
             return Err(Obstacle::Overlap.into());
         }
         self.steps += length as u64 / 8;
         let (mut cells, mut at) = (Vec::new(), span.start);
         while at < span.end {
-            let found = match (self.touching(base, &(at..at + 1)).pop(), self.state.objects[&base].rest, base) {
+            let found = match (
+                self.touching(base, &(at..at + 1)).pop(),
+                self.state.objects[&base].rest,
+                base,
+            ) {
                 (Some(found), ..) => Some(found),
                 (_, Rest::Zero, _) => Some((at, byte(0, false))),
                 (_, Rest::Input, _) => self.supply(base, at, wanted.filter(|_| at == span.start)),
@@ -168,7 +205,8 @@ impl Machine<'_> {
             if span.start <= start && at <= span.end {
                 cells.push((start - span.start, cell));
             } else {
-                let parts = self.in_bytes(start, &cell)?.into_iter().filter(|it| span.contains(&it.0));
+                let parts =
+                    self.in_bytes(start, &cell)?.into_iter().filter(|it| span.contains(&it.0));
                 cells.extend(parts.map(|(offset, cell)| (offset - span.start, cell)));
             }
         }
@@ -180,9 +218,9 @@ impl Machine<'_> {
         let offsets = start..start + self.size(cell.ty);
         match bytes_of(cell) {
             Some(bytes) => Ok(offsets.zip(bytes.map(|it| byte(it, cell.is_stored))).collect()),
-            None if cell.value.is_exact(&self.graph) => {
-                Ok(offsets.map(|at| (at, Cell { value: Value::Undefined, ..byte(0, cell.is_stored) })).collect())
-            }
+            None if cell.value.is_exact(&self.graph) => Ok(offsets
+                .map(|at| (at, Cell { value: Value::Undefined, ..byte(0, cell.is_stored) }))
+                .collect()),
             None => Err(Obstacle::Bits.into()),
         }
     }
@@ -206,7 +244,11 @@ impl Machine<'_> {
             return None;
         }
         let cell = self.input_cells.get(&(base, at, ty)).cloned().unwrap_or_else(|| {
-            let value = self.input(InputScalar::of(program, ty, declared), [self.separation(base)[1]; 2], None);
+            let value = self.input(
+                InputScalar::of(program, ty, declared),
+                [self.separation(base)[1]; 2],
+                None,
+            );
             Cell { ty, value, is_stored: false }
         });
         self.input_cells.insert((base, at, ty), cell.clone());
@@ -232,9 +274,10 @@ impl Machine<'_> {
             {
                 Value::Integer(*id, Signedness::Unsigned)
             }
-            _ if bytes.len() as i64 == self.size(ty) => {
-                Value::Known(Scalar::from_bits(ty, bytes.iter().rfold(0, |all, &it| all << 8 | u128::from(it))))
-            }
+            _ if bytes.len() as i64 == self.size(ty) => Value::Known(Scalar::from_bits(
+                ty,
+                bytes.iter().rfold(0, |all, &it| all << 8 | u128::from(it)),
+            )),
             _ if cells.is_empty() => Value::Undefined,
             _ => Value::Packed(cells.into()),
         }
@@ -250,7 +293,9 @@ impl Machine<'_> {
         let mut added = Vec::new();
         for (start, old) in self.touching(base, &span) {
             if start < span.start || start + self.size(old.ty) > span.end {
-                added.extend(self.in_bytes(start, &old)?.into_iter().filter(|it| !span.contains(&it.0)));
+                added.extend(
+                    self.in_bytes(start, &old)?.into_iter().filter(|it| !span.contains(&it.0)),
+                );
             }
             self.object(base).cells.remove(&start);
         }
@@ -259,14 +304,21 @@ impl Machine<'_> {
             self.state.written.push(base);
         }
         let mut next = span.start;
-        for (start, cell) in cells.into_iter().map(|(offset, it)| (span.start + offset, Some(it))).chain([(span.end, None)]) {
+        for (start, cell) in cells
+            .into_iter()
+            .map(|(offset, it)| (span.start + offset, Some(it)))
+            .chain([(span.end, None)])
+        {
             if self.state.objects[&base].rest != Rest::Undefined {
-                added.extend((next..start).map(|at| (at, Cell { value: Value::Undefined, ..byte(0, true) })));
+                added.extend(
+                    (next..start).map(|at| (at, Cell { value: Value::Undefined, ..byte(0, true) })),
+                );
             }
             let Some(cell) = cell else { break };
             next = start + self.size(cell.ty);
             if is_outside {
-                let is_own = |it: Scalar| matches!(it.pointer().base, Base::Local(_) | Base::Heap(_));
+                let is_own =
+                    |it: Scalar| matches!(it.pointer().base, Base::Local(_) | Base::Heap(_));
                 self.state.has_escaped |= matches!(cell.value, Value::Known(it) if is_own(it));
                 self.state.has_leaked |= !cell.value.is_exact(&self.graph);
             }
@@ -296,11 +348,19 @@ impl Machine<'_> {
     pub fn fill(&mut self, to: Pointer, bits: Scalar, length: Scalar) -> Step {
         match moved(length)? {
             0 => Ok(()),
-            length => self.write(to, length, (0..length).map(|at| (at, byte(bits.bits() as u8, true))).collect()),
+            length => self.write(
+                to,
+                length,
+                (0..length).map(|at| (at, byte(bits.bits() as u8, true))).collect(),
+            ),
         }
     }
 }
 
 fn moved(length: Scalar) -> Step<i64> {
-    if length.bits() <= LONGEST_MOVE { Ok(length.bits() as i64) } else { Err(Obstacle::Index.into()) }
+    if length.bits() <= LONGEST_MOVE {
+        Ok(length.bits() as i64)
+    } else {
+        Err(Obstacle::Index.into())
+    }
 }

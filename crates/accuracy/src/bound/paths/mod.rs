@@ -51,7 +51,17 @@ impl Paths {
         must_stop: &dyn Fn() -> bool,
     ) -> Result<Self, NoBound> {
         let (graph, input_objects, input_cells, before_assumption, state) = Default::default();
-        let mut machine = Machine { program, rules, surroundings, graph, input_objects, input_cells, before_assumption, steps: 0, state };
+        let mut machine = Machine {
+            program,
+            rules,
+            surroundings,
+            graph,
+            input_objects,
+            input_cells,
+            before_assumption,
+            steps: 0,
+            state,
+        };
         let arguments = machine.arguments(entry);
         if machine.enter(entry, arguments.clone()).is_err() {
             return Err(Obstacle::Loop.into());
@@ -60,9 +70,13 @@ impl Paths {
         let mut paths = Vec::new();
         while let Some((state, decision)) = pending.pop() {
             machine.state = state;
-            let ending = machine.follow(decision, must_stop).and_then(|it| machine.outputs(entry, &arguments, &it));
+            let ending = machine
+                .follow(decision, must_stop)
+                .and_then(|it| machine.outputs(entry, &arguments, &it));
             let obstacle = match ending {
-                Err(Halt::Fork(..)) if machine.state.decisions.len() >= MOST_DECISIONS => Obstacle::Loop,
+                Err(Halt::Fork(..)) if machine.state.decisions.len() >= MOST_DECISIONS => {
+                    Obstacle::Loop
+                }
                 Err(Halt::Fork(..)) if paths.len() >= MOST_PATHS => Obstacle::Paths,
                 Err(Halt::Fork(question, is_loose)) => {
                     let state = std::mem::take(&mut machine.state);
@@ -71,7 +85,9 @@ impl Paths {
                     pending.extend([(state.clone(), decision(false)), (state, decision(true))]);
                     continue;
                 }
-                Err(Halt::GiveUp(Obstacle::Loop)) if paths.len() > MOST_DECISIONS => Obstacle::Paths,
+                Err(Halt::GiveUp(Obstacle::Loop)) if paths.len() > MOST_DECISIONS => {
+                    Obstacle::Paths
+                }
                 Err(Halt::GiveUp(obstacle)) => obstacle,
                 Ok(_) | Err(Halt::End) => {
                     let decisions = std::mem::take(&mut machine.state.decisions);
@@ -89,7 +105,8 @@ impl State {
     /// What a copy costs, in steps.
     fn size(&self) -> u64 {
         let values: usize = self.frames.iter().map(|it| it.values.len()).sum();
-        (values / 16 + self.hulls.len() / 64 + self.objects.len() / 8 + self.decisions.len() / 32) as u64
+        (values / 16 + self.hulls.len() / 64 + self.objects.len() / 8 + self.decisions.len() / 32)
+            as u64
     }
 }
 
@@ -97,7 +114,8 @@ impl Machine<'_> {
     fn arguments(&mut self, entry: FunctionId) -> Vec<Value> {
         let (program, surroundings) = (self.program, self.surroundings);
         let argument = |(index, &ty): (usize, &Type)| {
-            let separation = [true, false].map(|is_direct| surroundings.parameter_separation(entry, index, is_direct));
+            let separation = [true, false]
+                .map(|is_direct| surroundings.parameter_separation(entry, index, is_direct));
             let cell = |(offset, scalar): (u32, InputScalar)| {
                 let value = self.input(scalar, separation, (scalar.ty == ty).then_some(index));
                 (offset.into(), Cell { ty: scalar.ty, value, is_stored: false })
@@ -109,7 +127,11 @@ impl Machine<'_> {
     }
 
     /// Goes on from a decision to the entry's return.
-    fn follow(&mut self, decision: Option<Decision>, must_stop: &dyn Fn() -> bool) -> Step<Vec<Value>> {
+    fn follow(
+        &mut self,
+        decision: Option<Decision>,
+        must_stop: &dyn Fn() -> bool,
+    ) -> Step<Vec<Value>> {
         decision.map_or(Ok(()), |it| self.assume(it))?;
         if must_stop() {
             return Err(Obstacle::Stopped.into());
@@ -139,12 +161,17 @@ impl Machine<'_> {
         results: &[Value],
     ) -> Step<BTreeMap<Slot, Result<NodeId, Float>>> {
         let function = &self.program.functions[entry];
-        let pointer = |value: &Value| if let Value::Known(Scalar::Pointer(it)) = value { Some(*it) } else { None };
-        let roots = arguments.iter().enumerate().filter_map(|(index, it)| Some((index, pointer(it)?)));
+        let pointer = |value: &Value| {
+            if let Value::Known(Scalar::Pointer(it)) = value { Some(*it) } else { None }
+        };
+        let roots =
+            arguments.iter().enumerate().filter_map(|(index, it)| Some((index, pointer(it)?)));
         let contents = |base: Base| {
             let cells = self.state.objects.get(&base).into_iter().flat_map(|it| &it.cells);
             let content = |cell: &Cell| match cell.ty {
-                Type::Float(format) if cell.is_stored => Some(Content::Float(format, cell.value.clone())),
+                Type::Float(format) if cell.is_stored => {
+                    Some(Content::Float(format, cell.value.clone()))
+                }
                 _ => pointer(&cell.value).filter(|&it| it != Pointer::NULL).map(Content::Pointer),
             };
             cells.filter_map(|(&offset, cell)| Some((offset, content(cell)?))).collect()
@@ -159,7 +186,9 @@ impl Machine<'_> {
             let value = match &results[index] {
                 Value::Known(whole) => Value::Known(slot.part_of(*whole)),
                 Value::Packed(parts) if function.results[index] != ty => {
-                    let own = parts.iter().filter(|it| (offset..offset + ty.bytes(0) as i64).contains(&it.0));
+                    let own = parts
+                        .iter()
+                        .filter(|it| (offset..offset + ty.bytes(0) as i64).contains(&it.0));
                     self.assemble(own.map(|(at, cell)| (at - offset, cell.clone())).collect(), ty)
                 }
                 other => other.clone(),

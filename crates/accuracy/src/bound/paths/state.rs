@@ -90,7 +90,10 @@ pub struct Decision {
 impl Decision {
     /// Whether the two runs may answer differently.
     pub fn may_differ(&self, graph: &Graph) -> bool {
-        self.is_loose || self.guard().is_some_and(|it| it.operands.iter().any(|&id| !graph.nodes[id].is_exact))
+        self.is_loose
+            || self
+                .guard()
+                .is_some_and(|it| it.operands.iter().any(|&id| !graph.nodes[id].is_exact))
     }
 
     pub fn guard(&self) -> Option<Guard> {
@@ -154,7 +157,11 @@ impl Path {
 
     /// The number of decisions before it parts from another path.
     pub fn shared_with(&self, other: &Path) -> usize {
-        self.decisions.iter().zip(&other.decisions).take_while(|(a, b)| a.answer == b.answer).count()
+        self.decisions
+            .iter()
+            .zip(&other.decisions)
+            .take_while(|(a, b)| a.answer == b.answer)
+            .count()
     }
 }
 
