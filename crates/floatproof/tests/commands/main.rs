@@ -1,5 +1,6 @@
 //! The commands, run as a user runs them.
 
+mod accuracy;
 mod bad_input;
 mod cache;
 mod cargo;
