@@ -9,14 +9,15 @@ use floatproof_analysis::{Settings, on_threads};
 use floatproof_frontend::Project;
 use floatproof_native::{BuildError, Runner};
 use floatproof_program::interpreter::{Interpreter, StackFrame};
-use floatproof_program::{FunctionId, Program, Rules, Type};
+use floatproof_program::{FunctionId, Input, Program, Rules, Type};
 use floatproof_prover::guarded;
 use floatproof_search::Compiled;
 use rayon::prelude::*;
 
 use crate::bound::{Bound, Limits, NoBound, Obstacle, Prover};
 use crate::output::{is_seen, returned_slots};
-use crate::search::{Estimator, Found, Measurer, Search};
+use crate::search::{Estimator, Found, Measurement, Measurer, Search};
+use crate::subjects::{starts, subjects, target};
 
 /// With a deadline, an entry may take this many times the usual work.
 const EFFORT_WITH_TIME: f64 = 16.0;
@@ -35,7 +36,7 @@ pub struct Request<'a> {
 /// What is known of the accuracy of a program.
 #[derive(Debug, Default)]
 pub struct Outcome {
-    /// The entries that were started.
+    /// The [`subjects`] that were started.
     pub entries: BTreeMap<FunctionId, EntryOutcome>,
     /// Why witnesses could not be run natively.
     pub no_native_run: Option<String>,
@@ -81,7 +82,8 @@ pub fn analyse(
     request: Request<'_>,
     progress: &(dyn Fn(usize, usize) + Sync),
 ) -> Outcome {
-    let (program, entries) = (&project.program, settings.subset.as_ref().unwrap_or(&rules.entries));
+    let program = &project.program;
+    let entries = settings.subset.clone().unwrap_or_else(|| subjects(program, rules));
     let compile = || guarded(|| Compiled::new(program, rules).ok()).ok().flatten();
     let context = Context {
         project,
@@ -96,8 +98,8 @@ pub fn analyse(
     let (started, done) = (AtomicUsize::new(0), AtomicUsize::new(0));
     let work = |&entry: &FunctionId| {
         let left = entries.len() - started.fetch_add(1, Ordering::Relaxed);
-        let outcome =
-            (!context.is_past(settings.deadline)).then(|| (entry, context.entry(entry, left)));
+        let outcome = (!context.is_past(settings.deadline))
+            .then(|| (entry, context.entry(target(program, entry), left)));
         progress(done.fetch_add(1, Ordering::Relaxed) + 1, entries.len());
         outcome
     };
@@ -132,6 +134,26 @@ impl Context<'_> {
         self.settings.native.then(|| self.native.get_or_init(build).as_ref().ok()).flatten()
     }
 
+    fn search(
+        &self,
+        start: FunctionId,
+        peaks: &[Input],
+        effort: f64,
+        deadline: Option<Instant>,
+    ) -> BTreeMap<String, Found> {
+        let Some(compiled) = &self.compiled else { return BTreeMap::new() };
+        let (program, must_stop) = (&self.project.program, || self.is_past(deadline));
+        // Larger code has more to find.
+        let sites = program.reach([start]).sites(program).len();
+        let effort = effort * (sites as f64 / 40.0).sqrt().clamp(1.0, 4.0);
+        let estimator = Estimator::new(&self.interpreter, start);
+        let mut search =
+            Search::start(compiled, estimator, (start, self.settings.seed), effort, &must_stop);
+        search.climb(peaks, effort);
+        let measurer = Measurer { interpreter: &self.interpreter, runner: self.runner() };
+        search.finish(&measurer, self.request.limits, self.request.is_suppressed)
+    }
+
     /// Works on an entry, in its share of the time that is left for so many.
     fn entry(&self, entry: FunctionId, left: usize) -> EntryOutcome {
         let (program, settings, limits) =
@@ -143,7 +165,13 @@ impl Context<'_> {
             return outcome;
         }
         let share = (settings.jobs as f64 / left as f64).min(1.0);
-        let [for_bounds, for_search] = SHARES.map(|part| settings.after_part(part * share));
+        let starts = starts(program, entry);
+        let for_bounds = settings.after_part(SHARES[0] * share);
+        let part = |index: usize| {
+            SHARES[0] + (SHARES[1] - SHARES[0]) * (index + 1) as f64 / starts.len() as f64
+        };
+        let for_searches =
+            Vec::from_iter((0..starts.len()).map(|it| settings.after_part(part(it) * share)));
         let effort =
             settings.effort * if settings.deadline.is_some() { EFFORT_WITH_TIME } else { 1.0 };
 
@@ -155,29 +183,16 @@ impl Context<'_> {
         });
         let peaks = bounds.as_ref().map_or(&[][..], |it| &it.peaks);
         let has_nothing = bounds.as_ref().is_ok_and(|it| it.outputs.is_empty());
-        let search = |compiled| {
-            let must_stop = || self.is_past(for_search);
-            // Larger code has more to find.
-            let size =
-                (program.reach([entry]).sites(program).len() as f64 / 40.0).sqrt().clamp(1.0, 4.0);
-            let estimator = Estimator::new(&self.interpreter, entry);
-            let mut search = Search::start(
-                compiled,
-                estimator,
-                (entry, settings.seed),
-                effort * size,
-                &must_stop,
-            );
-            search.climb(peaks, effort * size);
-            let measurer = Measurer { interpreter: &self.interpreter, runner: self.runner() };
-            search.finish(&measurer, limits, self.request.is_suppressed)
-        };
-        let found = guarded(|| self.compiled.as_ref().filter(|_| !has_nothing).map(search));
-        let mut found = found
-            .map_err(|message| outcome.internal_errors.push(message))
-            .ok()
-            .flatten()
-            .unwrap_or_default();
+        let mut found: BTreeMap<String, Found> = BTreeMap::new();
+        for (start, deadline) in starts.into_iter().zip(for_searches).filter(|_| !has_nothing) {
+            let peaks = if start == entry { peaks } else { &[] };
+            match guarded(|| self.search(start, peaks, effort, deadline)) {
+                Ok(more) => more
+                    .into_iter()
+                    .for_each(|(name, it)| found.entry(name).or_default().join(it, limits)),
+                Err(message) => outcome.internal_errors.push(message),
+            }
+        }
 
         let proved = bounds.iter().flat_map(|it| it.outputs.keys().cloned());
         for name in proved.chain(returned.iter().map(|it| it.output(program, entry))) {
@@ -210,6 +225,23 @@ impl Context<'_> {
 }
 
 impl Found {
+    /// Adds what another search has found. The first one's witnesses are the more convincing.
+    fn join(&mut self, later: Found, limits: Limits) {
+        let weight =
+            |it: &Measurement| (limits.ulps.is_some_and(|limit| it.ulps > limit), it.is_unstable);
+        if self.worst.as_ref().map(weight) < later.worst.as_ref().map(weight) {
+            self.worst = later.worst;
+        }
+        let exceeds = |it: &Measurement| limits.absolute.is_some_and(|limit| it.absolute > limit);
+        if self.largest.as_ref().map(exceeds) < later.largest.as_ref().map(exceeds) {
+            self.largest = later.largest;
+        }
+        if self.positions.is_empty() {
+            self.positions = later.positions;
+        }
+        self.is_measured |= later.is_measured;
+    }
+
     /// Whether a measurement refutes a bound. Measurements are rounded, and have a few digits only.
     fn exceeds(&self, bound: &Bound) -> bool {
         let is_above = |measured: f64, limit: f64| measured > limit * 1.001;

@@ -18,7 +18,7 @@
 //! | `analyse` | shares the budget among the entries, and holds each bound to what the search finds |
 //! | `bound` | proves bounds |
 //! | `search` | finds and measures errors, and tells the algorithm's from the problem's |
-//! | `output` | the floats that an entry gives its caller |
+//! | `subjects`, `output` | the entries as users see them, and the floats that they give |
 //! | `calculus`, `binade` | derivatives of the math library, and the spacing of floats |
 //!
 //! Internal to floatproof: this interface may change in any release.
@@ -29,8 +29,10 @@ mod bound;
 mod calculus;
 mod output;
 mod search;
+mod subjects;
 
 pub use analyse::{EntryOutcome, Outcome, OutputOutcome, Request, analyse};
 pub use bound::{Bound, Bounds, Limits, NoBound, Obstacle, Prover};
 pub use output::{Root, Slot};
 pub use search::{Action, Blame, Found, Loss, Measurement, Repair, estimated_ulps};
+pub use subjects::{subjects, target};

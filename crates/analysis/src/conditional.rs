@@ -7,6 +7,7 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::time::Duration;
 
+use floatproof_environment::forgeries;
 use floatproof_program::{Condition, FunctionId, Goal, Rules};
 use floatproof_prover::{Prover, guarded};
 
@@ -106,7 +107,10 @@ impl Attempts<'_, '_> {
     /// The goals that conditions may help.
     fn candidates(&self) -> ByRoots {
         let is_candidate = |state: &GoalState| {
-            let may_break_one = state.finding.as_ref().is_none_or(|it| it.input.sets_statics());
+            let may_break_one = state.finding.as_ref().is_none_or(|it| {
+                it.input.sets_statics()
+                    || !forgeries(&self.context.project.program, &it.input).is_empty()
+            });
             may_break_one && state.rejections == 0 && !state.open_roots.is_empty()
         };
         let mut by_open_roots: BTreeMap<&[FunctionId], BTreeSet<Goal>> = BTreeMap::new();

@@ -8,6 +8,7 @@
 //! - `easy_findings` come before the first pass if time is short.
 //! - `confirm` turns the inputs that they propose into findings.
 //! - `conditional` finds the conditions under which the goals that are left would be safe.
+//! - `setup` checks what runs before the entries.
 //! - `explain` adds ranges of operands, and inputs that are safe.
 //!
 //! Internal to floatproof: this interface may change in any release.
@@ -25,6 +26,7 @@ mod ledger;
 mod outcome;
 mod schedule;
 mod settings;
+mod setup;
 mod threads;
 mod verdicts;
 
@@ -32,4 +34,5 @@ pub use decide::{check, check_with, decide};
 pub use explain::{Explanation, SafeInputs, explain};
 pub use outcome::*;
 pub use settings::*;
+pub use setup::check_setup;
 pub use threads::{on_threads, start_threads};

@@ -118,13 +118,7 @@ impl Incremental<'_> {
 
         if !stale.is_empty() {
             let again: Vec<FunctionId> = stale.iter().map(|record| record.entry).collect();
-            let mut second = self.analyse(&again, entries.len(), stale.iter().chain(&current));
-            for (check, verdict) in second.verdicts {
-                join(&mut outcome, check, verdict, second.safe_if.remove(&check));
-            }
-            outcome.entries.extend(second.entries);
-            outcome.internal_errors.extend(second.internal_errors);
-            outcome.no_native_run = outcome.no_native_run.or(second.no_native_run);
+            outcome.absorb(self.analyse(&again, entries.len(), stale.iter().chain(&current)));
         }
         current.into_iter().for_each(|record| self.add(&mut outcome, record));
         outcome
@@ -259,10 +253,10 @@ impl Incremental<'_> {
         for check in self.loaded.checks_of([record.entry]) {
             if needs_strict {
                 let verdict = Verdict::Unknown(OpenReason::Conditional);
-                join(outcome, check, verdict, Some([Condition::Strict].into()));
+                outcome.join(check, verdict, Some([Condition::Strict].into()));
             } else {
                 let unreachable = record.unreachable.contains(&check);
-                join(outcome, check, Verdict::Safe { unreachable }, None);
+                outcome.join(check, Verdict::Safe { unreachable }, None);
             }
         }
         let unproved = record.unproved.iter().map(|&(check, _)| check).collect();
@@ -270,41 +264,7 @@ impl Incremental<'_> {
         outcome.entries.insert(record.entry, facts);
         outcome.no_native_run = outcome.no_native_run.take().or(record.no_native_run);
         for (check, verdict) in record.unproved {
-            join(outcome, check, verdict, record.safe_if.remove(&check));
+            outcome.join(check, verdict, record.safe_if.remove(&check));
         }
-    }
-}
-
-/// Adds the verdict for some more entries. Conditions make a check safe only if they do for all.
-fn join(
-    outcome: &mut Outcome,
-    check: Check,
-    verdict: Verdict,
-    safe_if: Option<BTreeSet<Condition>>,
-) {
-    let none_if_safe = |it: &Verdict| matches!(it, Verdict::Safe { .. }).then(BTreeSet::new);
-    let earlier = match outcome.verdicts.get(&check) {
-        Some(known) => outcome.safe_if.remove(&check).or(none_if_safe(known)),
-        None => Some(BTreeSet::new()),
-    };
-    let both = earlier.zip(safe_if.or(none_if_safe(&verdict))).map(|(a, b)| &a | &b);
-    let weight = |verdict: &Verdict| match verdict {
-        Verdict::Safe { unreachable } => u8::from(!unreachable),
-        Verdict::Bounded(_) => 2,
-        Verdict::Unknown(OpenReason::Conditional) => 3,
-        Verdict::Unknown(OpenReason::Budget) => 4,
-        Verdict::Unknown(_) => 5,
-        Verdict::Raises(finding) => 6 + u8::from(finding.input.is_ordinary()),
-    };
-    if outcome.verdicts.get(&check).is_none_or(|known| weight(known) < weight(&verdict)) {
-        outcome.verdicts.insert(check, verdict);
-    }
-    match both {
-        Some(conditions) if conditions.is_empty() => {}
-        Some(conditions) => drop(outcome.safe_if.insert(check, conditions)),
-        None if matches!(outcome.verdicts[&check], Verdict::Unknown(OpenReason::Conditional)) => {
-            outcome.verdicts.insert(check, Verdict::Unknown(OpenReason::Budget));
-        }
-        None => {}
     }
 }

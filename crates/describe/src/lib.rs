@@ -22,6 +22,7 @@ mod objective;
 mod operation;
 mod outcome;
 mod picture;
+mod regression;
 mod test_program;
 
 pub use accuracy::{accuracy_report, error_plots};
@@ -31,4 +32,5 @@ pub use explanation::render_explanation;
 pub use header::{header, header_without_code};
 pub use objective::path_error;
 pub use picture::pictures;
+pub use regression::{cpp_test, rust_test};
 pub use test_program::{TestProgram, test_program};

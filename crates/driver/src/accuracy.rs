@@ -1,6 +1,6 @@
 //! A whole run of `accuracy`, from loaded code to a report.
 
-use floatproof_accuracy::{Limits, Obstacle, Outcome, Request, analyse};
+use floatproof_accuracy::{Limits, Obstacle, Outcome, Request, analyse, subjects};
 use floatproof_analysis::Settings;
 use floatproof_cache::{Digests, digest, method_key, report_key};
 use floatproof_describe::{accuracy_report, header, header_without_code};
@@ -51,7 +51,7 @@ pub fn run(
     if let Some(report) = cache.as_ref().and_then(|(key, cache)| cache.get(key)) {
         return report;
     }
-    let entries = shard::entries(loaded, shard);
+    let entries = shard::deal(subjects(program, &loaded.rules), shard);
     let settings = Settings { subset: Some(entries.clone()), ..budget.settings(loaded) };
     let is_suppressed = |StackFrame { function, position }| {
         let name = &program.functions[function].name;

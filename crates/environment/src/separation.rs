@@ -55,7 +55,7 @@ impl Separation {
         is_direct: bool,
     ) -> Self {
         let mut parameters = program.functions[function].source_parameters.iter();
-        let source = parameters.position(|it| scalars(&it.passing).any(|own| own == index));
+        let source = parameters.position(|it| it.passing.scalars().any(|own| own == index));
         match &program.functions[function].aliasing {
             Aliasing::Restricted(indices) if is_direct && indices.contains(&index) => {
                 Self::Exclusive
@@ -80,14 +80,6 @@ impl Separation {
     }
 }
 
-fn scalars(passing: &Passing) -> impl Iterator<Item = usize> {
-    let (parts, pointer) = match passing {
-        Passing::Direct(parts) => (&parts[..], None),
-        &Passing::Indirect(index) => (&[][..], Some(index)),
-    };
-    parts.iter().map(|part| part.0).chain(pointer)
-}
-
 /// Whether a source parameter may lead to memory that the language does not keep apart.
 pub(crate) fn needs_condition(program: &Program, function: FunctionId, index: usize) -> bool {
     let function = &program.functions[function];
@@ -96,7 +88,7 @@ pub(crate) fn needs_condition(program: &Program, function: FunctionId, index: us
         Aliasing::Fortran => false,
         Aliasing::Rust => is_shared_mutable(program, parameter.source_type),
         Aliasing::Restricted(indices) => {
-            let is_restricted = scalars(&parameter.passing).all(|it| indices.contains(&it));
+            let is_restricted = parameter.passing.scalars().all(|it| indices.contains(&it));
             let pointee = program.source_types[parameter.source_type].pointee();
             match pointee.filter(|_| is_restricted) {
                 Some(pointee) => holds_pointers(program, pointee),

@@ -6,6 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Conclusion, Confirmed, EntryStatus, Header, Place, Policy, Witness, counted};
 
+/// An error of this part of a value shows in its leading digits.
+const VISIBLE: f64 = 1e-9;
+
 /// How far the floats that some entries give are from their exact values.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct AccuracyReport {
@@ -290,15 +293,17 @@ impl AccuracyReport {
         Self { header, limits, results }
     }
 
-    /// The results, the most worth reading first: by how they stand, then by a known repair, then by
-    /// the ulps that the inputs do not explain.
+    /// The results, the most worth reading first: by how they stand, by whether the error shows in
+    /// the leading digits, by a known repair, and by the ulps that the inputs do not explain.
     pub fn ranked(&self) -> Vec<(Accuracy, &OutputResult)> {
         let mut ranked =
             Vec::from_iter(self.results.iter().map(|it| (it.accuracy(self.limits), it)));
         let weight = |result: &OutputResult| {
-            let Some(error) = result.finding(self.limits) else { return (false, 0.0) };
+            let Some(error) = result.finding(self.limits) else { return ((false, false), 0.0) };
+            let exact = error.exact.parse().map_or(0.0, f64::abs);
+            let is_visible = exact > 0.0 && error.absolute >= VISIBLE * exact;
             let has_repair = error.blame.as_ref().is_some_and(|it| it.repair.is_some());
-            (has_repair, error.ulps / (1.0 + error.sensitivity))
+            ((is_visible, has_repair), error.ulps / (1.0 + error.sensitivity))
         };
         ranked.sort_by(|a, b| {
             let (first, second) = (weight(a.1), weight(b.1));

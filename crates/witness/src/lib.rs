@@ -6,20 +6,27 @@
 //! volatile read or a library function gives. The steps are C's `.x`, `->x` and `[3]`; where no
 //! declared type fits, `@8:double` is the double 8 bytes in.
 //!
-//! What is not listed is zero. But a pointer leads to an object if it is a parameter or a name goes
+//! A call on constructed objects lists each of those parameters as `object 1`, by the object's number
+//! among those of its type. A constructor's call lists `(constructed)` in the same way.
+//!
+//! A global of which nothing is listed has its initial value. What else is not listed is zero. But a pointer leads to an object if it is a parameter or a name goes
 //! through it, and that object ends with the last element that is named.
 //!
 //! Internal to floatproof: this interface may change in any release.
 
 mod image;
 mod layout;
+mod objects;
 mod read;
+mod source;
 mod syntax;
 mod text;
 mod values;
 mod write;
 
+pub use objects::variables;
 pub use read::parse_witness;
+pub use source::{RESULT, in_cpp, in_rust};
 pub use syntax::UNDEFINED_BITS;
 pub use values::number;
 pub use write::name_input;

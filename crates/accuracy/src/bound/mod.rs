@@ -39,6 +39,7 @@ use tape::Tape;
 
 use crate::binade::all_digits;
 use crate::output::Slot;
+use crate::subjects::object_with_errors;
 
 /// The work on the outputs of one entry, in entries of tapes: some tens of milliseconds.
 const WORK: u64 = 300_000;
@@ -105,6 +106,8 @@ impl<'p> Prover<'p> {
             return Err(Obstacle::UnsafeMath.into());
         } else if self.rules.non_finite {
             return Err(Obstacle::NonFiniteInputs.into());
+        } else if let Some(ty) = object_with_errors(self.program, entry) {
+            return Err(Obstacle::Object(ty).into());
         }
         let Paths { graph, paths } =
             Paths::of(self.program, self.rules, &self.surroundings, entry, must_stop)?;

@@ -1,7 +1,7 @@
 //! Why an output has no bound.
 
 use floatproof_float::MathFunction;
-use floatproof_program::{FunctionId, GlobalId, Position};
+use floatproof_program::{FunctionId, GlobalId, ObjectTypeId, Position};
 
 /// What kept a bound from being proved.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -12,6 +12,8 @@ pub enum Obstacle {
     Paths,
     /// This global may hold the errors of earlier calls.
     State(GlobalId),
+    /// It is given an object of this type, which may hold the errors of earlier calls.
+    Object(ObjectTypeId),
     /// It reads memory that may overlap what it has written.
     Overlap,
     /// It depends on what this function without a body does, or one behind a pointer.

@@ -78,7 +78,8 @@ pub struct Estimator<'a> {
 
 impl<'a> Estimator<'a> {
     pub fn new(interpreter: &'a Interpreter<'a>, entry: FunctionId) -> Self {
-        let shadows = [(); 2].map(|()| Shadow::new(interpreter.rules(), 1));
+        let entry_depth = 1 + usize::from(interpreter.program().functions[entry].is_driver());
+        let shadows = [(); 2].map(|()| Shadow::new(interpreter.rules(), entry_depth));
         let returned = returned_slots(interpreter.program(), entry);
         Self {
             interpreter,

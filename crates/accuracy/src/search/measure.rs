@@ -1,6 +1,7 @@
 //! From an estimate to a measurement: the compiled code's result against arbitrary precision.
 
 use floatproof_analysis::Confirmation;
+use floatproof_environment::is_possible;
 use floatproof_float::Float;
 use floatproof_native::{Read, Runner};
 use floatproof_precise::{ExactValue, Query};
@@ -50,6 +51,7 @@ pub struct Measurer<'a> {
 impl Measurer<'_> {
     /// `None` if there is no exact value, or if the compiled code gives something else.
     pub fn measure(&self, input: &Input, estimate: &Estimate) -> Option<Measurement> {
+        is_possible(self.interpreter.program(), self.interpreter.rules(), input).then_some(())?;
         let (run, slot) = (self.interpreter.run(input), &estimate.slot);
         let has_result = run.ending == Ending::Returned && !run.taint.contains(Taint::UNDEFINED);
         let computed = slot.read(input, &run)?.float().filter(|it| has_result && it.is_finite())?;

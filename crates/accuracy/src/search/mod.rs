@@ -229,7 +229,11 @@ impl<'a> Search<'a> {
         let mut all = BTreeMap::new();
         for (output, name) in self.estimator.outputs.clone().into_iter().enumerate() {
             let own = self.archive.elites.iter().filter(|(key, _)| key.0 == output);
-            let mut own = Vec::from_iter(own.map(|(key, elite)| (key.2, elite.clone())));
+            // Those with the greatest absolute error are kept whatever their magnitudes.
+            let classified = |(&(.., class), elite): (&(_, _, Class), &Elite)| {
+                (Class { is_extreme: !elite.sample.input.is_ordinary(), ..class }, elite.clone())
+            };
+            let mut own = Vec::from_iter(own.map(classified));
             let positions = own
                 .iter()
                 .max_by(|a, b| a.1.estimate.ulps.total_cmp(&b.1.estimate.ulps))
@@ -251,6 +255,7 @@ impl<'a> Search<'a> {
             own.sort_by(|a, b| {
                 rank(a).cmp(&rank(b)).then(b.1.estimate.ulps.total_cmp(&a.1.estimate.ulps))
             });
+            own.dedup_by(|a, b| Rc::ptr_eq(&a.1.sample, &b.1.sample));
             let unstable =
                 own.iter().take(MOST_ATTEMPTS).find_map(|(_, it)| self.unstable(measurer, it));
             // A witness against a limit is not given up for a plainer one.

@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 use std::time::Duration;
 
+use floatproof_environment::is_searched;
 use floatproof_program::{FunctionId, Goal, Input};
 use floatproof_prover::guarded;
 use floatproof_search::{Interest, Searcher};
@@ -37,6 +38,7 @@ impl<'a, 'p> Search<'a, 'p> {
         let compiled = context.compiled()?;
         let entries =
             context.rules.entries.iter().filter(|entry| ledger.callee_entries.contains_key(entry));
+        let entries = entries.filter(|&&entry| is_searched(&context.project.program, entry));
         let searchers =
             entries.map(|&entry| (entry, Searcher::new(compiled, entry, context.settings.seed)));
         Some(Self { context, searchers: searchers.collect(), slice: FIRST_SLICE })
@@ -47,11 +49,17 @@ impl<'a, 'p> Search<'a, 'p> {
         Self { slice: self.slice * part, ..self }
     }
 
-    /// Adds each new witness to the corpus of its entry and of the neighbouring entries.
+    /// Adds each new witness to the corpus of its entry, its entry's driver and its neighbours.
     fn seed_neighbours(&mut self, findings: Vec<(Goal, Input)>) {
         let mut seen = HashSet::new();
         for (_, input) in findings.iter().filter(|(_, input)| seen.insert(input)) {
             let entry = input.calls.last().map(|call| call.function);
+            let drivers = &self.context.project.program.callers.drivers;
+            for (id, searcher) in &mut self.searchers {
+                if drivers.get(id).is_some_and(|it| Some(it.target) == entry) {
+                    searcher.add_seed(input);
+                }
+            }
             let Some(own) = self.searchers.iter().position(|(it, _)| Some(*it) == entry) else {
                 continue;
             };

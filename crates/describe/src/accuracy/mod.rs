@@ -6,7 +6,7 @@ mod words;
 use std::collections::HashMap;
 
 use floatproof_accuracy::{
-    EntryOutcome, Found, Measurement, NoBound, Obstacle, Outcome, OutputOutcome,
+    EntryOutcome, Found, Measurement, NoBound, Obstacle, Outcome, OutputOutcome, subjects, target,
 };
 use floatproof_environment::forgeries;
 use floatproof_load::{AcceptedLosses, Loaded, numbered_id};
@@ -46,11 +46,12 @@ pub fn accuracy_report(
     let describer = Describer { loaded, accepted, sources: Sources::default() };
     let (program, mut results, mut seen) = (&loaded.project.program, Vec::new(), HashMap::new());
     // Overloads are told apart by their order among all entries, which every shard sees alike.
-    for &id in &loaded.rules.entries {
+    for subject in subjects(program, &loaded.rules) {
+        let id = target(program, subject);
         let function = &program.functions[id];
         let file = function.position.and_then(|it| program.files[it.file].file_name());
         let key = numbered_id(format!("{file:?}\n{}", function.name), &mut seen);
-        let Some(entry) = outcome.entries.get(&id) else { continue };
+        let Some(entry) = outcome.entries.get(&subject) else { continue };
         let others = entry.may_have_others.clone().filter(|_| entry.outputs.is_empty());
         let others = others.map(|it| OutputOutcome { found: Found::default(), bound: Err(it) });
         let outputs = entry.outputs.iter().map(|(name, it)| (name.as_str(), it));

@@ -82,6 +82,10 @@ pub(super) fn reason(loaded: &Loaded, NoBound { obstacle, position }: &NoBound) 
             let name = &loaded.project.program.globals[*id].name;
             format!("`{name}`, which is read{at}, may hold the errors of earlier calls")
         }
+        Obstacle::Object(ty) => {
+            let name = &loaded.project.program.callers.object_types[*ty].name;
+            format!("a `{name}` may hold the errors of earlier calls")
+        }
         Obstacle::Overlap => {
             format!(
                 "what is read{at} may overlap what was written; use `restrict`, or --trust separate"

@@ -11,7 +11,8 @@ const TWO: &str = "#include <math.h>\n\
 
 fn results(sandbox: &Sandbox, arguments: &str) -> Vec<Value> {
     let ran = sandbox.run(&format!("accuracy --format json {arguments}"));
-    let report: Value = serde_json::from_str(&ran.output).unwrap_or_else(|it| panic!("{it}: {ran:?}"));
+    let report: Value =
+        serde_json::from_str(&ran.output).unwrap_or_else(|it| panic!("{it}: {ran:?}"));
     assert_eq!(report["warnings"], serde_json::json!([]));
     report["results"].as_array().unwrap().clone()
 }
@@ -26,7 +27,11 @@ fn named<'r>(results: &'r [Value], function: &str) -> &'r Value {
 
 #[track_caller]
 fn assert_repair(result: &Value, repair: &str) {
-    assert_eq!((&result["worst"]["unstable"], &result["worst"]["confirmed"]), (&true.into(), &"native".into()), "{result}");
+    assert_eq!(
+        (&result["worst"]["unstable"], &result["worst"]["confirmed"]),
+        (&true.into(), &"native".into()),
+        "{result}"
+    );
     assert_has(result["worst"]["blame"]["repair"].as_str().unwrap_or_default(), repair);
 }
 
@@ -39,7 +44,10 @@ fn the_example_is_blamed_and_its_repair_is_proved() {
         assert_has(&ran.output, part);
     }
     let status = |limit| sandbox.run(&format!("accuracy growth.c {limit} -- -DREPAIRED")).status;
-    assert_eq!(["", "--max-ulps 20", "--max-ulps 0.1", "--max-ulps 3", "--max-error 1e-14"].map(status), [0, 0, 1, 3, 0]);
+    assert_eq!(
+        ["", "--max-ulps 20", "--max-ulps 0.1", "--max-ulps 3", "--max-error 1e-14"].map(status),
+        [0, 0, 1, 3, 0]
+    );
     assert_has(&sandbox.refusal("accuracy growth.c --max-ulps nan"), "finite number");
 }
 
@@ -64,13 +72,38 @@ fn the_algorithms_faults_are_findings_and_the_problems_are_not() {
             return (a - mean) * (a - mean) + (b - mean) * (b - mean) + (c - mean) * (c - mean);\n\
         }\n";
     let results = of_source("f.c", source, "");
-    let repairs = [("root", "conjugate"), ("logarithm", "log1p"), ("tail", "erfc"), ("length", "hypot"), ("variance", "two passes"), ("now", "count")];
+    let repairs = [
+        ("root", "conjugate"),
+        ("logarithm", "log1p"),
+        ("tail", "erfc"),
+        ("length", "hypot"),
+        ("variance", "two passes"),
+        ("now", "count"),
+    ];
     for (function, repair) in repairs {
         assert_repair(named(&results, function), repair);
     }
     for function in ["gap", "wave", "step", "spread"] {
         assert_eq!(named(&results, function)["worst"]["unstable"], false, "{function}");
     }
+}
+
+#[test]
+fn an_object_drifts_over_many_calls() {
+    let source = "class Timer {\n\
+        public:\n\
+            explicit Timer(int rate);\n\
+            float tick();\n\
+        private:\n\
+            float step_, now_ = 0;\n\
+        };\n\
+        Timer::Timer(int rate) : step_(1.0f / (rate < 100 ? 100 : rate)) {}\n\
+        float Timer::tick() { return now_ += step_; }\n";
+    let results = of_source("f.cpp", source, "");
+    let tick = named(&results, "Timer::tick");
+    assert_repair(tick, "count");
+    assert_eq!((&tick["line"], &tick["worst"]["forged"]), (&9.into(), &false.into()));
+    assert_has(tick["reason"].as_str().unwrap(), "earlier calls");
 }
 
 #[test]
@@ -85,7 +118,9 @@ fn a_bound_covers_a_changed_branch_or_says_why_there_is_none() {
     let results = of_source("f.c", source, "--assume 'x >= 0 && x <= 10'");
     assert_eq!(named(&results, "jump")["bound"]["absolute"], 5.0);
     assert!(named(&results, "clamp")["bound"]["absolute"].as_f64().unwrap() < 1e-16);
-    for (function, reason) in [("sum", "loop"), ("total", "earlier calls"), ("sensed", "no body"), ("twice", "overlap")] {
+    for (function, reason) in
+        [("sum", "loop"), ("total", "earlier calls"), ("sensed", "no body"), ("twice", "overlap")]
+    {
         let result = named(&results, function);
         assert_eq!(result["bound"], Value::Null, "{function}");
         assert_has(result["reason"].as_str().unwrap(), reason);
@@ -96,7 +131,9 @@ fn a_bound_covers_a_changed_branch_or_says_why_there_is_none() {
 
 #[test]
 fn floats_in_memory_are_outputs_in_each_language() {
-    let outputs = |results: &[Value]| Vec::from_iter(results.iter().map(|it| it["output"].as_str().unwrap().to_owned()));
+    let outputs = |results: &[Value]| {
+        Vec::from_iter(results.iter().map(|it| it["output"].as_str().unwrap().to_owned()))
+    };
     let c = "struct pair { float low; int count; };\n\
         struct row { double *cells; };\n\
         struct pair packed(float x) { return (struct pair){ (x + 1) - 1, 2 }; }\n\
@@ -104,12 +141,21 @@ fn floats_in_memory_are_outputs_in_each_language() {
     let fortran = "subroutine shift(x, y)\n  real(8), intent(in) :: x\n  real(8), intent(out) :: y\n  y = (x + 1) - 1\nend subroutine\n";
     let rust = "pub fn shift(x: f64, y: &mut [f64; 2]) { y[1] = (x + 1.0) - 1.0; }\n";
     let cpp = "void shift(double x, double &y) { y = (x + 1) - 1; }\n";
-    let languages = [("f.c", c, &["return.low", "*row->cells"][..]), ("f.f90", fortran, &["y"]), ("f.rs", rust, &["y[]"]), ("f.cpp", cpp, &["y"])];
+    let languages = [
+        ("f.c", c, &["return.low", "*row->cells"][..]),
+        ("f.f90", fortran, &["y"]),
+        ("f.rs", rust, &["y[]"]),
+        ("f.cpp", cpp, &["y"]),
+    ];
     for (name, source, expected) in languages {
         let results = of_source(name, source, "");
         assert_eq!(outputs(&results), expected);
         for result in results {
-            assert_eq!((&result["worst"]["unstable"], &result["worst"]["confirmed"]), (&true.into(), &"native".into()), "{result}");
+            assert_eq!(
+                (&result["worst"]["unstable"], &result["worst"]["confirmed"]),
+                (&true.into(), &"native".into()),
+                "{result}"
+            );
             assert!(result["bound"].is_object(), "{result}");
         }
     }
@@ -124,13 +170,22 @@ fn suppressions_and_baselines_excuse_a_finding() {
     sandbox.write("f.c", TWO.replace("x - y", "(x + 1) - 1"));
     assert_eq!(sandbox.run("accuracy f.c --baseline known.json").status, 1);
 
-    sandbox.write("f.c", TWO.replace("cos(x); }", "cos(x); } // floatproof-ignore(unstable): only drawn"));
+    sandbox.write(
+        "f.c",
+        TWO.replace("cos(x); }", "cos(x); } // floatproof-ignore(unstable): only drawn"),
+    );
     assert_eq!(results(&sandbox, "f.c")[0]["suppressed"], "only drawn");
     sandbox.write("f.c", TWO);
-    sandbox.write("floatproof.toml", "[[suppress]]\nfunction = \"lost\"\nkinds = [\"unstable\"]\nreason = \"drawn\"\n");
+    sandbox.write(
+        "floatproof.toml",
+        "[[suppress]]\nfunction = \"lost\"\nkinds = [\"unstable\"]\nreason = \"drawn\"\n",
+    );
     assert_eq!(sandbox.run("accuracy f.c").status, 0);
     assert!(!sandbox.run("check f.c -o checks.json").errors.contains("warning"));
-    assert_has(&sandbox.refusal("accuracy f.c --baseline checks.json"), "not a report of `floatproof accuracy");
+    assert_has(
+        &sandbox.refusal("accuracy f.c --baseline checks.json"),
+        "not a report of `floatproof accuracy",
+    );
 }
 
 #[test]
@@ -142,7 +197,8 @@ fn shards_the_cache_and_every_format_give_the_same_answer() {
     assert_eq!(sandbox.run("merge 2.json 1.json -o whole.json").status, 1);
     assert_eq!(sandbox.run("report whole.json").output, whole);
 
-    let log: Value = serde_json::from_str(&sandbox.run("report whole.json --format sarif").output).unwrap();
+    let log: Value =
+        serde_json::from_str(&sandbox.run("report whole.json --format sarif").output).unwrap();
     let [result] = &log["runs"][0]["results"].as_array().unwrap()[..] else { panic!("{log}") };
     assert_eq!(result["ruleId"], "unstable");
     assert_eq!(result["locations"][0]["physicalLocation"]["region"]["startLine"], 2);

@@ -3,6 +3,7 @@
 mod accuracy;
 mod bad_input;
 mod cache;
+mod callers;
 mod cargo;
 mod check;
 mod conditions;

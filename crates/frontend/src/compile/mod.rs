@@ -8,6 +8,7 @@
 //! | `overlay`, `macros`, `predefined`, `literals` | change the text that clang reads |
 //! | `arithmetic`, `pragmas` | find what the build may do to floating-point code |
 //! | `rust`, `generics`, `mirror` | translate a crate, with instances of its generic functions |
+//! | `members`, `modules` | find all code that can name the fields of a class, or of a struct of Rust |
 //! | `library_files` | tells the user's files from those of libraries |
 //! | `units`, `crate_statics`, `built_in`, `questions` | choose the units, and ask about what they lack |
 
@@ -25,7 +26,9 @@ mod language;
 mod library_files;
 mod literals;
 mod macros;
+mod members;
 mod mirror;
+mod modules;
 mod overlay;
 mod paths;
 mod pragmas;
@@ -45,6 +48,8 @@ pub use cargo::cargo_flag_length;
 pub(crate) use compiler::Family;
 pub use language::Language;
 pub use macros::MACRO_PREFIX;
+pub(crate) use members::{member_functions, member_key};
+pub(crate) use modules::RustFile;
 pub(crate) use paths::resolved;
 pub(crate) use questions::answer_type;
 pub(crate) use rust::GENERIC_OPCODE;

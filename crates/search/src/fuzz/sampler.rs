@@ -77,6 +77,10 @@ impl Observer for Filler<'_> {
     fn generate(&mut self, _: Locus, domain: Domain, field: InputField, earlier: &[Gene]) -> u128 {
         self.generator.generate(domain, field, earlier)
     }
+
+    fn may_forge(&self) -> bool {
+        false
+    }
 }
 
 impl<'c> Sampler<'c> {

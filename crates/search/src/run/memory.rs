@@ -2,6 +2,7 @@
 //!
 //! Whatever changes an object's buffer calls [`Memory::publish`] before compiled code runs again.
 
+use floatproof_environment::is_kept_by_callers;
 use floatproof_program::{GlobalRole, Input, InputObjectId, Program, SourceTypeId};
 
 use super::region::{LazyRegion, Supplier};
@@ -155,9 +156,16 @@ impl Memory {
         let mut objects: Vec<Object> = objects.collect();
         for (id, global) in program.globals.enumerated() {
             let object = &mut objects[split(global_address(program, id)).0];
+            // What a stub has written for setup, and setup has not read, is lost.
+            object.regions.clear();
             if global.role == GlobalRole::Input {
-                object.renew(ObjectKind::Global, object.size, object.source_type);
-                let (owner, supplier) = (Locus::owner(id), Supplier::Global(id));
+                let supplier = if is_kept_by_callers(program, id) {
+                    Supplier::Initial(id)
+                } else {
+                    object.renew(ObjectKind::Global, object.size, object.source_type);
+                    Supplier::Global(id)
+                };
+                let owner = Locus::owner(id);
                 object.regions.push(LazyRegion {
                     start: 0,
                     call: Locus::SHARED,

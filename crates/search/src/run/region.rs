@@ -30,7 +30,15 @@ pub enum InputField {
         offset: u64,
         depth: u8,
     },
+    /// The length of a vector in such an object, by the offset of its end and the size of an element.
+    Length {
+        tag: u32,
+        offset: u64,
+        element_size: u64,
+    },
     Global(GlobalId, u64),
+    /// Whether the input sets a global, rather than leave it its initial value.
+    SetsGlobal(GlobalId),
     Nondet(usize),
     StubResult(StubId, usize),
     /// Whether a stub writes through an argument, or else to globals.
@@ -41,8 +49,13 @@ pub enum InputField {
 /// Who supplies the bytes of an object.
 #[derive(Clone, Copy, Debug)]
 pub enum Supplier {
-    Object { id: InputObjectId, tag: u32 },
+    Object {
+        id: InputObjectId,
+        tag: u32,
+    },
     Global(GlobalId),
+    /// The object holds the global's initial value, and the run has yet to choose whether to keep that.
+    Initial(GlobalId),
     Stub(StubId, StubTarget),
 }
 
