@@ -10,7 +10,7 @@
 //! | `objects` | the drivers that construct objects and call their methods |
 //! | `setup` | the calls of setup functions, and what hardware gives them |
 //! | `registered` | the calls of what `signal` and `atexit` are given |
-//! | `assume` | the user's assumptions, as tests |
+//! | `assume` | the user's assumptions and contracts, as tests |
 //! | `well_formed` | the rules of library types for an entry's input, as tests |
 //! | `fusion` | the products that a compiler may fuse into sums |
 //! | `mode_changes` | what follows a change of the rounding mode |
@@ -62,7 +62,7 @@ mod vectors;
 mod well_formed;
 
 pub use additions::Additions;
-pub use assume::{Constants, UnusedAssumption};
+pub use assume::{Constants, UnusedAssumption, called_functions};
 pub use close::{ClosedProgram, OpenProgram, close};
 pub use configuration::{Acceptance, Assumption, Configuration, Subject};
 pub use error::Error;

@@ -12,6 +12,7 @@ use crate::compile::Build;
 use crate::llvm::{Item, Lexer, Linkage, Token};
 use crate::names::{file_path, readable_name};
 use crate::records::identity;
+use crate::rewrite::FIXED_SUFFIX;
 use crate::visibility::{Defined, Visibilities, Visibility, declaration};
 
 /// A function with a body.
@@ -117,7 +118,9 @@ pub(crate) fn entries<'a>(
 ) -> Result<Vec<Candidate<'a>>, Error> {
     let build = functions.build;
     let mut all = functions.candidates(build.source_count);
-    all.retain(|candidate| candidate.is_in_sources(build));
+    all.retain(|candidate| {
+        candidate.is_in_sources(build) && !candidate.item.name.ends_with(FIXED_SUFFIX)
+    });
     // Most are plain names, and a script may give thousands.
     let given: FxHashSet<&str> = globs.iter().map(String::as_str).collect();
     let known: FxHashSet<&str> =

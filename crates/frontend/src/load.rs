@@ -1,9 +1,11 @@
 //! The steps of loading, in order.
 
-use floatproof_environment::{Additions, Configuration, Contractions, OpenProgram, close};
+use floatproof_environment::{
+    Additions, Configuration, Contractions, OpenProgram, called_functions, close,
+};
 use floatproof_program::Condition;
 
-use crate::compile::Build;
+use crate::compile::{Build, instance_assumption};
 use crate::error::listed;
 use crate::lower::Linker;
 use crate::roots::Roots;
@@ -13,13 +15,19 @@ use crate::{Error, Listing, Options, Project, Request, Warning};
 pub fn load(request: &Request) -> Result<Project, Error> {
     match link(Build::new(request, false)?, request) {
         // Compilers leave out static functions that nothing calls.
-        Err(error @ Error::NoSuchFunction { .. }) => match Build::new(request, true) {
+        Err(error) if may_lack_static(&error, request) => match Build::new(request, true) {
             Ok(build) => link(build, request),
             Err(cut @ (Error::Stopped | Error::OutOfTime(_))) => Err(cut),
             Err(_) => Err(error),
         },
         result => result,
     }
+}
+
+fn may_lack_static(error: &Error, request: &Request) -> bool {
+    matches!(error, Error::NoSuchFunction { .. })
+        || matches!(error, Error::Environment(_))
+            && !called_functions(&request.options.assumptions).is_empty()
 }
 
 fn link(build: Build, request: &Request) -> Result<Project, Error> {
@@ -50,6 +58,7 @@ fn link(build: Build, request: &Request) -> Result<Project, Error> {
         contractions,
     };
     let configuration = Configuration {
+        contract_sites: options.contract_sites,
         assumptions: &options.assumptions,
         acceptances: &options.acceptances,
         objects: &objects,
@@ -69,6 +78,9 @@ fn link(build: Build, request: &Request) -> Result<Project, Error> {
     let assembly: Vec<String> = build.assembly.iter().map(|it| it.display().to_string()).collect();
     let unread = (!assembly.is_empty())
         .then(|| format!("the functions in assembly language have no body: {}", listed(&assembly)));
+
+    let generic = build.units.iter().find_map(|unit| instance_assumption(&unit.module));
+    let unread = unread.into_iter().chain(generic.map(Into::into));
 
     let mut project = Project {
         may_fuse,

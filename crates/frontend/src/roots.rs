@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use floatproof_environment::{NamedObject, Scope, SetupCall};
+use floatproof_environment::{NamedObject, Scope, SetupCall, called_functions};
 use floatproof_program::{FunctionId, GlobalId, Shape};
 
 use crate::compile::Build;
@@ -35,6 +35,11 @@ impl<'r> Roots<'r> {
         let chosen = entries::entries(&functions, &request.functions)?;
         let mut entries = Vec::from_iter(chosen.iter().map(|it| linker.function(it.unit, it.item)));
         let mut indices = Vec::from_iter(chosen.iter().map(|it| it.index));
+        for name in called_functions(&request.options.assumptions) {
+            if let Ok(found) = entries::setup(&functions, name) {
+                linker.function(found.unit, found.item);
+            }
+        }
         let mut setup = Vec::new();
         for call in request.setup.iter().map(|text| SetupCall::parse(text)) {
             let found = entries::setup(&functions, call.name)?;
