@@ -5,7 +5,7 @@
 #include <math.h>
 
 double growth(double x) {
-    if (!(x >= 1e-12 && x <= 1)) return 1;
+    if (!(x >= 1e-9 && x <= 1)) return 1;
 #ifdef REPAIRED
     return expm1(x) / x;
 #else
