@@ -35,7 +35,7 @@ mod verdicts;
 
 pub use confirm::run_natively;
 pub use decide::{check, check_with, decide};
-pub use explain::{Explanation, SafeInputs, explain};
+pub use explain::{Explanation, Invariant, SafeInputs, explain};
 pub use loss::Loss;
 pub use merit::Merit;
 pub use outcome::*;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use floatproof_analysis::{Explanation, SafeInputs};
+use floatproof_analysis::{Explanation, Invariant, SafeInputs};
 use floatproof_load::Loaded;
 use floatproof_program::Check;
 use floatproof_report::text::{Diagnostic, Severity, render_footer};
@@ -41,6 +41,9 @@ fn render_site(
             names.iter().zip(ranges).map(|(name, range)| format!("{name}: {range}")).collect()
         }
     };
+    notes.extend(
+        explanation.invariants.get(&by_id[&first.id].site).into_iter().flatten().map(invariant),
+    );
     if operands.is_some() && needs_strict(loaded) {
         let claim = if notes.is_empty() { "no run reaches it" } else { "these ranges hold only" };
         notes.push(format!("{claim} if {}", ConditionClass::Strict.meaning()));
@@ -71,6 +74,13 @@ fn render_site(
     };
     let (code, title) = (first.operation.clone(), &format!("in {}", first.function));
     Diagnostic { severity, code, title, place: &first.place, label, notes }.render(sources)
+}
+
+fn invariant(Invariant { at_loop, constraints }: &Invariant) -> String {
+    let when =
+        at_loop.map_or("on every call".into(), |it| format!("in the loop at line {}", it.line));
+    let lines: Vec<String> = constraints.iter().map(|it| format!("{it} {when}")).collect();
+    format!("invariant: {}", lines.join("\n           "))
 }
 
 fn needs_strict(loaded: &Loaded) -> bool {

@@ -7,8 +7,8 @@ use floatproof_program::{Condition, FunctionId, Program, UnitId};
 use crate::assume::Assumptions;
 use crate::{
     Additions, Configuration, Constants, Contractions, Error, Fusions, Interface, UnusedAssumption,
-    conditions, fusion, library, mode_changes, objects, registered, roles, setup, stubs, threads, throws,
-    well_formed,
+    conditions, fusion, library, mode_changes, objects, registered, roles, setup, stubs, threads,
+    throws, well_formed,
 };
 
 /// A program whose stubs have no body yet.
@@ -79,8 +79,7 @@ pub fn close(
     let (originals, is_whole) = (entries.clone(), roles::is_whole(&program, &entries));
     additions.pure_stubs.extend(stubs::named(&program, configuration.pure_stubs)?);
     handlers.extend(registered::handlers(&mut program, &mut additions));
-    if !is_whole || additions.other_threads.is_some()
-    {
+    if !is_whole || additions.other_threads.is_some() {
         handlers.extend(threads::start_of_thread(&mut program, &additions));
     }
     roles::add_vector_table(&mut program, &handlers);

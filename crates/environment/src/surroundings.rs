@@ -73,16 +73,15 @@ impl<'p> Surroundings<'p> {
     /// are among them only if some run lets outside code act.
     pub fn roots(&self, with_callbacks: bool) -> BTreeSet<FunctionId> {
         let callbacks = self.escapes.callbacks.iter().filter(|_| with_callbacks);
-        let all = self.rules.callable().chain(self.escapes.handlers.iter().chain(callbacks).copied());
+        let all =
+            self.rules.callable().chain(self.escapes.handlers.iter().chain(callbacks).copied());
         // A function whose drivers make all its calls is no root, unless it is one in another right.
         let is_covered = |id: &FunctionId| {
             self.covered.contains(id)
                 && !self.rules.writers.contains(id)
                 && !self.escapes.address_taken.contains(id)
         };
-        all
-            .filter(|id| !self.program.functions[*id].is_generated() && !is_covered(id))
-            .collect()
+        all.filter(|id| !self.program.functions[*id].is_generated() && !is_covered(id)).collect()
     }
 
     /// Whether outside code may call a root while another one is running.

@@ -7,6 +7,7 @@ use floatproof_float::{MathLibrary, Rounding};
 use floatproof_program::{Constant, IdVec, Kinds, Rules, Type, define_ids};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::algebra::facts::Facts;
 use crate::operators::operator::{Application, Operator};
 use crate::sets::pointer::{ObjectId, Pointers, Target};
 use crate::sets::set::Set;
@@ -57,6 +58,8 @@ pub(crate) struct Node {
     pub definition: Definition,
     /// The last propagation pass in which its set shrank.
     pub narrowed_in: u64,
+    /// Whether it is computed from a variable of a recurrence. This only guides choices.
+    pub follows_state: bool,
 }
 
 /// The nodes and sets of one analysis of one function.
@@ -75,6 +78,9 @@ pub(crate) struct Graph {
     pub non_finite: bool,
     /// How many links a chain of order facts may have.
     pub order_depth: u8,
+    /// Whether relations are sought and used that take polynomials.
+    pub relational: bool,
+    pub facts: Facts<NodeId>,
     /// Counts propagation passes.
     pub pass: u64,
     /// Work that has not been charged to the budget yet.
@@ -94,6 +100,8 @@ impl Graph {
             library,
             non_finite: rules.non_finite,
             order_depth,
+            relational: false,
+            facts: Facts::default(),
             pass: 0,
             steps: 0,
         }
@@ -109,7 +117,29 @@ impl Graph {
     }
 
     pub fn add(&mut self, definition: Definition) -> NodeId {
-        self.nodes.push(Node { definition, narrowed_in: 0 })
+        let follows_state = self.relational
+            && matches!(definition, Definition::Expression(it) if self.any_follows_state(it.operands()));
+        self.nodes.push(Node { definition, narrowed_in: 0, follows_state })
+    }
+
+    /// The id that the next node will get.
+    pub fn next_node(&self) -> NodeId {
+        NodeId(self.nodes.len() as u32)
+    }
+
+    pub fn are_leaves(&self, nodes: &[NodeId]) -> bool {
+        nodes.iter().all(|&node| matches!(self.nodes[node].definition, Definition::Leaf))
+    }
+
+    pub fn any_follows_state(&self, nodes: &[NodeId]) -> bool {
+        nodes.iter().any(|&node| self.nodes[node].follows_state)
+    }
+
+    /// Takes the leaves among some nodes for variables of a recurrence.
+    pub fn mark_as_state(&mut self, nodes: &[NodeId]) {
+        for &node in nodes {
+            self.nodes[node].follows_state |= self.are_leaves(&[node]);
+        }
     }
 
     /// The node of a constant that is one value.

@@ -13,30 +13,36 @@
 //! |---|---|
 //! | `proof` | the [`Prover`]: the first pass, and more work on open goals |
 //! | `analyser` | the transfer functions and the fixpoint iterator, on one function in one context |
+//! | `induction` | invariants by guess and check, for loops and for static memory |
 //! | `calls` | one job: its budget, its summaries of calls, and recursion |
 //! | `statics` | the global invariant: static memory over any sequence of calls |
 //! | `summary` | the context and the summary of a call |
 //! | `states` | memory and live values at one point, with their joins and inclusion |
 //! | `env` | the abstract environment at work: evaluation, propagation and refuting alarms |
 //! | `domains` | the abstract domains, which say what is known of the nodes |
+//! | `relations` | nodes as polynomials with rounding, and sums of squares |
 //! | `graph` | one node for each value that is told apart |
 //! | `operators` | pure operations on sets |
 //! | `sets` | sets of floats, integers and addresses |
+//! | `algebra` | polynomials and linear recurrences over intervals |
 //! | `flow` | the call graph, loops and liveness |
 //!
 //! Effort is counted in *steps*, each of about the time of one operation on sets.
 //!
 //! Internal to floatproof: this interface may change in any release.
 
+mod algebra;
 mod analyser;
 mod calls;
 mod domains;
 mod env;
 mod flow;
 mod graph;
+mod induction;
 mod operators;
 mod precision;
 mod proof;
+mod relations;
 mod sets;
 mod states;
 mod statics;

@@ -30,6 +30,9 @@ pub struct Precision {
     pub(crate) refutation_cases: u32,
     /// Steps after which a run of an entry is abandoned.
     pub(crate) run_steps: u64,
+    /// Whether invariants are sought by guess and check. Callees with loops or calls are then
+    /// analysed in place too, since a summary has no relations.
+    pub(crate) inductive: bool,
 }
 
 impl Precision {
@@ -48,6 +51,7 @@ impl Precision {
         order_depth: 0,
         refutation_cases: 0,
         run_steps: 20_000_000,
+        inductive: false,
     };
 
     /// The first pass over every entry.
@@ -65,11 +69,30 @@ impl Precision {
         order_depth: 1,
         refutation_cases: 0,
         run_steps: 20_000_000,
+        inductive: false,
     };
 
     /// For summaries that hold for any arguments.
     pub(crate) const INSENSITIVE: Self =
         Self { callee_states: 3, full_precision_steps: 300_000, ..Self::FIRST_PASS };
+
+    /// For loops and statics whose values widening does not bound.
+    pub const INDUCTIVE: Self = Self {
+        entry_states: 16,
+        callee_states: 2,
+        unrolled_with_exit: 6,
+        unrolled: 40,
+        unrolling_steps: 30_000,
+        inlined_size: 300,
+        full_precision_steps: 1_500_000,
+        call_steps: 30_000,
+        call_cases: 1,
+        table_cases: 16,
+        order_depth: 2,
+        refutation_cases: 100,
+        run_steps: 2_000_000,
+        inductive: true,
+    };
 
     /// The settings for checks that the first pass left open, each stronger than the one before.
     pub const DEEP: [Self; 3] = [
@@ -93,6 +116,7 @@ impl Precision {
             order_depth: 2,
             refutation_cases: 200,
             run_steps: 10_000_000,
+            inductive: false,
         },
         Self {
             entry_states: 32,
@@ -108,6 +132,7 @@ impl Precision {
             order_depth: 2,
             refutation_cases: 3_000,
             run_steps: 10_000_000,
+            inductive: false,
         },
     ];
 }

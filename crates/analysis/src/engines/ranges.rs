@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use floatproof_program::FunctionId;
+use floatproof_program::{FunctionId, Goal};
 use floatproof_prover::{Prover, guarded};
 use rayon::prelude::*;
 
@@ -38,6 +38,30 @@ impl<'a, 'p> Ranges<'a, 'p> {
         }
     }
 
+    /// Enters those of some goals that are no longer open at a root.
+    fn close(&mut self, ledger: &mut Ledger, root: FunctionId, goals: &BTreeSet<Goal>) {
+        for &goal in goals.difference(&self.prover.open_goals(root)) {
+            ledger.close(root, goal);
+            self.has_closed = true;
+        }
+    }
+
+    /// Seeks invariants of the statics that open roots read, and returns the steps; `None` if all
+    /// have been tried.
+    fn induce(&mut self, ledger: &mut Ledger) -> Option<u64> {
+        let wanted = ledger.states.values().filter(|state| state.wants_proof());
+        let roots: BTreeSet<FunctionId> = wanted.flat_map(|it| &it.open_roots).copied().collect();
+        let (packs, clock) = ((self.allowance / FIRST_ALLOWANCE) as usize, self.clock);
+        let open: Vec<_> = roots.iter().map(|&root| (root, self.prover.open_goals(root))).collect();
+        let (steps, failures) = self.prover.induce(&roots, packs, &|| clock.engines_must_stop())?;
+        for (root, goals) in open {
+            self.close(ledger, root, &goals);
+        }
+        let errors = failures.into_iter().map(|(root, why)| InternalError::EngineFailed(root, why));
+        ledger.errors.extend(errors);
+        Some(steps)
+    }
+
     /// Works on the frontier once, and returns the steps; `None` if all of it has had its allowance.
     fn deepen_frontier(&mut self, ledger: &mut Ledger) -> Option<u64> {
         let (prover, allowance, clock) = (&*self.prover, self.allowance, self.clock);
@@ -65,10 +89,7 @@ impl<'a, 'p> Ranges<'a, 'p> {
                     hints.drain(..hints.len().saturating_sub(MOST_HINTS));
                     steps += deepened.steps;
                     self.prover.accept(deepened);
-                    for &goal in goals.difference(&self.prover.open_goals(root)) {
-                        ledger.close(root, goal);
-                        self.has_closed = true;
-                    }
+                    self.close(ledger, root, &goals);
                 }
                 Err(message) => {
                     self.failed.insert(root);
@@ -86,13 +107,14 @@ impl Engine for Ranges<'_, '_> {
     }
 
     fn round(&mut self, ledger: &mut Ledger) -> Option<Duration> {
+        self.has_closed = false;
+        let induced = self.induce(ledger);
         let can_deepen =
             |root, goal| !self.failed.contains(&root) && self.prover.effort(root, goal).is_some();
-        if ledger.frontier(can_deepen).is_empty() {
+        if induced.is_none() && ledger.frontier(can_deepen).is_empty() {
             return None;
         }
-        self.has_closed = false;
-        let steps: u64 = std::iter::from_fn(|| self.deepen_frontier(ledger)).sum();
+        let steps: u64 = std::iter::from_fn(|| self.deepen_frontier(ledger)).chain(induced).sum();
         self.allowance = self.allowance.saturating_mul(2);
         Some(Duration::from_nanos(steps * NANOSECONDS_PER_RANGE_STEP))
     }

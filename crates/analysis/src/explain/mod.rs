@@ -6,8 +6,8 @@ mod safe_box;
 use std::collections::{BTreeMap, BTreeSet};
 
 use floatproof_frontend::Project;
-use floatproof_program::{Check, FunctionId, Goal, Rules, SiteId};
-use floatproof_prover::{Cancel, Prover, Set, guarded};
+use floatproof_program::{Check, FunctionId, Goal, Position, Program, Rules, SiteId};
+use floatproof_prover::{Cancel, Precision, Prover, Ranges, Set, guarded};
 use rayon::prelude::*;
 
 use crate::clock::Clock;
@@ -28,8 +28,19 @@ pub struct Explanation {
     /// Like the safe inputs, they follow the source's arithmetic, and so need a strict build.
     /// A site that no run reaches is left out; `None` if the analysis did not end.
     pub operands: Option<BTreeMap<SiteId, Vec<String>>>,
+    /// For sites that took more than the first pass to prove, the invariants that bear on them.
+    pub invariants: BTreeMap<SiteId, Vec<Invariant>>,
     /// For checks that are not safe, inputs on which they are.
     pub safe_inputs: BTreeMap<Check, Vec<SafeInputs>>,
+}
+
+/// Constraints in the names of the source.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Invariant {
+    /// The loop at whose head they hold; `None` if they hold whenever an entry is called.
+    pub at_loop: Option<Position>,
+    /// There is at least one.
+    pub constraints: Vec<String>,
 }
 
 /// Calls of one entry that are proved not to raise a check.
@@ -53,10 +64,25 @@ pub fn explain(
         Clock::during(settings, |clock| {
             let stop = &|| clock.all_must_stop();
             let mut prover = Prover::first_pass(program, rules, stop);
-            let operands = operands(&prover, sites, stop);
+            let mut operands =
+                ranges(&prover, sites, Precision::DEEP[0], stop).map(|it| operands_in(&it, sites));
+            let open =
+                BTreeSet::from_iter(prover.roots().keys().flat_map(|&it| prover.open_goals(it)));
             let sooner =
                 Settings { deadline: settings.after_part(VERDICT_PART), ..settings.clone() };
             let outcome = check_with(&mut prover, project, rules, sites, &sooner);
+            let proved_later = outcome.verdicts.iter().filter(|(check, verdict)| {
+                matches!(verdict, Verdict::Safe { .. }) && open.contains(&Goal::Raise(**check))
+            });
+            let later: BTreeSet<SiteId> = proved_later.map(|(check, _)| check.site).collect();
+            let tighter = (!later.is_empty())
+                .then(|| ranges(&prover, &later, Precision::INDUCTIVE, stop))
+                .flatten();
+            if let Some((all, tighter)) = operands.as_mut().zip(tighter.as_ref()) {
+                all.extend(operands_in(tighter, &later));
+            }
+            let of_site = |site| (site, invariants(&prover, program, tighter.as_ref(), site));
+            let invariants = later.into_iter().map(of_site).collect();
 
             let tasks: Vec<(Check, FunctionId)> = (outcome.verdicts.iter())
                 .flat_map(|(&check, verdict)| {
@@ -83,24 +109,46 @@ pub fn explain(
             for (check, inputs) in tasks.par_iter().filter_map(find).collect::<Vec<_>>() {
                 safe_inputs.entry(check).or_default().push(inputs);
             }
-            Explanation { outcome, operands, safe_inputs }
+            Explanation { outcome, operands, invariants, safe_inputs }
         })
     })
 }
 
-fn operands(
+fn ranges(
     prover: &Prover,
     sites: &BTreeSet<SiteId>,
+    precision: Precision,
     stop: Cancel,
-) -> Option<BTreeMap<SiteId, Vec<String>>> {
-    let ranges = guarded(|| prover.ranges_at(sites, stop)).ok()??;
+) -> Option<Ranges> {
+    guarded(|| prover.ranges_at(sites, precision, stop)).ok()?
+}
+
+/// Those of static memory that have ruled out a check at a site, and those of its function's loops.
+fn invariants(
+    prover: &Prover,
+    program: &Program,
+    ranges: Option<&Ranges>,
+    site: SiteId,
+) -> Vec<Invariant> {
+    let constraints = prover.static_invariants(site).map(String::from).collect();
+    let loops = ranges.iter().flat_map(|it| &it.loops).filter_map(|(&(function, _), own)| {
+        let position = own
+            .position
+            .filter(|_| program.functions[function].body.sites().any(|it| it == site))?;
+        Some(Invariant { at_loop: Some(position), constraints: own.bounds().collect() })
+    });
+    let all = [Invariant { at_loop: None, constraints }].into_iter().chain(loops);
+    all.filter(|it| !it.constraints.is_empty()).collect()
+}
+
+fn operands_in(ranges: &Ranges, sites: &BTreeSet<SiteId>) -> BTreeMap<SiteId, Vec<String>> {
     let text = |set: &Set| match set {
         Set::Float(set) => set.to_string(),
         Set::Int(set) => set.to_string(),
         Set::Pointer(_) => "an address".to_owned(),
     };
     let own = ranges.operands.iter().filter(|(site, _)| sites.contains(site));
-    Some(own.map(|(&site, sets)| (site, sets.iter().map(text).collect())).collect())
+    own.map(|(&site, sets)| (site, sets.iter().map(text).collect())).collect()
 }
 
 /// The entry of the witness, then the others that the check is not proved for.

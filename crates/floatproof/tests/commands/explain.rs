@@ -43,3 +43,18 @@ fn a_place_without_an_operation_is_refused_with_a_near_one() {
     assert_has(&sandbox.refusal("explain f.c"), "such as filter.c:42");
     assert_has(&sandbox.refusal("explain absent.c:1"), "cannot read absent.c");
 }
+
+#[test]
+fn it_shows_the_invariant_behind_a_proof() {
+    let text = "static float y1, y2;
+        float step(signed char x) { float y = x + y1 - 0.5f * y2; y2 = y1; return y1 = y; }
+        double run(const signed char *x, int n) {
+            double a = 0, b = 0;
+            for (int i = 0; i < n; i++) { double c = x[i] + a - 0.5 * b; b = a; a = c; }
+            return a;
+        }";
+    let sandbox = Sandbox::with(&[("f.c", text)]);
+    // The impulse response 1, 1, 1/2, 0, -1/4, ... sums to 8/3 above zero and to 2/3 below.
+    assert_has(&sandbox.run("explain f.c:2").output, "-426.1 <= y1 <= 424.1 on every call");
+    assert_has(&sandbox.run("explain f.c:5").output, " in the loop at line 5");
+}

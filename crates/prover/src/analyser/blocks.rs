@@ -170,7 +170,11 @@ impl<'a> Analyser<'_, 'a> {
                 |id: &ObjectId| matches!(id, ObjectId::Slot { key, .. } if *key >= frame.base);
             state.memory.objects.retain(|(id, _)| !is_own(id));
             state.memory.numbered.retain(|id| !is_own(id));
-            state.memory.recent.clear();
+            let State { env, memory, .. } = &mut state;
+            memory.recent.retain(|it| {
+                let sets = [it.address, it.value].map(|node| env.set(&self.graph, node));
+                !sets.iter().any(|set| matches!(set, Set::Pointer(it) if it.objects().any(|(id, _)| is_own(&id))))
+            });
         }
         frame.returned.add(state, frame.most_states, &mut self.graph);
     }

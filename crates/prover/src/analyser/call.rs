@@ -167,8 +167,10 @@ impl<'a> Analyser<'_, 'a> {
         let can_inline = !self.job.budget.is_precision_reduced()
             && stack.len() < DEEPEST_INLINING
             && stack.iter().filter(|&&caller| caller == call.function).count() < 2;
-        let leaf_size = self.job.shared.layout(call.function, &function.body).leaf_size;
-        let is_small = leaf_size.is_some_and(|size| size <= self.job.precision.inlined_size);
+        let layout = self.job.shared.layout(call.function, &function.body);
+        let size = if self.job.precision.inductive { Some(layout.size) } else { layout.leaf_size };
+        let is_small = size.is_some_and(|size| size <= self.job.precision.inlined_size)
+            || self.statics.is_some();
         // A generated body is cheap, and a summary of it would lose what its pointers lead to.
         if !(function.is_generated() || can_inline && is_small) {
             let (context, pointees) = self.context_of(
@@ -263,6 +265,9 @@ impl<'a> Analyser<'_, 'a> {
         summary: &Summary,
         pointees: &[Pointers],
     ) -> Result<Vec<State>, Halt> {
+        if summary.unwinds || summary.calls_stub {
+            self.miss_observation();
+        }
         if summary.unwinds {
             self.job.observations.unwinds += 1;
             self.interrupt(&state)?;

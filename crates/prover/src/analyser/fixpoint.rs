@@ -7,8 +7,10 @@ use super::{Analyser, Frame};
 use crate::calls::budget::Halt;
 use crate::domains::correspondence::LoopLeaves;
 use crate::flow::layout::Loop;
+use crate::sets::set::Set;
 use crate::sets::widen::Widening;
 use crate::states::join::LoopHead;
+use crate::states::location::Location;
 use crate::states::partition::Partition;
 use crate::states::state::State;
 
@@ -16,7 +18,11 @@ use crate::states::state::State;
 const MOST_WIDENINGS: u32 = 300;
 
 impl<'a> Analyser<'_, 'a> {
-    fn run_iteration(&mut self, frame: &mut Frame<'a>, cycle: &'a Loop) -> Result<(), Halt> {
+    pub(super) fn run_iteration(
+        &mut self,
+        frame: &mut Frame<'a>,
+        cycle: &'a Loop,
+    ) -> Result<(), Halt> {
         self.keep_invariant(frame, cycle.head);
         self.run_block(frame, cycle.head)?;
         self.run_elements(frame, &cycle.rest)
@@ -26,13 +32,11 @@ impl<'a> Analyser<'_, 'a> {
     /// takes in any jump into the middle of the loop.
     fn unroll(&mut self, frame: &mut Frame<'a>, cycle: &'a Loop) -> Result<(), Halt> {
         let (precision, start) = (self.job.precision, self.job.budget.steps);
-        let departures =
-            |frame: &Frame| cycle.exits.iter().map(|&exit| frame.arrivals[exit]).sum::<u64>();
         let mut unrolled_with_exit = 0;
         for _ in 0..precision.unrolled {
-            let before = departures(frame);
+            let before = frame.departures(cycle);
             self.run_iteration(frame, cycle)?;
-            unrolled_with_exit += u32::from(departures(frame) != before);
+            unrolled_with_exit += u32::from(frame.departures(cycle) != before);
             let costly = self.job.budget.steps - start > precision.unrolling_steps
                 || self.job.budget.is_precision_reduced();
             if frame.pending[cycle.head].is_empty()
@@ -46,7 +50,19 @@ impl<'a> Analyser<'_, 'a> {
     }
 
     pub(super) fn run_loop(&mut self, frame: &mut Frame<'a>, cycle: &'a Loop) -> Result<(), Halt> {
+        if self.job.precision.inductive && !self.job.budget.is_precision_reduced() {
+            return self.run_loop_by_induction(frame, cycle);
+        }
         self.unroll(frame, cycle)?;
+        self.close_loop(frame, cycle)
+    }
+
+    /// Covers all the iterations that are left, by widening.
+    pub(super) fn close_loop(
+        &mut self,
+        frame: &mut Frame<'a>,
+        cycle: &'a Loop,
+    ) -> Result<(), Halt> {
         let Some(start) = frame.pending[cycle.head].take_joined(&mut self.graph) else {
             return Ok(());
         };
@@ -55,7 +71,7 @@ impl<'a> Analyser<'_, 'a> {
         let was_seeking = std::mem::replace(&mut self.seeking_invariant, true);
         let most_states = frame.most_states;
         frame.most_states = most_states.min(self.job.precision.callee_states);
-        let invariant = self.invariant(frame, cycle, start)?;
+        let invariant = self.invariant(frame, cycle, start, &[])?;
         self.seeking_invariant = was_seeking;
         frame.most_states = most_states;
         // No alarms are wanted while an outer invariant is sought. The exits of the last iteration
@@ -82,18 +98,22 @@ impl<'a> Analyser<'_, 'a> {
     }
 
     /// A state that covers `start` and the start of every later iteration. The states that leave
-    /// the loop in an iteration from such a state are left pending at its exits.
-    fn invariant(
+    /// the loop in an iteration from such a state are left pending at its exits. Only the iterations
+    /// that start within the `assumed` bounds are followed.
+    pub(super) fn invariant(
         &mut self,
         frame: &mut Frame<'a>,
         cycle: &'a Loop,
         start: State,
+        assumed: &[(Location, Set)],
     ) -> Result<State, Halt> {
         let mut iterate = start.clone();
         let mut leaves = LoopLeaves::NONE;
         for iteration in 0..MOST_WIDENINGS {
             cycle.exits.iter().for_each(|&exit| drop(frame.pending[exit].take()));
-            frame.pending[cycle.head].add(iterate.clone(), 1, &mut self.graph);
+            if let Some(state) = self.assuming(iterate.clone(), assumed) {
+                frame.pending[cycle.head].add(state, 1, &mut self.graph);
+            }
             self.run_iteration(frame, cycle)?;
             let Some(next) = frame.pending[cycle.head].take_joined(&mut self.graph) else {
                 return Ok(start);

@@ -13,6 +13,14 @@ use crate::states::state::State;
 use crate::summary::{Context, Exit, Summary, Unseen};
 
 impl Job<'_> {
+    /// A graph without nodes.
+    pub fn graph(&self) -> Graph {
+        let library = self.shared.program.target.math_library;
+        let mut graph = Graph::new(self.shared.rules, library, self.precision.order_depth);
+        graph.relational = self.precision.inductive;
+        graph
+    }
+
     /// Analyses a function once, as far as is needed to reach `blocks`. It keeps up to
     /// `most_states` apart at each block.
     pub fn analyse(
@@ -21,29 +29,10 @@ impl Job<'_> {
         most_states: usize,
         blocks: Option<&[BlockId]>,
     ) -> Result<Summary, Halt> {
-        let (shared, stub_calls) = (self.shared, self.observations.stub_calls);
-        let unwinds = self.observations.unwinds;
-        let mut graph = Graph::new(
-            shared.rules,
-            shared.program.target.math_library,
-            self.precision.order_depth,
-        );
-        let mut state = State::default();
-        let parameters: Vec<NodeId> =
-            context.arguments.iter().map(|set| state.env.leaf(&mut graph, set.clone())).collect();
-        let mut analyser = Analyser {
-            job: self,
-            program: shared.program,
-            rules: shared.rules,
-            global_invariant: &shared.global_invariant,
-            context,
-            graph,
-            parameters: parameters.clone(),
-            alarms: Default::default(),
-            seeking_invariant: false,
-            block: Body::ENTRY,
-            loop_states: Default::default(),
-        };
+        let (stub_calls, unwinds) = (self.observations.stub_calls, self.observations.unwinds);
+        let graph = self.graph();
+        let (mut analyser, state) = Analyser::new(self, context, graph);
+        let parameters = analyser.parameters.clone();
         let mut frame = analyser.frame(context.function, 0, most_states);
         frame.wanted = blocks.map(|blocks| frame.layout.leading_to(blocks.iter().copied()));
         let returned = analyser.run(frame, state, &parameters)?;
@@ -62,9 +51,38 @@ impl Job<'_> {
     }
 }
 
-impl Analyser<'_, '_> {
+impl<'w, 'a> Analyser<'w, 'a> {
+    /// An analyser, and the state in which the function starts.
+    pub(super) fn new(
+        job: &'w mut Job<'a>,
+        context: &'w Context,
+        mut graph: Graph,
+    ) -> (Self, State) {
+        let (shared, mut state) = (job.shared, State::default());
+        let parameters: Vec<NodeId> =
+            context.arguments.iter().map(|set| state.env.leaf(&mut graph, set.clone())).collect();
+        let analyser = Analyser {
+            job,
+            program: shared.program,
+            rules: shared.rules,
+            global_invariant: &shared.global_invariant,
+            context,
+            graph,
+            parameters,
+            alarms: Default::default(),
+            seeking_invariant: false,
+            block: Body::ENTRY,
+            loop_states: Default::default(),
+            statics: None,
+            segments: Vec::new(),
+            witnesses: Vec::new(),
+        };
+        (analyser, state)
+    }
+
     /// Lets other calls see the statics as they are now: outside code calls back, or catches.
     pub(super) fn interrupt(&mut self, state: &State) -> Result<(), Halt> {
+        self.observe(state)?;
         let mut exit = Exit { havocked: state.memory.havocked, ..Exit::default() };
         for (id, object) in state.memory.objects.iter().filter(|(_, object)| object.is_written()) {
             if id.is_static() {

@@ -163,6 +163,7 @@ impl Analyser<'_, '_> {
                     .extend(held.filter(|it| !matches!(it, Target::Object(id) if id.is_static())));
                 self.weaken(state, id);
             }
+            self.assume_observed(state);
         }
         self.write_all_reachable(state, targets)
     }

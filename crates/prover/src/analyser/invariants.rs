@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use floatproof_program::{BlockId, Body, Passing, Selector, SourceTypeId, Type, ValueId};
+use floatproof_program::{BlockId, Body, Passing, Type, ValueId};
 
 use super::{Analyser, Frame};
+use crate::calls::ranges::LoopInvariant;
 use crate::graph::{Definition, NodeId};
 use crate::sets::pointer::ObjectId;
 use crate::sets::set::Set;
+use crate::states::location::path_to;
 use crate::states::object::Content;
 use crate::states::state::{Key, State};
 
@@ -41,8 +43,11 @@ impl Analyser<'_, '_> {
             names.extend(self.cells(body, base, &state));
             let constraints = self.describe(&state, &names);
             let position = body.blocks[head].instructions.iter().find_map(|step| step.position);
+            let sets = names.into_iter().map(|(name, node)| (name, self.set(&state, node).clone()));
+            let floats = sets.filter(|(_, set)| matches!(set, Set::Float(_))).collect();
             if let Some(ranges) = &mut self.job.ranges {
-                ranges.add_loop((function, head), position, constraints);
+                ranges
+                    .add_loop((function, head), &LoopInvariant::new(position, constraints, floats));
             }
         }
     }
@@ -88,11 +93,11 @@ impl Analyser<'_, '_> {
         match id {
             ObjectId::Slot { key, .. } => {
                 let slot = body.slots.enumerated().find(|(slot, _)| base + slot.0 == key)?.1;
-                Some(slot.name.clone() + &self.path(slot.source_type?, offset, ty)?)
+                Some(slot.name.clone() + &path_to(self.program, slot.source_type?, offset, ty)?)
             }
             ObjectId::Global(global) => {
                 let global = &self.program.globals[global];
-                Some(global.name.clone() + &self.path(global.source_type?, offset, ty)?)
+                Some(global.name.clone() + &path_to(self.program, global.source_type?, offset, ty)?)
             }
             ObjectId::Argument(index) if base == 0 => {
                 let passing = Passing::Direct(vec![(index as usize, 0)]);
@@ -100,7 +105,7 @@ impl Analyser<'_, '_> {
                 let parameter = parameters.iter().find(|it| it.passing == passing)?;
                 let pointee = self.program.source_types[parameter.source_type].pointee()?;
                 let (element, offset) = self.program.element_at(pointee, offset);
-                let path = self.path(pointee, offset, ty)?;
+                let path = path_to(self.program, pointee, offset, ty)?;
                 Some(match (element, path.strip_prefix('.')) {
                     (0, Some(field)) => format!("{}->{field}", parameter.name),
                     _ => format!("{}[{element}]{path}", parameter.name),
@@ -108,21 +113,6 @@ impl Analyser<'_, '_> {
             }
             _ => None,
         }
-    }
-
-    /// The way to a scalar in a value, such as `.state[1]`, if one of this type is declared there.
-    fn path(&self, declared: SourceTypeId, offset: u64, ty: Type) -> Option<String> {
-        let mut path = String::new();
-        let leaf = self.program.select_leaf(declared, offset, Some(ty), &mut |selector| {
-            path += &match selector {
-                Selector::Field(field) if field.name.is_empty() => String::new(),
-                Selector::Field(field) => format!(".{}", field.name),
-                Selector::Index(index) => format!("[{index}]"),
-                Selector::Imaginary(true) => ".imag".to_owned(),
-                Selector::Imaginary(false) => ".real".to_owned(),
-            };
-        })?;
-        ((leaf.offset, leaf.ty) == (offset, ty)).then_some(path)
     }
 }
 

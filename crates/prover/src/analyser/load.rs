@@ -58,7 +58,9 @@ impl Analyser<'_, '_> {
             return Ok(recent.value);
         }
         let value = self.load_from(state, &pointers, ty)?;
-        self.remember(state, &pointers, Recent { address, ty, value });
+        let access = Recent { address, ty, value };
+        self.apply_segments(state, access)?;
+        self.remember(state, &pointers, access);
         Ok(value)
     }
 
@@ -70,7 +72,7 @@ impl Analyser<'_, '_> {
             offsets.single().is_some() && !self.global_invariant.is_mutable(id)
         });
         if is_tracked && !is_table_entry && self.unique_location(state, pointers).is_none() {
-            if state.memory.recent.len() == MOST_RECENT {
+            if state.memory.recent.len() >= MOST_RECENT {
                 state.memory.recent.remove(0);
             }
             state.memory.recent.push(recent);

@@ -8,11 +8,15 @@ mod dispatch;
 mod fixpoint;
 mod function;
 mod havoc;
+mod induction;
 mod invariants;
 mod load;
+mod observe;
 mod overlap;
 mod pure;
 mod remains;
+mod scan;
+mod segments;
 mod store;
 mod table;
 
@@ -24,9 +28,11 @@ use rustc_hash::FxHashMap;
 use crate::calls::budget::Halt;
 use crate::calls::job::Job;
 use crate::domains::domain::Infeasible;
-use crate::flow::layout::Layout;
+use crate::flow::layout::{Layout, Loop};
 use crate::graph::{Graph, NodeId};
+use crate::induction::hypothesis::Observer;
 use crate::sets::set::Set;
+use crate::states::array::{Segment, Witness};
 use crate::states::partition::Partition;
 use crate::states::state::{Key, State};
 use crate::statics::global_invariant::GlobalInvariant;
@@ -78,6 +84,11 @@ struct Analyser<'w, 'a> {
     /// If the job records ranges: for each loop of each frame, by the frame's base, the join of the
     /// states at its head.
     loop_states: BTreeMap<(FunctionId, Key, BlockId), State>,
+    /// If an invariant of static memory is being sought.
+    statics: Option<Observer>,
+    /// What loops have established of arrays. Each holds in the states that remember its access.
+    segments: Vec<Segment>,
+    witnesses: Vec<Witness>,
 }
 
 /// One call in progress.
@@ -100,6 +111,11 @@ struct Frame<'a> {
 impl Frame<'_> {
     fn key(&self, value: ValueId) -> Key {
         self.base + value.0
+    }
+
+    /// How many states have left a loop.
+    fn departures(&self, cycle: &Loop) -> u64 {
+        cycle.exits.iter().map(|&exit| self.arrivals[exit]).sum()
     }
 
     /// The base for a callee's frame.
@@ -159,6 +175,8 @@ impl<'a> Analyser<'_, 'a> {
     }
 
     fn charge(&mut self) -> Result<(), Halt> {
-        self.job.budget.charge(std::mem::take(&mut self.graph.steps) + 1)
+        self.job
+            .budget
+            .charge(std::mem::take(&mut self.graph.steps) + self.graph.facts.steps.take() + 1)
     }
 }

@@ -23,12 +23,15 @@ impl Analyser<'_, '_> {
             return Err(End::Infeasible);
         }
         let ty = self.set(state, value).ty();
-        let content = Content::Scalar(ty, value);
+        let (content, mut spared) =
+            (Content::Scalar(ty, value), self.spared_by_store(state, address, ty));
         self.write(
             state,
             &pointers,
             Cell { offset: 0, size: self.size(ty), content, written: true },
         );
+        spared.retain(|it| !state.memory.recent.contains(it));
+        state.memory.recent.append(&mut spared);
         self.remember(state, &pointers, Recent { address, ty, value });
         Ok(())
     }
@@ -128,6 +131,7 @@ impl Analyser<'_, '_> {
 
     pub(super) fn havoc(&mut self, state: &mut State) {
         self.job.observations.writes.havocked |= self.global_invariant.calls_back();
+        self.miss_observation();
         state.memory.havoc();
     }
 

@@ -50,7 +50,10 @@ impl Analyser<'_, '_> {
         room: usize,
     ) -> Option<(NodeId, Vec<Set>)> {
         let (id, offsets) = self.set(state, address).pointers().sole_object()?;
-        if self.global_invariant.is_mutable(id) || offsets.single().is_some() {
+        // The states of several channels are followed one by one too.
+        if self.global_invariant.is_mutable(id) && !self.is_observed(id)
+            || offsets.single().is_some()
+        {
             return None;
         }
         loop {

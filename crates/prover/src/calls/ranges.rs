@@ -4,8 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use floatproof_program::{BlockId, FunctionId, Position, SiteId, ValueId};
+use floatproof_range::Interval;
 use rustc_hash::FxHashMap;
 
+use crate::algebra::interval::constraint;
 use crate::sets::set::Set;
 
 /// What holds whenever a run gets to the head of a loop, in the names of the source.
@@ -18,6 +20,24 @@ pub struct LoopInvariant {
     pub position: Option<Position>,
     /// All the constraints of one case hold. Calls with different arguments may differ in their case.
     pub cases: BTreeSet<Vec<String>>,
+    /// The floats that have one name in every case.
+    floats: BTreeMap<String, Set>,
+}
+
+impl LoopInvariant {
+    pub(crate) fn new(
+        position: Option<Position>,
+        case: Vec<String>,
+        floats: BTreeMap<String, Set>,
+    ) -> Self {
+        Self { position, cases: BTreeSet::from([case]), floats }
+    }
+
+    /// The useful bounds on floats that hold in every case, to a few digits.
+    pub fn bounds(&self) -> impl Iterator<Item = String> {
+        let useful = self.floats.iter().filter(|(_, set)| !set.is_vast());
+        useful.filter_map(|(name, set)| Some(constraint(name, Interval::of_floats(set.float())?)))
+    }
 }
 
 impl fmt::Display for LoopInvariant {
@@ -56,22 +76,19 @@ impl Ranges {
         }
     }
 
-    pub(crate) fn add_loop(
-        &mut self,
-        head: (FunctionId, BlockId),
-        position: Option<Position>,
-        case: Vec<String>,
-    ) {
-        let invariant = LoopInvariant { position, cases: BTreeSet::new() };
-        self.loops.entry(head).or_insert(invariant).cases.insert(case);
+    pub(crate) fn add_loop(&mut self, head: (FunctionId, BlockId), more: &LoopInvariant) {
+        let known = self.loops.entry(head).or_insert_with(|| more.clone());
+        known.cases.extend(more.cases.iter().cloned());
+        known.floats.retain(|name, set| {
+            let other = more.floats.get(name).filter(|it| it.ty() == set.ty());
+            other.map(|other| *set = set.join(other)).is_some()
+        });
     }
 
     /// Adds the values of `other`.
     pub fn absorb(&mut self, other: &Ranges) {
         other.values.iter().for_each(|(&value, set)| self.add_value(value, set));
         other.operands.iter().for_each(|(&site, sets)| self.add_operands(site, sets));
-        for (&head, LoopInvariant { position, cases }) in &other.loops {
-            cases.iter().for_each(|case| self.add_loop(head, *position, case.clone()));
-        }
+        other.loops.iter().for_each(|(&head, invariant)| self.add_loop(head, invariant));
     }
 }

@@ -83,6 +83,12 @@ impl<'p> Shared<'p> {
         functions.map(|id| &self.program.functions[id].body)
     }
 
+    /// Whether a function, or one that it may call, has a loop.
+    pub fn has_loop_within(&self, function: FunctionId) -> bool {
+        let mut functions = [function].into_iter().chain(self.calls.called_by(function));
+        functions.any(|id| self.layout(id, &self.program.functions[id].body).has_loop)
+    }
+
     /// Every site in a function and in all that it may call.
     pub fn sites_within(&self, function: FunctionId) -> impl Iterator<Item = SiteId> {
         self.bodies_within(function).flat_map(Body::sites)

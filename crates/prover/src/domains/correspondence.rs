@@ -21,7 +21,7 @@ impl LoopLeaves {
 
     /// Those of the join that is about to be made.
     pub fn of_next_join(graph: &Graph) -> Self {
-        Self(NodeId(graph.nodes.len() as u32))
+        Self(graph.next_node())
     }
 
     fn contains(self, graph: &Graph, node: NodeId) -> bool {
@@ -85,6 +85,7 @@ impl Links {
         }
         *self.by_sides.entry((left, right)).or_insert_with(|| {
             let joined = graph.add(Definition::Leaf);
+            graph.nodes[joined].follows_state = graph.any_follows_state(&[left, right]);
             self.made.push(Link { left, right, joined });
             joined
         })

@@ -12,11 +12,14 @@ use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
+use crate::algebra::interval::sum;
 use crate::domains::AbstractEnv;
 use crate::domains::correspondence::{Link, Links, LoopLeaves, Matching};
 use crate::domains::domain::Domain;
 use crate::graph::{Definition, Expression, Graph, NodeId};
 use crate::operators::operator::Operator;
+use crate::relations::expand::rewriting;
+use crate::relations::squares::squared_norm;
 use crate::sets::set::Set;
 use crate::sets::widen::{Thresholds, Widening};
 
@@ -411,4 +414,97 @@ impl<D: Domain> Laws<D> {
         }
         panic!("widening does not end: {:?}", self.describe(&iterate.env));
     }
+}
+
+/// The shapes that random programs seldom have.
+impl<D: Domain> Laws<D> {
+    fn binary(
+        &mut self,
+        sample: &mut Sample,
+        op: BinaryOp,
+        a: NodeId,
+        b: NodeId,
+    ) -> Option<NodeId> {
+        self.compute(sample, Operator::Float(op), [a, b])
+    }
+
+    /// A step from the first variable towards the second, and the product of the two distances.
+    fn interpolate(&mut self, sample: &mut Sample) -> Option<()> {
+        use BinaryOp::{Add, Div, Mul, Sub};
+        let [from, to, _] = sample.variables;
+        let (op, (low, high)) = self.pick(&[
+            (Mul, (0.0, 0.875)),
+            (Mul, (0.75, 0.9375)),
+            (Mul, (0.875, 1.0)),
+            (Mul, (1.0, 1.125)),
+            (Div, (1.0, 1.125)),
+            (Div, (1.25, 3.0)),
+        ]);
+        let set = FloatSet::from_f64_bounds(self.format, low, high);
+        let weight = sample.env.leaf(&mut self.graph, set.into());
+        sample.runs.iter_mut().for_each(|run| _ = run.insert(weight, self.member(&set)));
+        let (sum, ends) = self.pick(&[(Add, [to, from]), (Sub, [from, to])]);
+        let before = self.binary(sample, Sub, ends[0], ends[1])?;
+        let step = self.binary(sample, op, before, weight)?;
+        let moved = self.binary(sample, sum, from, step)?;
+        let ends = ends.map(|it| if it == from { moved } else { it });
+        let after = self.binary(sample, Sub, ends[0], ends[1])?;
+        self.binary(sample, Mul, before, after).map(drop)
+    }
+
+    /// The first two variables, scaled by a function of their norm. Tells whether theirs is bounded.
+    fn normalise(&mut self, sample: &mut Sample) -> Option<bool> {
+        use BinaryOp::{Add, Div, Mul, Sub};
+        let [x, y, _] = sample.variables;
+        let squares = [self.binary(sample, Mul, x, x)?, self.binary(sample, Mul, y, y)?];
+        let total = self.binary(sample, Add, squares[0], squares[1])?;
+        let one = self.graph.constant(Constant::Float(Float::one(self.format)));
+        let root = self.compute(sample, Operator::Math(MathFunction::Sqrt), [total; 2])?;
+        let (op, factor) = match self.random.random_range(0..3) {
+            0 => (Div, root),
+            1 => (Mul, self.binary(sample, Div, one, root)?),
+            _ => (Mul, self.binary(sample, Sub, one, total)?),
+        };
+        let scaled = [self.binary(sample, op, x, factor)?, self.binary(sample, op, y, factor)?];
+        let norm = squared_norm(&self.graph, &sample.env, &scaled)?;
+        for run in &sample.runs {
+            let exact =
+                sum(scaled.map(|it| Interval::point(self.value(run, it).to_f64()).power(2)));
+            assert!(exact.meet(norm).is_some(), "{exact:?} is outside {norm:?} in {run:?}");
+        }
+        Some(norm.high < 8.0)
+    }
+
+    fn check_rewritings(&self, Sample { env, runs, .. }: &Sample) {
+        for &(node, _) in env.ranges.entries() {
+            let Some(own) = rewriting(&self.graph, env, node) else { continue };
+            for run in runs {
+                let real = |node| Interval::point(self.value(run, node).to_f64());
+                let value = own.value.evaluate(real) + Interval::new(-own.error, own.error);
+                assert!(value.meet(real(node).power(own.power)).is_some(), "{node:?} in {run:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn interpolation_norms_and_polynomials_hold_in_every_run() {
+    let mut bounded = 0;
+    for seed in 0..PROGRAMS {
+        let rules = Rules { rounding: Rounding::ALL[seed as usize % 5], ..Rules::default() };
+        let mut laws = Laws {
+            domain: |env| &env.ranges,
+            graph: Graph::new(&rules, MathLibrary::Glibc, 2),
+            random: Xoshiro256PlusPlus::seed_from_u64(seed),
+            format: Format::new(4, 4).unwrap(),
+        };
+        laws.graph.relational = true;
+        let (inputs, prefix) = (laws.inputs(), laws.statements());
+        let Some(mut sample) = laws.execute(inputs, &prefix[..seed as usize % 2]) else { continue };
+        let is_feasible = laws.interpolate(&mut sample).is_some();
+        assert!(is_feasible || sample.runs.is_empty(), "a run is called infeasible");
+        bounded += usize::from(laws.normalise(&mut sample) == Some(true));
+        laws.check_rewritings(&sample);
+    }
+    assert!(bounded >= 10, "only {bounded} norms are bounded");
 }

@@ -8,7 +8,7 @@
 
 use floatproof_float::{BinaryOp, Float, Format, MathFunction, Rounding};
 use floatproof_program::{Cast, Signedness};
-use floatproof_range::{FloatSet, IntOp, Interval, forward};
+use floatproof_range::{FloatSet, IntOp, Interval, Relation, forward};
 use smallvec::{SmallVec, smallvec};
 
 use crate::domains::domain::Domain;
@@ -37,9 +37,14 @@ impl Domain for LinearDomain {
             (Operator::Float(BinaryOp::Sub), 1..) => -Interval::ONE,
             _ => return,
         };
-        if let (&[left, right], Set::Float(set)) = (expression.operands(), results)
-            && let Some(sum) = bound_sum(graph, env, [(Interval::ONE, left), (sign, right)])
-        {
+        let (&[left, right], Set::Float(set)) = (expression.operands(), results) else { return };
+        let plain = bound_sum(graph, env, [(Interval::ONE, left), (sign, right)]);
+        let limited = (depth > 1).then(|| {
+            let swapped = (sign == Interval::ONE).then_some((right, left));
+            let orders = [(left, right)].into_iter().chain(swapped);
+            orders.flat_map(|(value, step)| limited_step(graph, env, value, (sign, step)))
+        });
+        for sum in plain.into_iter().chain(limited.into_iter().flatten()) {
             *set = set.meet(&sum.rounded(set.format()));
         }
     }
@@ -47,6 +52,38 @@ impl Domain for LinearDomain {
     fn linear_form(&self, graph: &Graph, env: &impl Queries, node: NodeId) -> Option<LinearForm> {
         linearise(graph, env, node)
     }
+}
+
+/// Bounds on the exact sum of a value and a step that has been compared with the value's distance
+/// from something, as in a rate limiter. That distance stands in for the step on one side.
+fn limited_step(
+    graph: &Graph,
+    env: &impl Queries,
+    value: NodeId,
+    (sign, step): (Interval, NodeId),
+) -> SmallVec<[Interval; 2]> {
+    let negation = Expression::new(Operator::Negate, env.set(graph, step).ty(), &[step]);
+    let spellings = [(sign, step)].into_iter().chain(graph.find(&negation).map(|it| (-sign, it)));
+    let mut bounds = SmallVec::new();
+    for (sign, step) in spellings.filter(|&(_, it)| env.interval(graph, it).is_some()) {
+        for (relation, other) in env.neighbours(graph, step) {
+            let is_distance = graph.expression(other).is_some_and(|it| {
+                it.operator == Operator::Float(BinaryOp::Sub) && it.operands().contains(&value)
+            });
+            let terms = [(Interval::ONE, value), (sign, other)];
+            let Some(sum) = is_distance.then(|| bound_sum(graph, env, terms)).flatten() else {
+                continue;
+            };
+            // The step less the distance.
+            let end = |case, infinity| if relation.intersects(case) { infinity } else { 0.0 };
+            let rest = Interval::new(
+                end(Relation::LESS, f64::NEG_INFINITY),
+                end(Relation::GREATER, f64::INFINITY),
+            );
+            bounds.push(sum + sign * rest);
+        }
+    }
+    bounds
 }
 
 /// Holds the exact sum of two weighted nodes, if some node cancels in it.

@@ -11,6 +11,8 @@ mod laws;
 mod product;
 pub mod queries;
 
+pub(crate) use self::order::unsigned_order;
+
 // A domain sees the ranges of results as the domains before it have refined them.
 product::reduced_product! {
     ranges::RangeDomain,
@@ -18,4 +20,7 @@ product::reduced_product! {
     magnitude::MagnitudeDomain,
     linear::LinearDomain,
     gaps::GapDomain,
+    between::BetweenDomain,
+    norms::NormDomain,
+    orbits::OrbitDomain,
 }

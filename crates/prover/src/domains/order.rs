@@ -313,7 +313,7 @@ fn by_operands(
 
 /// How two integers compare as unsigned. Facts read them as signed, so where that differs only the
 /// outcomes of their comparisons tell.
-fn unsigned_order(
+pub(crate) fn unsigned_order(
     graph: &Graph,
     env: &impl Queries,
     left: NodeId,

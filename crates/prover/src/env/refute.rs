@@ -217,7 +217,7 @@ impl Refutation<'_> {
 }
 
 /// The constraints that bear on a claim, and the nodes in it that are worth splitting.
-fn slice(
+pub(crate) fn slice(
     graph: &mut Graph,
     env: &AbstractEnv,
     claim: &Claim,

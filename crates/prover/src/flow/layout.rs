@@ -24,6 +24,17 @@ pub(crate) struct Loop {
     pub exits: Vec<BlockId>,
 }
 
+impl Loop {
+    /// Whether one of its blocks passes a test.
+    pub fn has_block(&self, test: &impl Fn(BlockId) -> bool) -> bool {
+        test(self.head)
+            || self.rest.iter().any(|element| match element {
+                Element::Block(block) => test(*block),
+                Element::Loop(inner) => inner.has_block(test),
+            })
+    }
+}
+
 /// What the analysis precomputes for one function.
 #[derive(Debug)]
 pub(crate) struct Layout {
@@ -36,6 +47,9 @@ pub(crate) struct Layout {
     pub numbered_addresses: FxHashSet<ValueId>,
     /// The number of instructions, if it has no loop and makes no call.
     pub leaf_size: Option<usize>,
+    /// The number of instructions.
+    pub size: usize,
+    pub has_loop: bool,
 }
 
 impl Layout {
@@ -44,15 +58,18 @@ impl Layout {
             body.blocks.map(|block| block.terminator.edges().iter().map(|e| e.target).collect());
         let predecessors = body.predecessors();
         let order = order(&body.reverse_postorder(), &successors, &predecessors);
-        let is_leaf = order.iter().all(|element| matches!(element, Element::Block(_)))
-            && !body.instructions().any(|step| matches!(step.op, Op::Call(..)));
+        let has_loop = order.iter().any(|element| matches!(element, Element::Loop(_)));
+        let size = body.instructions().count();
+        let is_leaf = !has_loop && !body.instructions().any(|step| matches!(step.op, Op::Call(..)));
         Self {
             order,
             live: liveness(body, &predecessors),
             predecessors,
             thresholds: Thresholds::of([body]),
             numbered_addresses: numbered_addresses(body),
-            leaf_size: is_leaf.then(|| body.instructions().count()),
+            leaf_size: is_leaf.then_some(size),
+            size,
+            has_loop,
         }
     }
 

@@ -19,9 +19,12 @@ use crate::sets::set::Set;
 use crate::sets::split::halves_of_box;
 use crate::summary::{Alarm, Context};
 
-const LEVELS: usize = Precision::DEEP.len();
+/// The precision of each level.
+const PRECISIONS: [Precision; 4] =
+    [Precision::DEEP[0], Precision::INDUCTIVE, Precision::DEEP[1], Precision::DEEP[2]];
+const LEVELS: usize = PRECISIONS.len();
 /// The steps that a goal may take in all before it moves up from each level.
-const STEPS_PER_LEVEL: [u64; LEVELS] = [30_000, 1_500_000, u64::MAX];
+const STEPS_PER_LEVEL: [u64; LEVELS] = [30_000, 300_000, 1_800_000, u64::MAX];
 /// Splits between two trials of a single point.
 const TRIAL_INTERVAL: u32 = 4;
 
@@ -43,6 +46,8 @@ struct Deepening<'a> {
     goals: &'a BTreeSet<Goal>,
     progress: Progress,
     hints: Vec<SearchHint>,
+    /// Whether a run from the root may get to a loop.
+    has_loop: bool,
 }
 
 impl Prover<'_> {
@@ -60,7 +65,7 @@ impl Prover<'_> {
         steps: u64,
         stop: Cancel,
     ) -> Deepened {
-        let jobs = Precision::DEEP.map(|precision| Job::new(&self.shared, precision, stop));
+        let jobs = PRECISIONS.map(|precision| Job::new(&self.shared, precision, stop));
         let progress = self.progress[&root].clone();
         let mut work = Deepening {
             context: self.root_context(root),
@@ -69,6 +74,7 @@ impl Prover<'_> {
             goals,
             progress,
             hints: Vec::new(),
+            has_loop: self.shared.has_loop_within(root),
         };
         for &goal in goals {
             while work.progress.effort(goal).steps < steps && !stop() && work.advance(goal) {}
@@ -92,6 +98,10 @@ impl Deepening<'_> {
         let effort = self.progress.effort(goal);
         let index = self.progress.regions.0.iter().rposition(|region| region.lists(goal));
         let Some(index) = index.filter(|_| effort.level < LEVELS) else { return false };
+        if PRECISIONS[effort.level].inductive && !self.has_loop {
+            self.move_to(&[goal], effort.level + 1, false);
+            return true;
+        }
         let is_alike = |other: &&Goal| {
             let own = self.progress.effort(**other);
             self.goals.contains(other)
@@ -141,16 +151,21 @@ impl Deepening<'_> {
         }
     }
 
-    fn give_up(&mut self, goals: &[Goal]) {
+    /// A run that is too long at one level is so at all later ones, unless it went into induction.
+    fn give_up(&mut self, goals: &[Goal], level: usize) {
         if !(self.stop)() {
-            self.move_to(goals, LEVELS, false);
+            self.move_to(
+                goals,
+                if PRECISIONS[level].inductive { level + 1 } else { LEVELS },
+                false,
+            );
         }
     }
 
     fn try_whole(&mut self, goals: &[Goal], level: usize) {
         let Some(hull) = self.progress.regions.hull(goals) else { return };
         let Ok(alarms) = self.run(&hull, &hull.arguments, level) else {
-            return self.give_up(goals);
+            return self.give_up(goals, level);
         };
         self.move_to(goals, level, true);
         let is_left = |goal: Goal| alarms.iter().any(|(left, _)| *left == goal);
@@ -174,7 +189,7 @@ impl Deepening<'_> {
             match self.run(&region, &arguments, level) {
                 Ok(alarms) => self.progress.regions.add(&arguments, alarms, region.depth + 1),
                 Err(_) => {
-                    self.give_up(goals);
+                    self.give_up(goals, level);
                     self.progress.regions.0.push(Region { arguments, ..region.clone() });
                 }
             }
@@ -185,7 +200,12 @@ impl Deepening<'_> {
     fn try_point(&mut self, region: &Region, level: usize) {
         let point: Vec<Set> = region.arguments.iter().map(Set::sample).collect();
         let mut left = region.clone();
-        for level in level..LEVELS {
+        let first = level;
+        for level in (first..LEVELS).filter(|&it| it == first || !PRECISIONS[it].inductive) {
+            // Induction may succeed where no unrolling does, so it is not skipped.
+            if self.has_loop && level > first && PRECISIONS[first + 1].inductive {
+                return;
+            }
             if let Ok(alarms) = self.run(&left, &point, level) {
                 left.goals = alarms.into_iter().map(|(goal, _)| goal).collect();
             }

@@ -125,8 +125,8 @@ impl<'p> Prover<'p> {
 
     /// Analyses every root but those whose facts are `kept`.
     fn analyse(shared: Shared<'p>, kept: &BTreeMap<FunctionId, RootFacts>, pace: &Pace) -> Self {
-        let (facts, progress, reached) = Default::default();
-        let mut prover = Self { shared, facts, progress, reached };
+        let (facts, progress, reached, induction) = Default::default();
+        let mut prover = Self { shared, facts, progress, reached, induction };
         for &function in &prover.shared.rules.setup {
             prover.run_setup(function, &|| pace.must_settle());
         }

@@ -3,6 +3,7 @@
 pub mod deepen;
 pub mod first_pass;
 pub mod hint;
+pub mod induction;
 pub mod pace;
 pub mod progress;
 pub mod prover;

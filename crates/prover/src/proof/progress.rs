@@ -10,7 +10,7 @@ use crate::proof::regions::Regions;
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Effort {
     pub steps: u64,
-    /// An index into [`DEEP`](crate::Precision::DEEP); past its end, the goal is given up.
+    /// The level of precision; past the last, the goal is given up.
     pub level: usize,
     /// Whether all its regions have been tried at once at that level.
     pub tried_whole: bool,

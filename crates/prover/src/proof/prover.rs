@@ -77,6 +77,16 @@ pub struct Prover<'p> {
     /// Empty until the first pass has ended, since only then is the global invariant an invariant.
     pub(crate) progress: BTreeMap<FunctionId, Progress>,
     pub(crate) reached: BTreeSet<SiteId>,
+    pub(crate) induction: StaticInduction,
+}
+
+/// How far the search for invariants of static memory has come.
+#[derive(Default)]
+pub(crate) struct StaticInduction {
+    /// The roots whose statics it has been given.
+    pub tried: BTreeSet<FunctionId>,
+    /// The sites at which each invariant has ruled out a goal, and its constraints in words.
+    pub invariants: Vec<(BTreeSet<SiteId>, Vec<String>)>,
 }
 
 impl Prover<'_> {
@@ -140,16 +150,20 @@ impl Prover<'_> {
     }
 
     /// Values that hold those of all runs at `sites`; `None` if the analysis did not end.
-    pub fn ranges_at(&self, sites: &BTreeSet<SiteId>, stop: Cancel) -> Option<Ranges> {
+    pub fn ranges_at(
+        &self,
+        sites: &BTreeSet<SiteId>,
+        precision: Precision,
+        stop: Cancel,
+    ) -> Option<Ranges> {
         // Any kind will do: the goals only say which calls to look into.
         let goals: Vec<Goal> =
             sites.iter().map(|&site| Goal::Raise(Check { site, kind: Kind::Assert })).collect();
         let leading = self.shared.calls.leading_to(&goals);
         let roots: Vec<FunctionId> =
             self.facts.keys().copied().filter(|root| leading.contains(root)).collect();
-        let parts = roots
-            .par_iter()
-            .map(|&root| self.ranges_towards(root, &goals, Precision::DEEP[0], stop));
+        let parts =
+            roots.par_iter().map(|&root| self.ranges_towards(root, &goals, precision, stop));
         parts.try_reduce(Ranges::default, |mut all, part| {
             all.absorb(&part);
             Some(all)

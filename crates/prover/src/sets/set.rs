@@ -149,6 +149,13 @@ impl Set {
         }
     }
 
+    /// Whether it has a float whose square is not finite. A bound like that is of little use.
+    pub(crate) fn is_vast(&self) -> bool {
+        let Set::Float(set) = self else { return false };
+        let greatest = set.nonzero_magnitudes().map_or(0.0, |(_, high)| high.to_f64());
+        !set.is_finite() || greatest.log2() > f64::from(set.format().max_exponent() / 2)
+    }
+
     /// The only member, if it is a number. NaN stands for many bit patterns, so it is none.
     pub(crate) fn as_number(&self) -> Option<Constant> {
         match self {

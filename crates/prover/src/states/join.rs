@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use floatproof_program::Type;
+
 use crate::domains::AbstractEnv;
 use crate::domains::correspondence::{Links, LoopLeaves};
 use crate::graph::{Graph, NodeId};
@@ -11,7 +13,7 @@ use crate::sets::set::Set;
 use crate::sets::widen::Widening;
 use crate::states::fill::Access;
 use crate::states::object::{Cell, Content, Object, Pairing};
-use crate::states::state::{Allocation, Memory, State};
+use crate::states::state::{Allocation, Memory, Recent, State};
 
 /// A join at the head of a loop, of its state so far with the state after one more iteration.
 #[derive(Clone, Copy)]
@@ -45,7 +47,10 @@ impl State {
         let pairs = self.values.iter().zip(&other.values);
         let values =
             pairs.map(|((key, left), (_, right))| (*key, pairing.pair(left, right))).collect();
-        let memory = pairing.memories(&self.memory, &other.memory);
+        let mut memory = pairing.memories(&self.memory, &other.memory);
+        if head.is_none() {
+            memory.recent.extend(pairing.pointees(&self, &other));
+        }
         let widening = head.and_then(|head| head.widening);
         let env = self.env.join_or_widen(&other.env, pairing.graph, &pairing.links, widening);
         State { env, values, memory, kept_nodes: self.kept_nodes }
@@ -116,6 +121,29 @@ impl Pairing<NodeId> for NodePairing<'_> {
 }
 
 impl NodePairing<'_> {
+    /// The floats behind the pointers that differ, where each side knows its own. `std::min` and
+    /// `std::clamp` return such a pointer, and a read of all its targets would lose their tests.
+    fn pointees(&mut self, left: &State, right: &State) -> Vec<Recent> {
+        let behind = |graph: &Graph, state: &State, address: NodeId| {
+            let Set::Pointer(pointers) = state.env.set(graph, address) else { return None };
+            let recent = state.memory.recent.iter().find(|it| it.address == address);
+            let found = recent.map(|it| (it.ty, it.value)).or_else(|| {
+                let (id, offsets) = pointers.sole_object()?;
+                state.scalar_at(id, offsets.single()?)
+            });
+            found.filter(|(ty, _)| matches!(ty, Type::Float(_)))
+        };
+        let mut found: Vec<Recent> = Vec::new();
+        for ((_, a), (_, b)) in left.values.iter().zip(&right.values).filter(|(a, b)| a != b) {
+            if let Some((ty, own)) = behind(self.graph, left, *a)
+                && let Some((_, other)) = behind(self.graph, right, *b).filter(|it| it.0 == ty)
+            {
+                found.push(Recent { address: self.pair(a, b), ty, value: self.pair(&own, &other) });
+            }
+        }
+        found
+    }
+
     fn memories(&mut self, left: &Memory, right: &Memory) -> Memory {
         let mut ids: Vec<ObjectId> =
             left.objects.iter().chain(&right.objects).map(|(id, _)| *id).collect();

@@ -4,7 +4,7 @@ use crate::graph::Graph;
 use crate::states::state::State;
 
 /// States that have reached one point, of which only so many are kept apart.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Partition(Vec<(Option<u64>, State)>);
 
 impl Partition {
@@ -14,6 +14,12 @@ impl Partition {
 
     /// Adds a state. Beyond `most_states` of them, the last two that are alike are joined.
     pub fn add(&mut self, state: State, most_states: usize, graph: &mut Graph) {
+        for entry in self.0.iter_mut().rev().take(if graph.relational { most_states } else { 0 }) {
+            if let Some(merged) = entry.1.merged(&state, graph) {
+                *entry = (None, merged);
+                return;
+            }
+        }
         self.0.push((None, state));
         if self.0.len() <= most_states {
             return;

@@ -117,7 +117,9 @@ impl State {
     /// Forgets old nodes once there are many, but never one that is in use or `pinned`.
     pub fn forget_old(&mut self, graph: &Graph, pinned: &[NodeId]) {
         let count = self.env.size();
-        if count < self.kept_nodes + WINDOW / 2 {
+        // A recurrence is read from the nodes of a whole iteration.
+        let room = if graph.relational { 8 * WINDOW } else { WINDOW / 2 };
+        if count < self.kept_nodes + room {
             return;
         }
         let recent = self.memory.recent.iter().flat_map(|recent| [recent.address, recent.value]);

@@ -14,22 +14,27 @@ use crate::states::declared::Declarations;
 use crate::states::fill::{Access, Fill};
 use crate::states::object::{Cell, Content, Object, WeakUpdate};
 use crate::statics::history::History;
+use crate::statics::variable::Variable;
 use crate::statics::writes::{Remains, Writes};
 use crate::summary::Exit;
 
 /// Initial values beyond this many in one global are merged.
 const MOST_CELLS: usize = 1 << 14;
+/// An array with more numbers than this has no variables.
+const LONGEST_ARRAY: u64 = 96;
 
 /// What stubs write, and what the pointers that they return lead to.
 pub(crate) const STUB_MEMORY: ObjectId = ObjectId::Behind(Origin::Stub, 0);
 
-/// An invariant of static memory. It only grows.
+/// An invariant of static memory. In the first pass it only grows.
 #[derive(Clone)]
 pub(crate) struct GlobalInvariant<'p> {
     program: &'p Program,
     rules: &'p Rules,
     pub surroundings: Surroundings<'p>,
     objects: BTreeMap<ObjectId, Object<Set>>,
+    /// Tighter sets for some numbers, which have been proved since the first pass.
+    tightened: BTreeMap<(ObjectId, i64, Type), Set>,
     /// Empty until setup has ended.
     pub history: History,
     pub remains: Remains,
@@ -72,6 +77,7 @@ impl<'p> GlobalInvariant<'p> {
             may_reenter: surroundings.is_reentrant(),
             surroundings,
             objects,
+            tightened: BTreeMap::new(),
             history: History::default(),
             remains: Remains::default(),
             outside: BTreeSet::new(),
@@ -171,7 +177,51 @@ impl<'p> GlobalInvariant<'p> {
         }
     }
 
+    /// The numbers in a global that calls may change, unless outside code can. None overlap.
+    pub fn variables(&self, global: GlobalId) -> Vec<Variable> {
+        let id = ObjectId::Global(global);
+        let object = self.object(id).filter(|_| !self.is_seen_by_stubs(id));
+        let mut places = Vec::new();
+        for WeakUpdate { offsets, size, content } in object.iter().flat_map(|it| &it.weak_updates) {
+            if let Content::Scalar(ty @ (Type::Float(_) | Type::Int(_)), _) = *content
+                && offsets.count() <= LONGEST_ARRAY
+            {
+                let starts = (offsets.low..=offsets.high).step_by(offsets.stride.max(1) as usize);
+                places.extend(starts.map(|offset| (offset, *size, ty)));
+            }
+        }
+        places.sort_by_key(|&(offset, size, ty)| (offset, matches!(ty, Type::Int(_)), size));
+        let (mut end, length) = (0, self.program.globals[global].size.unwrap_or(0) as i64);
+        let variables = places.into_iter().filter_map(|(offset, size, ty)| {
+            (offset >= end && offset + size as i64 <= length)
+                .then(|| end = offset + size as i64)?;
+            let access = Access {
+                offsets: Offsets::at(offset),
+                ty,
+                size,
+                non_finite: self.rules.non_finite,
+            };
+            let initial = self.history.initial_values(id, access)?;
+            let known = self.read(id, access).join(&initial);
+            Some(Variable { global, offset, ty, initial, known })
+        });
+        variables.collect()
+    }
+
+    /// Takes in that a variable lies in a set between any two calls.
+    pub fn tighten(&mut self, variable: &Variable, set: Set) {
+        let key = (ObjectId::Global(variable.global), variable.offset, variable.ty);
+        self.tightened.entry(key).and_modify(|old| *old = old.meet(&set)).or_insert(set);
+    }
+
     pub fn read(&self, id: ObjectId, access: Access) -> Set {
+        let found = self.read_written(id, access);
+        let tighter =
+            access.offsets.single().and_then(|at| self.tightened.get(&(id, at, access.ty)));
+        tighter.map(|it| it.meet(&found)).unwrap_or(found)
+    }
+
+    fn read_written(&self, id: ObjectId, access: Access) -> Set {
         let holds_input = matches!(self.base(id), Fill::Input(_))
             || self.object(id).is_some_and(|object| object.has_weak_input(access));
         if holds_input && self.declarations().of(id, None).is_punned(access.offsets, access.ty) {

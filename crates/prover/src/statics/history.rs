@@ -94,7 +94,8 @@ impl History {
         changes.all(covers).then(|| written.read(access, Set::clone).0)
     }
 
-    fn initial_values(&self, id: ObjectId, access: Access) -> Option<Set> {
+    /// What a location holds after setup, if only the program has written it by then.
+    pub fn initial_values(&self, id: ObjectId, access: Access) -> Option<Set> {
         let (found, reaches_zeros) = self.initial.get(&id)?.read(access, Set::clone);
         Some(if reaches_zeros { found.join(&Fill::Zero.read(access)) } else { found })
     }

@@ -2,4 +2,5 @@
 
 pub mod global_invariant;
 pub mod history;
+pub mod variable;
 pub mod writes;

@@ -17,7 +17,9 @@ fn assert_contained(
     entry: FunctionId,
     text: &str,
 ) {
-    let precisions = [Precision::COARSE, Precision::FIRST_PASS].into_iter().chain(Precision::DEEP);
+    let precisions = [Precision::COARSE, Precision::FIRST_PASS, Precision::INDUCTIVE]
+        .into_iter()
+        .chain(Precision::DEEP);
     let all: Vec<_> =
         precisions.filter_map(|precision| prover.ranges(entry, precision, &|| false)).collect();
     assert!(all.len() >= 2, "the analysis does not end:\n{text}");

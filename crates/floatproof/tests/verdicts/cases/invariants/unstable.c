@@ -1,4 +1,5 @@
-// Filters and loops that only just fail. A proof of any of them is false.
+// floatproof flags: --kinds default
+// Near misses of the files beside this one. A proof of any of them is false.
 #include <math.h>
 static float clamp(float x, float low, float high) { return x < low ? low : x > high ? high : x; }
 static float z1, z2;
