@@ -8,9 +8,13 @@ use floatproof_report::{OpenReason, Report, Shard, Verdict};
 
 /// The entries that a shard works on. They are dealt round-robin, since neighbours cost alike.
 pub(super) fn entries(loaded: &Loaded, shard: Option<Shard>) -> Vec<FunctionId> {
+    deal(loaded.rules.entries.clone(), shard)
+}
+
+/// A shard's part of some entries.
+pub(super) fn deal(all: Vec<FunctionId>, shard: Option<Shard>) -> Vec<FunctionId> {
     let Shard { index, count } = shard.unwrap_or(Shard { index: 1, count: 1 });
-    let all = loaded.rules.entries.iter().copied();
-    all.skip(index as usize - 1).step_by(count as usize).collect()
+    all.into_iter().skip(index as usize - 1).step_by(count as usize).collect()
 }
 
 /// Marks a report as a shard's, and withholds its proofs of what other shards can reach too.

@@ -28,5 +28,5 @@ pub use c::{
 };
 pub use error::BuildError;
 pub use libraries::linked_files;
-pub use run::{Ending, Run};
+pub use run::{Ending, Read, Run};
 pub use runner::Runner;

@@ -49,6 +49,7 @@ mod searcher;
 mod shrink;
 
 pub use compiled::Compiled;
+pub use fuzz::{Mutation, Sample, Sampler};
 pub use goals::{Hit, Interest, Judge, Judgement};
 pub use jit::Unavailable;
 pub use near_miss::NearMissSearch;
