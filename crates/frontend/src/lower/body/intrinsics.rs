@@ -192,6 +192,15 @@ impl Lowering<'_, '_> {
                 let end = self.code.int(self.code.width(a)?, if base == "uadd" { -1 } else { 0 });
                 self.code.select(overflow, end, wrapped)
             }
+            ("sadd" | "ssub", &[a, b]) if name.contains(".sat.") => {
+                let [wrapped, overflow] = self.with_overflow(base, a, b)?[..] else { return None };
+                // An overflow leaves the range on the side of the first operand.
+                let (width, is_negative) = (self.code.width(a)?, self.code.is_negative(a));
+                let least = -1 << (width - 1);
+                let [least, greatest] = [least, !least].map(|it| self.code.int(width, it));
+                let end = self.code.select(is_negative, least, greatest);
+                self.code.select(overflow, end, wrapped)
+            }
             ("fshl" | "fshr", &[high, low, count]) => self.funnel_shift(base, high, low, count)?,
             _ => return None,
         })
