@@ -2,6 +2,7 @@
 
 use std::hash::Hash;
 
+pub use floatproof_frontend::digest;
 use floatproof_load::Loaded;
 use floatproof_program::{
     Block, Body, Callee, Condition, Constant, Edge, Field, Function, FunctionId, Global, GlobalId,
@@ -10,13 +11,6 @@ use floatproof_program::{
 };
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::Xxh3Default;
-
-/// A hash that is wide enough never to collide by chance.
-pub fn digest(value: impl Hash) -> u128 {
-    let mut hasher = Xxh3Default::new();
-    value.hash(&mut hasher);
-    hasher.digest128()
-}
 
 /// What code can refer to.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -32,6 +32,8 @@ pub struct Budget {
     /// Set by a signal or by the watch on memory.
     stop: Arc<AtomicBool>,
     out_of_memory: Arc<AtomicBool>,
+    /// `None` unless it may be used.
+    cache: Option<Arc<Cache>>,
 }
 
 impl Budget {
@@ -69,6 +71,7 @@ impl Budget {
             interrupted: Arc::default(),
             stop: Arc::default(),
             out_of_memory: Arc::default(),
+            cache: (!effort.no_cache).then(Cache::open).flatten().map(Arc::new),
         };
         if let Some(limit) = effort.memory.or_else(system_memory) {
             budget.watch_memory(limit);
@@ -78,7 +81,8 @@ impl Budget {
 
     /// The limits for the compilers.
     pub fn compile_limits(&self) -> CompileLimits {
-        CompileLimits { stop: self.interrupted.clone(), deadline: self.end_of_grace() }
+        let store = self.cache.clone().map(|cache| cache as _);
+        CompileLimits { stop: self.interrupted.clone(), deadline: self.end_of_grace(), store }
     }
 
     /// The number of threads.
@@ -118,8 +122,8 @@ impl Budget {
     }
 
     /// The cache, if it may and can be used.
-    pub(crate) fn cache(&self) -> Option<Cache> {
-        if self.effort.no_cache { None } else { Cache::open() }
+    pub(crate) fn cache(&self) -> Option<&Cache> {
+        self.cache.as_deref()
     }
 
     /// A hash of the options that can change an outcome.

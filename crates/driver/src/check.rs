@@ -39,7 +39,7 @@ pub fn run(
         }
         anyhow::Ok(report)
     };
-    let Some(cache) = &budget.cache() else {
+    let Some(cache) = budget.cache() else {
         return describe(analysis::check(&loaded.project, &loaded.rules, &settings, progress));
     };
     let method = method_key(loaded, digests, budget.digest());

@@ -35,7 +35,7 @@ pub mod process;
 mod project;
 mod request;
 
-pub use compile::{Language, MACRO_PREFIX, cargo_flag_length};
+pub use compile::{Language, MACRO_PREFIX, Store, cargo_flag_length, digest};
 pub use error::{Error, Warning};
 pub use listing::{CargoCrate, Links, Listing, Recipe, Symbol, Unit};
 pub use load::{from_c, from_c_with, load};

@@ -10,9 +10,20 @@ use crate::{Error, Listing, Options, Project, Request, Warning, entries};
 
 /// Compiles, links and lowers what a request names.
 pub fn load(request: &Request) -> Result<Project, Error> {
-    match link(Build::new(request, false)?, request) {
+    let (project, is_complete) = load_once(request, true)?;
+    if is_complete { Ok(project) } else { Ok(load_once(request, false)?.0) }
+}
+
+/// Also tells whether all the code that the program turned out to need was compiled.
+fn load_once(request: &Request, is_lazy: bool) -> Result<(Project, bool), Error> {
+    let link = |build: Build, request| {
+        let (needed, project) = (build.needed.clone(), link(build, request)?);
+        let is_complete = needed.covers(&project.program, &project.listing.units);
+        Ok((project, is_complete))
+    };
+    match link(Build::new(request, false, is_lazy)?, request) {
         // Compilers leave out static functions that nothing calls.
-        Err(error @ Error::NoSuchFunction { .. }) => match Build::new(request, true) {
+        Err(error @ Error::NoSuchFunction { .. }) => match Build::new(request, true, is_lazy) {
             Ok(build) => link(build, request),
             Err(cut @ (Error::Stopped | Error::OutOfTime(_))) => Err(cut),
             Err(_) => Err(error),

@@ -8,6 +8,8 @@ use std::time::Instant;
 use floatproof_environment::{Acceptance, Assumption};
 use floatproof_float::Rounding;
 
+use crate::Store;
+
 /// The code to load.
 #[derive(Clone, Debug, Default)]
 pub struct Request {
@@ -32,6 +34,8 @@ pub struct Request {
     pub stop: Arc<AtomicBool>,
     /// The end of the user's time. Compilers are ended then, with [`crate::Error::OutOfTime`].
     pub deadline: Option<Instant>,
+    /// Where the compilers' output is kept for later loads.
+    pub store: Option<Arc<dyn Store>>,
 }
 
 /// Choices that change the program.

@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
 use anyhow::Context;
-use floatproof_frontend::{Options, Project, Request, SymbolicMacro};
+use floatproof_frontend::{Options, Project, Request, Store, SymbolicMacro};
 use floatproof_program::{Check, Condition, FunctionId, Kind, Kinds, Position, Rules};
 use floatproof_report::{Place, Sources};
 
@@ -18,13 +18,15 @@ use crate::ids::CheckIds;
 use crate::options::Code;
 use crate::places::FileNames;
 
-/// What ends the compilers early.
+/// What ends the compilers early, or spares them.
 #[derive(Clone, Debug, Default)]
 pub struct CompileLimits {
     /// Set it to end them now.
     pub stop: Arc<AtomicBool>,
     /// When they must have finished.
     pub deadline: Option<Instant>,
+    /// Where their output is kept for later runs.
+    pub store: Option<Arc<dyn Store>>,
 }
 
 /// Code that is ready for the engines.
@@ -156,6 +158,7 @@ fn request(
         setup: code.setup.clone(),
         stop: limits.stop.clone(),
         deadline: limits.deadline,
+        store: limits.store.clone(),
         options: Options {
             integer_sites: kinds.contains(Kind::Integer),
             probes: probes == Probes::With,

@@ -10,9 +10,11 @@ use std::time::Instant;
 
 use rustc_hash::FxHashSet;
 
+use super::language::locate;
 use super::literals::narrowed_flag;
 use super::macros;
 use super::overlay::Overlay;
+use super::reuse::{Reuse, stamp};
 use crate::llvm::Module;
 use crate::process::{Finished, Job};
 use crate::{Error, Language, Recipe, Request, SymbolicMacro, Unit};
@@ -48,6 +50,8 @@ pub(super) struct Driver {
     /// Compilers are ended once this is set, or once `cutoff` has come.
     stop: Arc<AtomicBool>,
     cutoff: Option<Instant>,
+    /// `None` without a store, and for a single file, which is compiled because it has changed.
+    pub reuse: Option<Reuse>,
     /// The first file whose compiler was ended so.
     cut_short: OnceLock<PathBuf>,
 }
@@ -67,7 +71,9 @@ impl Driver {
         for (name, text) in HEADERS.into_iter().chain([(MACRO_HEADER, &*header)]) {
             fs::write(scratch.path().join(name), text).map_err(Error::Scratch)?;
         }
+        let store = request.store.clone().filter(|_| recipes.clone().nth(1).is_some());
         Ok(Self {
+            reuse: store.and_then(|store| Reuse::new(store, scratch.path())),
             scratch,
             compilers: found.filter_map(|l| Some((l, l.compiler().ok()?))).collect(),
             macros: options.symbolic_macros.clone(),
@@ -198,14 +204,38 @@ impl Driver {
         finish: impl Fn(&mut Command),
         input: &[u8],
     ) -> Result<Finished, Error> {
-        let compiler = match self.compilers.iter().find(|row| row.0 == recipe.language) {
-            Some((_, path)) => path.clone(),
-            None => recipe.language.compiler()?,
-        };
-        let mut command = self.command(&compiler, recipe);
+        let mut command = self.command(&self.compiler(recipe)?, recipe);
         finish(&mut command);
-        let start = (!self.must_end()).then(|| Job::start(&mut command, input));
-        let path = recipe.path.clone();
+        let execute = |command: &mut Command, input: &[u8]| self.execute(recipe, command, input);
+        match self.reuse.as_ref().filter(|_| recipe.language.is_clangs() && !self.must_end()) {
+            Some(reuse) => reuse.run(&recipe.path, &mut command, input, &execute),
+            None => execute(&mut command, input),
+        }
+    }
+
+    /// A hash of all that decides which commands are run on a file, besides what they read.
+    pub fn key_of(&self, reuse: &Reuse, recipe: &Recipe) -> Option<u128> {
+        let command = self.command(&self.compiler(recipe).ok()?, recipe);
+        let builds_own = locate(Path::new(&recipe.compiler)).map(|it| stamp(&it));
+        let more = (format!("{recipe:?} {:?}", self.macros), self.probes, builds_own);
+        reuse.key(&command, more, &|command, input| self.execute(recipe, command, input))
+    }
+
+    fn compiler(&self, recipe: &Recipe) -> Result<PathBuf, Error> {
+        match self.compilers.iter().find(|row| row.0 == recipe.language) {
+            Some((_, path)) => Ok(path.clone()),
+            None => recipe.language.compiler(),
+        }
+    }
+
+    fn execute(
+        &self,
+        recipe: &Recipe,
+        command: &mut Command,
+        input: &[u8],
+    ) -> Result<Finished, Error> {
+        let start = (!self.must_end()).then(|| Job::start(command, input));
+        let (path, compiler) = (recipe.path.clone(), command.get_program().into());
         match start.map_or(Ok(None), |job| job?.finish(|| self.must_end())) {
             Ok(Some(said)) => Ok(said),
             Ok(None) => Err(Error::OutOfTime(self.cut_short.get_or_init(|| path).clone())),

@@ -10,9 +10,12 @@
 //! | `rust`, `generics`, `mirror` | translate a crate, with instances of its generic functions |
 //! | `library_files` | tells the user's files from those of libraries |
 //! | `units`, `crate_statics`, `built_in`, `questions` | choose the units, and ask about what they lack |
+//! | `callees`, `needed` | find the other files that supply what the sources can reach |
+//! | `reuse`, `inputs` | store runs of clang, and tell whether they still hold |
 
 mod arithmetic;
 mod built_in;
+mod callees;
 mod cargo;
 mod compiler;
 mod crate_statics;
@@ -20,12 +23,14 @@ mod database;
 mod driver;
 mod flags;
 mod generics;
+mod inputs;
 mod known_flags;
 mod language;
 mod library_files;
 mod literals;
 mod macros;
 mod mirror;
+mod needed;
 mod overlay;
 mod paths;
 mod pragmas;
@@ -33,6 +38,7 @@ mod predefined;
 mod questions;
 mod recipes;
 mod relocation;
+mod reuse;
 mod rust;
 mod target;
 mod tokens;
@@ -43,9 +49,11 @@ mod vendors;
 pub(crate) use built_in::{literal_format, pointer_target};
 pub use cargo::cargo_flag_length;
 pub(crate) use compiler::Family;
+pub use inputs::digest;
 pub use language::Language;
 pub use macros::MACRO_PREFIX;
 pub(crate) use paths::resolved;
 pub(crate) use questions::answer_type;
+pub use reuse::Store;
 pub(crate) use rust::GENERIC_OPCODE;
 pub(crate) use units::Build;

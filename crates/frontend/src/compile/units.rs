@@ -1,20 +1,17 @@
 //! Choosing the files to compile: the sources, and those that define what they lack.
 
 use std::collections::BTreeSet;
-use std::fs;
-use std::hash::BuildHasher;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use floatproof_environment::Contractions;
-use floatproof_environment::library::is_modelled;
 use floatproof_program::{IdVec, Licence, Processor, UnitId};
 use rayon::prelude::*;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::driver::Driver;
+use super::needed::Needed;
 use super::recipes::{Recipes, recipes};
-use crate::llvm::{ItemKind, Linkage};
-use crate::names::demangled;
+use crate::llvm::{Item, ItemKind, Linkage};
 use crate::probes::PROBE_SYMBOL;
 use crate::{Error, Language, Recipe, Request, Unit, Warning};
 
@@ -36,11 +33,12 @@ pub(crate) struct Build {
     pub assembly: Vec<PathBuf>,
     /// What is known of the types of the names that no unit defines.
     pub declarations: Vec<Declarations>,
+    pub needed: Needed,
     pub(super) driver: Driver,
 }
 
 impl Build {
-    pub fn new(request: &Request, keep_unused: bool) -> Result<Self, Error> {
+    pub fn new(request: &Request, keep_unused: bool, is_lazy: bool) -> Result<Self, Error> {
         let Recipes { sources, others, assembly, warnings } = recipes(request)?;
         let mut driver = Driver::new(sources.iter().chain(&others), request)?;
         driver.keep_unused = keep_unused;
@@ -62,6 +60,7 @@ impl Build {
             warnings,
             assembly,
             declarations: Vec::new(),
+            needed: Needed::default(),
             driver,
         };
         for unit in compiled {
@@ -71,7 +70,7 @@ impl Build {
         build.check_targets()?;
         build.driver.keep_unused = false;
         build.add_crate_statics()?;
-        build.add_callees(others, &request.setup);
+        build.add_callees(others, &request.setup, is_lazy);
         build.add_declarations(keep_unused)?;
         for unit in build.units.iter() {
             build.warnings.extend(unit.facts.warnings.iter().cloned());
@@ -166,60 +165,23 @@ impl Build {
         Ok(())
     }
 
-    fn is_for_the_same_machine(&self, unit: &Unit) -> bool {
+    pub(super) fn is_for_the_same_machine(&self, unit: &Unit) -> bool {
         let machine = |Unit { module, .. }: &Unit| {
             (Processor::of(&module.triple), module.layout.pointer_bytes, module.layout.big_endian)
         };
         machine(unit) == machine(&self.units[UnitId(0)])
     }
 
-    /// Compiles the files that mention a missing name, or a weak one that they may override. Since
-    /// macros and mangling can hide a definition, all the rest follow if something other than the C
-    /// library is still missing.
-    fn add_callees(&mut self, others: Vec<Recipe>, setup: &[String]) {
-        let mut others: Vec<_> =
-            others.into_par_iter().map(|it| (words_in(&it.path), it)).collect();
-        while !others.is_empty() {
-            let missing = self.missing_names(setup);
-            let wanted: Vec<u64> = (missing.iter().copied().chain(self.weak_names()))
-                .filter_map(|name| word_hash(demangled(name).rsplit("::").next()?.as_bytes()))
-                .collect();
-            let mentions =
-                |(words, _): &mut (FxHashSet<u64>, _)| wanted.iter().any(|it| words.contains(it));
-            let mut next: Vec<Recipe> = others.extract_if(.., mentions).map(|it| it.1).collect();
-            if next.is_empty() {
-                if missing.iter().all(|name| is_modelled(name)) {
-                    return;
-                }
-                next = others.drain(..).map(|it| it.1).collect();
-            }
-            for (recipe, unit) in next.iter().zip(compile_all(&self.driver, &next)) {
-                match unit {
-                    Ok(unit) if self.is_for_the_same_machine(&unit) => self.add_callee(unit),
-                    // A database may also hold the tools that the build runs on its host.
-                    Ok(_) => {}
-                    Err(error) => self.warnings.push(skipped(recipe, &error)),
-                }
-            }
-        }
-    }
-
-    fn add_callee(&mut self, unit: Unit) {
-        match self.units.iter().find(|it| it.recipe.path == unit.recipe.path) {
-            Some(first) if first.means_the_same_as(&unit) => {}
-            Some(_) => self.warnings.push(Warning::RepeatedFile(unit.recipe.path)),
-            None => _ = self.units.push(unit),
-        }
-    }
-
-    fn weak_names(&self) -> impl Iterator<Item = &str> {
-        let items = self.units.iter().flat_map(|unit| &unit.module.items);
-        items.filter(|item| item.linkage == Linkage::Weak).map(|item| item.name.as_str())
+    /// The items of all units, but for the declarations and weak definitions that nothing needs.
+    pub(super) fn wanted_items(&self) -> impl Iterator<Item = &Item> {
+        self.units.enumerated().flat_map(move |(id, unit)| {
+            unit.module.items.iter().filter(move |item| self.needed.wants(id, item))
+        })
     }
 
     pub(super) fn missing_names<'a>(&'a self, setup: &'a [String]) -> FxHashSet<&'a str> {
         let items = || self.units.iter().flat_map(|unit| &unit.module.items);
-        let wanted = items().filter(|item| matches!(item.linkage, Linkage::Declared));
+        let wanted = self.wanted_items().filter(|item| item.linkage == Linkage::Declared);
         let mut missing: FxHashSet<&str> =
             wanted.map(|item| &item.name).chain(setup).map(String::as_str).collect();
         missing.retain(|name| *name != PROBE_SYMBOL && !name.starts_with("llvm."));
@@ -231,7 +193,7 @@ impl Build {
 }
 
 /// Compiles in parallel. Fortran files are tried again while that makes more modules available.
-fn compile_all(driver: &Driver, recipes: &[Recipe]) -> Vec<Result<Unit, Error>> {
+pub(super) fn compile_all(driver: &Driver, recipes: &[Recipe]) -> Vec<Result<Unit, Error>> {
     let mut results: Vec<_> = recipes.par_iter().map(|recipe| driver.compile(recipe)).collect();
     let mut progress = results.iter().any(Result::is_ok);
     while std::mem::take(&mut progress) {
@@ -243,24 +205,4 @@ fn compile_all(driver: &Driver, recipes: &[Recipe]) -> Vec<Result<Unit, Error>> 
         }
     }
     results
-}
-
-/// Fortran ignores case, and its symbols end in an underscore.
-fn word_hash(word: &[u8]) -> Option<u64> {
-    let word = word.strip_suffix(b"_").unwrap_or(word).to_ascii_lowercase();
-    (!word.is_empty()).then(|| FxBuildHasher.hash_one(word))
-}
-
-fn words_in(path: &Path) -> FxHashSet<u64> {
-    // Reading a pipe or a device might never end.
-    let text = path.is_file().then(|| fs::read(path).ok()).flatten().unwrap_or_default();
-    text.split(|&byte| !(byte.is_ascii_alphanumeric() || byte == b'_'))
-        .filter_map(word_hash)
-        .collect()
-}
-
-fn skipped(recipe: &Recipe, error: &Error) -> Warning {
-    let message = error.to_string();
-    let reason = message.lines().find(|line| line.contains("error")).unwrap_or(&message);
-    Warning::SkippedFile { path: recipe.path.clone(), reason: reason.to_owned() }
 }

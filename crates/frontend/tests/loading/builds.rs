@@ -149,8 +149,7 @@ fn a_compiler_that_never_ends_is_ended() {
     let home = folder(&[("a.c", b"#include \"pipe\"\n")]);
     assert!(Command::new("mkfifo").arg(home.path().join("pipe")).status().unwrap().success());
     let request = crate::request(home.path().join("a.c"), <_>::default());
-    // All but a moment of the grace is used up.
-    let deadline = Instant::now().checked_sub(Duration::from_millis(9_800));
+    let deadline = Some(Instant::now() + Duration::from_millis(200));
     let late = load(&Request { deadline, ..request }).unwrap_err();
     assert!(matches!(late, Error::OutOfTime(path) if path.ends_with("a.c")));
 }

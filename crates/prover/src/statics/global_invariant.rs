@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use floatproof_environment::{Separation, StubWrites, Surroundings};
-use floatproof_program::{Condition, Constant, GlobalId, Program, Rules};
+use floatproof_program::{Condition, Constant, Function, GlobalId, Op, Program, Rules, Type};
 
 use crate::sets::offsets::Offsets;
 use crate::sets::pointer::{ObjectId, Origin, Target};
@@ -33,6 +33,8 @@ pub(crate) struct GlobalInvariant<'p> {
     /// Empty until setup has ended.
     pub history: History,
     pub remains: Remains,
+    /// Whether a call through an unknown pointer gives a float. No other code meets what roots return.
+    takes_results: bool,
     /// The globals whose address outside code can name or has been given.
     handed_out: BTreeSet<GlobalId>,
     /// The writable objects that those lead to, themselves included.
@@ -72,6 +74,7 @@ impl<'p> GlobalInvariant<'p> {
             objects,
             history: History::default(),
             remains: Remains::default(),
+            takes_results: takes_results(program),
             outside: BTreeSet::new(),
             calls_stub,
             reentrant: stub_fill != Fill::Input(STUB_MEMORY),
@@ -253,7 +256,8 @@ impl<'p> GlobalInvariant<'p> {
         self.hand_out(writes);
         let before = self.remains.clone();
         self.remains.absorb(&writes.remains);
-        let left = (self.remains != before).then_some(ObjectId::LeftInInputs);
+        let is_read = self.takes_results || !self.remains.has_same_memory(&before);
+        let left = (is_read && self.remains != before).then_some(ObjectId::LeftInInputs);
         let written = weak_updates
             .into_iter()
             .filter_map(|(id, update)| self.write(id, update, widening).then_some(id));
@@ -312,6 +316,15 @@ impl<'p> GlobalInvariant<'p> {
         });
         is_news || *object != before
     }
+}
+
+fn takes_results(program: &Program) -> bool {
+    program.functions.iter().any(|Function { body, .. }| {
+        body.instructions().any(|step| {
+            matches!(&step.op, Op::Havoc(havoc) if havoc.stub.is_none())
+                && step.results.iter().any(|&id| matches!(body.values[id].ty, Type::Float(_)))
+        })
+    })
 }
 
 fn initial_cells(program: &Program, id: GlobalId) -> impl Iterator<Item = (Constant, Cell<Set>)> {

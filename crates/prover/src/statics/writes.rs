@@ -39,6 +39,11 @@ impl Remains {
         self.stored.is_empty() && !self.anywhere
     }
 
+    /// Whether two say the same of memory, whatever they say of results.
+    pub fn has_same_memory(&self, other: &Self) -> bool {
+        (&self.stored, self.anywhere) == (&other.stored, other.anywhere)
+    }
+
     /// What may be in any scalar of a type.
     fn in_any(&self, ty: Option<Type>) -> Option<FloatSet> {
         let Type::Float(format) = ty.filter(|_| self.anywhere)? else { return None };

@@ -1,6 +1,7 @@
 //! Tests of the range analysis as a whole.
 
 mod enumeration;
+mod short_of_time;
 
 use std::collections::BTreeSet;
 
