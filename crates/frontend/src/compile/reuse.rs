@@ -140,6 +140,8 @@ impl Reuse {
             .args(without_rule(command).filter(|it| *it != "-MMD"))
             .args(["-M", "-v"]);
         listing.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        let rule = tempfile::NamedTempFile::new_in(&self.scratch).ok()?;
+        listing.arg("-MF").arg(rule.path());
         let said = execute(&mut listing, input).ok().filter(|it| it.success)?;
         let (before, rest) = said.diagnostics.split_once("search starts here:\n")?;
         let searched =
@@ -149,7 +151,7 @@ impl Reuse {
         });
         let mut folders =
             Vec::from_iter(searched.chain(absent).chain(["."]).map(|it| here.join(it)));
-        let mut files = dependencies(&said.output, &here);
+        let mut files = dependencies(&fs::read(rule.path()).ok().filter(|it| !it.is_empty())?, &here);
         for paths in [&mut folders, &mut files] {
             paths.retain(|it| !it.starts_with(&self.scratch) && !it.ends_with("-"));
         }
