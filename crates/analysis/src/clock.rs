@@ -37,8 +37,16 @@ impl Clock {
         let (engines_stop, all_stop, build_stop, set_aside, stage_ends) = Default::default();
         let build_end = settings.after_part(BUILD_PART);
         let (deadline, asked_to_stop) = (settings.deadline, settings.stop.clone());
-        let clock =
-            &Clock { engines_stop, all_stop, build_stop, build_end, deadline, asked_to_stop, set_aside, stage_ends };
+        let clock = &Clock {
+            engines_stop,
+            all_stop,
+            build_stop,
+            build_end,
+            deadline,
+            asked_to_stop,
+            set_aside,
+            stage_ends,
+        };
         clock.begin_stage(1.0);
         std::thread::scope(|scope| {
             let (_working, ended) = channel::<()>();

@@ -47,9 +47,8 @@ impl<'a> Context<'a> {
 
     /// The native program, unless it is not wanted or cannot be built.
     pub fn runner(&self) -> Option<&Runner> {
-        let build = || {
-            Runner::build(self.project, self.rules, &self.settings.link, &self.clock.build_stop)
-        };
+        let build =
+            || Runner::build(self.project, self.rules, &self.settings.link, &self.clock.build_stop);
         self.settings.native.then(|| self.native.get_or_init(build).as_ref().ok()).flatten()
     }
 

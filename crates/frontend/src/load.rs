@@ -25,11 +25,13 @@ fn load_once(request: &Request, is_lazy: bool) -> Result<(Project, bool), Error>
     };
     match link(Build::new(request, false, is_lazy)?, request) {
         // Compilers leave out static functions that nothing calls.
-        Err(error) if may_lack_static(&error, request) => match Build::new(request, true, is_lazy) {
-            Ok(build) => link(build, request),
-            Err(cut @ (Error::Stopped | Error::OutOfTime(_))) => Err(cut),
-            Err(_) => Err(error),
-        },
+        Err(error) if may_lack_static(&error, request) => {
+            match Build::new(request, true, is_lazy) {
+                Ok(build) => link(build, request),
+                Err(cut @ (Error::Stopped | Error::OutOfTime(_))) => Err(cut),
+                Err(_) => Err(error),
+            }
+        }
         result => result,
     }
 }

@@ -10,8 +10,8 @@ use std::time::Instant;
 
 use rustc_hash::FxHashSet;
 
-use super::language::locate;
 use super::fortran_modules::FortranModules;
+use super::language::locate;
 use super::literals::narrowed_flag;
 use super::macros;
 use super::overlay::Overlay;

@@ -151,7 +151,8 @@ impl Reuse {
         });
         let mut folders =
             Vec::from_iter(searched.chain(absent).chain(["."]).map(|it| here.join(it)));
-        let mut files = dependencies(&fs::read(rule.path()).ok().filter(|it| !it.is_empty())?, &here);
+        let mut files =
+            dependencies(&fs::read(rule.path()).ok().filter(|it| !it.is_empty())?, &here);
         for paths in [&mut folders, &mut files] {
             paths.retain(|it| !it.starts_with(&self.scratch) && !it.ends_with("-"));
         }
