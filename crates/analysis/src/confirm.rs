@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::io;
 use std::time::Instant;
 
+use floatproof_environment::is_possible;
 use floatproof_native::Runner;
 use floatproof_precise::Consequence;
 use floatproof_program::interpreter::{Ending, Interpreter, Scalar, Taint};
@@ -148,8 +149,9 @@ impl Context<'_> {
     fn trial(&self, runner: Option<&Runner>, goal: Goal, input: Input, merit: Merit) -> Trial {
         let ends_in_writer =
             input.calls.last().is_some_and(|it| self.rules.writers.contains(&it.function));
+        let is_possible = is_possible(&self.project.program, self.rules, &input);
         let (interpreter, start) = (self.interpreter(), Instant::now());
-        if ends_in_writer || !interpreter.run_to(&input, goal).meets(goal) {
+        if ends_in_writer || !is_possible || !interpreter.run_to(&input, goal).meets(goal) {
             return Trial::Missed;
         }
         self.clock.set_aside(start.elapsed() * RUNS_TO_DESCRIBE / self.settings.jobs as u32);

@@ -3,10 +3,12 @@
 use std::collections::BTreeSet;
 
 use floatproof_analysis::Confirmation;
+use floatproof_environment::library::may_run_imitation;
+use floatproof_environment::{Forgery, forgeries};
 use floatproof_load::Loaded;
 use floatproof_precise::{Consequence, Exact, Rerun};
 use floatproof_program::interpreter::{Base, Interpreter, NondetSource, Raised, Run, Taint};
-use floatproof_program::{Cell, Check, GlobalId, Goal, Input, NondetReason, Program};
+use floatproof_program::{Cell, Check, GlobalId, GlobalRole, Goal, Input, NondetReason, Program};
 use floatproof_report::{Assignment, Confirmed, Finding, Group, listed};
 use floatproof_witness::{UNDEFINED_BITS, name_input, number};
 
@@ -53,13 +55,30 @@ impl<'a> FindingBuilder<'a> {
             witness.memory.push(Assignment { name: UNDEFINED_BITS.into(), value: "0".into() });
             notes.push(READS_UNDEFINED.into());
         }
+        // A native run confirms nothing of a library whose code it did not run.
+        let by =
+            if may_run_imitation(self.program, input) { Confirmation::Interpreter } else { by };
         let mut finding = Finding::new(witness, confirmed(by));
         (finding.ordinary, finding.plain) = (input.is_ordinary(), input.is_plain());
         finding.escapes = consequence.escapes();
         finding.result = consequence::result(&consequence);
         (finding.message, finding.cause, finding.notes) = (message, cause, notes);
         finding.rests_on = self.rests_on(input, &run, raised.taint);
+        finding.forged =
+            forgeries(self.program, input).into_iter().map(|it| self.forgery(it)).collect();
         Some(finding)
+    }
+
+    fn forgery(&self, forgery: Forgery) -> String {
+        let Program { globals, functions, callers, .. } = self.program;
+        match forgery {
+            Forgery::Object(ty) => {
+                format!("sets the fields of a `{}` directly", callers.object_types[ty].name)
+            }
+            Forgery::Global(id) => format!("sets the global `{}` directly", globals[id].name),
+            Forgery::StubWrite(id) => format!("has a stub write `{}`", globals[id].name),
+            Forgery::Restricted(id) => format!("calls `{}`, which is private", functions[id].name),
+        }
     }
 
     /// Says of the findings of one input whether they are avoidable, or else what they break.
@@ -81,7 +100,10 @@ impl<'a> FindingBuilder<'a> {
     /// The calls that lead from the entry to the operation; of a long chain, its ends.
     fn call_chain(&self, raised: &Raised) -> Option<String> {
         const AT_EACH_END: usize = 3;
-        let (last, callers) = raised.stack.split_last().filter(|(_, rest)| !rest.is_empty())?;
+        let stack = Vec::from_iter(
+            raised.stack.iter().filter(|it| !self.program.functions[it.function].is_driver()),
+        );
+        let (last, callers) = stack.split_last().filter(|(_, rest)| !rest.is_empty())?;
         let name = |id| self.program.functions[id].name.as_str();
         let shown = callers.iter().map(|frame| match frame.position {
             Some(position) => format!("{} (line {})", name(frame.function), position.line),
@@ -144,7 +166,11 @@ impl<'a> FindingBuilder<'a> {
         if names.is_empty() && taint.contains(Taint::STUB) {
             names.insert("what a stub returns".into());
         } else if input.globals.is_empty() && taint.contains(Taint::GLOBAL) {
-            names.insert("the value of a global".into());
+            let is_input = |&id: &GlobalId| self.program.globals[id].role == GlobalRole::Input;
+            names.insert(match run.globals().filter(is_input).collect::<Vec<_>>()[..] {
+                [id] => global(id),
+                _ => "the value of a global".into(),
+            });
         }
         names.into_iter().collect()
     }

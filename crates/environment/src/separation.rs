@@ -55,13 +55,20 @@ impl Separation {
         is_direct: bool,
     ) -> Self {
         let mut parameters = program.functions[function].source_parameters.iter();
-        let source = parameters.position(|it| scalars(&it.passing).any(|own| own == index));
+        let source = parameters.position(|it| it.passing.scalars().any(|own| own == index));
         match &program.functions[function].aliasing {
             Aliasing::Restricted(indices) if is_direct && indices.contains(&index) => {
                 Self::Exclusive
             }
+            // A component of a derived type may be a pointer, and flang does not declare it.
+            Aliasing::Fortran
+                if is_direct
+                    || source.is_none_or(|it| is_array_of_floats(program, function, it)) =>
+            {
+                Self::Exclusive
+            }
             // A pointer that no parameter names leads to room for the result.
-            Aliasing::Rust | Aliasing::Fortran
+            Aliasing::Rust
                 if source.is_none_or(|source| !needs_condition(program, function, source)) =>
             {
                 Self::Exclusive
@@ -80,23 +87,18 @@ impl Separation {
     }
 }
 
-fn scalars(passing: &Passing) -> impl Iterator<Item = usize> {
-    let (parts, pointer) = match passing {
-        Passing::Direct(parts) => (&parts[..], None),
-        &Passing::Indirect(index) => (&[][..], Some(index)),
-    };
-    parts.iter().map(|part| part.0).chain(pointer)
-}
-
 /// Whether a source parameter may lead to memory that the language does not keep apart.
 pub(crate) fn needs_condition(program: &Program, function: FunctionId, index: usize) -> bool {
-    let function = &program.functions[function];
+    let (id, function) = (function, &program.functions[function]);
     let parameter = &function.source_parameters[index];
     match &function.aliasing {
-        Aliasing::Fortran => false,
+        Aliasing::Fortran => {
+            holds_pointers(program, parameter.source_type)
+                && !is_array_of_floats(program, id, index)
+        }
         Aliasing::Rust => is_shared_mutable(program, parameter.source_type),
         Aliasing::Restricted(indices) => {
-            let is_restricted = scalars(&parameter.passing).all(|it| indices.contains(&it));
+            let is_restricted = parameter.passing.scalars().all(|it| indices.contains(&it));
             let pointee = program.source_types[parameter.source_type].pointee();
             match pointee.filter(|_| is_restricted) {
                 Some(pointee) => holds_pointers(program, pointee),
@@ -107,6 +109,16 @@ pub(crate) fn needs_condition(program: &Program, function: FunctionId, index: us
             }
         }
     }
+}
+
+/// Whether a dummy argument is the descriptor of an array of floats.
+fn is_array_of_floats(program: &Program, function: FunctionId, index: usize) -> bool {
+    let (mut found, parameters) = (BTreeSet::new(), &program.functions[function].source_parameters);
+    crate::declared::add_pointees(program, parameters[index].source_type, &mut found);
+    let is_float = |id: SourceTypeId| {
+        matches!(program.source_types[id].shape, Shape::Float(_) | Shape::Complex(_))
+    };
+    !found.is_empty() && found.iter().all(|it| it.is_some_and(is_float))
 }
 
 /// Whether a value of a type may hold the address of data.

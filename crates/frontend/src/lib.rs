@@ -10,8 +10,9 @@
 //! | [`llvm`] | reads the text that they write |
 //! | `rewrite` | spells out intrinsics, assembly and variable arguments in plain instructions |
 //! | `probes` | for coverage, turns clang's counters into probes |
-//! | `entries` | chooses the entries and the setup functions |
-//! | `lower` | links and lowers, with `names` and `debug_info` |
+//! | `entries`, `visibility`, `roots` | choose the entries and the setup functions |
+//! | `related`, `records` | find the constructors and methods of what the entries take |
+//! | `lower` | links and lowers, with `names`, `spelling` and `debug_info` |
 //!
 //! The [`Project`] also keeps the compilers' text as a [`Listing`], from which native runs are built.
 //!
@@ -35,8 +36,13 @@ mod names;
 mod probes;
 pub mod process;
 mod project;
+mod records;
+mod related;
 mod request;
 mod rewrite;
+mod roots;
+mod spelling;
+mod visibility;
 
 pub use compile::{Language, MACRO_PREFIX, Store, cargo_flag_length, digest};
 pub use error::{Error, Warning};

@@ -8,7 +8,8 @@ use floatproof_program::Condition;
 use crate::compile::{Build, instance_assumption};
 use crate::error::listed;
 use crate::lower::Linker;
-use crate::{Error, Listing, Options, Project, Request, Warning, entries};
+use crate::roots::Roots;
+use crate::{Error, Listing, Options, Project, Request, Warning};
 
 /// Compiles, links and lowers what a request names.
 pub fn load(request: &Request) -> Result<Project, Error> {
@@ -45,26 +46,13 @@ fn may_lack_static(error: &Error, request: &Request) -> bool {
 fn link(build: Build, request: &Request) -> Result<Project, Error> {
     let options = &request.options;
     let mut linker = Linker::new(&build, Additions::new(options.rounding));
-    let chosen = entries::entries(&build, &request.functions)?;
-    let entries: Vec<_> =
-        chosen.iter().map(|entry| linker.function(entry.unit, entry.item)).collect();
-    for name in called_functions(&options.assumptions) {
-        if let Ok(found) = entries::setup(&build, name) {
-            linker.function(found.unit, found.item);
-        }
-    }
-    let mut own_setup = Vec::new();
-    for name in &request.setup {
-        let found = entries::setup(&build, name)?;
-        let id = linker.function(found.unit, found.item);
-        if !linker.program.functions[id].parameters.is_empty() {
-            return Err(Error::SetupHasParameters(name.clone()));
-        }
-        own_setup.push(id);
-    }
+    let roots = Roots::link(&mut linker, &build, request)?;
     let mut startup =
-        linker.lower_all(build.units.ids().take(build.source_count), &entries, options);
-    startup.writers.retain(|id| !own_setup.contains(id));
+        linker.lower_all(build.units.ids().take(build.source_count), &roots.entries, options);
+    let mut objects = options.objects.clone();
+    let own_setup = roots.setup(&mut linker, &mut objects)?;
+    startup.writers.retain(|id| !roots.runs_first(*id));
+    let interface = std::mem::take(&mut linker.interface);
     linker.check_conversions();
     let rivals = linker.rival_definitions();
     let (mut program, mut links, additions) = linker.finish();
@@ -74,10 +62,11 @@ fn link(build: Build, request: &Request) -> Result<Project, Error> {
     let may_fuse = contractions.may_fuse();
     let open = OpenProgram {
         program,
-        entries: entries.clone(),
-        setup: [startup.constructors, own_setup].concat(),
+        entries: roots.entries,
+        setup: [&startup.constructors[..], &own_setup].concat(),
         handlers: startup.handlers,
-        writers: startup.writers.clone(),
+        writers: startup.writers,
+        interface,
         additions,
         contractions,
     };
@@ -85,11 +74,14 @@ fn link(build: Build, request: &Request) -> Result<Project, Error> {
         contract_sites: options.contract_sites,
         assumptions: &options.assumptions,
         acceptances: &options.acceptances,
+        objects: &objects,
+        pure_stubs: &options.pure_stubs,
+        drives_objects: !options.probes,
     };
     let closed = close(open, configuration, |units, names| build.constants(units, names))?;
     links.fusions = closed.fusions;
-    for (original, &copy) in entries.iter().zip(&closed.entries).filter(|(a, b)| a != b) {
-        let marks = links.marks.get(original).cloned().unwrap_or_default();
+    for &(copy, original) in &closed.copies {
+        let marks = links.marks.get(&original).cloned().unwrap_or_default();
         links.marks.insert(copy, marks);
     }
 
@@ -108,7 +100,9 @@ fn link(build: Build, request: &Request) -> Result<Project, Error> {
         program: closed.program,
         entries: closed.entries,
         setup: closed.setup,
-        writers: startup.writers,
+        own_setup,
+        is_whole: closed.is_whole,
+        writers: closed.writers,
         accepted: closed.accepted,
         unused_acceptances: closed.unused_acceptances,
         warnings: [build.warnings, rivals, unsafe_math].concat(),
@@ -117,6 +111,14 @@ fn link(build: Build, request: &Request) -> Result<Project, Error> {
         listing: Listing { units: build.units, links },
         rounding: options.rounding,
     };
+    project.warnings.extend(
+        project
+            .program
+            .callers
+            .setup
+            .endless
+            .map(|id| Warning::EndlessSetup(project.program.functions[id].name.clone())),
+    );
     project.warnings.extend(unused_macros(&project, options));
     Ok(project)
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use floatproof_environment::spellings;
-use floatproof_program::{Condition, ConditionClass, FunctionId, GlobalId, Program};
+use floatproof_program::{Condition, ConditionClass, FunctionId, GlobalId, ObjectType, Program};
 use floatproof_report as report;
 use glob::Pattern;
 
@@ -59,12 +59,20 @@ impl<'a> ConditionNames<'a> {
                 }
                 Condition::Owned(id) => {
                     let (name, pattern) = self.global(id);
-                    (format!("only the checked code writes `{name}`"), list("owned", [pattern]))
+                    let text = match self.program.callers.type_of_instance(id) {
+                        Some(ty) => self.constructed(ty),
+                        None => format!("only the checked code writes `{name}`"),
+                    };
+                    (text, list("owned", [pattern]))
                 }
                 Condition::Stub(Some(id)) => {
                     let name = &self.program.functions[id].name;
                     let line = list("stubs", [Pattern::escape(name)]);
-                    (format!("`{name}` {KEEPS_TO_ITS_ARGUMENTS}"), line)
+                    if name == floatproof_environment::OTHER_THREADS {
+                        ("no other thread writes what this code uses, or calls it".into(), line)
+                    } else {
+                        (format!("`{name}` {KEEPS_TO_ITS_ARGUMENTS}"), line)
+                    }
                 }
                 Condition::Stub(None) => (
                     format!("each unknown function behind a pointer {KEEPS_TO_ITS_ARGUMENTS}"),
@@ -79,6 +87,19 @@ impl<'a> ConditionNames<'a> {
         }
         items.extend(parameters.into_iter().map(|(id, indices)| self.separate(id, indices)));
         items.into_iter().collect()
+    }
+
+    /// That the objects of a type are just what its own functions make of them.
+    fn constructed(&self, ty: &ObjectType) -> String {
+        let each = ty.constructors.iter().map(|&(id, success)| {
+            let status = success.map(|it| format!(" returning {it}")).unwrap_or_default();
+            format!("`{}`{status}", self.program.functions[id].name)
+        });
+        let constructors = Vec::from_iter(BTreeSet::from_iter(each)).join(" or ");
+        format!(
+            "every `{}` comes from {constructors}, and only the checked functions that take one change it",
+            ty.name
+        )
     }
 
     /// A function has one list, so the item also has the parameters that are accepted already.

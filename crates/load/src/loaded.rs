@@ -12,7 +12,7 @@ use floatproof_report::{Place, Sources};
 
 use crate::conditions::{ConditionNames, program_class};
 use crate::config::{
-    Config, Suppressions, Unmatched, UserAcceptance, UserAssumption, suppressions,
+    AcceptedLosses, Config, Suppressions, Unmatched, UserAcceptance, UserAssumption, suppressions,
 };
 use crate::ids::CheckIds;
 use crate::options::Code;
@@ -69,6 +69,17 @@ impl Loaded {
         Self::new(given, &config, chosen.unwrap_or(Kinds::DEFAULT), Probes::Without, limits)
     }
 
+    /// Compiles the code for measuring its accuracy. The usual exceptions end a run of it.
+    pub fn for_measuring(
+        given: &Code,
+        limits: &CompileLimits,
+    ) -> anyhow::Result<(Self, AcceptedLosses)> {
+        let config = Config::find(given)?;
+        let loaded = Self::new(given, &config, Kinds::DEFAULT, Probes::Without, limits)?;
+        let accepted = AcceptedLosses::new(config, &loaded.project.program)?;
+        Ok((loaded, accepted))
+    }
+
     /// Compiles the code with the probes of coverage. No exception ends a run of it.
     pub fn for_covering(given: &Code, limits: &CompileLimits) -> anyhow::Result<Self> {
         Self::new(given, &Config::find(given)?, Kinds::NONE, Probes::With, limits)
@@ -87,11 +98,14 @@ impl Loaded {
             .extend(code.assume.iter().map(|expression| UserAssumption::at_each_entry(expression)));
         assumptions.extend(code.ensure.iter().map(|it| UserAssumption::at_each_return(it)));
         let acceptances = config.acceptances(&code);
-        let request = request(&code, kinds, probes, &assumptions, &acceptances, limits)?;
+        let mut request = request(&code, kinds, probes, &assumptions, &acceptances, limits)?;
+        (request.options.objects, request.options.pure_stubs) =
+            (config.objects(), config.pure_stubs());
         let project = floatproof_frontend::load(&request)?;
         let mut unmatched = Unmatched::new(config, given);
         unmatched.check(&project, &assumptions)?;
         unmatched.check_acceptances(&project, &acceptances)?;
+        config.check_callers(&project.program, &mut unmatched)?;
 
         let (sources, files) = (Sources::default(), FileNames::new(&project.program));
         let ids = CheckIds::new(&project.program, &files, &sources, &assumptions);
@@ -171,6 +185,7 @@ fn request(
             assumptions: assumptions.iter().map(|stated| stated.assumption.clone()).collect(),
             acceptances: acceptances.iter().map(|stated| stated.acceptance.clone()).collect(),
             symbolic_macros: macros.collect::<Result<_, _>>()?,
+            ..Options::default()
         },
     })
 }

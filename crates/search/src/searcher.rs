@@ -5,13 +5,15 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use floatproof_program::{Datum, FunctionId, Goal, Input};
 
 use crate::compiled::Compiled;
-use crate::fuzz::{Fuzzer, FuzzerState, Queue};
+use crate::fuzz::{Drift, Fuzzer, FuzzerState, Queue, Sampler};
 use crate::goals::{Hit, Interest};
 
 /// A step is this many units of fuel, which makes it a few nanoseconds.
 pub const FUEL_PER_STEP: u64 = 4;
 /// The share of the effort that goes into ordinary inputs while others are wanted too.
 const ORDINARY_SHARE: f64 = 0.25;
+/// Where earlier calls matter, long runs get one part in so many besides.
+const DRIFT_PART: u64 = 3;
 
 /// The outcome of one slice of search.
 #[derive(Clone, Debug, Default)]
@@ -29,13 +31,19 @@ pub struct Searcher<'c> {
     state: FuzzerState,
     /// The search among ordinary inputs, and that among all.
     queues: [Queue; 2],
+    drift: Drift,
 }
 
 impl<'c> Searcher<'c> {
     /// A search that has not begun.
     pub fn new(compiled: &'c Compiled<'c>, entry: FunctionId, seed: u64) -> Self {
         let queues = [Queue::new(true), Queue::new(false)];
-        Self { compiled, state: FuzzerState::new(compiled, entry, seed), queues }
+        Self {
+            compiled,
+            state: FuzzerState::new(compiled, entry, seed),
+            queues,
+            drift: Drift::default(),
+        }
     }
 
     /// Goes on for about `steps`, or until `stop` is set.
@@ -66,13 +74,32 @@ impl<'c> Searcher<'c> {
                     Fuzzer::new(self.compiled, executor, &mut self.state, queue, interest, stop);
                 spent += fuzzer.fuzz(slice, &mut hits);
             }
+            let [ordinary, _] = &self.queues;
+            if self.state.has_state() && !ordinary.is_idle {
+                let (runner, inputs) = ((self.compiled, executor), (&mut self.state, ordinary));
+                spent += self.drift.search(
+                    runner,
+                    inputs,
+                    (interest, stop),
+                    budget / DRIFT_PART,
+                    &mut hits,
+                );
+            }
         });
         Found { hits, steps: spent.div_ceil(FUEL_PER_STEP) }
     }
 
+    /// Hands its corpus and its mutations to a search with another aim.
+    pub fn into_sampler(self) -> Sampler<'c> {
+        Sampler::new(self.compiled, self.state, &self.queues)
+    }
+
     /// Whether its last slice has reached new code, or has come much nearer to some goal or branch.
+    /// Drift shows no such signs before the fault, so the first long runs count as an advance.
     pub fn has_advanced(&self) -> bool {
-        self.queues.iter().any(|queue| queue.has_advanced)
+        let awaits_drift =
+            self.state.has_state() && !self.queues[0].is_idle && self.drift.is_young();
+        awaits_drift || self.queues.iter().any(|queue| queue.has_advanced)
     }
 
     /// Offers an input to start from. Of an input of another entry it takes the numbers.

@@ -1,7 +1,9 @@
 //! The commands, run as a user runs them.
 
+mod accuracy;
 mod bad_input;
 mod cache;
+mod callers;
 mod cargo;
 mod check;
 mod conditions;

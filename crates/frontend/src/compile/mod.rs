@@ -10,6 +10,7 @@
 //! | `rust`, `generics`, `mirror` | translate a crate, with instances of its generic functions |
 //! | `headers`, `templates`, `instances` | the same for a header, with its inline functions and templates |
 //! | `fortran_modules` | writes the files of the modules that a file uses |
+//! | `members`, `modules` | find all code that can name the fields of a class, or of a struct of Rust |
 //! | `library_files` | tells the user's files from those of libraries |
 //! | `units`, `crate_statics`, `built_in`, `questions` | choose the units, and ask about what they lack |
 //! | `callees`, `needed` | find the other files that supply what the sources can reach |
@@ -34,7 +35,9 @@ mod language;
 mod library_files;
 mod literals;
 mod macros;
+mod members;
 mod mirror;
+mod modules;
 mod needed;
 mod overlay;
 mod paths;
@@ -45,6 +48,7 @@ mod recipes;
 mod relocation;
 mod reuse;
 mod rust;
+mod system_headers;
 mod target;
 mod templates;
 mod tokens;
@@ -59,6 +63,8 @@ pub use inputs::digest;
 pub(crate) use instances::{GENERIC_OPCODE, assumption as instance_assumption};
 pub use language::Language;
 pub use macros::MACRO_PREFIX;
+pub(crate) use members::{member_functions, member_key};
+pub(crate) use modules::RustFile;
 pub(crate) use paths::resolved;
 pub(crate) use questions::answer_type;
 pub use reuse::Store;

@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use floatproof_environment::Contractions;
+use floatproof_environment::{Contractions, SetupCall};
 use floatproof_program::{IdVec, Licence, Processor, UnitId};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::driver::Driver;
+use super::members::Classes;
 use super::needed::Needed;
 use super::recipes::{Recipes, recipes};
 use crate::llvm::{Item, ItemKind, Linkage};
@@ -34,6 +35,7 @@ pub(crate) struct Build {
     /// What is known of the types of the names that no unit defines.
     pub declarations: Vec<Declarations>,
     pub needed: Needed,
+    pub classes: Classes,
     pub(super) driver: Driver,
 }
 
@@ -57,6 +59,7 @@ impl Build {
             assembly,
             declarations: Vec::new(),
             needed: Needed::default(),
+            classes: Classes::default(),
             driver,
         };
         for unit in compiled {
@@ -66,7 +69,11 @@ impl Build {
         build.check_targets()?;
         build.driver.keep_unused = false;
         build.add_crate_statics()?;
-        build.add_callees(others, &request.setup, is_lazy);
+        if !request.options.probes {
+            build.add_members();
+        }
+        let setup = request.setup.iter().map(|text| SetupCall::parse(text).name.to_owned());
+        build.add_callees(others, &Vec::from_iter(setup), is_lazy);
         build.add_declarations(keep_unused)?;
         for unit in build.units.iter() {
             build.warnings.extend(unit.facts.warnings.iter().cloned());
@@ -127,7 +134,7 @@ impl Build {
     pub fn licence(&self) -> Licence {
         Licence {
             unsafe_math: !self.unsafe_math().is_empty(),
-            any_types_alias: self.units.iter().any(|it| it.recipe.has_flag("-fno-strict-aliasing")),
+            any_types_alias: self.units.iter().any(|it| it.facts.any_types_alias),
         }
     }
 

@@ -6,6 +6,7 @@ use floatproof_environment::{Assumption, Subject, most_similar};
 use toml::Value;
 
 use super::accept::{SEPARATE, strings};
+use super::callers::PURE;
 use super::file::Config;
 
 /// The most elements that one key may stand for.
@@ -84,6 +85,7 @@ fn read(
                 .map(|it| UserAssumption::stated(subject.clone(), it, Some(span.clone()))),
         ),
         (_, None) if key == "assume" => return Err("`assume` takes C expressions in quotes".into()),
+        (Value::Boolean(_), _) if key == PURE && matches!(subject, Subject::Stub(_)) => {}
         (_, Some(expressions)) if key == ENSURE => {
             let Subject::Entries(pattern) = subject else {
                 return Err("a stub has no code that could ensure anything; use `assume`".into());

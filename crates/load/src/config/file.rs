@@ -12,7 +12,7 @@ use floatproof_report::{ConditionClass, read_text};
 use serde::{Deserialize, Deserializer};
 use toml::{Spanned, Value};
 
-use crate::kinds::parse_kinds;
+use crate::kinds::{Faults, parse_kinds};
 use crate::options::{Code, Rounding};
 use crate::places::name_from_here;
 
@@ -58,6 +58,7 @@ pub(super) struct Content {
     pub globals: Table,
     pub functions: BTreeMap<Spanned<String>, Table>,
     pub stubs: BTreeMap<Spanned<String>, Table>,
+    pub objects: BTreeMap<Spanned<String>, Object>,
     pub suppress: Vec<Spanned<Suppression>>,
 }
 
@@ -76,6 +77,14 @@ pub(super) struct Accept {
     pub strict: bool,
 }
 
+/// One `[objects.TYPE]`.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Object {
+    pub constructors: Option<Vec<String>>,
+    pub methods: Option<Vec<String>>,
+}
+
 /// One `[[suppress]]`. A check must match all that it gives.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -84,7 +93,7 @@ pub(super) struct Suppression {
     pub file: Option<String>,
     pub function: Option<String>,
     pub line: Option<u32>,
-    pub kinds: Option<KindNames>,
+    pub kinds: Option<Faults>,
     pub reason: String,
 }
 
@@ -97,6 +106,13 @@ impl<'de> Deserialize<'de> for KindNames {
         let names = Vec::<String>::deserialize(input)?;
         let add = |all, name: &String| Ok::<_, String>(all | parse_kinds(name)?);
         names.iter().try_fold(Kinds::NONE, add).map(Self).map_err(serde::de::Error::custom)
+    }
+}
+
+impl<'de> Deserialize<'de> for Faults {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        let names = Vec::<String>::deserialize(input)?;
+        Faults::parse(names.iter().map(String::as_str)).map_err(serde::de::Error::custom)
     }
 }
 

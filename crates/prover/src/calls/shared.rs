@@ -20,6 +20,8 @@ pub(crate) struct Shared<'p> {
     pub global_invariant: GlobalInvariant<'p>,
     pub calls: CallGraph,
     pub entries: BTreeSet<FunctionId>,
+    /// Those that drivers call. A condition may leave them to those, so nothing is left to them.
+    pub driven: BTreeSet<FunctionId>,
     pub insensitive: InsensitiveCache,
     /// The steps of the shared summaries, and of every run of a root in the first pass.
     pub steps: AtomicU64,
@@ -38,6 +40,7 @@ impl<'p> Shared<'p> {
             calls: CallGraph::of(program, &global_invariant.surroundings.escapes),
             global_invariant,
             entries: rules.entries.iter().copied().collect(),
+            driven: program.callers.driven().map(|it| it.0).collect(),
             insensitive: InsensitiveCache::default(),
             may_unwind: (program.functions.iter().flat_map(|it| it.body.blocks.iter()))
                 .any(|block| matches!(block.terminator, Terminator::Stop(Stop::Unwind))),
@@ -78,6 +81,12 @@ impl<'p> Shared<'p> {
     fn bodies_within(&self, function: FunctionId) -> impl Iterator<Item = &Body> {
         let functions = self.calls.called_by(function).into_iter().chain([function]);
         functions.map(|id| &self.program.functions[id].body)
+    }
+
+    /// Whether a function, or one that it may call, has a loop.
+    pub fn has_loop_within(&self, function: FunctionId) -> bool {
+        let mut functions = [function].into_iter().chain(self.calls.called_by(function));
+        functions.any(|id| self.layout(id, &self.program.functions[id].body).has_loop)
     }
 
     /// Every site in a function and in all that it may call.

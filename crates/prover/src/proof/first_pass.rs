@@ -125,8 +125,8 @@ impl<'p> Prover<'p> {
 
     /// Analyses every root but those whose facts are `kept`.
     fn analyse(shared: Shared<'p>, kept: &BTreeMap<FunctionId, RootFacts>, pace: &Pace) -> Self {
-        let (facts, progress, reached) = Default::default();
-        let mut prover = Self { shared, facts, progress, reached };
+        let (facts, progress, reached, induction) = Default::default();
+        let mut prover = Self { shared, facts, progress, reached, induction };
         for &function in &prover.shared.rules.setup {
             prover.run_setup(function, &|| pace.must_settle());
         }
@@ -309,7 +309,16 @@ impl<'p> Prover<'p> {
     }
 
     fn analyse_root(&self, root: FunctionId, stop: Cancel) -> RootResult {
-        let (summary, mut observations, steps) = match self.run_root(root, false, stop) {
+        let Shared { program, rules, .. } = self.shared;
+        let ends_run = |(goal, _): &(Goal, _)| matches!(goal, Goal::Raise(it) if rules.fatal(program, it.site).contains(it.kind));
+        let mut run = self.run_root(root, false, stop);
+        // No report shows what a writer raises, so its runs go on, as those of setup do.
+        if rules.writers.contains(&root)
+            && run.as_ref().is_ok_and(|it| it.0.alarms.iter().any(ends_run))
+        {
+            run = self.run_root(root, true, stop);
+        }
+        let (summary, mut observations, steps) = match run {
             Ok(run) => run,
             Err(failure) => return RootResult::failed(failure),
         };
@@ -317,6 +326,8 @@ impl<'p> Prover<'p> {
         let left = summary.exits.iter().map(|exit| self.shared.global_invariant.as_left(exit));
         let exits = Vec::from_iter(left.chain(observations.interrupted.take()));
         exits.iter().for_each(|exit| observations.writes.add_exit(exit));
+        observations.writes.hands_out_stored |=
+            self.shared.global_invariant.surroundings.keeps_pointers(root);
         observations.writes.end_root();
         let regions = &self.shared.global_invariant.surroundings.regions;
         for set in summary.exits.iter().flat_map(|exit| &exit.results) {

@@ -14,22 +14,27 @@ use crate::states::declared::Declarations;
 use crate::states::fill::{Access, Fill};
 use crate::states::object::{Cell, Content, Object, WeakUpdate};
 use crate::statics::history::History;
+use crate::statics::variable::Variable;
 use crate::statics::writes::{Remains, Writes};
 use crate::summary::Exit;
 
 /// Initial values beyond this many in one global are merged.
 const MOST_CELLS: usize = 1 << 14;
+/// An array with more numbers than this has no variables.
+const LONGEST_ARRAY: u64 = 96;
 
 /// What stubs write, and what the pointers that they return lead to.
 pub(crate) const STUB_MEMORY: ObjectId = ObjectId::Behind(Origin::Stub, 0);
 
-/// An invariant of static memory. It only grows.
+/// An invariant of static memory. In the first pass it only grows.
 #[derive(Clone)]
 pub(crate) struct GlobalInvariant<'p> {
     program: &'p Program,
     rules: &'p Rules,
     pub surroundings: Surroundings<'p>,
     objects: BTreeMap<ObjectId, Object<Set>>,
+    /// Tighter sets for some numbers, which have been proved since the first pass.
+    tightened: BTreeMap<(ObjectId, i64, Type), Set>,
     /// Empty until setup has ended.
     pub history: History,
     pub remains: Remains,
@@ -45,6 +50,8 @@ pub(crate) struct GlobalInvariant<'p> {
     pub calls_stub: bool,
     /// Whether a stub may call back into code that writes memory.
     pub reentrant: bool,
+    /// Whether setup has ended.
+    has_begun: bool,
     /// What a stub may leave in memory.
     stub_fill: Fill,
 }
@@ -72,12 +79,14 @@ impl<'p> GlobalInvariant<'p> {
             may_reenter: surroundings.is_reentrant(),
             surroundings,
             objects,
+            tightened: BTreeMap::new(),
             history: History::default(),
             remains: Remains::default(),
             takes_results: takes_results(program),
             outside: BTreeSet::new(),
             calls_stub,
             reentrant: stub_fill != Fill::Input(STUB_MEMORY),
+            has_begun: false,
             stub_fill,
         }
     }
@@ -114,6 +123,17 @@ impl<'p> GlobalInvariant<'p> {
     /// It only grows, and any run may depend on it.
     pub fn count_outside(&self) -> usize {
         self.outside.len()
+    }
+
+    fn is_instance(&self, id: ObjectId) -> bool {
+        matches!(id, ObjectId::Global(global) if self.surroundings.is_instance(global))
+    }
+
+    /// The globals that an address which was lost track of may be that of, once it has left its run.
+    /// An instance whose address a run keeps is not used in proofs.
+    fn stored(&self) -> Vec<GlobalId> {
+        let all = self.surroundings.escapes.stored.iter().copied();
+        all.filter(|&id| !self.surroundings.is_instance(id)).collect()
     }
 
     fn is_owned(&self, id: ObjectId) -> bool {
@@ -160,7 +180,51 @@ impl<'p> GlobalInvariant<'p> {
         }
     }
 
+    /// The numbers in a global that calls may change, unless outside code can. None overlap.
+    pub fn variables(&self, global: GlobalId) -> Vec<Variable> {
+        let id = ObjectId::Global(global);
+        let object = self.object(id).filter(|_| !self.is_seen_by_stubs(id));
+        let mut places = Vec::new();
+        for WeakUpdate { offsets, size, content } in object.iter().flat_map(|it| &it.weak_updates) {
+            if let Content::Scalar(ty @ (Type::Float(_) | Type::Int(_)), _) = *content
+                && offsets.count() <= LONGEST_ARRAY
+            {
+                let starts = (offsets.low..=offsets.high).step_by(offsets.stride.max(1) as usize);
+                places.extend(starts.map(|offset| (offset, *size, ty)));
+            }
+        }
+        places.sort_by_key(|&(offset, size, ty)| (offset, matches!(ty, Type::Int(_)), size));
+        let (mut end, length) = (0, self.program.globals[global].size.unwrap_or(0) as i64);
+        let variables = places.into_iter().filter_map(|(offset, size, ty)| {
+            (offset >= end && offset + size as i64 <= length)
+                .then(|| end = offset + size as i64)?;
+            let access = Access {
+                offsets: Offsets::at(offset),
+                ty,
+                size,
+                non_finite: self.rules.non_finite,
+            };
+            let initial = self.history.initial_values(id, access)?;
+            let known = self.read(id, access).join(&initial);
+            Some(Variable { global, offset, ty, initial, known })
+        });
+        variables.collect()
+    }
+
+    /// Takes in that a variable lies in a set between any two calls.
+    pub fn tighten(&mut self, variable: &Variable, set: Set) {
+        let key = (ObjectId::Global(variable.global), variable.offset, variable.ty);
+        self.tightened.entry(key).and_modify(|old| *old = old.meet(&set)).or_insert(set);
+    }
+
     pub fn read(&self, id: ObjectId, access: Access) -> Set {
+        let found = self.read_written(id, access);
+        let tighter =
+            access.offsets.single().and_then(|at| self.tightened.get(&(id, at, access.ty)));
+        tighter.map(|it| it.meet(&found)).unwrap_or(found)
+    }
+
+    fn read_written(&self, id: ObjectId, access: Access) -> Set {
         let holds_input = matches!(self.base(id), Fill::Input(_))
             || self.object(id).is_some_and(|object| object.has_weak_input(access));
         if holds_input && self.declarations().of(id, None).is_punned(access.offsets, access.ty) {
@@ -169,6 +233,8 @@ impl<'p> GlobalInvariant<'p> {
         let base = || self.base(id).read(access);
         match self.object(id).map(|object| object.read(access, Set::clone)) {
             Some((found, false)) => found,
+            // No driver reads the zeros that an instance starts with.
+            Some((found, true)) if self.is_instance(id) && !found.is_empty() => found,
             Some((found, true)) => found.join(&base()),
             None => base(),
         }
@@ -228,6 +294,7 @@ impl<'p> GlobalInvariant<'p> {
     /// Takes what the globals hold now for their initial values. A callback runs between the
     /// writes of one call, so where there is one, they say nothing of each other.
     pub fn end_setup(&mut self) {
+        self.has_begun = true;
         let is_followed =
             |id: ObjectId| !self.calls_back() && self.is_mutable(id) && self.base(id) == Fill::Zero;
         let followed = self.objects.iter().filter(|(id, _)| is_followed(**id));
@@ -249,6 +316,13 @@ impl<'p> GlobalInvariant<'p> {
             object.weak_updates.iter().map(|update| (*id, update.clone()))
         });
         let mut weak_updates: Vec<(ObjectId, WeakUpdate)> = listed.collect();
+        // No call starts from the numbers that the only one leaves. Its pointers still show what
+        // stubs can reach.
+        if self.has_begun && self.surroundings.is_single_call() {
+            weak_updates.retain(
+                |it| !matches!(it.1.content, Content::Scalar(ty, _) if ty != Type::Pointer),
+            );
+        }
         if writes.havocked {
             weak_updates
                 .extend(self.mutable_objects().map(|id| (id, WeakUpdate::everywhere(Fill::Any))));
@@ -267,7 +341,7 @@ impl<'p> GlobalInvariant<'p> {
     fn hand_out(&mut self, writes: &Writes) {
         self.handed_out.extend(&writes.handed_out);
         if writes.hands_out_stored || writes.havocked {
-            self.handed_out.extend(&self.surroundings.escapes.stored);
+            self.handed_out.extend(self.stored());
         }
     }
 
@@ -281,16 +355,15 @@ impl<'p> GlobalInvariant<'p> {
                 pending.extend(addresses.pointers().objects().map(|(inner, _)| inner));
                 // An address that was lost track of has been stored first.
                 if addresses.pointers().has(Target::Top) {
-                    pending.extend(
-                        self.surroundings.escapes.stored.iter().map(|&id| ObjectId::Global(id)),
-                    );
+                    pending.extend(self.stored().into_iter().map(ObjectId::Global));
                 }
             }
         }
         seen.retain(|&id| self.is_mutable(id));
         let mut changed = &seen - &self.outside;
         let has_callbacks = self.reentrant && self.calls_stub;
-        for &id in seen.iter().filter(|&&id| !self.is_owned(id)).collect::<Vec<_>>() {
+        let is_written = !self.surroundings.is_alone();
+        for &id in seen.iter().filter(|&&id| is_written && !self.is_owned(id)).collect::<Vec<_>>() {
             // Input memory already holds whatever outside code itself could write.
             let is_input = self.base(id) != Fill::Zero;
             let own = (!is_input).then(|| WeakUpdate::everywhere(Fill::Input(id.behind())));

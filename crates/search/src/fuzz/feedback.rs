@@ -243,4 +243,8 @@ impl Observer for Feedback<'_> {
     fn generate(&mut self, _: Locus, domain: Domain, field: InputField, earlier: &[Gene]) -> u128 {
         self.generator.generate(domain, field, earlier)
     }
+
+    fn may_forge(&self) -> bool {
+        !self.queue.ordinary
+    }
 }

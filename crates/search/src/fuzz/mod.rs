@@ -1,5 +1,6 @@
 //! The fuzzing loop: undirected mutation, and local search on one objective after another.
 
+mod drift;
 mod explore;
 mod feedback;
 mod generator;
@@ -7,6 +8,7 @@ mod local_search;
 mod mutate;
 mod queue;
 mod reachability;
+mod sampler;
 mod scale;
 
 use std::sync::Arc;
@@ -17,11 +19,13 @@ use floatproof_program::interpreter::{self, Taint};
 use floatproof_program::{Datum, FunctionId, Goal};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use drift::Drift;
 use feedback::{Feedback, Novelty};
 pub use generator::{FillMode, Generator};
 pub use queue::Queue;
 use queue::{TestCase, UNREACHED};
 use reachability::Reachability;
+pub use sampler::{Mutation, Sample, Sampler};
 pub use scale::{Scale, nearest};
 
 use crate::compiled::Compiled;
@@ -95,6 +99,11 @@ impl FuzzerState {
             met: FxHashSet::default(),
             met_undefined: FxHashSet::default(),
         }
+    }
+
+    /// Whether earlier calls can make a difference.
+    pub fn has_state(&self) -> bool {
+        self.sequence
     }
 
     pub fn start_slice(&mut self) {

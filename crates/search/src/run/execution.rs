@@ -2,8 +2,9 @@
 
 use std::any::Any;
 
-use floatproof_program::{FunctionId, Input};
+use floatproof_program::{FunctionId, Input, Instance};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::memory::{Memory, Snapshot};
 use super::observer::{Observer, Tags};
@@ -48,6 +49,9 @@ pub struct Progress {
     pub nondets_in_call: u32,
     pub stub_calls: u32,
     pub objects: usize,
+    /// The instances that a constructor has been called for, and how often the run has had to add such a call.
+    pub constructed: SmallVec<[Instance; 2]>,
+    pub constructions: u16,
 }
 
 /// How often a stub has been called.
