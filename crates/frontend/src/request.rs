@@ -5,8 +5,10 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
-use floatproof_environment::{Acceptance, Assumption};
+use floatproof_environment::{Acceptance, Assumption, NamedObject};
 use floatproof_float::Rounding;
+
+use crate::Store;
 
 /// The code to load.
 #[derive(Clone, Debug, Default)]
@@ -24,15 +26,16 @@ pub struct Request {
     pub ignored_flags: Vec<String>,
     /// Patterns for the names of the entries. If there are none, all external functions.
     pub functions: Vec<String>,
-    /// The functions that run once, first.
+    /// The functions that run once, first, each with its arguments if it takes any.
     pub setup: Vec<String>,
     /// What to put into the program.
     pub options: Options,
     /// Set it to give up, with [`crate::Error::Stopped`].
     pub stop: Arc<AtomicBool>,
-    /// The end of the user's time. Compilers that run long past it are ended, with
-    /// [`crate::Error::OutOfTime`].
+    /// The end of the user's time. Compilers are ended then, with [`crate::Error::OutOfTime`].
     pub deadline: Option<Instant>,
+    /// Where the compilers' output is kept for later loads.
+    pub store: Option<Arc<dyn Store>>,
 }
 
 /// Choices that change the program.
@@ -40,6 +43,8 @@ pub struct Request {
 pub struct Options {
     /// Whether signed arithmetic and integer division are sites.
     pub integer_sites: bool,
+    /// Whether what is ensured, and what the code could break of the assumptions, has sites.
+    pub contract_sites: bool,
     /// Whether statements and conditions get probes.
     pub probes: bool,
     /// Whether a product may be fused into a sum, whatever the build says.
@@ -50,6 +55,10 @@ pub struct Options {
     pub assumptions: Vec<Assumption>,
     /// The conditions that the user accepts.
     pub acceptances: Vec<Acceptance>,
+    /// The constructors and methods that the user names.
+    pub objects: Vec<NamedObject>,
+    /// Patterns for the stubs that write nothing.
+    pub pure_stubs: Vec<String>,
     /// The macros that become inputs.
     pub symbolic_macros: Vec<SymbolicMacro>,
 }

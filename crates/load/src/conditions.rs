@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use floatproof_environment::spellings;
-use floatproof_program::{Condition, ConditionClass, FunctionId, GlobalId, Program};
+use floatproof_program::{Condition, ConditionClass, FunctionId, GlobalId, ObjectType, Program};
 use floatproof_report as report;
 use glob::Pattern;
 
@@ -59,12 +59,20 @@ impl<'a> ConditionNames<'a> {
                 }
                 Condition::Owned(id) => {
                     let (name, pattern) = self.global(id);
-                    (format!("only the checked code writes `{name}`"), list("owned", [pattern]))
+                    let text = match self.program.callers.type_of_instance(id) {
+                        Some(ty) => self.constructed(ty),
+                        None => format!("only the checked code writes `{name}`"),
+                    };
+                    (text, list("owned", [pattern]))
                 }
                 Condition::Stub(Some(id)) => {
                     let name = &self.program.functions[id].name;
                     let line = list("stubs", [Pattern::escape(name)]);
-                    (format!("`{name}` {KEEPS_TO_ITS_ARGUMENTS}"), line)
+                    if name == floatproof_environment::OTHER_THREADS {
+                        ("no other thread writes what this code uses, or calls it".into(), line)
+                    } else {
+                        (format!("`{name}` {KEEPS_TO_ITS_ARGUMENTS}"), line)
+                    }
                 }
                 Condition::Stub(None) => (
                     format!("each unknown function behind a pointer {KEEPS_TO_ITS_ARGUMENTS}"),
@@ -79,6 +87,19 @@ impl<'a> ConditionNames<'a> {
         }
         items.extend(parameters.into_iter().map(|(id, indices)| self.separate(id, indices)));
         items.into_iter().collect()
+    }
+
+    /// That the objects of a type are just what its own functions make of them.
+    fn constructed(&self, ty: &ObjectType) -> String {
+        let each = ty.constructors.iter().map(|&(id, success)| {
+            let status = success.map(|it| format!(" returning {it}")).unwrap_or_default();
+            format!("`{}`{status}", self.program.functions[id].name)
+        });
+        let constructors = Vec::from_iter(BTreeSet::from_iter(each)).join(" or ");
+        format!(
+            "every `{}` comes from {constructors}, and only the checked functions that take one change it",
+            ty.name
+        )
     }
 
     /// A function has one list, so the item also has the parameters that are accepted already.
@@ -122,12 +143,12 @@ impl<'a> ConditionNames<'a> {
 }
 
 /// The header of the table for the functions of this name. `operator*` must not read as a glob.
-pub(crate) fn function_table(name: &str) -> String {
+pub fn function_table(name: &str) -> String {
     format!("[functions.{}]", key(&Pattern::escape(name)))
 }
 
 /// A name as a key of TOML.
-pub(crate) fn key(name: &str) -> String {
+pub fn key(name: &str) -> String {
     let is_bare = !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
     if is_bare { name.into() } else { string(name) }
 }

@@ -6,25 +6,27 @@ use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
 use anyhow::Context;
-use floatproof_frontend::{Options, Project, Request, SymbolicMacro};
+use floatproof_frontend::{Options, Project, Request, Store, SymbolicMacro};
 use floatproof_program::{Check, Condition, FunctionId, Kind, Kinds, Position, Rules};
 use floatproof_report::{Place, Sources};
 
 use crate::conditions::{ConditionNames, program_class};
 use crate::config::{
-    Config, Suppressions, Unmatched, UserAcceptance, UserAssumption, suppressions,
+    AcceptedLosses, Config, Suppressions, Unmatched, UserAcceptance, UserAssumption, suppressions,
 };
 use crate::ids::CheckIds;
 use crate::options::Code;
 use crate::places::FileNames;
 
-/// What ends the compilers early.
+/// What ends the compilers early, or spares them.
 #[derive(Clone, Debug, Default)]
 pub struct CompileLimits {
     /// Set it to end them now.
     pub stop: Arc<AtomicBool>,
     /// When they must have finished.
     pub deadline: Option<Instant>,
+    /// Where their output is kept for later runs.
+    pub store: Option<Arc<dyn Store>>,
 }
 
 /// Code that is ready for the engines.
@@ -37,7 +39,7 @@ pub struct Loaded {
     pub project: Project,
     /// Its entries, its arithmetic and the selected kinds.
     pub rules: Rules,
-    /// All that the user says of inputs.
+    /// All that the user says of inputs and results.
     pub assumptions: Vec<UserAssumption>,
     /// The checks that the user accepts.
     pub suppressions: Suppressions,
@@ -67,6 +69,17 @@ impl Loaded {
         Self::new(given, &config, chosen.unwrap_or(Kinds::DEFAULT), Probes::Without, limits)
     }
 
+    /// Compiles the code for measuring its accuracy. The usual exceptions end a run of it.
+    pub fn for_measuring(
+        given: &Code,
+        limits: &CompileLimits,
+    ) -> anyhow::Result<(Self, AcceptedLosses)> {
+        let config = Config::find(given)?;
+        let loaded = Self::new(given, &config, Kinds::DEFAULT, Probes::Without, limits)?;
+        let accepted = AcceptedLosses::new(config, &loaded.project.program)?;
+        Ok((loaded, accepted))
+    }
+
     /// Compiles the code with the probes of coverage. No exception ends a run of it.
     pub fn for_covering(given: &Code, limits: &CompileLimits) -> anyhow::Result<Self> {
         Self::new(given, &Config::find(given)?, Kinds::NONE, Probes::With, limits)
@@ -83,18 +96,24 @@ impl Loaded {
         let mut assumptions = config.assumptions()?;
         assumptions
             .extend(code.assume.iter().map(|expression| UserAssumption::at_each_entry(expression)));
+        assumptions.extend(code.ensure.iter().map(|it| UserAssumption::at_each_return(it)));
         let acceptances = config.acceptances(&code);
-        let request = request(&code, kinds, probes, &assumptions, &acceptances, limits)?;
+        let mut request = request(&code, kinds, probes, &assumptions, &acceptances, limits)?;
+        (request.options.objects, request.options.pure_stubs) =
+            (config.objects(), config.pure_stubs());
         let project = floatproof_frontend::load(&request)?;
         let mut unmatched = Unmatched::new(config, given);
         unmatched.check(&project, &assumptions)?;
         unmatched.check_acceptances(&project, &acceptances)?;
+        config.check_callers(&project.program, &mut unmatched)?;
 
         let (sources, files) = (Sources::default(), FileNames::new(&project.program));
-        let ids = CheckIds::new(&project.program, &files, &sources);
+        let ids = CheckIds::new(&project.program, &files, &sources, &assumptions);
         let suppressions =
             suppressions(&project.program, &files, &ids, config, &sources, &mut unmatched)?;
         let (non_finite, flush_to_zero) = (code.non_finite, code.flush_to_zero);
+        // Proofs rest on assumptions, so no choice of kinds leaves out whether the code keeps them.
+        let kinds = kinds | Kinds::from(Kind::Contract).when(!project.program.contracts.is_empty());
         let mut rules = Rules { kinds, non_finite, flush_to_zero, ..project.rules() };
         for check in suppressions.keys() {
             *rules.suppressed.entry(check.site).or_default() |= check.kind.into();
@@ -156,14 +175,17 @@ fn request(
         setup: code.setup.clone(),
         stop: limits.stop.clone(),
         deadline: limits.deadline,
+        store: limits.store.clone(),
         options: Options {
             integer_sites: kinds.contains(Kind::Integer),
+            contract_sites: probes == Probes::Without,
             probes: probes == Probes::With,
             fma: code.fma,
             rounding: code.rounding.unwrap_or_default().into(),
             assumptions: assumptions.iter().map(|stated| stated.assumption.clone()).collect(),
             acceptances: acceptances.iter().map(|stated| stated.acceptance.clone()).collect(),
             symbolic_macros: macros.collect::<Result<_, _>>()?,
+            ..Options::default()
         },
     })
 }

@@ -37,7 +37,7 @@ pub struct Code {
     /// Start from the functions that match, static ones too, not from all external ones
     #[arg(long = "function", value_name = "GLOB", help_heading = "Code")]
     pub functions: Vec<String>,
-    /// Run this function once, first; the globals that it writes are no longer inputs
+    /// Run this function, or a call such as 'init(&filter, 0.5)', once, first
     #[arg(long, value_name = "FUNCTION", help_heading = "Code")]
     pub setup: Vec<String>,
     /// A linker flag for the native run, as in --link=-lblas
@@ -52,6 +52,10 @@ pub struct Code {
     /// A C expression on parameters and globals that every input meets
     #[arg(long, value_name = "EXPRESSION", allow_hyphen_values = true, help_heading = "Inputs")]
     pub assume: Vec<String>,
+    /// A C expression on `result`, parameters and globals that must hold when an entry returns
+    #[arg(long, value_name = "EXPRESSION", allow_hyphen_values = true, help_heading = "Inputs")]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub ensure: Vec<String>,
     /// Let inputs be infinite or NaN too
     #[arg(long, help_heading = "Inputs")]
     pub non_finite: bool,

@@ -10,11 +10,15 @@
 //! | `rust`, `generics`, `mirror` | translate a crate, with instances of its generic functions |
 //! | `headers`, `templates`, `instances` | the same for a header, with its inline functions and templates |
 //! | `fortran_modules` | writes the files of the modules that a file uses |
+//! | `members`, `modules` | find all code that can name the fields of a class, or of a struct of Rust |
 //! | `library_files` | tells the user's files from those of libraries |
 //! | `units`, `crate_statics`, `built_in`, `questions` | choose the units, and ask about what they lack |
+//! | `callees`, `needed` | find the other files that supply what the sources can reach |
+//! | `reuse`, `inputs` | store runs of clang, and tell whether they still hold |
 
 mod arithmetic;
 mod built_in;
+mod callees;
 mod cargo;
 mod compiler;
 mod crate_statics;
@@ -24,13 +28,17 @@ mod flags;
 mod fortran_modules;
 mod generics;
 mod headers;
+mod inputs;
 mod instances;
 mod known_flags;
 mod language;
 mod library_files;
 mod literals;
 mod macros;
+mod members;
 mod mirror;
+mod modules;
+mod needed;
 mod overlay;
 mod paths;
 mod pragmas;
@@ -38,7 +46,9 @@ mod predefined;
 mod questions;
 mod recipes;
 mod relocation;
+mod reuse;
 mod rust;
+mod system_headers;
 mod target;
 mod templates;
 mod tokens;
@@ -49,9 +59,13 @@ mod vendors;
 pub(crate) use built_in::{literal_format, pointer_target};
 pub use cargo::cargo_flag_length;
 pub(crate) use compiler::Family;
+pub use inputs::digest;
 pub(crate) use instances::{GENERIC_OPCODE, assumption as instance_assumption};
 pub use language::Language;
 pub use macros::MACRO_PREFIX;
+pub(crate) use members::{member_functions, member_key};
+pub(crate) use modules::RustFile;
 pub(crate) use paths::resolved;
 pub(crate) use questions::answer_type;
+pub use reuse::Store;
 pub(crate) use units::Build;

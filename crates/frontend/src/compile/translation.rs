@@ -4,11 +4,12 @@ use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use floatproof_environment::FusionScope;
 
-use super::arithmetic::{unsafe_instruction_flag, widest_fused};
+use super::arithmetic::{has_soft_doubles, unsafe_instruction_flag, widest_fused};
+use super::compiler::Family;
 use super::driver::Driver;
 use super::library_files::mark_headers;
 use super::literals::Literals;
@@ -16,6 +17,7 @@ use super::overlay::{Overlay, dependencies};
 use super::paths::resolved;
 use super::pragmas::{self, Pragmas};
 use super::predefined;
+use super::system_headers;
 use crate::listing::BuildFacts;
 use crate::llvm::{Linkage, Module};
 use crate::process::Finished;
@@ -71,6 +73,12 @@ impl Driver {
         facts.unsafe_math.extend(
             by_instruction.map(|it| format!("a pragma or an intrinsic that sets LLVM's `{it}`")),
         );
+        // Rust has no rule of types, and flang does not say what Fortran's derived types hold.
+        facts.any_types_alias = pragmas.any_types_alias
+            || !recipe.language.is_clangs()
+            || recipe.known_compiler().family == Family::Microsoft
+            || recipe.has_flag("-fno-strict-aliasing");
+        facts.has_soft_doubles = recipe.language != Language::Rust && has_soft_doubles(processor);
         facts.parallel = pragmas.parallel;
         Ok(unit)
     }
@@ -152,9 +160,9 @@ impl Driver {
         }
         mark_headers(&mut module, recipe, &files);
         let mut pragmas = Pragmas::default();
-        if files
-            .iter()
-            .any(|it| pragmas::may_have_any(&Overlay::default().read(it).unwrap_or_default()))
+        let read = |path: &Path| Overlay::default().read(path).unwrap_or_default();
+        if files.iter().any(|it| pragmas::may_have_any(&read(it)))
+            || system_headers::may_change_arithmetic(recipe, &files)
         {
             let said =
                 self.run(recipe, |it| _ = it.args(&flags).arg("-E").arg(&recipe.path), b"")?;

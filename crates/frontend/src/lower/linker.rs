@@ -2,24 +2,25 @@
 
 use std::collections::VecDeque;
 
-use floatproof_environment::Additions;
+use floatproof_environment::{Additions, Interface, spellings};
 use floatproof_float::MathLibrary;
 use floatproof_program::{
     Aliasing, Body, Constant, Definition, Function, FunctionId, GlobalId, Position, ProbeId,
     Program, Target, Type, UnitId,
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::copies::{Copies, Origin};
 use super::effects::Effects;
 use super::files::Files;
 use super::sites::{Sites, Widenings};
-use super::symbols::{Placed, Symbols, is_pure};
+use super::symbols::{Placed, Symbols};
+use super::targets::Targets;
 use super::type_table::TypeTable;
 use super::unwinding::Unwinding;
 use crate::compile::{Build, pointer_target};
 use crate::llvm::{Item, ItemKind, Linkage, Module, Node, Ty};
-use crate::names::readable_name;
+use crate::names::{demangled, readable_name};
 use crate::{Language, Links, Symbol};
 
 /// A program while it is built.
@@ -27,6 +28,7 @@ pub(crate) struct Linker<'u> {
     pub program: Program,
     pub links: Links,
     pub additions: Additions,
+    pub interface: Interface,
     pub(super) symbols: Symbols<'u>,
     pub(super) items: Items<'u>,
     pub(super) copies: Copies<'u>,
@@ -54,6 +56,9 @@ pub(super) struct Tables {
     pub sites: Sites,
     pub widenings: Widenings,
     pub types: TypeTable,
+    /// The units whose casts are among the types.
+    pub with_casts: FxHashSet<UnitId>,
+    pub targets: Targets,
     /// By the symbol of a function and the spans of its probes.
     pub first_probes: FxHashMap<(String, Vec<(Position, Position)>), ProbeId>,
 }
@@ -70,6 +75,7 @@ impl<'u> Linker<'u> {
             program: Program { target, ..Program::default() },
             links: Links::default(),
             additions,
+            interface: Interface::default(),
             symbols: Symbols::new(build),
             items: Items::default(),
             copies: Copies::default(),
@@ -98,6 +104,18 @@ impl<'u> Linker<'u> {
         let placed =
             *self.symbols.exported.get(name).filter(|it| it.1.linkage == Linkage::Declared)?;
         if let Symbol::Global(id) = self.symbol(placed) { Some(id) } else { None }
+    }
+
+    /// The variable with this name in the source, by preference that of one unit.
+    pub fn variable_named(&mut self, home: UnitId, name: &str) -> Option<GlobalId> {
+        let found = [home].into_iter().chain(self.symbols.units.ids()).find_map(|unit| {
+            let mut variables =
+                self.module(unit).items.iter().filter(|it| it.kind == ItemKind::Variable);
+            let item = variables
+                .find(|it| spellings(&demangled(&it.name), &it.name).any(|it| it == name))?;
+            self.symbols.resolve(unit, &item.name)
+        })?;
+        if let Symbol::Global(id) = self.symbol(found) { Some(id) } else { None }
     }
 
     /// The address that a name stands for.
@@ -151,6 +169,12 @@ impl<'u> Linker<'u> {
         }
     }
 
+    /// The same for the definition of its name that the program gets.
+    pub fn chosen_function(&mut self, unit: UnitId, item: &'u Item) -> Option<FunctionId> {
+        let (unit, item) = self.symbols.resolve(unit, &item.name)?;
+        (item.kind == ItemKind::Function).then(|| self.function(unit, item))
+    }
+
     fn symbol(&mut self, (unit, item): Placed<'u>) -> Symbol {
         if let Some(&symbol) = self.items.ids.get(&(unit, &item.name)) {
             return symbol;
@@ -197,9 +221,14 @@ impl<'u> Linker<'u> {
         let id = self.add_function(placed, key.1.clone(), key.2.clone());
         self.items.stubs.insert(key, id);
         self.describe_stub(id, placed);
-        let module = self.module(placed.0);
-        if is_pure(module, module.item_text(placed.1)) {
+        let writes_nothing = ["memory(none)", "memory(read)", "readnone", "readonly"];
+        if self.module(placed.0).has_attribute(placed.1, &writes_nothing) {
             self.additions.pure_stubs.insert(id);
+        }
+        let throws =
+            matches!(self.symbols.units[placed.0].recipe.language, Language::Cpp | Language::Rust);
+        if throws && !self.module(placed.0).has_attribute(placed.1, &["nounwind"]) {
+            self.additions.throwing_stubs.insert(id);
         }
         id
     }

@@ -128,6 +128,10 @@ impl<'a> Machine<'a> {
             let instruction = block.instructions.get(frame.next);
             frame.next += 1;
             self.spend(1)?;
+            if let (Some(arithmetic), Some(frame)) = (&mut self.arithmetic, self.frames.last()) {
+                let here = StackFrame { function: frame.function, position: frame.position() };
+                arithmetic.visit(here, self.frames.len());
+            }
             match instruction {
                 Some(instruction) => self.execute(instruction)?,
                 None => self.terminate(&block.terminator)?,
@@ -473,6 +477,12 @@ impl<'a> Machine<'a> {
         self.program.globals[id].room()
     }
 
+    /// Whether the input decides what a global holds at the first call.
+    pub fn takes_from_input(&self, id: GlobalId) -> bool {
+        let global = &self.program.globals[id];
+        global.role == GlobalRole::Input && (global.initial.is_none() || self.input.sets(id))
+    }
+
     /// Creates a global when it is first used.
     pub fn prepare(&mut self, base: Base) -> Result<(), Ending> {
         let Base::Global(id) = base else { return Ok(()) };
@@ -480,15 +490,17 @@ impl<'a> Machine<'a> {
             return Ok(());
         }
         let (global, start) = (&self.program.globals[id], Pointer::to(base));
-        if !self.in_setup && global.role == GlobalRole::Input {
+        if !self.in_setup && self.takes_from_input(id) {
             self.memory.create(base, self.size_of(id), Taint::GLOBAL)?;
             for (_, cell) in self.input.globals.iter().filter(|(owner, _)| *owner == id) {
                 self.store(start.plus(cell.offset as i64), (cell.value.into(), Taint::GLOBAL))?;
             }
         } else {
-            self.memory.create(base, self.size_of(id), Taint::NONE)?;
+            let is_input = global.role == GlobalRole::Input && !self.in_setup;
+            let taint = if is_input { Taint::GLOBAL } else { Taint::NONE };
+            self.memory.create(base, self.size_of(id), taint)?;
             for &(offset, constant) in global.initial.iter().flatten() {
-                self.store(start.plus(offset as i64), (constant.into(), Taint::NONE))?;
+                self.store(start.plus(offset as i64), (constant.into(), taint))?;
             }
         }
         self.memory.seal(base, global.constant);

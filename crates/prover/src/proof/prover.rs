@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use floatproof_environment::Surroundings;
 use floatproof_program::{Check, Condition, FunctionId, Goal, Kind, Position, SiteId};
@@ -76,12 +77,27 @@ pub struct Prover<'p> {
     /// Empty until the first pass has ended, since only then is the global invariant an invariant.
     pub(crate) progress: BTreeMap<FunctionId, Progress>,
     pub(crate) reached: BTreeSet<SiteId>,
+    pub(crate) induction: StaticInduction,
+}
+
+/// How far the search for invariants of static memory has come.
+#[derive(Default)]
+pub(crate) struct StaticInduction {
+    /// The roots whose statics it has been given.
+    pub tried: BTreeSet<FunctionId>,
+    /// The sites at which each invariant has ruled out a goal, and its constraints in words.
+    pub invariants: Vec<(BTreeSet<SiteId>, Vec<String>)>,
 }
 
 impl Prover<'_> {
     /// The functions at which runs can start.
     pub fn roots(&self) -> &BTreeMap<FunctionId, RootFacts> {
         &self.facts
+    }
+
+    /// The steps of the first pass, and of the shared summaries that were made since.
+    pub fn steps(&self) -> u64 {
+        self.shared.steps.load(Ordering::Relaxed)
     }
 
     /// What its proofs allow for.
@@ -95,7 +111,10 @@ impl Prover<'_> {
         let names_it = |it: &Condition| matches!(*it, Condition::Separate(own, _) if own == root);
         !conditions.is_empty()
             && facts.failure.is_none()
-            && (facts.reads_globals() || facts.calls_stub || conditions.iter().any(names_it))
+            && (self.shared.driven.contains(&root)
+                || facts.reads_globals()
+                || facts.calls_stub
+                || conditions.iter().any(names_it))
     }
 
     /// Whether any run may call a stub.
@@ -131,16 +150,20 @@ impl Prover<'_> {
     }
 
     /// Values that hold those of all runs at `sites`; `None` if the analysis did not end.
-    pub fn ranges_at(&self, sites: &BTreeSet<SiteId>, stop: Cancel) -> Option<Ranges> {
+    pub fn ranges_at(
+        &self,
+        sites: &BTreeSet<SiteId>,
+        precision: Precision,
+        stop: Cancel,
+    ) -> Option<Ranges> {
         // Any kind will do: the goals only say which calls to look into.
         let goals: Vec<Goal> =
             sites.iter().map(|&site| Goal::Raise(Check { site, kind: Kind::Assert })).collect();
         let leading = self.shared.calls.leading_to(&goals);
         let roots: Vec<FunctionId> =
             self.facts.keys().copied().filter(|root| leading.contains(root)).collect();
-        let parts = roots
-            .par_iter()
-            .map(|&root| self.ranges_towards(root, &goals, Precision::DEEP[0], stop));
+        let parts =
+            roots.par_iter().map(|&root| self.ranges_towards(root, &goals, precision, stop));
         parts.try_reduce(Ranges::default, |mut all, part| {
             all.absorb(&part);
             Some(all)

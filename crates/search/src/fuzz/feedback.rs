@@ -55,10 +55,15 @@ impl<'a> Feedback<'a> {
     /// Whether this queue should try for a goal.
     pub fn is_open(&self, goal: Goal) -> bool {
         match (self.interest)(goal) {
-            Interest::Open => true,
+            Interest::Open | Interest::Forged => true,
             Interest::Extreme => self.queue.ordinary,
             Interest::Watch | Interest::Done => false,
         }
+    }
+
+    /// Whether a goal is wanted only for a better witness.
+    pub fn has_witness(&self, goal: Goal) -> bool {
+        matches!((self.interest)(goal), Interest::Forged | Interest::Extreme)
     }
 
     pub fn is_met(&self, goal: Goal) -> bool {
@@ -125,7 +130,7 @@ impl<'a> Feedback<'a> {
     pub fn weight(&self, point: &Point<'_>, fitness: u32) -> f32 {
         let fitness = self.points().fitness_functions[fitness as usize];
         let factor = match (fitness.metric, point.goal(fitness.event)) {
-            (_, Some(goal)) if (self.interest)(goal) == Interest::Extreme => 0.3,
+            (_, Some(goal)) if self.has_witness(goal) => 0.3,
             // This needs an infinite operand, but the overflow that makes one would end the run.
             (Metric::Magnitudes(sizes), _)
                 if sizes != [0; 2] && point.fatal.contains(Kind::Overflow) =>
@@ -216,6 +221,7 @@ impl Observer for Feedback<'_> {
                 objective.close();
                 (self.novelty.is_novel, changed) = (true, true);
             } else if distance < objective.distance {
+                self.queue.has_advanced |= distance < objective.distance - objective.distance / 4;
                 objective.distance = distance;
                 if self.novelty.nearer.last() != Some(&objective_id) {
                     self.novelty.nearer.push(objective_id);
@@ -236,5 +242,9 @@ impl Observer for Feedback<'_> {
 
     fn generate(&mut self, _: Locus, domain: Domain, field: InputField, earlier: &[Gene]) -> u128 {
         self.generator.generate(domain, field, earlier)
+    }
+
+    fn may_forge(&self) -> bool {
+        !self.queue.ordinary
     }
 }

@@ -1,20 +1,13 @@
-//! Calls of entries, calls through pointers, havocs and nondeterministic values.
+//! Calls through pointers, havocs and nondeterministic values.
 
-use floatproof_program::{
-    Call, FunctionId, Havoc, SourceTypeId, StubCall, StubTarget, Type, ValueId,
-};
+use floatproof_program::{FunctionId, Havoc, SourceTypeId, StubCall, StubTarget, Type, ValueId};
 
 use super::execution::{Ending, Execution, StubCount};
-use super::inputs::Wanted;
 use super::memory::ObjectKind;
 use super::region::{InputField, LazyRegion, StubId, Supplier};
 use crate::address::{UNKNOWN_FUNCTION, function_at, global_address, split};
 use crate::genome::{Domain, Locus};
 use crate::point::Point;
-
-/// The limits of a generated sequence of calls: its different calls, and their repetitions.
-const EARLIER_CALLS: Domain = Domain::Count(6);
-const REPETITIONS: Domain = Domain::Count(5000);
 
 /// Whether there is a value of the right type for each that is wanted. More do no harm.
 fn fits(mut wanted: impl Iterator<Item = Type>, mut given: impl Iterator<Item = Type>) -> bool {
@@ -22,54 +15,6 @@ fn fits(mut wanted: impl Iterator<Item = Type>, mut given: impl Iterator<Item = 
 }
 
 impl Execution<'_> {
-    pub fn make_calls(&mut self, entry: FunctionId, sequence: bool) {
-        if !sequence {
-            return self.call_entry(entry);
-        }
-        let earlier = self.gene(Locus::EARLIER_CALLS, EARLIER_CALLS, InputField::Sequence);
-        for call in (0..=earlier.min(u128::from(Locus::SHARED) - 1) as u16).rev() {
-            self.progress.call = call;
-            let function = match call {
-                0 => entry,
-                _ => FunctionId(
-                    self.gene(Locus::entry(call), Domain::Entry, InputField::Sequence) as u32
-                ),
-            };
-            for _ in 0..=self.gene(Locus::repetitions(call), REPETITIONS, InputField::Sequence) {
-                if self.ending.is_some() {
-                    return;
-                }
-                self.overhead += 40;
-                self.call_entry(function);
-            }
-        }
-    }
-
-    fn call_entry(&mut self, function: FunctionId) {
-        self.progress.nondets_in_call = 0;
-        self.stub_counts.values_mut().for_each(|count| count.in_call = 0);
-        let mut arguments = Vec::new();
-        for (index, parts) in self.signatures.scalars[function].iter().enumerate() {
-            let mut bits = 0;
-            for &(offset, scalar) in parts {
-                let locus = Locus::argument(self.progress.call, index, offset);
-                let field = InputField::Argument { call: self.progress.calls, index, offset };
-                bits |= self.materialise(Wanted { locus, field, scalar }) << (8 * offset);
-            }
-            self.context.set_slot(index, bits);
-            if self.record.is_some() {
-                arguments.push(
-                    self.datum(self.code.program.functions[function].parameters[index], bits),
-                );
-            }
-        }
-        if let Some(record) = &mut self.record {
-            record.calls.push(Call { function, arguments });
-        }
-        self.progress.calls += 1;
-        self.enter(function);
-    }
-
     /// Calls through the pointer in the first slot. The answer is code that is still to be run.
     pub fn call_indirectly(
         &mut self,
@@ -132,6 +77,7 @@ impl Execution<'_> {
             }
         }
         if !havoc.confined
+            && self.observer.may_forge()
             && !self.signatures.stub_outputs.is_empty()
             && self.gene(locus(1, 0), Domain::FLAG, InputField::StubWrites(stub, None)) != 0
         {

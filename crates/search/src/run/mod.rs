@@ -11,7 +11,9 @@ mod inputs;
 mod memory;
 mod observer;
 mod operations;
+mod reader;
 mod region;
+mod sequence;
 mod signatures;
 
 use floatproof_program::{FunctionId, Input, Program, Rules};
@@ -22,7 +24,9 @@ use execution::{Execution, GeneTable, Progress, StubCount};
 use memory::{Memory, Snapshot};
 use observer::Tags;
 pub use observer::{Instrumentation, NullObserver, Observer};
-pub use region::{InputField, StubId};
+pub use reader::Reader;
+pub use region::InputField;
+pub use sequence::{EARLIER_CALLS, Steady};
 use signatures::Signatures;
 
 use crate::context::{Context, FUEL};
@@ -119,19 +123,33 @@ impl Executor {
         observer: &mut dyn Observer,
         record: Option<&mut Record<'_>>,
     ) -> Outcome {
+        self.run_steadily(runtime, trial, None, observer, record)
+    }
+
+    /// The same, with some of its last calls made again and again.
+    pub fn run_steadily(
+        &mut self,
+        runtime: &Runtime<'_>,
+        trial: Trial<'_>,
+        steady: Option<Steady>,
+        observer: &mut dyn Observer,
+        record: Option<&mut Record<'_>>,
+    ) -> Outcome {
         let Some(mut execution) = self.start(runtime, trial.genes, trial.fuel, observer) else {
             return Outcome { ending: Ending::Failed, fuel: 0, cost: RUN_OVERHEAD };
         };
         if let Some(record) = record {
             (execution.record, execution.omitted) = (Some(&mut record.input), record.omitted);
         }
-        execution.make_calls(trial.entry, trial.sequence);
+        execution.make_calls(trial.entry, trial.sequence, steady);
         execution.finish()
     }
 
     fn set_up(&mut self, runtime: &Runtime<'_>) -> Option<Snapshot> {
-        let mut observer = NullObserver;
-        let mut execution = self.start(runtime, &[], 8 * MOST_FUEL, &mut observer)?;
+        let (setup, mut listener) = (&runtime.code.program.callers.setup, NullObserver);
+        let mut observer = Reader::new(&setup.answers, &mut listener);
+        let execution = self.start(runtime, &[], 8 * MOST_FUEL, &mut observer);
+        let mut execution = execution.filter(|_| !setup.is_endless(&runtime.code.rules.setup))?;
         execution.in_setup = true;
         execution.write_initial_values();
         runtime.code.rules.setup.iter().for_each(|&function| execution.enter(function));

@@ -1,19 +1,20 @@
 //! Source types, from debug information.
 
+mod casts;
 mod components;
 mod declared;
 mod inferred;
 mod parameters;
-mod spelling;
+mod records;
 
 use floatproof_float::Format;
 use floatproof_program::{Field, Shape, Signedness, SourceType, SourceTypeId, UnitId};
 
-use self::spelling::spell;
 use super::Linker;
 use crate::Language;
 use crate::debug_info::{MAX_DEPTH, dimensions, is_wrapper, layers, tag, underlying};
 use crate::llvm::Node;
+use crate::spelling::spell;
 
 impl<'u> Linker<'u> {
     /// The source type that a node of debug information describes.
@@ -22,6 +23,7 @@ impl<'u> Linker<'u> {
         while let Some((id, node)) = self.tables.types.pending.pop() {
             if let Some(node) = self.module(unit).node(node).and_then(underlying) {
                 self.program.source_types[id].shape = self.shape(unit, node);
+                self.note_record(id, unit, node);
             }
         }
         id
@@ -134,6 +136,7 @@ impl<'u> Linker<'u> {
     }
 
     fn fields(&mut self, unit: UnitId, node: Node<'u>) -> Vec<Field> {
+        let unlisted = self.unlisted_member(unit, node);
         let members = node.list("elements").into_iter().flatten().filter(|&member| {
             matches!(tag(member), "member" | "inheritance")
                 && !member.has_flag("DIFlagStaticMember")
@@ -147,7 +150,7 @@ impl<'u> Linker<'u> {
                 bit_width: member.number("size").filter(|_| member.has_flag("DIFlagBitField")),
             })
         });
-        fields.collect()
+        unlisted.into_iter().chain(fields).collect()
     }
 
     fn intern_type(&mut self, name: String, size: u64, shape: Shape) -> SourceTypeId {
