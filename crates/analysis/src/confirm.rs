@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::io;
+use std::time::Instant;
 
 use floatproof_environment::is_possible;
 use floatproof_native::Runner;
@@ -21,6 +22,8 @@ use crate::{Confirmation, Finding, Merit};
 const MOST_ATTEMPTS: usize = 3;
 /// How many are interpreted to choose those.
 const MOST_CANDIDATES: usize = 12;
+/// About how often the report runs a witness again.
+const RUNS_TO_DESCRIBE: u32 = 3;
 
 /// What became of a proposed input.
 enum Trial {
@@ -49,8 +52,12 @@ impl Context<'_> {
             return Vec::new();
         }
         let runner = self.runner();
-        let trials: Vec<(Goal, Vec<(Input, Trial)>)> = by_goal
-            .into_par_iter()
+        // If time runs out, the goals with the smallest inputs are done.
+        let mut by_goal = Vec::from_iter(by_goal);
+        by_goal.sort_by_cached_key(|(_, inputs)| inputs.iter().map(|it| it.data().count()).min());
+        let in_time = by_goal.into_iter().take_while(|_| !self.clock.all_must_stop());
+        let trials: BTreeMap<Goal, Vec<(Input, Trial)>> = in_time
+            .par_bridge()
             .map(|(goal, inputs)| {
                 let known = ledger.states[&goal].merit();
                 (goal, self.try_until_confirmed(runner, goal, known, inputs))
@@ -143,9 +150,11 @@ impl Context<'_> {
         let ends_in_writer =
             input.calls.last().is_some_and(|it| self.rules.writers.contains(&it.function));
         let is_possible = is_possible(&self.project.program, self.rules, &input);
-        if ends_in_writer || !is_possible || !self.interpreter().run_to(&input, goal).meets(goal) {
+        let (interpreter, start) = (self.interpreter(), Instant::now());
+        if ends_in_writer || !is_possible || !interpreter.run_to(&input, goal).meets(goal) {
             return Trial::Missed;
         }
+        self.clock.set_aside(start.elapsed() * RUNS_TO_DESCRIBE / self.settings.jobs as u32);
         let confirmed = runner.map_or(Ok(Some(Confirmation::Interpreter)), |runner| {
             run_natively(runner, self.interpreter(), goal, &input)
         });

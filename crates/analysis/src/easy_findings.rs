@@ -6,7 +6,7 @@ use std::time::Duration;
 use floatproof_program::{FunctionId, Goal, SiteId};
 
 use crate::context::Context;
-use crate::engines::{Engine, Search};
+use crate::engines::Search;
 use crate::ledger::{GoalState, Ledger};
 use crate::{Finding, Progress};
 
@@ -33,7 +33,7 @@ pub(crate) fn find(
     let mut ledger = before_any_proof(context, goals);
     let search = || {
         let search = Search::new(context, &ledger);
-        search.and_then(|search| search.starting_at(PART_OF_ROUND).round(&mut ledger))
+        search.map(|search| search.glance(PART_OF_ROUND, &mut ledger))
     };
     rayon::join(search, || context.runner());
     progress(ledger.progress("search"));

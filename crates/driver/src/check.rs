@@ -41,7 +41,7 @@ pub fn run(
         }
         anyhow::Ok(report)
     };
-    let Some(cache) = &budget.cache() else {
+    let Some(cache) = budget.cache() else {
         let of_setup = check_setup();
         return describe(
             analysis::check(&loaded.project, &loaded.rules, &settings, progress),

@@ -44,7 +44,7 @@ mod roots;
 mod spelling;
 mod visibility;
 
-pub use compile::{Language, MACRO_PREFIX, cargo_flag_length};
+pub use compile::{Language, MACRO_PREFIX, Store, cargo_flag_length, digest};
 pub use error::{Error, Warning};
 pub use listing::{CargoCrate, Links, Listing, Recipe, Symbol, Unit};
 pub use load::{from_c, from_c_with, load};

@@ -56,9 +56,9 @@ impl<'a, 'p> Search<'a, 'p> {
         })
     }
 
-    /// The same with a shorter first round, which finds only what is easiest.
-    pub fn starting_at(self, part: f64) -> Self {
-        Self { slice: self.slice * part, ..self }
+    /// Fuzzes for a part of a first round, which finds only what is easiest.
+    pub fn glance(self, part: f64, ledger: &mut Ledger) {
+        Self { slice: self.slice * part, ..self }.fuzz(ledger);
     }
 
     /// Adds each new witness to the corpus of its entry, its entry's driver and its neighbours.

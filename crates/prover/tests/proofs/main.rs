@@ -2,6 +2,7 @@
 
 mod enumeration;
 mod filters;
+mod short_of_time;
 
 use std::collections::BTreeSet;
 
