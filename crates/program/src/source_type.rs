@@ -62,6 +62,14 @@ pub struct Field {
     pub bit_width: Option<u8>,
 }
 
+impl Field {
+    /// The one of some fields that `field0`, `field1` and so on stand for. Stored reports and
+    /// configurations name the components of Fortran's types like that.
+    pub fn numbered<'f>(fields: &'f [Field], name: &str) -> Option<&'f Field> {
+        fields.get(name.strip_prefix("field")?.parse::<usize>().ok()?)
+    }
+}
+
 impl SourceType {
     /// What it points to, if it is a pointer to a known type.
     pub fn pointee(&self) -> Option<SourceTypeId> {

@@ -150,7 +150,7 @@ impl Checker<'_> {
             whole = self.pointee(whole)?;
         }
         let fields = all_fields(self.program, whole.ty, MAX_DEPTH);
-        match fields.iter().find(|field| field.name == name) {
+        match fields.iter().find(|it| it.name == name).or(Field::numbered(&fields, name)) {
             Some(field) => Ok(self.field(whole, field)),
             None => {
                 let reason = format!("{} has no field `{name}`", self.type_phrase(whole));

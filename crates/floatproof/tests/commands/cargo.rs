@@ -64,3 +64,16 @@ fn a_package_is_checked_as_cargo_builds_it() {
     }
     assert_has(&sandbox.refusal("check -- --features missing"), "missing");
 }
+
+#[test]
+fn a_baseline_of_a_file_alone_still_matches_in_its_crate() {
+    let sandbox = Sandbox::with(&[
+        ("Cargo.toml", "[package]\nname = \"rates\"\nversion = \"0.1.0\"\nedition = \"2021\"\n"),
+        ("src/lib.rs", "pub mod inverse;\n"),
+        ("src/inverse.rs", "pub fn of(n: i32) -> f64 { 1.0 / n as f64 }\n"),
+    ]);
+    assert_eq!(sandbox.run("check src/inverse.rs -o base.json -- --edition=2021").status, 1);
+    let ran = sandbox.run("check src/inverse.rs --baseline base.json");
+    assert_has(&ran.output, "1 known from the baseline");
+    assert_eq!(ran.status, 0);
+}

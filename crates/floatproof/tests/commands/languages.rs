@@ -72,3 +72,12 @@ fn a_missing_library_and_a_killed_compiler_are_named() {
     let ran = Ran::of(sandbox.command("check f.c -- -DX").env("FLOATPROOF_CLANG", "./killed"));
     assert_has(&ran.errors, "it was ended by signal 9");
 }
+
+#[test]
+fn a_stored_range_may_name_a_component_by_its_number() {
+    let source = "module m\ntype :: pair\nreal :: a, b\nend type\ncontains\n\
+        real function f(p)\ntype(pair) :: p\nf = 1 / p%b\nend function\nend module\n";
+    let ranges = "[functions.\"m::f\"]\n\"p.field1\" = [1, 2]\n";
+    let sandbox = Sandbox::with(&[("m.f90", source), ("floatproof.toml", ranges)]);
+    assert_eq!(unproved(&sandbox.report("m.f90")), NONE);
+}

@@ -168,7 +168,10 @@ impl<'a> Analyser<'_, 'a> {
             && stack.len() < DEEPEST_INLINING
             && stack.iter().filter(|&&caller| caller == call.function).count() < 2;
         let layout = self.job.shared.layout(call.function, &function.body);
-        let size = if self.job.precision.inductive { Some(layout.size) } else { layout.leaf_size };
+        // A summary of a test on memory, such as `range.contains(&x)`, would not narrow that memory.
+        let is_test = function.results == [Type::BOOL] && !layout.has_loop;
+        let is_whole = self.job.precision.inductive || is_test;
+        let size = if is_whole { Some(layout.size) } else { layout.leaf_size };
         let is_small = size.is_some_and(|size| size <= self.job.precision.inlined_size)
             || self.statics.is_some();
         // A generated body is cheap, and a summary of it would lose what its pointers lead to.

@@ -172,7 +172,10 @@ impl Reader<'_> {
         };
         match (&declared.shape, name) {
             (Shape::Struct(fields) | Shape::Union(fields), _) => {
-                fields.iter().rev().find_map(in_field)
+                let numbered = Field::numbered(fields, name);
+                let numbered =
+                    numbered.map(|it| (it.bit_offset, Content::Declared(it.source_type)));
+                fields.iter().rev().find_map(in_field).or(numbered)
             }
             (&Shape::Complex(format), "re" | "im") => Some((
                 u64::from(name == "im") * declared.size * 4,
