@@ -1,7 +1,7 @@
 //! Which of two witnesses of one goal is the better.
 
 use floatproof_environment::forgeries;
-use floatproof_precise::{Consequence, Rerun};
+use floatproof_precise::{Consequence, Exact, Rerun};
 use floatproof_program::interpreter::{Interpreter, Taint};
 use floatproof_program::{Goal, Input, Kind, Program};
 
@@ -45,7 +45,7 @@ impl Merit {
         let is_defined = |taint: Taint| !taint.contains(Taint::UNDEFINED);
         let near_miss = consequence.escapes()
             && consequence.run.taint_at(goal).is_some_and(is_defined)
-            && rerun.judge(&consequence).is_some_and(|exact| exact.is_avoidable());
+            && rerun.judge(&consequence).is_some_and(|exact| matches!(exact, Exact::Fine(_)));
         let merit = Self { near_miss, plain: near_miss && most.plain, ..most };
         (merit, consequence.run.steps + rerun.steps())
     }

@@ -78,6 +78,7 @@ pub(crate) fn exact_note(kind: Kind, exact: &Exact) -> String {
             format!("in arbitrary precision the result is {result}, so rounding is the cause")
         }
         Exact::Fine(None) => "in arbitrary precision nothing goes wrong".into(),
+        Exact::Harmless => "in arbitrary precision the result is the same".into(),
         Exact::Raises => "it happens in arbitrary precision too".into(),
         Exact::OutOfRange(Some(result)) if result == "NaN" => {
             "in arbitrary precision the result is NaN".into()

@@ -69,7 +69,10 @@ impl<'a> FindingBuilder<'a> {
             let exact = rerun.judge(&Consequence::of(&self.interpreter, input, check));
             let avoidable = exact.as_ref().map(Exact::is_avoidable);
             finding.avoidable = Some(avoidable.or(finding.avoidable.flatten()));
-            if finding.group() == Group::Domain && !matches!(exact, Some(Exact::Fine(_))) {
+            if exact == Some(Exact::Harmless) {
+                (finding.escapes, finding.result) = (false, None);
+            }
+            if finding.group() == Group::Domain && avoidable != Some(true) {
                 finding.precondition = precondition(&self.interpreter, check, &finding.witness);
             }
             // A precondition says the same more usefully.

@@ -1,6 +1,8 @@
 //! Whether exact arithmetic would have been fine.
 
-use floatproof_float::{BinaryOp, MathFunction};
+use std::cmp::Ordering;
+
+use floatproof_float::{BinaryOp, Float, MathFunction};
 use floatproof_program::interpreter::{Ending, Interpreter, Limits, Run, Scalar};
 use floatproof_program::{Input, Kind, Kinds, Operation, Signedness, Type};
 
@@ -29,6 +31,8 @@ const STEPS_PER_OPERATION: u64 = 8;
 pub enum Exact {
     /// Nothing is wrong with its results.
     Fine(Option<String>),
+    /// Nor is anything with the rounded ones: a tiny value has given the same.
+    Harmless,
     /// It raises the same exception.
     Raises,
     /// A result is NaN, infinite or out of range.
@@ -43,7 +47,7 @@ pub enum Exact {
 impl Exact {
     /// Whether the algorithm is at fault, and not the problem.
     pub fn is_avoidable(&self) -> bool {
-        matches!(self, Exact::Fine(_))
+        matches!(self, Exact::Fine(_) | Exact::Harmless)
     }
 }
 
@@ -88,8 +92,9 @@ impl<'a> Rerun<'a> {
         Self { interpreter, input, is_thorough: true, runs: Vec::new(), steps: 0 }
     }
 
-    /// Takes the answer of the least precision, and gives no texts. That is enough to choose among
-    /// witnesses.
+    /// For choosing among witnesses. It takes the answer of the least precision, and gives no texts.
+    /// And it calls a result singular that is nearly out of range itself, since a search would
+    /// otherwise find one for almost every overflow.
     pub fn quick(interpreter: &'a Interpreter<'a>, input: &'a Input) -> Self {
         Self { is_thorough: false, ..Self::thorough(interpreter, input) }
     }
@@ -102,6 +107,10 @@ impl<'a> Rerun<'a> {
     /// `None` if the code looks at the bits of a number that has none, or if it takes too long.
     pub fn judge(&mut self, consequence: &Consequence) -> Option<Exact> {
         let opinion = self.settled(consequence)?;
+        let is_marginal = |it: &Number| is_marginal(it.nearest(), consequence.check.kind);
+        if !self.is_thorough && opinion.exact.is_avoidable() && opinion.results.iter().any(is_marginal) {
+            return Some(Exact::Singular);
+        }
         let is_singular = opinion.exact.is_avoidable()
             && self.has_open_domain(consequence)
             && (0..2).any(|pattern| {
@@ -174,9 +183,20 @@ impl<'a> Rerun<'a> {
         let may_be_tiny = consequence.escapes() && !Kinds::TINY.contains(check.kind);
         let is_fine = |it: &&Number| it.is_in_range() || may_be_tiny && it.nearest().is_finite();
         let text = |it: &Number| self.is_thorough.then(|| it.text()).flatten();
+        let is_same = |((_, own), exact): (&(Output, Scalar), &Number)| {
+            own.float().is_some_and(|it| it.compare(exact.nearest()) == Some(Ordering::Equal))
+        };
+        let is_harmless = shows_all
+            && !consequence.spoiled.is_empty()
+            && consequence.spoiled.iter().zip(&results).all(is_same);
+        let is_left = |(output, _): &(Output, Scalar)| !matches!(output, Output::Given(_));
+        if values.is_empty() && consequence.spoiled.iter().any(is_left) && !arithmetic.has_raised {
+            return None;
+        }
         let exact = match (results.iter().find(|it| !is_fine(it)), values.first()) {
             (Some(bad), _) => Exact::OutOfRange(text(bad)),
             _ if arithmetic.has_raised && (!shows_all || results.is_empty()) => Exact::FailsLater,
+            _ if is_harmless => Exact::Harmless,
             (_, Some(integer @ Scalar::Int { .. })) if !consequence.spoiled.is_empty() => {
                 // Any other integer may be unsigned, or a packed pair of floats.
                 let is_readable =
@@ -203,6 +223,13 @@ impl<'a> Rerun<'a> {
             _ => false,
         }
     }
+}
+
+/// Whether a result lies in the outer half of its exponents, on the side of an exception.
+fn is_marginal(result: Float, kind: Kind) -> bool {
+    let half = result.format().max_exponent() / 2;
+    result.is_normal()
+        && if Kinds::TINY.contains(kind) { result.highest_bit() < -half } else { result.highest_bit() > half }
 }
 
 /// The floats that a run has returned or left for its caller.

@@ -27,6 +27,7 @@ double special(double x) { return tgamma(x) / tgamma(x - 1) > 198 ? 1 : 2; }
 double undefined(double x) { return sqrt(-x * x); }
 double endless(double x) { while (x > 1) x *= 1.5; return x; }
 int status(double x) { return x * x > 1; }
+double nothing(double x) { return x * x * (x - x); }
 double root(double x) { return sqrt(x); }
 double angle(double x) { double n = sqrt(x); return acos(x / (n * n)); }
 double versine(double x) { return x * x / (1 - cos(x)); }
@@ -87,6 +88,7 @@ fn exact_results() {
         ("undefined", 1e200, bad("NaN")),
         ("endless", 2.0, None),
         ("status", 1e200, Some(Exact::Fine(None))),
+        ("nothing", 1e-200, Some(Exact::Harmless)),
         ("root", -1e-300, Some(Exact::Raises)),
         ("angle", 3.0, fine("0")),
         ("versine", 1e-9, fine("2")),

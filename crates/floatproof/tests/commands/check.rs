@@ -23,6 +23,7 @@ fn the_first_screen_shows_the_fault_its_input_and_the_proofs() {
   |
   = input: inverse(n = 0)
   = the infinity reaches the return value
+  = precondition: `n` must not be 0
   = confirmed by running the compiled code (id {id})
 
 2 operations: 1 fails on ordinary input, 1 proved safe

@@ -31,11 +31,11 @@ fn an_overflow_says_whether_it_could_be_avoided() {
     for (result, avoidable, note) in [
         ("x * x / x", json!(true), "the result is 1e155, so another way"),
         ("x * x", json!(false), "the result is 1e310, which is itself out of range"),
-        ("x * x > 1", Value::Null, ""),
+        ("x * x > 1", json!(true), "the result is 1, so another way"),
+        ("(union { double d; long n; }){x * x}.n >> 52", Value::Null, ""),
     ] {
-        let ty = if avoidable.is_null() { "int" } else { "double" };
         let sandbox =
-            Sandbox::with(&[("f.c", &format!("{ty} f(double x) {{ return {result}; }}"))]);
+            Sandbox::with(&[("f.c", &format!("double f(double x) {{ return {result}; }}"))]);
         let output = sandbox.run("check f.c --kinds overflow --format json").output;
         let report: Value = serde_json::from_str(&output).unwrap();
         assert_eq!(report["checks"][0].get("avoidable"), Some(&avoidable));
