@@ -108,7 +108,10 @@ impl<'a> Rerun<'a> {
     pub fn judge(&mut self, consequence: &Consequence) -> Option<Exact> {
         let opinion = self.settled(consequence)?;
         let is_marginal = |it: &Number| is_marginal(it.nearest(), consequence.check.kind);
-        if !self.is_thorough && opinion.exact.is_avoidable() && opinion.results.iter().any(is_marginal) {
+        if !self.is_thorough
+            && opinion.exact.is_avoidable()
+            && opinion.results.iter().any(is_marginal)
+        {
             return Some(Exact::Singular);
         }
         let is_singular = opinion.exact.is_avoidable()
@@ -229,7 +232,11 @@ impl<'a> Rerun<'a> {
 fn is_marginal(result: Float, kind: Kind) -> bool {
     let half = result.format().max_exponent() / 2;
     result.is_normal()
-        && if Kinds::TINY.contains(kind) { result.highest_bit() < -half } else { result.highest_bit() > half }
+        && if Kinds::TINY.contains(kind) {
+            result.highest_bit() < -half
+        } else {
+            result.highest_bit() > half
+        }
 }
 
 /// The floats that a run has returned or left for its caller.

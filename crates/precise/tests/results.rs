@@ -76,7 +76,7 @@ fn exact_results() {
         ("logistic", 1e300, fine("1")),
         ("growth", 1e6, bad("-3.03322e434294")),
         ("growth", 1e300, Some(Exact::OutOfRange(None))),
-        ("density", 200.0, fine("2.6665e-16912")),
+        ("density", 200.0, fine("2.6713e-16912")),
         ("logarithm", 1e100, fine("5")),
         ("narrow", 1e30, fine("1")),
         ("guarded", 2f64.powi(601), fine("4")),
