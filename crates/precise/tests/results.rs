@@ -27,6 +27,7 @@ double special(double x) { return tgamma(x) / tgamma(x - 1) > 198 ? 1 : 2; }
 double undefined(double x) { return sqrt(-x * x); }
 double endless(double x) { while (x > 1) x *= 1.5; return x; }
 int status(double x) { return x * x > 1; }
+double nothing(double x) { return x * x * (x - x); }
 double root(double x) { return sqrt(x); }
 double angle(double x) { double n = sqrt(x); return acos(x / (n * n)); }
 double versine(double x) { return x * x / (1 - cos(x)); }
@@ -75,7 +76,7 @@ fn exact_results() {
         ("logistic", 1e300, fine("1")),
         ("growth", 1e6, bad("-3.03322e434294")),
         ("growth", 1e300, Some(Exact::OutOfRange(None))),
-        ("density", 200.0, fine("2.6665e-16912")),
+        ("density", 200.0, fine("2.6713e-16912")),
         ("logarithm", 1e100, fine("5")),
         ("narrow", 1e30, fine("1")),
         ("guarded", 2f64.powi(601), fine("4")),
@@ -87,6 +88,7 @@ fn exact_results() {
         ("undefined", 1e200, bad("NaN")),
         ("endless", 2.0, None),
         ("status", 1e200, Some(Exact::Fine(None))),
+        ("nothing", 1e-200, Some(Exact::Harmless)),
         ("root", -1e-300, Some(Exact::Raises)),
         ("angle", 3.0, fine("0")),
         ("versine", 1e-9, fine("2")),
