@@ -1,6 +1,7 @@
 //! `cargo floatproof`: runs `floatproof` on the package, with Cargo's flags after its `--`.
 
 use std::ffi::OsString;
+use std::io::{self, Write};
 use std::os::unix::process::CommandExt;
 use std::process::{Command, ExitCode};
 
@@ -8,8 +9,8 @@ use floatproof_frontend::cargo_flag_length;
 
 /// The subcommands that load code. The first is the default.
 const ON_CODE: [&str; 5] = ["check", "cover", "explain", "init", "accuracy"];
-const OTHERS: [&str; 8] =
-    ["replay", "merge", "solve", "completions", "man", "help", "--version", "-V"];
+const OTHERS: [&str; 9] =
+    ["replay", "report", "merge", "solve", "completions", "man", "help", "--version", "-V"];
 
 fn arguments(given: impl Iterator<Item = OsString>) -> Vec<OsString> {
     let mut words = given.peekable();
@@ -35,6 +36,6 @@ fn arguments(given: impl Iterator<Item = OsString>) -> Vec<OsString> {
 fn main() -> ExitCode {
     let program = std::env::current_exe().unwrap_or_default().with_file_name("floatproof");
     let error = Command::new(&program).args(arguments(std::env::args_os().skip(1))).exec();
-    eprintln!("error: cannot run {}: {error}", program.display());
+    let _ = writeln!(io::stderr(), "error: cannot run {}: {error}", program.display());
     ExitCode::from(2)
 }
