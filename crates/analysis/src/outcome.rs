@@ -4,6 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use floatproof_program::{Check, Condition, FunctionId, Goal, Input, Position};
 
+use crate::loss::Loss;
+use crate::merit::Merit;
+
 /// The verdicts on some goals, which are checks unless `G` says otherwise.
 #[derive(Clone, Debug)]
 pub struct Outcome<G = Check> {
@@ -77,6 +80,8 @@ pub struct Finding {
     pub input: Input,
     /// What confirmed it.
     pub confirmed: Confirmation,
+    /// How convincing it is.
+    pub merit: Merit,
 }
 
 /// What ran a witness and saw the exception.
@@ -101,6 +106,8 @@ pub enum OpenReason {
     Conditional,
     /// The ranges of its operands allow it, and the budget ran out.
     Budget,
+    /// The same, and this is where those ranges became too wide.
+    Lost(Loss),
 }
 
 /// A fault of floatproof itself.
@@ -148,5 +155,47 @@ impl Outcome<Goal> {
             no_native_run: self.no_native_run,
             internal_errors: errors.collect(),
         }
+    }
+}
+
+impl Outcome {
+    /// Adds the verdict for some more entries. Conditions make a check safe only if they do for all.
+    pub fn join(&mut self, check: Check, verdict: Verdict, safe_if: Option<BTreeSet<Condition>>) {
+        let none_if_safe = |it: &Verdict| matches!(it, Verdict::Safe { .. }).then(BTreeSet::new);
+        let earlier = match self.verdicts.get(&check) {
+            Some(known) => self.safe_if.remove(&check).or(none_if_safe(known)),
+            None => Some(BTreeSet::new()),
+        };
+        let both = earlier.zip(safe_if.or(none_if_safe(&verdict))).map(|(a, b)| &a | &b);
+        let weight = |verdict: &Verdict| match verdict {
+            Verdict::Safe { unreachable } => (u8::from(!unreachable), None),
+            Verdict::Bounded(_) => (2, None),
+            Verdict::Unknown(OpenReason::Conditional) => (3, None),
+            Verdict::Unknown(OpenReason::Budget) => (4, None),
+            Verdict::Unknown(OpenReason::Lost(_)) => (5, None),
+            Verdict::Unknown(_) => (6, None),
+            Verdict::Raises(finding) => (7, Some(finding.merit)),
+        };
+        if self.verdicts.get(&check).is_none_or(|known| weight(known) < weight(&verdict)) {
+            self.verdicts.insert(check, verdict);
+        }
+        match both {
+            Some(conditions) if conditions.is_empty() => {}
+            Some(conditions) => drop(self.safe_if.insert(check, conditions)),
+            None if matches!(self.verdicts[&check], Verdict::Unknown(OpenReason::Conditional)) => {
+                self.verdicts.insert(check, Verdict::Unknown(OpenReason::Budget));
+            }
+            None => {}
+        }
+    }
+
+    /// Adds what is known of some more entries.
+    pub fn absorb(&mut self, mut other: Outcome) {
+        for (check, verdict) in other.verdicts {
+            self.join(check, verdict, other.safe_if.remove(&check));
+        }
+        self.entries.extend(other.entries);
+        self.internal_errors.extend(other.internal_errors);
+        self.no_native_run = self.no_native_run.take().or(other.no_native_run);
     }
 }

@@ -1,13 +1,15 @@
 //! The report of `check`.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use floatproof_analysis::{self as analysis, InternalError, Outcome};
 use floatproof_load::{Loaded, operation_name, report_kind};
 use floatproof_program::interpreter::Interpreter;
 use floatproof_program::{Check, FunctionId, Input, Program};
-use floatproof_report::{self as report, Finding, Header, OpenReason, Report, Verdict};
+use floatproof_report::{
+    self as report, EntryStatus, Finding, Header, OpenReason, Report, Verdict,
+};
 use rayon::prelude::*;
 
 use crate::finding::FindingBuilder;
@@ -120,10 +122,16 @@ impl<'a> Reporter<'a> {
         header
             .warnings
             .extend(outcome.internal_errors.iter().map(|error| self.internal_error(error)));
-        header.entries = entries
-            .iter()
-            .map(|&id| outcome::entry(self.loaded, id, outcome.entries.get(&id)))
-            .collect();
+        // A function and its driver are one entry to the user.
+        let mut by_target = BTreeMap::new();
+        for &id in entries {
+            let entry = outcome::entry(self.loaded, id, outcome.entries.get(&id));
+            let target = self.program.callers.drivers.get(&id).map_or(id, |it| it.target);
+            if entry.status != EntryStatus::Analysed || !by_target.contains_key(&target) {
+                by_target.insert(target, entry);
+            }
+        }
+        header.entries = by_target.into_values().collect();
         header.entries.sort_by(|a, b| a.function.cmp(&b.function));
         header
     }
@@ -152,7 +160,11 @@ impl<'a> Reporter<'a> {
         match verdict {
             analysis::Verdict::Raises(found) => {
                 match self.findings.finding(check, &found.input, found.confirmed) {
-                    Some(finding) => Verdict::Raises(Box::new(finding)),
+                    Some(mut finding) => {
+                        // This stands if there is no time to classify it.
+                        finding.avoidable = Some(found.merit.near_miss.then_some(true));
+                        Verdict::Raises(Box::new(finding))
+                    }
                     None => Verdict::Unknown(OpenReason::Unconfirmed.into()),
                 }
             }

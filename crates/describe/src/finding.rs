@@ -3,15 +3,18 @@
 use std::collections::BTreeSet;
 
 use floatproof_analysis::Confirmation;
+use floatproof_environment::library::may_run_imitation;
+use floatproof_environment::{Forgery, forgeries};
 use floatproof_load::Loaded;
 use floatproof_precise::{Consequence, Exact, Rerun};
 use floatproof_program::interpreter::{Base, Interpreter, NondetSource, Raised, Run, Taint};
-use floatproof_program::{Cell, Check, GlobalId, Goal, Input, NondetReason, Program};
-use floatproof_report::{Assignment, Confirmed, Finding, listed};
+use floatproof_program::{Cell, Check, GlobalId, GlobalRole, Goal, Input, NondetReason, Program};
+use floatproof_report::{Assignment, Confirmed, Finding, Group, listed};
 use floatproof_witness::{UNDEFINED_BITS, name_input, number};
 
 use crate::consequence;
-use crate::operation::message_and_cause;
+use crate::operation::{broken_contract, message_and_cause};
+use crate::precondition::precondition;
 
 const READS_UNDEFINED: &str =
     "it reads memory that is uninitialised or out of bounds, so another build may differ";
@@ -41,7 +44,8 @@ impl<'a> FindingBuilder<'a> {
     pub fn finding(&self, check: Check, input: &Input, by: Confirmation) -> Option<Finding> {
         let run = self.interpreter.run_to(input, Goal::Raise(check));
         let raised = run.raised(check)?;
-        let (message, cause) = message_and_cause(self.program, raised);
+        let (message, cause) = broken_contract(self.loaded, check.site)
+            .unwrap_or_else(|| message_and_cause(self.program, raised));
         let consequence = Consequence::of(&self.interpreter, input, check);
         let mut notes: Vec<String> = self.call_chain(raised).into_iter().collect();
         notes.extend(self.definitions(input));
@@ -51,22 +55,44 @@ impl<'a> FindingBuilder<'a> {
             witness.memory.push(Assignment { name: UNDEFINED_BITS.into(), value: "0".into() });
             notes.push(READS_UNDEFINED.into());
         }
+        // A native run confirms nothing of a library whose code it did not run.
+        let by =
+            if may_run_imitation(self.program, input) { Confirmation::Interpreter } else { by };
         let mut finding = Finding::new(witness, confirmed(by));
         (finding.ordinary, finding.plain) = (input.is_ordinary(), input.is_plain());
         finding.escapes = consequence.escapes();
         finding.result = consequence::result(&consequence);
-        finding.avoidable = Some(None);
         (finding.message, finding.cause, finding.notes) = (message, cause, notes);
         finding.rests_on = self.rests_on(input, &run, raised.taint);
+        finding.forged =
+            forgeries(self.program, input).into_iter().map(|it| self.forgery(it)).collect();
         Some(finding)
     }
 
-    /// Says of the findings of one input whether they are avoidable.
+    fn forgery(&self, forgery: Forgery) -> String {
+        let Program { globals, functions, callers, .. } = self.program;
+        match forgery {
+            Forgery::Object(ty) => {
+                format!("sets the fields of a `{}` directly", callers.object_types[ty].name)
+            }
+            Forgery::Global(id) => format!("sets the global `{}` directly", globals[id].name),
+            Forgery::StubWrite(id) => format!("has a stub write `{}`", globals[id].name),
+            Forgery::Restricted(id) => format!("calls `{}`, which is private", functions[id].name),
+        }
+    }
+
+    /// Says of the findings of one input whether they are avoidable, or else what they break.
     pub fn classify(&self, input: &Input, findings: Vec<(Check, &mut Finding)>) {
         let mut rerun = Rerun::thorough(&self.interpreter, input);
         for (check, finding) in findings {
             let exact = rerun.judge(&Consequence::of(&self.interpreter, input, check));
-            finding.avoidable = Some(exact.as_ref().map(Exact::is_avoidable));
+            let avoidable = exact.as_ref().map(Exact::is_avoidable);
+            finding.avoidable = Some(avoidable.or(finding.avoidable.flatten()));
+            if finding.group() == Group::Domain && !matches!(exact, Some(Exact::Fine(_))) {
+                finding.precondition = precondition(&self.interpreter, check, &finding.witness);
+            }
+            // A precondition says the same more usefully.
+            let exact = exact.filter(|it| *it != Exact::Raises || finding.precondition.is_none());
             finding.notes.extend(exact.map(|it| consequence::exact_note(check.kind, &it)));
         }
     }
@@ -74,7 +100,10 @@ impl<'a> FindingBuilder<'a> {
     /// The calls that lead from the entry to the operation; of a long chain, its ends.
     fn call_chain(&self, raised: &Raised) -> Option<String> {
         const AT_EACH_END: usize = 3;
-        let (last, callers) = raised.stack.split_last().filter(|(_, rest)| !rest.is_empty())?;
+        let stack = Vec::from_iter(
+            raised.stack.iter().filter(|it| !self.program.functions[it.function].is_driver()),
+        );
+        let (last, callers) = stack.split_last().filter(|(_, rest)| !rest.is_empty())?;
         let name = |id| self.program.functions[id].name.as_str();
         let shown = callers.iter().map(|frame| match frame.position {
             Some(position) => format!("{} (line {})", name(frame.function), position.line),
@@ -137,7 +166,11 @@ impl<'a> FindingBuilder<'a> {
         if names.is_empty() && taint.contains(Taint::STUB) {
             names.insert("what a stub returns".into());
         } else if input.globals.is_empty() && taint.contains(Taint::GLOBAL) {
-            names.insert("the value of a global".into());
+            let is_input = |&id: &GlobalId| self.program.globals[id].role == GlobalRole::Input;
+            names.insert(match run.globals().filter(is_input).collect::<Vec<_>>()[..] {
+                [id] => global(id),
+                _ => "the value of a global".into(),
+            });
         }
         names.into_iter().collect()
     }

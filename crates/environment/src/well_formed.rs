@@ -1,14 +1,17 @@
-//! The rules that the types of C++'s and Rust's libraries, and Rust's own, put on an entry's input.
+//! The rules that the types of C++'s and Rust's libraries, and Rust's and Fortran's own, put on an entry's input.
 //!
 //! They become tests at the start of the entry. Rust guarantees them of every value, so proofs use
 //! them too. In C++ a pointer may lead to an object that is not yet constructed, so only runs do.
 
-use floatproof_program::Signedness::Unsigned;
+use floatproof_program::Signedness::{Signed, Unsigned};
 use floatproof_program::{
-    Aliasing, BlockId, Body, Builder, Constant, Field, FunctionId, IntOp, IntPredicate,
-    NondetReason, Op, Passing, Program, Shape, SourceType, SourceTypeId, Stop, Terminator, Type,
-    ValueId,
+    Aliasing, BlockId, Body, Builder, Cast, Constant, Field, FunctionId, IntOp, IntPredicate,
+    NondetReason, Op, Passing, Program, Shape, SourceParameter, SourceType, SourceTypeId, Stop,
+    Terminator, Type, ValueId,
 };
+
+use crate::names::is_constructor;
+use crate::vectors::{is_header, is_vector};
 
 /// How many references are followed from a parameter.
 const MAX_DEPTH: u32 = 3;
@@ -35,10 +38,14 @@ enum Rule<'p> {
     Vec,
     /// No more characters than there is room for, and a null after them.
     String,
+    /// Pointers that rise, and that lead into one object.
+    Vector,
     /// A size of zero only if it links to itself.
     List,
     /// A root if and only if there are nodes.
     Tree,
+    /// Fortran's descriptor of an array: sizes that fit its elements.
+    Descriptor,
 }
 
 fn rule(declared: &SourceType, is_rust: bool) -> Option<Rule<'_>> {
@@ -64,8 +71,10 @@ fn rule(declared: &SourceType, is_rust: bool) -> Option<Rule<'_>> {
             let has = |wanted| fields.iter().any(|field| field.name == wanted);
             match name {
                 _ if has("_M_string_length") && has("_M_dataplus") => Rule::String,
+                _ if is_header(&declared.shape) && !name.contains("_Bvector") => Rule::Vector,
                 "std::__detail::_List_node_header" => Rule::List,
                 "std::_Rb_tree_header" => Rule::Tree,
+                _ if has("elements") && has("element_bytes") && name.is_empty() => Rule::Descriptor,
                 _ => return None,
             }
         }
@@ -121,11 +130,14 @@ fn with_tests(program: &Program, id: FunctionId) -> Option<Body> {
     }
     tester.code = Builder::reopen(function.body.clone());
     let rest = tester.code.split(Body::ENTRY, 0);
+    let arguments = &function.body.blocks[Body::ENTRY].parameters;
     if !is_rust {
+        tested.iter().for_each(|it| _ = tester.test_constant_vector(it, arguments));
+    }
+    if !is_rust && function.aliasing != Aliasing::Fortran {
         let is_summary = tester.code.emit(Op::Nondet(NondetReason::Summary), Type::BOOL);
         tester.leave_if(is_summary, rest);
     }
-    let arguments = &function.body.blocks[Body::ENTRY].parameters;
     for parameter in tested {
         let scalars: Vec<_>;
         let storage = match &parameter.passing {
@@ -139,13 +151,6 @@ fn with_tests(program: &Program, id: FunctionId) -> Option<Body> {
     }
     tester.code.jump(rest, &[]);
     Some(tester.code.draft.finish(program.target.pointer_bytes))
-}
-
-fn is_constructor(name: &str) -> bool {
-    name.rsplit_once("::").is_some_and(|(class, member)| {
-        let class = class.split('<').next().unwrap_or(class);
-        class.rsplit("::").next() == member.split('<').next()
-    })
 }
 
 struct Tester<'p> {
@@ -267,6 +272,22 @@ impl Tester<'_> {
                 }
                 self.go_on_at(done);
             }
+            Rule::Vector => {
+                let [start, finish, end] = self.vector_pointers(part)?;
+                let is_full = self.code.compare(IntPredicate::Equal, finish, end);
+                self.require(is_full);
+                let rises = self.rises(start, finish);
+                self.require(rises);
+                let [has_start, has_end] =
+                    [start, finish].map(|it| self.is(IntPredicate::NotEqual, it, 0));
+                let agree = self.code.compare(IntPredicate::Equal, has_start, has_end);
+                self.require(agree);
+            }
+            Rule::Descriptor => {
+                let done = self.code.new_block();
+                self.descriptor(part, done);
+                self.go_on_at(done);
+            }
             Rule::List => {
                 let Storage::Memory(base) = part.storage else { return None };
                 let own = self.code.offset(base, part.offset as i64);
@@ -281,6 +302,94 @@ impl Tester<'_> {
                     (self.code.constant(Constant::Null), self.member(part, "_M_parent")?);
                 self.is_empty_if(self.member(part, "_M_node_count")?, root, null)?;
             }
+        }
+        Some(())
+    }
+
+    fn vector_pointers(&mut self, part: Part<'_>) -> Option<[ValueId; 3]> {
+        let mut read = |name| self.read(self.member(part, name)?, Type::Pointer);
+        Some([read("_M_start")?, read("_M_finish")?, read("_M_end_of_storage")?])
+    }
+
+    /// Whether the distance between two pointers is not negative, as `size()` computes it.
+    fn rises(&mut self, start: ValueId, finish: ValueId) -> ValueId {
+        let word = Type::Int(8 * self.program.target.pointer_bytes);
+        let [finish, start] =
+            [finish, start].map(|it| self.code.emit(Op::Cast(Cast::PointerToInt, it), word));
+        let (distance, zero) = (
+            self.code.arithmetic(IntOp::Sub, finish, start),
+            self.code.constant(Constant::zero(word)),
+        );
+        self.code.compare(IntPredicate::LessOrEqual(Signed), zero, distance)
+    }
+
+    /// A reference to a constant vector leads to one that is constructed, so proofs may use this.
+    fn test_constant_vector(
+        &mut self,
+        parameter: &SourceParameter,
+        arguments: &[ValueId],
+    ) -> Option<()> {
+        let types = &self.program.source_types;
+        let Shape::Pointer { target: Some(ty), read_only: true, nullable: false } =
+            types[parameter.source_type].shape
+        else {
+            return None;
+        };
+        let index = parameter.passing.scalars().next().filter(|_| is_vector(&types[ty].name))?;
+        let [start, finish, _] = self.vector_pointers(Part::behind(arguments[index], ty))?;
+        let rises = self.rises(start, finish);
+        self.require(rises);
+        Some(())
+    }
+
+    /// The elements of an array of numbers are aligned. Witnesses also have them side by side.
+    fn descriptor(&mut self, part: Part<'_>, done: BlockId) -> Option<()> {
+        let (Storage::Memory(address), elements) = (part.storage, self.member(part, "elements")?)
+        else {
+            return None;
+        };
+        let element = self.program.source_types[elements.ty].pointee()?;
+        // flang describes a derived type as an integer, so the size of that says nothing.
+        let size = self.size(element);
+        let alignment = match self.program.source_types[element].shape {
+            Shape::Float(_) => size,
+            Shape::Complex(_) => size / 2,
+            _ => return None,
+        };
+        let alignment = alignment.min(self.program.target.pointer_bytes.into());
+        // An optional argument may be absent, and an allocatable one not allocated.
+        let is_absent = self.is(IntPredicate::Equal, address, 0);
+        self.leave_if(is_absent, done);
+        let first = self.read(elements, Type::Pointer)?;
+        let is_unallocated = self.is(IntPredicate::Equal, first, 0);
+        self.leave_if(is_unallocated, done);
+
+        let dimensions = self.member(part, "dimension")?;
+        let Shape::Array(ty, Some(rank)) = self.program.source_types[dimensions.ty].shape else {
+            return None;
+        };
+        let (is_summary, mut packed) = (
+            self.code.emit(Op::Nondet(NondetReason::Summary), Type::BOOL),
+            self.integer(self.member(part, "element_bytes")?)?,
+        );
+        let fits = self.is(IntPredicate::Equal, packed, size);
+        self.require(fits);
+        for axis in 0..rank {
+            let bounds =
+                Part { offset: dimensions.offset + axis * self.size(ty) as u64, ty, ..part };
+            let extent = self.integer(self.member(bounds, "extent")?)?;
+            let stride = self.integer(self.member(bounds, "stride_in_bytes")?)?;
+            let low_bits = self.code.int(self.code.width(stride)?, alignment - 1);
+            let rest = self.code.arithmetic(IntOp::And, stride, low_bits);
+            let is_aligned = self.is(IntPredicate::Equal, rest, 0);
+            self.require(is_aligned);
+            let is_packed = self.code.compare(IntPredicate::Equal, stride, packed);
+            let is_counted = self.is(IntPredicate::LessOrEqual(Unsigned), extent, i32::MAX.into());
+            for in_runs in [is_packed, is_counted] {
+                let holds = self.code.arithmetic(IntOp::Or, is_summary, in_runs);
+                self.require(holds);
+            }
+            packed = self.code.arithmetic(IntOp::Mul, packed, extent);
         }
         Some(())
     }

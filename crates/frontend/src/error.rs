@@ -102,6 +102,20 @@ pub enum Error {
         /// The compiler.
         compiler: String,
     },
+    /// The standard headers of a cross compiler are not on this machine, or cannot be found.
+    #[error(
+        "{} is built with `{compiler}`, whose own <{header}> floatproof cannot find; put that compiler \
+         on the search path if it is GCC or Clang, or name its headers with `-- -isystem FOLDER`",
+        path.display()
+    )]
+    NoLibrary {
+        /// The source.
+        path: PathBuf,
+        /// The compiler.
+        compiler: String,
+        /// The header.
+        header: String,
+    },
     /// A flag is neither translated nor known to be harmless.
     #[error(
         "{} is built with `{flag}`, which floatproof does not know; if it changes nothing that the \
@@ -137,13 +151,6 @@ pub enum Error {
         .0.display(), .1.display()
     )]
     MixedTargets(PathBuf, PathBuf),
-    /// Coverage is asked of a language whose compiler does not say where the conditions are.
-    #[error(
-        "cannot cover {}: coverage needs clang's map of the source's conditions, so it is for \
-         C and C++ only; `floatproof check` takes this file",
-        .0.display()
-    )]
-    NoProbes(PathBuf),
     /// A name or a pattern matches nothing.
     #[error("{option} `{pattern}` matches no function{}", hint(.similar))]
     NoSuchFunction {
@@ -172,7 +179,9 @@ pub enum Error {
     #[error("cannot write a temporary file: {0}; set TMPDIR to a folder with room")]
     Scratch(io::Error),
     /// A setup function needs arguments.
-    #[error("the setup function `{0}` has parameters; write one without any that calls it")]
+    #[error(
+        "the setup function `{0}` has parameters; give its arguments, as in `{0}(&filter, 0.5)`"
+    )]
     SetupHasParameters(String),
 }
 
@@ -235,6 +244,9 @@ pub enum Warning {
     /// A later row of a file gives other code, and is left out.
     #[error("the database compiles {} in several ways; only the first counts", .0.display())]
     RepeatedFile(PathBuf),
+    /// No run gets past setup.
+    #[error("no run of the setup function `{0}` was found that returns, so no input can be tried")]
+    EndlessSetup(String),
     /// A symbolic macro plays no part.
     #[error("no analysed code uses the symbolic macro {0}")]
     UnusedMacro(String),

@@ -1,44 +1,58 @@
 //! The steps of loading, in order.
 
-use floatproof_environment::{Additions, Configuration, Contractions, OpenProgram, close};
+use floatproof_environment::{
+    Additions, Configuration, Contractions, OpenProgram, called_functions, close,
+};
 use floatproof_program::Condition;
 
-use crate::compile::Build;
+use crate::compile::{Build, instance_assumption};
 use crate::error::listed;
 use crate::lower::Linker;
-use crate::{Error, Listing, Options, Project, Request, Warning, entries};
+use crate::roots::Roots;
+use crate::{Error, Listing, Options, Project, Request, Warning};
 
 /// Compiles, links and lowers what a request names.
 pub fn load(request: &Request) -> Result<Project, Error> {
-    match link(Build::new(request, false)?, request) {
+    let (project, is_complete) = load_once(request, true)?;
+    if is_complete { Ok(project) } else { Ok(load_once(request, false)?.0) }
+}
+
+/// Also tells whether all the code that the program turned out to need was compiled.
+fn load_once(request: &Request, is_lazy: bool) -> Result<(Project, bool), Error> {
+    let link = |build: Build, request| {
+        let (needed, project) = (build.needed.clone(), link(build, request)?);
+        let is_complete = needed.covers(&project.program, &project.listing.units);
+        Ok((project, is_complete))
+    };
+    match link(Build::new(request, false, is_lazy)?, request) {
         // Compilers leave out static functions that nothing calls.
-        Err(error @ Error::NoSuchFunction { .. }) => match Build::new(request, true) {
-            Ok(build) => link(build, request),
-            Err(cut @ (Error::Stopped | Error::OutOfTime(_))) => Err(cut),
-            Err(_) => Err(error),
-        },
+        Err(error) if may_lack_static(&error, request) => {
+            match Build::new(request, true, is_lazy) {
+                Ok(build) => link(build, request),
+                Err(cut @ (Error::Stopped | Error::OutOfTime(_))) => Err(cut),
+                Err(_) => Err(error),
+            }
+        }
         result => result,
     }
+}
+
+fn may_lack_static(error: &Error, request: &Request) -> bool {
+    matches!(error, Error::NoSuchFunction { .. })
+        || matches!(error, Error::Environment(_))
+            && !called_functions(&request.options.assumptions).is_empty()
 }
 
 fn link(build: Build, request: &Request) -> Result<Project, Error> {
     let options = &request.options;
     let mut linker = Linker::new(&build, Additions::new(options.rounding));
-    let chosen = entries::entries(&build, &request.functions)?;
-    let entries: Vec<_> =
-        chosen.iter().map(|entry| linker.function(entry.unit, entry.item)).collect();
-    let mut own_setup = Vec::new();
-    for name in &request.setup {
-        let found = entries::setup(&build, name)?;
-        let id = linker.function(found.unit, found.item);
-        if !linker.program.functions[id].parameters.is_empty() {
-            return Err(Error::SetupHasParameters(name.clone()));
-        }
-        own_setup.push(id);
-    }
+    let roots = Roots::link(&mut linker, &build, request)?;
     let mut startup =
-        linker.lower_all(build.units.ids().take(build.source_count), &entries, options);
-    startup.writers.retain(|id| !own_setup.contains(id));
+        linker.lower_all(build.units.ids().take(build.source_count), &roots.entries, options);
+    let mut objects = options.objects.clone();
+    let own_setup = roots.setup(&mut linker, &mut objects)?;
+    startup.writers.retain(|id| !roots.runs_first(*id));
+    let interface = std::mem::take(&mut linker.interface);
     linker.check_conversions();
     let rivals = linker.rival_definitions();
     let (mut program, mut links, additions) = linker.finish();
@@ -48,19 +62,26 @@ fn link(build: Build, request: &Request) -> Result<Project, Error> {
     let may_fuse = contractions.may_fuse();
     let open = OpenProgram {
         program,
-        entries: entries.clone(),
-        setup: [startup.constructors, own_setup].concat(),
+        entries: roots.entries,
+        setup: [&startup.constructors[..], &own_setup].concat(),
         handlers: startup.handlers,
-        writers: startup.writers.clone(),
+        writers: startup.writers,
+        interface,
         additions,
         contractions,
     };
-    let configuration =
-        Configuration { assumptions: &options.assumptions, acceptances: &options.acceptances };
+    let configuration = Configuration {
+        contract_sites: options.contract_sites,
+        assumptions: &options.assumptions,
+        acceptances: &options.acceptances,
+        objects: &objects,
+        pure_stubs: &options.pure_stubs,
+        drives_objects: !options.probes,
+    };
     let closed = close(open, configuration, |units, names| build.constants(units, names))?;
     links.fusions = closed.fusions;
-    for (original, &copy) in entries.iter().zip(&closed.entries).filter(|(a, b)| a != b) {
-        let marks = links.marks.get(original).cloned().unwrap_or_default();
+    for &(copy, original) in &closed.copies {
+        let marks = links.marks.get(&original).cloned().unwrap_or_default();
         links.marks.insert(copy, marks);
     }
 
@@ -71,12 +92,17 @@ fn link(build: Build, request: &Request) -> Result<Project, Error> {
     let unread = (!assembly.is_empty())
         .then(|| format!("the functions in assembly language have no body: {}", listed(&assembly)));
 
+    let generic = build.units.iter().find_map(|unit| instance_assumption(&unit.module));
+    let unread = unread.into_iter().chain(generic.map(Into::into));
+
     let mut project = Project {
         may_fuse,
         program: closed.program,
         entries: closed.entries,
         setup: closed.setup,
-        writers: startup.writers,
+        own_setup,
+        is_whole: closed.is_whole,
+        writers: closed.writers,
         accepted: closed.accepted,
         unused_acceptances: closed.unused_acceptances,
         warnings: [build.warnings, rivals, unsafe_math].concat(),
@@ -85,6 +111,14 @@ fn link(build: Build, request: &Request) -> Result<Project, Error> {
         listing: Listing { units: build.units, links },
         rounding: options.rounding,
     };
+    project.warnings.extend(
+        project
+            .program
+            .callers
+            .setup
+            .endless
+            .map(|id| Warning::EndlessSetup(project.program.functions[id].name.clone())),
+    );
     project.warnings.extend(unused_macros(&project, options));
     Ok(project)
 }

@@ -2,6 +2,8 @@
 
 /// The most items that a list shows.
 const MOST_ITEMS: usize = 12;
+/// The most items whose repetition in turn is shown as such.
+const LONGEST_CYCLE: usize = 8;
 
 /// Joins items; of a long list, only its ends.
 pub(crate) fn abridged(items: &[String], separator: &str) -> String {
@@ -13,14 +15,28 @@ pub(crate) fn abridged(items: &[String], separator: &str) -> String {
     [first, &[gap], last].concat().join(separator)
 }
 
-/// `a; then b (278 times); then c`
+/// `a; then b (278 times); then {c; then d} (31 times)`
 pub(crate) fn sequence(items: impl IntoIterator<Item = (String, usize)>, then: &str) -> String {
     let items: Vec<(String, usize)> = items.into_iter().collect();
     let run = |run: &[(String, usize)]| match run.iter().map(|(_, times)| times).sum() {
         1 => run[0].0.clone(),
         times => format!("{} ({times} times)", run[0].0),
     };
-    abridged(&items.chunk_by(|a, b| a.0 == b.0).map(run).collect::<Vec<_>>(), then)
+    let runs: Vec<String> = items.chunk_by(|a, b| a.0 == b.0).map(run).collect();
+    let (mut shown, mut rest) = (Vec::new(), &runs[..]);
+    while let Some(first) = rest.first() {
+        let rounds = |period: usize| {
+            rest.chunks_exact(period).take_while(|it| **it == rest[..period]).count()
+        };
+        let cycle = (2..=LONGEST_CYCLE).map(|period| (period, rounds(period))).find(|it| it.1 > 2);
+        let (period, rounds) = cycle.unwrap_or((1, 1));
+        shown.push(cycle.map_or_else(
+            || first.clone(),
+            |_| format!("{{{}}} ({rounds} times)", rest[..period].join(then)),
+        ));
+        rest = &rest[period * rounds..];
+    }
+    abridged(&shown, then)
 }
 
 /// An initialiser of C for these elements.

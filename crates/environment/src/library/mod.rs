@@ -8,12 +8,14 @@
 //! | instructions in place of the call | `table` names the model, and `calls` writes it | primitives, and operations with a site |
 //! | a confined stub with a contract | `known` | a function whose result comes from outside |
 //!
-//! Any other function without a body is a plain stub. `spelling` tells the variants of a name, and
+//! Any other function without a body is a plain stub, and `bytes` says where one gives any bits. `spelling` tells the variants of a name, and
 //! `host` how native runs and C programs relate to the host's own library.
 
+mod bytes;
 mod calls;
 mod classify;
 mod complex;
+mod complex_functions;
 mod expansion;
 mod host;
 mod known;
@@ -22,20 +24,24 @@ mod math;
 mod print;
 mod rounding;
 mod scan;
+mod soft_float;
 mod spelling;
 mod table;
 mod written;
 
+pub(crate) use bytes::allow_for_bytes;
 pub use classify::class;
 pub use expansion::{Call, Expansion, Linking, Uses};
 pub use host::{
-    host_symbol, is_of_libstdcxx, is_system_function, is_system_variable, replaced_result,
+    host_symbol, is_of_libstdcxx, is_system_function, is_system_variable, may_run_imitation,
+    replaced_result,
 };
 pub(crate) use known::{KnownStubs, Writes, contracts, is_beyond_witnesses, may_invent_writes};
 pub use linked::{STRING_INSTANCES, Source, is_of_string, source_of};
 pub use print::format_argument;
 pub use rounding::saves_or_restores_mode;
 pub use table::{
-    acts_on_floats, has_model, is_modelled, prints_argument_list, returns_twice, unsupported_use,
+    OPAQUE, acts_on_floats, has_model, is_modelled, opaque_construct, prints_argument_list,
+    returns_twice, unsupported_use,
 };
 pub use written::{Written, written, written_text};

@@ -24,6 +24,7 @@ pub struct Module {
     text: String,
     by_name: FxHashMap<String, usize>,
     types: FxHashMap<String, (Range<usize>, OnceLock<Ty>)>,
+    attribute_groups: FxHashMap<String, Range<usize>>,
     nodes: FxHashMap<NodeId, Range<usize>>,
     /// The nodes of the files that are a library's.
     pub(super) library_files: FxHashSet<NodeId>,
@@ -39,7 +40,7 @@ pub struct Item {
     pub kind: ItemKind,
     /// Who can see it.
     pub linkage: Linkage,
-    pub(super) range: Range<usize>,
+    pub(crate) range: Range<usize>,
 }
 
 /// What an item is.
@@ -79,6 +80,7 @@ impl Module {
             text: String::new(),
             by_name: FxHashMap::default(),
             types: FxHashMap::default(),
+            attribute_groups: FxHashMap::default(),
             nodes: FxHashMap::default(),
             library_files: FxHashSet::default(),
             alias_targets: OnceLock::new(),
@@ -122,6 +124,9 @@ impl Module {
                 if let Some(Token::Global(name)) = lexer.find(|t| matches!(t, Token::Global(_))) {
                     self.add(Item { name: name.into(), kind: ItemKind::Function, linkage, range });
                 }
+            }
+            (Token::Word("attributes"), Token::Hash(number)) => {
+                self.attribute_groups.insert(number.to_owned(), range);
             }
             (Token::Word("target"), Token::Word(key)) => match (key, lexer.nth(1)) {
                 ("triple", Some(Token::Text(text))) => self.triple = text.to_owned(),
@@ -176,6 +181,11 @@ impl Module {
 
     pub(super) fn named_type(&self, name: &str) -> Option<(&str, &OnceLock<Ty>)> {
         self.types.get(name).map(|(range, ty)| (&self.text[range.clone()], ty))
+    }
+
+    /// The definition of the group of attributes with this number.
+    pub(super) fn attribute_group(&self, number: &str) -> Option<&str> {
+        Some(&self.text[self.attribute_groups.get(number)?.clone()])
     }
 
     /// What follows `=` in the definition of a metadata node.

@@ -149,8 +149,7 @@ fn a_compiler_that_never_ends_is_ended() {
     let home = folder(&[("a.c", b"#include \"pipe\"\n")]);
     assert!(Command::new("mkfifo").arg(home.path().join("pipe")).status().unwrap().success());
     let request = crate::request(home.path().join("a.c"), <_>::default());
-    // All but a moment of the grace is used up.
-    let deadline = Instant::now().checked_sub(Duration::from_millis(9_800));
+    let deadline = Some(Instant::now() + Duration::from_millis(200));
     let late = load(&Request { deadline, ..request }).unwrap_err();
     assert!(matches!(late, Error::OutOfTime(path) if path.ends_with("a.c")));
 }
@@ -200,4 +199,16 @@ fn the_writers_of_a_callees_static_are_kept() {
     assert!(writers.contains(&"clear") && writers.contains(&"set"), "{writers:?}");
     assert!(project.function("tick").is_some());
     assert_eq!(from_database(home.path(), &[]).unwrap().warnings, []);
+}
+
+#[test]
+fn a_pragma_in_a_system_header_counts() {
+    let home = folder(&[
+        ("vendor/library.h", b"#include \"speed.h\"\n"),
+        ("vendor/speed.h", b"#pragma GCC optimize(\"fast-math\")\n"),
+        ("f.c", b"#include <library.h>\ndouble f(double x) { return x + 1; }\n"),
+    ]);
+    let flags = vec!["-isystem".to_owned(), home.path().join("vendor").display().to_string()];
+    let request = Request { sources: vec![home.path().join("f.c")], flags, ..Request::default() };
+    assert!(load(&request).unwrap().program.licence.unsafe_math);
 }

@@ -14,7 +14,8 @@ use floatproof_report::{Assignment, Witness};
 
 use crate::image::Image;
 use crate::layout::element;
-use crate::syntax::{NEW, NULL, SAME_AS, UNDEFINED_BITS, UNKNOWN_FUNCTION};
+use crate::objects;
+use crate::syntax::{NEW, NULL, PLUS, SAME_AS, UNDEFINED_BITS, UNKNOWN_FUNCTION};
 use crate::values::{parse_number, scalar_type};
 
 /// No witness of ours comes near these; they keep a damaged one from using up the memory.
@@ -33,15 +34,18 @@ pub fn parse_witness(program: &Program, rules: &Rules, witness: &Witness) -> any
     let mut repeats = Vec::new();
     for (name, lists, repeat) in earlier.chain([last]) {
         let mut all = rules.entries.iter().copied().chain(program.functions.ids());
+        let (marks, values): (Vec<_>, Vec<_>) =
+            lists.into_iter().flatten().partition(|it| objects::is_mark(it));
         let is_named = |&id: &FunctionId| {
             let function = &program.functions[id];
-            !function.is_generated() && (function.name == *name || function.symbol == *name)
+            !function.is_generated()
+                && (function.name == *name || function.symbol == *name)
+                && objects::marks(program, id).iter().eq(marks.iter().copied())
         };
         reader
             .functions
             .push(all.find(is_named).with_context(|| format!("there is no function `{name}`"))?);
-        for Assignment { name, value } in
-            lists.into_iter().flatten().filter(|it| it.name != UNDEFINED_BITS)
+        for Assignment { name, value } in values.into_iter().filter(|it| it.name != UNDEFINED_BITS)
         {
             reader.assign(name, value).with_context(|| format!("cannot set `{name}`"))?;
         }
@@ -124,8 +128,13 @@ impl Reader<'_> {
                 Some((number, path)) => (call.min(ordinal(number)?.0 as usize), path),
                 None => (call, path),
             };
+            let (path, bytes) = path.split_once(PLUS).unwrap_or((path, "0"));
             let pointer = self.resolve(call, path)?;
-            Datum::Object(self.follow(pointer, 1)?.0)
+            match (self.follow(pointer, 1)?.0, bytes.parse().context("its distance is no number")?)
+            {
+                (id, 0) => Datum::Object(id),
+                (id, bytes) => Datum::Within(id, bytes),
+            }
         } else if let Content::Bits(first, width) = content {
             let Datum::Int { bits, .. } = parse_number(text, Some(Type::Int(width)))? else {
                 unreachable!("an integer was asked for")

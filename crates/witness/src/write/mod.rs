@@ -2,24 +2,26 @@
 
 mod surroundings;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
+use floatproof_environment::is_vector;
 use floatproof_program::{
-    Call, Cell, Datum, Field, Input, InputObjectId, Program, Rules, Shape, SourceParameter,
-    SourceTypeId, Type,
+    Call, Cell, Datum, Field, Input, InputObjectId, Instance, Program, Rules, Shape,
+    SourceParameter, SourceTypeId, Type,
 };
 use floatproof_report::{Assignment, EarlierCall, Witness};
 
 use crate::image::Image;
-use crate::layout::{View, element, extent, is_function, view};
-use crate::syntax::{NEW, NULL, SAME_AS, UNKNOWN_FUNCTION, unique_name};
-use crate::text;
+use crate::layout::{View, element, extent, is_function, vector, view};
+use crate::syntax::{NEW, NULL, PLUS, SAME_AS, UNKNOWN_FUNCTION, unique_name};
 use crate::values::{number, raw_type_name, scalar_type};
+use crate::{objects, text};
 
 /// An input as reports give it.
 pub fn name_input(program: &Program, rules: &Rules, input: &Input) -> Witness {
+    let (named, variables) = (HashMap::new(), objects::variables(program, input));
     let mut namer =
-        Namer { program, input, call: 1, named: HashMap::new(), lines: Vec::new(), depth: 0 };
+        Namer { program, input, call: 1, named, variables, lines: Vec::new(), depth: 0 };
     let Some((last, earlier)) = input.calls.split_last() else { return Witness::default() };
     let (mut calls, mut shown) = (Vec::new(), Vec::new());
     for run in earlier.chunk_by(|a, b| a == b) {
@@ -38,7 +40,7 @@ pub fn name_input(program: &Program, rules: &Rules, input: &Input) -> Witness {
     let mut context = namer.globals(last);
     context.extend(namer.stubs());
     context.extend(namer.nondets(rules));
-    let mut text = text::sequence(shown, "; then ");
+    let mut text = objects::chained(&shown).unwrap_or_else(|| text::sequence(shown, "; then "));
     if !context.is_empty() {
         text = format!("{text} with {}", text::abridged(&context, ", "));
     }
@@ -64,6 +66,7 @@ struct Namer<'a> {
     call: usize,
     /// The call and the name of the first pointer to each object.
     named: HashMap<InputObjectId, (usize, String)>,
+    variables: BTreeMap<Instance, String>,
     lines: Vec<Line>,
     /// How many pointers lead to the present value.
     depth: usize,
@@ -94,13 +97,26 @@ impl Namer<'_> {
         let argument = |index: usize| {
             Datum::fitted(call.arguments.get(index).copied(), function.parameters[index])
         };
-        let shown = function.source_parameters.iter().map(|parameter| {
-            match self.parameter(parameter, &argument) {
+        let driver = self.program.callers.drivers.get(&call.function);
+        for Assignment { name, value } in objects::marks(self.program, call.function) {
+            self.push(&name, (value, String::new()), true);
+        }
+        let shown = function.source_parameters.iter().enumerate().map(|(at, parameter)| {
+            let is_bound = driver.is_some_and(|it| it.bound.contains_key(&at));
+            match (!is_bound).then(|| self.parameter(parameter, &argument)).flatten() {
                 Some(value) => format!("{} = {value}", parameter.name),
                 None => parameter.name.clone(),
             }
         });
-        format!("{}({})", function.name, shown.collect::<Vec<_>>().join(", "))
+        let shown: Vec<String> = shown.collect();
+        match driver {
+            Some(driver) => {
+                objects::statement(self.program, function, driver, &self.variables, shown)
+            }
+            // The driver of a setup call is named for all of that.
+            None if function.is_driver() => function.name.clone(),
+            None => format!("{}({})", function.name, shown.join(", ")),
+        }
     }
 
     fn parameter(
@@ -193,6 +209,22 @@ impl Namer<'_> {
                 let elements = self.elements(name, image, offset, element, end);
                 (!elements.is_empty()).then(|| text::array(&elements))
             }
+            Shape::Struct(fields) if is_vector(&declared.name) => {
+                let (start, length) = vector(program, image, offset, ty)?;
+                let element =
+                    program.source_types[program.leaf_at(ty, 0, None)?.source_type?].pointee();
+                let mut elements = Namer {
+                    named: HashMap::new(),
+                    variables: BTreeMap::new(),
+                    lines: Vec::new(),
+                    ..*self
+                };
+                let cells =
+                    start.iter().flat_map(|&id| &self.input.objects[id].cells).copied().collect();
+                let shown = elements.object(name, cells, element).0.unwrap_or_else(|| "{}".into());
+                fields.iter().for_each(|it| _ = self.field(name, image, offset, it, end));
+                Some(format!("{shown} of size {length}"))
+            }
             Shape::Struct(fields) => {
                 let shown = fields.iter().filter_map(|it| self.field(name, image, offset, it, end));
                 let shown: Vec<_> = shown.collect();
@@ -269,6 +301,14 @@ impl Namer<'_> {
             |value: &str, short: &str| Some(self.push(name, (value.into(), short.into()), true));
         let id = match value {
             Datum::Object(id) => id,
+            Datum::Within(id, bytes) => {
+                let (_, first) = self.named.get(&id)?;
+                let lines = (
+                    format!("{SAME_AS}{first}{PLUS}{bytes}"),
+                    format!("{bytes} bytes into {first}"),
+                );
+                return Some(self.push(name, lines, true));
+            }
             Datum::Null => return line(NULL, "NULL"),
             _ => return line(UNKNOWN_FUNCTION, "any function"),
         };

@@ -5,14 +5,15 @@ use floatproof_environment::library::{Call, prints_argument_list};
 use floatproof_float::{BinaryOp, Float, MathFunction};
 use floatproof_program::Signedness::{self, Signed, Unsigned};
 use floatproof_program::{
-    BitsOp, Cast, Constant, FloatRelations, IntOp, IntPredicate, Op, Scalars, Stop, Type, ValueId,
+    BitsOp, Cast, Constant, FloatRelations, IntOp, IntPredicate, NondetReason, Op, Scalars, Stop,
+    Type, ValueId,
 };
 use smallvec::smallvec;
 
 use super::Lowering;
 
 /// The intrinsics on floats that are also modelled for vectors.
-const LANEWISE: [&str; 12] = [
+const LANEWISE: [&str; 13] = [
     "sqrt",
     "fma",
     "fabs",
@@ -23,6 +24,7 @@ const LANEWISE: [&str; 12] = [
     "ceil",
     "trunc",
     "round",
+    "roundeven",
     "rint",
     "nearbyint",
 ];
@@ -58,7 +60,8 @@ impl Lowering<'_, '_> {
             ("trap" | "debugtrap" | "ubsantrap", _) => self.library().end_run(Stop::Exit),
             ("is", _) if name.starts_with("is.constant") => {
                 self.mark(Mark::Skip(0));
-                smallvec![self.code.int(1, 0)]
+                // An optimiser may find that it is.
+                smallvec![self.code.emit(Op::Nondet(NondetReason::OtherBuild), Type::BOOL)]
             }
             ("is", &[value, mask]) => {
                 let mask = self.code.known_bits(mask)? as u32;
@@ -69,7 +72,6 @@ impl Lowering<'_, '_> {
                 self.library().math(MathFunction::FrexpFraction, operands)?,
                 self.library().math(MathFunction::FrexpExponent, operands)?
             ],
-            ("x86", _) => self.sse_extremum(name, call)?,
             _ if call.results.len() > 1 && LANEWISE.contains(&base) => {
                 self.lanewise(base, name, call)?
             }
@@ -89,24 +91,6 @@ impl Lowering<'_, '_> {
             self.float_intrinsic(base, name, &Call { arguments, results, ..*call })
         });
         lanes.collect()
-    }
-
-    /// SSE's minimum and maximum, which give the second operand unless the first is beyond it.
-    fn sse_extremum(&mut self, name: &str, call: &Call<'_>) -> Option<Scalars> {
-        let parts: Vec<&str> = name.split('.').collect();
-        let [_, "sse" | "sse2", end @ ("min" | "max"), lanes] = parts[..] else { return None };
-        let (first, second) = call.arguments.split_at_checked(call.results.len())?;
-        let mut results = Scalars::from_slice(first);
-        let count = if lanes.starts_with('p') { first.len() } else { 1 };
-        for (a, &b) in results.iter_mut().zip(second).take(count) {
-            let beyond = self.code.compare_floats(
-                if end == "min" { FloatRelations::LESS } else { FloatRelations::GREATER },
-                *a,
-                b,
-            );
-            *a = self.code.select(beyond, *a, b);
-        }
-        Some(results)
     }
 
     /// Whether a variadic function hands its arguments to `vprintf` or its like, and reads none.
@@ -208,6 +192,15 @@ impl Lowering<'_, '_> {
             ("uadd" | "usub", &[a, b]) if name.contains(".sat.") => {
                 let [wrapped, overflow] = self.with_overflow(base, a, b)?[..] else { return None };
                 let end = self.code.int(self.code.width(a)?, if base == "uadd" { -1 } else { 0 });
+                self.code.select(overflow, end, wrapped)
+            }
+            ("sadd" | "ssub", &[a, b]) if name.contains(".sat.") => {
+                let [wrapped, overflow] = self.with_overflow(base, a, b)?[..] else { return None };
+                // An overflow leaves the range on the side of the first operand.
+                let (width, is_negative) = (self.code.width(a)?, self.code.is_negative(a));
+                let least = -1 << (width - 1);
+                let [least, greatest] = [least, !least].map(|it| self.code.int(width, it));
+                let end = self.code.select(is_negative, least, greatest);
                 self.code.select(overflow, end, wrapped)
             }
             ("fshl" | "fshr", &[high, low, count]) => self.funnel_shift(base, high, low, count)?,
