@@ -23,6 +23,8 @@ use crate::subjects::{starts, subjects, target};
 const EFFORT_WITH_TIME: f64 = 16.0;
 /// The parts of an entry's time by which its bounds, and then its search, have to end.
 const SHARES: [f64; 2] = [0.25, 0.85];
+/// The part of a search's time that goes into mutation. The rest is for long sequences of calls.
+const CLIMBING: f64 = 0.7;
 
 /// What is asked, besides the settings of any analysis.
 #[derive(Clone, Copy)]
@@ -149,7 +151,11 @@ impl Context<'_> {
         let estimator = Estimator::new(&self.interpreter, start);
         let mut search =
             Search::start(compiled, estimator, (start, self.settings.seed), effort, &must_stop);
-        search.climb(peaks, effort);
+        let now = Instant::now();
+        let for_climbing =
+            deadline.map(|it| now + it.saturating_duration_since(now).mul_f64(CLIMBING));
+        search.climb(peaks, effort, &|| self.is_past(for_climbing));
+        search.lengthen();
         let measurer = Measurer { interpreter: &self.interpreter, runner: self.runner() };
         search.finish(&measurer, self.request.limits, self.request.is_suppressed)
     }

@@ -119,7 +119,7 @@ impl<'a> Search<'a> {
     }
 
     /// Climbs until it gets no further. Large errors are likely near `peaks`.
-    pub fn climb(&mut self, peaks: &[Input], effort: f64) {
+    pub fn climb(&mut self, peaks: &[Input], effort: f64, must_stop: &dyn Fn() -> bool) {
         let adopted = Vec::from_iter(peaks.iter().filter_map(|it| self.sampler.adopt(it)));
         self.peaks = adopted.into_iter().filter_map(|it| self.offer(it, STEPS)).collect();
         let patience = (PATIENCE * effort).ceil() as u32;
@@ -127,7 +127,7 @@ impl<'a> Search<'a> {
         for _ in 0..4 * patience {
             let (end, advances) = (self.spent() + ROUND, self.archive.advances);
             while self.spent() < end {
-                if (self.must_stop)() {
+                if must_stop() {
                     return;
                 }
                 self.try_mutant();
@@ -137,7 +137,6 @@ impl<'a> Search<'a> {
                 break;
             }
         }
-        self.lengthen();
     }
 
     fn try_mutant(&mut self) {
@@ -183,7 +182,7 @@ impl<'a> Search<'a> {
     }
 
     /// Repeats the calls of some samples many times, for as long as their errors grow.
-    fn lengthen(&mut self) {
+    pub fn lengthen(&mut self) {
         let mut elites = Vec::from_iter(
             self.archive.elites.iter().filter(|(key, _)| matches!(key.1, Aim::Instability(_))),
         );
@@ -289,12 +288,14 @@ impl<'a> Search<'a> {
         let measure =
             |input, estimate| measurer.measure(input, estimate).filter(|it| it.is_unstable);
         let first = measure(&sample.input, estimate)?;
-        let (class, end) = (self.class(&sample.input), self.estimator.spent + SIMPLIFYING);
+        // Even when time is up, a little work drops the calls that make no difference.
+        let steps = if (self.must_stop)() { SIMPLIFYING / 8 } else { SIMPLIFYING };
+        let (class, end) = (self.class(&sample.input), self.estimator.spent + steps);
         let least = estimate.ulps.min(all_digits(estimate.slot.format)) / 4.0;
         let blamed = |it: &Estimate| it.blame.as_ref().map(|it| it.frame);
-        let (estimator, must_stop, mut simplest) = (&mut self.estimator, self.must_stop, None);
+        let (estimator, mut simplest) = (&mut self.estimator, None);
         let mut accepts = |input: &Input| {
-            if estimator.spent > end || must_stop() || !class.is_extreme && !input.is_ordinary() {
+            if estimator.spent > end || !class.is_extreme && !input.is_ordinary() {
                 return false;
             }
             let is_alike = |it: &Estimate| {
