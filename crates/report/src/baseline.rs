@@ -62,8 +62,8 @@ impl Check {
     fn continues(&self, stored: &Check) -> bool {
         let (Some(_), Some(finding)) = (self.finding(), stored.finding()) else { return false };
         let [name, stored_name] = [self, stored].map(|it| it.function.rsplit("::").next());
-        let is_renamed =
-            self.site() == stored.site() && self.function != stored.function && name == stored_name;
+        let is_same_site = (&self.place, self.ordinal) == (&stored.place, stored.ordinal);
+        let is_renamed = is_same_site && self.function != stored.function && name == stored_name;
         let is_moved = Path::new(&stored.place.file).is_absolute()
             && stored.place.file != self.place.file
             && self.reached_from.contains(&finding.witness.function);

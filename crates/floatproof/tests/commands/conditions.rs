@@ -128,7 +128,8 @@ fn every_format_shows_a_condition_and_only_a_required_proof_fails_on_it() {
     assert_eq!(ran.status, 0);
     for format in ["json", "sarif", "html"] {
         let ran = sandbox.run(&format!("check f.c {OPTIONS} --format {format}"));
-        assert_has(&ran.output, "`out` and `in` of `rescale` do not overlap");
+        let output = ran.output.replace("<code>", "`").replace("</code>", "`");
+        assert_has(&output, "`out` and `in` of `rescale` do not overlap");
         assert_has(&ran.output, "[functions.rescale]");
     }
     let json = sandbox.run(&format!("check f.c {OPTIONS} --format json")).output;

@@ -77,7 +77,7 @@ fn lcov_and_html_show_what_is_missed() {
     assert_has(&ran.errors, "8 branch objectives: 7 covered by 3 tests, 1 proved infeasible");
     let lines = "BRF:8\nBRH:7\nDA:2,1\nDA:3,0\nDA:4,1\nDA:5,1\nDA:6,1\n";
     assert_has(&sandbox.read("grade.info"), lines);
-    assert_has(&sandbox.read("grade.html"), "`x &lt; 5` is true");
+    assert_has(&sandbox.read("grade.html"), "<code>x &#60; 5</code> is true");
 }
 
 #[test]

@@ -98,6 +98,7 @@ fn ensure_no_root_is_given_up(Loaded { project, rules, .. }: &Loaded) -> anyhow:
 fn settings(all: Settings, case: &Case, engines: Engines) -> Settings {
     let is_asked_of = |by: &[Engines]| by.contains(&engines);
     let has_work = is_asked_of(&case.all_safe_by)
+        || is_asked_of(&case.others_safe_by)
         || case
             .marks
             .iter()

@@ -92,7 +92,8 @@ pub fn loads(ty: Type) -> [Row; 4] {
         let address = code.global(false);
         code.emit(Op::Load { address, volatile: true }, ty)
     });
-    [unaligned, punned, local, global.with_accuracy(Accuracy::OverApproximate)]
+    let [local, global] = [local, global].map(|it| it.with_accuracy(Accuracy::OverApproximate));
+    [unaligned, punned, local, global]
 }
 
 pub fn stores(ty: Type) -> [Row; 2] {
