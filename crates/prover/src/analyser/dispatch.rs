@@ -24,6 +24,9 @@ impl<'a> Analyser<'_, 'a> {
         if let Op::Call(callee, arguments) = &step.op {
             return self.call(frame, states, step, *callee, arguments);
         }
+        if self.is_branch(frame, step) {
+            return self.select(frame, states, step);
+        }
         if let Op::Load { address, .. } = step.op {
             self.split_on_table(frame, &mut states, address);
         }

@@ -17,6 +17,7 @@ mod pure;
 mod remains;
 mod scan;
 mod segments;
+mod select;
 mod store;
 mod table;
 

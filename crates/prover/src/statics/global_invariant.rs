@@ -13,6 +13,7 @@ use crate::sets::widen::Widening;
 use crate::states::declared::Declarations;
 use crate::states::fill::{Access, Fill};
 use crate::states::object::{Cell, Content, Object, WeakUpdate};
+use crate::statics::bytes;
 use crate::statics::history::History;
 use crate::statics::variable::Variable;
 use crate::statics::writes::{Remains, Writes};
@@ -229,6 +230,12 @@ impl<'p> GlobalInvariant<'p> {
             || self.object(id).is_some_and(|object| object.has_weak_input(access));
         if holds_input && self.declarations().of(id, None).is_punned(access.offsets, access.ty) {
             return Set::any(access.ty);
+        }
+        if let ObjectId::Global(global) = id
+            && !(holds_input || self.is_mutable(id))
+            && let Some(found) = bytes::read(&self.program.globals[global], access)
+        {
+            return found;
         }
         let base = || self.base(id).read(access);
         match self.object(id).map(|object| object.read(access, Set::clone)) {
