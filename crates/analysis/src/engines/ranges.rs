@@ -15,6 +15,8 @@ use crate::ledger::Ledger;
 pub(crate) const NANOSECONDS_PER_RANGE_STEP: u64 = 250;
 /// The steps that a goal may have had at one root after the first round.
 const FIRST_ALLOWANCE: u64 = 1_000;
+/// A round with fewer steps than this always runs to its end.
+const LEAST_CUT_ROUND: u64 = 2_000_000;
 /// Only the newest hints for a root are kept.
 const MOST_HINTS: usize = 256;
 
@@ -114,8 +116,19 @@ impl Engine for Ranges<'_, '_> {
         if induced.is_none() && ledger.frontier(can_deepen).is_empty() {
             return None;
         }
-        let steps: u64 = std::iter::from_fn(|| self.deepen_frontier(ledger)).chain(induced).sum();
-        self.allowance = self.allowance.saturating_mul(2);
+        // Where runs are long, a round ends early, so that the scheduler keeps to its budget.
+        let most = self.allowance.saturating_mul(ledger.open_count() as u64);
+        let mut steps = induced.unwrap_or(0);
+        loop {
+            let Some(spent) = self.deepen_frontier(ledger) else {
+                self.allowance = self.allowance.saturating_mul(2);
+                break;
+            };
+            steps += spent;
+            if steps > most.max(LEAST_CUT_ROUND) {
+                break;
+            }
+        }
         Some(Duration::from_nanos(steps * NANOSECONDS_PER_RANGE_STEP))
     }
 }

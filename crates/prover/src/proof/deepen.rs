@@ -25,6 +25,8 @@ const PRECISIONS: [Precision; 4] =
 const LEVELS: usize = PRECISIONS.len();
 /// The steps that a goal may take in all before it moves up from each level.
 const STEPS_PER_LEVEL: [u64; LEVELS] = [30_000, 300_000, 1_800_000, u64::MAX];
+/// The steps by which one call may exceed what it was asked to spend.
+const MOST_EXCESS: u64 = 2_000_000;
 /// Splits between two trials of a single point.
 const TRIAL_INTERVAL: u32 = 4;
 
@@ -58,6 +60,7 @@ impl Prover<'_> {
     }
 
     /// Works on `goals` for `root` until each is ruled out, is given up, or has had `steps` in all.
+    /// If each of many goals needs a long run of its own, some are left for the next call.
     pub fn deepen(
         &self,
         root: FunctionId,
@@ -76,8 +79,13 @@ impl Prover<'_> {
             hints: Vec::new(),
             has_loop: self.shared.has_loop_within(root),
         };
+        let most = steps.saturating_mul(goals.len() as u64).saturating_add(MOST_EXCESS);
         for &goal in goals {
-            while work.progress.effort(goal).steps < steps && !stop() && work.advance(goal) {}
+            while work.progress.effort(goal).steps < steps
+                && work.steps() < most
+                && !stop()
+                && work.advance(goal)
+            {}
         }
         Deepened { root, steps: work.steps(), progress: work.progress, hints: work.hints }
     }

@@ -13,7 +13,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use crate::open_after;
 
 /// The steps for each goal, which is enough to get to induction.
-const STEPS: u64 = 40_000;
+const STEPS: u64 = 400_000;
 const RADII: [f64; 6] = [0.3, 0.9, 0.99, 0.998, 1.000_1, 1.02];
 
 /// Ways to compute `y` from `x` and the state `s`, all with one transfer function.
