@@ -239,8 +239,12 @@ impl Analyser<'_, '_> {
         let cells = local.map_or(0, |object| object.cells.len())
             + self.global_invariant.object(id).map_or(0, |object| object.cells.len());
         self.graph.steps += 1 + access.offsets.count().min(cells as u64) / 2;
+        let set_of = |node: &NodeId| self.set(state, *node).clone();
+        if let Some(found) = local.and_then(|object| object.read_bytes(access, set_of)) {
+            return Ok(found);
+        }
         let (found, reaches_base) = match local {
-            Some(object) => object.read(access, |&node| self.set(state, node).clone()),
+            Some(object) => object.read(access, set_of),
             None => (Set::empty(access.ty), true),
         };
         let is_punned =

@@ -1,6 +1,7 @@
 //! The values and the memory at one point of a function, with their joins and inclusion.
 
 pub mod array;
+pub mod bytes;
 pub mod declared;
 pub mod fill;
 mod include;

@@ -13,7 +13,7 @@ use crate::sets::widen::Widening;
 use crate::states::declared::Declarations;
 use crate::states::fill::{Access, Fill};
 use crate::states::object::{Cell, Content, Object, WeakUpdate};
-use crate::statics::bytes;
+use crate::states::bytes;
 use crate::statics::history::History;
 use crate::statics::variable::Variable;
 use crate::statics::writes::{Remains, Writes};
@@ -233,7 +233,7 @@ impl<'p> GlobalInvariant<'p> {
         }
         if let ObjectId::Global(global) = id
             && !(holds_input || self.is_mutable(id))
-            && let Some(found) = bytes::read(&self.program.globals[global], access)
+            && let Some(found) = bytes::read_constant(&self.program.globals[global], access)
         {
             return found;
         }
