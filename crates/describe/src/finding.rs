@@ -8,7 +8,9 @@ use floatproof_environment::{Forgery, forgeries};
 use floatproof_load::Loaded;
 use floatproof_precise::{Consequence, Exact, Rerun};
 use floatproof_program::interpreter::{Base, Interpreter, NondetSource, Raised, Run, Taint};
-use floatproof_program::{Cell, Check, GlobalId, GlobalRole, Goal, Input, NondetReason, Program};
+use floatproof_program::{
+    Cell, Check, GlobalId, GlobalRole, Goal, Input, Kind, NondetReason, Program,
+};
 use floatproof_report::{Assignment, Confirmed, Finding, Group, listed};
 use floatproof_witness::{UNDEFINED_BITS, name_input, number};
 
@@ -60,6 +62,7 @@ impl<'a> FindingBuilder<'a> {
             if may_run_imitation(self.program, input) { Confirmation::Interpreter } else { by };
         let mut finding = Finding::new(witness, confirmed(by));
         (finding.ordinary, finding.plain) = (input.is_ordinary(), input.is_plain());
+        finding.oversized = check.kind == Kind::Overflow && !finding.plain;
         finding.escapes = consequence.escapes();
         finding.result = consequence::result(&consequence);
         (finding.message, finding.cause, finding.notes) = (message, cause, notes);
@@ -78,6 +81,10 @@ impl<'a> FindingBuilder<'a> {
             Forgery::Global(id) => format!("sets the global `{}` directly", globals[id].name),
             Forgery::StubWrite(id) => format!("has a stub write `{}`", globals[id].name),
             Forgery::Restricted(id) => format!("calls `{}`, which is private", functions[id].name),
+            Forgery::Enumerator(ty) => match self.program.source_types[ty].name.as_str() {
+                "" => "gives an enumeration a value that has no name".to_owned(),
+                name => format!("gives a `{name}` a value that has no name"),
+            },
         }
     }
 

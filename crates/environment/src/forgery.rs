@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 
 use floatproof_program::{
     Call, Datum, FunctionId, GlobalId, Input, ObjectType, ObjectTypeId, Program, Protection, Rules,
-    StubTarget,
+    SourceTypeId, StubTarget,
 };
 
+use crate::enumerators;
 use crate::objects::held_types;
 use crate::roles::is_main;
 
@@ -24,6 +25,8 @@ pub enum Forgery {
     StubWrite(GlobalId),
     /// It calls a function that only its own library can name.
     Restricted(FunctionId),
+    /// It gives an enumeration a value that has no name.
+    Enumerator(SourceTypeId),
 }
 
 /// Whether a witness would be forged if it set a global.
@@ -45,6 +48,8 @@ pub fn forgeries(program: &Program, input: &Input) -> BTreeSet<Forgery> {
         let is_restricted = program.callers.restricted.contains(&function);
         found.extend(is_restricted.then_some(Forgery::Restricted(function)));
         found.extend(forged_objects(program, input, &run[0]).map(Forgery::Object));
+        let misused = enumerators::misused(program, input, &run[0]);
+        found.extend(misused.into_iter().map(Forgery::Enumerator));
     }
     found
 }

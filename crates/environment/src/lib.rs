@@ -43,6 +43,7 @@ mod configuration;
 mod containers;
 mod declared;
 mod effects;
+mod enumerators;
 mod error;
 mod escape;
 mod forgery;

@@ -182,7 +182,10 @@ impl<'r> BigArithmetic<'r> {
             .map(|(number, &own)| number.as_ref().map_or(own, |it| Scalar::Float(it.stand_in())))
             .collect();
         let outcome = evaluate(op, &floats, ty, self.rules)?;
-        let raised = outcome.raised & OF_DOMAINS;
+        // Only a conversion out of range gets here, though the nearest float may be within it.
+        let is_conversion = matches!(op, Op::Cast(Cast::FloatToInt(_), _));
+        let raised =
+            outcome.raised & OF_DOMAINS | Kinds::from(Kind::Conversion).when(is_conversion);
         self.has_used_host = true;
         self.has_raised |= !raised.is_empty();
         let is_special = !raised.is_empty()

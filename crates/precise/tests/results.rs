@@ -32,6 +32,7 @@ double root(double x) { return sqrt(x); }
 double angle(double x) { double n = sqrt(x); return acos(x / (n * n)); }
 double versine(double x) { return x * x / (1 - cos(x)); }
 double tenths(double x) { return 1 / (x * 0.1 - 1); }
+int scaled(double x) { return (float)x * 44067.91f; }
 signed char phase(double x) { return (x - floor(x)) * 128; }
 float drift(double x) {
     static float gain, sum;
@@ -93,6 +94,7 @@ fn exact_results() {
         ("angle", 3.0, fine("0")),
         ("versine", 1e-9, fine("2")),
         ("tenths", 10.0, Some(Exact::Singular)),
+        ("scaled", -48731.238_281_25, Some(Exact::Raises)),
         ("phase", -1e-20, fine("127")),
     ] {
         assert_eq!(judge(&project, name, x, 1), expected, "{name}({x})");

@@ -15,6 +15,10 @@ pub struct Finding {
     /// Whether each is even zero or between 1e-3 and 1e3.
     #[serde(default)]
     pub plain: bool,
+    /// Whether it is an overflow on an input that is not plain. Almost any product of enough large
+    /// numbers has one, so it says little of the algorithm.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub oversized: bool,
     /// Whether the bad value reaches a result.
     pub escapes: bool,
     /// What the bad value has become there, such as `NaN` after an overflow.
@@ -89,6 +93,7 @@ impl Finding {
             confirmed,
             ordinary: false,
             plain: false,
+            oversized: false,
             escapes: false,
             result: None,
             avoidable: None,
@@ -106,7 +111,7 @@ impl Finding {
     pub fn group(&self) -> Group {
         if !self.ordinary || !self.forged.is_empty() {
             Group::Remote
-        } else if self.escapes && self.avoidable == Some(Some(true)) {
+        } else if self.escapes && self.avoidable == Some(Some(true)) && !self.oversized {
             Group::Likely
         } else {
             Group::Domain
@@ -118,7 +123,7 @@ impl Finding {
         let remoteness = (!self.forged.is_empty(), !self.ordinary, !self.rests_on.is_empty());
         // A rule that is simple to state is one that callers are likely to know.
         let is_obvious = self.precondition.is_some();
-        (self.group(), remoteness, !self.escapes, is_obvious, !self.plain)
+        (self.group(), remoteness, self.oversized, !self.escapes, is_obvious, !self.plain)
     }
 
     /// The sentences that follow the input in every format.

@@ -150,3 +150,26 @@ fn an_input_of_zeros_is_printed() {
     let ran = Sandbox::with(&[("z.c", source)]).run("check z.c --kinds invalid");
     assert_has(&ran.output, "input: f(v = {0, 0})");
 }
+
+#[test]
+fn an_enumeration_without_a_name_is_forged() {
+    let source = "typedef enum { NORTH, EAST, DOWN } Axis;
+typedef enum { LEFT = 1, RIGHT = 2, UP = 4 } Sides;
+typedef struct { float rate; Axis axis; } Settings;
+float across(Sides sides) { return 1.0f / (sides != (LEFT | UP)); }
+float along(const Settings *s) { return 1.0f / (s->axis <= DOWN); }
+";
+    let sandbox = Sandbox::with(&[("a.c", source)]);
+    let json = sandbox.run("check a.c --kinds divide-by-zero --format json").output;
+    let found = forged(&serde_json::from_str(&json).unwrap());
+    assert!(found[0].is_empty() && found[1][0].ends_with("a value that has no name"), "{found:?}");
+}
+
+#[test]
+fn an_overflow_that_needs_large_numbers_is_no_likely_fault() {
+    let source = "float fifth(float x) { return x * x * x * x * x * 1e-30f; }
+float root(float x) { return __builtin_sqrtf(__builtin_expf(x)); }
+";
+    let ran = Sandbox::with(&[("a.c", source)]).run("check a.c --kinds overflow");
+    assert_has(&ran.output, "2 fail on ordinary input (1 likely fault)");
+}
