@@ -20,7 +20,10 @@ pub(crate) fn all(program: &Program) -> Vec<Condition> {
         }
     }
     for (id, global) in program.globals.enumerated().filter(|(_, it)| it.unit.is_some()) {
-        all.extend((!global.constant && global.initial.is_some()).then_some(Condition::Owned(id)));
+        let may_be_owned = !global.constant
+            && global.initial.is_some()
+            && !program.callers.written_elsewhere.contains(&id);
+        all.extend(may_be_owned.then_some(Condition::Owned(id)));
         let may_point = global.source_type.is_none_or(|ty| holds_pointers(program, ty));
         let is_fixed = global.constant && global.initial.is_some();
         all.extend((may_point && !is_fixed).then_some(Condition::SeparateGlobal(id)));

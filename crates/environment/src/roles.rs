@@ -4,10 +4,12 @@ use std::collections::BTreeSet;
 
 use floatproof_program::interpreter::{Interpreter, Scalar};
 use floatproof_program::{
-    Condition, Constant, FunctionId, Global, GlobalId, GlobalRole, Program, Rules,
+    Condition, Constant, FunctionId, Global, GlobalId, GlobalRole, Program, Rules, Shape,
+    SourceType, Type,
 };
 
 use crate::effects::written_globals;
+use crate::objects::held_types;
 
 /// Whether a function is the one that a whole program starts at. Nothing else calls it.
 pub(crate) fn is_main(program: &Program, id: FunctionId) -> bool {
@@ -39,7 +41,28 @@ pub(crate) fn open_unwritten_globals(program: &mut Program) {
         global.role == GlobalRole::Input && scalars.all(|it| Scalar::from(it.1).bits() == 0)
     };
     let blank = program.globals.enumerated().filter(|it| is_blank(it.1)).map(|it| it.0);
-    program.callers.input_globals.extend(blank.filter(|id| !written.contains(id)));
+    let is_unwritten =
+        |id: &GlobalId| !written.contains(id) && !program.callers.written_elsewhere.contains(id);
+    let unwritten = Vec::from_iter(blank.filter(is_unwritten));
+    program.callers.input_globals.extend(unwritten);
+}
+
+/// Lets code of the build that is not linked write a global. That is no caller's doing, so no
+/// condition rules it out.
+pub fn open_to_unlinked_code(program: &mut Program, id: GlobalId) {
+    let Global { constant, external, source_type, size, .. } = program.globals[id];
+    if constant || !program.callers.written_elsewhere.insert(id) || external {
+        return;
+    }
+    program.globals[id].external = true;
+    // Input is finite, but what a file keeps in its statics need not be. Bytes may be any float.
+    let is_float =
+        |&it: &_| matches!(program.source_types[it].shape, Shape::Float(_) | Shape::Complex(_));
+    if source_type.is_none_or(|ty| held_types(program, ty, 0).iter().any(is_float)) {
+        let shape = Shape::Array(program.plain_type(Type::Int(8)), size);
+        let bytes = SourceType { name: String::new(), size: size.unwrap_or(0), shape };
+        program.globals[id].source_type = Some(program.source_types.push(bytes));
+    }
 }
 
 /// Gives each global its role in witnesses. Other files can write an external one, so it is an

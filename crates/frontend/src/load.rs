@@ -47,8 +47,7 @@ fn link(build: Build, request: &Request) -> Result<Project, Error> {
     let options = &request.options;
     let mut linker = Linker::new(&build, Additions::new(options.rounding));
     let roots = Roots::link(&mut linker, &build, request)?;
-    let mut startup =
-        linker.lower_all(build.units.ids().take(build.source_count), &roots.entries, options);
+    let mut startup = linker.lower_all(&build, &roots.entries, options);
     let mut objects = options.objects.clone();
     let own_setup = roots.setup(&mut linker, &mut objects)?;
     startup.writers.retain(|id| !roots.runs_first(*id));

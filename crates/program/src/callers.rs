@@ -16,6 +16,8 @@ pub struct Callers {
     /// The globals that are inputs like parameters: those that the user's assumptions speak of, and
     /// those that only a caller can give a value.
     pub input_globals: BTreeSet<GlobalId>,
+    /// The globals that code of the build may write, though it is not part of the program.
+    pub written_elsewhere: BTreeSet<GlobalId>,
     /// How setup runs.
     pub setup: SetupRun,
 }

@@ -197,7 +197,8 @@ fn interest(ledger: &Ledger, entry: FunctionId, callbacks: &[FunctionId], goal: 
             }
             (Some(merit), true) if !merit.unforged => Interest::Forged,
             (Some(_), true) => Interest::Extreme,
-            (Some(_), false) => Interest::Done,
+            // A long run may call other entries too.
+            (Some(_), false) => Interest::Watch,
         },
     }
 }

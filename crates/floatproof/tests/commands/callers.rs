@@ -173,3 +173,36 @@ float root(float x) { return __builtin_sqrtf(__builtin_expf(x)); }
     let ran = Sandbox::with(&[("a.c", source)]).run("check a.c --kinds overflow");
     assert_has(&ran.output, "2 fail on ordinary input (1 likely fault)");
 }
+
+#[test]
+fn in_a_large_database_a_static_holds_what_any_writer_can_leave() {
+    let state = "static int armed, mode = 1; static float least = 1; int poll(void);
+void arm(void) { armed = 1; } int is_armed(void) { return armed; }
+void update(void) { mode = poll(); least = __builtin_inff(); }
+int get_mode(void) { return mode; } float get_least(void) { return least; }
+";
+    let step = "int is_armed(void), get_mode(void); float get_least(void);
+float by_flag(void) { return 1.0f / (1 - is_armed()); }
+float within_flag(void) { return 1.0f / (2 - is_armed()); }
+float by_mode(void) { return 1.0f / get_mode(); }
+float by_least(void) { return 0 * get_least(); }
+";
+    let sandbox = Sandbox::with(&[("state.c", state), ("step.c", step)]);
+    let mut files = vec!["state.c".to_owned(), "step.c".to_owned()];
+    for number in 0..40 {
+        files.push(format!("other{number}.c"));
+        sandbox.write(&files[number + 2], "#error not needed\n");
+    }
+    let row = |file| serde_json::json!({"directory": sandbox.path(""), "file": file, "arguments": ["cc", "-c", file]});
+    sandbox.write(
+        "compile_commands.json",
+        serde_json::Value::from_iter(files.iter().map(row)).to_string(),
+    );
+    let report = sandbox.report("check -p . step.c --trust owned");
+    let open = report.checks.iter().filter(|it| !it.verdict.is_safe());
+    let mut lines = Vec::from_iter(open.map(|it| it.place.line));
+    lines.dedup();
+    assert_eq!(lines, [2, 4, 5]);
+    assert!(report.header.warnings.is_empty(), "{:?}", report.header.warnings);
+    assert!(forged(&report)[0].is_empty());
+}

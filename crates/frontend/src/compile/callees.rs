@@ -3,6 +3,7 @@
 use std::fs;
 use std::hash::BuildHasher;
 
+use floatproof_environment::is_of_library;
 use floatproof_environment::library::is_modelled;
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashSet};
@@ -64,7 +65,7 @@ impl Build {
                 }
                 continue;
             }
-            let next = likeliest(&mut candidates, &missing, &weak);
+            let next = likeliest(&mut candidates, &missing, &weak, self.needed.is_large);
             if next.is_empty() {
                 return;
             }
@@ -106,27 +107,47 @@ impl Build {
 }
 
 /// Takes out the files that are likeliest to define a name. Macros and mangling can hide a definition,
-/// so in the end those are all, if something other than the C library is missing.
+/// so in the end those are all of a small database, if something without a model is missing.
 fn likeliest(
     candidates: &mut Vec<Candidate>,
     missing: &FxHashSet<&str>,
     weak: &FxHashSet<&str>,
+    is_large: bool,
 ) -> Vec<Candidate> {
+    let mut missing = missing.clone();
+    missing.retain(|name| !is_of_runtime(name));
     let own = Vec::from_iter(missing.iter().copied().filter(|name| !is_modelled(name)));
+    // A class's members are mostly defined in the file that is named after it.
+    let paths = Vec::from_iter(own.iter().map(|name| demangled(name)));
+    let scopes = paths.iter().filter_map(|it| it.rsplit("::").nth(1)?.split('<').next());
+    let scopes: Words = scopes.filter_map(|it| word_hash(it.as_bytes())).collect();
     // A macro may have put an ending on the name that it was given.
     let stems = own.iter().flat_map(|name| name.match_indices('_').map(|(at, _)| &name[..at]));
     let stems = words_of(stems.filter(|stem| stem.len() >= SHORTEST_STEM));
-    let [missing, weak] = [missing, weak].map(|names| words_of(names.iter().copied()));
+    let [missing, weak] = [&missing, weak].map(|names| words_of(names.iter().copied()));
     let own_words = words_of(own.iter().copied());
-    let tests: [&dyn Fn(&Candidate) -> bool; 4] = [
+    let tests: [&dyn Fn(&Candidate) -> bool; 5] = [
+        &|it| {
+            let stem = it.recipe.path.file_stem().and_then(|it| word_hash(it.as_encoded_bytes()));
+            stem.is_some_and(|stem| scopes.contains(&stem))
+        },
         &|it| !it.outer_words.is_disjoint(&missing) || !it.words.is_disjoint(&weak),
         &|it| !it.outer_words.is_disjoint(&stems),
         &|it| !it.words.is_disjoint(&own_words),
-        &|_| !own.is_empty(),
+        &|_| !own.is_empty() && !is_large,
     ];
     let mut tiers =
         tests.iter().map(|test| Vec::from_iter(candidates.extract_if(.., |it| test(it))));
     tiers.find(|tier| !tier.is_empty()).unwrap_or_default()
+}
+
+/// Whether C++'s own library defines a symbol, or its run-time support.
+fn is_of_runtime(symbol: &str) -> bool {
+    let name = demangled(symbol);
+    let of_class = ["{vtable(", "typeinfo for ", "typeinfo name for ", "{vtt(", "VTT for "];
+    let name = of_class.iter().find_map(|it| name.strip_prefix(it)).unwrap_or(&name);
+    is_of_library(name)
+        || ["__cxxabiv1::", "__cxa_", "__gxx_"].iter().any(|it| name.starts_with(it))
 }
 
 impl Candidate {

@@ -65,6 +65,7 @@ pub use language::Language;
 pub use macros::MACRO_PREFIX;
 pub(crate) use members::{member_functions, member_key};
 pub(crate) use modules::RustFile;
+pub(crate) use needed::{closure, is_self_contained};
 pub(crate) use paths::resolved;
 pub(crate) use questions::answer_type;
 pub use reuse::Store;

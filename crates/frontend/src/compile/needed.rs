@@ -2,12 +2,22 @@
 //!
 //! All of a source counts. Of another C file, only what those names lead to does, unless they lead to
 //! one of its variables. Then all of it counts, since any of its functions may write that.
+//!
+//! In a large program that rule leads to nearly every file. There a writer counts only if it needs no
+//! other file, and the linker opens the variables of the rest to outside code.
 
+use floatproof_environment::library::is_modelled;
 use floatproof_program::{IdVec, Program, UnitId};
 use rustc_hash::FxHashSet;
 
 use crate::Unit;
-use crate::llvm::{Item, ItemKind, Lexer, Linkage, Token};
+use crate::llvm::{Item, ItemKind, Lexer, Linkage, Module, Token};
+
+/// A database with more files than this besides the sources is large.
+const MOST_FILES: usize = 32;
+/// LLVM's lists of what runs, or is kept, though no code names it.
+const KEPT_LISTS: [&str; 4] =
+    ["llvm.used", "llvm.compiler.used", "llvm.global_ctors", "llvm.global_dtors"];
 
 /// It only grows.
 #[derive(Clone, Default)]
@@ -16,9 +26,14 @@ pub(crate) struct Needed {
     parts: IdVec<UnitId, Option<FxHashSet<String>>>,
     /// The names that those use, and that another unit may define.
     imports: FxHashSet<String>,
+    pub is_large: bool,
 }
 
 impl Needed {
+    pub fn among(other_files: usize) -> Self {
+        Self { is_large: other_files > MOST_FILES, ..Self::default() }
+    }
+
     /// Takes in the last of `units`, and all the earlier ones that it has not seen as a whole.
     pub fn add(&mut self, units: &IdVec<UnitId, Unit>, last_is_whole: bool) {
         let mut pending = Vec::new();
@@ -39,13 +54,13 @@ impl Needed {
             let module = &units[id].module;
             let text = module.item_text(item);
             if item.kind == ItemKind::Variable && is_writable(text) {
-                self.take_whole(units, id, &mut pending);
-                continue;
+                if !self.is_large {
+                    self.take_whole(units, id, &mut pending);
+                    continue;
+                }
+                pending.extend(KEPT_LISTS.iter().filter_map(|it| Some((id, module.item(it)?))));
             }
-            let lines = text.lines().filter(|line| line.contains('@'));
-            for used in
-                lines.flat_map(|it| Lexer::new(it).globals()).filter_map(|it| module.item(it))
-            {
+            for used in named_by(module, item) {
                 self.import(units, used, &mut pending);
                 pending.extend((used.linkage != Linkage::Declared).then_some((id, used)));
             }
@@ -97,12 +112,39 @@ impl Needed {
     pub fn covers(&self, program: &Program, units: &IdVec<UnitId, Unit>) -> bool {
         program.functions.iter().all(|function| {
             self.part(function.unit).is_none_or(|part| {
-                let item = units[function.unit].module.item(&function.symbol);
-                item.is_none_or(|it| it.linkage == Linkage::Declared)
-                    || part.contains(&function.symbol)
+                let module = &units[function.unit].module;
+                let item = module.item(&function.symbol);
+                part.contains(&function.symbol)
+                    || item.is_none_or(|it| {
+                        it.linkage == Linkage::Declared || is_self_contained(module, it)
+                    })
             })
         })
     }
+}
+
+fn named_by<'m>(module: &'m Module, item: &Item) -> impl Iterator<Item = &'m Item> {
+    let lines = module.item_text(item).lines().filter(|line| line.contains('@'));
+    lines.flat_map(|it| Lexer::new(it).globals()).filter_map(|it| module.item(it))
+}
+
+/// An item, and all of its unit that it leads to.
+pub(crate) fn closure<'m>(module: &'m Module, item: &'m Item) -> Vec<&'m Item> {
+    let (mut found, mut seen) = (vec![item], FxHashSet::from_iter([&item.name]));
+    let mut done = 0;
+    while let Some(&next) = found.get(done) {
+        found.extend(named_by(module, next).filter(|it| seen.insert(&it.name)));
+        done += 1;
+    }
+    found
+}
+
+/// Whether an item leads to nothing that another file may define.
+pub(crate) fn is_self_contained(module: &Module, item: &Item) -> bool {
+    closure(module, item).into_iter().all(|it| match it.linkage {
+        Linkage::Declared => it.name.starts_with("llvm.") || is_modelled(&it.name),
+        linkage => linkage != Linkage::Weak,
+    })
 }
 
 fn is_writable(variable: &str) -> bool {

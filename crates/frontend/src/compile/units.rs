@@ -58,7 +58,7 @@ impl Build {
             warnings,
             assembly,
             declarations: Vec::new(),
-            needed: Needed::default(),
+            needed: Needed::among(others.len()),
             classes: Classes::default(),
             driver,
         };

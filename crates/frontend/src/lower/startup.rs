@@ -6,6 +6,7 @@ use floatproof_program::{Constant, FunctionId, UnitId};
 
 use super::Linker;
 use super::body::lower_body;
+use crate::compile::Build;
 use crate::llvm::{ItemKind, Linkage, Term};
 use crate::{Options, Symbol};
 
@@ -28,11 +29,12 @@ impl<'u> Linker<'u> {
     /// they mark as `used`.
     pub fn lower_all(
         &mut self,
-        sources: impl Iterator<Item = UnitId>,
+        build: &Build,
         entries: &[FunctionId],
         options: &Options,
     ) -> Startup {
-        let mut constructed: BTreeSet<UnitId> = sources.collect();
+        let sources = BTreeSet::from_iter(build.units.ids().take(build.source_count));
+        let mut constructed = sources.clone();
         let (mut constructors, mut handlers) = (Vec::new(), Vec::new());
         for &unit in &constructed {
             self.keep_visible(unit);
@@ -54,8 +56,13 @@ impl<'u> Linker<'u> {
                 }
             }
             let Some(unit) = with_new_state.pop_first().filter(|_| !is_whole) else { break };
+            let follows_all = !build.needed.is_large || sources.contains(&unit);
             for item in self.writers_in(unit) {
-                writers.insert(self.function(unit, item));
+                if follows_all || self.is_cheap_to_follow(unit, item) {
+                    writers.insert(self.function(unit, item));
+                } else {
+                    self.leave_to_outside(unit, item);
+                }
             }
         }
         entries.iter().for_each(|entry| _ = writers.remove(entry));

@@ -1,10 +1,12 @@
 //! The functions that no entry calls, but that may write the statics of one.
 
+use floatproof_environment::open_to_unlinked_code;
 use floatproof_program::UnitId;
 use rustc_hash::FxHashSet;
 
 use super::Linker;
 use crate::Symbol;
+use crate::compile::{closure, is_self_contained};
 use crate::llvm::{Item, ItemKind, Lexer, Linkage};
 
 impl<'u> Linker<'u> {
@@ -53,5 +55,22 @@ impl<'u> Linker<'u> {
                 && !self.symbols.is_foreign((unit, item))
         });
         found
+    }
+
+    /// Whether a writer is linked already, or would bring in no other file.
+    pub(super) fn is_cheap_to_follow(&self, unit: UnitId, writer: &Item) -> bool {
+        self.items.ids.contains_key(&(unit, writer.name.as_str()))
+            || is_self_contained(self.module(unit), writer)
+    }
+
+    /// Counts a writer as outside code, which may then write all variables that it leads to.
+    pub(super) fn leave_to_outside(&mut self, unit: UnitId, writer: &'u Item) {
+        let module = self.module(unit);
+        for item in closure(module, writer).into_iter().filter(|it| it.linkage != Linkage::Declared)
+        {
+            if let Some(&Symbol::Global(id)) = self.items.ids.get(&(unit, item.name.as_str())) {
+                open_to_unlinked_code(&mut self.program, id);
+            }
+        }
     }
 }

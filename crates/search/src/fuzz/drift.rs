@@ -5,8 +5,8 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use floatproof_program::Goal;
 use floatproof_program::interpreter::{self, Taint};
+use floatproof_program::{FunctionId, Goal};
 
 use super::generator::{FillMode, Generator};
 use super::queue::Queue;
@@ -18,8 +18,8 @@ use crate::goals::{Hit, Interest};
 use crate::point::PointId;
 use crate::points::Points;
 use crate::run::{
-    EARLIER_CALLS, Executor, InputField, Instrumentation, NullObserver, Observer, Record, Steady,
-    Trial,
+    EARLIER_CALLS, Ending, Executor, InputField, Instrumentation, NullObserver, Observer, Record,
+    Steady, Trial,
 };
 
 /// How often the steady calls are made.
@@ -27,6 +27,10 @@ const ROUNDS: u32 = 20_000;
 /// The fuel of the first run that is as long as it gets, and of the longest.
 const FIRST_FUEL: u64 = 1 << 23;
 const LONGEST_FUEL: u64 = 1 << 26;
+/// That of a run which only tells whether some inputs keep the user's assumptions.
+const SHORT_FUEL: u64 = 1 << 14;
+/// How many floats of the steady calls are changed at most.
+const MOST_CHANGES: usize = 32;
 /// Until so many runs have been made, it has not had its chance.
 const FIRST_RUNS: u32 = 12;
 
@@ -105,15 +109,32 @@ impl Drift {
         hits: &mut Vec<Hit>,
     ) -> u64 {
         self.balance = self.balance.saturating_add_unsigned(budget);
-        let before = self.balance;
+        let (before, entry) = (self.balance, state.entry);
+        // Those may be forged.
+        let earlier_hits = hits.len();
+        let mut readers = compiled.runtime.code.rules.entries.clone();
+        readers.retain(|&it| it != entry && compiled.call_graph.state_writers[it].contains(&entry));
         while self.balance > 0 && !stop.load(Ordering::Relaxed) {
             let generator = &mut state.generator;
             (generator.ordinary, generator.fill_mode) = (true, FillMode::Small);
-            let (genes, steady) = candidate(generator, queue);
+            let (mut genes, steady) = candidate(generator, queue, &readers);
+            let mut cost = 0;
+            bring_to_rest(&mut genes, generator, &mut |genes| {
+                let trial = Trial { entry: state.entry, sequence: true, genes, fuel: SHORT_FUEL };
+                executor.instrumentation().clear();
+                let outcome =
+                    executor.run_steadily(&compiled.runtime, trial, None, &mut NullObserver, None);
+                cost += outcome.cost;
+                outcome.ending != Ending::BrokenAssumption
+            });
             let fuel = (FIRST_FUEL << (self.runs / FIRST_RUNS).min(8)).min(LONGEST_FUEL);
             let trial = Trial { entry: state.entry, sequence: true, genes: &genes, fuel };
             let is_new = |goal| {
-                if hits.iter().any(|it| it.goal == goal) { Interest::Done } else { interest(goal) }
+                if hits[earlier_hits..].iter().any(|it| it.goal == goal) {
+                    Interest::Done
+                } else {
+                    interest(goal)
+                }
             };
             let mut watcher = Watcher {
                 points: &compiled.runtime.code.points,
@@ -129,7 +150,7 @@ impl Drift {
                 &mut watcher,
                 None,
             );
-            let mut cost = outcome.cost;
+            cost += outcome.cost;
             self.runs += u32::from(outcome.fuel > ROUNDS.into());
             self.tries = self.tries.saturating_add(1);
             let met =
@@ -160,7 +181,12 @@ impl Drift {
                     }
                     Hit { goal, ordinary: input.is_ordinary(), input, undefined: false }
                 };
-                hits.extend(met.into_iter().filter(is_real).map(hit));
+                // One that ends in a mere writer is no witness, and must not end the search.
+                let writers = &compiled.runtime.code.rules.writers;
+                let ends_in_entry = |it: &Hit| {
+                    it.input.calls.last().is_some_and(|it| !writers.contains(&it.function))
+                };
+                hits.extend(met.into_iter().filter(is_real).map(hit).filter(ends_in_entry));
             }
             self.balance = self.balance.saturating_sub_unsigned(cost);
         }
@@ -169,29 +195,84 @@ impl Drift {
 }
 
 /// Some genes to start from, and the calls to repeat: the last, the one before it, or both in turn.
-fn candidate(generator: &mut Generator, queue: &Queue) -> (Vec<Gene>, Steady) {
+fn candidate(
+    generator: &mut Generator,
+    queue: &Queue,
+    readers: &[FunctionId],
+) -> (Vec<Gene>, Steady) {
+    if !readers.is_empty() && !queue.corpus.is_empty() && generator.one_in(2) {
+        return (with_reader(generator, queue, readers), Steady { calls: 0..=1, rounds: ROUNDS });
+    }
     let mut genes = Vec::new();
     if !queue.corpus.is_empty() && generator.one_in(2) {
         genes.extend_from_slice(&queue.corpus[generator.below(queue.corpus.len())].genes);
-        let rests = generator.one_in(2);
-        for gene in &mut genes {
-            match gene.domain {
-                Domain::Count(_) if gene.locus != Locus::EARLIER_CALLS => gene.bits = 0,
-                Domain::Float(format) if rests && gene.locus.call <= 1 && generator.one_in(2) => {
-                    gene.bits = generator.at_rest(format);
-                }
-                _ => {}
-            }
-        }
+        let is_repetition = |it: &&mut Gene| {
+            matches!(it.domain, Domain::Count(_)) && it.locus != Locus::EARLIER_CALLS
+        };
+        genes.iter_mut().filter(is_repetition).for_each(|gene| gene.bits = 0);
     } else {
         let bits = generator.pick(&[0, 0, 1, 1, 2]);
         genes.push(Gene { locus: Locus::EARLIER_CALLS, domain: EARLIER_CALLS, bits });
     }
     let has_earlier = genes.iter().any(|it| it.locus == Locus::EARLIER_CALLS && it.bits > 0);
-    let calls = match generator.below(if has_earlier { 3 } else { 1 }) {
+    let calls = match generator.below(if has_earlier { 4 } else { 1 }) {
         0 => 0..=0,
         1 => 1..=1,
         _ => 0..=1,
     };
     (genes, Steady { calls, rounds: ROUNDS })
+}
+
+/// Changes floats of the last two calls, each only if the run then still `keeps` its assumptions.
+/// Either some get a value of a machine at rest, or all get zero but for one unit.
+fn bring_to_rest(
+    genes: &mut [Gene],
+    generator: &mut Generator,
+    keeps: &mut dyn FnMut(&[Gene]) -> bool,
+) {
+    let floats = genes.iter().enumerate().filter_map(|(at, gene)| match gene.domain {
+        Domain::Float(format) if gene.locus.call <= 1 => Some((at, format)),
+        _ => None,
+    });
+    let mut floats = Vec::from_iter(floats.take(MOST_CHANGES));
+    let mut change = |at: usize, bits| {
+        let old = std::mem::replace(&mut genes[at].bits, bits);
+        let is_kept = old == bits || keeps(genes);
+        if !is_kept {
+            genes[at].bits = old;
+        }
+        is_kept
+    };
+    match generator.below(4) {
+        0 => {}
+        1 => {
+            for (at, format) in floats {
+                if generator.one_in(2) {
+                    change(at, generator.at_rest(format));
+                }
+            }
+        }
+        _ => {
+            floats.retain(|&(at, _)| change(at, 0));
+            while !floats.is_empty() {
+                let (at, format) = floats.swap_remove(generator.below(floats.len()));
+                if change(at, generator.unit(format)) {
+                    break;
+                }
+            }
+        }
+    }
+}
+
+/// The last call of some input, in turn with an entry that reads what it writes. The search of that
+/// entry seldom has earlier calls that keep their assumptions, as all of this corpus does.
+fn with_reader(generator: &mut Generator, queue: &Queue, readers: &[FunctionId]) -> Vec<Gene> {
+    let own = queue.corpus[generator.below(queue.corpus.len())].genes.iter();
+    let is_kept = |it: &&Gene| it.locus.call == 0 && !matches!(it.domain, Domain::Count(_));
+    let reader = generator.pick(readers).0.into();
+    let added = [
+        Gene { locus: Locus::EARLIER_CALLS, domain: EARLIER_CALLS, bits: 1 },
+        Gene { locus: Locus::entry(1), domain: Domain::Entry, bits: reader },
+    ];
+    added.into_iter().chain(own.filter(is_kept).copied()).collect()
 }

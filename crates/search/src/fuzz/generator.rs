@@ -238,6 +238,12 @@ impl Generator {
         self.admit(nearest(format, value))
     }
 
+    /// One or minus one.
+    pub fn unit(&mut self, format: Format) -> u128 {
+        let value = self.pick(&[1.0, -1.0]);
+        self.admit(nearest(format, value))
+    }
+
     /// A value for a gene that a run lacks.
     pub fn generate(&mut self, domain: Domain, field: InputField, earlier: &[Gene]) -> u128 {
         match (domain, field) {
