@@ -198,7 +198,7 @@ float by_least(void) { return 0 * get_least(); }
         "compile_commands.json",
         serde_json::Value::from_iter(files.iter().map(row)).to_string(),
     );
-    let report = sandbox.report("check -p . step.c --trust owned");
+    let report = sandbox.report("-p . step.c --trust owned");
     let open = report.checks.iter().filter(|it| !it.verdict.is_safe());
     let mut lines = Vec::from_iter(open.map(|it| it.place.line));
     lines.dedup();

@@ -24,7 +24,7 @@ type Words = FxHashSet<u64>;
 struct Candidate {
     recipe: Recipe,
     words: Words,
-    /// Those outside all braces, where C has its definitions.
+    /// Those outside all braces but a namespace's, where C and C++ have their definitions.
     outer_words: Words,
 }
 
@@ -117,7 +117,7 @@ fn likeliest(
     let mut missing = missing.clone();
     missing.retain(|name| !is_of_runtime(name));
     let own = Vec::from_iter(missing.iter().copied().filter(|name| !is_modelled(name)));
-    // A class's members are mostly defined in the file that is named after it.
+    // Files are mostly named after their class, and Fortran's after their procedure.
     let paths = Vec::from_iter(own.iter().map(|name| demangled(name)));
     let scopes = paths.iter().filter_map(|it| it.rsplit("::").nth(1)?.split('<').next());
     let scopes: Words = scopes.filter_map(|it| word_hash(it.as_bytes())).collect();
@@ -129,11 +129,16 @@ fn likeliest(
     let tests: [&dyn Fn(&Candidate) -> bool; 5] = [
         &|it| {
             let stem = it.recipe.path.file_stem().and_then(|it| word_hash(it.as_encoded_bytes()));
-            stem.is_some_and(|stem| scopes.contains(&stem))
+            let is_fortran = it.recipe.language == Language::Fortran;
+            stem.is_some_and(|stem| if is_fortran { &own_words } else { &scopes }.contains(&stem))
         },
-        &|it| !it.outer_words.is_disjoint(&missing) || !it.words.is_disjoint(&weak),
+        // Only C defines the functions of libc. C++ calls them outside braces, in its initialisers.
+        &|it| {
+            let names = if it.recipe.language == Language::C { &missing } else { &own_words };
+            !it.outer_words.is_disjoint(names) || !it.words.is_disjoint(&weak)
+        },
         &|it| !it.outer_words.is_disjoint(&stems),
-        &|it| !it.words.is_disjoint(&own_words),
+        &|it| !it.words.is_disjoint(&own_words) && !is_large,
         &|_| !own.is_empty() && !is_large,
     ];
     let mut tiers =
@@ -161,20 +166,24 @@ impl Candidate {
             .unwrap_or_default();
         let pieces = text.split(|&byte| !(byte.is_ascii_alphanumeric() || byte == b'_'));
         let words: Words = pieces.filter_map(word_hash).collect();
-        let outer = (recipe.language == Language::C).then(|| outer_words(&text)).flatten();
+        let outer = matches!(recipe.language, Language::C | Language::Cpp)
+            .then(|| outer_words(&text, recipe.language))
+            .flatten();
         Self { recipe, outer_words: outer.unwrap_or_else(|| words.clone()), words }
     }
 }
 
 /// `None` if the braces do not match, as where directives choose among them.
-fn outer_words(text: &[u8]) -> Option<Words> {
-    let (mut words, mut depth, mut after_text) = (Words::default(), 0_u32, false);
-    for token in tokens(text, Language::C) {
+fn outer_words(text: &[u8], language: Language) -> Option<Words> {
+    let (mut words, mut depth, mut scopes) = (Words::default(), 0_u32, 0_u32);
+    // Whether the next brace is that of a namespace or of `extern "C"`.
+    let mut opens_scope = false;
+    for token in tokens(text, language) {
         match token.text {
-            // That of `extern "C"` holds definitions.
-            b"{" if after_text => return None,
+            b"{" if opens_scope => scopes += 1,
             b"{" => depth += 1,
-            b"}" => depth = depth.checked_sub(1)?,
+            b"}" if depth == 0 => scopes = scopes.checked_sub(1)?,
+            b"}" => depth -= 1,
             word if depth == 0 && token.kind == Kind::Word => words.extend(word_hash(word)),
             // An assembler's label, or the name of an alias.
             word if depth == 0 && token.kind == Kind::Text => {
@@ -182,9 +191,11 @@ fn outer_words(text: &[u8]) -> Option<Words> {
             }
             _ => {}
         }
-        after_text = token.kind == Kind::Text;
+        let ends_head = matches!(token.text, b"{" | b"}" | b";" | b"(" | b"=");
+        let begins_head = token.text == b"namespace" || token.kind == Kind::Text;
+        opens_scope = depth == 0 && (begins_head || opens_scope && !ends_head);
     }
-    (depth == 0).then_some(words)
+    (depth == 0 && scopes == 0).then_some(words)
 }
 
 impl Supplier {
