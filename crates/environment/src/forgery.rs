@@ -92,8 +92,7 @@ fn forged_objects(
 /// Whether a witness should start from an entry. Where a driver gives it private objects, any other
 /// value of them is at best a guess.
 pub fn is_searched(program: &Program, entry: FunctionId) -> bool {
-    let mut driven = program.callers.driven().filter(|it| it.0 == entry);
-    !driven.any(|(_, types)| types.iter().any(|it| it.protection >= Protection::Private))
+    program.callers.methods.get(&entry).is_none_or(|&it| it < Protection::Private)
 }
 
 /// Whether a search should call a function before an entry. It calls constructors as they are needed.
@@ -107,7 +106,7 @@ pub fn may_precede(
     let only_constructs =
         program.functions[earlier].is_driver() && driver.is_none_or(|it| it.bound.is_empty());
     let has_driver = program.callers.drivers.contains_key(&entry)
-        && program.callers.driven().any(|it| it.0 == earlier);
+        && program.callers.methods.contains_key(&earlier);
     let is_single = rules.calls_once || is_main(program, earlier) || is_main(program, entry);
     !(is_single || only_constructs || has_driver) && is_searched(program, earlier)
 }

@@ -11,6 +11,8 @@ pub struct Callers {
     pub object_types: IdVec<ObjectTypeId, ObjectType>,
     /// The functions that call a constructor or a method as a caller would.
     pub drivers: BTreeMap<FunctionId, Driver>,
+    /// The functions that drivers give objects to, each with the highest protection among those.
+    pub methods: BTreeMap<FunctionId, Protection>,
     /// The entries that only other code of their own library can name.
     pub restricted: BTreeSet<FunctionId>,
     /// The globals that are inputs like parameters: those that the user's assumptions speak of, and

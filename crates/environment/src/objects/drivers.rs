@@ -70,6 +70,8 @@ pub(super) fn add(
             Function { definition: Definition::Driver, external: false, body, ..target.clone() };
         let id = program.functions.push(function);
         added.push((id, !driver.bound.is_empty()));
+        let protections = driver.bound.values().map(|it| standings[it.ty].protection);
+        program.callers.methods.extend(protections.max().map(|it| (driver.target, it)));
         program.callers.drivers.insert(id, driver);
     }
     added
