@@ -316,10 +316,12 @@ impl<'a> Analyser<'_, 'a> {
         if exit.havocked {
             self.havoc(state);
         }
+        self.written_pointers = Some(Vec::new());
         for (id, object) in &exit.writes {
             let start = for_caller(&Pointers::to(Target::Object(*id)).into(), pointees);
             self.apply_writes(state, start.pointers(), object, pointees);
         }
+        self.written_pointers = None;
         for &id in &exit.numbered {
             let start = for_caller(&Pointers::to(Target::Object(id)).into(), pointees);
             state.memory.number(start.pointers());

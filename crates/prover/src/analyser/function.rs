@@ -71,6 +71,7 @@ impl<'w, 'a> Analyser<'w, 'a> {
             parameters,
             alarms: Default::default(),
             seeking_invariant: false,
+            written_pointers: None,
             block: Body::ENTRY,
             loop_states: Default::default(),
             statics: None,

@@ -4,9 +4,11 @@
 //! out: input memory already holds any finite number, and its reads allow for the infinities and NaN
 //! that any run leaves there. So the write of a float matters only where the state knows better.
 
+use std::cmp::Ordering;
+
 use floatproof_environment::{Access, Landing, Region, Regions, Separation};
 use floatproof_program::Type;
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::Analyser;
 use crate::sets::offsets::{Offsets, Overlap};
@@ -16,6 +18,9 @@ use crate::states::fill::{self, Fill};
 use crate::states::object::{Cell, Content, WeakUpdate};
 use crate::states::state::State;
 use crate::summary::ArgumentMask;
+
+/// So many writes of one pointer by a summary are followed by their declared types.
+const MOST_REPETITIONS: u32 = 3;
 
 /// Which objects a write may change, beyond what their bases allow for.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -87,7 +92,14 @@ impl Analyser<'_, '_> {
         if separation == Separation::Exclusive {
             return;
         }
-        let (sources, access) = (self.regions_of(id), access_of(update));
+        let (mut sources, access) = (self.regions_of(id), access_of(update));
+        let repetitions = self.count_repetition(separation, &sources, update);
+        match repetitions.cmp(&MOST_REPETITIONS) {
+            Ordering::Less => {}
+            // A write to memory of no type lands on all pointers, so it covers the rest.
+            Ordering::Equal => sources = smallvec![Region::default()],
+            Ordering::Greater => return,
+        }
         let table = &self.global_invariant.surroundings.regions;
         let spread = sources
             .iter()
@@ -100,7 +112,9 @@ impl Analyser<'_, '_> {
         }
         for other in self.candidates(state, spread) {
             // The name of one block does not overlap itself, but that of a class of blocks may.
-            let is_other = other != id || matches!(id, ObjectId::Behind(..));
+            let is_other = other != id
+                || matches!(id, ObjectId::Behind(..))
+                || repetitions == MOST_REPETITIONS;
             if !is_other || !separation.may_overlap(self.separation(other)) {
                 continue;
             }
@@ -115,6 +129,34 @@ impl Analyser<'_, '_> {
                 }
             }
         }
+    }
+
+    /// How often the summary that is being applied has written this pointer before, onto pointers
+    /// alone. It lists each place where one write has landed, and each would land everywhere again.
+    fn count_repetition(
+        &mut self,
+        separation: Separation,
+        sources: &[Region],
+        update: &WeakUpdate,
+    ) -> u32 {
+        let table = &self.global_invariant.surroundings.regions;
+        let (Some(written), Content::Scalar(Type::Pointer, set)) =
+            (&mut self.written_pointers, &update.content)
+        else {
+            return 0;
+        };
+        let mut landings =
+            sources.iter().flat_map(|&it| table.landings(it, access_of(update), Region::default()));
+        if !landings.all(|it| matches!(it, Landing::Scalars(Type::Pointer, _))) {
+            return 0;
+        }
+        let Some((.., count)) = written.iter_mut().find(|it| it.0 == separation && it.1 == *set)
+        else {
+            written.push((separation, set.clone(), 0));
+            return 0;
+        };
+        *count += 1;
+        *count
     }
 
     pub(super) fn regions_of(&self, id: ObjectId) -> SmallVec<[Region; 2]> {
