@@ -34,6 +34,17 @@ impl Needed {
         Self { is_large: other_files > MOST_FILES, ..Self::default() }
     }
 
+    /// Numerical libraries often leave `const` off their tables, and only pass their addresses on.
+    /// It takes all the writers to show that none writes.
+    pub fn follows_all_writers(&self, module: &Module) -> bool {
+        let is_table = |item: &Item| {
+            let text = module.item_text(item);
+            ["x double] [", "x float] ["].iter().any(|it| text.contains(it)) && is_writable(text)
+        };
+        !self.is_large
+            || module.items.iter().filter(|it| it.kind == ItemKind::Variable).any(is_table)
+    }
+
     /// Takes in the last of `units`, and all the earlier ones that it has not seen as a whole.
     pub fn add(&mut self, units: &IdVec<UnitId, Unit>, last_is_whole: bool) {
         let mut pending = Vec::new();
@@ -54,7 +65,7 @@ impl Needed {
             let module = &units[id].module;
             let text = module.item_text(item);
             if item.kind == ItemKind::Variable && is_writable(text) {
-                if !self.is_large {
+                if self.follows_all_writers(module) {
                     self.take_whole(units, id, &mut pending);
                     continue;
                 }

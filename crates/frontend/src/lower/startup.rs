@@ -56,7 +56,8 @@ impl<'u> Linker<'u> {
                 }
             }
             let Some(unit) = with_new_state.pop_first().filter(|_| !is_whole) else { break };
-            let follows_all = !build.needed.is_large || sources.contains(&unit);
+            let follows_all =
+                sources.contains(&unit) || build.needed.follows_all_writers(self.module(unit));
             for item in self.writers_in(unit) {
                 if follows_all || self.is_cheap_to_follow(unit, item) {
                     writers.insert(self.function(unit, item));
