@@ -22,6 +22,8 @@ use crate::{Confirmation, Finding, Merit};
 const MOST_ATTEMPTS: usize = 3;
 /// How many are interpreted to choose those.
 const MOST_CANDIDATES: usize = 12;
+/// Against a deadline, a batch of more goals leaves near misses of the range to later rounds.
+const LARGE_BATCH: usize = 300;
 /// About how often the report runs a witness again.
 const RUNS_TO_DESCRIBE: u32 = 3;
 
@@ -55,12 +57,14 @@ impl Context<'_> {
         // If time runs out, the goals with the smallest inputs are done.
         let mut by_goal = Vec::from_iter(by_goal);
         by_goal.sort_by_cached_key(|(_, inputs)| inputs.iter().map(|it| it.data().count()).min());
+        let is_large = self.settings.deadline.is_some() && by_goal.len() > LARGE_BATCH;
         let in_time = by_goal.into_iter().take_while(|_| !self.clock.all_must_stop());
         let trials: BTreeMap<Goal, Vec<(Input, Trial)>> = in_time
             .par_bridge()
             .map(|(goal, inputs)| {
                 let known = ledger.states[&goal].merit();
-                (goal, self.try_until_confirmed(runner, goal, known, inputs))
+                let is_hurried = is_large && known.is_none() && is_out_of_range(goal);
+                (goal, self.try_until_confirmed(runner, goal, known, inputs, is_hurried))
             })
             .collect();
         let mut found = Vec::new();
@@ -88,13 +92,18 @@ impl Context<'_> {
         goal: Goal,
         known: Option<Merit>,
         mut inputs: Vec<Input>,
+        is_hurried: bool,
     ) -> Vec<(Input, Trial)> {
+        let merit_of = |input: &Input| match is_hurried {
+            true => Merit::at_least(&self.project.program, goal, input),
+            false => Merit::of(self.interpreter(), goal, input),
+        };
         inputs.sort_by_cached_key(|input| {
             let merit = Reverse(Merit::at_most(&self.project.program, goal, input));
             (merit, input.stub_calls.len(), input.globals.len(), input.calls.len())
         });
         inputs.truncate(MOST_CANDIDATES);
-        let judged = inputs.into_iter().map(|it| (Merit::of(self.interpreter(), goal, &it), it));
+        let judged = inputs.into_iter().map(|it| (merit_of(&it), it));
         let mut inputs = Vec::from_iter(judged.filter(|&(merit, _)| known < Some(merit)));
         // One that rests on undefined bits may behave otherwise in the next build.
         let taint = |input: &Input| self.interpreter().run_to(input, goal).taint_at(goal);
@@ -108,7 +117,7 @@ impl Context<'_> {
             if runner.is_some() && self.clock.all_must_stop() {
                 break;
             }
-            let shrunk = self.shrink(goal, &input, merit);
+            let shrunk = self.shrink(goal, &input, merit, &merit_of);
             let trial = (shrunk.map(|(merit, shrunk)| self.trial(runner, goal, shrunk, merit)))
                 .filter(|trial| matches!(trial, Trial::Confirmed(_)))
                 .unwrap_or_else(|| self.trial(runner, goal, input.clone(), merit));
@@ -123,13 +132,19 @@ impl Context<'_> {
 
     /// A simpler input of no less merit, unless time is so short that it is better spent on
     /// confirming. Judging each step is slow, so that is done only if the plain way loses merit.
-    fn shrink(&self, goal: Goal, input: &Input, merit: Merit) -> Option<(Merit, Input)> {
+    fn shrink(
+        &self,
+        goal: Goal,
+        input: &Input,
+        merit: Merit,
+        merit_of: &dyn Fn(&Input) -> Merit,
+    ) -> Option<(Merit, Input)> {
         let compiled = self.compiled().filter(|_| !self.clock.engines_must_stop())?;
         let judge = |input: &Input| self.judge(goal, input, |it| it >= merit);
         for judge in [None, Some(&judge as _)] {
             let shrunk = guarded(|| compiled.shrink_while(goal, input, judge)).ok();
             let shrunk = shrunk.filter(|shrunk| shrunk != input)?;
-            let own = Merit::of(self.interpreter(), goal, &shrunk);
+            let own = merit_of(&shrunk);
             if own >= merit {
                 return Some((own, shrunk));
             }
@@ -163,6 +178,10 @@ impl Context<'_> {
             _ => Trial::Rejected,
         }
     }
+}
+
+fn is_out_of_range(goal: Goal) -> bool {
+    matches!(goal, Goal::Raise(check) if matches!(check.kind, Kind::Overflow | Kind::Underflow))
 }
 
 /// What has confirmed an input that meets a goal in the interpreter, once it has run natively too.

@@ -27,6 +27,11 @@ impl Merit {
         Self { unforged, ordinary, near_miss, plain: near_miss && input.is_plain() }
     }
 
+    /// The least, which takes no run either.
+    pub(crate) fn at_least(program: &Program, goal: Goal, input: &Input) -> Self {
+        Self { near_miss: false, plain: false, ..Self::at_most(program, goal, input) }
+    }
+
     /// That of an input which meets a goal.
     pub fn of(interpreter: &Interpreter<'_>, goal: Goal, input: &Input) -> Self {
         Self::with_steps(interpreter, goal, input).0

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use floatproof_program::{
     Condition, Constant, FunctionId, GlobalId, GlobalRole, Havoc, ObjectType, Op, Program, Rules,
-    Shape, Type,
+    Shape, SourceTypeId, Type,
 };
 
 use crate::library::KnownStubs;
@@ -131,6 +131,21 @@ impl<'p> Surroundings<'p> {
         let mut pointees = parameters.filter_map(|it| types[it.source_type].pointee());
         (havoc.confined || self.rules.accepted.contains(&Condition::Stub(havoc.stub)))
             && !pointees.any(|ty| types[ty].shape == Shape::Function)
+    }
+
+    /// Whether the declaration of a stub leaves room for a pointer in memory that it fills.
+    pub fn may_store_pointers(&self, havoc: &Havoc) -> bool {
+        let Some(stub) = havoc.stub.map(|id| &self.program.functions[id]) else { return true };
+        let types = &self.program.source_types;
+        let leads_to_pointers = |ty: SourceTypeId| match types[ty].shape {
+            Shape::Pointer { target, .. } => {
+                target.is_none_or(|it| holds_pointers(self.program, it))
+            }
+            _ => holds_pointers(self.program, ty),
+        };
+        let declared = stub.source_parameters.iter().map(|it| it.source_type);
+        stub.source_parameters.is_empty()
+            || declared.chain(stub.source_result).any(leads_to_pointers)
     }
 
     /// Whether some havoc that a run may reach is not confined.

@@ -48,6 +48,9 @@ impl Analyser<'_, '_> {
             self.write_all_reachable(state, targets.collect())?;
         }
         self.write_pointers_into(state, &reached, &given);
+        if self.global_invariant.surroundings.may_store_pointers(havoc) {
+            self.write_pointers_into_untyped(state, &reached, &given);
+        }
 
         for (index, &value) in results.iter().enumerate() {
             let ty = frame.body.values[value].ty;
@@ -117,6 +120,28 @@ impl Analyser<'_, '_> {
                         let content = Content::Scalar(Type::Pointer, inside.into());
                         self.update_object(state, id, WeakUpdate { offsets, size, content });
                     }
+                }
+            }
+        }
+    }
+
+    /// The same for temporaries and allocations, which may have a pointer at any aligned offset.
+    fn write_pointers_into_untyped(
+        &mut self,
+        state: &mut State,
+        reached: &Pointers,
+        given: &Pointers,
+    ) {
+        let size = self.size(Type::Pointer);
+        let offsets = Offsets::scaled(0, i128::MAX, size as i64);
+        for (id, _) in reached.objects() {
+            let is_own = matches!(id, ObjectId::Slot { .. } | ObjectId::Heap { .. });
+            if is_own && self.regions_of(id).iter().all(|it| it.source_type.is_none()) {
+                let others = given.iter().filter(|(it, _)| *it != Target::Object(id)).collect();
+                let inside = self.places_within(&others, Region::default());
+                if !inside.is_empty() {
+                    let content = Content::Scalar(Type::Pointer, inside.into());
+                    self.update_object(state, id, WeakUpdate { offsets, size, content });
                 }
             }
         }
