@@ -42,7 +42,7 @@ impl<'c> Searcher<'c> {
             compiled,
             state: FuzzerState::new(compiled, entry, seed),
             queues,
-            drift: Drift::default(),
+            drift: Drift::among(compiled.runtime.code.rules.entries.len()),
         }
     }
 

@@ -31,6 +31,7 @@ const LONGEST_FUEL: u64 = 1 << 26;
 const SHORT_FUEL: u64 = 1 << 14;
 /// How many floats of the steady calls are changed at most.
 const MOST_CHANGES: usize = 32;
+const MANY_ENTRIES: usize = 64;
 /// Until so many runs have been made, it has not had its chance.
 const FIRST_RUNS: u32 = 12;
 
@@ -93,6 +94,12 @@ impl Observer for Watcher<'_> {
 }
 
 impl Drift {
+    /// The first run of each of many entries would take most of a short search, so those save up for it.
+    pub fn among(entries: usize) -> Self {
+        let debt = if entries > MANY_ENTRIES { 2 * FIRST_FUEL } else { 0 };
+        Self { balance: -(debt as i64), ..Self::default() }
+    }
+
     /// Whether it has made too few runs to tell that they find nothing.
     pub fn is_young(&self) -> bool {
         self.runs < FIRST_RUNS && self.tries < 16 * FIRST_RUNS
