@@ -27,7 +27,9 @@ impl Consequence {
             let returned = run.spoiled_results.iter().map(|&index| Output::Returned(index));
             spoiled.extend(returned.filter_map(|it| Some((it, it.read(&run)?))));
         }
-        spoiled.extend(rounded.stores.lasting().into_iter().filter_map(|(address, ty)| {
+        // After a throw the caller has an error, and does not go by what was stored.
+        let lasting = rounded.stores.lasting().into_iter().filter(|_| run.ending != Ending::Exited);
+        spoiled.extend(lasting.filter_map(|(address, ty)| {
             Some((Output::Memory(address, ty), run.load_spoiled(address, ty)?))
         }));
         spoiled.extend(run.handed_out.map(|(to, value)| (Output::Given(to), value)));

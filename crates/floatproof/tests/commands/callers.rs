@@ -206,3 +206,12 @@ float by_least(void) { return 0 * get_least(); }
     assert!(report.header.warnings.is_empty(), "{:?}", report.header.warnings);
     assert!(forged(&report)[0].is_empty());
 }
+
+#[test]
+fn a_constructor_that_throws_gives_its_caller_no_bad_value() {
+    let source = "struct Lag { float rate; explicit Lag(float time); };
+Lag::Lag(float time) : rate(1 / time) { if (!(time > 0)) throw 1; }
+";
+    let report = Sandbox::with(&[("a.cpp", source)]).report("a.cpp --kinds divide-by-zero");
+    assert_eq!(Vec::from_iter(report.findings().iter().map(|it| it.1.escapes)), [false]);
+}
