@@ -94,7 +94,7 @@ fn exact_results() {
         ("angle", 3.0, fine("0")),
         ("versine", 1e-9, fine("2")),
         ("tenths", 10.0, Some(Exact::Singular)),
-        ("scaled", -48731.238_281_25, Some(Exact::Raises)),
+        ("scaled", -48_731.238_281_25, Some(Exact::Raises)),
         ("phase", -1e-20, fine("127")),
     ] {
         assert_eq!(judge(&project, name, x, 1), expected, "{name}({x})");
