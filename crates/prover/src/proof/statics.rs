@@ -21,6 +21,9 @@ pub struct Statics<'p> {
     pub rules: &'p Rules,
     global_invariant: GlobalInvariant<'p>,
     writers: BTreeSet<FunctionId>,
+    /// Whether a global that a stub may be given can hold a pointer to anything, such as an earlier
+    /// call's argument.
+    pub may_lead_anywhere: bool,
 }
 
 /// A global, or all the input memory at some number of pointers from one.
@@ -48,7 +51,10 @@ impl<'p> Prover<'p> {
     /// A copy of the invariant that the first pass found.
     pub fn statics(&self) -> Statics<'p> {
         let writers = self.roots().iter().filter(|(_, it)| it.writes_statics).map(|(&id, _)| id);
+        let invariant = &self.shared.global_invariant;
+        let holds_top = |&id| invariant.addresses(ObjectId::Global(id)).pointers().has(Target::Top);
         Statics {
+            may_lead_anywhere: invariant.surroundings.escapes.stored.iter().any(holds_top),
             program: self.shared.program,
             rules: self.shared.rules,
             global_invariant: self.shared.global_invariant.clone(),

@@ -78,6 +78,9 @@ impl Executor<'_> {
         if is_confined && !gives_memory {
             return;
         }
+        if gives_memory && statics.may_lead_anywhere {
+            return self.havoc_memory();
+        }
         let gives_top = arguments.iter().any(|it| matches!(it, Value::Pointer(to) if to.is_top()));
         let is_reached = |this: &Self, id: ObjectId| {
             let is_stored = matches!(id, ObjectId::Global(global) if surroundings.escapes.stored.contains(&global));
