@@ -41,8 +41,9 @@ fn compiler(folder: &Path) -> Command {
     command
 }
 
-fn raised(program: &Path, caller: Caller) -> Checks {
-    let printed = run(Command::new(program).args((caller == Caller::Polite).then_some("polite")));
+fn raised(program: &Path, caller: Caller, is_alone: bool) -> Checks {
+    let arguments = [(caller == Caller::Polite).then_some("polite"), is_alone.then_some("alone")];
+    let printed = run(Command::new(program).args(arguments.into_iter().flatten()));
     let pairs = printed.lines().map(|line| line.split_once(' ').unwrap());
     pairs.map(|(line, kind)| (line.parse().unwrap(), kind.to_owned())).collect()
 }
@@ -90,7 +91,7 @@ fn try_library(folder: &Path, seed: u64) -> (usize, usize, Vec<String>) {
     let functions: &[&str] = if seed.is_multiple_of(3) { &["entry0"] } else { &[] };
     let (mut exceptions, mut proofs, mut wrong) = (0, 0, Vec::new());
     for caller in [Caller::Any, Caller::Polite] {
-        let raised = raised(&program, caller);
+        let raised = raised(&program, caller, !functions.is_empty());
         exceptions += raised.len();
         for (engine, safe) in proved(&source, caller, functions) {
             proofs += safe.len();

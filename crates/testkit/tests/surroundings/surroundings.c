@@ -1,5 +1,6 @@
-/* A caller and stubs that do, at random, all that C allows them. With an argument they keep to every
- * condition instead. Each run starts from the initial statics, and prints its first exception. */
+/* A caller and stubs that do, at random, all that C allows them. With the argument `polite` they keep
+ * to every condition instead. With `alone`, only `entry0` is checked. Each run starts from the initial
+ * statics, and prints its first exception. */
 #include <fenv.h>
 #include <setjmp.h>
 #include <stdio.h>
@@ -8,7 +9,7 @@
 
 enum { RUNS = 2000, MOST_CALLS = 6, MOST_DEPTH = 2, MOST_KNOWN = 16 };
 
-static int is_polite, depth;
+static int is_polite, is_alone, depth, unchecked_calls;
 static char *stack_base;
 static jmp_buf end_of_run;
 
@@ -52,6 +53,23 @@ static double *any_array(void) {
     return own[below(5)];
 }
 
+static void make_finite(double *first, int count) {
+    for (double *at = first; at < first + count; at++) if (!isfinite(*at)) *at = 2;
+}
+
+/* An entry that is not checked is outside code, so what it stores through input pointers is finite. */
+static void keep_input_finite(void) {
+    if (!is_alone) return;
+    for (int index = 0; index < 4; index++) make_finite(arrays[index], 4);
+    for (int index = 0; index < 2; index++) {
+        make_finite(&states[index].a, 1), make_finite(states[index].v, 2), make_finite(states[index].ptr, 1);
+        make_finite(&triples[index].base.first, 1), make_finite(&triples[index].base.second, 1);
+        make_finite(&triples[index].third, 1);
+    }
+    for (int index = 0; index < known_count; index++) make_finite(known[index], 1);
+    make_finite(stub_memory, 2), make_finite(&shared, 1), make_finite(shared_pointer, 1);
+}
+
 static void meddle(void);
 
 static void call_entry(void) {
@@ -60,6 +78,8 @@ static void call_entry(void) {
     double any_bits[] = { NAN, INFINITY, 0, 2 };
     memcpy(packet, any_bits + below(4), sizeof(double));
     depth++;
+    if (unchecked_calls) keep_input_finite();
+    unchecked_calls += entry != entry0;
     if (is_polite) {
         int turn = below(2);
         states[0].ptr = arrays[2];
@@ -74,6 +94,7 @@ static void call_entry(void) {
     depth--;
     for (int index = 0; index < known_count; index++)
         if (is_on_stack(known[index])) known[index] = stub_memory;
+    if (entry != entry0) unchecked_calls--, keep_input_finite();
 }
 
 /* What outside code may do whenever it has control. */
@@ -130,7 +151,9 @@ int main(int count, char **arguments) {
     /* The linker's bounds of all statics. Restoring them is far cheaper than a process for each run. */
     extern char __data_start[], _end[];
     char base, *initial = malloc(_end - __data_start);
-    stack_base = &base, is_polite = count > 1;
+    stack_base = &base;
+    for (int index = 1; index < count; index++)
+        is_polite |= !strcmp(arguments[index], "polite"), is_alone |= !strcmp(arguments[index], "alone");
     memcpy(initial, __data_start, _end - __data_start);
     for (volatile int seed = 1; seed <= RUNS; seed++) {
         memcpy(__data_start, initial, _end - __data_start);
