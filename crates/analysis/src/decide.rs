@@ -14,9 +14,9 @@ use crate::ledger::Ledger;
 use crate::{Finding, Outcome, Progress, Settings, easy_findings, on_threads, schedule, verdicts};
 
 /// After this part of the time, the first pass assumes the worst of static memory.
-const SETTLING_PART: f64 = 0.7;
+const SETTLING_PART: f64 = 0.55;
 /// After this part it is given up, so that search has some too.
-const FIRST_PASS_PART: f64 = 0.88;
+const FIRST_PASS_PART: f64 = 0.7;
 /// The part of their patience that engines have for goals which are proved under conditions at once.
 const PATIENCE_IF_CONDITIONAL: f64 = 0.2;
 

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use fixedbitset::FixedBitSet;
 use floatproof_program::{Check, FunctionId, Goal, Kind, Rules};
 use floatproof_prover::{Failure, Prover, RootFacts};
 
@@ -40,9 +41,11 @@ pub(crate) fn outcome(
             );
         }
     }
-    let mut open: BTreeMap<FunctionId, Vec<Goal>> = BTreeMap::new();
-    for (&goal, state) in &states {
-        state.open_roots.iter().for_each(|&root| open.entry(root).or_default().push(goal));
+    let (goals, mut open) = (Vec::from_iter(states.keys().copied()), BTreeMap::new());
+    for (index, state) in states.values().enumerate() {
+        for &root in &state.open_roots {
+            open.entry(root).or_insert_with(FixedBitSet::new).grow_and_insert(index);
+        }
     }
     // A callback may run during any entry.
     let others = roots.iter().filter(|root| !rules.entries.contains(root));
@@ -50,7 +53,9 @@ pub(crate) fn outcome(
         others.flat_map(|root| callee_entries[root].iter().chain([root])).collect();
     for (id, entry) in &mut entries {
         let involved = callee_entries[id].iter().chain([id]).chain(others.iter().copied());
-        entry.unproved = involved.filter_map(|root| open.get(root)).flatten().copied().collect();
+        let mut unproved = FixedBitSet::new();
+        involved.filter_map(|root| open.get(root)).for_each(|own| unproved.union_with(own));
+        entry.unproved = unproved.ones().map(|index| goals[index]).collect();
     }
     let first_roots: BTreeMap<Goal, FunctionId> =
         states.iter().filter_map(|(&goal, it)| Some((goal, *it.open_roots.first()?))).collect();

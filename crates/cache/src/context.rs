@@ -7,7 +7,7 @@ use floatproof_environment::Surroundings;
 use floatproof_load::Loaded;
 use floatproof_program::{FunctionId, Program};
 
-use crate::digest::{Digests, digest};
+use crate::digest::{Digests, Hashed, digest};
 
 pub(crate) struct Contexts<'a> {
     program: &'a Program,
@@ -16,7 +16,9 @@ pub(crate) struct Contexts<'a> {
     surroundings: Surroundings<'a>,
     /// What any entry may call through a pointer, and the roots that are no entries: callbacks,
     /// handlers, and the writers in other files.
-    indirect: BTreeSet<FunctionId>,
+    indirect: Hashed,
+    /// The same with all writers of statics.
+    with_writers: Hashed,
     /// A hash of what outside code can do to any entry, which the whole program decides.
     outside: u128,
 }
@@ -33,18 +35,20 @@ impl<'a> Contexts<'a> {
             surroundings.is_reentrant(),
             surroundings.stub_writes as u8,
             surroundings.stub_separation() as u8,
+            indirect.len(),
         ));
-        Self { program, statics, digests, surroundings, indirect, outside }
+        let all = indirect.iter().chain(&statics.writers).copied();
+        let with_writers = digests.after(&Hashed::default(), all);
+        let indirect = digests.after(&Hashed::default(), indirect);
+        Self { program, statics, digests, surroundings, indirect, with_writers, outside }
     }
 
     /// One hash for all of the code, since it matters which globals its parts share.
     pub fn of(&self, entry: FunctionId) -> u128 {
-        let StaticUsers { readers, writers, other_roots, calls_stub: _ } = self.statics;
+        let StaticUsers { readers, writers: _, other_roots, calls_stub: _ } = self.statics;
         let reads = readers.contains(&entry) || !readers.is_disjoint(other_roots);
-        let writers = writers.iter().filter(|_| reads);
-        let code =
-            self.digests.of([&entry].into_iter().chain(&self.indirect).chain(writers).copied());
-        digest((code, self.indirect.len(), reads, self.outside, self.escapes(entry)))
+        let shared = if reads { &self.with_writers } else { &self.indirect };
+        digest((self.digests.after(shared, [entry]).hash, reads, self.outside, self.escapes(entry)))
     }
 
     /// A hash of what other code can do to the globals that an entry uses. Code that writes no

@@ -27,6 +27,13 @@ struct Part {
     references: Vec<Item>,
 }
 
+/// A part of a program, with its items numbered in the order in which they were found.
+#[derive(Default)]
+pub(crate) struct Hashed {
+    pub hash: u128,
+    numbers: FxHashMap<Item, usize>,
+}
+
 /// The hashed items of a program.
 pub struct Digests {
     /// A hash of what gives verdicts their meaning, other than the code.
@@ -85,25 +92,38 @@ impl Digests {
 
     /// A hash of these functions and of all that they can reach.
     pub(crate) fn of(&self, roots: impl IntoIterator<Item = FunctionId>) -> u128 {
-        self.of_items(roots.into_iter().map(Item::Function))
+        self.after(&Hashed::default(), roots).hash
+    }
+
+    /// The same for those and an earlier part together. It takes no time for that part.
+    pub(crate) fn after(
+        &self,
+        earlier: &Hashed,
+        roots: impl IntoIterator<Item = FunctionId>,
+    ) -> Hashed {
+        self.of_items(earlier, roots.into_iter().map(Item::Function))
     }
 
     /// A hash of the rules and the whole program, with what only unseen code can reach. It is the
     /// same in any checkout.
     pub fn fingerprint(&self) -> u128 {
         let functions = self.roots.iter().copied().chain(self.functions.ids()).map(Item::Function);
-        let code = self.of_items(functions.chain(self.globals.ids().map(Item::Global)));
+        let code = self
+            .of_items(&Hashed::default(), functions.chain(self.globals.ids().map(Item::Global)))
+            .hash;
         digest((self.rules, self.roots.len(), code))
     }
 
-    fn of_items(&self, roots: impl Iterator<Item = Item>) -> u128 {
+    fn of_items(&self, earlier: &Hashed, roots: impl Iterator<Item = Item>) -> Hashed {
         let mut hasher = Xxh3Default::new();
+        earlier.hash.hash(&mut hasher);
         let (mut order, mut numbers) = (Vec::new(), FxHashMap::default());
         let mut number = |item: Item, order: &mut Vec<Item>| {
-            *numbers.entry(item).or_insert_with(|| {
+            let next = || {
                 order.push(item);
-                order.len()
-            })
+                earlier.numbers.len() + order.len()
+            };
+            *earlier.numbers.get(&item).unwrap_or_else(|| numbers.entry(item).or_insert_with(next))
         };
         roots.for_each(|item| number(item, &mut order).hash(&mut hasher));
         for next in 0.. {
@@ -116,7 +136,7 @@ impl Digests {
             part.own.hash(&mut hasher);
             part.references.iter().for_each(|&item| number(item, &mut order).hash(&mut hasher));
         }
-        hasher.digest128()
+        Hashed { hash: hasher.digest128(), numbers }
     }
 }
 
@@ -265,6 +285,10 @@ impl Writer<'_> {
             }
             &Op::Call(Callee::Indirect { pointer, unknown }, ref arguments) => {
                 self.references.push(Item::Function(unknown));
+                let overrides = self.program.overrides.get(&unknown);
+                self.put(overrides.map(|it| it.len()));
+                self.references
+                    .extend(overrides.into_iter().flatten().copied().map(Item::Function));
                 let callee = Callee::Indirect { pointer, unknown: FunctionId(0) };
                 self.put(Op::Call(callee, arguments.clone()));
             }

@@ -24,6 +24,17 @@ pub(crate) enum Hidden {
 
 const UNKNOWN_FUNCTION: &str = "(unknown function)";
 
+/// Adds a function that stands for all that outside code may put into a pointer.
+pub fn add_unknown_function(
+    program: &mut Program,
+    unit: UnitId,
+    parameters: Vec<Type>,
+    results: Vec<Type>,
+) -> FunctionId {
+    let (definition, added) = (Definition::Unknown, added_function(UNKNOWN_FUNCTION, unit));
+    program.functions.push(Function { definition, parameters, results, ..added })
+}
+
 /// The variables, functions and assumptions that the models have added to one program.
 #[derive(Debug, Default)]
 pub struct Additions {
@@ -82,12 +93,7 @@ impl Additions {
     ) -> FunctionId {
         let entry = self.unknown_functions.entry((parameters, results));
         *entry.or_insert_with_key(|(parameters, results)| {
-            program.functions.push(Function {
-                definition: Definition::Unknown,
-                parameters: parameters.clone(),
-                results: results.clone(),
-                ..added_function(UNKNOWN_FUNCTION, unit)
-            })
+            add_unknown_function(program, unit, parameters.clone(), results.clone())
         })
     }
 

@@ -131,6 +131,31 @@ impl Escapes {
             calls_stub: flows.calls_stub,
         }
     }
+
+    /// Whether a call through a pointer, which has this unknown function, may run a function of the
+    /// program. A caller may put any external one into a pointer, or into the table of a class.
+    pub fn may_call(&self, program: &Program, unknown: FunctionId, id: FunctionId) -> bool {
+        let is_possible = match program.overrides.get(&unknown) {
+            _ if !self.address_taken.contains(&id) => program.functions[id].external,
+            Some(overrides) => overrides.contains(&id),
+            None => true,
+        };
+        is_possible && program.fits_call(id, unknown)
+    }
+
+    /// Those of them whose address the program takes.
+    pub fn targets<'a>(
+        &'a self,
+        program: &'a Program,
+        unknown: FunctionId,
+    ) -> impl Iterator<Item = FunctionId> + 'a {
+        self.address_taken.iter().copied().filter(move |&id| self.may_call(program, unknown, id))
+    }
+
+    /// The unknown functions of the calls through pointers that the code can reach.
+    pub fn unknown_functions(&self, program: &Program) -> impl Iterator<Item = FunctionId> {
+        self.generated.iter().copied().filter(|&id| !program.functions[id].is_stub())
+    }
 }
 
 /// The functions in the initial values of globals that no code of the program refers to.

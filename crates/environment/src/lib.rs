@@ -69,7 +69,7 @@ mod throws;
 mod vectors;
 mod well_formed;
 
-pub use additions::Additions;
+pub use additions::{Additions, add_unknown_function};
 pub use assume::{Constants, UnusedAssumption, called_functions};
 pub use close::{ClosedProgram, OpenProgram, close};
 pub use configuration::{Acceptance, Assumption, Configuration, Subject};
@@ -84,13 +84,13 @@ pub use names::{is_constructor, is_of_library, most_similar, name_matches, patte
 pub use objects::{
     Interface, NamedObject, Payload, Privacy, Record, Scope, Tag, is_named_like_constructor,
 };
-pub use overlap::{Access, Landing};
+pub use overlap::{Access, Landing, Written};
 pub use regions::{Region, Regions};
 pub use roles::{assign_roles, open_to_unlinked_code, stub_outputs};
 pub use scalars::{InputScalar, Values, parameter_scalars};
 pub use separation::Separation;
 pub use setup::SetupCall;
-pub use starts::Starts;
+pub use starts::{Starts, gcd, modulo};
 pub use surroundings::{StubWrites, Surroundings};
 pub use threads::OTHER_THREADS;
 pub use vectors::{VectorEnd, is_vector, vector_end};

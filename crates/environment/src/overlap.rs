@@ -6,7 +6,7 @@ use crate::members::{FAR, Member, MemberKey};
 use crate::{Region, Regions, Starts};
 
 /// A read or a write of some bytes in a region.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Access {
     /// Where it may start.
     pub starts: Starts,
@@ -17,7 +17,7 @@ pub struct Access {
 }
 
 /// Some scalars that a write may change.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Landing {
     /// Whole scalars of this type, at these offsets.
     Scalars(Type, Starts),
@@ -25,7 +25,19 @@ pub enum Landing {
     Anywhere,
 }
 
+/// The classes of the scalars that a write may change, in order; `None` if it may change any bytes.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Written(Option<Vec<MemberKey>>);
+
+/// Among several regions, more landings of one type than this stand for all scalars of that type.
+const MOST_LANDINGS: usize = 12;
+
 impl Landing {
+    /// The type of the scalars, if it is of whole ones.
+    pub fn ty(self) -> Option<Type> {
+        if let Landing::Scalars(ty, _) = self { Some(ty) } else { None }
+    }
+
     /// Whether it may change one of `size` bytes at an offset.
     pub fn may_meet(self, offset: i64, size: i64, pointer_bytes: u8) -> bool {
         let Landing::Scalars(ty, starts) = self else { return true };
@@ -96,20 +108,55 @@ impl Regions<'_> {
         if all.is_empty() { untyped() } else { Some(all) }
     }
 
+    /// What a write to an object of one of some regions may change.
+    pub fn written(&self, from: &[Region], write: Access) -> Written {
+        let mut keys = Vec::new();
+        for &region in from {
+            match self.touched(region, write) {
+                Some(own) if !self.any_types_alias() && !own.iter().any(|it| it.is_bytes()) => {
+                    keys.extend(own)
+                }
+                _ => return Written(None),
+            }
+        }
+        keys.sort_unstable();
+        keys.dedup();
+        Written(Some(keys))
+    }
+
     /// Where a write to an object of one region may land in an object of another.
     pub fn landings(&self, from: Region, write: Access, to: Region) -> Vec<Landing> {
-        let Some(written) = self
-            .touched(from, write)
-            .filter(|keys| !self.any_types_alias() && !keys.iter().any(|key| key.is_bytes()))
-        else {
-            return vec![Landing::Anywhere];
-        };
+        self.landings_among(&self.written(&[from], write), &[to])
+    }
+
+    /// Where a write may land in an object of one of some regions, in the order of the types.
+    pub fn landings_among(&self, written: &Written, to: &[Region]) -> Vec<Landing> {
+        let Some(written) = &written.0 else { return vec![Landing::Anywhere] };
+        let mut all = Vec::from_iter(to.iter().flat_map(|&to| self.landings_in(written, to)));
+        all.sort_unstable();
+        all.dedup();
+        let merged = all.chunk_by(|a, b| a.ty() == b.ty()).flat_map(|same| match same[0].ty() {
+            Some(ty) if to.len() > 1 && same.len() > MOST_LANDINGS => vec![self.covering(ty, same)],
+            _ => same.to_vec(),
+        });
+        merged.collect()
+    }
+
+    /// One landing that includes several of a type.
+    fn covering(&self, ty: Type, landings: &[Landing]) -> Landing {
+        let step = ty.stride(self.pointer_bytes()).into();
+        let is_aligned = |landing: &Landing| matches!(landing, Landing::Scalars(_, it) if it.low % step == 0 && it.bounds().2 % step == 0);
+        let step = if landings.iter().all(is_aligned) { step } else { 1 };
+        Landing::Scalars(ty, Starts::new(-FAR, FAR, step))
+    }
+
+    fn landings_in(&self, written: &[MemberKey], to: Region) -> Vec<Landing> {
         let aligned = |ty: Type| Starts::new(-FAR, FAR, ty.stride(self.pointer_bytes()).into());
         let Some((members, element)) = self.members(to) else {
             return written.iter().map(|key| Landing::Scalars(key.ty, aligned(key.ty))).collect();
         };
         let mut landings = Vec::new();
-        for key in &written {
+        for key in written.chunk_by(|a, b| a.ty == b.ty).map(|same| same[0]) {
             let is_declared = members.iter().any(|it| it.key.ty == key.ty);
             if matches!(key.ty, Type::Float(_)) && !is_declared && self.may_be_misdeclared(to) {
                 landings.push(Landing::Scalars(key.ty, aligned(key.ty)));

@@ -9,7 +9,7 @@ use floatproof_program::{
 use crate::members::MemberKey;
 
 /// What is known to keep some memory apart from the rest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Separation {
     /// Only this call can use it: the language says so, or outside code never sees it.
     Exclusive,

@@ -1,7 +1,7 @@
 //! Evenly spaced byte offsets.
 
 /// The byte offsets `low`, `low + stride`, ... up to `high`, at which an access may start.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Starts {
     pub(crate) low: i128,
     pub(crate) high: i128,
@@ -32,14 +32,17 @@ impl Starts {
 
     /// Whether `size` bytes at one of these may share a byte with `other_size` at one of the others.
     pub(crate) fn may_meet(self, size: i128, other: Self, other_size: i128) -> bool {
+        if self.high + size <= other.low || other.high + other_size <= self.low {
+            return false;
+        }
         let negated = Self { low: -other.high, high: -other.low, ..other };
         self.plus(negated).within(1 - size, other_size - 1).is_some()
     }
 
     pub(crate) fn within(self, low: i128, high: i128) -> Option<Self> {
         let (low, high) = (low.max(self.low), high.min(self.high));
-        let low = low + (self.low - low).rem_euclid(self.stride);
-        let high = high - (high - self.low).rem_euclid(self.stride);
+        let low = low + modulo(self.low - low, self.stride);
+        let high = high - modulo(high - self.low, self.stride);
         (low <= high).then_some(Self { low, high, ..self })
     }
 
@@ -49,7 +52,7 @@ impl Starts {
 
     /// A superset of their remainders by `size`.
     pub(crate) fn wrapped(self, size: i128) -> Self {
-        let near = self.relative_to(self.low - self.low.rem_euclid(size));
+        let near = self.relative_to(self.low - modulo(self.low, size));
         if near.high < size {
             return near;
         }
@@ -59,6 +62,15 @@ impl Starts {
     }
 }
 
-fn gcd(a: i128, b: i128) -> i128 {
-    if b == 0 { a } else { gcd(b, a % b) }
+/// The remainder that is not negative. Offsets nearly always fit the processor's own division.
+pub fn modulo(a: i128, b: i128) -> i128 {
+    match (i64::try_from(a), i64::try_from(b)) {
+        (Ok(a), Ok(b @ 1..)) => a.rem_euclid(b).into(),
+        _ => a.rem_euclid(b),
+    }
+}
+
+/// The greatest common divisor of two strides.
+pub fn gcd(a: i128, b: i128) -> i128 {
+    if b == 0 { a.abs() } else { gcd(b, modulo(a, b)) }
 }

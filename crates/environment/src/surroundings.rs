@@ -25,6 +25,11 @@ pub struct Surroundings<'p> {
     pub stub_writes: StubWrites,
     /// Whether some havoc that is not confined may give the program a pointer.
     shares_pointers: bool,
+    /// The program's own functions that a pointer from outside may hold when it is called. No
+    /// condition on unknown functions speaks of them.
+    pointed_to: BTreeSet<FunctionId>,
+    /// Whether any of those writes memory.
+    pointed_to_write: bool,
     /// The entries that accepted conditions leave to their drivers.
     covered: BTreeSet<FunctionId>,
 }
@@ -47,8 +52,22 @@ impl<'p> Surroundings<'p> {
         let stub_writes = stub_writes(program, &escapes);
         let regions = Regions::new(program);
         let covered = program.callers.covered(&rules.accepted);
-        let mut found =
-            Self { program, rules, escapes, regions, stub_writes, shares_pointers: false, covered };
+        let targets =
+            escapes.unknown_functions(program).flat_map(|it| escapes.targets(program, it));
+        let pointed_to = BTreeSet::from_iter(targets.filter(|id| escapes.callbacks.contains(id)));
+        let pointed_to_write =
+            writes(program, &program.reach(pointed_to.iter().copied()).functions);
+        let mut found = Self {
+            program,
+            rules,
+            escapes,
+            regions,
+            stub_writes,
+            shares_pointers: false,
+            pointed_to,
+            pointed_to_write,
+            covered,
+        };
         let known = KnownStubs::of(program);
         found.shares_pointers = found.escapes.generated.iter().any(|&id| {
             let function = &program.functions[id];
@@ -70,9 +89,9 @@ impl<'p> Surroundings<'p> {
     }
 
     /// The functions that outside code may call with any input, at any time after setup. Callbacks
-    /// are among them only if some run lets outside code act.
+    /// are all among them only if some run lets outside code act.
     pub fn roots(&self, with_callbacks: bool) -> BTreeSet<FunctionId> {
-        let callbacks = self.escapes.callbacks.iter().filter(|_| with_callbacks);
+        let callbacks = if with_callbacks { &self.escapes.callbacks } else { &self.pointed_to };
         let all =
             self.rules.callable().chain(self.escapes.handlers.iter().chain(callbacks).copied());
         // A function whose drivers make all its calls is no root, unless it is one in another right.
@@ -129,8 +148,9 @@ impl<'p> Surroundings<'p> {
         let parameters =
             havoc.stub.iter().flat_map(|&id| &self.program.functions[id].source_parameters);
         let mut pointees = parameters.filter_map(|it| types[it.source_type].pointee());
-        (havoc.confined || self.rules.accepted.contains(&Condition::Stub(havoc.stub)))
-            && !pointees.any(|ty| types[ty].shape == Shape::Function)
+        let is_accepted = self.rules.accepted.contains(&Condition::Stub(havoc.stub))
+            && (havoc.stub.is_some() || !self.pointed_to_write);
+        (havoc.confined || is_accepted) && !pointees.any(|ty| types[ty].shape == Shape::Function)
     }
 
     /// Whether the declaration of a stub leaves room for a pointer in memory that it fills.
@@ -255,15 +275,16 @@ impl<'p> Surroundings<'p> {
     }
 }
 
+fn writes(program: &Program, functions: &BTreeSet<FunctionId>) -> bool {
+    functions.iter().flat_map(|&id| program.functions[id].body.instructions()).any(|step| {
+        matches!(step.op, Op::Store { .. } | Op::Copy { .. } | Op::Fill { .. } | Op::Unsupported(_))
+    })
+}
+
 fn stub_writes(program: &Program, escapes: &Escapes) -> StubWrites {
     let called_back = program.reach(escapes.callbacks.iter().copied());
-    let mut code =
-        called_back.functions.iter().flat_map(|&id| program.functions[id].body.instructions());
-    let writes = code.any(|step| {
-        matches!(step.op, Op::Store { .. } | Op::Copy { .. } | Op::Fill { .. } | Op::Unsupported(_))
-    });
     let mut stored = called_back.globals.intersection(&escapes.stored);
-    if !writes {
+    if !writes(program, &called_back.functions) {
         StubWrites::Input
     } else if stored.any(|id| escapes.mutable.contains(id) && !program.globals[*id].constant) {
         StubWrites::Anything

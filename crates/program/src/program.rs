@@ -1,6 +1,6 @@
 //! A linked program: its functions, globals and source tables.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use floatproof_float::MathLibrary;
@@ -31,6 +31,8 @@ pub struct Program {
     pub files: IdVec<FileId, PathBuf>,
     /// Types as the source declares them, for naming and shaping inputs.
     pub source_types: IdVec<SourceTypeId, SourceType>,
+    /// For the unknown function of each virtual call, the overrides in the program's own tables.
+    pub overrides: BTreeMap<FunctionId, BTreeSet<FunctionId>>,
     /// How its callers use it. It is empty until the program is closed.
     pub callers: Callers,
 }
@@ -48,6 +50,13 @@ impl Program {
         let wanted = SourceType { name: String::new(), size, shape };
         let known = self.source_types.enumerated().find(|(_, it)| **it == wanted).map(|it| it.0);
         known.unwrap_or_else(|| self.source_types.push(wanted))
+    }
+
+    /// Whether a call through a pointer has the types for a function. It may pass more, and ignore
+    /// results. Any other call of that function is undefined.
+    pub fn fits_call(&self, id: FunctionId, unknown: FunctionId) -> bool {
+        let (own, call) = (&self.functions[id], &self.functions[unknown]);
+        call.parameters.starts_with(&own.parameters) && own.results.starts_with(&call.results)
     }
 
     /// The function that a call through a pointer runs, if the pointer holds `held`. See

@@ -8,6 +8,7 @@ use floatproof_program::{FunctionId, Goal, Input};
 use floatproof_prover::guarded;
 use floatproof_search::{Interest, Searcher};
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::engine::Engine;
 use super::near_misses::NearMisses;
@@ -136,6 +137,11 @@ impl Search<'_, '_> {
         let mean_energy = energies.sum::<f64>() / self.searchers.len() as f64;
         let (slice, stop, known) = (self.slice, &self.context.clock.engines_stop, &*ledger);
         let near_misses = &self.near_misses;
+        // Searchers ask about every goal in reach, and most of those are done with.
+        let is_wanted = |(goal, state): &(&Goal, &GoalState)| {
+            state.wants_witness() || state.merit().is_some_and(|it| it.wants_near_miss(**goal))
+        };
+        let states: FxHashMap<&Goal, &GoalState> = known.states.iter().filter(is_wanted).collect();
         let results: Vec<_> = (self.searchers.par_iter_mut().with_max_len(1))
             .map(|(entry, searcher)| {
                 let energy = if mean_energy > 0.0 { searcher.energy() / mean_energy } else { 1.0 };
@@ -143,15 +149,18 @@ impl Search<'_, '_> {
                 (
                     *entry,
                     guarded(|| {
-                        let interest = |goal| match interest(known, *entry, &callbacks, goal) {
-                            Interest::Done
+                        let interest = |goal| match states.get(&goal) {
+                            Some(state) if state.wants_witness() => {
+                                interest(known, *entry, &callbacks, state)
+                            }
+                            Some(state)
                                 if seeks_starts
                                     && near_misses.wants_start(known, goal, *entry)
-                                    && may_meet(known, *entry, goal) =>
+                                    && may_meet(known, *entry, state) =>
                             {
                                 Interest::Extreme
                             }
-                            interest => interest,
+                            _ => Interest::Done,
                         };
                         searcher.search(&interest, steps as u64, stop)
                     }),
@@ -184,28 +193,30 @@ impl Search<'_, '_> {
 
 /// An entry aims only at the goals that are open at it. A goal that is open at a callee is easier
 /// to reach from there. Proved goals are watched, so that a false proof is noticed.
-fn interest(ledger: &Ledger, entry: FunctionId, callbacks: &[FunctionId], goal: Goal) -> Interest {
+fn interest(
+    ledger: &Ledger,
+    entry: FunctionId,
+    callbacks: &[FunctionId],
+    state: &GoalState,
+) -> Interest {
     let is_own = |root: &FunctionId| *root == entry || callbacks.contains(root);
-    match ledger.states.get(&goal).filter(|state| state.wants_witness()) {
-        None => Interest::Done,
-        Some(state) => match (state.merit(), state.open_roots.iter().any(is_own)) {
-            (None, true) => Interest::Open,
-            (None, false) => Interest::Watch,
-            // An entry that calls a forged witness's own may be a real caller of it.
-            (Some(merit), _) if !merit.unforged && may_meet(ledger, entry, goal) => {
-                Interest::Forged
-            }
-            (Some(merit), true) if !merit.unforged => Interest::Forged,
-            (Some(_), true) => Interest::Extreme,
-            // A long run may call other entries too.
-            (Some(_), false) => Interest::Watch,
-        },
+    match (state.merit(), state.open_roots.iter().any(is_own)) {
+        (None, true) => Interest::Open,
+        (None, false) => Interest::Watch,
+        // An entry that calls a forged witness's own may be a real caller of it.
+        (Some(merit), _) if !merit.unforged && may_meet(ledger, entry, state) => Interest::Forged,
+        (Some(merit), true) if !merit.unforged => Interest::Forged,
+        (Some(_), true) => Interest::Extreme,
+        // A long run may call other entries too.
+        (Some(_), false) => Interest::Watch,
     }
 }
 
 /// Whether a goal is open at an entry, or at one that it calls.
-fn may_meet(ledger: &Ledger, entry: FunctionId, goal: Goal) -> bool {
+fn may_meet(ledger: &Ledger, entry: FunctionId, state: &GoalState) -> bool {
     let callees = ledger.callee_entries.get(&entry);
-    let mut open = ledger.states.get(&goal).into_iter().flat_map(|state| &state.open_roots);
-    open.any(|root| *root == entry || callees.is_some_and(|it| it.contains(root)))
+    state
+        .open_roots
+        .iter()
+        .any(|root| *root == entry || callees.is_some_and(|it| it.contains(root)))
 }

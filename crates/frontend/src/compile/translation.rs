@@ -20,6 +20,7 @@ use super::predefined;
 use super::system_headers;
 use crate::listing::BuildFacts;
 use crate::llvm::{Linkage, Module};
+use crate::lower::HIERARCHY_FLAGS;
 use crate::process::Finished;
 use crate::rewrite::rewritten;
 use crate::{Error, Language, Recipe, Unit, Warning, probes};
@@ -195,6 +196,7 @@ impl Driver {
                     command
                         .args(&flags)
                         .args(probing)
+                        .args(HIERARCHY_FLAGS.iter().filter(|_| recipe.language == Language::Cpp))
                         .args(recipe.header_entries.as_ref().map(|_| "-femit-all-decls"))
                         .args([step, "-MF"])
                         .arg(&rule)

@@ -189,7 +189,7 @@ impl Module {
     }
 
     /// What follows `=` in the definition of a metadata node.
-    pub(super) fn node_text(&self, id: NodeId) -> Option<&str> {
+    pub(crate) fn node_text(&self, id: NodeId) -> Option<&str> {
         Some(&self.text[self.nodes.get(&id)?.clone()])
     }
 }

@@ -145,7 +145,7 @@ impl<'a> Term<'a> {
 
 /// The number of a metadata node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct NodeId(pub(super) u32);
+pub struct NodeId(pub(crate) u32);
 
 impl NodeId {
     pub(super) fn of(token: Token<'_>) -> Option<Self> {

@@ -103,6 +103,7 @@ impl<'u> Linker<'u> {
         if section.is_some_and(keeps_its_bytes) && !global.constant {
             return;
         }
+        self.hierarchy.add_table(id, unit, self.symbols.module(unit), item);
         let mut scalars = Vec::new();
         let initial = self.module(unit).variable(item).and_then(|variable| variable.initial);
         if initial.and_then(|value| self.collect_scalars(unit, &value, 0, &mut scalars)).is_some() {

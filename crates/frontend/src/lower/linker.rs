@@ -13,6 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::copies::{Copies, Origin};
 use super::effects::Effects;
 use super::files::Files;
+use super::hierarchy::Hierarchy;
 use super::sites::{Sites, Widenings};
 use super::symbols::{Placed, Symbols};
 use super::targets::Targets;
@@ -34,6 +35,7 @@ pub(crate) struct Linker<'u> {
     pub(super) copies: Copies<'u>,
     pub(super) unwinding: Unwinding<'u>,
     pub(super) effects: Effects<'u>,
+    pub(super) hierarchy: Hierarchy<'u>,
     pub(super) tables: Tables,
 }
 
@@ -81,12 +83,14 @@ impl<'u> Linker<'u> {
             copies: Copies::default(),
             unwinding: Unwinding::default(),
             effects: Effects::default(),
+            hierarchy: Hierarchy::default(),
             tables: Tables::default(),
         }
     }
 
     pub fn finish(mut self) -> (Program, Links, Additions) {
         self.program.files = self.tables.files.paths;
+        self.hierarchy.resolve(&mut self.program);
         (self.program, self.links, self.additions)
     }
 

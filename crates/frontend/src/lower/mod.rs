@@ -11,6 +11,7 @@
 //! | `effects`, `operands` | where the order of evaluation matters |
 //! | `files`, `sites`, `type_table` | the program's tables while they grow |
 //! | `writers` | the functions that no entry calls, but that may write its statics |
+//! | `hierarchy` | the overrides that a virtual call can reach |
 //! | `targets` | Fortran's dummy arguments that may overlap |
 //! | `signalling` | checks the conversions that may be given a signalling NaN |
 //! | `rivals` | warns of names that two files define |
@@ -22,6 +23,7 @@ mod copies;
 mod effects;
 mod files;
 mod globals;
+mod hierarchy;
 mod linker;
 mod operands;
 mod probes;
@@ -37,4 +39,5 @@ mod type_table;
 mod unwinding;
 mod writers;
 
+pub(crate) use hierarchy::CLANG_FLAGS as HIERARCHY_FLAGS;
 pub(crate) use linker::Linker;

@@ -88,6 +88,12 @@ fn function(
 fn intrinsic(code: &mut Code<'_>, name: &str, call: &Call<'_>) -> Option<Value> {
     let parts: Vec<&str> = name.split('.').collect();
     let known = match parts[1..] {
+        // The control register is taken to hold anything, as for `mrs`.
+        ["x86", "sse", "stmxcsr"] => {
+            let bits = code.call("i32", "floatproof_any_i32", &[]);
+            code.store(&bits, &Value::of(call.arguments.first()?));
+            return Some(Value::void());
+        }
         ["x86", set, ref rest @ ..]
             if ["sse", "ssse", "avx"].iter().any(|it| set.starts_with(it)) =>
         {

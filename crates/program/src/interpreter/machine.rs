@@ -17,8 +17,10 @@ use crate::{
 
 /// What a nondeterministic value costs, so that the limit on steps bounds their record too.
 const STEPS_PER_NONDET: u64 = 16;
-/// How far a run goes on after the exception whose bad value it follows.
+/// How far a run goes on after the exception whose bad value it follows. Extreme input is of less
+/// interest, and more often keeps a loop from ending.
 const FOLLOWING_STEPS: u64 = 100_000;
+const FOLLOWING_STEPS_IF_EXTREME: u64 = 10_000;
 
 /// A call in progress.
 pub(super) struct Frame<'a> {
@@ -395,7 +397,10 @@ impl<'a> Machine<'a> {
         for check in kinds.iter().map(|kind| Check { site, kind }) {
             if self.seen.insert(check) {
                 if self.followed == Some(check) {
-                    self.limits.steps = self.limits.steps.min(self.steps + FOLLOWING_STEPS);
+                    let is_ordinary = self.input.is_ordinary();
+                    let more =
+                        if is_ordinary { FOLLOWING_STEPS } else { FOLLOWING_STEPS_IF_EXTREME };
+                    self.limits.steps = self.limits.steps.min(self.steps + more);
                 }
                 let stack = self.frames.iter();
                 let stack =

@@ -114,17 +114,21 @@ impl<'a> Analyser<'_, 'a> {
         };
         let pointer = self.node(frame, state, pointer);
         let mut callees = Vec::new();
-        for (target, _) in self.set(state, pointer).pointers().iter() {
+        for (target, _) in self.set(state, pointer).pointers().clone().iter() {
             match target {
                 Target::Null => {}
                 Target::Function(id) => callees.push(self.program.indirect_callee(id, unknown)),
                 Target::Top => {
                     // The unknown function does all that any stub does.
-                    let taken = &self.global_invariant.surroundings.escapes.address_taken;
-                    callees.extend(self.in_sources(&Vec::from_iter(taken.iter().copied())));
+                    let escapes = &self.global_invariant.surroundings.escapes;
+                    let targets = Vec::from_iter(escapes.targets(self.program, unknown));
+                    callees.extend(self.in_sources(&targets));
                     callees.push(unknown);
                 }
-                Target::Device | Target::Object(_) => callees.push(unknown),
+                Target::Device | Target::Object(_) => {
+                    self.note_passed(state, unknown, arguments);
+                    callees.push(unknown);
+                }
             }
         }
         // A call of the wrong type is undefined, so among several targets it is taken not to happen.
@@ -316,12 +320,10 @@ impl<'a> Analyser<'_, 'a> {
         if exit.havocked {
             self.havoc(state);
         }
-        self.written_pointers = Some(Vec::new());
         for (id, object) in &exit.writes {
             let start = for_caller(&Pointers::to(Target::Object(*id)).into(), pointees);
             self.apply_writes(state, start.pointers(), object, pointees);
         }
-        self.written_pointers = None;
         for &id in &exit.numbered {
             let start = for_caller(&Pointers::to(Target::Object(id)).into(), pointees);
             state.memory.number(start.pointers());

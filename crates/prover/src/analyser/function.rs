@@ -71,7 +71,7 @@ impl<'w, 'a> Analyser<'w, 'a> {
             parameters,
             alarms: Default::default(),
             seeking_invariant: false,
-            written_pointers: None,
+            landings: Default::default(),
             block: Body::ENTRY,
             loop_states: Default::default(),
             statics: None,

@@ -33,7 +33,11 @@ impl Analyser<'_, '_> {
         let given = given.fold(Pointers::default(), |all, set| all.join(set.pointers()));
         let reached = self.reachable(state, given.iter().map(|(target, _)| target).collect())?;
         let reached: Pointers = reached.into_iter().map(|target| (target, Offsets::ZERO)).collect();
-        if self.global_invariant.surroundings.is_confined(havoc) {
+        let is_confined = self.global_invariant.surroundings.is_confined(havoc);
+        if havoc.stub.is_none() || !is_confined && self.global_invariant.may_reenter {
+            self.note_given(state, &reached);
+        }
+        if is_confined {
             self.write_weakly(state, &reached, &WeakUpdate::everywhere(Fill::Input(STUB_MEMORY)));
         } else {
             // It may keep what it is given, for this call and for later ones.
@@ -61,7 +65,7 @@ impl Analyser<'_, '_> {
                 set = set.join(&self.places_within(&given, Region::declared(pointee)).into());
             } else if havoc.stub.is_none() && matches!(ty, Type::Float(_)) {
                 // A function that is only known by a pointer may be one of the roots.
-                self.job.observations.read_statics.insert(ObjectId::LeftInInputs);
+                self.job.observations.read_statics.insert(ObjectId::Results);
                 let returned = self.global_invariant.remains.returned_like(
                     self.program,
                     frame.function,
@@ -118,7 +122,7 @@ impl Analyser<'_, '_> {
                         && self.is_in_bounds(state, id, Offsets::at(offsets.low), size)
                     {
                         let content = Content::Scalar(Type::Pointer, inside.into());
-                        self.update_object(state, id, WeakUpdate { offsets, size, content });
+                        self.update_object(state, id, WeakUpdate::new(offsets, size, content));
                     }
                 }
             }
@@ -141,7 +145,7 @@ impl Analyser<'_, '_> {
                 let inside = self.places_within(&others, Region::default());
                 if !inside.is_empty() {
                     let content = Content::Scalar(Type::Pointer, inside.into());
-                    self.update_object(state, id, WeakUpdate { offsets, size, content });
+                    self.update_object(state, id, WeakUpdate::new(offsets, size, content));
                 }
             }
         }
@@ -211,7 +215,13 @@ impl Analyser<'_, '_> {
 
     /// Lets a stub write to some targets, and to all that their pointers lead to.
     fn write_all_reachable(&mut self, state: &mut State, targets: Vec<Target>) -> Result<(), Halt> {
-        for target in self.reachable(state, targets)? {
+        let reached = self.reachable(state, targets)?;
+        // That write covers all others.
+        if reached.contains(&Target::Top) {
+            self.havoc(state);
+            return Ok(());
+        }
+        for target in reached {
             if !matches!(target, Target::Object(id) if self.allows_for_stubs(state, id)) {
                 self.write_weakly(
                     state,

@@ -151,7 +151,7 @@ impl Analyser<'_, '_> {
                 self.global_invariant.is_mutable(id)
                     && !(self.context.aliased && self.is_hidden(id))
             }
-            ObjectId::Behind(..) | ObjectId::Integers | ObjectId::LeftInInputs => false,
+            ObjectId::Behind(..) | ObjectId::Integers | ObjectId::Results => false,
         };
         offsets.single().filter(|_| is_one_block).map(|offset| (id, offset))
     }
@@ -210,7 +210,7 @@ impl Analyser<'_, '_> {
             ObjectId::Argument(_)
             | ObjectId::Behind(..)
             | ObjectId::Integers
-            | ObjectId::LeftInInputs => None,
+            | ObjectId::Results => None,
         };
         length.is_none_or(|length| {
             offsets.low >= 0 && (offsets.high as u64).saturating_add(size) <= length

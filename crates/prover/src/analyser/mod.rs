@@ -23,10 +23,10 @@ mod table;
 
 use std::collections::BTreeMap;
 
-use floatproof_environment::Separation;
 use floatproof_program::{BlockId, Body, FunctionId, Goal, IdVec, Program, Rules, ValueId};
 use rustc_hash::FxHashMap;
 
+use crate::analyser::overlap::Landings;
 use crate::calls::budget::Halt;
 use crate::calls::job::Job;
 use crate::domains::domain::Infeasible;
@@ -81,8 +81,8 @@ struct Analyser<'w, 'a> {
     /// Whether a loop's invariant is still being sought. The states so far may be too small or too
     /// large, so alarms and records wait for one more iteration from the invariant.
     seeking_invariant: bool,
-    /// While a summary is applied: the pointers that it has written to shared memory, with counts.
-    written_pointers: Option<Vec<(Separation, Set, u32)>>,
+    /// Where writes have been found to land.
+    landings: Landings,
     /// The block of the outermost frame that is being analysed.
     block: BlockId,
     /// If the job records ranges: for each loop of each frame, by the frame's base, the join of the

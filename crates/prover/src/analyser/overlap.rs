@@ -4,11 +4,12 @@
 //! out: input memory already holds any finite number, and its reads allow for the infinities and NaN
 //! that any run leaves there. So the write of a float matters only where the state knows better.
 
-use std::cmp::Ordering;
+use std::rc::Rc;
 
-use floatproof_environment::{Access, Landing, Region, Regions, Separation};
+use floatproof_environment::{Access, Landing, Region, Regions, Separation, Written};
 use floatproof_program::Type;
-use smallvec::{SmallVec, smallvec};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::Analyser;
 use crate::sets::offsets::{Offsets, Overlap};
@@ -19,8 +20,14 @@ use crate::states::object::{Cell, Content, WeakUpdate};
 use crate::states::state::State;
 use crate::summary::ArgumentMask;
 
-/// So many writes of one pointer by a summary are followed by their declared types.
-const MOST_REPETITIONS: u32 = 3;
+/// What the environment has said of writes so far.
+#[derive(Default)]
+pub(super) struct Landings {
+    /// What each access to an object may change.
+    written: FxHashMap<(ObjectId, Access), Rc<Written>>,
+    /// Where that may be in each object.
+    places: FxHashMap<Rc<Written>, FxHashMap<ObjectId, Vec<Landing>>>,
+}
 
 /// Which objects a write may change, beyond what their bases allow for.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -92,82 +99,44 @@ impl Analyser<'_, '_> {
         if separation == Separation::Exclusive {
             return;
         }
-        let (mut sources, access) = (self.regions_of(id), access_of(update));
-        let repetitions = self.count_repetition(separation, &sources, update);
-        match repetitions.cmp(&MOST_REPETITIONS) {
-            Ordering::Less => {}
-            // A write to memory of no type lands on all pointers, so it covers the rest.
-            Ordering::Equal => sources = smallvec![Region::default()],
-            Ordering::Greater => return,
-        }
         let table = &self.global_invariant.surroundings.regions;
-        let spread = sources
-            .iter()
-            .map(|&from| self.spread(table, from, update))
-            .max()
-            .unwrap_or(Spread::All);
+        let key = (id, access_of(update));
+        let written = self.landings.written.get(&key).cloned();
+        let written = written.unwrap_or_else(|| table.written(&self.regions_of(id), key.1).into());
+        self.landings.written.insert(key, written.clone());
         if separation.may_overlap(Separation::Global) && self.global_invariant.has_outside_globals()
         {
             self.job.observations.may_write_globals = true;
         }
-        for other in self.candidates(state, spread) {
+        let mut known = self.landings.places.remove(&written).unwrap_or_default();
+        for other in self.candidates(state, self.spread(&written, update)) {
             // The name of one block does not overlap itself, but that of a class of blocks may.
-            let is_other = other != id
-                || matches!(id, ObjectId::Behind(..))
-                || repetitions == MOST_REPETITIONS;
+            let is_other = other != id || matches!(id, ObjectId::Behind(..));
             if !is_other || !separation.may_overlap(self.separation(other)) {
                 continue;
             }
-            for (&from, to) in sources
-                .iter()
-                .flat_map(|from| self.regions_of(other).into_iter().map(move |to| (from, to)))
-                .collect::<Vec<_>>()
-            {
-                for landing in table.landings(from, access, to) {
-                    self.graph.steps += 1;
-                    self.land(state, other, self.landed(update, landing));
-                }
+            let landings = known
+                .entry(other)
+                .or_insert_with(|| table.landings_among(&written, &self.regions_of(other)));
+            for &landing in landings.iter() {
+                self.graph.steps += 1;
+                let landed = WeakUpdate { landed: true, ..self.left_by(update, landing) };
+                self.land(state, other, landed);
             }
         }
-    }
-
-    /// How often the summary that is being applied has written this pointer before, onto pointers
-    /// alone. It lists each place where one write has landed, and each would land everywhere again.
-    fn count_repetition(
-        &mut self,
-        separation: Separation,
-        sources: &[Region],
-        update: &WeakUpdate,
-    ) -> u32 {
-        let table = &self.global_invariant.surroundings.regions;
-        let (Some(written), Content::Scalar(Type::Pointer, set)) =
-            (&mut self.written_pointers, &update.content)
-        else {
-            return 0;
-        };
-        let mut landings =
-            sources.iter().flat_map(|&it| table.landings(it, access_of(update), Region::default()));
-        if !landings.all(|it| matches!(it, Landing::Scalars(Type::Pointer, _))) {
-            return 0;
-        }
-        let Some((.., count)) = written.iter_mut().find(|it| it.0 == separation && it.1 == *set)
-        else {
-            written.push((separation, set.clone(), 0));
-            return 0;
-        };
-        *count += 1;
-        *count
+        self.landings.places.insert(written, known);
     }
 
     pub(super) fn regions_of(&self, id: ObjectId) -> SmallVec<[Region; 2]> {
         self.global_invariant.declarations().of(id, Some(self.context.function)).regions()
     }
 
-    fn spread(&self, table: &Regions<'_>, from: Region, update: &WeakUpdate) -> Spread {
-        let landings = table.landings(from, access_of(update), Region::default());
+    fn spread(&self, written: &Written, update: &WeakUpdate) -> Spread {
+        let table = &self.global_invariant.surroundings.regions;
+        let landings = table.landings_among(written, &[Region::default()]);
         let spread = |landing| match landing {
             Landing::Scalars(Type::Float(_), _) => Spread::Known,
-            _ if self.is_like_input(&self.landed(update, landing)) => Spread::Known,
+            _ if self.is_like_input(&self.left_by(update, landing)) => Spread::Known,
             _ => Spread::All,
         };
         landings.into_iter().map(spread).max().unwrap_or(Spread::Known)
@@ -230,7 +199,7 @@ impl Analyser<'_, '_> {
     }
 
     /// What a write leaves where it lands.
-    fn landed(&self, update: &WeakUpdate, landing: Landing) -> WeakUpdate {
+    fn left_by(&self, update: &WeakUpdate, landing: Landing) -> WeakUpdate {
         let Landing::Scalars(ty, starts) = landing else {
             return WeakUpdate::everywhere(match &update.content {
                 Content::Filled(fill @ (Fill::Input(_) | Fill::Bytes(_) | Fill::Any)) => *fill,
@@ -243,17 +212,13 @@ impl Analyser<'_, '_> {
             Content::Scalar(own, set) if *own == ty => set.clone(),
             Content::Scalar(..) => Set::any(ty),
             Content::Filled(Fill::Input(_)) if ty == Type::Pointer => {
-                return WeakUpdate {
-                    offsets: starts.into(),
-                    size,
-                    content: update.content.clone(),
-                };
+                return WeakUpdate::new(starts.into(), size, update.content.clone());
             }
             Content::Filled(fill) => {
                 fill.read(fill::Access { offsets: Offsets::ZERO, ty, size, non_finite })
             }
         };
-        WeakUpdate { offsets: starts.into(), size, content: Content::Scalar(ty, set) }
+        WeakUpdate::new(starts.into(), size, Content::Scalar(ty, set))
     }
 
     /// Makes a weak update that an object may get from another, as far as it adds anything.

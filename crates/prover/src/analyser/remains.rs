@@ -2,18 +2,19 @@
 //! later call may be given, and the addresses of statics, through which the caller may write.
 
 use floatproof_environment::{Access, MemberKey, Separation};
-use floatproof_program::Type;
+use floatproof_program::{FunctionId, Type};
 use floatproof_range::FloatSet;
 
 use super::Analyser;
 use super::overlap::access_of;
+use crate::graph::NodeId;
 use crate::sets::offsets::Offsets;
-use crate::sets::pointer::ObjectId;
+use crate::sets::pointer::{ObjectId, Pointers};
 use crate::sets::set::Set;
 use crate::states::fill::Fill;
 use crate::states::object::{Content, WeakUpdate};
 use crate::states::state::State;
-use crate::statics::writes::non_finite_part;
+use crate::statics::writes::{all_non_finite, non_finite_part};
 
 impl Analyser<'_, '_> {
     /// Whether an object is input memory that a pointer leads to. A callee's argument need not be.
@@ -43,23 +44,56 @@ impl Analyser<'_, '_> {
         if !is_pointee && self.separation(id) == Separation::Exclusive {
             return;
         }
-        let writes = &mut self.job.observations.writes;
+        // The pointers in those are followed anyway.
+        match &update.content {
+            _ if !is_pointee => {}
+            Content::Scalar(_, Set::Pointer(pointers)) => {
+                self.job.observations.writes.hand_out(pointers)
+            }
+            Content::Filled(Fill::Zero | Fill::Input(_) | Fill::Floats(_))
+            | Content::Scalar(..) => {}
+            Content::Filled(fill) => {
+                self.job.observations.writes.hand_out(fill.addresses().pointers())
+            }
+        }
+        self.note_floats_left(id, update);
+    }
+
+    /// Notes what the locals that outside code is given hold, since it may call a root with them.
+    pub(super) fn note_given(&mut self, state: &State, given: &Pointers) {
+        for (id, _) in given.objects().filter(|(id, _)| matches!(id, ObjectId::Slot { .. })) {
+            let Some(object) = state.memory.object(id) else { continue };
+            let cells = object.cells.iter().filter(|cell| cell.written);
+            let cells = cells.map(|cell| cell.map(|&node| self.set(state, node).clone()).into());
+            let updates = Vec::from_iter(cells.chain(object.weak_updates.iter().cloned()));
+            let is_float =
+                |it: &&WeakUpdate| matches!(it.content, Content::Scalar(Type::Float(_), _));
+            updates.iter().filter(is_float).for_each(|update| self.note_floats_left(id, update));
+        }
+    }
+
+    /// Notes the arguments of a call through a pointer from outside, which may hold a root.
+    pub(super) fn note_passed(&mut self, state: &State, unknown: FunctionId, arguments: &[NodeId]) {
+        for (index, &node) in arguments.iter().enumerate() {
+            let set = self.set(state, node);
+            if matches!(set, Set::Float(_))
+                && !Set::input_number(set.ty(), self.rules.non_finite).includes(set)
+            {
+                self.job.observations.writes.pass(unknown, index);
+            }
+        }
+    }
+
+    /// Notes the infinities and NaN that a write may leave where a root can find them.
+    fn note_floats_left(&mut self, id: ObjectId, update: &WeakUpdate) {
         let stored = match &update.content {
-            // The pointers in those are followed anyway.
-            Content::Scalar(_, Set::Pointer(_)) if !is_pointee => return,
-            Content::Scalar(_, Set::Pointer(pointers)) => return writes.hand_out(pointers),
+            Content::Scalar(_, Set::Pointer(_)) => return,
             Content::Scalar(_, set @ Set::Float(_)) => match non_finite_part(set) {
                 None => return,
                 some => some,
             },
             Content::Filled(Fill::Zero | Fill::Input(_) | Fill::Floats(_)) => return,
-            Content::Filled(fill) => {
-                if is_pointee {
-                    writes.hand_out(fill.addresses().pointers());
-                }
-                None
-            }
-            Content::Scalar(_, Set::Int(_)) => None,
+            Content::Filled(_) | Content::Scalar(_, Set::Int(_)) => None,
         };
         for key in self.floats_touched(id, access_of(update)) {
             let Type::Float(format) = key.ty else { continue };
@@ -94,7 +128,7 @@ impl Analyser<'_, '_> {
                     Some(ty) if ty == set.ty() => Content::Scalar(ty, set),
                     _ => Content::Filled(Fill::Uninitialised),
                 };
-                self.update_object(state, id, WeakUpdate { offsets, size, content });
+                self.update_object(state, id, WeakUpdate::new(offsets, size, content));
             }
         }
     }
@@ -109,13 +143,17 @@ impl Analyser<'_, '_> {
         if self.rules.non_finite || !matches!(ty, None | Some(Type::Float(_))) {
             return Vec::new();
         }
-        self.job.observations.read_statics.insert(ObjectId::LeftInInputs);
-        let remains = &self.global_invariant.remains;
-        if remains.is_empty() {
-            return Vec::new();
-        }
-        let keys = self.floats_touched(id, Access { starts: offsets.into(), size, ty });
         let separation = self.separation(id);
-        keys.into_iter().flat_map(|key| remains.left_in(key, separation)).map(Set::Float).collect()
+        let keys = self.floats_touched(id, Access { starts: offsets.into(), size, ty });
+        let (remains, read) = (&self.global_invariant.remains, &mut self.job.observations.remains);
+        let mut types = Vec::new();
+        // One class that holds any is enough for its type, now and later.
+        for key in keys {
+            let look = || remains.may_be_in(key, separation);
+            if !types.contains(&key.ty) && *read.entry((key, separation)).or_insert_with(look) {
+                types.push(key.ty);
+            }
+        }
+        types.into_iter().filter_map(all_non_finite).map(Set::Float).collect()
     }
 }

@@ -69,6 +69,9 @@ impl Analyser<'_, '_> {
         update: &WeakUpdate,
     ) {
         if pointers.has(Target::Top) {
+            if let Content::Scalar(_, set) = &update.content {
+                self.job.observations.writes.leave_through_top(set);
+            }
             return self.havoc(state);
         }
         for (id, offsets) in
@@ -82,9 +85,9 @@ impl Analyser<'_, '_> {
                 offsets,
                 ty,
             );
-            let update =
-                WeakUpdate { offsets, size, content: update.content.clone().placed(offsets, size) };
-            if self.is_shared(id) {
+            let content = update.content.clone().placed(offsets, size);
+            let update = WeakUpdate { offsets, content, ..*update };
+            if self.is_shared(id) && !update.landed {
                 self.write_shared(state, id, &update);
             }
             self.update_object(state, id, update);
@@ -204,7 +207,7 @@ impl Analyser<'_, '_> {
             self.write_weakly(
                 state,
                 pointers,
-                &WeakUpdate { offsets, size, content: Content::Filled(fill) },
+                &WeakUpdate::new(offsets, size, Content::Filled(fill)),
             );
         }
         if least > 0 {

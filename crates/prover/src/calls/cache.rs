@@ -10,6 +10,7 @@ use crate::calls::budget::Halt;
 use crate::calls::observations::Observations;
 use crate::calls::ranges::Ranges;
 use crate::sets::pointer::ObjectId;
+use crate::statics::writes::Remains;
 use crate::summary::{Context, Summary};
 
 /// A job drops its summaries when it has more than this.
@@ -60,10 +61,11 @@ pub(crate) struct InsensitiveCache(Mutex<FxHashMap<Key, Arc<OnceLock<Arc<Insensi
 
 impl InsensitiveCache {
     /// Forgets those that have read something that has `changed` since.
-    pub fn outdate(&self, changed: &BTreeSet<ObjectId>) {
+    pub fn outdate(&self, changed: &BTreeSet<ObjectId>, remains: &Remains) {
         self.all().retain(|_, cell| {
             cell.get().is_some_and(|insensitive| {
                 insensitive.observations.read_statics.is_disjoint(changed)
+                    && !remains.outdates(&insensitive.observations.remains)
             })
         });
     }

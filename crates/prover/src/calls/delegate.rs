@@ -52,7 +52,7 @@ impl Job<'_> {
         self.reporting.delegates
             && !context.effects_only
             && self.shared.entries.contains(&context.function)
-            && !self.shared.driven.contains(&context.function)
+            && !self.shared.program.callers.methods.contains_key(&context.function)
             && context.unseen == Unseen::Refused
             && !(context.aliased || context.all_hidden)
             && context.hidden.is_empty()

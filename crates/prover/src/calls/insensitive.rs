@@ -86,6 +86,9 @@ impl Job<'_> {
             self.shared.steps.fetch_add(job.budget.steps, Ordering::Relaxed);
             Insensitive { summary, observations: job.observations, ranges: job.ranges }
         };
+        if self.shared.is_futile(context.function) {
+            return attempt(Precision::COARSE);
+        }
         let insensitive = attempt(Precision::INSENSITIVE);
         if matches!(insensitive.summary, Err(Halt::Budget)) {
             attempt(Precision::COARSE)

@@ -6,7 +6,7 @@ use floatproof_program::{FunctionId, Position, SiteId};
 use rustc_hash::FxHashSet;
 
 use crate::sets::pointer::ObjectId;
-use crate::statics::writes::Writes;
+use crate::statics::writes::{RemainsRead, Writes};
 use crate::summary::Exit;
 
 /// What the runs of a job were seen to touch.
@@ -15,6 +15,7 @@ pub(crate) struct Observations {
     pub reached: FxHashSet<SiteId>,
     pub unsupported: BTreeSet<(Option<Position>, Box<str>)>,
     pub read_statics: BTreeSet<ObjectId>,
+    pub remains: RemainsRead,
     pub writes: Writes,
     /// How often a havoc that is not confined was met, here or in a summary.
     pub stub_calls: u64,
@@ -42,6 +43,7 @@ impl Observations {
         self.reached.extend(&other.reached);
         self.unsupported.extend(other.unsupported.iter().cloned());
         self.read_statics.extend(&other.read_statics);
+        self.remains.extend(&other.remains);
         self.unresolved_targets.extend(&other.unresolved_targets);
         self.writes.absorb(&other.writes);
         other.interrupted.iter().for_each(|exit| self.add_interruption(exit));

@@ -14,14 +14,14 @@ use crate::flow::call_graph::CallGraph;
 use crate::flow::layout::Layout;
 use crate::statics::global_invariant::GlobalInvariant;
 
+const MOST_CALLEES_OF_SMALL: usize = 24;
+
 pub(crate) struct Shared<'p> {
     pub program: &'p Program,
     pub rules: &'p Rules,
     pub global_invariant: GlobalInvariant<'p>,
     pub calls: CallGraph,
     pub entries: BTreeSet<FunctionId>,
-    /// Those that drivers call. A condition may leave them to those, so nothing is left to them.
-    pub driven: BTreeSet<FunctionId>,
     pub insensitive: InsensitiveCache,
     /// The steps of the shared summaries, and of every run of a root in the first pass.
     pub steps: AtomicU64,
@@ -40,7 +40,6 @@ impl<'p> Shared<'p> {
             calls: CallGraph::of(program, &global_invariant.surroundings.escapes),
             global_invariant,
             entries: rules.entries.iter().copied().collect(),
-            driven: program.callers.driven().map(|it| it.0).collect(),
             insensitive: InsensitiveCache::default(),
             may_unwind: (program.functions.iter().flat_map(|it| it.body.blocks.iter()))
                 .any(|block| matches!(block.terminator, Terminator::Stop(Stop::Unwind))),
@@ -56,6 +55,15 @@ impl<'p> Shared<'p> {
         'p: 'r,
     {
         Shared { layouts: self.layouts.clone(), ..Shared::new(self.program, rules) }
+    }
+
+    pub fn is_small(&self, function: FunctionId) -> bool {
+        self.calls.called_by(function).len() <= MOST_CALLEES_OF_SMALL
+    }
+
+    /// Once memory may hold anything, little is proved of a large function at any precision.
+    pub fn is_futile(&self, function: FunctionId) -> bool {
+        self.global_invariant.remains.are_anywhere() && !self.is_small(function)
     }
 
     pub fn layout(&self, function: FunctionId, body: &Body) -> &Layout {

@@ -19,7 +19,7 @@ pub(crate) struct CallGraph {
 
 impl CallGraph {
     pub fn of(program: &Program, escapes: &Escapes) -> Self {
-        let callees = program.functions.map(|function| callees(&function.body, escapes));
+        let callees = program.functions.map(|function| callees(program, &function.body, escapes));
         let mut graph = Self {
             ranks: program.functions.map(|_| 0),
             callees,
@@ -76,18 +76,18 @@ fn closure(edges: &Edges, mut pending: Vec<FunctionId>) -> FxHashSet<FunctionId>
     found
 }
 
-/// Every function that `body` names, and all that a pointer can hold if it may call through one.
-fn callees(body: &Body, escapes: &Escapes) -> Vec<FunctionId> {
+/// Every function that `body` names, and all that its calls through pointers may run.
+fn callees(program: &Program, body: &Body, escapes: &Escapes) -> Vec<FunctionId> {
     let mut callees = Vec::new();
-    let mut is_indirect = false;
+    let (mut unknown_functions, mut calls_anything) = (FxHashSet::default(), false);
     for step in body.instructions() {
         match step.op {
             Op::Call(Callee::Direct(callee), _) => callees.push(callee),
             Op::Call(Callee::Indirect { unknown, .. }, _) => {
                 callees.push(unknown);
-                is_indirect = true;
+                unknown_functions.insert(unknown);
             }
-            Op::Unsupported(_) => is_indirect = true,
+            Op::Unsupported(_) => calls_anything = true,
             _ => {}
         }
     }
@@ -95,7 +95,8 @@ fn callees(body: &Body, escapes: &Escapes) -> Vec<FunctionId> {
         Some(Constant::Function(id)) => Some(id),
         _ => None,
     }));
-    callees.extend(escapes.address_taken.iter().filter(|_| is_indirect));
+    callees.extend(unknown_functions.into_iter().flat_map(|it| escapes.targets(program, it)));
+    callees.extend(escapes.address_taken.iter().filter(|_| calls_anything));
     callees.sort_unstable();
     callees.dedup();
     callees

@@ -28,7 +28,6 @@ use crate::summary::Summary;
 
 /// Rounds before the bounds of static memory are widened.
 const EXACT_ROUNDS: u32 = 3;
-const MOST_CALLEES_OF_SMALL: usize = 24;
 const MANY_LARGE_ROOTS: usize = 16;
 /// The writers of globals are analysed again under conditions if they took at most this many steps.
 const MOST_REPEATED_STEPS: u64 = 200_000;
@@ -176,7 +175,12 @@ impl<'p> Prover<'p> {
             let invariant = &self.shared.global_invariant;
             let mut stale = invariant.surroundings.roots(invariant.calls_stub);
             stale.retain(|root| {
-                !kept.contains_key(root) && self.facts.get(root).is_none_or(|it| news.outdates(it))
+                let is_stale = |it: &RootFacts| {
+                    news.outdates(it)
+                        || invariant.remains.outdates(&it.remains)
+                        || it.arguments.as_ref().is_some_and(|it| *it != self.arguments(*root))
+                };
+                !kept.contains_key(root) && self.facts.get(root).is_none_or(is_stale)
             });
             stale.append(&mut put_off);
             if stale.is_empty() {
@@ -193,6 +197,8 @@ impl<'p> Prover<'p> {
                 .checked_sub(EXACT_ROUNDS)
                 .map(|iteration| Widening { thresholds: &thresholds, iteration });
             round += 1;
+            let known = stale.iter().filter_map(|root| self.facts.get(root));
+            pace.foresee(self.shared.program, self.steps(), known.map(|it| it.steps).sum());
             let count_root = pace.round(stale.len());
             for (root, result) in self.analyse_all(&stale, &|| pace.must_settle(), &count_root) {
                 changed.append(&mut self.absorb(&result.facts, widening));
@@ -204,9 +210,7 @@ impl<'p> Prover<'p> {
     /// Among many roots the mere writers settle first, and then the small ones. That is most of the
     /// invariant, so that the large ones seldom need a second analysis. Returns whether any is put off.
     fn put_off_large(&self, roots: &mut Vec<FunctionId>) -> bool {
-        let is_small =
-            |&root: &FunctionId| self.shared.calls.called_by(root).len() <= MOST_CALLEES_OF_SMALL;
-        let small = &roots[..roots.partition_point(is_small)];
+        let small = &roots[..roots.partition_point(|&root| self.shared.is_small(root))];
         let mut writers = small.to_vec();
         writers.retain(|root| self.shared.rules.writers.contains(root));
         let is_worthwhile =
@@ -230,7 +234,7 @@ impl<'p> Prover<'p> {
         if stubs_changed {
             self.shared.insensitive.clear();
         }
-        self.shared.insensitive.outdate(&objects);
+        self.shared.insensitive.outdate(&objects, &invariant.remains);
         News { objects, has_grown: before.is_none_or(|it| it.0 != now.0), stubs_changed }
     }
 
@@ -280,7 +284,7 @@ impl<'p> Prover<'p> {
         // The global invariant does not hold yet what callbacks write, so what setup read may be wrong.
         observations.writes.havocked |= calls_stub
             && self.shared.global_invariant.reentrant
-            && !observations.read_statics.is_empty();
+            && !(observations.read_statics.is_empty() && observations.remains.is_empty());
         self.shared.global_invariant.absorb(&observations.writes, None);
     }
 
@@ -293,7 +297,10 @@ impl<'p> Prover<'p> {
         if stop() {
             return Err(Failure::Stopped);
         }
-        for precision in [Precision::FIRST_PASS, Precision::COARSE] {
+        let is_futile = self.shared.is_futile(root);
+        for precision in
+            [Precision::FIRST_PASS, Precision::COARSE].into_iter().skip(is_futile.into())
+        {
             let mut job = Job::new(&self.shared, precision, stop);
             job.reporting.in_setup = in_setup;
             let run =
@@ -345,6 +352,13 @@ impl<'p> Prover<'p> {
             writes_statics: observations.writes.has_effect() || observations.may_write_globals,
             calls_stub: observations.stub_calls > 0,
             read_statics: std::mem::take(&mut observations.read_statics),
+            arguments: self
+                .shared
+                .global_invariant
+                .calls_of(root)
+                .next()
+                .map(|_| self.arguments(root)),
+            remains: std::mem::take(&mut observations.remains),
             effects: Arc::new(Effects { writes: observations.writes, exits }),
         };
         let mut regions = Regions::default();

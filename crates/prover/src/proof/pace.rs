@@ -3,11 +3,19 @@
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::time::Instant;
 
+use floatproof_program::Program;
+
 use crate::calls::budget::Cancel;
 
 /// The speed of a round is judged once so many roots are done, and this part of its time is gone.
 const FEWEST_ROOTS: u32 = 32;
 const LEAST_PART: f64 = 0.15;
+
+/// Without a deadline, a first pass may take so many steps, and so many for each instruction.
+const FREE_STEPS: u64 = 50_000_000;
+const STEPS_PER_INSTRUCTION: u64 = 200;
+/// A round that takes less than this part of them is made all the same, as the end may be near.
+const SMALL_ROUND_DIVISOR: u64 = 20;
 
 /// The limits on the time of a first pass.
 pub(crate) struct Pace<'a> {
@@ -27,6 +35,15 @@ impl<'a> Pace<'a> {
         (self.stop)()
             || self.is_hopeless.load(Ordering::Relaxed)
             || self.settle_by.is_some_and(|end| Instant::now() >= end)
+    }
+
+    /// Hears of the steps so far, and of those that the roots of the next round took the last time.
+    pub fn foresee(&self, program: &Program, spent: u64, next: u64) {
+        let size = program.functions.iter().flat_map(|it| it.body.instructions()).count() as u64;
+        let most = FREE_STEPS + STEPS_PER_INSTRUCTION * size;
+        if self.settle_by.is_none() && spent + next > most && next > most / SMALL_ROUND_DIVISOR {
+            self.is_hopeless.store(true, Ordering::Relaxed);
+        }
     }
 
     /// Begins a round of so many roots, and gives what to call at the end of each. Most of a round

@@ -16,7 +16,7 @@ use crate::precision::Precision;
 use crate::proof::progress::Progress;
 use crate::sets::pointer::ObjectId;
 use crate::sets::set::Set;
-use crate::statics::writes::Writes;
+use crate::statics::writes::{RemainsRead, Writes};
 use crate::summary::{Context, Exit, Unseen};
 
 /// What the first pass found of a function at which runs can start.
@@ -34,6 +34,9 @@ pub struct RootFacts {
     pub writes_statics: bool,
     pub(crate) calls_stub: bool,
     pub(crate) read_statics: BTreeSet<ObjectId>,
+    pub(crate) remains: RemainsRead,
+    /// Its arguments, if other code may call it through a pointer and so widen them.
+    pub(crate) arguments: Option<Vec<Set>>,
     pub(crate) effects: Arc<Effects>,
 }
 
@@ -47,12 +50,15 @@ pub(crate) struct Effects {
 impl RootFacts {
     /// Whether its runs may read a global that can change, or what one points to.
     pub(crate) fn reads_globals(&self) -> bool {
-        self.failure.is_some() || self.read_statics.iter().any(|&id| id != ObjectId::LeftInInputs)
+        self.failure.is_some() || self.read_statics.iter().any(|&id| id != ObjectId::Results)
     }
 
     /// Whether its runs may read static memory that can change.
     pub fn reads_statics(&self) -> bool {
-        self.failure.is_some() || !self.read_statics.is_empty()
+        self.failure.is_some()
+            || !self.read_statics.is_empty()
+            || !self.remains.is_empty()
+            || self.arguments.is_some()
     }
 }
 
@@ -111,7 +117,7 @@ impl Prover<'_> {
         let names_it = |it: &Condition| matches!(*it, Condition::Separate(own, _) if own == root);
         !conditions.is_empty()
             && facts.failure.is_none()
-            && (self.shared.driven.contains(&root)
+            && (self.shared.program.callers.methods.contains_key(&root)
                 || facts.reads_globals()
                 || facts.calls_stub
                 || conditions.iter().any(names_it))
@@ -208,7 +214,12 @@ impl Prover<'_> {
         let types = self.shared.program.functions[root].parameters.iter().zip(0..);
         types
             .map(|(&ty, index)| {
-                Set::input(ty, self.shared.rules.non_finite, ObjectId::Argument(index))
+                match self.shared.global_invariant.may_pass_remains(root, index as usize) {
+                    true => Set::any(ty),
+                    false => {
+                        Set::input(ty, self.shared.rules.non_finite, ObjectId::Argument(index))
+                    }
+                }
             })
             .collect()
     }

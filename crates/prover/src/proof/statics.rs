@@ -104,7 +104,12 @@ impl<'p> Statics<'p> {
     ) -> bool {
         let remains = &self.global_invariant.remains;
         let keys = || self.surroundings().regions.touched(region, access).into_iter().flatten();
-        !remains.is_empty() && keys().any(|key| remains.left_in(key, separation).next().is_some())
+        !remains.is_empty() && keys().any(|key| remains.may_be_in(key, separation))
+    }
+
+    /// Whether the program's own call through a pointer may give a root one as this argument.
+    pub fn may_pass_remains(&self, root: FunctionId, index: usize) -> bool {
+        self.global_invariant.may_pass_remains(root, index)
     }
 
     /// Whether a root with the types of a function may give an infinity or a NaN as this result.

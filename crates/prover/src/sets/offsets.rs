@@ -1,6 +1,6 @@
 //! Sets of byte offsets: evenly spaced, between two bounds.
 
-use floatproof_environment::Starts;
+use floatproof_environment::{Starts, gcd, modulo};
 
 /// No object is this large, so an offset beyond it is as far out of bounds as the limit itself.
 const LIMIT: i128 = 1 << 60;
@@ -24,10 +24,6 @@ pub(crate) enum Overlap {
     Partial,
 }
 
-fn gcd(a: i128, b: i128) -> i128 {
-    if b == 0 { a.abs() } else { gcd(b, a % b) }
-}
-
 impl Offsets {
     pub const ZERO: Self = Self::at(0);
     pub const ALL: Self = Self { low: -LIMIT as i64, high: LIMIT as i64, stride: 1 };
@@ -40,8 +36,8 @@ impl Offsets {
     pub fn spaced(low: i128, high: i128, anchor: i128, stride: i128) -> Option<Self> {
         let stride = if (1..LIMIT / 4).contains(&stride.abs()) { stride.abs() } else { 1 };
         let (low, high) = (low.clamp(-LIMIT, LIMIT / 2), high.clamp(-LIMIT / 2, LIMIT));
-        let low = low + (anchor - low).rem_euclid(stride);
-        let high = high - (high - anchor).rem_euclid(stride);
+        let low = low + modulo(anchor - low, stride);
+        let high = high - modulo(high - anchor, stride);
         let stride = if low == high { 0 } else { stride as i64 };
         (low <= high).then_some(Self { low: low as i64, high: high as i64, stride })
     }
@@ -118,8 +114,7 @@ impl Offsets {
         }
         // Any two starts differ by `phase` plus a multiple of `period`.
         let period = gcd(stride, other_stride);
-        let phase =
-            if period == 0 { low - other_low } else { (low - other_low).rem_euclid(period) };
+        let phase = if period == 0 { low - other_low } else { modulo(low - other_low, period) };
         if phase == 0 && size == other_size && (period == 0 || period >= size) {
             Overlap::Exact
         } else if period != 0 && phase >= other_size && period - phase >= size {

@@ -31,9 +31,9 @@ pub(crate) enum ObjectId {
     /// No memory, but a mark beside [`Self::Behind`] on a pointer that is declared to lead to
     /// integers: a float that is read through it is any bits.
     Integers,
-    /// No memory, but what a run depends on if it reads input floats: the infinities and NaN that
-    /// other calls leave there.
-    LeftInInputs,
+    /// No memory, but what a run depends on if it calls an unknown function: the infinities and NaN
+    /// that roots return.
+    Results,
 }
 
 /// Where input pointers are first found.
@@ -54,7 +54,7 @@ impl ObjectId {
             self,
             Self::Global(_)
                 | Self::Integers
-                | Self::LeftInInputs
+                | Self::Results
                 | Self::Behind(Origin::Global(_) | Origin::Stub | Origin::Callback, _)
         )
     }
@@ -65,7 +65,7 @@ impl ObjectId {
             Self::Argument(index) => Self::Behind(Origin::Argument(index), 0),
             Self::Global(id) => Self::Behind(Origin::Global(id), 0),
             Self::Behind(origin, depth) => Self::Behind(origin, DEEPEST.min(depth + 1)),
-            Self::Slot { .. } | Self::Heap { .. } | Self::Integers | Self::LeftInInputs => {
+            Self::Slot { .. } | Self::Heap { .. } | Self::Integers | Self::Results => {
                 Self::Behind(Origin::Stub, 0)
             }
         }

@@ -65,7 +65,7 @@ impl<'p> Declarations<'p> {
             ObjectId::Behind(origin, depth) => {
                 self.regions.at_depth(self.region(origin, entry), depth).into()
             }
-            ObjectId::Heap { .. } | ObjectId::Integers | ObjectId::LeftInInputs => smallvec![],
+            ObjectId::Heap { .. } | ObjectId::Integers | ObjectId::Results => smallvec![],
         };
         Declared { program: self.program, table: self.regions, regions }
     }

@@ -36,6 +36,9 @@ pub(crate) struct WeakUpdate {
     pub offsets: Offsets,
     pub size: u64,
     pub content: Content<Set>,
+    /// Whether it only stands for a write to other memory, which may overlap this. A caller learns
+    /// of that write too, and so need not ask where this one lands.
+    pub landed: bool,
 }
 
 /// The contents of an object, as far as they differ from its base.
@@ -78,14 +81,18 @@ impl<V> Cell<V> {
 
 impl From<Cell<Set>> for WeakUpdate {
     fn from(cell: Cell<Set>) -> Self {
-        Self { offsets: Offsets::at(cell.offset), size: cell.size, content: cell.content }
+        Self::new(Offsets::at(cell.offset), cell.size, cell.content)
     }
 }
 
 impl WeakUpdate {
+    pub fn new(offsets: Offsets, size: u64, content: Content<Set>) -> Self {
+        Self { offsets, size, content, landed: false }
+    }
+
     /// A fill that may have reached any byte.
     pub fn everywhere(fill: Fill) -> Self {
-        Self { offsets: Offsets::ALL, size: 1, content: Content::Filled(fill) }
+        Self::new(Offsets::ALL, 1, Content::Filled(fill))
     }
 
     pub fn is_input(&self) -> bool {
@@ -115,10 +122,19 @@ impl WeakUpdate {
     }
 
     fn is_like(&self, other: &Self) -> bool {
-        self.size == other.size
+        (self.size, self.landed) == (other.size, other.landed)
             && match (&self.content, &other.content) {
                 (Content::Scalar(a, _), Content::Scalar(b, _)) => a == b,
                 (a, b) => a == b,
+            }
+    }
+
+    fn includes(&self, other: &Self) -> bool {
+        self.is_like(other)
+            && self.offsets.includes(other.offsets)
+            && match (&self.content, &other.content) {
+                (Content::Scalar(_, own), Content::Scalar(_, other)) => own.join(other) == *own,
+                _ => true,
             }
     }
 
@@ -363,7 +379,7 @@ impl<V: Clone> Object<V> {
 
     /// Whether one of its weak updates includes `update`.
     fn allows(&self, update: &WeakUpdate) -> bool {
-        self.weak_updates.iter().any(|old| old.is_like(update) && !old.clone().absorb(update, None))
+        self.weak_updates.iter().any(|old| old.includes(update))
     }
 
     /// Contents that include both.

@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use floatproof_environment::{Separation, StubWrites, Surroundings};
-use floatproof_program::{Condition, Constant, Function, GlobalId, Op, Program, Rules, Type};
+use floatproof_program::{
+    Condition, Constant, Function, FunctionId, GlobalId, Op, Program, Rules, Type,
+};
 
 use crate::sets::offsets::Offsets;
 use crate::sets::pointer::{ObjectId, Origin, Target};
@@ -94,6 +96,19 @@ impl<'p> GlobalInvariant<'p> {
 
     pub fn declarations(&self) -> Declarations<'_> {
         Declarations { program: self.program, regions: &self.surroundings.regions }
+    }
+
+    /// The unknown functions of the calls through pointers that may run a root.
+    pub fn calls_of(&self, root: FunctionId) -> impl Iterator<Item = FunctionId> {
+        let escapes = &self.surroundings.escapes;
+        let all = escapes.unknown_functions(self.program);
+        all.filter(move |&unknown| escapes.may_call(self.program, unknown, root))
+    }
+
+    /// Whether one of those may give it an infinity or a NaN as this argument.
+    pub fn may_pass_remains(&self, root: FunctionId, index: usize) -> bool {
+        matches!(self.program.functions[root].parameters[index], Type::Float(_))
+            && self.calls_of(root).any(|unknown| self.remains.may_be_passed(unknown, index))
     }
 
     /// Whether a stub may call back into the program, which then sees static memory as it is.
@@ -186,7 +201,9 @@ impl<'p> GlobalInvariant<'p> {
         let id = ObjectId::Global(global);
         let object = self.object(id).filter(|_| !self.is_seen_by_stubs(id));
         let mut places = Vec::new();
-        for WeakUpdate { offsets, size, content } in object.iter().flat_map(|it| &it.weak_updates) {
+        for WeakUpdate { offsets, size, content, .. } in
+            object.iter().flat_map(|it| &it.weak_updates)
+        {
             if let Content::Scalar(ty @ (Type::Float(_) | Type::Int(_)), _) = *content
                 && offsets.count() <= LONGEST_ARRAY
             {
@@ -337,8 +354,8 @@ impl<'p> GlobalInvariant<'p> {
         self.hand_out(writes);
         let before = self.remains.clone();
         self.remains.absorb(&writes.remains);
-        let is_read = self.takes_results || !self.remains.has_same_memory(&before);
-        let left = (is_read && self.remains != before).then_some(ObjectId::LeftInInputs);
+        let is_news = self.takes_results && !self.remains.has_same_results(&before);
+        let left = is_news.then_some(ObjectId::Results);
         let written = weak_updates
             .into_iter()
             .filter_map(|(id, update)| self.write(id, update, widening).then_some(id));

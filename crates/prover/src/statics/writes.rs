@@ -23,11 +23,23 @@ pub(crate) fn non_finite_part(set: &Set) -> Option<FloatSet> {
 /// through a pointer to a function.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Remains {
-    stored: BTreeMap<MemberKey, FloatSet>,
+    /// The classes of memory that may hold any of them. One stands for all, since each change has
+    /// the readers analysed again.
+    stored: BTreeSet<MemberKey>,
     /// By the root and the index of the result.
     returned: BTreeMap<(FunctionId, usize), FloatSet>,
+    /// The arguments of calls through pointers that may be any of them, by the unknown function.
+    passed: BTreeSet<(FunctionId, usize)>,
     /// Whether any may be anywhere, since some root was not analysed.
     anywhere: bool,
+}
+
+/// The classes of input floats that some runs read, and whether anything was left in each.
+pub(crate) type RemainsRead = BTreeMap<(MemberKey, Separation), bool>;
+
+/// All infinities and NaN of a type.
+pub(crate) fn all_non_finite(ty: Type) -> Option<FloatSet> {
+    non_finite_part(&Set::any(ty))
 }
 
 fn add<K: Ord>(map: &mut BTreeMap<K, FloatSet>, key: K, set: FloatSet) {
@@ -39,31 +51,36 @@ impl Remains {
         self.stored.is_empty() && !self.anywhere
     }
 
-    /// Whether two say the same of memory, whatever they say of results.
-    pub fn has_same_memory(&self, other: &Self) -> bool {
-        (&self.stored, self.anywhere) == (&other.stored, other.anywhere)
+    pub fn are_anywhere(&self) -> bool {
+        self.anywhere
     }
 
-    /// What may be in any scalar of a type.
-    fn in_any(&self, ty: Option<Type>) -> Option<FloatSet> {
-        let Type::Float(format) = ty.filter(|_| self.anywhere)? else { return None };
-        non_finite_part(&FloatSet::full(format).into())
+    /// Whether two say the same of results, whatever they say of memory.
+    pub fn has_same_results(&self, other: &Self) -> bool {
+        (&self.returned, self.anywhere) == (&other.returned, other.anywhere)
     }
 
     pub fn absorb(&mut self, other: &Self) {
         self.anywhere |= other.anywhere;
-        other.stored.iter().for_each(|(&key, &set)| add(&mut self.stored, key, set));
+        self.stored.extend(&other.stored);
+        self.passed.extend(&other.passed);
         other.returned.iter().for_each(|(&key, &set)| add(&mut self.returned, key, set));
     }
 
-    /// What may have been left in scalars of a class, in memory that is kept apart in some way.
-    pub fn left_in(
-        &self,
-        key: MemberKey,
-        separation: Separation,
-    ) -> impl Iterator<Item = FloatSet> {
-        let fitting = self.stored.iter().filter(move |(own, _)| separation.may_inherit(**own, key));
-        fitting.map(|(_, &set)| set).chain(self.in_any(Some(key.ty)))
+    /// Whether any may be left in scalars of a class, in memory that is kept apart in some way.
+    pub fn may_be_in(&self, key: MemberKey, separation: Separation) -> bool {
+        matches!(key.ty, Type::Float(_))
+            && (self.anywhere || self.stored.iter().any(|&own| separation.may_inherit(own, key)))
+    }
+
+    /// Whether the program's own call through a pointer may give a root any as this argument.
+    pub fn may_be_passed(&self, unknown: FunctionId, index: usize) -> bool {
+        self.anywhere || self.passed.contains(&(unknown, index))
+    }
+
+    /// Whether some may now be left where none was found.
+    pub fn outdates(&self, read: &RemainsRead) -> bool {
+        read.iter().any(|(&(key, separation), &found)| !found && self.may_be_in(key, separation))
     }
 
     /// What the roots with the types of a function may give as one of their results.
@@ -79,7 +96,8 @@ impl Remains {
             .returned
             .iter()
             .filter(move |((id, at), _)| *at == index && types(*id) == types(like));
-        fitting.map(|(_, &set)| set).chain(self.in_any(types(like).1.get(index).copied()))
+        let any = types(like).1.get(index).filter(|_| self.anywhere);
+        fitting.map(|(_, &set)| set).chain(any.and_then(|&ty| all_non_finite(ty)))
     }
 }
 
@@ -91,6 +109,8 @@ pub(crate) struct Writes {
     pub remains: Remains,
     /// What has been stored in allocations. It remains if one is handed out.
     allocated: Remains,
+    /// What has been stored through the top pointer, which may lead to input memory of any class.
+    through_top: Remains,
     /// Whether a stub that may keep it has been given an allocation.
     gives_allocation: bool,
     /// The globals whose address outside code has been given.
@@ -111,6 +131,7 @@ impl Writes {
     }
 
     pub fn add(&mut self, id: ObjectId, mut update: WeakUpdate) {
+        update.landed = false;
         // Other memory means nothing in a later call.
         match &mut update.content {
             Content::Scalar(_, set) => *set = set.with_top_for(|id| !id.is_static()),
@@ -135,22 +156,29 @@ impl Writes {
 
     /// Notes a value that is left in input memory.
     pub fn leave(&mut self, key: MemberKey, set: &Set) {
-        // One stands for all, since each change has every reader analysed again.
-        let all = non_finite_part(set)
-            .and_then(|it| non_finite_part(&FloatSet::full(it.format()).into()));
-        all.into_iter().for_each(|part| add(&mut self.remains.stored, key, part));
+        self.remains.stored.extend(non_finite_part(set).map(|_| key));
+    }
+
+    /// Notes that an argument of a call through a pointer may be a float that no input is.
+    pub fn pass(&mut self, unknown: FunctionId, index: usize) {
+        self.remains.passed.insert((unknown, index));
     }
 
     /// Notes a value that is stored in an allocation.
     pub fn leave_in_heap(&mut self, set: &Set) {
-        let key = MemberKey::untyped(set.ty());
-        non_finite_part(set)
-            .into_iter()
-            .for_each(|part| add(&mut self.allocated.stored, key, part));
+        self.allocated.stored.extend(non_finite_part(set).map(|_| MemberKey::untyped(set.ty())));
     }
 
-    /// Takes in the allocations of a root that may have handed one out.
+    /// The same through the top pointer.
+    pub fn leave_through_top(&mut self, set: &Set) {
+        self.through_top.stored.extend(non_finite_part(set).map(|_| MemberKey::untyped(set.ty())));
+    }
+
+    /// Takes in what a root has stored there, if its caller may get to see it.
     pub fn end_root(&mut self) {
+        if self.havocked {
+            self.remains.absorb(&self.through_top);
+        }
         let allocated = std::mem::take(&mut self.allocated);
         if self.hands_out_stored || self.gives_allocation {
             self.remains.absorb(&allocated);
@@ -192,6 +220,7 @@ impl Writes {
         self.havocked |= other.havocked;
         self.remains.absorb(&other.remains);
         self.allocated.absorb(&other.allocated);
+        self.through_top.absorb(&other.through_top);
         self.gives_allocation |= other.gives_allocation;
         self.handed_out.extend(&other.handed_out);
         self.hands_out_stored |= other.hands_out_stored;

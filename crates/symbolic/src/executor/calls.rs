@@ -6,7 +6,7 @@ use floatproof_environment::Region;
 use floatproof_program::{Body, Callee, FunctionId, SetupRun, ValueId};
 use floatproof_solver::Sort;
 
-use super::{Event, Executor, Step};
+use super::{Event, Executor, Mode, Step};
 use crate::object::{Contents, Object, UNBOUNDED};
 use crate::state::Frame;
 use crate::value::{Base, ObjectId, Value};
@@ -43,7 +43,11 @@ impl<'e> Executor<'e> {
         self.state.has_left_state = false;
         self.state.inputs.calls.push((entry, Rc::new([])));
         let function = &self.program.functions[entry];
-        let arguments = function.parameters.iter().map(|&ty| self.input(ty));
+        let arguments = function.parameters.iter().enumerate().map(|(index, &ty)| {
+            let is_any_bits =
+                self.mode == Mode::Proof && self.explorer.statics.may_pass_remains(entry, index);
+            if is_any_bits { Ok(self.undefined(ty)) } else { self.input(ty) }
+        });
         let arguments: Rc<[Value]> = arguments.collect::<Step<_>>()?;
         for (index, &argument) in arguments.iter().enumerate() {
             let surroundings = self.explorer.statics.surroundings();
@@ -106,11 +110,11 @@ impl<'e> Executor<'e> {
                 let terms = &mut self.terms;
                 let choose = || terms.variable("callee", Sort::Bits(32));
                 let chosen = *self.callees.entry(address).or_insert_with(choose);
-                let types = &self.program.functions[unknown].parameters;
-                for &id in &self.explorer.statics.surroundings().escapes.address_taken {
+                for id in
+                    self.explorer.statics.surroundings().escapes.targets(self.program, unknown)
+                {
                     // The unknown function does all that any stub does.
-                    let function = &self.program.functions[id];
-                    if !function.is_generated() && types.starts_with(&function.parameters) {
+                    if !self.program.functions[id].is_generated() {
                         let number = self.terms.bits(32, id.0.into());
                         let is_chosen = self.terms.equal(chosen, number);
                         if self.decide(is_chosen)? {

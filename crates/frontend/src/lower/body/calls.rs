@@ -1,7 +1,7 @@
 //! Calls: of bodies, of models, of stubs and through pointers.
 
-use floatproof_environment::Mark;
 use floatproof_environment::library::{Call as Flat, Uses, has_model, written};
+use floatproof_environment::{Mark, add_unknown_function};
 use floatproof_program::{Callee, Constant, FunctionId, Op, Scalars, Type, ValueId};
 use rustc_hash::FxHashMap;
 
@@ -9,6 +9,7 @@ use super::Lowering;
 use super::modes::sets_mode;
 use crate::compile::literal_format;
 use crate::llvm::{BasicBlock, Call, Linkage, Operand, Operation, Term, Ty};
+use crate::lower::Linker;
 use crate::lower::copies::Origin;
 use crate::lower::symbols::Placed;
 use crate::probes::PROBE_SYMBOL;
@@ -72,14 +73,34 @@ impl<'u> Lowering<'_, 'u> {
             (None, Term::Assembly(text, constraints)) => self.assembly(text, constraints, &flat)?,
             (None, _) => {
                 let (pointer, types) = (self.value(&call.callee)?, self.types_of(&arguments));
-                let (program, additions) = (&mut self.linker.program, &mut self.linker.additions);
-                let unknown =
-                    additions.unknown_function(program, self.unit, types, results.clone());
+                let unknown = self.unknown_callee(&call.callee.term, types, &results);
                 let callee = Callee::Indirect { pointer, unknown };
                 self.code.push(Op::Call(callee, arguments.clone()), &results, None)
             }
         };
         self.has_types(&values, &results).then_some(values)
+    }
+
+    /// What a call runs if its pointer holds no function of the program. Each method has its own.
+    fn unknown_callee(
+        &mut self,
+        pointer: &Term<'u>,
+        types: Vec<Type>,
+        results: &[Type],
+    ) -> FunctionId {
+        let Linker { program, additions, hierarchy, .. } = &mut *self.linker;
+        let method = if let Term::Local(name) = pointer { self.methods.get(name) } else { None };
+        let Some(&method) = method else {
+            return additions.unknown_function(program, self.unit, types, results.to_vec());
+        };
+        let known = hierarchy.calls.entry(method).or_default();
+        let fits = |id: &FunctionId| {
+            program.functions[*id].parameters == types && program.functions[*id].results == results
+        };
+        known.iter().copied().find(fits).unwrap_or_else(|| {
+            known.push(add_unknown_function(program, self.unit, types, results.to_vec()));
+            known[known.len() - 1]
+        })
     }
 
     /// A call of the library that runs a written body, or that needs a stub in spite of a model.

@@ -37,6 +37,7 @@ pub(crate) fn lower_body<'u>(
         statement: 0,
         uses: None,
         variables: None,
+        methods: crate::lower::hierarchy::methods(unit, &source),
         given_up: FxHashMap::default(),
     };
     lowering.code.position = lowering.linker.program.functions[id].position;

@@ -1,5 +1,6 @@
 //! The state of lowering one function, and the values of its operands.
 
+use floatproof_environment::Mark;
 use floatproof_environment::library::Uses;
 use floatproof_program::{
     BlockId, Body, Builder, Constant, FunctionId, Op, Position, ProbeId, Scalars, Slot, SlotId,
@@ -13,6 +14,7 @@ use crate::llvm::{BasicBlock, Header, Layout, Operand, Statement, Term, Ty};
 use crate::lower::Linker;
 use crate::lower::copies::Origin;
 use crate::lower::effects::Locals;
+use crate::lower::hierarchy::{Method, is_mark};
 
 /// The state of lowering one function. Methods give `None` for what is not modelled.
 pub(super) struct Lowering<'l, 'u> {
@@ -43,6 +45,8 @@ pub(super) struct Lowering<'l, 'u> {
     pub uses: Option<FxHashMap<&'u str, Uses>>,
     /// Its local variables, found when first needed.
     pub variables: Option<Locals<'u>>,
+    /// The locals that hold a virtual function.
+    pub methods: FxHashMap<&'u str, Method<'u>>,
     /// The statements that are not modelled, by their results: what to call each, and its position.
     pub given_up: FxHashMap<&'u str, (String, Option<Position>)>,
 }
@@ -79,6 +83,11 @@ impl<'u> Lowering<'_, 'u> {
 
     /// Lowers a statement other than a terminator.
     pub fn statement(&mut self, statement: &Statement<'u>) {
+        if let Some(name) = statement.result.filter(|_| is_mark(statement)) {
+            self.mark(Mark::Skip(1));
+            self.locals.insert(name, smallvec![self.code.int(1, 1)]);
+            return;
+        }
         match (self.operation(&statement.operation, statement.result), statement.result) {
             (Some(values), Some(name)) => drop(self.locals.insert(name, values)),
             (Some(_), None) => {}
