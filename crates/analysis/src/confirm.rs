@@ -164,7 +164,8 @@ impl Context<'_> {
     fn trial(&self, runner: Option<&Runner>, goal: Goal, input: Input, merit: Merit) -> Trial {
         let ends_in_writer =
             input.calls.last().is_some_and(|it| self.rules.writers.contains(&it.function));
-        let is_possible = is_possible(&self.project.program, self.rules, &input);
+        let is_possible = is_possible(&self.project.program, self.rules, &input)
+            && input.calls.iter().all(|it| self.callable().contains(&it.function));
         let (interpreter, start) = (self.interpreter(), Instant::now());
         if ends_in_writer || !is_possible || !interpreter.run_to(&input, goal).meets(goal) {
             return Trial::Missed;

@@ -1,16 +1,17 @@
 //! What the engines share: the program, the settings, and three ways to run an input.
 
+use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
 use floatproof_frontend::Project;
 use floatproof_native::{BuildError, Runner};
-use floatproof_program::Rules;
 use floatproof_program::interpreter::Interpreter;
+use floatproof_program::{FunctionId, Rules};
 use floatproof_prover::guarded;
 use floatproof_search::Compiled;
 
-use crate::Settings;
 use crate::clock::Clock;
+use crate::{Settings, callable};
 
 /// What every engine works with. Each way to run an input is built when it is first needed.
 pub(crate) struct Context<'a> {
@@ -18,6 +19,7 @@ pub(crate) struct Context<'a> {
     pub rules: &'a Rules,
     pub settings: &'a Settings,
     pub clock: &'a Clock,
+    callable: OnceLock<BTreeSet<FunctionId>>,
     native: OnceLock<Result<Runner, BuildError>>,
     interpreter: OnceLock<Interpreter<'a>>,
     compiled: OnceLock<Option<Compiled<'a>>>,
@@ -30,8 +32,13 @@ impl<'a> Context<'a> {
         settings: &'a Settings,
         clock: &'a Clock,
     ) -> Self {
-        let (native, interpreter, compiled) = Default::default();
-        Self { project, rules, settings, clock, native, interpreter, compiled }
+        let (callable, native, interpreter, compiled) = Default::default();
+        Self { project, rules, settings, clock, callable, native, interpreter, compiled }
+    }
+
+    /// The functions that a witness may call.
+    pub fn callable(&self) -> &BTreeSet<FunctionId> {
+        self.callable.get_or_init(|| callable::of_use(&self.project.program, self.rules))
     }
 
     pub fn interpreter(&self) -> &Interpreter<'a> {
@@ -47,8 +54,8 @@ impl<'a> Context<'a> {
 
     /// The native program, unless it is not wanted or cannot be built.
     pub fn runner(&self) -> Option<&Runner> {
-        let build =
-            || Runner::build(self.project, self.rules, &self.settings.link, &self.clock.build_stop);
+        let (link, stop) = (&self.settings.link, &self.clock.build_stop);
+        let build = || Runner::build_for(self.callable(), self.project, self.rules, link, stop);
         self.settings.native.then(|| self.native.get_or_init(build).as_ref().ok()).flatten()
     }
 

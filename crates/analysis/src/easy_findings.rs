@@ -45,8 +45,9 @@ fn is_worthwhile(context: &Context) -> bool {
     let Some(left) = context.clock.time_left().filter(|_| settings.engines.search) else {
         return false;
     };
-    let bodies = context.project.program.functions.iter().map(|it| &it.body);
-    let size = bodies.flat_map(|body| body.instructions()).count() as u32;
+    let program = &context.project.program;
+    let used = program.reach(context.callable().iter().copied()).functions.into_iter();
+    let size = used.flat_map(|id| program.functions[id].body.instructions()).count() as u32;
     FIRST_PASS_PER_INSTRUCTION * size / settings.jobs as u32 > left.mul_f64(SHORT_PART)
         && BUILD_PER_INSTRUCTION * size < left.mul_f64(PART_OF_TIME)
 }

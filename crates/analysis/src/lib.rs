@@ -15,6 +15,7 @@
 //! Internal to floatproof: this interface may change in any release.
 
 mod allowance;
+mod callable;
 mod clock;
 mod conditional;
 mod confirm;

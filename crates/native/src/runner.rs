@@ -1,5 +1,6 @@
 //! The servers that run inputs.
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{self, Read as _, Write};
 use std::os::fd::{AsRawFd, OwnedFd};
@@ -11,7 +12,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use floatproof_frontend::Project;
-use floatproof_program::{Goal, Input, Rules};
+use floatproof_program::{FunctionId, Goal, Input, Rules};
 
 use crate::wire::{Signatures, encode_read};
 use crate::{BuildError, Ending, Read, Run, module, toolchain};
@@ -36,10 +37,21 @@ impl Runner {
         link: &[String],
         stop: &AtomicBool,
     ) -> Result<Runner, BuildError> {
+        Self::build_for(&project.program.functions.ids().collect(), project, rules, link, stop)
+    }
+
+    /// The same for inputs that call only some functions.
+    pub fn build_for(
+        callable: &BTreeSet<FunctionId>,
+        project: &Project,
+        rules: &Rules,
+        link: &[String],
+        stop: &AtomicBool,
+    ) -> Result<Runner, BuildError> {
         if !Self::is_for_this_machine(project) {
             return Err(BuildError::OtherTarget(project.program.target.triple.clone()));
         }
-        let code = module::write(project, rules, !link.is_empty());
+        let code = module::write(callable, project, rules, !link.is_empty());
         let runner = Runner {
             executable: toolchain::build(&code, rules, link, stop)?,
             signatures: Signatures::new(&project.program, rules),

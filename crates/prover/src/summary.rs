@@ -56,7 +56,10 @@ pub(crate) struct Context {
     pub unseen: Unseen,
     /// The static objects of which the callers know something else than the global invariant does.
     pub hidden: Vec<ObjectId>,
-    /// Whether that goes for every static object.
+    /// Whether an argument may lead into one of them. The list leaves out those that the call cannot
+    /// get at in another way.
+    pub may_be_given_static: bool,
+    /// Whether the callers know better of every static object.
     pub all_hidden: bool,
     /// Whether arguments and hidden objects may overlap, so that no write to them is certain.
     pub aliased: bool,
@@ -78,6 +81,7 @@ impl Context {
             arguments,
             unseen,
             hidden: Vec::new(),
+            may_be_given_static: false,
             all_hidden: false,
             aliased: false,
             outside: ArgumentMask::default(),
@@ -93,6 +97,7 @@ impl Context {
             == (other.function, other.unseen, other.defers_unresolved)
             && (other.effects_only || !self.effects_only)
             && self.arguments.iter().zip(&other.arguments).all(|(own, other)| own.includes(other))
+            && self.may_be_given_static == other.may_be_given_static
             && (self.outside, self.overlapping) == (other.outside, other.overlapping)
             && (self.all_hidden, self.aliased, &self.hidden)
                 == (other.all_hidden, other.aliased, &other.hidden)

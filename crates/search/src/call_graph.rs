@@ -7,7 +7,7 @@ use floatproof_environment::{may_precede, written_globals};
 use floatproof_program::{
     Body, Callee, Constant, FunctionId, GlobalId, GlobalRole, IdVec, Op, Program, Type,
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::jit::Code;
 
@@ -105,11 +105,10 @@ fn reach_before(
     start: FunctionId,
     barred: impl Fn(FunctionId) -> bool,
 ) -> Vec<FunctionId> {
-    let mut seen: IdVec<FunctionId, bool> = uses.ids().map(barred).collect();
+    let mut seen = FxHashSet::from_iter([start]);
     let (mut found, mut next) = (vec![start], 0);
-    seen[start] = true;
     while let Some(&function) = found.get(next) {
-        found.extend(uses[function].iter().filter(|&&id| !std::mem::replace(&mut seen[id], true)));
+        found.extend(uses[function].iter().filter(|&&id| !barred(id) && seen.insert(id)));
         next += 1;
     }
     found

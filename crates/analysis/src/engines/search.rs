@@ -46,7 +46,9 @@ impl<'a, 'p> Search<'a, 'p> {
         let compiled = context.compiled()?;
         let entries =
             context.rules.entries.iter().filter(|entry| ledger.callee_entries.contains_key(entry));
-        let entries = entries.filter(|&&entry| is_searched(&context.project.program, entry));
+        let entries = entries.filter(|&&entry| {
+            is_searched(&context.project.program, entry) && context.callable().contains(&entry)
+        });
         let searchers =
             entries.map(|&entry| (entry, Searcher::new(compiled, entry, context.settings.seed)));
         Some(Self {

@@ -55,8 +55,6 @@ pub fn may_run_imitation(program: &Program, input: &Input) -> bool {
                 || is_listed("rust_parse_f32 rust_parse_f64 rust_clone_string", symbol)
                 || is_listed("strlcpy strlcat", symbol) && !function.external)
     };
-    program.functions.iter().any(imitates) && {
-        let reach = program.reach(input.calls.iter().map(|call| call.function));
-        reach.functions.iter().any(|&id| imitates(&program.functions[id]))
-    }
+    let reach = program.reach(input.calls.iter().map(|call| call.function));
+    reach.functions.iter().any(|&id| imitates(&program.functions[id]))
 }

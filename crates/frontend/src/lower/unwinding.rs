@@ -21,6 +21,25 @@ pub(super) fn catches(block: &BasicBlock<'_>) -> Option<bool> {
     })
 }
 
+/// Whether no path from a label leads to a return.
+fn never_returns<'u>(blocks: &FxHashMap<&'u str, &BasicBlock<'u>>, label: &'u str) -> bool {
+    let mut ends = blocks_from(blocks, label).into_iter().filter_map(|it| it.statements.last());
+    !ends.any(|it| matches!(it.operation, Operation::Return(..)))
+}
+
+fn blocks_from<'b, 'u>(
+    blocks: &FxHashMap<&'u str, &'b BasicBlock<'u>>,
+    label: &'u str,
+) -> Vec<&'b BasicBlock<'u>> {
+    let (mut labels, mut seen, mut found) = (vec![label], FxHashSet::default(), Vec::new());
+    while let Some(label) = labels.pop() {
+        let Some(&block) = blocks.get(label).filter(|_| seen.insert(label)) else { continue };
+        labels.extend(block.statements.last().into_iter().flat_map(Statement::labels));
+        found.push(block);
+    }
+    found
+}
+
 /// What has been found out about a build's exceptions.
 #[derive(Default)]
 pub(crate) struct Unwinding<'u> {
@@ -110,7 +129,9 @@ impl<'u> Unwinding<'u> {
             (Code::new(symbols, unit, blocks, "", foreign), by_label)
         });
         let kept = pads.into_iter().filter(|&(pad, catches)| {
-            catches || cleans_up(pad) && self.cleanup_matters(&own.0, &own.1, pad.label)
+            // A library's handler that always throws again is one more cleanup.
+            catches && !(foreign && never_returns(&own.1, pad.label))
+                || cleans_up(pad) && self.cleanup_matters(&own.0, &own.1, pad.label)
         });
         kept.map(|(pad, _)| pad.label).collect()
     }
@@ -122,13 +143,9 @@ impl<'u> Unwinding<'u> {
         blocks: &FxHashMap<&'u str, &BasicBlock<'u>>,
         label: &'u str,
     ) -> bool {
-        let (mut labels, mut seen, mut callees) = (vec![label], FxHashSet::default(), Vec::new());
-        while let Some(label) = labels.pop() {
-            let Some(block) = blocks.get(label).filter(|_| seen.insert(label)) else { continue };
-            labels.extend(block.statements.last().into_iter().flat_map(Statement::labels));
-            if own.matters(block, &mut callees) {
-                return true;
-            }
+        let mut callees = Vec::new();
+        if blocks_from(blocks, label).into_iter().any(|block| own.matters(block, &mut callees)) {
+            return true;
         }
         let (symbols, mut visited) = (own.symbols, FxHashSet::default());
         while let Some((unit, item)) = callees.pop() {

@@ -33,13 +33,7 @@ impl<'p> Writer<'p> {
             return self.driver(id);
         }
         let Some((unit, item, header)) = self.source(id) else {
-            put!(
-                self.items,
-                "define internal void @f.{}() {{\n{}}}",
-                id.0,
-                end(Ending::Unsupported)
-            );
-            return;
+            return self.left_out(id);
         };
         if self.program.functions[id].is_stub() {
             return self.declared_stub(id, unit, &header);
@@ -61,6 +55,12 @@ impl<'p> Writer<'p> {
             "define internal{passing} {result} @f.{}({parameters}) {{\n{body}}}",
             id.0
         );
+    }
+
+    /// Writes a function that no run gets through.
+    pub fn left_out(&mut self, id: FunctionId) {
+        let ending = self.helper("void", "", &end(Ending::Unsupported));
+        put!(self.items, "@f.{} = internal alias void (), ptr {ending}", id.0);
     }
 
     fn marks(&self, statement: &Statement<'_>) -> &'p [Mark] {

@@ -84,7 +84,12 @@ struct Writer<'p> {
     temporaries: usize,
 }
 
-pub(crate) fn write(project: &Project, rules: &Rules, linking: bool) -> Code {
+pub(crate) fn write(
+    callable: &BTreeSet<FunctionId>,
+    project: &Project,
+    rules: &Rules,
+    linking: bool,
+) -> Code {
     let mut writer = Writer {
         project,
         program: &project.program,
@@ -102,9 +107,14 @@ pub(crate) fn write(project: &Project, rules: &Rules, linking: bool) -> Code {
             .collect(),
         temporaries: 0,
     };
-    project.program.functions.ids().for_each(|id| writer.function(id));
+    let program = &project.program;
+    let used = program.reach(callable.iter().copied().chain(program.addresses_taken())).functions;
+    for id in program.functions.ids() {
+        // A linked library may call any.
+        if linking || used.contains(&id) { writer.function(id) } else { writer.left_out(id) }
+    }
     project.program.globals.ids().for_each(|id| writer.global(id));
-    writer.tables(rules);
+    writer.tables(callable, rules);
     let wanted = writer.real_functions();
     let text = [SERVER_DECLARATIONS, &writer.types, &writer.items].concat();
     let needs_libstdcxx = writer.needs_libstdcxx;

@@ -1,5 +1,7 @@
 //! The globals, and the tables through which the server finds everything.
 
+use std::collections::BTreeSet;
+
 use floatproof_frontend::Symbol;
 use floatproof_frontend::llvm::Ty;
 use floatproof_program::{FunctionId, GlobalId, GlobalRole, Rules};
@@ -26,9 +28,16 @@ impl Writer<'_> {
         put!(self.items, "@g.{} = internal {kind} {value}, align 16", id.0);
     }
 
-    pub fn tables(&mut self, rules: &Rules) {
+    pub fn tables(&mut self, callable: &BTreeSet<FunctionId>, rules: &Rules) {
         let program = self.program;
-        let entries = program.functions.ids().map(|id| self.entry(id)).collect::<Vec<_>>();
+        let entries = program
+            .functions
+            .ids()
+            .map(|id| match callable.contains(&id) {
+                true => self.entry(id),
+                false => self.helper("void", "", &end(Ending::Unsupported)),
+            })
+            .collect::<Vec<_>>();
         self.table("fp_entries", "ptr", entries);
         let globals = program.globals.enumerated().map(|(id, global)| {
             let is_declared = global.initial.is_none() && global.role == GlobalRole::Input;

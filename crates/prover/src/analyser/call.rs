@@ -243,6 +243,13 @@ impl<'a> Analyser<'_, 'a> {
             }
             pointees.push(writable);
         }
+        let may_be_given_static =
+            aliased && (self.context.may_be_given_static || !hidden.is_empty());
+        // Fewer contexts differ if each lists only what its function can use.
+        if !self.job.shared.may_run_outside_code(call.function) {
+            let within = self.job.shared.globals_within(call.function);
+            hidden.retain(|id| !matches!(id, ObjectId::Global(it) if !within.contains(it)));
+        }
         hidden.sort_unstable();
         hidden.dedup();
         let (outside, overlapping) = self.sharing_of(&pointees);
@@ -253,6 +260,7 @@ impl<'a> Analyser<'_, 'a> {
                 arguments,
                 unseen,
                 hidden,
+                may_be_given_static,
                 all_hidden,
                 aliased,
                 outside,

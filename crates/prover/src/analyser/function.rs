@@ -91,10 +91,7 @@ impl<'w, 'a> Analyser<'w, 'a> {
                 let cells = written.map(|cell| cell.map(|&node| self.set(state, node).clone()));
                 let weak_updates = object.weak_updates.clone();
                 exit.writes.push((*id, Object { cells: cells.collect(), weak_updates }));
-            } else if matches!(id, ObjectId::Argument(_))
-                && self.context.aliased
-                && !self.context.hidden.is_empty()
-            {
+            } else if matches!(id, ObjectId::Argument(_)) && self.context.may_be_given_static {
                 // It may be a static, and only the caller knows which.
                 if self.context.unseen == Unseen::Refused {
                     return Err(Halt::NeedsCaller);

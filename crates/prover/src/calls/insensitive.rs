@@ -16,7 +16,10 @@ use crate::calls::job::Job;
 use crate::calls::ranges::Ranges;
 use crate::precision::Precision;
 use crate::sets::set::Set;
-use crate::summary::{Alarm, Context, Exit, Summary};
+use crate::summary::{Alarm, Context, Exit, Summary, Unseen};
+
+/// A context that knows nothing of more statics than this seldom recurs, and proves little.
+const MOST_HIDDEN: usize = 16;
 
 impl Job<'_> {
     /// Whether a call may use a shared summary. One may only wait for those of functions of lower
@@ -86,7 +89,8 @@ impl Job<'_> {
             self.shared.steps.fetch_add(job.budget.steps, Ordering::Relaxed);
             Insensitive { summary, observations: job.observations, ranges: job.ranges }
         };
-        if self.shared.is_futile(context.function) {
+        let is_rare = context.unseen == Unseen::Any && context.hidden.len() > MOST_HIDDEN;
+        if is_rare || self.shared.is_futile(context.function) {
             return attempt(Precision::COARSE);
         }
         let insensitive = attempt(Precision::INSENSITIVE);

@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, OnceLock};
 
 use floatproof_program::{
-    Body, Condition, FunctionId, GlobalId, Goal, IdVec, Op, Program, Rules, SiteId, Stop,
+    Body, Callee, Condition, FunctionId, GlobalId, Goal, IdVec, Op, Program, Rules, SiteId, Stop,
     Terminator,
 };
 
@@ -28,6 +28,7 @@ pub(crate) struct Shared<'p> {
     /// Whether any code throws.
     pub may_unwind: bool,
     globals: IdVec<FunctionId, OnceLock<BTreeSet<GlobalId>>>,
+    runs_outside_code: IdVec<FunctionId, OnceLock<bool>>,
     layouts: Arc<IdVec<FunctionId, OnceLock<Layout>>>,
 }
 
@@ -44,6 +45,7 @@ impl<'p> Shared<'p> {
             may_unwind: (program.functions.iter().flat_map(|it| it.body.blocks.iter()))
                 .any(|block| matches!(block.terminator, Terminator::Stop(Stop::Unwind))),
             globals: program.functions.map(|_| OnceLock::new()),
+            runs_outside_code: program.functions.map(|_| OnceLock::new()),
             layouts: Arc::new(program.functions.map(|_| OnceLock::new())),
             steps: AtomicU64::new(0),
         }
@@ -77,6 +79,17 @@ impl<'p> Shared<'p> {
             let functions = self.calls.called_by(function).into_iter().chain([function]);
             &self.program.reach(functions).globals
                 | &self.global_invariant.surroundings.escapes.stored
+        })
+    }
+
+    /// Whether a call of a function may run code that is not confined to its arguments.
+    pub fn may_run_outside_code(&self, function: FunctionId) -> bool {
+        *self.runs_outside_code[function].get_or_init(|| {
+            self.bodies_within(function).flat_map(Body::instructions).any(|step| match &step.op {
+                Op::Havoc(havoc) => !self.global_invariant.surroundings.is_confined(havoc),
+                Op::Call(Callee::Indirect { .. }, _) | Op::Unsupported(_) => true,
+                _ => false,
+            })
         })
     }
 

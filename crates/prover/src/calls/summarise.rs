@@ -175,6 +175,7 @@ impl Job<'_> {
         if earlier.len() >= DEEPEST_RECURSION {
             context.arguments.iter_mut().for_each(|set| *set = Set::any(set.ty()));
             (context.all_hidden, context.aliased) = (true, true);
+            context.may_be_given_static |= !context.hidden.is_empty();
             return;
         }
         let widening =
