@@ -80,6 +80,15 @@ impl<'s, 'u> Statements<'s, 'u> {
         start
     }
 
+    /// Whether the code after some statements jumps over a later one, as one side of `?:` does.
+    fn skips(&self, earlier: &Range<usize>, at: usize) -> bool {
+        let jump = (earlier.end..at).find(|&it| !self.all[it].labels().is_empty());
+        jump.is_some_and(|jump| {
+            self.all[jump].labels().len() == 1
+                && self.entries.iter().any(|&(first, from)| from == jump && first > at)
+        })
+    }
+
     /// The first place from this one on at which a block can be cut.
     fn after_phis(&self, at: usize) -> usize {
         at + self.all[at..]
@@ -113,7 +122,8 @@ pub(super) fn conflicts<'u>(
                 }
                 _ => None,
             };
-            match temporary(variable).and_then(|it| filled.get(it)) {
+            match temporary(variable).and_then(|it| filled.get(it)).filter(|it| !code.skips(it, at))
+            {
                 Some(range) => parts.push(range.clone()),
                 None if code.is_part_of(operand, at) => {
                     parts.push(code.starts[operand]..operand + 1)
@@ -137,7 +147,9 @@ pub(super) fn conflicts<'u>(
             }
             _ => None,
         };
-        if let Some(name) = written.filter(|it| !is_call || !filled.contains_key(it)) {
+        if let Some(name) =
+            written.filter(|it| !is_call || filled.get(it).is_none_or(|it| code.skips(it, at)))
+        {
             filled.entry(name).or_insert(start..at).end = at + 1;
         }
 

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use floatproof_program::{
     Body, Callee, Condition, FunctionId, GlobalId, Goal, IdVec, Op, Program, Rules, SiteId, Stop,
-    Terminator,
+    Terminator, Type,
 };
 
 use crate::calls::cache::InsensitiveCache;
@@ -63,9 +63,12 @@ impl<'p> Shared<'p> {
         self.calls.called_by(function).len() <= MOST_CALLEES_OF_SMALL
     }
 
-    /// Once memory may hold anything, little is proved of a large function at any precision.
+    /// Once memory may hold anything, little is proved of a large function at any precision, nor
+    /// of one that loops over memory.
     pub fn is_futile(&self, function: FunctionId) -> bool {
-        self.global_invariant.remains.are_anywhere() && !self.is_small(function)
+        let takes_memory = self.program.functions[function].parameters.contains(&Type::Pointer);
+        self.global_invariant.remains.are_anywhere()
+            && (!self.is_small(function) || takes_memory && self.has_loop_within(function))
     }
 
     pub fn layout(&self, function: FunctionId, body: &Body) -> &Layout {
