@@ -72,6 +72,10 @@ impl Precision {
         inductive: false,
     };
 
+    /// For a function without its callers and callees.
+    pub(crate) const LOCAL: Self =
+        Self { full_precision_steps: 20_000, run_steps: 500_000, ..Self::FIRST_PASS };
+
     /// For summaries that hold for any arguments.
     pub(crate) const INSENSITIVE: Self =
         Self { callee_states: 3, full_precision_steps: 300_000, ..Self::FIRST_PASS };

@@ -100,3 +100,25 @@ fn the_writers_of_a_static_keep_their_callees() {
     sandbox.write("other.c", "double other(void) { return 0; }\n");
     assert_eq!(check(&sandbox, "").0, FAULT);
 }
+
+#[test]
+fn a_few_files_that_do_not_compile_are_skipped_entries() {
+    let (sandbox, names) =
+        (Sandbox::with(&[]), Vec::from_iter((0..10).map(|it| format!("{it}.c"))));
+    for (index, name) in names.iter().enumerate() {
+        sandbox.write(name, format!("double half{index}(double x) {{ return x / 2; }}"));
+    }
+    let row = |name| json!({"directory": sandbox.path(""), "file": name, "arguments": ["cc", "-c", name]});
+    sandbox
+        .write("compile_commands.json", json!(Vec::from_iter(names.iter().map(row))).to_string());
+    sandbox.write("3.c", "void outer(void) { void nested(void) {} }");
+    let ran = sandbox.run("check");
+    assert_eq!(ran.status, 3, "{ran:?}");
+    assert!(
+        ran.output.contains("3.c does not compile") && ran.output.contains("9 proved safe"),
+        "{ran:?}"
+    );
+    assert_eq!(sandbox.run("check . 3.c").status, 2);
+    sandbox.write("4.c", "#include <missing.h>");
+    assert_eq!(sandbox.run("check").status, 2);
+}

@@ -226,7 +226,7 @@ fn word_hash(word: &[u8]) -> Option<u64> {
     (!word.is_empty()).then(|| FxBuildHasher.hash_one(word.to_ascii_lowercase()))
 }
 
-fn skipped(recipe: &Recipe, error: &Error) -> Warning {
+pub(super) fn skipped(recipe: &Recipe, error: &Error) -> Warning {
     let message = error.to_string();
     let reason = message.lines().find(|line| line.contains("error")).unwrap_or(&message);
     Warning::SkippedFile { path: recipe.path.clone(), reason: reason.to_owned() }

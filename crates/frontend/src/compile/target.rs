@@ -71,6 +71,7 @@ impl Recipe {
             if installed.header_folders.is_empty() {
                 installed = Installed::ask(&self.compiler, self.language, &[], &give_up);
             }
+            flags.extend(integer_constants());
             for folder in &installed.header_folders {
                 flags.extend(["-idirafter".to_owned(), folder.clone()]);
             }
@@ -120,4 +121,14 @@ fn newlib_integers(has_wide_long: bool) -> Vec<String> {
         }
     }
     flags
+}
+
+/// GCC's `stdint.h` takes `UINT8_C` and its like from the compiler, and clang gives only their suffixes.
+fn integer_constants() -> impl Iterator<Item = String> {
+    let helpers = ["-D__paste(a,b)=a##b", "-D__suffixed(a,b)=__paste(a,b)"].map(String::from);
+    let widths = ["8", "16", "32", "64", "MAX"].into_iter();
+    let names = widths.flat_map(|it| [format!("__INT{it}_C"), format!("__UINT{it}_C")]);
+    let macros =
+        names.flat_map(|it| [format!("-U{it}"), format!("-D{it}(c)=__suffixed(c,{it}_SUFFIX__)")]);
+    helpers.into_iter().chain(macros)
 }

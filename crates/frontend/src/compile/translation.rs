@@ -186,6 +186,7 @@ impl Driver {
             LazyCell::new(|| self.processor(recipe, &[]).ok().as_ref().and_then(widest_fused));
         let (rule, mut literals) = (self.new_file()?, Literals::default());
         let (mut files, mut narrowed, mut renamed) = (BTreeSet::new(), BTreeSet::new(), None);
+        let mut has_narrowed = false;
         let listed = || dependencies(&fs::read(&rule).unwrap_or_default(), &recipe.directory);
         loop {
             let mut flags = self.common_flags(recipe);
@@ -205,7 +206,8 @@ impl Driver {
                 self.run(recipe, finish, b"")
             };
             let mut changed = false;
-            if narrows {
+            // No narrowed constant changes what is included.
+            if narrows && !std::mem::take(&mut has_narrowed) {
                 // The system's headers have constants too, such as `M_PI`.
                 run("-M", &[])?;
                 for path in listed()
@@ -219,20 +221,23 @@ impl Driver {
                     }
                 }
                 if changed {
+                    has_narrowed = true;
                     continue;
                 }
             }
             let said = run("-MMD", &Vec::from_iter(probing))?;
-            for path in listed().iter().filter(|it| {
-                !it.starts_with(self.scratch()) && files.insert(resolved(it)) && renames
-            }) {
+            for path in listed()
+                .iter()
+                .filter(|it| !it.starts_with(self.scratch()) && files.insert(resolved(it)))
+            {
                 let mut text = overlay.read(path).map_err(Error::Scratch)?;
                 let (fused, give_up) = (&|| *fused, &|| self.must_end());
-                if let Some(name) =
-                    predefined::rename(recipe, &mut text, &mut overlay.definitions, fused, give_up)
-                {
+                let definitions = &mut overlay.definitions;
+                let rename = || predefined::rename(recipe, &mut text, definitions, fused, give_up);
+                let name = renames.then(rename).flatten();
+                if respell_clobbers(&mut text) || name.is_some() {
                     overlay.replace(path, text);
-                    (renamed, changed) = (renamed.or(Some(name)), true);
+                    (renamed, changed) = (renamed.or(name), true);
                 }
             }
             changed |= define_complex_macros(&said, &mut overlay);
@@ -241,6 +246,15 @@ impl Driver {
             }
         }
     }
+}
+
+/// Older CMSIS headers name the flags of the floating-point unit in a way that only GCC knows.
+/// Returns whether a file does.
+fn respell_clobbers(text: &mut [u8]) -> bool {
+    let (old, new) = (b"\"vfpcc\"", b"\"cc\"   ");
+    let places = Vec::from_iter(memchr::memmem::find_iter(text, old));
+    places.iter().for_each(|&at| text[at..at + new.len()].copy_from_slice(new));
+    !places.is_empty()
 }
 
 /// Defines those of C's macros for complex numbers that were taken for functions. Returns whether

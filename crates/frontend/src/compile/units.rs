@@ -1,20 +1,27 @@
 //! Choosing the files to compile: the sources, and those that define what they lack.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use floatproof_environment::library::OPAQUE;
 use floatproof_environment::{Contractions, SetupCall};
 use floatproof_program::{IdVec, Licence, Processor, UnitId};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+use super::callees::skipped;
 use super::driver::Driver;
 use super::members::Classes;
 use super::needed::Needed;
+use super::paths::resolved;
 use super::recipes::{Recipes, recipes};
 use crate::llvm::{Item, ItemKind, Linkage};
 use crate::probes::PROBE_SYMBOL;
 use crate::{Error, Language, Recipe, Request, Unit, Warning};
+
+/// Of so many sources, one may fail to compile. More are a sign of wrong flags.
+const FILES_PER_FAILURE: usize = 10;
 
 /// A unit's source, followed by a pointer to the type of each of some symbols.
 pub(crate) struct Declarations {
@@ -62,9 +69,7 @@ impl Build {
             classes: Classes::default(),
             driver,
         };
-        for unit in compiled {
-            build.add_source(unit?);
-        }
+        build.add_sources(request, &sources, compiled)?;
         build.source_count = build.units.len();
         build.check_targets()?;
         build.driver.keep_unused = false;
@@ -83,6 +88,35 @@ impl Build {
         build.warnings.sort();
         build.warnings.dedup();
         Ok(build)
+    }
+
+    /// A few files that do not compile leave a project worth checking, unless the user has named them.
+    fn add_sources(
+        &mut self,
+        request: &Request,
+        recipes: &[Recipe],
+        compiled: Vec<Result<Unit, Error>>,
+    ) -> Result<(), Error> {
+        let failures = compiled.iter().filter(|it| it.is_err()).count();
+        let is_named = |recipe: &Recipe| {
+            request.sources.iter().any(|it| resolved(it) == resolved(&recipe.path))
+        };
+        let mut left_out = BTreeSet::new();
+        for (recipe, unit) in recipes.iter().zip(compiled) {
+            match unit {
+                Err(error @ Error::Compile { .. })
+                    if failures * FILES_PER_FAILURE <= recipes.len() && !is_named(recipe) =>
+                {
+                    self.warnings.push(skipped(recipe, &error));
+                    left_out.extend(recipe.path.file_name().map(|it| it.to_string_lossy()));
+                }
+                unit => self.add_source(unit?),
+            }
+        }
+        if !left_out.is_empty() {
+            self.units[UnitId(0)].module.append(&skipped_entries(&left_out));
+        }
+        Ok(())
     }
 
     /// Adds a source, unless an earlier row of the database gives the same code or another machine.
@@ -193,6 +227,16 @@ impl Build {
         }
         missing
     }
+}
+
+/// An entry for each file, which is not modelled and does nothing, so a report says that it is skipped.
+fn skipped_entries(files: &BTreeSet<Cow<'_, str>>) -> String {
+    let mark = format!("@{OPAQUE}a_file_that_does_not_compile");
+    let entries = files.iter().map(|name| {
+        let name = name.replace(|it: char| !it.is_ascii_alphanumeric() && it != '.', "_");
+        format!("\ndefine void @\"({name})\"() {{\nstart:\n  call void {mark}()\n  ret void\n}}\n")
+    });
+    String::from_iter(BTreeSet::from_iter(entries)) + &format!("\ndeclare void {mark}()\n")
 }
 
 /// Compiles in parallel. Fortran files are tried again while that makes more modules available.

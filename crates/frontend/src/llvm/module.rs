@@ -189,6 +189,14 @@ impl Module {
     }
 
     /// What follows `=` in the definition of a metadata node.
+    /// Adds items. Those that it has stay where they are.
+    pub(crate) fn append(&mut self, text: &str) {
+        let mut longer = Self::new(std::mem::take(&mut self.text) + text);
+        longer.library_files = std::mem::take(&mut self.library_files);
+        (longer.items).splice(..self.items.len(), std::mem::take(&mut self.items));
+        *self = longer;
+    }
+
     pub(crate) fn node_text(&self, id: NodeId) -> Option<&str> {
         Some(&self.text[self.nodes.get(&id)?.clone()])
     }

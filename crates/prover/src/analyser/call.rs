@@ -38,6 +38,11 @@ impl<'a> Analyser<'_, 'a> {
     ) -> Result<Vec<State>, Halt> {
         let mut after = Partition::default();
         for mut state in states {
+            if self.job.ignores_callees && !self.is_in_place(callee) {
+                self.havoc_instruction(frame, &mut state, step);
+                after.add(state, frame.most_states, &mut self.graph);
+                continue;
+            }
             let arguments = self.nodes(frame, &mut state, arguments);
             let (targets, is_top) = self.callees(frame, &mut state, step, callee, &arguments);
             if is_top && self.in_sources(&targets).count() > MOST_FOLLOWED_TARGETS {
@@ -53,6 +58,16 @@ impl<'a> Analyser<'_, 'a> {
             }
         }
         Ok(after.take())
+    }
+
+    /// Whether a call is sure to be analysed in place, and to lead to no other.
+    fn is_in_place(&self, callee: Callee) -> bool {
+        let Callee::Direct(id) = callee else { return false };
+        let function = &self.program.functions[id];
+        let size = self.job.shared.layout(id, &function.body).leaf_size;
+        function.is_stub()
+            || size.is_some_and(|size| size <= self.job.precision.inlined_size)
+                && !self.job.budget.is_precision_reduced()
     }
 
     fn in_sources(&self, functions: &[FunctionId]) -> impl Iterator<Item = FunctionId> {

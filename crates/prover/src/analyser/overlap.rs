@@ -16,7 +16,7 @@ use crate::sets::offsets::{Offsets, Overlap};
 use crate::sets::pointer::{ObjectId, Origin, Pointers, Target};
 use crate::sets::set::Set;
 use crate::states::fill::{self, Fill};
-use crate::states::object::{Cell, Content, WeakUpdate};
+use crate::states::object::{Cause, Cell, Content, WeakUpdate};
 use crate::states::state::State;
 use crate::summary::ArgumentMask;
 
@@ -120,7 +120,7 @@ impl Analyser<'_, '_> {
                 .or_insert_with(|| table.landings_among(&written, &self.regions_of(other)));
             for &landing in landings.iter() {
                 self.graph.steps += 1;
-                let landed = WeakUpdate { landed: true, ..self.left_by(update, landing) };
+                let landed = WeakUpdate { cause: Cause::Overlap, ..self.left_by(update, landing) };
                 self.land(state, other, landed);
             }
         }

@@ -12,7 +12,7 @@ use crate::sets::offsets::Offsets;
 use crate::sets::pointer::{ObjectId, Pointers};
 use crate::sets::set::Set;
 use crate::states::fill::Fill;
-use crate::states::object::{Content, WeakUpdate};
+use crate::states::object::{Cause, Content, WeakUpdate};
 use crate::states::state::State;
 use crate::statics::writes::{all_non_finite, non_finite_part};
 
@@ -87,6 +87,7 @@ impl Analyser<'_, '_> {
     /// Notes the infinities and NaN that a write may leave where a root can find them.
     fn note_floats_left(&mut self, id: ObjectId, update: &WeakUpdate) {
         let stored = match &update.content {
+            _ if update.cause == Cause::Outside => return,
             Content::Scalar(_, Set::Pointer(_)) => return,
             Content::Scalar(_, set @ Set::Float(_)) => match non_finite_part(set) {
                 None => return,

@@ -8,7 +8,7 @@ use crate::sets::offsets::{Offsets, Overlap};
 use crate::sets::pointer::{ObjectId, Pointers, Target};
 use crate::sets::set::Set;
 use crate::states::fill::Fill;
-use crate::states::object::{Cell, Content, WeakUpdate};
+use crate::states::object::{Cause, Cell, Content, WeakUpdate};
 use crate::states::state::{Allocation, Recent, State};
 
 impl Analyser<'_, '_> {
@@ -87,7 +87,7 @@ impl Analyser<'_, '_> {
             );
             let content = update.content.clone().placed(offsets, size);
             let update = WeakUpdate { offsets, content, ..*update };
-            if self.is_shared(id) && !update.landed {
+            if self.is_shared(id) && update.cause != Cause::Overlap {
                 self.write_shared(state, id, &update);
             }
             self.update_object(state, id, update);

@@ -55,7 +55,7 @@ impl Job<'_> {
         Ok(insensitive.clone())
     }
 
-    /// A summary that holds for any code: it meets every goal in reach, and writes anywhere.
+    /// A summary that holds for any code: it meets every goal that any call can, and writes anywhere.
     pub fn top_summary(&mut self, context: &Context) -> Result<Arc<Summary>, Halt> {
         // It says nothing of the values inside the call.
         if self.ranges.is_some() {
@@ -63,8 +63,10 @@ impl Job<'_> {
         }
         let (shared, function) = (self.shared, context.function);
         let summary = self.cache.top_summaries.entry(function).or_insert_with(|| {
-            let (goals, function) =
-                (shared.goals_within(function), &shared.program.functions[function]);
+            let (goals, function) = (
+                shared.goals_of_any_call(function, self.budget.stop),
+                &shared.program.functions[function],
+            );
             self.observations.reached.extend(shared.sites_within(context.function));
             let any = |types: &[Type]| types.iter().map(|&ty| Set::any(ty)).collect();
             let exit = Exit {

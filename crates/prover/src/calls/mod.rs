@@ -5,6 +5,7 @@ mod cache;
 mod delegate;
 mod insensitive;
 pub mod job;
+mod local;
 pub mod observations;
 pub mod ranges;
 mod recursion;

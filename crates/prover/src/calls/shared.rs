@@ -29,6 +29,7 @@ pub(crate) struct Shared<'p> {
     pub may_unwind: bool,
     globals: IdVec<FunctionId, OnceLock<BTreeSet<GlobalId>>>,
     runs_outside_code: IdVec<FunctionId, OnceLock<bool>>,
+    pub(super) local_goals: IdVec<FunctionId, OnceLock<Vec<Goal>>>,
     layouts: Arc<IdVec<FunctionId, OnceLock<Layout>>>,
 }
 
@@ -46,6 +47,7 @@ impl<'p> Shared<'p> {
                 .any(|block| matches!(block.terminator, Terminator::Stop(Stop::Unwind))),
             globals: program.functions.map(|_| OnceLock::new()),
             runs_outside_code: program.functions.map(|_| OnceLock::new()),
+            local_goals: program.functions.map(|_| OnceLock::new()),
             layouts: Arc::new(program.functions.map(|_| OnceLock::new())),
             steps: AtomicU64::new(0),
         }
@@ -120,8 +122,13 @@ impl<'p> Shared<'p> {
 
     /// Every goal in a function and in all that it may call.
     pub fn goals_within(&self, function: FunctionId) -> BTreeSet<Goal> {
-        let checks = self.rules.checks_at(self.program, self.sites_within(function));
-        let steps = self.bodies_within(function).flat_map(Body::instructions);
+        self.goals_in(self.bodies_within(function))
+    }
+
+    pub(super) fn goals_in<'b>(&self, bodies: impl Iterator<Item = &'b Body>) -> BTreeSet<Goal> {
+        let bodies = Vec::from_iter(bodies);
+        let checks = self.rules.checks_at(self.program, bodies.iter().flat_map(|it| it.sites()));
+        let steps = bodies.iter().flat_map(|it| it.instructions());
         let outcomes = steps.filter_map(|step| match step.op {
             Op::Probe(probe, _) => Some([false, true].map(|truth| Goal::Pass(probe, truth))),
             _ => None,

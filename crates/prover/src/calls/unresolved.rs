@@ -8,7 +8,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use floatproof_program::{FunctionId, Goal};
+use floatproof_program::{FunctionId, Goal, Program};
 
 use crate::calls::budget::Halt;
 use crate::calls::job::Job;
@@ -30,7 +30,11 @@ impl Job<'_> {
             if !seen.insert(function) {
                 continue;
             }
-            let context = self.top_context(function);
+            let context = Context::top(self.shared.program, function);
+            if self.shared.is_futile(function) {
+                goals.extend(self.top_summary(&context)?.alarms.iter().map(|&(goal, _)| goal));
+                continue;
+            }
             let insensitive = self.shared_analysis(&context)?;
             let summary = match &insensitive.summary {
                 Ok(summary) => summary.clone(),
@@ -41,17 +45,19 @@ impl Job<'_> {
         }
         Ok(self.cache.unresolved_goals.entry(callees.to_vec()).or_insert(Arc::new(goals)).clone())
     }
+}
 
-    fn top_context(&self, function: FunctionId) -> Context {
-        let parameters = &self.shared.program.functions[function].parameters;
-        let arguments = parameters.iter().map(|&ty| Set::any(ty)).collect();
-        Context {
+impl Context {
+    /// All calls of a function, with any memory.
+    pub fn top(program: &Program, function: FunctionId) -> Self {
+        let arguments = program.functions[function].parameters.iter().map(|&ty| Set::any(ty));
+        Self {
             all_hidden: true,
             aliased: true,
             outside: ArgumentMask::ALL,
             overlapping: ArgumentMask::ALL,
             defers_unresolved: true,
-            ..Context::new(function, arguments, Unseen::Any)
+            ..Self::new(function, arguments.collect(), Unseen::Any)
         }
     }
 }

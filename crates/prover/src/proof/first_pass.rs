@@ -2,6 +2,7 @@
 //!
 //! A root that is given up may write anything. After that the invariant holds whatever any root does,
 //! so those that were given up for lack of time need only one analysis each, in any order.
+//! What holds of each function alone is found before that, in case time runs out again.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -137,11 +138,15 @@ impl<'p> Prover<'p> {
 
         let stopped = prover.facts.iter().filter(|(_, it)| it.failure == Some(Failure::Stopped));
         let stopped = prover.smallest_first(stopped.map(|(&root, _)| root).collect());
+        if !stopped.is_empty() {
+            let functions = Vec::from_iter(prover.shared.program.functions.ids());
+            functions.par_iter().for_each(|&id| _ = prover.shared.local_goals(id, pace.stop));
+        }
         for (root, result) in prover.analyse_all(&stopped, pace.stop, &|| ()) {
             regions.insert(root, prover.enter(root, result));
         }
         for (root, own) in regions {
-            let own = own.unwrap_or_else(|| prover.open_everywhere(root));
+            let own = own.unwrap_or_else(|| prover.open_everywhere(root, pace.stop));
             prover.progress.insert(root, Progress::new(own));
         }
         prover
@@ -370,10 +375,10 @@ impl<'p> Prover<'p> {
         }
     }
 
-    /// A root that was not analysed may meet every goal.
-    fn open_everywhere(&mut self, root: FunctionId) -> Regions {
+    /// A root that was not analysed may meet every goal that any call of it can.
+    fn open_everywhere(&mut self, root: FunctionId, stop: Cancel) -> Regions {
         self.reached.extend(self.shared.sites_within(root));
-        let goals: Vec<Goal> = self.shared.goals_within(root).into_iter().collect();
+        let goals: Vec<Goal> = self.shared.goals_of_any_call(root, stop).into_iter().collect();
         Regions(vec![Region { arguments: self.arguments(root), goals, blocks: None, depth: 0 }])
     }
 }

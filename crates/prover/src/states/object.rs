@@ -36,9 +36,20 @@ pub(crate) struct WeakUpdate {
     pub offsets: Offsets,
     pub size: u64,
     pub content: Content<Set>,
-    /// Whether it only stands for a write to other memory, which may overlap this. A caller learns
-    /// of that write too, and so need not ask where this one lands.
-    pub landed: bool,
+    pub cause: Cause,
+}
+
+/// What a weak update stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Cause {
+    /// A write of the analysed code.
+    Code,
+    /// A write to other memory, which may overlap this. A caller learns of that write too, and so
+    /// need not ask where this one lands.
+    Overlap,
+    /// A write of outside code, or of a root that it calls. The first leaves only finite floats,
+    /// and the analysis of that root says what the second leaves.
+    Outside,
 }
 
 /// The contents of an object, as far as they differ from its base.
@@ -87,7 +98,7 @@ impl From<Cell<Set>> for WeakUpdate {
 
 impl WeakUpdate {
     pub fn new(offsets: Offsets, size: u64, content: Content<Set>) -> Self {
-        Self { offsets, size, content, landed: false }
+        Self { offsets, size, content, cause: Cause::Code }
     }
 
     /// A fill that may have reached any byte.
@@ -122,7 +133,7 @@ impl WeakUpdate {
     }
 
     fn is_like(&self, other: &Self) -> bool {
-        (self.size, self.landed) == (other.size, other.landed)
+        (self.size, self.cause) == (other.size, other.cause)
             && match (&self.content, &other.content) {
                 (Content::Scalar(a, _), Content::Scalar(b, _)) => a == b,
                 (a, b) => a == b,

@@ -15,7 +15,7 @@ use crate::sets::widen::Widening;
 use crate::states::bytes;
 use crate::states::declared::Declarations;
 use crate::states::fill::{Access, Fill};
-use crate::states::object::{Cell, Content, Object, WeakUpdate};
+use crate::states::object::{Cause, Cell, Content, Object, WeakUpdate};
 use crate::statics::history::History;
 use crate::statics::variable::Variable;
 use crate::statics::writes::{Remains, Writes};
@@ -276,7 +276,7 @@ impl<'p> GlobalInvariant<'p> {
 
     /// What a stub may do to an object that it can reach.
     pub fn stub_write(&self) -> WeakUpdate {
-        WeakUpdate::everywhere(self.stub_fill)
+        WeakUpdate { cause: Cause::Outside, ..WeakUpdate::everywhere(self.stub_fill) }
     }
 
     /// A root's exit as later calls see it. Outside code could have stored its own pointers in the

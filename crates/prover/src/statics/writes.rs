@@ -9,7 +9,7 @@ use floatproof_range::{FloatSet, Piece};
 use crate::sets::pointer::{ObjectId, Origin, Pointers, Target};
 use crate::sets::set::Set;
 use crate::states::fill::Fill;
-use crate::states::object::{Content, Object, WeakUpdate};
+use crate::states::object::{Cause, Content, Object, WeakUpdate};
 use crate::summary::Exit;
 
 /// The infinities and NaN of a set of floats, if it has any.
@@ -131,7 +131,7 @@ impl Writes {
     }
 
     pub fn add(&mut self, id: ObjectId, mut update: WeakUpdate) {
-        update.landed = false;
+        update.cause = Cause::Code;
         // Other memory means nothing in a later call.
         match &mut update.content {
             Content::Scalar(_, set) => *set = set.with_top_for(|id| !id.is_static()),

@@ -46,3 +46,21 @@ fn nothing_false_is_proved_wherever_it_is_stopped() {
         assert!(is_open(&prover, &project, "cleared", Kind::Invalid), "at poll {last}");
     }
 }
+
+#[test]
+fn a_root_that_is_given_up_keeps_what_holds_for_any_caller() {
+    let project = floatproof_frontend::from_c(
+        "static double share(double x, unsigned n) { return x / (n + 1.0); }
+        double spread(double x, unsigned n) { return share(x, n) * 2; }",
+    );
+    let rules = project.rules();
+    let outcomes = (0..20).map(|last| {
+        let polls = AtomicUsize::new(0);
+        let stop = || polls.fetch_add(1, Ordering::Relaxed) >= last;
+        let prover = Prover::first_pass_by(&project.program, &rules, Some(Instant::now()), &stop);
+        assert!(is_open(&prover, &project, "spread", Kind::Overflow), "at poll {last}");
+        let is_given_up = prover.roots().values().any(|facts| facts.failure.is_some());
+        (is_given_up, is_open(&prover, &project, "spread", Kind::DivideByZero))
+    });
+    assert!(Vec::from_iter(outcomes).contains(&(true, false)));
+}
