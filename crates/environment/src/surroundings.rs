@@ -54,7 +54,10 @@ impl<'p> Surroundings<'p> {
         let covered = program.callers.covered(&rules.accepted);
         let targets =
             escapes.unknown_functions(program).flat_map(|it| escapes.targets(program, it));
-        let pointed_to = BTreeSet::from_iter(targets.filter(|id| escapes.callbacks.contains(id)));
+        // Without the condition, such a call is outside code, which may run any callback.
+        let is_accepted = rules.accepted.contains(&Condition::Stub(None));
+        let pointed_to =
+            BTreeSet::from_iter(targets.filter(|id| is_accepted && escapes.callbacks.contains(id)));
         let pointed_to_write =
             writes(program, &program.reach(pointed_to.iter().copied()).functions);
         let mut found = Self {
