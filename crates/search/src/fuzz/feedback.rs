@@ -121,7 +121,12 @@ impl<'a> Feedback<'a> {
         point.constants().for_each(|constant| self.generator.add_constant(constant));
         let (objectives, index) =
             (first..self.queue.objectives.len() as u32, self.queue.profiles.len() as u32);
-        self.queue.profiles.push(ValueProfile { objectives, seen: [(u64::MAX, 0); 2], wanted: 0 });
+        self.queue.profiles.push(ValueProfile {
+            point: id,
+            objectives,
+            seen: [(u64::MAX, 0); 2],
+            wanted: 0,
+        });
         self.queue.profile_of.insert(id, index);
         index
     }

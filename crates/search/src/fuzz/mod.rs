@@ -43,7 +43,8 @@ const LONG_RUN_FUEL: u64 = 100_000;
 pub const INTERPRETER_COST: u64 = 40;
 /// The fuel for undirected fuzzing before the first local search.
 const FIRST_EXPLORATION: u64 = 300_000;
-const MOST_TEST_CASES: usize = 300;
+/// The corpora of all entries together hold about so many genes.
+const MOST_GENES: usize = 2_000_000;
 const MOST_HINTS: usize = 64;
 
 /// How often a goal has been met while it was wanted.
@@ -175,7 +176,7 @@ impl<'a> Fuzzer<'a> {
 
     /// Searches for about `budget`, and returns what that has cost.
     pub fn fuzz(mut self, budget: u64, hits: &mut Vec<Hit>) -> u64 {
-        let start = self.feedback.queue.spent;
+        let (start, profiles) = (self.feedback.queue.spent, self.feedback.queue.profiles.len());
         self.end = start.saturating_add(budget);
         self.try_seeds();
         let mut known_hits = 0;
@@ -197,6 +198,7 @@ impl<'a> Fuzzer<'a> {
             }
         }
         hits.append(&mut self.hits);
+        self.feedback.queue.drop_bare_profiles(profiles);
         self.feedback.queue.spent - start
     }
 
@@ -249,11 +251,9 @@ impl<'a> Fuzzer<'a> {
         let known = self.hits.len();
         self.report(Trial { genes: &test_case.genes, ..trial }, outcome);
         if std::mem::take(&mut self.feedback.novelty.is_novel) || self.hits.len() > known {
-            let index = self.generator().below(MOST_TEST_CASES);
-            match &mut self.feedback.queue.corpus {
-                corpus if corpus.len() < MOST_TEST_CASES => corpus.push(test_case),
-                corpus => corpus[index] = test_case,
-            }
+            let index = self.generator().below(queue::MOST_TEST_CASES);
+            let queues = 2 * self.feedback.compiled.runtime.code.rules.entries.len().max(1);
+            self.feedback.queue.add_test_case(test_case, index, MOST_GENES / queues);
         }
     }
 

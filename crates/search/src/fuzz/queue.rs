@@ -16,6 +16,9 @@ use crate::point::PointId;
 pub const UNREACHED: u64 = u64::MAX;
 /// What an objective counts as having cost before its first attempt.
 const FIRST_COST: u64 = 20_000;
+pub const MOST_TEST_CASES: usize = 300;
+/// A corpus has room for so many test cases, however long they are.
+const FEWEST_TEST_CASES: usize = 24;
 const MOST_SEEDS: usize = 64;
 
 define_ids! {
@@ -69,6 +72,7 @@ impl Objective {
 /// What has been seen at a point that some run has reached.
 #[derive(Debug)]
 pub struct ValueProfile {
+    pub point: PointId,
     pub objectives: Range<u32>,
     /// The least and the greatest of each key so far.
     pub seen: [(u64, u64); 2],
@@ -91,6 +95,8 @@ pub struct Queue {
     schedule: BinaryHeap<Reverse<(u64, ObjectiveId)>>,
     /// Inputs that did something new.
     pub corpus: Vec<Arc<TestCase>>,
+    /// The number of their genes.
+    corpus_genes: usize,
     /// A bit for each class of input lengths that the corpus has.
     pub lengths: u64,
     pub seeds: Vec<Input>,
@@ -111,6 +117,33 @@ impl Queue {
             }
             self.seeds.push(input.clone());
         }
+    }
+
+    /// Adds to the corpus. If that is full, or has `most_genes`, a test case that `choice` picks goes.
+    pub fn add_test_case(&mut self, test_case: Arc<TestCase>, choice: usize, most_genes: usize) {
+        let count = self.corpus.len();
+        self.corpus_genes += test_case.genes.len();
+        if count < FEWEST_TEST_CASES || count < MOST_TEST_CASES && self.corpus_genes <= most_genes {
+            self.corpus.push(test_case);
+        } else {
+            let old = std::mem::replace(&mut self.corpus[choice % count], test_case);
+            self.corpus_genes -= old.genes.len();
+        }
+    }
+
+    /// Drops the profiles from an index on that have no objective. Most have none, and each slice
+    /// works out the rest of such a one again.
+    pub fn drop_bare_profiles(&mut self, first: usize) {
+        for profile in self.profiles.split_off(first) {
+            if profile.objectives.is_empty() {
+                self.profile_of.remove(&profile.point);
+            } else {
+                self.profile_of.insert(profile.point, self.profiles.len() as u32);
+                self.profiles.push(profile);
+            }
+        }
+        self.profiles.shrink_to_fit();
+        self.profile_of.shrink_to_fit();
     }
 
     pub fn enqueue(&mut self, id: ObjectiveId) {
