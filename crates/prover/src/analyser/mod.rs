@@ -18,6 +18,7 @@ mod remains;
 mod scan;
 mod segments;
 mod select;
+mod sorted;
 mod store;
 mod table;
 

@@ -19,7 +19,7 @@ use crate::flow::layout::Loop;
 use crate::graph::{Graph, NodeId};
 use crate::operators::operator::Operator;
 use crate::sets::set::Set;
-use crate::states::array::{Element, Segment, Witness};
+use crate::states::array::{Element, Neighbour, Segment, Witness};
 use crate::states::location::Location;
 use crate::states::state::{Recent, State};
 
@@ -53,6 +53,14 @@ struct Extremum {
     taking: Vec<usize>,
 }
 
+/// An array whose element at the counter stands in a relation to its neighbour.
+struct Order {
+    end: Element,
+    neighbour: Neighbour,
+    /// Of the elements and of their neighbours.
+    addresses: Set,
+}
+
 impl<'a> Analyser<'_, 'a> {
     /// Runs a loop with what it establishes of arrays. False, with nothing done, if there is no such
     /// thing.
@@ -72,13 +80,18 @@ impl<'a> Analyser<'_, 'a> {
         };
         let Some(head) = self.widened(frame, cycle, start.clone(), &[])? else { return Ok(false) };
         let scan = self.scan(frame, cycle, start, head)?;
-        if !scan.is_some_and(|it| self.extremum(&it).is_some() || self.narrows_an_array(&it)) {
+        if !scan.is_some_and(|it| {
+            self.extremum(&it).is_some()
+                || self.narrows_an_array(&it)
+                || !self.orders(&it).is_empty()
+        }) {
             return Ok(false);
         }
         let Some(Induced { start, head, .. }) = self.induce(frame, cycle)? else {
             return Ok(false);
         };
         let Some(mut scan) = self.scan(frame, cycle, start, head)? else { return Ok(false) };
+        let orders = self.lasting_orders(frame, cycle, &scan)?;
         self.keep_unwritten(frame, cycle, &mut scan)?;
         let extremum = self.extremum(&scan);
         let mut head = scan.head.clone();
@@ -90,6 +103,7 @@ impl<'a> Analyser<'_, 'a> {
                 self.add_segment(&mut head, &scan, (*element, accesses), set, bound);
             }
         }
+        orders.iter().for_each(|order| _ = self.add_order(&mut head, &scan, order));
         let cases = extremum.and_then(|it| self.witness_cases(&scan, &head, &it));
         frame.pending[cycle.head].take();
         for head in cases.unwrap_or(vec![head]) {
@@ -243,8 +257,46 @@ impl<'a> Analyser<'_, 'a> {
         };
         state.memory.recent.push(sentinel);
         let Scan { first_index: start, sign, limit, .. } = *scan;
-        self.segments.push(Segment { end, start, sign, limit, bound, sentinel });
+        self.segments.push(Segment { end, start, sign, limit, bound, neighbour: None, sentinel });
         sentinel
+    }
+
+    /// The arrays whose elements each iteration leaves in order with a neighbour.
+    fn orders(&self, scan: &Scan) -> Vec<Order> {
+        let order = |(end, accesses): &(Element, Vec<Option<Recent>>)| {
+            let (neighbour, others) = self.neighbour_of(&scan.next, (*end, accesses), scan.sign)?;
+            let [own, other] = [accesses, &others].map(|it| self.joined(scan, it, |it| it.address));
+            Some(Order { end: *end, neighbour, addresses: own.join(&other) })
+        };
+        scan.elements.iter().filter_map(order).collect()
+    }
+
+    fn add_order(&mut self, state: &mut State, scan: &Scan, order: &Order) -> Recent {
+        let (end, neighbour, ty) = (order.end, Some(order.neighbour), order.end.array.ty);
+        let address = self.leaf(state, order.addresses.clone());
+        let sentinel = Recent { address, ty, value: self.leaf(state, Set::any(ty)) };
+        state.memory.recent.push(sentinel);
+        let Scan { first_index: start, sign, limit, .. } = *scan;
+        self.segments.push(Segment { end, start, sign, limit, bound: None, neighbour, sentinel });
+        sentinel
+    }
+
+    /// Those of them that no iteration may write.
+    fn lasting_orders(
+        &mut self,
+        frame: &mut Frame<'a>,
+        cycle: &'a Loop,
+        scan: &Scan,
+    ) -> Result<Vec<Order>, Halt> {
+        let (orders, mut head, known) = (self.orders(scan), scan.head.clone(), self.segments.len());
+        if orders.is_empty() {
+            return Ok(orders);
+        }
+        let sentinels = Vec::from_iter(orders.iter().map(|it| self.add_order(&mut head, scan, it)));
+        let next = self.silently(frame, cycle, |it, frame| it.iterate_from(frame, cycle, head))?;
+        self.segments.truncate(known);
+        let is_kept = |it: &Recent| next.iter().all(|state| state.memory.recent.contains(it));
+        Ok(orders.into_iter().zip(sentinels).filter(|it| is_kept(&it.1)).map(|it| it.0).collect())
     }
 
     /// Drops the arrays whose earlier elements an iteration may write.

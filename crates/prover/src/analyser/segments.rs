@@ -95,7 +95,7 @@ impl Analyser<'_, '_> {
         self.segments.iter().copied().filter(|it| state.memory.recent.contains(&it.sentinel))
     }
 
-    fn lies_in(&self, state: &State, element: Element, segment: &Segment) -> bool {
+    pub(super) fn lies_in(&self, state: &State, element: Element, segment: &Segment) -> bool {
         let Segment { end, start, sign, limit, .. } = *segment;
         let sets = [element, end].map(|it| state.env.range(&self.graph, it.index));
         let [Some(own), Some(last)] = sets else { return false };
@@ -118,6 +118,9 @@ impl Analyser<'_, '_> {
     ) -> Result<(), Infeasible> {
         let element = (!self.segments.is_empty()).then(|| self.element(address, ty));
         let Some(element) = element.flatten() else { return Ok(()) };
+        for segment in Vec::from_iter(self.segments_of(state)) {
+            self.apply_order(state, (element, value), &segment)?;
+        }
         let holding = self.segments_of(state).filter(|it| self.lies_in(state, element, it));
         for Segment { bound, sentinel, .. } in Vec::from_iter(holding) {
             let set = self.set(state, sentinel.value).clone();
@@ -133,7 +136,9 @@ impl Analyser<'_, '_> {
 
     /// The sentinels of the segments that end just before an address, which a store there spares.
     pub(super) fn spared_by_store(&self, state: &State, address: NodeId, ty: Type) -> Vec<Recent> {
-        let spared = self.segments_of(state).filter(|it| self.element(address, ty) == Some(it.end));
+        let spared = self
+            .segments_of(state)
+            .filter(|it| it.neighbour.is_none() && self.element(address, ty) == Some(it.end));
         spared.map(|it| it.sentinel).collect()
     }
 }

@@ -150,6 +150,11 @@ fn linearise(graph: &Graph, env: &impl Queries, node: NodeId) -> Option<LinearFo
         {
             shifted(-0.5, 0.5)?
         }
+        Operator::Cast(Cast::FloatToFloat | Cast::IntToFloat(Signedness::Signed))
+            if converts_exactly(sets[0], ranges[0], env.set(graph, node).float().format()) =>
+        {
+            shifted(0.0, 0.0)?
+        }
         Operator::Cast(Cast::FloatToFloat | Cast::IntToFloat(Signedness::Signed)) => {
             let Interval { low, high } = rounding()?;
             shifted(low, high)?
@@ -174,6 +179,14 @@ fn linearise(graph: &Graph, env: &impl Queries, node: NodeId) -> Option<LinearFo
         _ => return None,
     };
     Some(LinearForm { terms, error })
+}
+
+/// Whether a format has every member of a set, which lies in `range`.
+fn converts_exactly(set: &Set, range: Interval, format: Format) -> bool {
+    match set {
+        Set::Float(floats) => format.includes(floats.format()),
+        _ => range.low.abs().max(range.high.abs()) < f64::from(format.precision().min(53)).exp2(),
+    }
 }
 
 fn may_not_fit(graph: &Graph, env: &impl Queries, conversion: NodeId, operand: &Set) -> bool {

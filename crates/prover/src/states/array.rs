@@ -37,7 +37,16 @@ pub(crate) struct Segment {
     pub limit: Option<NodeId>,
     /// How each element compares with some node.
     pub bound: Option<(Relation, NodeId)>,
+    /// How each compares with the one before or after it. Such a segment says nothing else.
+    pub neighbour: Option<Neighbour>,
     pub sentinel: Recent,
+}
+
+/// How an element compares with the one at a distance of 1 or -1.
+#[derive(Clone, Copy)]
+pub(crate) struct Neighbour {
+    pub distance: i128,
+    pub relation: Relation,
 }
 
 /// The index of an element that equals an extremum.
