@@ -136,7 +136,9 @@ impl Search<'_, '_> {
         self.take_hints(ledger);
 
         let energies = self.searchers.iter().map(|(_, searcher)| searcher.energy());
-        let mean_energy = energies.sum::<f64>() / self.searchers.len() as f64;
+        // Idle ones take no part of a round, so they leave none to the others.
+        let energies = Vec::from_iter(energies.filter(|&it| it > 0.0));
+        let mean_energy = energies.iter().sum::<f64>() / energies.len().max(1) as f64;
         let (slice, stop, known) = (self.slice, &self.context.clock.engines_stop, &*ledger);
         let near_misses = &self.near_misses;
         // Searchers ask about every goal in reach, and most of those are done with.

@@ -77,3 +77,17 @@ fn a_baseline_of_a_file_alone_still_matches_in_its_crate() {
     assert_has(&ran.output, "1 known from the baseline");
     assert_eq!(ran.status, 0);
 }
+
+#[test]
+fn a_copy_of_a_checked_package_is_checked_in_its_own_place() {
+    let sandbox = Sandbox::with(&[
+        ("first/Cargo.toml", "[package]\nname = 'gain'\nedition = '2021'\n[workspace]\n"),
+        ("first/src/lib.rs", "pub fn of(n: u8) -> f64 { 1.0 / (n as f64 + 1.0) }\n"),
+    ]);
+    assert_eq!(unproved(&sandbox.report("first")), NONE);
+    let copied =
+        Command::new("cp").args(["-a", "first", "second"]).current_dir(sandbox.path("")).status();
+    assert!(copied.unwrap().success());
+    std::fs::remove_dir_all(sandbox.path("first")).unwrap();
+    assert_eq!(sandbox.run("check second --require-proof").status, 0);
+}

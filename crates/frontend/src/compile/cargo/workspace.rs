@@ -55,7 +55,10 @@ impl<'r> Workspace<'r> {
 
     /// Runs `cargo check` in a folder of our own, which keeps the dependencies for the next time.
     pub fn check(&self, arguments: &[&str]) -> Result<Vec<Checked>, Error> {
-        let folder = self.metadata.target_directory.as_std_path().join("floatproof");
+        // Cargo takes a copy of a workspace to be fresh, but its noted commands name the original.
+        let place =
+            format!("floatproof/{:016x}", crate::digest(&self.metadata.workspace_root) as u64);
+        let folder = self.metadata.target_directory.as_std_path().join(place);
         let wrapper = install_wrapper(&folder).map_err(|cause| Error::Cargo {
             manifest: self.manifest.clone(),
             diagnostics: format!(
