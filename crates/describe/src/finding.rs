@@ -81,6 +81,7 @@ impl<'a> FindingBuilder<'a> {
             Forgery::Global(id) => format!("sets the global `{}` directly", globals[id].name),
             Forgery::StubWrite(id) => format!("has a stub write `{}`", globals[id].name),
             Forgery::Restricted(id) => format!("calls `{}`, which is private", functions[id].name),
+            Forgery::Nodes => "links the nodes of a container directly".to_owned(),
             Forgery::Enumerator(ty) => match self.program.source_types[ty].name.as_str() {
                 "" => "gives an enumeration a value that has no name".to_owned(),
                 name => format!("gives a `{name}` a value that has no name"),

@@ -7,7 +7,7 @@ use floatproof_program::{
     SourceTypeId, StubTarget,
 };
 
-use crate::enumerators;
+use crate::misuse;
 use crate::objects::held_types;
 use crate::roles::is_main;
 
@@ -27,6 +27,8 @@ pub enum Forgery {
     Restricted(FunctionId),
     /// It gives an enumeration a value that has no name.
     Enumerator(SourceTypeId),
+    /// It sets the links between the nodes of a list, a map or a set.
+    Nodes,
 }
 
 /// Whether a witness would be forged if it set a global.
@@ -48,8 +50,7 @@ pub fn forgeries(program: &Program, input: &Input) -> BTreeSet<Forgery> {
         let is_restricted = program.callers.restricted.contains(&function);
         found.extend(is_restricted.then_some(Forgery::Restricted(function)));
         found.extend(forged_objects(program, input, &run[0]).map(Forgery::Object));
-        let misused = enumerators::misused(program, input, &run[0]);
-        found.extend(misused.into_iter().map(Forgery::Enumerator));
+        found.extend(misuse::misused(program, input, &run[0]));
     }
     found
 }

@@ -56,8 +56,7 @@ impl<'c> Searcher<'c> {
         let budget = steps.saturating_mul(FUEL_PER_STEP);
         let (mut hits, mut spent) = (Vec::new(), 0);
         self.state.start_slice();
-        self.queues.iter_mut().for_each(|queue| queue.is_idle = !self.compiled.runtime.is_set_up());
-        self.queues.iter_mut().for_each(|queue| queue.has_advanced = false);
+        self.queues.iter_mut().for_each(|it| it.start_slice(!self.compiled.runtime.is_set_up()));
         self.compiled.with_executor(|executor| {
             while spent < budget && !stop.load(Ordering::Relaxed) {
                 let [ordinary, any] = &mut self.queues;
@@ -86,6 +85,7 @@ impl<'c> Searcher<'c> {
                 );
             }
         });
+        self.queues.iter_mut().for_each(Queue::end_slice);
         Found { hits, steps: spent.div_ceil(FUEL_PER_STEP) }
     }
 

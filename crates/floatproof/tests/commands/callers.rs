@@ -215,3 +215,14 @@ Lag::Lag(float time) : rate(1 / time) { if (!(time > 0)) throw 1; }
     let report = Sandbox::with(&[("a.cpp", source)]).report("a.cpp --kinds divide-by-zero");
     assert_eq!(Vec::from_iter(report.findings().iter().map(|it| it.1.escapes)), [false]);
 }
+
+#[test]
+fn a_list_whose_nodes_do_not_link_up_is_forged() {
+    let source = "#include <list>\n\
+        double ends(const std::list<double> &l) { return l.size() == 1 ? 1 / (l.front() - l.back() + 1) : 0; }\n\
+        double first(const std::list<double> &l) { return l.empty() ? 0 : 1 / l.front(); }";
+    let report = Sandbox::with(&[("f.cpp", source)]).report("f.cpp --kinds divide-by-zero");
+    let findings =
+        report.checks.iter().filter_map(|it| Some((it.line, it.finding()?.forged.len())));
+    assert_eq!(Vec::from_iter(findings), [(2, 1), (3, 0)]);
+}

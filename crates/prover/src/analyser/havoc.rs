@@ -116,13 +116,9 @@ impl Analyser<'_, '_> {
                 for landing in table.landings(Region::default(), pointer, region) {
                     let Landing::Scalars(Type::Pointer, starts) = landing else { continue };
                     let offsets = Offsets::from(starts);
-                    let inside =
-                        self.places_within(&others, table.pointee(region, offsets.single()));
-                    if !inside.is_empty()
-                        && self.is_in_bounds(state, id, Offsets::at(offsets.low), size)
-                    {
-                        let content = Content::Scalar(Type::Pointer, inside.into());
-                        self.update_object(state, id, WeakUpdate::new(offsets, size, content));
+                    if self.is_in_bounds(state, id, Offsets::at(offsets.low), size) {
+                        let pointee = table.pointee(region, offsets.single());
+                        self.point_into(state, (id, offsets), &others, pointee);
                     }
                 }
             }
@@ -142,12 +138,23 @@ impl Analyser<'_, '_> {
             let is_own = matches!(id, ObjectId::Slot { .. } | ObjectId::Heap { .. });
             if is_own && self.regions_of(id).iter().all(|it| it.source_type.is_none()) {
                 let others = given.iter().filter(|(it, _)| *it != Target::Object(id)).collect();
-                let inside = self.places_within(&others, Region::default());
-                if !inside.is_empty() {
-                    let content = Content::Scalar(Type::Pointer, inside.into());
-                    self.update_object(state, id, WeakUpdate::new(offsets, size, content));
-                }
+                self.point_into(state, (id, offsets), &others, Region::default());
             }
+        }
+    }
+
+    /// Lets the pointers at some offsets lead to any fitting place in some objects.
+    fn point_into(
+        &mut self,
+        state: &mut State,
+        (id, offsets): (ObjectId, Offsets),
+        objects: &Pointers,
+        pointee: Region,
+    ) {
+        let (inside, size) = (self.places_within(objects, pointee), self.size(Type::Pointer));
+        if !inside.is_empty() {
+            let content = Content::Scalar(Type::Pointer, inside.into());
+            self.update_object(state, id, WeakUpdate::new(offsets, size, content));
         }
     }
 

@@ -98,6 +98,7 @@ impl<'a> Feedback<'a> {
         let points = self.points();
         let point = &points.all[id];
         let first = self.queue.objectives.len() as u32;
+        let open = if self.queue.settled.contains(&id) { 0 } else { open };
         for fitness in point.fitness_functions.clone() {
             let Fitness { event, metric } = points.fitness_functions[fitness as usize];
             if open >> event & 1 == 1 {

@@ -148,6 +148,8 @@ impl<'a> Fuzzer<'a> {
     ) -> Self {
         executor.instrumentation().clear();
         state.generator.ordinary = queue.ordinary;
+        let mut reachability = std::mem::take(&mut queue.reachability);
+        reachability.forget_open();
         let (generator, met) = (&mut state.generator, &mut state.met);
         Self {
             feedback: Feedback {
@@ -167,7 +169,7 @@ impl<'a> Fuzzer<'a> {
             hints: &state.hints,
             hit_counts: &mut state.hit_counts,
             met_undefined: &mut state.met_undefined,
-            reachability: Reachability::default(),
+            reachability,
             stop,
             end: 0,
             hits: Vec::new(),
@@ -176,13 +178,13 @@ impl<'a> Fuzzer<'a> {
 
     /// Searches for about `budget`, and returns what that has cost.
     pub fn fuzz(mut self, budget: u64, hits: &mut Vec<Hit>) -> u64 {
-        let (start, profiles) = (self.feedback.queue.spent, self.feedback.queue.profiles.len());
+        let start = self.feedback.queue.spent;
         self.end = start.saturating_add(budget);
         self.try_seeds();
         let mut known_hits = 0;
         while !self.is_over() {
             if std::mem::replace(&mut known_hits, self.hits.len()) != self.hits.len() {
-                self.reachability.forget();
+                self.reachability.forget_open();
             }
             if !self.reachability.in_call(&self.feedback, self.entry) {
                 self.feedback.queue.is_idle = true;
@@ -198,7 +200,7 @@ impl<'a> Fuzzer<'a> {
             }
         }
         hits.append(&mut self.hits);
-        self.feedback.queue.drop_bare_profiles(profiles);
+        self.feedback.queue.reachability = self.reachability;
         self.feedback.queue.spent - start
     }
 
@@ -246,14 +248,15 @@ impl<'a> Fuzzer<'a> {
     fn learn(&mut self, trial: Trial<'_>, outcome: Outcome) {
         let test_case =
             Arc::new(TestCase { genes: self.executor.used().into(), fuel: outcome.fuel });
+        let most_genes =
+            MOST_GENES / 2 / self.feedback.compiled.runtime.code.rules.entries.len().max(1);
         let Feedback { queue, novelty, .. } = &mut self.feedback;
         novelty.nearer.drain(..).for_each(|objective| queue.set_nearest(objective, &test_case));
         let known = self.hits.len();
         self.report(Trial { genes: &test_case.genes, ..trial }, outcome);
         if std::mem::take(&mut self.feedback.novelty.is_novel) || self.hits.len() > known {
             let index = self.generator().below(queue::MOST_TEST_CASES);
-            let queues = 2 * self.feedback.compiled.runtime.code.rules.entries.len().max(1);
-            self.feedback.queue.add_test_case(test_case, index, MOST_GENES / queues);
+            self.feedback.queue.add_test_case(test_case, index, most_genes);
         }
     }
 

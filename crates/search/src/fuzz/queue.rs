@@ -6,8 +6,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use floatproof_program::{IdVec, Input, define_ids};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::reachability::Reachability;
 use crate::fitness::TOP;
 use crate::genome::Gene;
 use crate::point::PointId;
@@ -34,7 +35,7 @@ pub struct TestCase {
 }
 
 /// A fitness function to minimise, at a point that some run has reached.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Objective {
     pub point: PointId,
     /// The index of its fitness function.
@@ -88,8 +89,12 @@ pub struct Queue {
     pub is_idle: bool,
     /// Whether this slice has reached a new point, or has come much nearer to an objective.
     pub has_advanced: bool,
+    /// Where this slice has found goals to be open.
+    pub(super) reachability: Reachability,
     pub profiles: Vec<ValueProfile>,
     pub profile_of: FxHashMap<PointId, u32>,
+    /// The points whose objectives have all been closed, and dropped.
+    pub settled: FxHashSet<PointId>,
     pub objectives: IdVec<ObjectiveId, Objective>,
     /// The open objectives, by [`Objective::priority`].
     schedule: BinaryHeap<Reverse<(u64, ObjectiveId)>>,
@@ -108,6 +113,10 @@ pub struct Queue {
 impl Queue {
     pub fn new(ordinary: bool) -> Self {
         Self { ordinary, ..Self::default() }
+    }
+
+    pub fn start_slice(&mut self, is_idle: bool) {
+        (self.is_idle, self.has_advanced) = (is_idle, false);
     }
 
     pub fn add_seed(&mut self, input: &Input) {
@@ -131,19 +140,28 @@ impl Queue {
         }
     }
 
-    /// Drops the profiles from an index on that have no objective. Most have none, and each slice
-    /// works out the rest of such a one again.
-    pub fn drop_bare_profiles(&mut self, first: usize) {
-        for profile in self.profiles.split_off(first) {
-            if profile.objectives.is_empty() {
-                self.profile_of.remove(&profile.point);
-            } else {
-                self.profile_of.insert(profile.point, self.profiles.len() as u32);
-                self.profiles.push(profile);
+    /// Drops the profiles that have no open objective. That is most of them, and each slice works out
+    /// the rest of such a one again.
+    pub fn end_slice(&mut self) {
+        let (old, mut kept) = (std::mem::take(&mut self.objectives), Vec::new());
+        self.profiles.retain_mut(|profile| {
+            let own = &(*old)[profile.objectives.start as usize..profile.objectives.end as usize];
+            if !own.iter().any(|it| it.is_open) {
+                self.settled.extend((!own.is_empty()).then_some(profile.point));
+                return false;
             }
-        }
+            profile.objectives = kept.len() as u32..(kept.len() + own.len()) as u32;
+            kept.extend_from_slice(own);
+            true
+        });
         self.profiles.shrink_to_fit();
-        self.profile_of.shrink_to_fit();
+        kept.shrink_to_fit();
+        self.objectives = kept.into();
+        self.profile_of = self.profiles.iter().map(|it| it.point).zip(0..).collect();
+        let queued =
+            self.objectives.enumerated().filter(|it| it.1.is_open && it.1.queued_as != u64::MAX);
+        self.schedule = queued.map(|(id, it)| Reverse((it.queued_as, id))).collect();
+        self.reachability = Reachability::default();
     }
 
     pub fn enqueue(&mut self, id: ObjectiveId) {

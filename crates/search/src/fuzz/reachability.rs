@@ -19,9 +19,10 @@ pub struct Reachability {
 }
 
 impl Reachability {
-    pub fn forget(&mut self) {
-        self.own.clear();
-        self.reached.clear();
+    /// After a hit. What had no open goal still has none.
+    pub fn forget_open(&mut self) {
+        self.own.retain(|_, is_open| !*is_open);
+        self.reached.retain(|_, is_open| !*is_open);
     }
 
     /// Whether a call of a function may meet an open goal.

@@ -1,15 +1,25 @@
-//! Enumerations that an input gives a value without a name. C allows that, but callers do not do it.
+//! Values in an input that fit their types, but that callers do not give: an enumerator without a
+//! name, and the nodes of a container that do not link to each other.
 
-use floatproof_program::{Call, Datum, Input, Passing, Program, Shape, SourceTypeId};
+use std::collections::BTreeSet;
+
+use floatproof_program::{
+    Call, Datum, Input, InputObjectId, Passing, Program, Shape, SourceTypeId,
+};
+
+use crate::Forgery;
 
 /// How many pointers are followed from an argument.
 const MAX_POINTERS: u32 = 3;
 /// An enumeration with so many single bits is taken for a set of flags.
 const FEWEST_FLAGS: usize = 3;
+/// What the links of libstdc++'s lists, maps and sets lead to.
+const NODES: [&str; 3] =
+    ["std::__detail::_List_node_base", "std::_Rb_tree_node_base", "std::__detail::_Hash_node_base"];
 
-/// The types of those among a call's arguments, and behind them.
-pub(crate) fn misused(program: &Program, input: &Input, call: &Call) -> Vec<SourceTypeId> {
-    let mut walk = Walk { program, input, found: Vec::new() };
+/// Those among a call's arguments, and behind them.
+pub(crate) fn misused(program: &Program, input: &Input, call: &Call) -> Vec<Forgery> {
+    let mut walk = Walk { program, input, found: Vec::new(), nodes: BTreeSet::new() };
     for parameter in &program.functions[call.function].source_parameters {
         let (ty, argument) = (parameter.source_type, |at: usize| call.arguments.get(at).copied());
         match &parameter.passing {
@@ -22,18 +32,22 @@ pub(crate) fn misused(program: &Program, input: &Input, call: &Call) -> Vec<Sour
             }
         }
     }
+    // The objects of an input form a tree, so only a single node can be part of a real container.
+    walk.found.extend((walk.nodes.len() > 1).then_some(Forgery::Nodes));
     walk.found
 }
 
 struct Walk<'a> {
     program: &'a Program,
     input: &'a Input,
-    found: Vec<SourceTypeId>,
+    found: Vec<Forgery>,
+    nodes: BTreeSet<InputObjectId>,
 }
 
 impl Walk<'_> {
     fn behind(&mut self, ty: SourceTypeId, pointer: Datum, depth: u32) {
         if let (Datum::Object(id), true) = (pointer, depth < MAX_POINTERS) {
+            self.nodes.extend(NODES.contains(&&*self.program.source_types[ty].name).then_some(id));
             for cell in &self.input.objects[id].cells {
                 self.scalar(ty, cell.offset, cell.value, depth + 1);
             }
@@ -52,7 +66,7 @@ impl Walk<'_> {
             (Shape::Enum(_, names), Datum::Int { width, bits }) => {
                 let mask = u128::MAX >> (128 - u32::from(width));
                 let named = Vec::from_iter(names.iter().map(|it| it.1 as u128 & mask));
-                self.found.extend((!is_meant(bits, &named)).then_some(ty));
+                self.found.extend((!is_meant(bits, &named)).then_some(Forgery::Enumerator(ty)));
             }
             (&Shape::Pointer { target: Some(target), .. }, _) => self.behind(target, value, depth),
             _ => {}
