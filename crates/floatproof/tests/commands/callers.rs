@@ -223,6 +223,6 @@ fn a_list_whose_nodes_do_not_link_up_is_forged() {
         double first(const std::list<double> &l) { return l.empty() ? 0 : 1 / l.front(); }";
     let report = Sandbox::with(&[("f.cpp", source)]).report("f.cpp --kinds divide-by-zero");
     let findings =
-        report.checks.iter().filter_map(|it| Some((it.line, it.finding()?.forged.len())));
+        report.checks.iter().filter_map(|it| Some((it.place.line, it.finding()?.forged.len())));
     assert_eq!(Vec::from_iter(findings), [(2, 1), (3, 0)]);
 }

@@ -40,7 +40,7 @@ impl Analyser<'_, '_> {
 
     fn stays_in_type(&self, state: &State, node: NodeId, added: i128, sign: Signedness) -> bool {
         self.index_bounds(state, node, sign).is_some_and(|(low, high)| {
-            let width = u32::from(self.set(state, node).int().width()).min(64);
+            let width = self.set(state, node).int().width().min(64);
             let least = if sign == Signedness::Signed { -(1 << (width - 1)) } else { 0 };
             low + added >= least && high + added < least + (1 << width)
         })
