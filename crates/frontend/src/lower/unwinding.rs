@@ -123,7 +123,6 @@ impl<'u> Unwinding<'u> {
         foreign: bool,
     ) -> FxHashSet<&'u str> {
         let pads: Vec<_> = blocks.iter().filter_map(|it| Some((it, catches(it)?))).collect();
-        let cleans_up = |block: &BasicBlock<'_>| !foreign && !block.label.starts_with("terminate");
         let own = LazyCell::new(|| {
             let by_label: FxHashMap<_, _> = blocks.iter().map(|it| (it.label, it)).collect();
             (Code::new(symbols, unit, blocks, "", foreign), by_label)
@@ -131,7 +130,8 @@ impl<'u> Unwinding<'u> {
         let kept = pads.into_iter().filter(|&(pad, catches)| {
             // A library's handler that always throws again is one more cleanup.
             catches && !(foreign && never_returns(&own.1, pad.label))
-                || cleans_up(pad) && self.cleanup_matters(&own.0, &own.1, pad.label)
+                || !pad.label.starts_with("terminate")
+                    && self.cleanup_matters(&own.0, &own.1, pad.label)
         });
         kept.map(|(pad, _)| pad.label).collect()
     }

@@ -9,7 +9,7 @@ use super::Analyser;
 use super::overlap::access_of;
 use crate::graph::NodeId;
 use crate::sets::offsets::Offsets;
-use crate::sets::pointer::{ObjectId, Pointers};
+use crate::sets::pointer::{ObjectId, Pointers, Target};
 use crate::sets::set::Set;
 use crate::states::fill::Fill;
 use crate::states::object::{Cause, Content, WeakUpdate};
@@ -59,8 +59,10 @@ impl Analyser<'_, '_> {
         self.note_floats_left(id, update);
     }
 
-    /// Notes what the locals that outside code is given hold, since it may call a root with them.
+    /// Notes what the constants and the locals that outside code is given hold, since it may call a root with them.
     pub(super) fn note_given(&mut self, state: &State, given: &Pointers) {
+        let is_constant = |it: &(Target, _)| matches!(it.0, Target::Object(id) if !self.global_invariant.is_mutable(id));
+        self.job.observations.writes.hand_out_statics(&given.iter().filter(is_constant).collect());
         for (id, _) in given.objects().filter(|(id, _)| matches!(id, ObjectId::Slot { .. })) {
             let Some(object) = state.memory.object(id) else { continue };
             let cells = object.cells.iter().filter(|cell| cell.written);

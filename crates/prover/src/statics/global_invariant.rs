@@ -17,6 +17,7 @@ use crate::states::declared::Declarations;
 use crate::states::fill::{Access, Fill};
 use crate::states::object::{Cause, Cell, Content, Object, WeakUpdate};
 use crate::statics::history::History;
+use crate::statics::passed_back;
 use crate::statics::variable::Variable;
 use crate::statics::writes::{Remains, Writes};
 use crate::summary::Exit;
@@ -383,6 +384,7 @@ impl<'p> GlobalInvariant<'p> {
                 }
             }
         }
+        seen.iter().for_each(|&id| self.pass_back(id));
         seen.retain(|&id| self.is_mutable(id));
         let mut changed = &seen - &self.outside;
         let has_callbacks = self.reentrant && self.calls_stub;
@@ -397,6 +399,15 @@ impl<'p> GlobalInvariant<'p> {
         }
         self.outside = seen;
         changed
+    }
+
+    /// Lets callers give a root the address of a global, with the infinities and NaN that it holds.
+    fn pass_back(&mut self, id: ObjectId) {
+        let (ObjectId::Global(global), table) = (id, &self.surroundings.regions) else { return };
+        self.remains.add(passed_back::in_bytes(self.program, table, global));
+        if let Some(object) = self.objects.get(&id) {
+            self.remains.add(passed_back::in_object(table, global, object));
+        }
     }
 
     /// Any other static object is found only through a pointer in one of these.

@@ -2,5 +2,6 @@
 
 pub mod global_invariant;
 pub mod history;
+mod passed_back;
 pub mod variable;
 pub mod writes;

@@ -67,6 +67,11 @@ impl Remains {
         other.returned.iter().for_each(|(&key, &set)| add(&mut self.returned, key, set));
     }
 
+    /// Lets some classes of memory hold any.
+    pub fn add(&mut self, keys: Vec<MemberKey>) {
+        self.stored.extend(keys);
+    }
+
     /// Whether any may be left in scalars of a class, in memory that is kept apart in some way.
     pub fn may_be_in(&self, key: MemberKey, separation: Separation) -> bool {
         matches!(key.ty, Type::Float(_))
