@@ -83,6 +83,9 @@ impl Attempts<'_, '_> {
 
     /// The conditions under which goals that are not proved are safe.
     pub fn safe_if(&self, allowance: Allowance) -> BTreeMap<Goal, Conditions> {
+        if self.context.clock.engines_must_stop() {
+            return BTreeMap::new();
+        }
         let (mut candidates, left) = (self.candidates(), self.context.clock.time_left());
         if let Some(left) = left {
             self.keep_affordable(&mut candidates, left * self.context.settings.jobs as u32 / 2);
@@ -223,9 +226,9 @@ impl Attempts<'_, '_> {
     /// The roots at which a goal that is `open` at some must be proved again. A caller of an open
     /// entry may have left its alarms to that entry, which it cannot do once the entry's conditions rule out its call.
     fn involved_roots(&self, open: &[FunctionId]) -> Vec<FunctionId> {
+        let open = BTreeSet::from_iter(open.iter().copied());
         let is_involved = |root: &FunctionId| {
-            let callees = &self.ledger.callee_entries[root];
-            open.iter().any(|it| it == root || callees.contains(it))
+            open.contains(root) || !self.ledger.callee_entries[root].is_disjoint(&open)
         };
         self.ledger.roots.iter().copied().filter(is_involved).collect()
     }

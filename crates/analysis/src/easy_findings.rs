@@ -14,7 +14,7 @@ use crate::{Finding, Progress};
 const FIRST_PASS_PER_INSTRUCTION: Duration = Duration::from_micros(80);
 const BUILD_PER_INSTRUCTION: Duration = Duration::from_micros(15);
 /// A first pass that should take less than this part of the time is simply waited for.
-const SHORT_PART: f64 = 0.15;
+const SHORT_PART: f64 = 0.05;
 /// The most of the time that this search takes, and its one round as a part of the usual first.
 const PART_OF_TIME: f64 = 0.8;
 const PART_OF_ROUND: f64 = 0.1;

@@ -45,7 +45,7 @@ impl Merit {
     ) -> (Self, u64) {
         let most = Self::at_most(interpreter.program(), goal, input);
         let (Goal::Raise(check), true) = (goal, most.near_miss) else { return (most, 0) };
-        let consequence = Consequence::of(interpreter, input, check);
+        let consequence = Consequence::quick(interpreter, input, check);
         let mut rerun = Rerun::quick(interpreter, input);
         let is_defined = |taint: Taint| !taint.contains(Taint::UNDEFINED);
         let near_miss = consequence.escapes()

@@ -18,7 +18,7 @@ use crate::ledger::Ledger;
 const PATIENCE_OF_SEARCH: Duration = Duration::from_millis(150);
 const PATIENCE_OF_RANGES: Duration = Duration::from_millis(100);
 const PATIENCE_OF_PATHS: Duration = Duration::from_millis(40);
-/// That multiple. It buys paths two more rounds.
+/// An engine may also spend this multiple of the effort that led to its last progress.
 const STRETCH: u32 = 4;
 /// A round that takes no steps still counts as this, so that such rounds end.
 const LEAST_ROUND: Duration = Duration::from_micros(500);
@@ -116,7 +116,7 @@ pub(crate) fn run(
     progress: &(dyn Fn(Progress) + Sync),
 ) -> Spent {
     let settings = context.settings;
-    progress(ledger.progress("survey"));
+    progress(ledger.progress("first-pass"));
     let mut spent = Spent::default();
     let mut slots = slots(context, prover, ledger);
     loop {

@@ -95,7 +95,7 @@ pub struct Progress {
     pub sites: usize,
     /// Those that have one with neither a witness nor a proof.
     pub open_sites: usize,
-    /// The engine that has just had a round, by the name that `--without` knows, or `survey` for
+    /// The engine that has just had a round, by the name that `--without` knows, or `first-pass` for
     /// the first pass.
     pub after: Option<&'static str>,
     /// The goals that have a witness which any caller might give.

@@ -1,4 +1,4 @@
-//! The operations of the user's setup functions, which run before any entry.
+//! The operations that run before any entry: in setup functions, and in the constructors of globals.
 
 use floatproof_frontend::Project;
 use floatproof_program::Rules;
@@ -12,11 +12,12 @@ const PART_OF_TIME: f64 = 0.1;
 /// once, after the setup before it.
 pub fn check_setup(project: &Project, rules: &Rules, settings: &Settings) -> Vec<Outcome> {
     let program = &project.program;
-    let own = rules.setup.iter().enumerate().filter(|(_, id)| project.own_setup.contains(id));
+    let own = rules.setup.iter().enumerate().filter(|(_, id)| project.checked_setup.contains(id));
     let checked = own.filter(|&(_, &id)| {
         rules.checks_at(program, program.reach([id]).sites(program)).next().is_some()
     });
-    let outcome = |(at, &id): (usize, &_)| {
+    let checked = Vec::from_iter(checked);
+    let outcome = |&(at, &id): &(usize, &_)| {
         let setup = rules.setup[..at].to_vec();
         let rules = Rules {
             entries: vec![id],
@@ -25,8 +26,8 @@ pub fn check_setup(project: &Project, rules: &Rules, settings: &Settings) -> Vec
             calls_once: true,
             ..rules.clone()
         };
-        let deadline = settings.after_part(PART_OF_TIME / project.own_setup.len() as f64);
+        let deadline = settings.after_part(PART_OF_TIME / checked.len() as f64);
         check(project, &rules, &Settings { subset: None, deadline, ..settings.clone() }, &|_| {})
     };
-    checked.map(outcome).collect()
+    checked.iter().map(outcome).collect()
 }

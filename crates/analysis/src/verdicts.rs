@@ -115,7 +115,10 @@ fn verdict(goal: Goal, state: GoalState, prover: &Prover, loop_bound: u32) -> Ve
         // The site of a contract is reached only where that is broken.
         let is_unreached = |it: Check| it.kind != Kind::Contract && !prover.may_reach(it.site);
         Verdict::Safe { unreachable: matches!(goal, Goal::Raise(check) if is_unreached(check)) }
-    } else if let Some(construct) = facts.clone().flat_map(unsupported).next() {
+    } else if let Some(construct) = facts.clone().flat_map(unsupported).next()
+        // Where a root without any leaves the goal open too, modelling it would not help.
+        && facts.clone().all(|it| !it.unsupported.is_empty())
+    {
         Verdict::Unknown(OpenReason::Unsupported(construct))
     } else if open_roots.iter().all(|root| bounded_roots.contains(root)) {
         Verdict::Bounded(loop_bound)

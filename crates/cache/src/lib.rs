@@ -3,8 +3,9 @@
 //! | Module | What it holds |
 //! |---|---|
 //! | `incremental` | one record for each entry, and when it may be used again |
-//! | `keys` | what a stored outcome or report depends on |
+//! | `keys`, `context` | what a stored outcome or report depends on |
 //! | `digest` | hashes of code that ignore where it stands in its files |
+//! | `conditions` | the conditions of stored proofs, by name |
 //! | `store` | the folder of files |
 //!
 //! Internal to floatproof: this interface may change in any release.

@@ -11,7 +11,7 @@
 //! | `probes`, `decisions`, `vectors` | the source's conditions, and the goals that MC/DC makes of them |
 //! | `paths`, `boundary` | the objectives that are no goals of the engines |
 //! | `runner`, `padding`, `suite` | running tests, padding their memory, and keeping few |
-//! | `conflict` | naming the conditions that make code dead |
+//! | `conflict`, `impossible` | saying why an objective is infeasible |
 //!
 //! Internal to floatproof: this interface may change in any release.
 

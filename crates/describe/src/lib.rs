@@ -8,6 +8,7 @@
 //! | `header`, `outcome` | the run, its assumptions, its entries and its internal errors |
 //! | `coverage`, `objective`, `test_program` | what `cover` found, and its tests as C |
 //! | `accuracy` | the errors and bounds of `accuracy`, and their plots |
+//! | `regression` | a finding as a test in C++ or Rust |
 //! | `explanation` | what `explain` found |
 //! | `picture` | where a small function fails, for the HTML report |
 //!

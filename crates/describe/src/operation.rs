@@ -88,7 +88,13 @@ pub(crate) fn broken_contract(loaded: &Loaded, site: SiteId) -> Option<(String, 
 }
 
 fn expression(site: &Site, operands: &[Scalar]) -> String {
-    let shown: Vec<String> = operands.iter().copied().map(number).collect();
+    let show = |&value: &Scalar| match site.operation {
+        Operation::Int(IntOp::Div(signedness) | IntOp::Rem(signedness)) => {
+            value.extended(signedness).to_string()
+        }
+        _ => number(value),
+    };
+    let shown: Vec<String> = operands.iter().map(show).collect();
     match (site.operation, operands.iter().find_map(|value| value.float())) {
         (Operation::Math(function), Some(value)) => {
             format!("{}({})", function.c_name(value.format()), shown.join(", "))

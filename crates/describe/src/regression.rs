@@ -2,25 +2,17 @@
 
 use std::path::Path;
 
-use anyhow::ensure;
+use anyhow::{bail, ensure};
+use floatproof_float::Rounding;
 use floatproof_frontend::Language;
 use floatproof_load::Loaded;
-use floatproof_native::{comment_text, included_path, source_flags};
+use floatproof_native::{Sign, comment_text, environment_function, included_path, source_flags};
 use floatproof_program::interpreter::{Interpreter, Scalar};
-use floatproof_program::{Check, Input, Kind, Kinds, Rules, Shape};
+use floatproof_program::{Check, Input, Kinds, Rules, Shape};
 use floatproof_witness::{RESULT, in_cpp, in_rust};
 
-/// The flag of `fenv.h` that shows a kind, if one does.
-fn flag(kind: Kind) -> Option<&'static str> {
-    match kind {
-        // A conversion that is out of range raises this flag too.
-        Kind::Invalid | Kind::Conversion => Some("FE_INVALID"),
-        Kind::DivideByZero => Some("FE_DIVBYZERO"),
-        Kind::Overflow => Some("FE_OVERFLOW"),
-        Kind::Underflow => Some("FE_UNDERFLOW"),
-        _ => None,
-    }
-}
+const NO_TEST_OF_CONTRACT: &str =
+    "a test cannot show a broken contract; `replay` alone runs its input";
 
 /// The first line of the test's comment, once it is known that the code is in this language.
 fn title(
@@ -57,23 +49,31 @@ pub fn cpp_test(
     let (recipe, folder) =
         (&loaded.project.listing.units[entry.unit].recipe, path.parent().unwrap_or(path));
     let file = path.file_name().unwrap_or_default().to_string_lossy();
+    let sign = Sign::of(check.kind);
     let command = format!(
-        "c++ -O0 -ffp-contract=off {}{}",
+        "c++ -O0 -ffp-contract=off -frounding-math {}{}{}",
+        String::from_iter(sign.compiler_flags().iter().map(|it| format!("{it} "))),
         source_flags(recipe, folder),
         shell_words::quote(&file)
     );
     let setup =
         loaded.rules.setup_before(input).iter().filter(|id| loaded.project.own_setup.contains(id));
     let setup = setup.map(|&id| &program.functions[id]);
-    let mut lines = Vec::from_iter(
-        setup.map(|it| format!("{}{};", it.name, if it.is_driver() { "" } else { "()" })),
-    );
+    let mut lines = vec!["floatproof_environment();".to_owned()];
+    lines.extend(setup.map(|it| format!("{}{};", it.name, if it.is_driver() { "" } else { "()" })));
     lines.push("std::feclearexcept(FE_ALL_EXCEPT);".into());
+    let raised = match sign {
+        Sign::Flag(flag) => format!("std::fetestexcept({flag}) != 0"),
+        Sign::Trap(flag) => {
+            lines.push(format!("feenableexcept({flag});"));
+            "false".to_owned()
+        }
+        // The program stops at the fault.
+        Sign::Sanitizer(_) | Sign::Abort => "false".to_owned(),
+        Sign::Results => bail!("{NO_TEST_OF_CONTRACT}"),
+    };
     lines.extend(in_cpp(program, input)?);
-    lines.push(format!(
-        "const bool raised = {};",
-        flag(check.kind).map_or("false".into(), |it| format!("std::fetestexcept({it}) != 0"))
-    ));
+    lines.push(format!("const bool raised = {raised};"));
     if entry
         .source_result
         .is_some_and(|it| matches!(program.source_types[it].shape, Shape::Float(_)))
@@ -86,9 +86,10 @@ pub fn cpp_test(
     Ok(format!(
         "/* {title} Build it with\n *     {}\n * It fails for as long as the fault is there.\n */\n\
          #define main main_of_the_source\n#include \"{}\"\n#undef main\n\
-         #include <cfenv>\n#include <cmath>\n#include <cstdio>\n\nint main() {{\n{}}}\n",
+         #include <cfenv>\n#include <cmath>\n#include <cstdio>\n\n{}\nint main() {{\n{}}}\n",
         comment_text(&command),
         included_path(recipe, folder)?,
+        environment_function(&loaded.rules),
         indented(lines, 1)
     ))
 }
@@ -105,12 +106,20 @@ pub fn rust_test(loaded: &Loaded, input: &Input, check: Check) -> anyhow::Result
         .is_some_and(|it| matches!(program.source_types[it].shape, Shape::Float(_)));
     let returned = run.results.get(input.calls.len() - 1).filter(|_| is_float);
     let mut lines = in_rust(program, input)?;
-    match (returned.map(Vec::as_slice), flag(check.kind)) {
+    ensure!(
+        loaded.rules.rounding == Rounding::NearestEven && !loaded.rules.flush_to_zero,
+        "a test in Rust cannot set the rounding mode or flushing; `replay` alone runs its input"
+    );
+    match (returned.map(Vec::as_slice), Sign::of(check.kind)) {
+        (_, Sign::Results) => bail!("{NO_TEST_OF_CONTRACT}"),
+        (_, Sign::Trap(_)) => {
+            bail!("a test in Rust cannot show a subnormal result; `replay` alone runs its input")
+        }
         (Some([Scalar::Float(value)]), _) if !value.is_finite() => {
             lines.push(format!(r#"assert!({RESULT}.is_finite(), "the result is {{{RESULT}}}");"#));
         }
         // The result does not show the fault, but the processor's flags do.
-        (_, Some(name)) => {
+        (_, Sign::Flag(name)) => {
             let (on_x86, on_arm) = match name {
                 "FE_INVALID" => (1, 1),
                 "FE_DIVBYZERO" => (4, 2),
@@ -128,7 +137,8 @@ pub fn rust_test(loaded: &Loaded, input: &Input, check: Check) -> anyhow::Result
                 check.kind.name()
             ));
         }
-        _ => {}
+        // A test panics at these by itself.
+        (_, Sign::Sanitizer(_) | Sign::Abort) => {}
     }
     Ok(format!(
         "// {title}\n// Add it to {}. It fails for as long as the fault is there.\n\

@@ -52,6 +52,9 @@ pub struct Additions {
     pub pure_stubs: BTreeSet<FunctionId>,
     /// Those that may throw an exception.
     pub throwing_stubs: BTreeSet<FunctionId>,
+    /// The unknown functions that may fill a buffer with bytes, each with the index of that
+    /// parameter. Its length follows it.
+    pub byte_buffers: BTreeSet<(FunctionId, usize)>,
     /// The variables of which each thread has its own.
     pub thread_locals: BTreeSet<GlobalId>,
     pub(crate) throwing_copies: BTreeMap<FunctionId, FunctionId>,

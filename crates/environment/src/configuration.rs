@@ -59,7 +59,7 @@ pub enum Subject {
     Entries(Option<String>),
     /// At the return of this stub, whose result is called `result`.
     Stub(String),
-    /// Nowhere as yet: it is to be checked at the return of the entries that match a pattern, or of
+    /// It is checked, not assumed: at the return of the entries that match a pattern, or of
     /// each entry where its names have a meaning.
     Returns(Option<String>),
 }

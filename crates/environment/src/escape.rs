@@ -26,6 +26,8 @@ pub struct Escapes {
     pub stored: BTreeSet<GlobalId>,
     /// Those whose address is turned into a number, which any stub may be given.
     pub numbered: BTreeSet<GlobalId>,
+    /// Those from which a float or a pointer may be read as volatile.
+    pub volatile: BTreeSet<GlobalId>,
     /// The functions whose address a stub can see.
     pub callbacks: BTreeSet<FunctionId>,
     /// The functions in tables that only code outside the program uses, such as interrupt vectors.
@@ -55,6 +57,8 @@ enum Node {
     Numbered,
     /// It is read as a narrow integer, which in a union may be part of a pointer.
     ReadInParts,
+    /// A float or a pointer is read from it as volatile.
+    Volatile,
     /// Other files can write it, so what it points to escapes.
     External,
     /// Other files can read it. A stub may call such a function, but does not write such a static.
@@ -118,6 +122,7 @@ impl Escapes {
             mutable: reach.globals.iter().copied().filter(|&id| writable(id)).collect(),
             stored: globals_at(Node::Escaped),
             numbered: globals_at(Node::Numbered),
+            volatile: globals_at(Node::Volatile),
             callbacks: reach.address_taken.iter().copied().filter(visible).collect(),
             handlers,
             generated: reach
@@ -252,6 +257,15 @@ impl Flows {
     ) {
         let at = |value| Node::Value(id, value);
         let result = || at(step.results[0]);
+        if let Op::Load { address, volatile: true } = step.op
+            && !matches!(body.values[step.results[0]].ty, Type::Int(_))
+        {
+            self.copy(at(address), Node::Volatile);
+            // An address that is not fixed may be any that has escaped.
+            if body.values[address].constant.is_none() {
+                self.copy(Node::Escaped, Node::Volatile);
+            }
+        }
         match &step.op {
             Op::Offset { base, .. } => self.copy(at(*base), result()),
             Op::Select(_, a, b) => [a, b].into_iter().for_each(|&v| self.copy(at(v), result())),

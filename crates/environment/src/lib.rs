@@ -86,7 +86,7 @@ pub use objects::{
 };
 pub use overlap::{Access, Landing, Written};
 pub use regions::{Region, Regions};
-pub use roles::{assign_roles, open_to_unlinked_code, stub_outputs};
+pub use roles::{assign_roles, is_whole, open_to_unlinked_code, stub_outputs};
 pub use scalars::{InputScalar, Values, parameter_scalars};
 pub use separation::Separation;
 pub use setup::SetupCall;

@@ -138,6 +138,21 @@ impl<'p> Regions<'p> {
         all.iter().map(|member| member.key).filter(move |key| key.ty == ty)
     }
 
+    /// The classes of the floats behind the pointers that a function may return, or store through
+    /// its parameters.
+    pub fn floats_given(&self, id: FunctionId) -> Vec<MemberKey> {
+        let function = &self.program.functions[id];
+        let pointers =
+            (0..function.parameters.len()).filter(|&at| function.parameters[at] == Type::Pointer);
+        let holders = pointers.map(|at| self.parameter(id, at));
+        let holders = holders.chain([Region::declared(function.source_result)]);
+        let behind = holders.filter(|it| it.source_type.is_some()).flat_map(|holder| {
+            (0..Self::LEVELS).flat_map(move |depth| self.at_depth(holder, depth))
+        });
+        let members = behind.filter_map(|&it| self.members(it)).flat_map(|it| it.0);
+        members.map(|it| it.key).filter(|key| matches!(key.ty, Type::Float(_))).collect()
+    }
+
     /// The memory of a global.
     pub fn global(&self, id: GlobalId) -> Region {
         Region::declared(declared::global_type(self.program, id))

@@ -17,7 +17,7 @@ pub(crate) fn is_main(program: &Program, id: FunctionId) -> bool {
 }
 
 /// Whether some entries are just the start of a whole program.
-pub(crate) fn is_whole(program: &Program, entries: &[FunctionId]) -> bool {
+pub fn is_whole(program: &Program, entries: &[FunctionId]) -> bool {
     entries.iter().all(|&id| is_main(program, id))
 }
 

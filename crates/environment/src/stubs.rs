@@ -6,11 +6,13 @@
 use std::collections::BTreeSet;
 
 use floatproof_program::{
-    Body, Builder, Condition, Constant, Function, FunctionId, Havoc, NondetReason, Op, Passing,
-    Program, Shape, SourceParameter, Stop, Terminator, Type,
+    Body, Builder, Condition, Constant, Function, FunctionId, Havoc, Op, Passing, Program, Shape,
+    SourceParameter, Terminator, Type,
 };
 
-use crate::library::{KnownStubs, Writes, allow_for_bytes, is_beyond_witnesses, may_invent_writes};
+use crate::library::{
+    KnownStubs, Writes, allow_for_bytes, fill_buffer, is_beyond_witnesses, may_invent_writes,
+};
 use crate::throws::may_throw;
 use crate::{Additions, Error, name_matches, pattern};
 
@@ -26,7 +28,9 @@ pub(crate) fn generate_bodies(program: &mut Program, additions: &Additions) {
             };
             let is_known = havoc.confined;
             let mut results = code.push(Op::Havoc(havoc), &function.results, None);
-            if !is_known
+            // A caller can have a stream throw, and `println!` may panic.
+            let is_of_c = !function.symbol.starts_with("_Z") && !function.symbol.starts_with("_R");
+            if !(is_known && (is_of_c || pure.contains(&id)))
                 && (additions.throwing_stubs.contains(&id)
                     || !function.is_stub() && !additions.throwing_stubs.is_empty())
             {
@@ -35,11 +39,13 @@ pub(crate) fn generate_bodies(program: &mut Program, additions: &Additions) {
             if !is_known {
                 allow_for_bytes(program, function, &mut code, &mut results);
             }
+            let parameters = code.draft.body.blocks[Body::ENTRY].parameters.clone();
+            for &(_, at) in additions.byte_buffers.range((id, 0)..(id, usize::MAX)) {
+                fill_buffer(program, &mut code, [parameters[at], parameters[at + 1]]);
+            }
             if is_beyond_witnesses(function) {
-                let is_summary = code.emit(Op::Nondet(NondetReason::Summary), Type::BOOL);
-                let (passed, broken) = code.fork(is_summary);
-                code.draft.body.blocks[broken].terminator = Terminator::Stop(Stop::Assumption);
-                code.block = passed;
+                let is_summary = code.is_summary();
+                code.assume(is_summary);
             }
             code.terminate(Terminator::Return(results.to_vec()));
             program.functions[id].body = code.draft.finish(program.target.pointer_bytes);

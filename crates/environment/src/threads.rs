@@ -2,7 +2,7 @@
 //! the variables that each has of its own.
 
 use floatproof_program::{
-    Builder, Callee, Constant, Definition, FunctionId, NondetReason, Op, Program, Terminator, Type,
+    Builder, Callee, Constant, Definition, FunctionId, Op, Program, Terminator,
 };
 
 use crate::Additions;
@@ -22,7 +22,7 @@ impl<L: Linking> Expansion<'_, L> {
             stub.definition = Definition::Stub;
             program.functions.push(stub)
         });
-        let is_summary = self.code.emit(Op::Nondet(NondetReason::Summary), Type::BOOL);
+        let is_summary = self.code.is_summary();
         let (in_proofs, rest) = self.code.fork(is_summary);
         self.code.block = in_proofs;
         self.code.effect(Op::Call(Callee::Direct(stub), Vec::new()));

@@ -5,9 +5,9 @@
 
 use floatproof_program::Signedness::{Signed, Unsigned};
 use floatproof_program::{
-    Aliasing, BlockId, Body, Builder, Cast, Constant, Field, FunctionId, IntOp, IntPredicate,
-    NondetReason, Op, Passing, Program, Shape, SourceParameter, SourceType, SourceTypeId, Stop,
-    Terminator, Type, ValueId,
+    Aliasing, BlockId, Body, Builder, Cast, Constant, Field, FunctionId, IntOp, IntPredicate, Op,
+    Passing, Program, Shape, SourceParameter, SourceType, SourceTypeId, Stop, Terminator, Type,
+    ValueId,
 };
 
 use crate::names::is_constructor;
@@ -56,7 +56,11 @@ fn rule(declared: &SourceType, is_rust: bool) -> Option<Rule<'_>> {
         Shape::Int(_) if is_rust && name == "char" => Rule::Char,
         Shape::Struct(fields) if is_rust => match &fields[..] {
             [data, length] if data.name == "data_ptr" && length.name == "length" => {
-                begins("&").then_some(Rule::Slice)?
+                // A struct that ends in a slice has the same parts.
+                ["&[", "&mut [", "&str", "&mut str"]
+                    .into_iter()
+                    .any(begins)
+                    .then_some(Rule::Slice)?
             }
             _ if begins("core::num::nonzero::NonZero<")
                 || begins("core::ptr::non_null::NonNull<") =>
@@ -135,7 +139,7 @@ fn with_tests(program: &Program, id: FunctionId) -> Option<Body> {
         tested.iter().for_each(|it| _ = tester.test_constant_vector(it, arguments));
     }
     if !is_rust && function.aliasing != Aliasing::Fortran {
-        let is_summary = tester.code.emit(Op::Nondet(NondetReason::Summary), Type::BOOL);
+        let is_summary = tester.code.is_summary();
         tester.leave_if(is_summary, rest);
     }
     for parameter in tested {
@@ -243,7 +247,7 @@ impl Tester<'_> {
                 let (length, room) = (self.member(part, "len")?, self.member(part, "cap")?);
                 let (length, room) = (self.integer(length)?, self.at_most(room, greatest_size)?);
                 // A vector of things without a size keeps no capacity, so proofs cannot use this.
-                let is_summary = self.code.emit(Op::Nondet(NondetReason::Summary), Type::BOOL);
+                let is_summary = self.code.is_summary();
                 let fits = self.code.compare(IntPredicate::LessOrEqual(Unsigned), length, room);
                 let holds = self.code.arithmetic(IntOp::Or, is_summary, fits);
                 self.require(holds);
@@ -368,10 +372,8 @@ impl Tester<'_> {
         let Shape::Array(ty, Some(rank)) = self.program.source_types[dimensions.ty].shape else {
             return None;
         };
-        let (is_summary, mut packed) = (
-            self.code.emit(Op::Nondet(NondetReason::Summary), Type::BOOL),
-            self.integer(self.member(part, "element_bytes")?)?,
-        );
+        let (is_summary, mut packed) =
+            (self.code.is_summary(), self.integer(self.member(part, "element_bytes")?)?);
         let fits = self.is(IntPredicate::Equal, packed, size);
         self.require(fits);
         for axis in 0..rank {

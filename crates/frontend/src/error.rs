@@ -14,7 +14,7 @@ pub enum Error {
     /// The caller gave up.
     #[error("interrupted while compiling")]
     Stopped,
-    /// The caller's deadline has long passed.
+    /// The deadline came while this file was compiled.
     #[error("the time ran out while {} was compiled; allow more --time", .0.display())]
     OutOfTime(PathBuf),
     /// A file cannot be read.

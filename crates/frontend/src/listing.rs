@@ -8,6 +8,7 @@ use floatproof_environment::{Contraction, Fusions, Mark};
 use floatproof_program::{FunctionId, GlobalId, IdVec, ProbeId, UnitId};
 use rustc_hash::FxHashMap;
 
+use crate::compile::Directive;
 use crate::llvm::Module;
 use crate::probes::UnitProbes;
 use crate::{Language, ProbeNote, Warning};
@@ -33,8 +34,7 @@ pub(crate) struct BuildFacts {
     pub any_types_alias: bool,
     /// Whether libgcc's routines for Arm may compute its sums of doubles.
     pub has_soft_doubles: bool,
-    /// The files and lines of the directives under which threads may compute something else.
-    pub parallel: Vec<(PathBuf, u32)>,
+    pub parallel: Vec<Directive>,
     /// The flags with which clang reads the same text again.
     pub overlay_flags: Vec<OsString>,
     pub warnings: Vec<Warning>,

@@ -94,7 +94,11 @@ fn link(build: Build, request: &Request) -> Result<Project, Error> {
     let generic = build.units.iter().find_map(|unit| instance_assumption(&unit.module));
     let unread = unread.into_iter().chain(generic.map(Into::into));
 
+    // Who names the entries asks for those alone, but a whole program includes its start.
+    let is_checked = |_: &_| request.functions.is_empty() || closed.is_whole;
+    let constructors = startup.own_constructors.into_iter().filter(is_checked);
     let mut project = Project {
+        checked_setup: constructors.chain(own_setup.iter().copied()).collect(),
         may_fuse,
         program: closed.program,
         entries: closed.entries,

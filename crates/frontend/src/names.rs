@@ -48,6 +48,30 @@ pub(crate) fn demangled(symbol: &str) -> String {
     name.and_then(|name| name.demangle(&options).ok()).unwrap_or_else(|| symbol.to_string())
 }
 
+/// The types of the parameters that a symbol of C++ names, such as `void*`.
+pub(crate) fn parameter_types(symbol: &str) -> Vec<String> {
+    let name =
+        cpp_demangle::Symbol::new(symbol.as_bytes()).ok().filter(|_| symbol.starts_with("_Z"));
+    let text = name.and_then(|it| it.demangle(&Default::default()).ok()).unwrap_or_default();
+    let (mut types, mut depth, mut end) = (Vec::new(), 0, 0);
+    // The list is the last thing in round brackets.
+    for (at, letter) in text[..text.rfind(')').map_or(0, |it| it + 1)].char_indices().rev() {
+        match (letter, depth) {
+            (')', 0) => (depth, end) = (1, at),
+            (')' | '>', _) => depth += 1,
+            (',' | '(', 1) => {
+                types.insert(0, text[at + 1..std::mem::replace(&mut end, at)].trim().to_owned());
+                if letter == '(' {
+                    break;
+                }
+            }
+            ('(' | '<', _) => depth -= 1,
+            _ => {}
+        }
+    }
+    types
+}
+
 /// The path of the file that a node of debug information describes.
 pub(crate) fn file_path(unit: &Unit, file: Node<'_>) -> PathBuf {
     path_in(&unit.recipe.directory, file)

@@ -19,6 +19,8 @@ pub struct Project {
     pub setup: Vec<FunctionId>,
     /// The user's setup functions.
     pub own_setup: Vec<FunctionId>,
+    /// The setup whose operations are checked: those, and the constructors of the sources.
+    pub checked_setup: Vec<FunctionId>,
     /// Whether it is a whole program, which is only ever called at its start.
     pub is_whole: bool,
     /// Other functions that callers may call, and that may write what the entries read.

@@ -1,7 +1,7 @@
 //! Which functions callers can name, and which types only their own code can write.
 
 use std::cell::OnceCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use floatproof_program::UnitId;
@@ -9,7 +9,7 @@ use floatproof_program::UnitId;
 use crate::compile::{Build, RustFile, member_functions, member_key};
 use crate::debug_info::is_in_library;
 use crate::llvm::{Item, ItemKind, Linkage, Node};
-use crate::names::{demangled, file_path};
+use crate::names::{demangled, file_path, qualified_name};
 use crate::records::{Access, access, field_accesses, identity, is_own, is_record, signature};
 use crate::{Language, Unit};
 
@@ -41,6 +41,7 @@ pub(crate) struct Visibilities<'b> {
     texts: HashMap<PathBuf, Vec<u8>>,
     /// For each member function of the user's classes, the first unit that has its body.
     members: OnceCell<HashMap<String, UnitId>>,
+    with_member_pointers: OnceCell<HashSet<String>>,
 }
 
 /// The class that declares a function, and that declaration.
@@ -65,7 +66,13 @@ impl<'b> Visibilities<'b> {
                 functions.push(Defined { unit: id, item, debug });
             }
         }
-        Self { build, functions, texts, members: OnceCell::new() }
+        Self {
+            build,
+            functions,
+            texts,
+            members: OnceCell::new(),
+            with_member_pointers: OnceCell::new(),
+        }
     }
 
     /// That of each of [`Visibilities::functions`].
@@ -108,7 +115,64 @@ impl<'b> Visibilities<'b> {
                 _ => plain,
             }
         };
-        self.functions.iter().map(of).collect()
+        let mut all = Vec::from_iter(self.functions.iter().map(of));
+        self.publish_closures(&mut all);
+        all
+    }
+
+    /// A closure of Rust can be called by whoever gets it, alone or inside an iterator.
+    fn publish_closures(&self, all: &mut [Visibility]) {
+        let of_rust = |it: &Defined<'b>| {
+            let is_rust = self.build.units[it.unit].recipe.language == Language::Rust;
+            it.debug.filter(|&debug| is_rust && !is_in_library(debug))
+        };
+        // The names of the closures' types begin with these.
+        let mut given = Vec::new();
+        for (function, visibility) in self.functions.iter().zip(&*all) {
+            let Some(debug) = of_rust(function) else { continue };
+            match signature(debug).first() {
+                Some(&Some(result)) if *visibility == Visibility::Public => {
+                    given.extend(Some(qualified_name(result)).filter(|it| it.contains("{closure")));
+                }
+                Some(Some(_)) => {}
+                // Debug information leaves out a result without a size.
+                _ if self.returns_impl(function.unit, debug) => {
+                    given.push(format!("{}::{{closure_env#", qualified_name(debug)));
+                }
+                _ => {}
+            }
+        }
+        for (function, visibility) in self.functions.iter().zip(all).filter(|_| !given.is_empty()) {
+            let name = of_rust(function).map(qualified_name).unwrap_or_default();
+            if let Some((scope, _)) = name.rsplit_once("{closure#")
+                && given.iter().any(|it| it.contains(&format!("{scope}{{closure_env#")))
+            {
+                *visibility = Visibility::Public;
+            }
+        }
+    }
+
+    /// Whether the source of a Rust function has `impl` in its result.
+    fn returns_impl(&self, unit: UnitId, debug: Node<'_>) -> bool {
+        let file = debug.link("file").map(|it| file_path(&self.build.units[unit], it));
+        let text = file.and_then(|it| self.texts.get(&it)).map_or(&[][..], Vec::as_slice);
+        let before = debug.number::<usize>("line").unwrap_or(1).saturating_sub(1);
+        let lines = text.split_inclusive(|&it| it == b'\n').skip(before);
+        let head = Vec::from_iter(lines.flatten().copied().take_while(|&it| it != b'{'));
+        String::from_utf8_lossy(&head).split_once("->").is_some_and(|it| it.1.contains("impl "))
+    }
+
+    /// Whether any unit has a pointer to a field of a class, through which other code can write that.
+    fn has_member_pointer(&self, class: Node<'_>) -> bool {
+        let classes = self.with_member_pointers.get_or_init(|| {
+            let modules = self.build.units.iter().filter(|it| it.recipe.language == Language::Cpp);
+            let all = modules
+                .flat_map(|it| it.module.all_of("DIDerivedType(tag: DW_TAG_ptr_to_member_type"));
+            let to_fields = all
+                .filter(|it| it.link("baseType").is_none_or(|it| it.class != "DISubroutineType"));
+            to_fields.filter_map(|it| Some(qualified_name(it.link("extraData")?))).collect()
+        });
+        classes.contains(&qualified_name(class))
     }
 
     /// Whether the first so many units have all code that can name the private members of a class.
@@ -142,6 +206,7 @@ impl<'b> Visibilities<'b> {
                 is_private
                     && self.is_complete(record, self.build.units.len())
                     && self.has_own_default(record)
+                    && !self.has_member_pointer(record)
             }
             Language::Rust => {
                 let file = home.and_then(|it| it.debug?.link("file"));

@@ -32,7 +32,9 @@ pub fn draft(loaded: &Loaded) -> String {
     );
     push_options(&mut out, loaded);
 
-    let mut lines = Vec::new();
+    let assumed = Some(&loaded.code.assume).filter(|it| !it.is_empty());
+    let mut lines =
+        Vec::from_iter(assumed.map(|it| format!("assume = {}", Value::from(it.clone()))));
     for id in program.reach(rules.entries.iter().copied()).globals {
         let global = &program.globals[id];
         if let (GlobalRole::Input, Some(ty)) = (global.role, global.source_type) {
@@ -84,6 +86,7 @@ fn push_options(out: &mut String, loaded: &Loaded) {
     let lists = [
         ("sources", &sources, ""),
         ("flags", &code.flags, ""),
+        ("ignore-flags", &code.ignore_flags, ""),
         ("link", &code.link, ""),
         ("symbolic-macros", &code.symbolic_macros, ""),
         ("kinds", &kinds, ""),
@@ -98,6 +101,9 @@ fn push_options(out: &mut String, loaded: &Loaded) {
     ];
     if let Some(database) = &code.database {
         let _ = writeln!(out, "database = {}", Value::from(name_from_here(database)));
+    }
+    if let Some(compiler) = &code.compiler {
+        let _ = writeln!(out, "compiler = {}", Value::from(compiler.as_str()));
     }
     for (key, values, example) in lists {
         if !values.is_empty() {

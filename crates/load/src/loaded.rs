@@ -51,9 +51,10 @@ pub struct Loaded {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Probes {
-    With,
-    Without,
+enum Purpose {
+    Checking,
+    Measuring,
+    Covering,
 }
 
 impl Loaded {
@@ -66,7 +67,7 @@ impl Loaded {
     ) -> anyhow::Result<Self> {
         let config = Config::find(given)?;
         let chosen = [kinds, config.kinds()].into_iter().find(|kinds| !kinds.is_empty());
-        Self::new(given, &config, chosen.unwrap_or(Kinds::DEFAULT), Probes::Without, limits)
+        Self::new(given, &config, chosen.unwrap_or(Kinds::DEFAULT), Purpose::Checking, limits)
     }
 
     /// Compiles the code for measuring its accuracy. The usual exceptions end a run of it.
@@ -75,21 +76,21 @@ impl Loaded {
         limits: &CompileLimits,
     ) -> anyhow::Result<(Self, AcceptedLosses)> {
         let config = Config::find(given)?;
-        let loaded = Self::new(given, &config, Kinds::DEFAULT, Probes::Without, limits)?;
+        let loaded = Self::new(given, &config, Kinds::DEFAULT, Purpose::Measuring, limits)?;
         let accepted = AcceptedLosses::new(config, &loaded.project.program)?;
         Ok((loaded, accepted))
     }
 
     /// Compiles the code with the probes of coverage. No exception ends a run of it.
     pub fn for_covering(given: &Code, limits: &CompileLimits) -> anyhow::Result<Self> {
-        Self::new(given, &Config::find(given)?, Kinds::NONE, Probes::With, limits)
+        Self::new(given, &Config::find(given)?, Kinds::NONE, Purpose::Covering, limits)
     }
 
     fn new(
         given: &Code,
         config: &Config,
         kinds: Kinds,
-        probes: Probes,
+        purpose: Purpose,
         limits: &CompileLimits,
     ) -> anyhow::Result<Self> {
         let code = config.apply(given)?;
@@ -98,11 +99,11 @@ impl Loaded {
             .extend(code.assume.iter().map(|expression| UserAssumption::at_each_entry(expression)));
         assumptions.extend(code.ensure.iter().map(|it| UserAssumption::at_each_return(it)));
         let acceptances = config.acceptances(&code);
-        let mut request = request(&code, kinds, probes, &assumptions, &acceptances, limits)?;
+        let mut request = request(&code, kinds, purpose, &assumptions, &acceptances, limits)?;
         (request.options.objects, request.options.pure_stubs) =
             (config.objects(), config.pure_stubs());
         let project = floatproof_frontend::load(&request)?;
-        let mut unmatched = Unmatched::new(config, given);
+        let mut unmatched = Unmatched::new(config, given, purpose == Purpose::Measuring);
         unmatched.check(&project, &assumptions)?;
         unmatched.check_acceptances(&project, &acceptances)?;
         config.check_callers(&project.program, &mut unmatched)?;
@@ -159,7 +160,7 @@ impl Loaded {
 fn request(
     code: &Code,
     kinds: Kinds,
-    probes: Probes,
+    purpose: Purpose,
     assumptions: &[UserAssumption],
     acceptances: &[UserAcceptance],
     limits: &CompileLimits,
@@ -178,8 +179,8 @@ fn request(
         store: limits.store.clone(),
         options: Options {
             integer_sites: kinds.contains(Kind::Integer),
-            contract_sites: probes == Probes::Without,
-            probes: probes == Probes::With,
+            contract_sites: purpose != Purpose::Covering,
+            probes: purpose == Purpose::Covering,
             fma: code.fma,
             rounding: code.rounding.unwrap_or_default().into(),
             assumptions: assumptions.iter().map(|stated| stated.assumption.clone()).collect(),

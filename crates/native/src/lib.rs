@@ -24,7 +24,8 @@ mod toolchain;
 mod wire;
 
 pub use c::{
-    Harness, Output, Scenario, Unwritable, comment_text, included_path, reproducer, source_flags,
+    Harness, Output, Scenario, Sign, Unwritable, comment_text, environment_function, included_path,
+    reproducer, source_flags,
 };
 pub use error::BuildError;
 pub use libraries::linked_files;

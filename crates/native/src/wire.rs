@@ -42,18 +42,23 @@ fn event_of(goal: Goal) -> u64 {
     event as u64 | u64::from(detail) << 8 | u64::from(id) << 32
 }
 
+/// The macro of `fenv.h` for a rounding mode, if it has one.
+pub(crate) fn fenv_name(rounding: Rounding) -> Option<&'static str> {
+    match rounding {
+        Rounding::NearestEven => Some("FE_TONEAREST"),
+        Rounding::TowardPositive => Some("FE_UPWARD"),
+        Rounding::TowardNegative => Some("FE_DOWNWARD"),
+        Rounding::TowardZero => Some("FE_TOWARDZERO"),
+        Rounding::NearestAway => None,
+    }
+}
+
 /// The numbers that both sides must agree on, as macros for `server.c`.
 pub(crate) fn definitions(rules: &Rules) -> Option<Vec<String>> {
     fn define(group: &str, name: impl std::fmt::Debug, value: u32) -> String {
         format!("-D{group}_{}={value}", format!("{name:?}").to_uppercase())
     }
-    let rounding = match rules.rounding {
-        Rounding::NearestEven => "FE_TONEAREST",
-        Rounding::TowardPositive => "FE_UPWARD",
-        Rounding::TowardNegative => "FE_DOWNWARD",
-        Rounding::TowardZero => "FE_TOWARDZERO",
-        Rounding::NearestAway => return None,
-    };
+    let rounding = fenv_name(rules.rounding)?;
     let mut all = vec![
         format!("-DROUNDING={rounding}"),
         format!("-DFLUSH_TO_ZERO={}", u8::from(rules.flush_to_zero)),

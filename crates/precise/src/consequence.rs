@@ -20,8 +20,17 @@ pub struct Consequence {
 impl Consequence {
     /// Follows the bad value of a check that `input` raises.
     pub fn of(interpreter: &Interpreter<'_>, input: &Input, check: Check) -> Self {
+        Self::within(interpreter, input, check, Limits::default())
+    }
+
+    /// The same, for choosing among witnesses. It gives up soon on a run that goes on and on.
+    pub fn quick(interpreter: &Interpreter<'_>, input: &Input, check: Check) -> Self {
+        Self::within(interpreter, input, check, Limits { following: 8_000, ..Limits::default() })
+    }
+
+    fn within(interpreter: &Interpreter<'_>, input: &Input, check: Check, limits: Limits) -> Self {
         let mut rounded = Rounded { rules: interpreter.rules(), stores: Stores::default() };
-        let run = interpreter.follow(input, check, Limits::default(), &mut rounded);
+        let run = interpreter.follow(input, check, limits, &mut rounded);
         let mut spoiled = Vec::new();
         if run.ending == Ending::Returned {
             let returned = run.spoiled_results.iter().map(|&index| Output::Returned(index));

@@ -43,8 +43,8 @@ impl Arithmetic for StrictArithmetic<'_> {
             };
             let is_from_host =
                 self.inner.has_used_host && outcome.value.float().is_some_and(Float::is_finite);
-            let is_approximate =
-                !function.is_exact() || operands.iter().any(is_boxed) && !is_step(function);
+            let is_approximate = !function.is_exact()
+                || operands.iter().any(is_boxed) && !is_exact_on_stand_in(function);
             if is_from_host && is_approximate || matches!(function, Lgamma | Tgamma) {
                 return None;
             }
@@ -71,7 +71,7 @@ impl Arithmetic for StrictArithmetic<'_> {
 }
 
 /// Whether a function gives the same integer for a number as for a float beside it.
-fn is_step(function: MathFunction) -> bool {
+fn is_exact_on_stand_in(function: MathFunction) -> bool {
     matches!(
         function,
         MathFunction::Rint | MathFunction::Nearbyint | MathFunction::Roundeven | MathFunction::Logb

@@ -58,12 +58,9 @@ pub fn to_float(value: &Real, format: Format) -> (Float, bool) {
     let magnitude = value.significand().unsigned_abs();
     let dropped = magnitude.bit_len().saturating_sub(120);
     let top = u128::try_from(magnitude >> dropped).unwrap_or(0) | u128::from(dropped > 0);
-    let wide = Format::BINARY128;
     let power = (value.exponent() + dropped as isize) as i64;
-    let whole = if format.max_exponent() > 120 { format } else { wide };
-    let rounded =
-        Float::from_u128(whole, top, Rounding::NearestEven).0.scale(power, Rounding::NearestEven).0;
-    let rounded = rounded.convert(format, Rounding::NearestEven).0.with_sign(is_negative(value));
+    let (rounded, _) =
+        Float::from_scaled(format, is_negative(value), top, power, Rounding::NearestEven);
     (rounded, rounded.is_finite() && (from_finite(rounded) == *value || is_zero(value)))
 }
 

@@ -16,8 +16,8 @@ pub const PRECISIONS: [usize; 4] = [128, 192, 768, 2304];
 /// What one run may cost, in operations at the least precision: some tens of milliseconds.
 pub const EFFORT: u64 = 150_000;
 const QUICK_EFFORT: u64 = 20_000;
-/// What the first two precisions get besides, for each step of the rounded run. So a witness of
-/// thousands of calls is judged too.
+/// What the first two precisions get besides, for each step of the rounded run up to its exception.
+/// So a witness of thousands of calls is judged too.
 const EFFORT_PER_STEP: u64 = 8;
 /// The leading bits that two precisions must agree on, and those that a nudge must leave alone.
 const SETTLED_BITS: isize = 60;
@@ -149,7 +149,9 @@ impl<'a> Rerun<'a> {
     }
 
     fn run(&mut self, level: usize, nudge: Option<u32>, consequence: &Consequence) -> BigRun<'a> {
-        let for_length = if level < 2 { EFFORT_PER_STEP * consequence.run.steps } else { 0 };
+        let raised = consequence.run.raised(consequence.check).filter(|_| level < 2);
+        let is_wanted = self.is_thorough || self.input.calls.len() > 1;
+        let for_length = raised.filter(|_| is_wanted).map_or(0, |it| EFFORT_PER_STEP * it.steps);
         let effort = for_length + if self.is_thorough { EFFORT } else { QUICK_EFFORT };
         let mut arithmetic =
             BigArithmetic::new(PRECISIONS[level], effort, self.interpreter.rules());

@@ -266,6 +266,18 @@ impl Builder {
         self.fork(is_other)
     }
 
+    /// True in proofs, which take the summary of a model, and false in runs.
+    pub fn is_summary(&mut self) -> ValueId {
+        self.emit(Op::Nondet(NondetReason::Summary), Type::BOOL)
+    }
+
+    /// Rules out the runs in which a condition is false.
+    pub fn assume(&mut self, condition: ValueId) {
+        let (passed, broken) = self.fork(condition);
+        self.draft.body.blocks[broken].terminator = Terminator::Stop(Stop::Assumption);
+        self.block = passed;
+    }
+
     /// Ends the run. What is added afterwards cannot be reached.
     pub fn stop(&mut self, reason: Stop) -> Scalars {
         self.terminate(Terminator::Stop(reason));

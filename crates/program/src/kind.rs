@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use floatproof_float::Flags;
+
 /// A way in which an operation goes wrong. The exceptions come first, by how serious they are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Kind {
@@ -59,7 +61,29 @@ impl Kind {
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Kinds(u16);
 
+/// The kinds that the flags of IEEE 754 stand for.
+pub const FLAG_KINDS: [(Flags, Kind); 4] = [
+    (Flags::INVALID, Kind::Invalid),
+    (Flags::DIVIDE_BY_ZERO, Kind::DivideByZero),
+    (Flags::OVERFLOW, Kind::Overflow),
+    (Flags::UNDERFLOW, Kind::Underflow),
+];
+
 impl Kinds {
+    /// Those that some flags stand for.
+    #[inline]
+    pub fn of_flags(flags: Flags) -> Self {
+        let kind = |(flag, kind)| Self::from(kind).when(flags.contains(flag));
+        FLAG_KINDS.into_iter().map(kind).fold(Self::NONE, |all, it| all | it)
+    }
+
+    /// The flags that stand for them.
+    #[inline]
+    pub fn flags(self) -> Flags {
+        let flag = |(flag, kind): (Flags, Kind)| flag.when(self.contains(kind));
+        FLAG_KINDS.into_iter().map(flag).fold(Flags::NONE, |all, it| all | it)
+    }
+
     /// No kind.
     pub const NONE: Kinds = Kinds(0);
     /// Every kind.

@@ -44,7 +44,8 @@ pub enum Op {
     Load {
         /// Where.
         address: ValueId,
-        /// A volatile read of anything but a local gives any value that an input could have.
+        /// A volatile read of anything but a local gives any value that an input could have. A proof
+        /// must also allow for what the program wrote there.
         volatile: bool,
     },
     /// Writes memory.

@@ -114,11 +114,10 @@ impl Verifier<'_> {
 
     /// A definition dominates its uses exactly if no value is live at the entry.
     fn check_definitions(&self) -> Result<(), String> {
-        let mut sources: IdVec<BlockId, Vec<BlockId>> = self.body.blocks.map(|_| Vec::new());
+        let sources = self.body.predecessors();
         let mut homes: IdVec<ValueId, Option<BlockId>> = self.body.values.map(|_| None);
         let mut wanted: IdVec<ValueId, Vec<BlockId>> = self.body.values.map(|_| Vec::new());
         for (id, block) in self.body.blocks.enumerated() {
-            block.terminator.edges().iter().for_each(|edge| sources[edge.target].push(id));
             let steps =
                 block.instructions.iter().map(|s| (s.op.operands().to_vec(), &s.results[..]));
             let start = (Vec::new(), &block.parameters[..]);

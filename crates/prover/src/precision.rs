@@ -33,6 +33,8 @@ pub struct Precision {
     /// Whether invariants are sought by guess and check. Callees with loops or calls are then
     /// analysed in place too, since a summary has no relations.
     pub(crate) inductive: bool,
+    /// Whether a call is a havoc, unless it is of a stub or of a small function without calls.
+    pub(crate) ignores_callees: bool,
 }
 
 impl Precision {
@@ -52,6 +54,7 @@ impl Precision {
         refutation_cases: 0,
         run_steps: 20_000_000,
         inductive: false,
+        ignores_callees: false,
     };
 
     /// The first pass over every entry.
@@ -70,11 +73,16 @@ impl Precision {
         refutation_cases: 0,
         run_steps: 20_000_000,
         inductive: false,
+        ignores_callees: false,
     };
 
     /// For a function without its callers and callees.
-    pub(crate) const LOCAL: Self =
-        Self { full_precision_steps: 20_000, run_steps: 500_000, ..Self::FIRST_PASS };
+    pub(crate) const LOCAL: Self = Self {
+        full_precision_steps: 20_000,
+        run_steps: 500_000,
+        ignores_callees: true,
+        ..Self::FIRST_PASS
+    };
 
     /// For summaries that hold for any arguments.
     pub(crate) const INSENSITIVE: Self =
@@ -96,6 +104,7 @@ impl Precision {
         refutation_cases: 100,
         run_steps: 2_000_000,
         inductive: true,
+        ignores_callees: false,
     };
 
     /// The settings for checks that the first pass left open, each stronger than the one before.
@@ -121,6 +130,7 @@ impl Precision {
             refutation_cases: 200,
             run_steps: 10_000_000,
             inductive: false,
+            ignores_callees: false,
         },
         Self {
             entry_states: 32,
@@ -137,6 +147,7 @@ impl Precision {
             refutation_cases: 3_000,
             run_steps: 10_000_000,
             inductive: false,
+            ignores_callees: false,
         },
     ];
 }

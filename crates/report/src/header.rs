@@ -10,7 +10,7 @@ use crate::listed;
 /// The version of the JSON format.
 pub const SCHEMA: u32 = 1;
 
-/// The part that the reports of `check` and `cover` share.
+/// The part that all reports share.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]

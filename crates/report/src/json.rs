@@ -21,7 +21,7 @@ pub enum ReadError {
     #[error("{0} is larger than the limit of 1 GiB for a report")]
     TooLarge(PathBuf),
     /// It is something else.
-    #[error("{0} is not a report of `floatproof check --format json`: {1}")]
+    #[error("{0} is not a report that this command reads: {1}")]
     Malformed(PathBuf, serde_json::Error),
     /// A later release of floatproof wrote it.
     #[error("{0} has schema {1}, but this floatproof reads schema {SCHEMA}; install a newer one")]

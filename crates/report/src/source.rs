@@ -73,16 +73,6 @@ impl SourceFile {
         self.raw_line(number).map(decode)
     }
 
-    /// The text from one line and column up to another, on one line.
-    pub fn between(&self, start: (u32, u32), end: (u32, u32)) -> Option<String> {
-        let offset = |(line, column): (u32, u32)| {
-            let range = self.lines.get((line as usize).checked_sub(1)?)?;
-            Some((range.start + (column as usize).saturating_sub(1)).min(range.end))
-        };
-        let text = decode(self.bytes.get(offset(start)?..offset(end)?)?);
-        Some(text.split_whitespace().collect::<Vec<_>>().join(" "))
-    }
-
     /// A line, and the token at a column. Without a column the whole line is the token.
     pub fn excerpt(&self, line: u32, column: u32) -> Option<Excerpt> {
         let raw = self.raw_line(line)?;

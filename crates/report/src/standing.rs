@@ -66,7 +66,7 @@ impl Check {
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct Policy {
-    /// Whether findings on extreme input pass.
+    /// Whether findings on extreme or forged input pass.
     pub ordinary_only: bool,
     /// Whether all findings pass but those of the first group.
     pub likely_only: bool,
@@ -90,9 +90,8 @@ impl Report {
     pub fn conclusion(&self, policy: Policy) -> Conclusion {
         let fails = |check: &Check| match check.standing() {
             _ if policy.likely_only => check.is_likely_fault(),
-            Standing::Ordinary | Standing::Extreme | Standing::Forged => {
-                !policy.ordinary_only || check.finding().is_some_and(|finding| finding.ordinary)
-            }
+            Standing::Ordinary => true,
+            Standing::Extreme | Standing::Forged => !policy.ordinary_only,
             _ => false,
         };
         let mut statuses = self.header.entries.iter().map(|entry| &entry.status);

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use floatproof_environment::{may_precede, written_globals};
 use floatproof_program::{
-    Body, Callee, Constant, FunctionId, GlobalId, GlobalRole, IdVec, Op, Program, Type,
+    Body, Callee, Constant, Function, FunctionId, GlobalId, GlobalRole, IdVec, Op, Program, Shape,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -38,6 +38,7 @@ impl CallGraph {
             globals.push(seen.into_iter().filter(evolves).collect::<Vec<_>>());
         }
         add_indirect_callees(program, &mut uses, &taken);
+        forget_log_settings(program, &uses, &mut globals);
         let written = written_globals(program);
         let mut sharing = program.functions.map(|_| (0, 0));
         let mut is_entry = program.functions.map(|_| false);
@@ -76,6 +77,38 @@ impl CallGraph {
     }
 }
 
+/// Takes the pointer variables from the `globals` of each function that only reports: it computes
+/// nothing, and neither returns a value nor stores through a pointer. Every entry of a library may
+/// share such a stream or error handler, and calls in sequence would then take most of the search.
+fn forget_log_settings(
+    program: &Program,
+    uses: &IdVec<FunctionId, Vec<FunctionId>>,
+    globals: &mut IdVec<FunctionId, Vec<GlobalId>>,
+) {
+    let is_pointer = |id: GlobalId| {
+        let declared = program.globals[id].source_type.map(|it| &program.source_types[it].shape);
+        matches!(declared, Some(Shape::Pointer { .. }))
+    };
+    let computes = program.functions.map(|Function { body, .. }| {
+        body.instructions().any(|step| match step.op {
+            Op::Store { address: to, .. } | Op::Copy { target: to, .. } => {
+                body.values[to].constant.is_none()
+            }
+            Op::Probe(..) => true,
+            _ => step.site.is_some(),
+        })
+    });
+    for (id, function) in program.functions.enumerated() {
+        let is_own = |it: &FunctionId| !program.functions[*it].is_generated();
+        if function.results.is_empty()
+            && globals[id].iter().any(|&it| is_pointer(it))
+            && !reach(uses, id).into_iter().filter(is_own).any(|it| computes[it])
+        {
+            globals[id].retain(|&it| !is_pointer(it));
+        }
+    }
+}
+
 /// A call through a pointer may go to any function of its type whose address is taken.
 fn add_indirect_callees(
     program: &Program,
@@ -83,12 +116,9 @@ fn add_indirect_callees(
     taken: &BTreeSet<FunctionId>,
 ) {
     for (id, function) in program.functions.enumerated() {
-        let body = &function.body;
-        for step in body.instructions() {
-            if let Op::Call(Callee::Indirect { .. }, arguments) = &step.op {
-                let types: Vec<Type> = arguments.iter().map(|&id| body.values[id].ty).collect();
-                uses[id]
-                    .extend(taken.iter().filter(|&&id| program.functions[id].parameters == types));
+        for step in function.body.instructions() {
+            if let Op::Call(Callee::Indirect { unknown, .. }, _) = step.op {
+                uses[id].extend(taken.iter().filter(|&&it| program.fits_call(it, unknown)));
             }
         }
     }

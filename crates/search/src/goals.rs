@@ -1,6 +1,7 @@
 //! What the caller wants of each goal, and what it gets for one that is met.
 
-use floatproof_program::{Goal, Input};
+use floatproof_program::interpreter::{Ending, Run, Taint};
+use floatproof_program::{Goal, Input, Rules};
 
 /// What the caller wants of a goal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,12 +23,27 @@ pub enum Interest {
 pub struct Hit {
     /// The goal.
     pub goal: Goal,
-    /// The input as it was found; see [`crate::Compiled::simplify`].
+    /// The input as it was found; see [`crate::Compiled::shrink`].
     pub input: Input,
     /// Whether the input is ordinary.
     pub ordinary: bool,
     /// Whether the run depends on bits that the semantics leave open.
     pub undefined: bool,
+}
+
+impl Hit {
+    /// The hit in a `run` of an input, without the calls after an exception. `None` if the run does
+    /// not meet the goal, or does so in a mere writer, which makes no witness.
+    pub(crate) fn of(goal: Goal, input: &Input, run: &Run, rules: &Rules) -> Option<Self> {
+        let taint = run.taint_at(goal).filter(|_| run.ending != Ending::BrokenAssumption)?;
+        let mut input = input.clone();
+        if let Goal::Raise(check) = goal {
+            input.calls.truncate(run.raised(check)?.call + 1);
+        }
+        let ends_in_entry = !rules.writers.contains(&input.calls.last()?.function);
+        let (ordinary, undefined) = (input.is_ordinary(), taint.contains(Taint::UNDEFINED));
+        ends_in_entry.then_some(Self { goal, input, ordinary, undefined })
+    }
 }
 
 /// What the caller makes of an input that meets a goal.

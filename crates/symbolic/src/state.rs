@@ -25,6 +25,8 @@ pub(crate) struct State<'p> {
     pub created: u32,
     /// Whether the objects that have not been used yet may hold any bits.
     pub havocked: bool,
+    /// Whether it has passed a havoc that is not confined.
+    pub has_run_outside_code: bool,
     /// The roots with a write to an object that may overlap others, which then may hold any bits.
     pub written_roots: SmallVec<[RegionId; 2]>,
     /// The writes that may have landed in objects which have not been used yet.

@@ -24,7 +24,6 @@ mod text;
 mod values;
 mod write;
 
-pub use objects::variables;
 pub use read::parse_witness;
 pub use source::{RESULT, in_cpp, in_rust};
 pub use syntax::UNDEFINED_BITS;

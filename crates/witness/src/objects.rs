@@ -25,7 +25,7 @@ pub(crate) fn is_mark(assignment: &Assignment) -> bool {
 
 /// A name for the variable of each instance that an input uses: that of a parameter which takes it,
 /// or else its type's in small letters.
-pub fn variables(program: &Program, input: &Input) -> BTreeMap<Instance, String> {
+pub(crate) fn variables(program: &Program, input: &Input) -> BTreeMap<Instance, String> {
     let mut names: BTreeMap<Instance, String> = BTreeMap::new();
     for call in input.calls.iter().rev() {
         let Some(driver) = program.callers.drivers.get(&call.function) else { continue };
@@ -60,8 +60,12 @@ pub(crate) fn last_part(name: &str) -> &str {
         depth += i32::from(letter == '>') - i32::from(letter == '<');
         depth == 0 && letter == ':'
     });
-    match name.rfind("operator") {
-        Some(at) => &name[at..],
+    let is_letter = |it: char| it.is_alphanumeric() || it == '_';
+    let is_keyword = |&(at, word): &(usize, &str)| {
+        !name[..at].ends_with(is_letter) && !name[at + word.len()..].starts_with(is_letter)
+    };
+    match name.rmatch_indices("operator").find(is_keyword) {
+        Some((at, _)) => &name[at..],
         None => name[start.map_or(0, |it| it.0 + 1)..].split('<').next().unwrap_or(name),
     }
 }
@@ -141,5 +145,16 @@ mod tests {
         assert_eq!(short_path("<a::Gamma as core::default::Default>::default"), "Gamma::default");
         assert_eq!(short_path("a::b::Gamma::new"), "Gamma::new");
         assert_eq!(in_small_letters("dsp::LowPass<float>"), "low_pass");
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::last_part;
+
+    #[test]
+    fn only_the_keyword_makes_an_operator() {
+        let names = ["a::Gain::apply_operator", "operators::Gain<int>::get", "a::Gain::operator>"];
+        assert_eq!(names.map(last_part), ["apply_operator", "get", "operator>"]);
     }
 }

@@ -170,6 +170,7 @@ impl<'p> Prover<'p> {
                             .or_default()
                             .extend(has_error.then_some((indices, [a, b])));
                     }
+                    (.., Err(_)) => {}
                     (a, b, _) if a == b => {}
                     (Some(_), Some(_), cases) => *cases = Err(Obstacle::NonFinite),
                     (.., cases) => *cases = Err(Obstacle::Store),

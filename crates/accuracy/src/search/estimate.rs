@@ -14,9 +14,9 @@ use super::trace::{Action, Moment, Term};
 use super::wide::Wide;
 use crate::output::{Content, Slot, returned_slots, stored_slots};
 
-/// An error is unstable if it is of so many ulps at least,
+/// The least error, in ulps, that is unstable.
 pub const LEAST_UNSTABLE_ULPS: f64 = 1000.0;
-/// and more than a change of the inputs by so many ulps makes.
+/// An error is not unstable if moving the inputs by so many ulps explains it.
 pub const EXCUSED_ULPS: u32 = 128;
 /// What a run costs besides its steps.
 const OVERHEAD: u64 = 40;

@@ -29,6 +29,7 @@ const NEIGHBOURS: usize = 2;
 const LAST_SLICE_FOR_BETTER: f64 = 8_000_000.0;
 /// The search for blunt witnesses from further entries always ends at this one.
 const LAST_SLICE_FOR_STARTS: f64 = 3_000_000.0;
+const MANY_ENTRIES: usize = 64;
 /// Near misses get this fraction of the steps of each round, and these once no other work is left.
 const NEAR_MISS_DIVISOR: u64 = 4;
 const NEAR_MISS_ROUND: u64 = 20_000_000;
@@ -146,31 +147,37 @@ impl Search<'_, '_> {
             state.wants_witness() || state.merit().is_some_and(|it| it.wants_near_miss(**goal))
         };
         let states: FxHashMap<&Goal, &GoalState> = known.states.iter().filter(is_wanted).collect();
-        let results: Vec<_> = (self.searchers.par_iter_mut().with_max_len(1))
-            .map(|(entry, searcher)| {
-                let energy = if mean_energy > 0.0 { searcher.energy() / mean_energy } else { 1.0 };
-                let steps = slice * (EQUAL_PART + (1.0 - EQUAL_PART) * energy);
-                (
-                    *entry,
-                    guarded(|| {
-                        let interest = |goal| match states.get(&goal) {
-                            Some(state) if state.wants_witness() => {
-                                interest(known, *entry, &callbacks, state)
-                            }
-                            Some(state)
-                                if seeks_starts
-                                    && near_misses.wants_start(known, goal, *entry)
-                                    && may_meet(known, *entry, state) =>
-                            {
-                                Interest::Extreme
-                            }
-                            _ => Interest::Done,
-                        };
-                        searcher.search(&interest, steps as u64, stop)
-                    }),
-                )
-            })
-            .collect();
+        // The native build uses one core, and among many entries some witness is sure to need it.
+        let (context, is_large) = (self.context, self.searchers.len() > MANY_ENTRIES);
+        let search_all = || -> Vec<_> {
+            (self.searchers.par_iter_mut().with_max_len(1))
+                .map(|(entry, searcher)| {
+                    let energy =
+                        if mean_energy > 0.0 { searcher.energy() / mean_energy } else { 1.0 };
+                    let steps = slice * (EQUAL_PART + (1.0 - EQUAL_PART) * energy);
+                    (
+                        *entry,
+                        guarded(|| {
+                            let interest = |goal| match states.get(&goal) {
+                                Some(state) if state.wants_witness() => {
+                                    interest(known, *entry, &callbacks, state)
+                                }
+                                Some(state)
+                                    if seeks_starts
+                                        && near_misses.wants_start(known, goal, *entry)
+                                        && may_meet(known, *entry, state) =>
+                                {
+                                    Interest::Extreme
+                                }
+                                _ => Interest::Done,
+                            };
+                            searcher.search(&interest, steps as u64, stop)
+                        }),
+                    )
+                })
+                .collect()
+        };
+        let (_, results) = rayon::join(|| is_large.then(|| context.runner()), search_all);
 
         let (mut steps, mut proposals) = (0, Vec::new());
         for (entry, result) in results {

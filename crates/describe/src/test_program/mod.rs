@@ -60,10 +60,9 @@ pub fn test_program(
         let _ = write!(functions, "\n{}{code}", block_comment(&comment));
     }
     let file = path.file_name().unwrap_or_default().to_string_lossy();
-    let stem = file.strip_suffix(".c").map_or(format!("{file}.out"), str::to_owned);
     let introduction = block_comment(&[
         format!("Tests for {} coverage, written by floatproof. Build them with", report.criterion),
-        format!("    {}", harness.command(&folder, &file, &stem, &[])),
+        format!("    {}", harness.command(&folder, &file, &[])),
         "They assert the outputs that were observed, which need not be the right ones.".to_owned(),
         "The exit status is 0 if all assertions hold.".to_owned(),
     ]);

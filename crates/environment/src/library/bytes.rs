@@ -69,34 +69,43 @@ fn buffers(program: &Program, stub: &Function) -> Vec<(usize, usize)> {
     pairs.collect()
 }
 
+/// Lets proofs take any bytes to be written to a buffer with a length.
+pub(crate) fn fill_buffer(program: &Program, code: &mut Builder, [target, length]: [ValueId; 2]) {
+    let width = 8 * program.target.pointer_bytes;
+    let Some(length) = code.resize(length, width, Unsigned) else { return };
+    let (other, rest) = code.fork_for_proofs();
+    code.block = other;
+    let fresh = Op::Allocate { size: length, zeroed: false, fallible: false };
+    let source = code.emit(fresh, Type::Pointer);
+    code.effect(Op::Copy { target, source, length });
+    code.jump(rest, &[]);
+    code.block = rest;
+}
+
 impl<L: Linking> Expansion<'_, L> {
     /// Follows a call of a stub: proofs take it to fill each buffer that it is given with a length.
-    /// An argument that `is_among_bytes` needs nothing, as no float is declared there.
+    /// `guessed` has the indices of the buffers, for a stub whose declaration is not known. An argument
+    /// that `is_among_bytes` needs nothing, as no float is declared there.
     pub fn fill_buffers(
         &mut self,
         stub: FunctionId,
-        arguments: &[ValueId],
+        (arguments, guessed): (&[ValueId], &[usize]),
         is_among_bytes: impl Fn(usize) -> bool,
     ) {
         let (program, additions) = self.linker.program();
-        let (width, is_pure) =
-            (8 * program.target.pointer_bytes, additions.pure_stubs.contains(&stub));
-        for (buffer, length) in buffers(program, &program.functions[stub]) {
-            let (Some(&target), Some(&length)) = (arguments.get(buffer), arguments.get(length))
-            else {
-                continue;
-            };
-            if is_pure || self.code.known_bits(length).is_none() && is_among_bytes(buffer) {
-                continue;
+        let function = &program.functions[stub];
+        if additions.pure_stubs.contains(&stub) {
+            return;
+        }
+        let guessed = guessed.iter().filter(|_| function.source_parameters.is_empty());
+        for (buffer, length) in
+            buffers(program, function).into_iter().chain(guessed.map(|&at| (at, at + 1)))
+        {
+            if let (Some(&target), Some(&length)) = (arguments.get(buffer), arguments.get(length))
+                && (self.code.known_bits(length).is_some() || !is_among_bytes(buffer))
+            {
+                fill_buffer(program, self.code, [target, length]);
             }
-            let Some(length) = self.code.resize(length, width, Unsigned) else { continue };
-            let (other, rest) = self.code.fork_for_proofs();
-            self.code.block = other;
-            let fresh = Op::Allocate { size: length, zeroed: false, fallible: false };
-            let source = self.code.emit(fresh, Type::Pointer);
-            self.code.effect(Op::Copy { target, source, length });
-            self.code.jump(rest, &[]);
-            self.code.block = rest;
         }
     }
 }

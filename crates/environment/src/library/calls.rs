@@ -2,8 +2,7 @@
 
 use floatproof_program::Signedness::{Signed, Unsigned};
 use floatproof_program::{
-    Constant, IntOp, IntPredicate, NondetReason, Op, Operation, Scalars, Stop, Terminator, Type,
-    ValueId,
+    Cast, Constant, IntOp, IntPredicate, NondetReason, Op, Operation, Scalars, Stop, Type, ValueId,
 };
 use smallvec::smallvec;
 
@@ -20,6 +19,10 @@ use crate::throws::may_throw;
 const THREAD_STARTERS: [&str; 3] =
     ["pthread_create", "thrd_create", "_ZNSt6thread15_M_start_thread"];
 
+/// The modelled functions that take no pointer, and whose models would ignore one.
+const WITHOUT_POINTERS: &str = "rand random lrand48 srand srandom getchar putchar clock sleep usleep \
+    fetestexcept feclearexcept feraiseexcept fegetround";
+
 fn uses_stream(name: &str) -> bool {
     is_listed("fprintf vfprintf fputs fputc putc fwrite fflush fclose", plain_name(name))
 }
@@ -27,7 +30,10 @@ fn uses_stream(name: &str) -> bool {
 impl<L: Linking> Expansion<'_, L> {
     /// Whether a call may do more than the function's model or body says, so that it needs a stub.
     pub fn needs_stub(&self, name: &str, call: &Call<'_>) -> bool {
+        let has_pointer = call.arguments.iter().any(|&it| self.code.ty(it) == Type::Pointer);
         match model(name) {
+            // That is the program's own function of this name.
+            _ if has_pointer && is_listed(WITHOUT_POINTERS, plain_name(name)) => true,
             Some(Model::Synchronise) => THREAD_STARTERS.iter().any(|it| self.linker.mentions(it)),
             Some(Model::Print | Model::Harmless(_) | Model::Within(..))
                 if OWN_STREAMS.iter().any(|it| self.linker.mentions(it)) && uses_stream(name) =>
@@ -97,7 +103,7 @@ impl<L: Linking> Expansion<'_, L> {
             }
             Model::IsSummary => {
                 self.linker.mark(Mark::Skip(0));
-                Some(smallvec![self.is_summary()])
+                Some(smallvec![self.code.is_summary()])
             }
             Model::Any => {
                 let function = self.linker.function();
@@ -106,7 +112,7 @@ impl<L: Linking> Expansion<'_, L> {
                 Some(self.code.push(Op::Nondet(NondetReason::Library(name)), call.results, None))
             }
             Model::Assume => {
-                self.stop_unless(*call.arguments.first()?);
+                self.code.assume(*call.arguments.first()?);
                 Some(self.skip(0, call.results))
             }
             Model::Opaque => {
@@ -226,26 +232,23 @@ impl<L: Linking> Expansion<'_, L> {
     /// What an atomic read gives. For proofs, a thread or a signal handler may just have written
     /// anything there. A witness has neither.
     pub fn unless_raced(&mut self, held: ValueId) -> ValueId {
-        let (is_summary, ty) = (self.is_summary(), self.code.ty(held));
-        let anything = self.code.draft.constant(floatproof_program::Constant::Undefined(ty));
+        let (is_summary, ty) = (self.code.is_summary(), self.code.ty(held));
+        let anything = match ty {
+            // An undefined pointer would lead nowhere.
+            Type::Pointer => {
+                let number = self.code.constant(Constant::Undefined(Type::Int(64)));
+                self.code.emit(Op::Cast(Cast::IntToPointer, number), ty)
+            }
+            _ => self.code.constant(Constant::Undefined(ty)),
+        };
         self.code.select(is_summary, anything, held)
-    }
-
-    pub(super) fn is_summary(&mut self) -> ValueId {
-        self.code.emit(Op::Nondet(NondetReason::Summary), Type::BOOL)
     }
 
     /// Ends runs here. Proofs go on, and name the construct where they leave a check open.
     pub(super) fn opaque(&mut self, name: &str) {
-        let is_summary = self.is_summary();
-        self.stop_unless(is_summary);
+        let is_summary = self.code.is_summary();
+        self.code.assume(is_summary);
         self.code.emit(Op::Nondet(NondetReason::Library(name.into())), Type::BOOL);
-    }
-
-    pub(super) fn stop_unless(&mut self, condition: ValueId) {
-        let (passed, broken) = self.code.fork(condition);
-        self.code.draft.body.blocks[broken].terminator = Terminator::Stop(Stop::Assumption);
-        self.code.block = passed;
     }
 
     /// A result in a range, which may bind only runs.
@@ -264,10 +267,10 @@ impl<L: Linking> Expansion<'_, L> {
         for (a, b) in [(low, value), (value, high)] {
             let mut holds = self.code.compare(IntPredicate::LessOrEqual(Signed), a, b);
             if only_in_runs {
-                let is_summary = self.is_summary();
+                let is_summary = self.code.is_summary();
                 holds = self.code.arithmetic(IntOp::Or, holds, is_summary);
             }
-            self.stop_unless(holds);
+            self.code.assume(holds);
         }
         Some(smallvec![value])
     }
@@ -287,7 +290,7 @@ impl<L: Linking> Expansion<'_, L> {
     }
 
     fn any_in_proofs(&mut self, name: &str, ty: Type, in_runs: ValueId) -> ValueId {
-        let (is_summary, done) = (self.is_summary(), self.code.new_block());
+        let (is_summary, done) = (self.code.is_summary(), self.code.new_block());
         let (summary, exact) = self.code.fork(is_summary);
         self.code.block = summary;
         let any = self.code.emit(Op::Nondet(NondetReason::Library(name.into())), ty);

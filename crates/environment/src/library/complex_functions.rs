@@ -32,14 +32,14 @@ impl<L: Linking> Expansion<'_, L> {
             let op = Op::Unsupported(format!("`c{}` with this type", function.name()).into());
             return Some(self.code.push(op, call.results, Some(site)));
         };
-        let (done, is_summary) = (self.code.new_block(), self.is_summary());
+        let (done, is_summary) = (self.code.new_block(), self.code.is_summary());
         let (summary, exact) = self.code.fork(is_summary);
         self.code.block = exact;
         let z = [call.arguments[0], call.arguments[1]];
         let parts = self.formula(function, site, z, &call.arguments[2..], format);
         let has_formula = parts.is_some();
         if !has_formula {
-            self.stop_unless(is_summary);
+            self.code.assume(is_summary);
         }
         let parts = parts.unwrap_or(z);
         self.code.jump(done, &parts);
@@ -186,7 +186,7 @@ impl<L: Linking> Expansion<'_, L> {
             let lowest = self.code.emit(Op::Negate(bound), Type::Float(format));
             for (low, high) in [(lowest, any), (any, bound)] {
                 let holds = self.code.compare_floats(FloatRelations::AT_MOST, low, high);
-                self.stop_unless(holds);
+                self.code.assume(holds);
             }
             any
         });

@@ -3,7 +3,7 @@
 use floatproof_program::{Function, Program, Type};
 
 use super::print::OWN_STREAMS;
-use super::spelling::{is_listed, plain_name, rust_item};
+use super::spelling::{begins, is_listed, plain_name, rust_item};
 use super::table::changes_nothing;
 use crate::{Assumption, Subject};
 
@@ -61,10 +61,6 @@ const CXX_WRITE_FIRST: &str = "_ZNSt14basic_ifstreamIc _ZNSt14basic_ofstreamIc _
 const CXX_WRITE_NOTHING: &str = "_ZNSt6chrono3_V212steady_clock3now _ZNSt6chrono3_V212system_clock3now \
     _ZNSt8ios_base4Init _ZNSt8ios_base15sync_with_stdio";
 
-fn begins(list: &str, symbol: &str) -> bool {
-    list.split(' ').any(|start| symbol.starts_with(start))
-}
-
 /// A function's name and types, as the lists of C's functions spell them.
 fn signature(function: &Function) -> String {
     let letter = |ty: &Type| match ty {
@@ -104,7 +100,8 @@ impl KnownStubs {
             return self.of_rust(item, &stub.name);
         }
         let signature = signature(stub);
-        if self.has_own_stream && changes_nothing(symbol) {
+        let flushes = is_listed("fseek fseeko rewind freopen", name);
+        if self.has_own_stream && (changes_nothing(symbol) || flushes) {
             return None;
         }
         Some(match name {

@@ -29,7 +29,7 @@ mod spelling;
 mod table;
 mod written;
 
-pub(crate) use bytes::allow_for_bytes;
+pub(crate) use bytes::{allow_for_bytes, fill_buffer};
 pub use classify::class;
 pub use expansion::{Call, Expansion, Linking, Uses};
 pub use host::{
@@ -41,7 +41,7 @@ pub use linked::{STRING_INSTANCES, Source, is_of_string, source_of};
 pub use print::format_argument;
 pub use rounding::saves_or_restores_mode;
 pub use table::{
-    OPAQUE, acts_on_floats, has_model, is_modelled, opaque_construct, prints_argument_list,
-    returns_twice, unsupported_use,
+    OPAQUE, acts_on_floats, has_model, is_modelled, is_more_than_stub, opaque_construct,
+    prints_argument_list, returns_twice, unsupported_use,
 };
 pub use written::{Written, written, written_text};

@@ -88,7 +88,7 @@ fn draw(conversion: &Conversion, width: Option<u32>, target: &str, before: usize
             format!("if (count > {before}) *({ty} *){target} = any_{}();\n", ty.replace(' ', "_"))
         }
         Conversion::Position(ty) => format!(
-            "if (count >= {before} && floatproof_any_bool()) \
+            "if ((count >= {before} || !{before}) && floatproof_any_bool()) \
              *({ty} *){target} = {before} + any_size_to(__PTRDIFF_MAX__);\n"
         ),
         Conversion::Characters => {

@@ -15,8 +15,7 @@ impl<L: Linking> Expansion<'_, L> {
         if code.ty(exact) != ty {
             return exact;
         }
-        let (is_summary, done) =
-            (code.emit(Op::Nondet(NondetReason::Summary), Type::BOOL), code.new_block());
+        let (is_summary, done) = (code.is_summary(), code.new_block());
         let (in_proofs, in_runs) = code.fork(is_summary);
         code.block = in_runs;
         code.jump(done, &[exact]);

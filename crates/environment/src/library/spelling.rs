@@ -5,6 +5,11 @@ pub(super) fn is_listed(list: &str, word: &str) -> bool {
     list.split(' ').any(|listed| listed == word)
 }
 
+/// Whether such a list has the start of a word.
+pub(super) fn begins(list: &str, word: &str) -> bool {
+    list.split(' ').any(|start| word.starts_with(start))
+}
+
 /// The standard name of a function of the C library. Its variants check a size, skip a lock, take a
 /// locale, follow a newer standard or, in newlib, leave out floats.
 pub(super) fn plain_name(symbol: &str) -> &str {

@@ -4,7 +4,7 @@ use super::classify::class;
 use super::complex::is_complex;
 use super::math::is_math;
 use super::rounding::is_setter;
-use super::spelling::{is_listed, plain_name, rust_item};
+use super::spelling::{begins, is_listed, plain_name, rust_item};
 use super::written::written;
 
 #[derive(Clone, Copy)]
@@ -153,16 +153,16 @@ fn is_other_arithmetic(name: &str) -> bool {
         fmaximum_num fminimum_num fmaximum_mag fminimum_mag fmaximum_mag_num fminimum_mag_num \
         canonicalize getpayload setpayload setpayloadsig sincospi gamma_r gammaf_r infinity nan \
         __powisf2 __powidf2 __powixf2 __powitf2 __mulxc3 __multc3 __mulhc3 __divxc3 __divtc3 __divhc3";
-    let is_listed = |base: &str| OTHERS.split(' ').any(|other| other == base);
+    let is_other = |base: &str| is_listed(OTHERS, base);
     let is_finite_variant =
         name.strip_prefix("__").and_then(|it| it.strip_suffix("_finite")).is_some_and(is_math);
     let bases =
         |suffixes: &'static [&str]| suffixes.iter().filter_map(|suffix| name.strip_suffix(suffix));
     is_finite_variant
         || is_narrowing(name)
-        || bases(&["", "f", "l"]).any(is_listed)
+        || bases(&["", "f", "l"]).any(is_other)
         || bases(&["f16", "f32", "f64", "f32x", "f64x", "f128", "q"])
-            .any(|base| is_math(base) || is_complex(base) || is_listed(base))
+            .any(|base| is_math(base) || is_complex(base) || is_other(base))
 }
 
 /// Whether a function can give infinities and NaN, which a stub would not. Most have a body, and
@@ -207,7 +207,7 @@ fn is_panic(name: &str) -> bool {
 /// The model of a function of flang's library that `fortran.c` does not define. Those for input,
 /// text and the system are stubs; all others may compute, or change arrays through descriptors.
 fn fortran_model(name: &str) -> Option<Model> {
-    let begins = |list: &str| list.split(' ').any(|start| name.starts_with(start));
+    let begins = |list: &str| begins(list, name);
     Some(match name {
         _ if begins("ioOutput ioEndIoStatement") => Model::Harmless(ANY),
         _ if begins("ioBeginExternal") && name.ends_with("Output")
@@ -247,6 +247,12 @@ pub(super) fn changes_nothing(name: &str) -> bool {
 pub fn acts_on_floats(name: &str) -> bool {
     let sets_mode = name == "fesetround" || is_setter(name);
     is_math(name) || is_complex(name) || is_other_arithmetic(name) || sets_mode
+}
+
+/// Whether a stub would miss something that a function without a written body does.
+pub fn is_more_than_stub(name: &str) -> bool {
+    acts_on_floats(name)
+        || matches!(model(name), Some(Model::Unsupported)) && written(name, None).is_none()
 }
 
 /// The construct that a nondeterministic value with this name marks, in words for a report.

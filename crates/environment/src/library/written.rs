@@ -109,6 +109,8 @@ fn of_cxx(symbol: &str) -> Option<&'static str> {
     const GETLINE: &str = "_ZSt7getlineIcSt11char_traitsIcESaIcEERSt13basic_istreamIT_T0_ES7_RNSt7\
         __cxx1112basic_stringIS4_S5_T1_EE";
     const LIBCXX_EXTRACTION: &str = "_ZNSt3__113basic_istreamIcNS_11char_traitsIcEEErsER";
+    const BASE_MANIPULATIONS: &str = "_ZNSolsEPFRSt8ios_baseS0_E _ZNSirsEPFRSt8ios_baseS0_E \
+        _ZNSolsEPFRSt9basic_iosIcSt11char_traitsIcEES3_E";
     let after = |start| symbol.strip_prefix(start);
     Some(match (after("_ZNSirsER"), after(LIBCXX_EXTRACTION), after(GETLINE)) {
         (Some("b"), ..) => "extract_bool",
@@ -125,6 +127,7 @@ fn of_cxx(symbol: &str) -> Option<&'static str> {
         (.., Some("")) => "stream_get_line",
         (.., Some("S4_")) => "stream_get_until",
         _ if matches!(symbol, "_ZNSolsEPFRSoS_E" | "_ZNSirsEPFRSiS_E") => "stream_manipulate",
+        _ if is_listed(BASE_MANIPULATIONS, symbol) => "stream_manipulate_base",
         _ => STARTS.iter().find(|(start, _)| symbol.starts_with(start))?.1,
     })
 }

@@ -45,7 +45,7 @@ pub(super) fn body(program: &Program, objects: &Objects<'_>, driver: &Driver) ->
         writer.statics(instance).require(&mut writer.code);
     }
     if writer.differs_in_proofs() {
-        let is_proof = writer.code.emit(Op::Nondet(NondetReason::Summary), Type::BOOL);
+        let is_proof = writer.code.is_summary();
         let (proof, run) = writer.code.fork(is_proof);
         writer.code.block = proof;
         writer.call();

@@ -7,7 +7,7 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, ensure};
-use floatproof_load::Loaded;
+use floatproof_load::{CONFIG_FILE, Loaded};
 
 /// Refuses a path at which no file can be.
 pub fn ensure_writable(file: &Path) -> anyhow::Result<()> {
@@ -35,13 +35,17 @@ pub fn ensure_distinct<'a>(files: impl Iterator<Item = &'a Path>) -> anyhow::Res
     Ok(())
 }
 
-/// Refuses to overwrite the code under test.
+/// Refuses to overwrite the code under test, its configuration or its database.
 pub fn ensure_no_source(loaded: &Loaded, file: &Path) -> anyhow::Result<()> {
     let Ok(target) = file.canonicalize() else { return Ok(()) };
     let units = loaded.project.listing.units.iter().map(|unit| &unit.recipe.path);
-    let mut sources = units.chain(loaded.project.program.files.iter());
+    let named = loaded.code.config.iter().chain(&loaded.code.database);
+    let mut sources = units.chain(loaded.project.program.files.iter()).chain(named);
+    let is_looked_for =
+        [CONFIG_FILE, "compile_commands.json"].iter().any(|it| target.ends_with(it));
     ensure!(
-        !sources.any(|source| source.canonicalize().is_ok_and(|source| source == target)),
+        !is_looked_for
+            && !sources.any(|source| source.canonicalize().is_ok_and(|source| source == target)),
         "{} is part of the code under test; write to another file",
         file.display()
     );
@@ -67,7 +71,7 @@ fn standard_stream(path: &Path) -> Option<File> {
 }
 
 /// What a link leads to. A file that is not there yet is placed in its real folder.
-fn real_path(path: &Path) -> PathBuf {
+pub fn real_path(path: &Path) -> PathBuf {
     let in_folder = || Some(folder_of(path).canonicalize().ok()?.join(path.file_name()?));
     path.canonicalize().ok().or_else(in_folder).unwrap_or_else(|| path.into())
 }

@@ -6,6 +6,7 @@ use clap::Args;
 use floatproof_report::{Report, Saved, merge, merge_accuracy};
 
 use super::errors;
+use super::files::ensure_distinct;
 use super::status::Status;
 use super::verdicts::Presentation;
 
@@ -23,6 +24,11 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> anyhow::Result<Status> {
+    for report in &arguments.reports {
+        ensure_distinct(
+            arguments.presentation.output.file().into_iter().chain([report.as_path()]),
+        )?;
+    }
     if let Ok(Saved::Accuracy(_)) = Saved::read(&arguments.reports[0]) {
         let baseline = errors::prepare(&arguments.presentation)?;
         let read = |path: &PathBuf| Ok((path.display().to_string(), errors::read(path)?));

@@ -54,7 +54,7 @@ enum Command {
     Cover(Box<cover::Arguments>),
     /// Show the ranges at one line, its verdicts, and inputs for which it is safe
     Explain(Box<explain::Arguments>),
-    /// Run the inputs of a report again, or write one as a C program
+    /// Run the inputs of a report again, or write one as a test in C, C++ or Rust
     Replay(replay::Arguments),
     /// Draft a floatproof.toml, with a line to fill in for each input
     Init(Box<init::Arguments>),

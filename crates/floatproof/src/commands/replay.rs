@@ -9,14 +9,14 @@ use floatproof_driver::replay::{Replayed, Replayer, TestLanguage, load_again, re
 use floatproof_report::text::render_finding;
 use floatproof_report::{Check, Finding, Report, Sources, counted, listed, printable};
 
-use super::files::{ensure_no_source, write_file};
+use super::files::{ensure_distinct, ensure_no_source, real_path, write_file};
 use super::status::Status;
 use super::terminal::{print, tell};
 
 #[derive(Args)]
 #[command(after_help = "Examples:
   floatproof replay report.json
-  floatproof replay report.json 7f3a --emit-c fault.c && cc fault.c -lm && ./a.out
+  floatproof replay report.json 7f3a --emit-c fault.c   # its first comment has the build command
 
 Run it in the folder where the report was made. Exit status: 0 no input raises any more,
 1 one still does, 2 bad usage, 3 an input could not be run to its end.")]
@@ -54,8 +54,13 @@ pub fn run(arguments: &Arguments, budget: &Budget) -> anyhow::Result<Status> {
             bail!("a test holds one finding, but the report has {}; give an id", findings.len());
         };
         ensure_no_source(&loaded, path)?;
-        let text =
-            reproducer(&loaded, check, &finding.witness, (language, &std::path::absolute(path)?))?;
+        ensure_distinct([arguments.report.as_path(), path].into_iter())?;
+        let text = reproducer(
+            &loaded,
+            check,
+            &finding.witness,
+            (language, &std::path::absolute(real_path(path))?),
+        )?;
         write_file(path, &text)?;
         tell(format!("wrote {}; its first comment says how to use it", path.display()));
         return Ok(Status::Success);

@@ -36,7 +36,7 @@ pub struct Presentation {
 enum FailOn {
     /// All of them
     Any,
-    /// Those whose inputs are zero or between 1e-9 and 1e9 in magnitude
+    /// Those that are not forged, and whose inputs are zero or between 1e-9 and 1e9 in magnitude
     Ordinary,
     /// Those where a real caller gets a bad value, and exact arithmetic would have been fine
     Likely,

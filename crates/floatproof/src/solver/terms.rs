@@ -190,7 +190,7 @@ impl Terms {
     /// nearest-even. The name has no suffix: the operands give the format.
     ///
     /// A model holds with this machine's library, and [`Answer::Unsat`](super::Answer::Unsat) with
-    /// every library that keeps the error bounds of the manual's page on assumptions.
+    /// every library that keeps the error bounds of the manual's page on math libraries.
     ///
     /// `None` unless this machine has such a function for these operands.
     pub fn math(&mut self, name: &str, operands: &[Term<Float>]) -> Option<Term<Float>> {

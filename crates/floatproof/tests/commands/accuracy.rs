@@ -206,3 +206,21 @@ fn shards_the_cache_and_every_format_give_the_same_answer() {
     assert_eq!(page.matches("<figure>").count(), 2);
     assert_has(&page, "ulps of error");
 }
+
+#[test]
+fn no_bound_misses_an_error_that_passes_through_memory() {
+    let source = "#include <string.h>\n\
+        static volatile double shared;\n\
+        double through_volatile(double x) { shared = x + 1e16; return shared; }\n\
+        void cleared(double x, int n, double *out) {\n\
+            if (!(x >= 0 && x <= 1)) return;\n\
+            if (n) *out = x / 3; else if (x + 1e16 == 1e16) memset(out, 0, sizeof *out);\n\
+        }\n\
+        static double buffer[1]; static const struct { double *data; } view = {buffer};\n\
+        void fill(const void *);\n\
+        double filled(double x) { buffer[0] = 1; fill(&view); return buffer[0] * x; }\n";
+    let results = of_source("f.c", source, "--trust stubs");
+    for function in ["through_volatile", "cleared", "filled"] {
+        assert_eq!(named(&results, function)["bound"], Value::Null, "{function}");
+    }
+}

@@ -226,3 +226,13 @@ fn a_list_whose_nodes_do_not_link_up_is_forged() {
         report.checks.iter().filter_map(|it| Some((it.place.line, it.finding()?.forged.len())));
     assert_eq!(Vec::from_iter(findings), [(2, 1), (3, 0)]);
 }
+
+#[test]
+fn the_static_of_a_librarys_inline_function_is_open_to_callers() {
+    let sandbox = Sandbox::with(&[
+        ("library/settings.h", "inline double &tolerance() { static double t = 1e-6; return t; }"),
+        ("f.cpp", "#include <settings.h>\ndouble f() { return 1 / tolerance(); }"),
+    ]);
+    let report = sandbox.report("f.cpp --kinds divide-by-zero -- -isystem library");
+    assert!(!report.checks[0].verdict.is_safe());
+}

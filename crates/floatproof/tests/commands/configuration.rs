@@ -129,3 +129,20 @@ fn init_drafts_lines_that_work_once_they_are_uncommented() {
     sandbox.write("floatproof.toml", draft.lines().map(fill).collect::<String>());
     assert_eq!(unproved(&sandbox.report("")), NONE);
 }
+
+#[test]
+fn init_keeps_the_options_that_it_is_given() {
+    let database = r#"[{"directory": ".", "file": "f.c", "command": "odd-tool -fodd -c f.c"}]"#;
+    let sandbox = Sandbox::with(&[("f.c", INVERSE), ("compile_commands.json", database)]);
+    let ran = sandbox.run("init --compiler gcc --ignore-flag=-fodd --assume 'n > 0'");
+    assert_eq!(ran.status, 0, "{ran:?}");
+    assert_eq!(unproved(&sandbox.report("")), NONE);
+}
+
+#[test]
+fn the_value_of_a_flag_is_no_path() {
+    let source = "double f(void) { return 1.0 / FAST; }";
+    let toml = "flags = [\"-D\", \"FAST\"]\n";
+    let sandbox = Sandbox::with(&[("f.c", source), ("FAST/keep", ""), ("floatproof.toml", toml)]);
+    assert_eq!(unproved(&sandbox.report("f.c")), NONE);
+}

@@ -137,3 +137,29 @@ fn an_open_check_says_what_was_lost() {
         ["square"]
     );
 }
+
+#[test]
+fn a_forged_finding_passes_where_only_ordinary_ones_fail() {
+    let sandbox = Sandbox::with(&[("f.c", "double gain = 1; double f(void) { return 1 / gain; }")]);
+    let status = |options| sandbox.run(&format!("check f.c {options}")).status;
+    assert_eq!(["", "--fail-on ordinary"].map(status), [1, 0]);
+}
+
+#[test]
+fn unsigned_operands_are_shown_without_a_sign() {
+    let source = "unsigned f(unsigned a, unsigned b) { return a == 4000000000u ? a / b : 0; }";
+    assert_has(
+        &Sandbox::with(&[("f.c", source)]).run("check f.c --kinds integer").output,
+        "4000000000 / 0",
+    );
+}
+
+#[test]
+fn a_witness_ends_with_the_call_that_raises() {
+    let source = "static int calls; static double tiny(double x) { return x * 1e-300; }\n\
+        double first(double x) { calls++; return tiny(x); }\n\
+        double second(double x) { return calls > 5 ? 1.0 / (calls - 9) : x; }\n";
+    let report = Sandbox::with(&[("f.c", source)]).report("f.c --kinds underflow");
+    let witness = &report.findings()[0].1.witness;
+    assert_eq!((witness.function.as_str(), witness.calls.len()), ("first", 0));
+}

@@ -82,3 +82,52 @@ fn a_witness_lists_the_undefined_bits_that_it_reads() {
     assert_has(&sandbox.read("report.json"), r#""name": "(undefined bits)""#);
     assert_has(&sandbox.run("replay report.json").output, "1 still raising");
 }
+
+/// Whether the test that is written for the one finding of a check passes, built as its comment says.
+fn emitted_test_passes(file: (&str, &str), options: &str, emit: &str) -> bool {
+    let sandbox = Sandbox::with(&[file, ("tests/keep", ""), ("other/keep", "")]);
+    assert_eq!(sandbox.run(&format!("check {} -o report.json {options}", file.0)).status, 1);
+    let ran = sandbox.run(&format!("replay report.json --emit-{emit} other/../tests/a.out.{emit}"));
+    assert_eq!(ran.status, 0, "{ran:?}");
+    let text = sandbox.read(&format!("tests/a.out.{emit}"));
+    let run =
+        |line| Command::new("sh").args(["-c", line]).current_dir(sandbox.path("tests")).output();
+    let built = run(text.lines().nth(1).unwrap().trim_start_matches(" *")).unwrap();
+    assert!(built.status.success(), "{built:?}\n{text}");
+    run("./a.out").unwrap().status.success()
+}
+
+#[test]
+fn a_test_fails_whatever_the_kind_and_the_arithmetic() {
+    let unsigned = "double f(char c) { return c > 127 ? 1.0 / (c - 200) : 0; }";
+    assert!(!emitted_test_passes(("f.c", unsigned), "-- -funsigned-char", "c"));
+    for (source, options) in [
+        ("int f(int n) { return n + 1; }", "--kinds integer"),
+        ("signed char f(float x) { return x > 0 && x < 999 ? (signed char)x : 0; }", ""),
+        ("float f(float x) { return x > 0 ? x / 2 : 0; }", "--kinds subnormal"),
+        (
+            "float f(float x) { return x > 1e-37f ? 1 / (x / 64) : 0; }",
+            "--kinds divide-by-zero --flush-to-zero",
+        ),
+    ] {
+        assert!(!emitted_test_passes(("f.cpp", source), options, "cpp"), "{source}");
+    }
+}
+
+#[test]
+fn no_output_replaces_an_input() {
+    let sandbox = Sandbox::with(&[("f.c", INVERSE), ("floatproof.toml", "version = 1\n")]);
+    sandbox.run("check f.c --shard 1/1 -o report.json");
+    let report = sandbox.read("report.json");
+    for command in [
+        "replay report.json --emit-c report.json",
+        "merge report.json -o report.json",
+        "check f.c -o floatproof.toml",
+    ] {
+        sandbox.refusal(command);
+    }
+    assert_eq!(
+        [sandbox.read("report.json"), sandbox.read("floatproof.toml")],
+        [report, "version = 1\n".into()]
+    );
+}

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use floatproof_environment::library::{
-    STRING_INSTANCES, Written, acts_on_floats, format_argument, is_of_string, source_of, written,
-    written_text,
+    STRING_INSTANCES, Written, format_argument, is_more_than_stub, is_of_string, source_of,
+    written, written_text,
 };
 use floatproof_program::UnitId;
 
@@ -82,7 +82,7 @@ impl Build {
         let written: Vec<Module> =
             texts.filter_map(|text| self.driver.compile_text(&recipe, text)).collect();
         let mut text = format!("target datalayout = \"{}\"\n", first.module.layout_text);
-        for name in missing.into_iter().filter(|name| acts_on_floats(name)) {
+        for name in missing.into_iter().filter(|name| is_more_than_stub(name)) {
             text.extend(self.units.iter().find_map(|unit| forwarder(&unit.module, name)));
         }
         for module in written.into_iter().chain([Module::new(text)]) {

@@ -231,12 +231,20 @@ fn has_only_plain_members(mut rest: &[Token<'_>], name: &str) -> bool {
         // A parameter of type `auto` makes a template too.
         let parameters = head.iter().skip_while(|it| !it.is("("));
         let is_template = has("template") || parameters.clone().any(|it| it.is("auto"));
+        // Debug information lacks a member whose result is deduced.
+        let has_arrow = parameters
+            .clone()
+            .zip(parameters.skip(1))
+            .any(|(a, b)| a.is("->") || a.is("-") && b.is(">"));
+        let is_deduced =
+            has("(") && head.iter().filter(|it| it.is("auto")).count() > has_arrow.into();
         let is_constant = has("static")
             && has(name)
             && head.last().is_some_and(|it| it.kind == Kind::Word)
             && !has("(");
         if has("friend")
             || is_template
+            || is_deduced
             || is_constant
             || is_type && (has_functions || is_only_declared)
         {
@@ -261,6 +269,7 @@ mod tests {
             "",
             "void f() { auto k = k_; } struct P { int x; }; enum class E { X };",
             "static A make();",
+            "auto get() const -> float;",
         ] {
             assert!(is_closed(members), "{members}");
         }
@@ -269,6 +278,7 @@ mod tests {
             "template <class T> void set(T x) { k_ = x; }",
             "void set(auto x) { k_ = x; }",
             "struct Builder { A build(); };",
+            "auto set(float x) { k_ = x; }",
             "struct Impl;",
             "static const A zero;",
         ] {

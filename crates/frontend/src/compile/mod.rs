@@ -67,6 +67,7 @@ pub(crate) use members::{member_functions, member_key};
 pub(crate) use modules::RustFile;
 pub(crate) use needed::{closure, is_self_contained};
 pub(crate) use paths::resolved;
+pub(crate) use pragmas::Directive;
 pub(crate) use questions::answer_type;
 pub use reuse::Store;
 pub(crate) use units::Build;

@@ -28,9 +28,34 @@ pub(super) struct Pragmas {
     pub any_types_alias: bool,
     /// The flags that stand for GCC's `#pragma GCC target`.
     pub target_flags: Vec<String>,
-    /// The files and lines of the directives under which one thread may compute something else than
-    /// several.
-    pub parallel: Vec<(PathBuf, u32)>,
+    pub parallel: Vec<Directive>,
+}
+
+/// A directive of OpenMP or OpenACC.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct Directive {
+    pub path: PathBuf,
+    pub line: u32,
+    /// Whether its threads compute what one would, unless each has variables of its own.
+    pub is_serial: bool,
+    /// Whether it gives each thread such a variable.
+    pub is_thread_private: bool,
+}
+
+impl Directive {
+    /// `words` follow its `space`, which is `omp` or `acc`. `sharing` is the word that shares a loop.
+    fn new(
+        path: PathBuf,
+        line: u32,
+        (space, words): (&Token<'_>, &[Token<'_>]),
+        sharing: &str,
+    ) -> Self {
+        let has = |word| words.iter().any(|it| it.is(word));
+        // Without that word, each thread runs all of the block.
+        let is_repeated = has("parallel") && !has(sharing);
+        let is_serial = !space.is("acc") && !is_repeated && is_serial(words);
+        Self { path, line, is_serial, is_thread_private: has("threadprivate") }
+    }
 }
 
 /// Whether a file of C or C++ may have any. It is much cheaper than preprocessing.
@@ -69,13 +94,8 @@ impl Pragmas {
                 [mark, pragma, space, rest @ ..]
                     if mark.is("#") && pragma.is("pragma") && space.is(threads) =>
                 {
-                    // Without `for`, each thread runs all of the block.
-                    let is_repeated = rest.iter().any(|it| it.is("parallel"))
-                        && !rest.iter().any(|it| it.is("for"));
-                    if space.is("acc") || is_repeated || !is_serial(rest) {
-                        let path = resolved(&directory.join(OsStr::from_bytes(&file)));
-                        found.parallel.push((path, number));
-                    }
+                    let path = resolved(&directory.join(OsStr::from_bytes(&file)));
+                    found.parallel.push(Directive::new(path, number, (space, rest), "for"));
                 }
                 [mark, pragma, rest @ ..] if mark.is("#") && pragma.is("pragma") => {
                     found.pragma(rest)
@@ -127,17 +147,13 @@ impl Pragmas {
     /// Reads the directives of a Fortran file.
     pub fn of_fortran(path: &Path, text: &[u8], threads: &str) -> Self {
         let text = text.to_ascii_lowercase();
-        let directives = (1..).zip(text.split(|&byte| byte == b'\n')).filter(|(_, line)| {
-            let words = tokens(after_sentinel(line).unwrap_or_default(), Language::C);
-            let Some((space, rest)) = words.split_first() else { return false };
-            let is_repeated =
-                rest.iter().any(|it| it.is("parallel")) && !rest.iter().any(|it| it.is("do"));
-            space.is(threads) && (space.is("acc") || is_repeated || !is_serial(rest))
-        });
-        Self {
-            parallel: directives.map(|(number, _)| (resolved(path), number)).collect(),
-            ..Self::default()
-        }
+        let directives =
+            (1..).zip(text.split(|&byte| byte == b'\n')).filter_map(|(number, line)| {
+                let words = tokens(after_sentinel(line)?, Language::C);
+                let words = words.split_first().filter(|it| it.0.is(threads))?;
+                Some(Directive::new(resolved(path), number, words, "do"))
+            });
+        Self { parallel: directives.collect(), ..Self::default() }
     }
 }
 

@@ -29,6 +29,7 @@ const HIDDEN_INPUTS: &str = "@* --config* -fplugin* -fpass-plugin* -load -includ
     -fmodule* -fprofile-use* -fprofile-instr-use* -fprofile-list* -fsanitize-* -F* -iframework*";
 /// Flags that decide which GCC it takes headers from.
 const CHOOSE_GCC: &str = "--target=* --sysroot=* --gcc-*";
+const END_OF_SEARCH_LIST: &str = "End of search list.";
 /// Stands for the temporary folder of a load, which the next one does not have.
 const SCRATCH: &str = "\0scratch";
 
@@ -47,6 +48,7 @@ pub(super) type Execute<'a> = &'a dyn Fn(&mut Command, &[u8]) -> Result<Finished
 #[derive(Serialize, Deserialize)]
 struct StoredRun {
     inputs: Inputs,
+    success: bool,
     diagnostics: String,
     /// What it wrote to the file that `-MF` names.
     rule: Option<String>,
@@ -84,16 +86,15 @@ impl Reuse {
         input: &[u8],
         execute: Execute,
     ) -> Result<Finished, Error> {
-        let key = self.key(command, input, execute);
-        let rule = command.get_args().skip_while(|it| *it != "-MF").nth(1).map(PathBuf::from);
+        let (key, rule) = (self.key(command, input, execute), rule_of(command));
         let (said, inputs) = match key.and_then(|key| self.recall(key, rule.as_deref())) {
             Some((said, inputs)) => (said, Some(inputs)),
-            None => {
-                let said = execute(command, input)?;
-                let keep = |key| self.keep(key, self.inputs(command, input, execute)?, &said, rule);
-                let inputs = key.filter(|_| said.success).and_then(keep);
+            None if let Some(key) = key => {
+                let (said, inputs) = self.execute_and_list(command, input, execute)?;
+                let inputs = inputs.and_then(|inputs| self.keep(key, inputs, &said, rule));
                 (said, inputs)
             }
+            None => (execute(command, input)?, None),
         };
         let mut runs = self.runs.lock().unwrap_or_else(PoisonError::into_inner);
         let own = runs.entry(source.to_owned()).or_default();
@@ -132,27 +133,64 @@ impl Reuse {
         })
     }
 
-    /// Asks the compiler what a command reads. Its own rule leaves out the system's headers.
-    fn inputs(&self, command: &Command, input: &[u8], execute: Execute) -> Option<Inputs> {
-        let (mut listing, here) = (Command::new(command.get_program()), folder_of(command)?);
+    /// Runs a command, and finds out what it reads.
+    fn execute_and_list(
+        &self,
+        command: &mut Command,
+        input: &[u8],
+        execute: Execute,
+    ) -> Result<(Finished, Option<Inputs>), Error> {
+        let spare = tempfile::NamedTempFile::new_in(&self.scratch).map_err(Error::Scratch)?;
+        // Such a rule leaves out the system's headers, so listing them takes a run of its own.
+        if command.get_args().any(|it| it == "-MMD") {
+            let said = execute(command, input)?;
+            let is_repeatable = said.success || has_error_in_code(&said.diagnostics);
+            let inputs = is_repeatable.then(|| self.list(command, input, execute, spare.path()));
+            return Ok((said, inputs.flatten()));
+        }
+        let rule = rule_of(command).unwrap_or_else(|| {
+            command.args(["-MD", "-MF"]).arg(spare.path());
+            spare.path().to_owned()
+        });
+        let mut said = execute(command.arg("-v"), input)?;
+        let inputs = said.success.then(|| self.inputs(command, &said, &rule)).flatten();
+        if let Some((before, after)) = said.diagnostics.split_once(END_OF_SEARCH_LIST) {
+            let own = before.lines().filter(|it| it.contains(": warning: "));
+            said.diagnostics = Vec::from_iter(own.chain([after.trim_start()])).join("\n");
+        }
+        Ok((said, inputs))
+    }
+
+    /// Has the preprocessor list what a command reads. That holds even if the code does not compile.
+    fn list(
+        &self,
+        command: &Command,
+        input: &[u8],
+        execute: Execute,
+        rule: &Path,
+    ) -> Option<Inputs> {
+        let mut listing = Command::new(command.get_program());
+        listing.current_dir(folder_of(command)?);
         listing
-            .current_dir(&here)
             .args(without_rule(command).filter(|it| *it != "-MMD"))
-            .args(["-M", "-v"]);
+            .args(["-M", "-v", "-MF"])
+            .arg(rule);
         listing.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
-        let rule = tempfile::NamedTempFile::new_in(&self.scratch).ok()?;
-        listing.arg("-MF").arg(rule.path());
-        let said = execute(&mut listing, input).ok().filter(|it| it.success)?;
+        self.inputs(command, &execute(&mut listing, input).ok().filter(|it| it.success)?, rule)
+    }
+
+    /// The inputs of a run with `-v` that has written a rule with all its files.
+    fn inputs(&self, command: &Command, said: &Finished, rule: &Path) -> Option<Inputs> {
+        let here = folder_of(command)?;
         let (before, rest) = said.diagnostics.split_once("search starts here:\n")?;
         let searched =
-            rest.split_once("End of search list.")?.0.lines().filter_map(|it| it.strip_prefix(' '));
+            rest.split_once(END_OF_SEARCH_LIST)?.0.lines().filter_map(|it| it.strip_prefix(' '));
         let absent = before.lines().filter_map(|it| {
             it.strip_prefix("ignoring nonexistent directory \"")?.strip_suffix('"')
         });
         let mut folders =
             Vec::from_iter(searched.chain(absent).chain(["."]).map(|it| here.join(it)));
-        let mut files =
-            dependencies(&fs::read(rule.path()).ok().filter(|it| !it.is_empty())?, &here);
+        let mut files = dependencies(&fs::read(rule).ok().filter(|it| !it.is_empty())?, &here);
         for paths in [&mut folders, &mut files] {
             paths.retain(|it| !it.starts_with(&self.scratch) && !it.ends_with("-"));
         }
@@ -168,7 +206,12 @@ impl Reuse {
     ) -> Option<Inputs> {
         let portable = |text: &str| text.replace(&self.scratch, SCRATCH);
         let rule = rule.map(fs::read_to_string).transpose().ok()?.as_deref().map(portable);
-        let run = StoredRun { inputs, diagnostics: portable(&said.diagnostics), rule };
+        let run = StoredRun {
+            inputs,
+            success: said.success,
+            diagnostics: portable(&said.diagnostics),
+            rule,
+        };
         let output = portable(str::from_utf8(&said.output).ok()?);
         self.store.put_text(key, &format!("{}\n{output}", serde_json::to_string(&run).ok()?));
         Some(run.inputs)
@@ -184,7 +227,7 @@ impl Reuse {
             fs::write(path, local(&run.rule?)).ok()?;
         }
         let (output, diagnostics) = (local(output).into_bytes(), local(&run.diagnostics));
-        Some((Finished { success: true, output, diagnostics }, run.inputs))
+        Some((Finished { success: run.success, output, diagnostics }, run.inputs))
     }
 
     /// The names that a file defined when it was last compiled, if it would again.
@@ -213,6 +256,15 @@ pub(super) fn stamp(program: &Path) -> impl Hash + use<> {
 
 fn folder_of(command: &Command) -> Option<PathBuf> {
     command.get_current_dir().map(Path::to_owned).or_else(|| std::env::current_dir().ok())
+}
+
+/// Whether clang has ended by counting the errors in the code, and not for a full disk or the like.
+fn has_error_in_code(diagnostics: &str) -> bool {
+    diagnostics.ends_with(" generated.") && !diagnostics.contains("fatal error")
+}
+
+fn rule_of(command: &Command) -> Option<PathBuf> {
+    command.get_args().skip_while(|it| *it != "-MF").nth(1).map(PathBuf::from)
 }
 
 /// A command's arguments, but for the file that it writes its rule to.

@@ -215,7 +215,9 @@ impl Driver {
                     .filter(|it| !it.starts_with(self.scratch()) && narrowed.insert(resolved(it)))
                 {
                     let mut text = overlay.read(path).map_err(Error::Scratch)?;
-                    if literals.narrow(&mut text, &mut overlay.definitions) {
+                    if literals.narrow(&mut text, &mut overlay.definitions)
+                        | respell_clobbers(&mut text)
+                    {
                         overlay.replace(path, text);
                         changed = true;
                     }

@@ -26,7 +26,12 @@ impl Module {
 
     /// The files that its debug information names, in no order.
     pub(crate) fn files(&self) -> impl Iterator<Item = Node<'_>> {
-        self.nodes_of("DIFile").filter_map(|id| self.node(id))
+        self.all_of("DIFile")
+    }
+
+    /// The nodes whose text begins so, in no order.
+    pub(crate) fn all_of(&self, start: &str) -> impl Iterator<Item = Node<'_>> {
+        self.nodes_of(start).filter_map(|id| self.node(id))
     }
 }
 

@@ -188,7 +188,6 @@ impl Module {
         Some(&self.text[self.attribute_groups.get(number)?.clone()])
     }
 
-    /// What follows `=` in the definition of a metadata node.
     /// Adds items. Those that it has stay where they are.
     pub(crate) fn append(&mut self, text: &str) {
         let mut longer = Self::new(std::mem::take(&mut self.text) + text);
@@ -197,6 +196,7 @@ impl Module {
         *self = longer;
     }
 
+    /// What follows `=` in the definition of a metadata node.
     pub(crate) fn node_text(&self, id: NodeId) -> Option<&str> {
         Some(&self.text[self.nodes.get(&id)?.clone()])
     }

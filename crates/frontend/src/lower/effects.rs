@@ -1,4 +1,5 @@
-//! Whether a statement reads or writes memory that other functions can reach.
+//! Whether a statement reads or writes memory that other functions can reach, and whether it may end
+//! the run.
 
 use std::ops::BitOr;
 
@@ -6,6 +7,7 @@ use floatproof_environment::library::is_modelled;
 use floatproof_program::UnitId;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::copies::may_raise;
 use super::symbols::{Placed, Symbols};
 use crate::llvm::{BasicBlock, Linkage, Operand, Operation, Statement, Term, Ty};
 use crate::probes::PROBE_SYMBOL;
@@ -19,13 +21,28 @@ pub(super) struct Effect {
     pub writes: bool,
     /// Whether it calls a stub.
     calls_out: bool,
+    /// Whether it may end the run, as a failed test of an argument does.
+    stops: bool,
+    /// Whether it has a check.
+    computes: bool,
 }
 
 impl Effect {
-    const ANY: Self = Self { reads: true, writes: true, calls_out: true };
+    const ANY: Self =
+        Self { reads: true, writes: true, calls_out: true, stops: true, computes: true };
 
-    /// Whether the order of the two may matter.
-    pub fn conflicts_with(self, other: Self) -> bool {
+    /// Whether it may matter that a later operand runs before this one.
+    pub fn conflicts_with(self, later: Self) -> bool {
+        self.shares_memory_with(later) || self.guards(later)
+    }
+
+    /// Whether this one may keep a later operand from raising.
+    pub fn guards(self, later: Self) -> bool {
+        self.stops && later.computes
+    }
+
+    /// Whether one may change what the other does.
+    pub fn shares_memory_with(self, other: Self) -> bool {
         let changes = |a: Self, b: Self| (a.writes || a.calls_out) && (b.reads || b.writes);
         changes(self, other) || changes(other, self)
     }
@@ -39,6 +56,8 @@ impl BitOr for Effect {
             reads: self.reads || other.reads,
             writes: self.writes || other.writes,
             calls_out: self.calls_out || other.calls_out,
+            stops: self.stops || other.stops,
+            computes: self.computes || other.computes,
         }
     }
 }
@@ -129,6 +148,17 @@ impl<'u> Effects<'u> {
         depth: u32,
     ) -> Effect {
         let call = match &statement.operation {
+            Operation::Binary(..) | Operation::Cast(..) if may_raise(statement) => {
+                return Effect { computes: true, ..Effect::default() };
+            }
+            Operation::Binary(opcode, is_signed, ..) => {
+                let divides = opcode.ends_with("div") || opcode.ends_with("rem");
+                return Effect { computes: *is_signed || divides, ..Effect::default() };
+            }
+            // A `resume` only passes on an exception that something else has thrown.
+            Operation::Leave if statement.text.contains("unreachable") => {
+                return Effect { stops: true, ..Effect::default() };
+            }
             Operation::Load(.., address, _) => {
                 return Effect { reads: locals.is_shared(address), ..Effect::default() };
             }
@@ -140,14 +170,16 @@ impl<'u> Effects<'u> {
             _ => return Effect::default(),
         };
         let Some(name) = call.symbol() else { return Effect::ANY };
+        let computes = may_raise(statement) || name.starts_with("__assert");
+        let own = Effect { computes, ..Effect::default() };
         let is_shared = |at: usize| {
             call.arguments.get(at).is_some_and(|it| it.ty == Ty::Pointer && locals.is_shared(it))
         };
         match symbols.resolve(unit, name) {
             _ if name.starts_with("llvm.mem") => {
-                Effect { reads: is_shared(1), writes: is_shared(0), calls_out: false }
+                Effect { reads: is_shared(1), writes: is_shared(0), ..own }
             }
-            _ if name.starts_with("llvm.") || name == PROBE_SYMBOL => Effect::default(),
+            _ if name.starts_with("llvm.") || name == PROBE_SYMBOL => own,
             Some(callee) if callee.1.linkage != Linkage::Declared => {
                 self.of_function(symbols, callee, depth)
             }
@@ -164,6 +196,7 @@ impl<'u> Effects<'u> {
                     reads: reaches,
                     writes: reaches && !only_prints,
                     calls_out: !is_modelled(name),
+                    ..own
                 }
             }
         }

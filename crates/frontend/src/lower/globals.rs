@@ -5,6 +5,7 @@ use floatproof_program::{Constant, Global, GlobalId, GlobalRole, Type, UnitId};
 use super::Linker;
 use super::symbols::Placed;
 use crate::compile::MACRO_PREFIX;
+use crate::debug_info::is_in_library;
 use crate::llvm::{Item, Layout, Linkage, Operand, Operation, Term, Ty};
 use crate::names::readable_name;
 
@@ -73,7 +74,9 @@ impl<'u> Linker<'u> {
             unit: Some(unit),
             role: GlobalRole::Input,
             size: size.filter(|&size| size > 0 || item.linkage != Linkage::Declared),
-            external: item.linkage != Linkage::Internal && !is_local_static(item)
+            // A library's function may hand its static to callers that the program does not hold.
+            external: item.linkage != Linkage::Internal
+                && (!is_local_static(item) || debug.is_some_and(is_in_library))
                 || module.has_external_alias(item),
             constant: variable.as_ref().is_some_and(|variable| variable.constant),
             initial: None,

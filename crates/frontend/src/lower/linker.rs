@@ -2,6 +2,8 @@
 
 use std::collections::VecDeque;
 
+use std::collections::BTreeSet;
+
 use floatproof_environment::{Additions, Interface, spellings};
 use floatproof_float::MathLibrary;
 use floatproof_program::{
@@ -10,6 +12,7 @@ use floatproof_program::{
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::buffers::Buffer;
 use super::copies::{Copies, Origin};
 use super::effects::Effects;
 use super::files::Files;
@@ -29,6 +32,8 @@ pub(crate) struct Linker<'u> {
     pub program: Program,
     pub links: Links,
     pub additions: Additions,
+    /// For each unit that has been asked about, the buffers of the functions behind its pointers.
+    pub(super) buffers_behind_pointers: FxHashMap<UnitId, BTreeSet<Buffer>>,
     pub interface: Interface,
     pub(super) symbols: Symbols<'u>,
     pub(super) items: Items<'u>,
@@ -77,6 +82,7 @@ impl<'u> Linker<'u> {
             program: Program { target, ..Program::default() },
             links: Links::default(),
             additions,
+            buffers_behind_pointers: FxHashMap::default(),
             interface: Interface::default(),
             symbols: Symbols::new(build),
             items: Items::default(),

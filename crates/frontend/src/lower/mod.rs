@@ -12,6 +12,8 @@
 //! | `files`, `sites`, `type_table` | the program's tables while they grow |
 //! | `writers` | the functions that no entry calls, but that may write its statics |
 //! | `hierarchy` | the overrides that a virtual call can reach |
+//! | `stand_ins` | the written bodies that stand in for library functions |
+//! | `buffers` | the arguments that a function without a declaration may fill with bytes |
 //! | `targets` | Fortran's dummy arguments that may overlap |
 //! | `signalling` | checks the conversions that may be given a signalling NaN |
 //! | `rivals` | warns of names that two files define |
@@ -19,6 +21,7 @@
 //! What is not modelled becomes `Op::Unsupported`. It is never left out.
 
 mod body;
+mod buffers;
 mod copies;
 mod effects;
 mod files;

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use floatproof_environment::is_whole;
 use floatproof_program::{Constant, FunctionId, UnitId};
 
 use super::Linker;
@@ -17,6 +18,8 @@ type Constructor = (i128, FunctionId);
 pub(crate) struct Startup {
     /// In the order in which they run.
     pub constructors: Vec<FunctionId>,
+    /// Those of them that the sources hold.
+    pub own_constructors: Vec<FunctionId>,
     /// Those that the hardware or the loader may call at any time.
     pub handlers: Vec<FunctionId>,
     /// Those that other files may call, and that may write a reachable variable.
@@ -42,7 +45,8 @@ impl<'u> Linker<'u> {
         }
         constructors.extend(constructed.iter().flat_map(|&unit| self.constructors(unit)));
         // A whole program is only ever called at its start.
-        let is_whole = entries.iter().all(|&id| self.program.functions[id].symbol == "main");
+        let is_whole = is_whole(&self.program, entries);
+        let own_constructors = constructors.iter().map(|it| it.1).collect();
         let (mut writers, mut with_new_state) = (BTreeSet::new(), BTreeSet::new());
         loop {
             while let Some((symbol, unit)) = self.lower_next(options) {
@@ -72,7 +76,8 @@ impl<'u> Linker<'u> {
         let (plain, with_arguments): (Vec<_>, Vec<_>) = (constructors.into_iter().map(|it| it.1))
             .partition(|&id| self.program.functions[id].parameters.is_empty());
         handlers.extend(with_arguments);
-        Startup { constructors: plain, handlers, writers: writers.into_iter().collect() }
+        let writers = writers.into_iter().collect();
+        Startup { constructors: plain, own_constructors, handlers, writers }
     }
 
     /// Lowers the next function or global that has become reachable. Returns it, and its unit.

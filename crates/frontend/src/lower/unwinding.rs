@@ -1,7 +1,7 @@
 //! Which landing pads matter.
 //!
 //! Most pads only run destructors that free memory, and are left out. One is followed if it catches,
-//! if it computes, or if the user's code in it writes what a later call may read.
+//! computes or calls through a pointer, or if the user's code in it may write what a later call reads.
 
 use std::cell::LazyCell;
 
@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::copies::may_raise;
 use super::symbols::{Placed, Symbols};
-use crate::llvm::{BasicBlock, ItemKind, Linkage, Operand, Operation, Statement, Term};
+use crate::llvm::{BasicBlock, ItemKind, Linkage, Operand, Operation, Statement, Term, Ty};
 use crate::probes::PROBE_SYMBOL;
 
 /// Whether a block is a landing pad, and if so whether a run can go on after it.
@@ -40,6 +40,19 @@ fn blocks_from<'b, 'u>(
     found
 }
 
+fn is_destructor(symbol: &str) -> bool {
+    ["D0Ev", "D1Ev", "D2Ev"].iter().any(|end| symbol.ends_with(end))
+}
+
+/// Whether a function of a library writes only what ends with the call.
+fn only_releases(symbol: &str) -> bool {
+    let starts = ["_ZdlPv", "_ZdaPv", "llvm.", "__cxa_free_exception", "__clang_call_terminate"];
+    is_destructor(symbol)
+        || symbol == "free"
+        || symbol.contains("drop_in_place")
+        || starts.iter().any(|it| symbol.starts_with(it))
+}
+
 /// What has been found out about a build's exceptions.
 #[derive(Default)]
 pub(crate) struct Unwinding<'u> {
@@ -64,8 +77,7 @@ impl<'s, 'u> Code<'s, 'u> {
         symbol: &str,
         foreign: bool,
     ) -> Self {
-        let is_destructor = ["D0Ev", "D1Ev", "D2Ev"].iter().any(|end| symbol.ends_with(end));
-        let mut dying = FxHashSet::from_iter(is_destructor.then_some("this1"));
+        let mut dying = FxHashSet::from_iter(is_destructor(symbol).then_some("this1"));
         for statement in blocks.iter().flat_map(|block| &block.statements) {
             let dies = match &statement.operation {
                 Operation::Allocate(..) => true,
@@ -93,19 +105,23 @@ impl<'s, 'u> Code<'s, 'u> {
                 item.kind == ItemKind::Function && item.linkage != Linkage::Declared
             }));
             let writes = match &statement.operation {
-                Operation::Store(_, address, _) | Operation::Update(_, address, _) => {
-                    lasts(address)
-                }
+                Operation::Store(_, address, _)
+                | Operation::Update(_, address, _)
+                | Operation::Exchange(_, address, ..) => lasts(address),
                 Operation::Call(call) if callee.is_some_and(|it| it.starts_with("llvm.mem")) => {
                     call.arguments.first().is_some_and(lasts)
                 }
-                // A library may write a global that it is given.
-                Operation::Call(call) => call.arguments.iter().any(|it| {
-                    lasts(it)
-                        && it.text.contains('@')
-                        && !it.text.contains("@.str")
-                        && !it.text.contains("@_ZT")
-                }),
+                // Which code that runs is not known here.
+                Operation::Call(_) if callee.is_none() => true,
+                // A library may write whatever the user's code gives it.
+                Operation::Call(call) => {
+                    let is_own = placed.is_some_and(|it| {
+                        it.1.linkage != Linkage::Declared && !self.symbols.is_foreign(it)
+                    });
+                    self.dying.is_some()
+                        && !(is_own || callee.is_some_and(only_releases))
+                        && call.arguments.iter().any(|it| it.ty == Ty::Pointer)
+                }
                 _ => false,
             };
             writes || callee == Some(PROBE_SYMBOL) || may_raise(statement)

@@ -21,7 +21,10 @@ impl<'u> Linker<'u> {
         let defined = || module.items.iter().filter(|item| item.linkage != Linkage::Declared);
         let mut leads: FxHashSet<&str> = defined().filter(is_state).map(|it| &*it.name).collect();
         // A plain load of a number only reads. Any other mention may write.
-        let only_reads = |line: &&str| line.contains(" = load ") && !line.contains(" = load ptr");
+        let only_reads = |line: &&str| {
+            let loaded = line.split_once(" = load ").and_then(|it| it.1.split(',').next());
+            loaded.is_some_and(|it| !["ptr", "*", "atomic"].iter().any(|word| it.contains(word)))
+        };
         let mut others: Vec<(&'u Item, FxHashSet<&str>)> = (defined().filter(|it| !is_state(it)))
             .map(|item| {
                 let lines = module.item_text(item).lines().filter(|line| line.contains('@'));

@@ -43,6 +43,7 @@ pub(super) fn spell_out(
     let has_addresses = call.arguments.iter().any(|it| it.ty == Ty::Pointer);
     let mut others = lines.iter().filter(|words| !is_harmless(words));
     let value = match (others.next().map(Vec::as_slice), others.next(), &call.result) {
+        (None, _, Ty::Void) if lines.is_empty() && !has_addresses => Value::void(),
         _ if lines.is_empty()
             || lines[0][0].starts_with("bsr")
             || lines[0][0].starts_with("bsf") =>
@@ -134,7 +135,8 @@ fn by_constraints(code: &mut Code<'_>, constraints: &str, call: &Call<'_>) -> Op
                 let ty = attributes.split_once("elementtype(")?.1.split_once(')')?.0;
                 // An array may stand for all the memory behind a pointer.
                 ty.chars().all(char::is_alphanumeric).then_some(())?;
-                code.store(&Value::new(ty, "undef"), &Value::of(argument));
+                let any = code.any_bits(ty);
+                code.store(&any, &Value::of(argument));
             }
             // It may keep an address that it is given, or call it.
             (false, false) if argument.ty == Ty::Pointer => return None,

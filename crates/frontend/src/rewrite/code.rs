@@ -193,6 +193,14 @@ impl<'a> Code<'a> {
     /// any bits, and no witness gets past it. `what` names it in reports.
     pub fn unknown(&mut self, ty: &str, what: &str) -> Value {
         self.call("void", &format!("{OPAQUE}{}", what.replace(' ', "_")), &[]);
-        Value::new(ty, "undef")
+        self.any_bits(ty)
+    }
+
+    /// Any value of a type. An undefined pointer would lead nowhere, but this may lead to anything.
+    pub fn any_bits(&mut self, ty: &str) -> Value {
+        match ty {
+            "ptr" => self.emit(ty, "inttoptr i64 undef to ptr".to_owned()),
+            _ => Value::new(ty, "undef"),
+        }
     }
 }

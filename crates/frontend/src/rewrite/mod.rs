@@ -10,8 +10,8 @@ mod variadic;
 mod x86;
 
 use self::code::{Additions, Code, Value};
-pub(crate) use self::variadic::FIXED_SUFFIX;
 use self::variadic::Variadics;
+pub(crate) use self::variadic::{FIXED_SUFFIX, reads_list};
 use crate::llvm::patches::{Patches, apply, range_of};
 use crate::llvm::{BasicBlock, Call, Item, ItemKind, Module, Operation, Term, Ty};
 

@@ -38,8 +38,10 @@ pub(super) struct Variadics<'m> {
 }
 
 /// Whether some code has `va_arg`, which clang spells out with these names.
-fn reads_list(text: &str) -> bool {
-    ["%vaarg", "%argp.cur", "%overflow_arg_area"].iter().any(|name| text.contains(name))
+pub(crate) fn reads_list(text: &str) -> bool {
+    [" = va_arg ", "%vaarg", "%argp.cur", "%overflow_arg_area"]
+        .iter()
+        .any(|name| text.contains(name))
 }
 
 impl<'m> Variadics<'m> {
@@ -152,7 +154,7 @@ impl<'m> Variadics<'m> {
             true => Value::new("ptr", "null"),
             false => code.emit("ptr", format!("alloca [{SPARE_BYTES} x i8], align 8")),
         };
-        let is_proof = code.is_proof();
-        code.select(&is_proof, &Value::new("ptr", "undef"), &in_runs)
+        let (is_proof, anywhere) = (code.is_proof(), code.any_bits("ptr"));
+        code.select(&is_proof, &anywhere, &in_runs)
     }
 }

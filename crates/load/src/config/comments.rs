@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use floatproof_report::SourceFile;
+use anyhow::anyhow;
+use floatproof_report::{SourceFile, Sources};
 
 use crate::kinds::Faults;
 
@@ -11,12 +12,21 @@ const MARKER: &str = "floatproof-ignore";
 /// The kinds and reasons by line.
 pub(super) type Comments = HashMap<u32, Vec<(Faults, String)>>;
 
+/// Those of the file with this name.
+pub(super) fn comments_of(sources: &Sources, name: &str) -> anyhow::Result<Comments> {
+    read_comments(&sources.file(name))
+        .map_err(|(line, message)| anyhow!("{name}:{line}: {message}"))
+}
+
 /// The comments by the line that they apply to: their own if it has code, else the next that has.
 /// An error comes with its line.
-pub(super) fn read_comments(file: &SourceFile) -> Result<Comments, (u32, String)> {
+fn read_comments(file: &SourceFile) -> Result<Comments, (u32, String)> {
     let (mut comments, mut pending) = (Comments::new(), Vec::new());
+    let mut is_in_block = false;
     for (number, line) in file.lines() {
-        let openers = ["//", "/*", "!"];
+        let line = if is_in_block { format!("/*{}", continued(&line)) } else { line.to_string() };
+        is_in_block = ends_in_block(&line);
+        let openers = ["//", "/*", "/**", "!"];
         if let Some((before, after)) = line.split_once(MARKER)
             && openers.iter().any(|opener| before.trim_end().ends_with(opener))
             && !ends_in_string(before)
@@ -33,6 +43,20 @@ pub(super) fn read_comments(file: &SourceFile) -> Result<Comments, (u32, String)
         }
     }
     Ok(comments)
+}
+
+/// A further line of a block comment, without the star that it may begin with.
+fn continued(line: &str) -> &str {
+    let text = line.trim_start();
+    text.strip_prefix('*').filter(|rest| !rest.starts_with('/')).unwrap_or(text)
+}
+
+/// Whether a block comment is open at the end of a line.
+fn ends_in_block(line: &str) -> bool {
+    line.rsplit_once("/*").is_some_and(|(before, after)| {
+        let is_commented = before.contains("//") || before.trim_start().starts_with("! ");
+        !(after.contains("*/") || is_commented || ends_in_string(before))
+    })
 }
 
 /// Whether a string literal is open at the end of the start of a line.
@@ -57,7 +81,6 @@ fn read_comment(text: &str) -> Result<(Faults, String), String> {
 #[cfg(test)]
 mod tests {
     use floatproof_program::{Kind, Kinds};
-    use floatproof_report::Sources;
 
     use super::*;
 
@@ -88,6 +111,17 @@ mod tests {
             (4, vec![(Faults { kinds: Kinds::ALL, unstable: true }, "all of it".into())]),
         ];
         assert_eq!(found, Ok(expected.into()));
+    }
+
+    #[test]
+    fn a_block_comment_may_have_several_lines() {
+        let found = comments(
+            "/* floatproof-ignore(overflow): a reason\n * that goes on */\na = x * x;\n\
+             /*\n * floatproof-ignore(invalid): inside\n */\n*b = 0 / x;\n",
+        );
+        let mut lines = Vec::from_iter(found.unwrap().into_keys());
+        lines.sort_unstable();
+        assert_eq!(lines, [3, 7]);
     }
 
     #[test]

@@ -224,17 +224,24 @@ impl Config {
 
     /// Flags whose paths lead to the same files from any folder.
     fn anchored(&self, flags: &[String]) -> Vec<String> {
-        let anchor = |flag: &String| {
+        const TAKE_NAMES: &str =
+            "-D -U -l -x -F -p --cfg --features --package --exclude --bin --profile --target";
+        let anchor = |(flag, before): (&String, &str)| {
             let joined = ["-I", "-L", "-isystem", "-iquote"].into_iter();
             let (option, path) = joined
                 .filter_map(|option| Some((option, flag.strip_prefix(option)?)))
                 .next()
                 .unwrap_or(("", flag));
             let whole = self.folder.join(path);
-            let is_path = !path.is_empty() && !path.starts_with('-') && whole.exists();
+            let is_name = TAKE_NAMES.split(' ').any(|it| it == before);
+            let is_path = !is_name && !path.is_empty() && !path.starts_with('-') && whole.exists();
             if is_path { format!("{option}{}", whole.display()) } else { flag.clone() }
         };
-        flags.iter().map(anchor).collect()
+        flags
+            .iter()
+            .zip([""].into_iter().chain(flags.iter().map(String::as_str)))
+            .map(anchor)
+            .collect()
     }
 }
 

@@ -4,11 +4,10 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::hash::{Hash, Hasher};
 
-use anyhow::anyhow;
 use floatproof_program::{FileId, Position, Program};
 use floatproof_report::Sources;
 
-use super::comments::{Comments, read_comments};
+use super::comments::{Comments, comments_of};
 use super::file::Config;
 use crate::places::name_from_here;
 
@@ -25,9 +24,7 @@ impl AcceptedLosses {
         for Position { file, .. } in of_functions.chain(program.sites.iter().map(|it| it.position))
         {
             if let Entry::Vacant(slot) = comments.entry(file) {
-                let name = name_from_here(&program.files[file]);
-                let read = read_comments(&sources.file(&name));
-                slot.insert(read.map_err(|(line, message)| anyhow!("{name}:{line}: {message}"))?);
+                slot.insert(comments_of(&sources, &name_from_here(&program.files[file]))?);
             }
         }
         Ok(Self { config, comments })

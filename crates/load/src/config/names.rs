@@ -35,14 +35,22 @@ pub(crate) struct Unmatched<'a> {
     narrowed: bool,
     /// Whether the file says what the code is, so that nothing else can hold the name.
     complete: bool,
+    /// Whether the code is loaded for `accuracy`, whose results are no checks.
+    pub(super) is_measuring: bool,
     pub warnings: Vec<String>,
 }
 
 impl<'a> Unmatched<'a> {
-    pub fn new(config: &'a Config, given: &Code) -> Self {
+    pub fn new(config: &'a Config, given: &Code, is_measuring: bool) -> Self {
         let narrowed =
             !given.functions.is_empty() || config.lists_sources() && !given.sources.is_empty();
-        Self { config, narrowed, complete: given.sources.is_empty(), warnings: Vec::new() }
+        Self {
+            config,
+            narrowed,
+            complete: given.sources.is_empty(),
+            is_measuring,
+            warnings: Vec::new(),
+        }
     }
 
     /// Notes a name that the code lacks. That is an error where it can only be a mistake.

@@ -3,13 +3,12 @@
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, HashMap};
 
-use anyhow::anyhow;
 use floatproof_environment::most_similar;
 use floatproof_program::{Check, Kind, Position, Program, Site};
 use floatproof_report::Sources;
 use toml::Spanned;
 
-use super::comments::read_comments;
+use super::comments::comments_of;
 use super::file::{Config, Suppression};
 use super::names::{NamePattern, Unmatched};
 use crate::ids::CheckIds;
@@ -33,9 +32,7 @@ pub(crate) fn suppressions(
         let by_line = match comments.entry(site.position.file) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(slot) => {
-                let name = files.place(site.position).file;
-                let read = read_comments(&sources.file(&name));
-                slot.insert(read.map_err(|(line, message)| anyhow!("{name}:{line}: {message}"))?)
+                slot.insert(comments_of(sources, &files.place(site.position).file)?)
             }
         };
         for (faults, reason) in by_line.get(&site.position.line).into_iter().flatten() {
@@ -94,8 +91,10 @@ fn note_unused(
         let reason = format!("no function is called `{text}`");
         return unmatched.note(rule.span(), &reason, most_similar(text, functions()));
     }
-    // What is for `accuracy` alone matches no check.
-    if rule.get_ref().kinds.is_none_or(|it| !it.unstable || !it.kinds.is_empty()) {
+    // What is for `accuracy` matches no check.
+    if !unmatched.is_measuring
+        && rule.get_ref().kinds.is_none_or(|it| !it.unstable || !it.kinds.is_empty())
+    {
         unmatched.warn(rule.span(), "this suppression matches no check; correct or remove it");
     }
     Ok(())

@@ -21,8 +21,8 @@ use floatproof_frontend::{Language, Project};
 use floatproof_program::{FunctionId, GlobalId, Program, Rules, UnitId};
 
 use self::lvalue::Lvalue;
-pub use self::prelude::{included_path, source_flags};
-pub use self::reproducer::reproducer;
+pub use self::prelude::{environment_function, included_path, source_flags};
+pub use self::reproducer::{Sign, reproducer};
 pub use self::scenario::{Output, Scenario};
 use self::stub_text::Stub;
 use self::values::{declare, scalar_type};

@@ -3,13 +3,13 @@
 use std::path::{Component, Path, PathBuf};
 
 use floatproof_environment::library::{is_modelled, is_system_function, is_system_variable};
-use floatproof_float::Rounding;
 use floatproof_frontend::llvm::Linkage;
 use floatproof_frontend::{Language, Recipe, Symbol};
-use floatproof_program::{GlobalRole, UnitId};
+use floatproof_program::{GlobalRole, Rules, UnitId};
 
 use super::values::declare;
 use super::{Harness, Unwritable};
+use crate::wire::fenv_name;
 
 /// What the source's own `main` is called.
 pub(super) const SOURCE_MAIN: &str = "main_of_the_source";
@@ -28,10 +28,15 @@ fn seen_from(folder: &Path, path: &Path) -> PathBuf {
     }
 }
 
+/// Flags without a value that change what code means.
+const SWITCHES: &str =
+    "-fsigned-char -funsigned-char -fshort-enums -fsingle-precision-constant -fwrapv";
+
 /// The flags of a build that hold on any machine, each with its value.
 fn portable_flags(recipe: &Recipe) -> Vec<(&'static str, String)> {
     let (mut words, mut flags) = (recipe.meaningful_flags().into_iter(), Vec::new());
     while let Some(word) = words.next() {
+        flags.extend(SWITCHES.split(' ').find(|&it| it == word).map(|it| (it, String::new())));
         let names = ["-D", "-U", "-I", "-isystem", "-iquote", "-include", "-std="];
         if let Some((name, value)) =
             names.iter().find_map(|&name| Some((name, word.strip_prefix(name)?)))
@@ -45,6 +50,22 @@ fn portable_flags(recipe: &Recipe) -> Vec<(&'static str, String)> {
     flags
 }
 
+/// The C function `floatproof_environment`, which sets the rounding mode and flushing of some rules.
+pub fn environment_function(rules: &Rules) -> String {
+    let rounding = fenv_name(rules.rounding).unwrap_or("FE_TONEAREST");
+    let flushing = "#ifdef __aarch64__
+    unsigned long control;
+    __asm__ volatile(\"mrs %0, fpcr\\norr %0, %0, #0x1000000\\nmsr fpcr, %0\" : \"=r\"(control));
+#else
+    __builtin_ia32_ldmxcsr(__builtin_ia32_stmxcsr() | 0x8040);
+#endif
+";
+    let flushing = if rules.flush_to_zero { flushing } else { "" };
+    format!(
+        "static void floatproof_environment(void) {{\n    fesetround({rounding});\n{flushing}}}\n"
+    )
+}
+
 /// How a file in the absolute `folder` names a source in an `#include` line.
 pub fn included_path(recipe: &Recipe, folder: &Path) -> Result<String, Unwritable> {
     let path = seen_from(folder, &recipe.path);
@@ -56,6 +77,7 @@ pub fn included_path(recipe: &Recipe, folder: &Path) -> Result<String, Unwritabl
 /// The flags that such a file needs for that, as a shell takes them and each with a space after it.
 pub fn source_flags(recipe: &Recipe, folder: &Path) -> String {
     let words = portable_flags(recipe).into_iter().map(|(flag, value)| match flag {
+        _ if value.is_empty() => flag.to_owned(),
         "-D" | "-U" | "-std=" => format!("{flag}{value}"),
         _ => format!("{flag}{}", seen_from(folder, &recipe.directory.join(value)).display()),
     });
@@ -101,7 +123,7 @@ impl Harness<'_> {
         for (number, (symbol, stub)) in self.stubs.iter().enumerate() {
             out += &(stub.text(number, symbol) + "\n");
         }
-        Ok(out + &self.environment())
+        Ok(out + &environment_function(self.rules))
     }
 
     /// Whether a source that is linked, rather than included, has a `main` of its own.
@@ -170,29 +192,10 @@ impl Harness<'_> {
             })
     }
 
-    fn environment(&self) -> String {
-        let rounding = match self.rules.rounding {
-            Rounding::NearestEven | Rounding::NearestAway => "FE_TONEAREST",
-            Rounding::TowardPositive => "FE_UPWARD",
-            Rounding::TowardNegative => "FE_DOWNWARD",
-            Rounding::TowardZero => "FE_TOWARDZERO",
-        };
-        let flushing = "#ifdef __aarch64__
-    unsigned long control;
-    __asm__ volatile(\"mrs %0, fpcr\\norr %0, %0, #0x1000000\\nmsr fpcr, %0\" : \"=r\"(control));
-#else
-    __builtin_ia32_ldmxcsr(__builtin_ia32_stmxcsr() | 0x8040);
-#endif
-";
-        let flushing = if self.rules.flush_to_zero { flushing } else { "" };
-        format!(
-            "static void floatproof_environment(void) {{\n    fesetround({rounding});\n{flushing}}}\n"
-        )
-    }
-
-    /// The shell command that builds `file` into `program`, in the absolute `folder` that holds it.
+    /// The shell command that builds `file` into a program of its name, in the absolute `folder` that holds it.
     /// It uses `$CC` if that is set. `flags` go to the C compiler.
-    pub fn command(&self, folder: &Path, file: &str, program: &str, flags: &[&str]) -> String {
+    pub fn command(&self, folder: &Path, file: &str, flags: &[&str]) -> String {
+        let program = &*file.strip_suffix(".c").map_or(format!("{file}.out"), str::to_owned);
         let units = &self.project.listing.units;
         let others: Vec<&Recipe> = self
             .reached
@@ -212,6 +215,7 @@ impl Harness<'_> {
         {
             for (flag, value) in portable_flags(recipe) {
                 let word = match flag {
+                    _ if value.is_empty() => flag.to_owned(),
                     "-D" | "-U" if others.is_empty() => continue,
                     "-std=" if recipe.language != Language::C => continue,
                     // The harness needs `asm` labels and `_Alignas`, which strict C89 lacks.

@@ -14,7 +14,7 @@ const MAX_PRINTED: usize = 12;
 const UNDEFINED: &str = "it reads undefined bits, or goes on past an integer division that traps";
 
 /// How a C program shows an exception.
-enum Sign {
+pub enum Sign {
     /// This flag is raised.
     Flag(&'static str),
     /// The trap of this flag fires. An exact subnormal raises no flag, but it traps.
@@ -28,7 +28,8 @@ enum Sign {
 }
 
 impl Sign {
-    fn of(kind: Kind) -> Self {
+    /// That of a kind.
+    pub fn of(kind: Kind) -> Self {
         match kind {
             Kind::Invalid => Self::Flag("FE_INVALID"),
             Kind::DivideByZero => Self::Flag("FE_DIVBYZERO"),
@@ -41,6 +42,14 @@ impl Sign {
             }
             Kind::Assert => Self::Abort,
             Kind::Contract => Self::Results,
+        }
+    }
+
+    /// The options that the compiler needs for it.
+    pub fn compiler_flags(&self) -> Vec<&'static str> {
+        match self {
+            Self::Sanitizer(flag) => vec![flag, "-fsanitize-undefined-trap-on-error"],
+            _ => Vec::new(),
         }
     }
 
@@ -70,11 +79,7 @@ pub fn reproducer(
         (path.parent().unwrap_or(path), path.file_name().unwrap_or_default().to_string_lossy());
     let mut harness = Harness::new(project, rules, entry);
     let scenario = harness.scenario(input)?;
-    let flags = match Sign::of(check.kind) {
-        Sign::Sanitizer(flag) => vec![flag, "-fsanitize-undefined-trap-on-error"],
-        _ => Vec::new(),
-    };
-    let stem = file.strip_suffix(".c").map_or(format!("{file}.out"), str::to_owned);
+    let flags = Sign::of(check.kind).compiler_flags();
     let position = project.program.sites[check.site].position;
     let source =
         project.program.files[position.file].file_name().unwrap_or_default().to_string_lossy();
@@ -83,12 +88,12 @@ pub fn reproducer(
         format!(
             "Raises `{kind}` at {source}:{line}:{column}. Written by floatproof. Build it with"
         ),
-        format!("    {}", harness.command(folder, &file, &stem, &flags)),
+        format!("    {}", harness.command(folder, &file, &flags)),
         Sign::of(check.kind).description().to_owned(),
     ];
     let goal = Goal::Raise(check);
-    let basis = Interpreter::new(&project.program, rules).run_to(input, goal).taint_at(goal);
-    let undefined = basis.is_some_and(|marks| marks.contains(Taint::UNDEFINED));
+    let taint = Interpreter::new(&project.program, rules).run_to(input, goal).taint_at(goal);
+    let undefined = taint.is_some_and(|it| it.contains(Taint::UNDEFINED));
     let caveats = scenario.caveats.iter().map(String::as_str).chain(undefined.then_some(UNDEFINED));
     comment.extend(caveats.map(|it| format!("It may not show the fault, since {it}.")));
     let comment: Vec<String> = comment.iter().map(|line| comment_text(line)).collect();

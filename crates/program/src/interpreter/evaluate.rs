@@ -86,16 +86,8 @@ fn rounded((mut value, mut flags): (Float, Flags), rules: &Rules) -> Evaluated {
     if rules.flush_to_zero && (value.is_subnormal() || was_tiny) {
         (value, flags) = (flushed(value), flags | Flags::UNDERFLOW);
     }
-    let raised = kinds_of(flags) | Kinds::from(Kind::Subnormal).when(value.is_subnormal());
+    let raised = Kinds::of_flags(flags) | Kinds::from(Kind::Subnormal).when(value.is_subnormal());
     Evaluated { value: Scalar::Float(value), raised, arbitrary: false }
-}
-
-fn kinds_of(flags: Flags) -> Kinds {
-    let kind = |flag, kind| Kinds::from(kind).when(flags.contains(flag));
-    kind(Flags::INVALID, Kind::Invalid)
-        | kind(Flags::DIVIDE_BY_ZERO, Kind::DivideByZero)
-        | kind(Flags::OVERFLOW, Kind::Overflow)
-        | kind(Flags::UNDERFLOW, Kind::Underflow)
 }
 
 fn math(function: MathFunction, operands: &[Scalar], ty: Type, rules: &Rules) -> Option<Evaluated> {
@@ -119,7 +111,7 @@ fn math(function: MathFunction, operands: &[Scalar], ty: Type, rules: &Rules) ->
             if value.extended(Signed) == i128::from(number) {
                 // An invalid `ilogb` gives a constant of the library. C leaves the others open.
                 let arbitrary = flags.contains(Flags::INVALID) && function != MathFunction::Ilogb;
-                Evaluated { value, raised: kinds_of(flags), arbitrary }
+                Evaluated { value, raised: Kinds::of_flags(flags), arbitrary }
             } else {
                 Evaluated::anything(ty, Kind::Invalid.into())
             }

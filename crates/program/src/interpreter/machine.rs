@@ -17,9 +17,8 @@ use crate::{
 
 /// What a nondeterministic value costs, so that the limit on steps bounds their record too.
 const STEPS_PER_NONDET: u64 = 16;
-/// How far a run goes on after the exception whose bad value it follows. Extreme input is of less
-/// interest, and more often keeps a loop from ending.
-const FOLLOWING_STEPS: u64 = 100_000;
+/// How far a run on extreme input goes on after the exception whose bad value it follows. Such input
+/// is of less interest, and more often keeps a loop from ending.
 const FOLLOWING_STEPS_IF_EXTREME: u64 = 10_000;
 
 /// A call in progress.
@@ -397,9 +396,12 @@ impl<'a> Machine<'a> {
         for check in kinds.iter().map(|kind| Check { site, kind }) {
             if self.seen.insert(check) {
                 if self.followed == Some(check) {
-                    let is_ordinary = self.input.is_ordinary();
-                    let more =
-                        if is_ordinary { FOLLOWING_STEPS } else { FOLLOWING_STEPS_IF_EXTREME };
+                    let most = if self.input.is_ordinary() {
+                        u64::MAX
+                    } else {
+                        FOLLOWING_STEPS_IF_EXTREME
+                    };
+                    let more = self.limits.following.min(most);
                     self.limits.steps = self.limits.steps.min(self.steps + more);
                 }
                 let stack = self.frames.iter();
@@ -410,6 +412,7 @@ impl<'a> Machine<'a> {
                     operands: operands.to_vec(),
                     result,
                     call: self.results.len(),
+                    steps: self.steps,
                     stack: stack.collect(),
                     taint: (taint | self.path).without(Taint::BAD),
                 });

@@ -57,11 +57,13 @@ pub struct Limits {
     pub depth: usize,
     /// Bytes of live objects.
     pub bytes: u64,
+    /// The steps after an exception whose bad value is followed.
+    pub following: u64,
 }
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { steps: 20_000_000, depth: 10_000, bytes: 1 << 26 }
+        Self { steps: 20_000_000, depth: 10_000, bytes: 1 << 26, following: 100_000 }
     }
 }
 

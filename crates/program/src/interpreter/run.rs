@@ -90,6 +90,8 @@ pub struct Raised {
     pub result: Option<Scalar>,
     /// The index of the input's call in which it happened.
     pub call: usize,
+    /// The steps of the run up to it.
+    pub steps: u64,
     /// The calls in progress, the entry first.
     pub stack: Vec<StackFrame>,
     /// What the operands, and the path to them, depended on.

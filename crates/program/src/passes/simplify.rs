@@ -21,10 +21,7 @@ enum Simpler {
 }
 
 fn extended(width: u8, bits: u128, signedness: Signedness) -> i128 {
-    match signedness {
-        Signedness::Signed => (bits as i128) << (128 - width) >> (128 - width),
-        Signedness::Unsigned => bits as i128,
-    }
+    crate::interpreter::Scalar::int(width, bits).extended(signedness)
 }
 
 /// A conversion of a constant, if it is exact and so the same under all rules.

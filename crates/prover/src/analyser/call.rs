@@ -38,7 +38,7 @@ impl<'a> Analyser<'_, 'a> {
     ) -> Result<Vec<State>, Halt> {
         let mut after = Partition::default();
         for mut state in states {
-            if self.job.ignores_callees && !self.is_in_place(callee) {
+            if self.job.precision.ignores_callees && !self.is_in_place(callee) {
                 self.havoc_instruction(frame, &mut state, step);
                 after.add(state, frame.most_states, &mut self.graph);
                 continue;
@@ -138,6 +138,7 @@ impl<'a> Analyser<'_, 'a> {
                     let escapes = &self.global_invariant.surroundings.escapes;
                     let targets = Vec::from_iter(escapes.targets(self.program, unknown));
                     callees.extend(self.in_sources(&targets));
+                    self.note_passed(state, unknown, arguments);
                     callees.push(unknown);
                 }
                 Target::Device | Target::Object(_) => {
@@ -234,6 +235,7 @@ impl<'a> Analyser<'_, 'a> {
         });
         let mut hidden: Vec<ObjectId> =
             known.map(|(id, _)| *id).chain(self.context.hidden.iter().copied()).collect();
+        let runs_outside_code = self.job.shared.may_run_outside_code(call.function);
         let mut aliased = self.context.aliased;
         let (mut arguments, mut pointees) =
             (self.sets(state, call.arguments), Vec::<Pointers>::new());
@@ -253,7 +255,8 @@ impl<'a> Analyser<'_, 'a> {
             for (id, _) in writable.objects() {
                 aliased |= id.is_static()
                     || state.memory.numbered.contains(&id)
-                    || pointees.iter().any(|earlier| earlier.has(Target::Object(id)));
+                    || pointees.iter().any(|earlier| earlier.has(Target::Object(id)))
+                    || runs_outside_code && self.is_exposed(state, id);
                 hidden.extend(id.is_static().then_some(id));
             }
             pointees.push(writable);
@@ -261,7 +264,7 @@ impl<'a> Analyser<'_, 'a> {
         let may_be_given_static =
             aliased && (self.context.may_be_given_static || !hidden.is_empty());
         // Fewer contexts differ if each lists only what its function can use.
-        if !self.job.shared.may_run_outside_code(call.function) {
+        if !runs_outside_code {
             let within = self.job.shared.globals_within(call.function);
             hidden.retain(|id| !matches!(id, ObjectId::Global(it) if !within.contains(it)));
         }

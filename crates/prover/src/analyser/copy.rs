@@ -35,6 +35,9 @@ impl Analyser<'_, '_> {
             None => {
                 let longest = lengths.unsigned_bounds().map_or(0, |(_, high)| high);
                 let fill = self.fill_behind(state, &source, Offsets::clamped_length(longest))?;
+                if fill.is_any_bits() {
+                    self.note_copied(state, &source);
+                }
                 self.fill_up_to(state, &target, length, fill);
             }
         }

@@ -34,7 +34,7 @@ impl Analyser<'_, '_> {
         let reached = self.reachable(state, given.iter().map(|(target, _)| target).collect())?;
         let reached: Pointers = reached.into_iter().map(|target| (target, Offsets::ZERO)).collect();
         let is_confined = self.global_invariant.surroundings.is_confined(havoc);
-        if havoc.stub.is_none() || !is_confined && self.global_invariant.may_reenter {
+        if havoc.stub.is_none() || !is_confined {
             self.note_given(state, &reached);
         }
         if is_confined {
@@ -51,9 +51,9 @@ impl Analyser<'_, '_> {
                 visible.map(Target::Object).chain(reached.iter().map(|(target, _)| target));
             self.write_all_reachable(state, targets.collect())?;
         }
-        self.write_pointers_into(state, &reached, &given);
+        self.write_pointers_into(state, &reached);
         if self.global_invariant.surroundings.may_store_pointers(havoc) {
-            self.write_pointers_into_untyped(state, &reached, &given);
+            self.write_pointers_into_untyped(state, &reached);
         }
 
         for (index, &value) in results.iter().enumerate() {
@@ -62,7 +62,7 @@ impl Analyser<'_, '_> {
             if ty == Type::Pointer {
                 let declared = havoc.stub.and_then(|id| self.program.functions[id].source_result);
                 let pointee = declared.and_then(|it| self.program.source_types[it].pointee());
-                set = set.join(&self.places_within(&given, Region::declared(pointee)).into());
+                set = set.join(&self.places_within(&reached, Region::declared(pointee)).into());
             } else if havoc.stub.is_none() && matches!(ty, Type::Float(_)) {
                 // A function that is only known by a pointer may be one of the roots.
                 self.job.observations.read_statics.insert(ObjectId::Results);
@@ -100,15 +100,14 @@ impl Analyser<'_, '_> {
         places.collect()
     }
 
-    /// Lets the declared pointers in the `reached` objects lead into the `given` ones, as the end
-    /// that `strtol` stores does.
-    fn write_pointers_into(&mut self, state: &mut State, reached: &Pointers, given: &Pointers) {
+    /// Lets the declared pointers in the `reached` objects lead into the others, as the end that
+    /// `strtol` stores does.
+    fn write_pointers_into(&mut self, state: &mut State, reached: &Pointers) {
         let table = &self.global_invariant.surroundings.regions;
         let size = self.size(Type::Pointer);
         let pointer = Access { starts: Starts::at(0), size, ty: Some(Type::Pointer) };
         for (id, _) in reached.objects().filter(|&(id, _)| self.global_invariant.is_mutable(id)) {
-            let others: Pointers =
-                given.iter().filter(|(it, _)| *it != Target::Object(id)).collect();
+            let others = beside(reached, id);
             let regions = self.regions_of(id).into_iter();
             for region in regions
                 .filter(|it| !others.is_empty() && it.source_type.is_some() && !table.is_text(*it))
@@ -126,19 +125,13 @@ impl Analyser<'_, '_> {
     }
 
     /// The same for temporaries and allocations, which may have a pointer at any aligned offset.
-    fn write_pointers_into_untyped(
-        &mut self,
-        state: &mut State,
-        reached: &Pointers,
-        given: &Pointers,
-    ) {
+    fn write_pointers_into_untyped(&mut self, state: &mut State, reached: &Pointers) {
         let size = self.size(Type::Pointer);
         let offsets = Offsets::scaled(0, i128::MAX, size as i64);
         for (id, _) in reached.objects() {
             let is_own = matches!(id, ObjectId::Slot { .. } | ObjectId::Heap { .. });
             if is_own && self.regions_of(id).iter().all(|it| it.source_type.is_none()) {
-                let others = given.iter().filter(|(it, _)| *it != Target::Object(id)).collect();
-                self.point_into(state, (id, offsets), &others, Region::default());
+                self.point_into(state, (id, offsets), &beside(reached, id), Region::default());
             }
         }
     }
@@ -204,6 +197,21 @@ impl Analyser<'_, '_> {
         self.write_all_reachable(state, targets)
     }
 
+    /// Whether outside code could get to an object now, by the pointers that this call has stored.
+    pub(super) fn is_exposed(&self, state: &State, wanted: ObjectId) -> bool {
+        let known = state.memory.objects.iter().map(|(id, _)| *id);
+        let is_start = |&id: &ObjectId| {
+            id.is_static() || self.is_outside_argument(id) || state.memory.is_published(id)
+        };
+        let (mut pending, mut reached) = (Vec::from_iter(known.filter(is_start)), BTreeSet::new());
+        while let Some(id) = pending.pop() {
+            let held = self.local_addresses_in(state, id);
+            pending
+                .extend(held.pointers().objects().map(|it| it.0).filter(|&it| reached.insert(it)));
+        }
+        reached.contains(&wanted)
+    }
+
     /// The `pending` targets, and all that their pointers lead to.
     fn reachable(
         &mut self,
@@ -228,6 +236,13 @@ impl Analyser<'_, '_> {
             self.havoc(state);
             return Ok(());
         }
+        // It may keep the address of all that it sees.
+        let seen: Pointers = reached.iter().map(|&target| (target, Offsets::ZERO)).collect();
+        let is_new = |it: &(Target, _)| matches!(it.0, Target::Object(id) if !id.is_static() && !state.memory.is_published(id));
+        let new: Pointers = seen.iter().filter(is_new).collect();
+        self.job.observations.writes.hand_out_statics(&seen);
+        self.note_given(state, &new);
+        state.memory.number(&new);
         for target in reached {
             if !matches!(target, Target::Object(id) if self.allows_for_stubs(state, id)) {
                 self.write_weakly(
@@ -274,4 +289,9 @@ impl Analyser<'_, '_> {
             object.addresses(|&node| self.set(state, node).clone())
         })
     }
+}
+
+/// Some objects without one of them.
+fn beside(all: &Pointers, id: ObjectId) -> Pointers {
+    all.iter().filter(|it| it.0 != Target::Object(id)).collect()
 }

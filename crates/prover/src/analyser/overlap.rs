@@ -87,16 +87,28 @@ impl Analyser<'_, '_> {
     }
 
     /// Whether other pointers or later calls may see a write to an object.
-    pub(super) fn is_shared(&self, id: ObjectId) -> bool {
+    pub(super) fn is_shared(&self, state: &State, id: ObjectId) -> bool {
         matches!(id, ObjectId::Argument(_) | ObjectId::Behind(..) | ObjectId::Heap { .. })
             || self.global_invariant.is_outside(id)
+            || state.memory.is_published(id)
+    }
+
+    /// Outside code may have put the address of a published object into any pointer that it gives or
+    /// can write. It cannot have changed the arguments of the call in progress.
+    fn may_overlap(&self, state: &State, a: ObjectId, b: ObjectId) -> bool {
+        let may_lead_to = |pointee: ObjectId, own: ObjectId| {
+            matches!(pointee, ObjectId::Behind(..))
+                && state.memory.is_published(own)
+                && self.separation(pointee).may_overlap(Separation::Global)
+        };
+        self.separation(a).may_overlap(self.separation(b)) || may_lead_to(a, b) || may_lead_to(b, a)
     }
 
     /// Allows for what a write to a [shared](Self::is_shared) object does beyond that object.
     pub(super) fn write_shared(&mut self, state: &mut State, id: ObjectId, update: &WeakUpdate) {
-        self.note_remains(id, update);
+        self.note_remains(state, id, update);
         let separation = self.separation(id);
-        if separation == Separation::Exclusive {
+        if separation == Separation::Exclusive && !state.memory.is_published(id) {
             return;
         }
         let table = &self.global_invariant.surroundings.regions;
@@ -112,7 +124,7 @@ impl Analyser<'_, '_> {
         for other in self.candidates(state, self.spread(&written, update)) {
             // The name of one block does not overlap itself, but that of a class of blocks may.
             let is_other = other != id || matches!(id, ObjectId::Behind(..));
-            if !is_other || !separation.may_overlap(self.separation(other)) {
+            if !is_other || !self.may_overlap(state, id, other) {
                 continue;
             }
             let landings = known
@@ -166,9 +178,12 @@ impl Analyser<'_, '_> {
         let mut found = Vec::from_iter(recent.flat_map(|it| it.objects().map(|(id, _)| id)));
         let with_cells = state.memory.objects.iter().filter(|(_, it)| !it.cells.is_empty());
         found.extend(with_cells.map(|(id, _)| *id).chain(self.global_invariant.owned_outside()));
+        found.extend(state.memory.numbered.iter().filter(|id| !id.is_static()));
         let function = self.context.function;
         let within =
             self.job.shared.globals_within(function).iter().map(|&id| ObjectId::Global(id));
+        // A global that may hold any bits has nothing to gain, and its pointers lead anywhere.
+        let within = within.take_while(|_| !self.global_invariant.is_havocked);
         let globals = within.filter(|&id| self.global_invariant.is_outside(id));
         if spread == Spread::All {
             let parameters = (0..).zip(&self.program.functions[function].parameters);
@@ -249,6 +264,5 @@ impl Analyser<'_, '_> {
 }
 
 pub(super) fn access_of(update: &WeakUpdate) -> Access {
-    let ty = if let Content::Scalar(ty, _) = update.content { Some(ty) } else { None };
-    Access { starts: update.offsets.into(), size: update.size, ty }
+    Access { starts: update.offsets.into(), size: update.size, ty: update.content.ty() }
 }

@@ -1,12 +1,14 @@
 //! The transfer function of pure operations, with the alarms that they give.
 
 use floatproof_program::{Cast, Check, Goal, Instruction, Kind, Kinds, Signedness, SiteId, Type};
+use floatproof_range::IntOp;
 
 use super::{Analyser, Frame};
 use crate::domains::domain::Infeasible;
 use crate::domains::queries::Queries;
 use crate::env::refute::Claim;
 use crate::graph::{Expression, NodeId};
+use crate::operators::forward::may_be_device;
 use crate::operators::operator::{Effect, Operator};
 use crate::sets::set::Set;
 use crate::states::state::State;
@@ -60,6 +62,30 @@ impl Analyser<'_, '_> {
             .then_some(node)
     }
 
+    /// Whether a number is a fixed address plus a smaller offset. No object is addressed like that.
+    fn is_in_device(&self, state: &State, mut node: NodeId) -> bool {
+        while let Some(inner) = self.graph.expression(node) {
+            let bounds = |at: usize| {
+                state.env.range(&self.graph, inner.operands()[at])?.int().unsigned_bounds()
+            };
+            match inner.operator {
+                Operator::Cast(Cast::Extend(_)) => node = inner.operands()[0],
+                Operator::Int(IntOp::Add | IntOp::Or) => {
+                    let is_base = |base: usize| {
+                        bounds(base)
+                            .zip(bounds(1 - base))
+                            .is_some_and(|(own, offset)| own.0 == own.1 && offset.1 < own.0)
+                    };
+                    let sum = state.env.range(&self.graph, node);
+                    return sum.is_some_and(|it| may_be_device(it.int()))
+                        && (is_base(0) || is_base(1));
+                }
+                _ => break,
+            }
+        }
+        false
+    }
+
     pub(super) fn apply(
         &mut self,
         frame: &Frame,
@@ -68,6 +94,13 @@ impl Analyser<'_, '_> {
         mut expression: Expression,
         operands: &[NodeId],
     ) -> Result<(), Infeasible> {
+        if expression.operator == Operator::Cast(Cast::IntToPointer)
+            && self.is_in_device(state, operands[0])
+        {
+            let node = self.leaf(state, Set::undefined(Type::Pointer));
+            self.define(frame, state, step.results[0], node);
+            return Ok(());
+        }
         expression = self.promoted(state, expression)?;
         if let Operator::Math(function) = expression.operator
             && self.rules.math_mode(self.program).may_skip_flush(function)

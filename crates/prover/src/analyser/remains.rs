@@ -35,16 +35,24 @@ impl Analyser<'_, '_> {
         keys.flatten().filter(|key| matches!(key.ty, Type::Float(_))).collect()
     }
 
-    pub(super) fn note_remains(&mut self, id: ObjectId, update: &WeakUpdate) {
-        if let (ObjectId::Heap { .. }, Content::Scalar(_, set)) = (id, &update.content) {
-            return self.job.observations.writes.leave_in_heap(set);
+    pub(super) fn note_remains(&mut self, state: &State, id: ObjectId, update: &WeakUpdate) {
+        let (is_heap, is_published) =
+            (matches!(id, ObjectId::Heap { .. }), state.memory.is_published(id));
+        if is_heap || is_published && self.separation(id) == Separation::Exclusive {
+            let writes = &mut self.job.observations.writes;
+            return match &update.content {
+                Content::Scalar(_, set) if is_heap => writes.leave_in_heap(set),
+                Content::Scalar(Type::Float(_), _) => self.note_floats_left(id, update),
+                Content::Filled(fill) if fill.is_any_bits() => writes.fill_own(is_published),
+                _ => {}
+            };
         }
         // Input pointers may also lead to a global, or to what a callee is given.
         let is_pointee = self.is_input_pointee(id);
         if !is_pointee && self.separation(id) == Separation::Exclusive {
             return;
         }
-        // The pointers in those are followed anyway.
+        // A pointer that is stored in input memory is handed out. Any other is followed.
         match &update.content {
             _ if !is_pointee => {}
             Content::Scalar(_, Set::Pointer(pointers)) => {
@@ -57,6 +65,33 @@ impl Analyser<'_, '_> {
             }
         }
         self.note_floats_left(id, update);
+    }
+
+    /// Notes the source of a copy of any bits, which may be any floats of the types that it declares.
+    /// Fresh memory stands for bytes from outside, as those of a file.
+    pub(super) fn note_copied(&mut self, state: &State, source: &Pointers) {
+        for (id, _) in source.objects() {
+            // What an allocation holds was noted when it was stored.
+            if matches!(id, ObjectId::Heap { .. }) {
+                self.job.observations.writes.receives_bytes |= state.memory.object(id).is_none();
+            } else {
+                let keys = self.floats_touched(id, access_of(&WeakUpdate::everywhere(Fill::Any)));
+                keys.iter().for_each(|key| self.job.observations.writes.copy(key.ty));
+            }
+        }
+    }
+
+    /// Notes a write to a static that is read as volatile. An interrupt may see it at once, though it
+    /// is overwritten before the call ends. Such a read allows for any input anyway.
+    pub(super) fn note_volatile(&mut self, id: ObjectId, mut update: WeakUpdate) {
+        match &mut update.content {
+            Content::Scalar(_, Set::Pointer(_)) | Content::Filled(_) => {}
+            Content::Scalar(_, set) => match non_finite_part(set) {
+                Some(part) => *set = part.into(),
+                None => return,
+            },
+        }
+        self.job.observations.writes.add(id, update);
     }
 
     /// Notes what the constants and the locals that outside code is given hold, since it may call a root with them.
@@ -125,7 +160,7 @@ impl Analyser<'_, '_> {
         };
         for cell in &object.cells {
             let (offsets, size) = (Offsets::at(cell.offset), cell.size);
-            let ty = if let Content::Scalar(ty, _) = cell.content { Some(ty) } else { None };
+            let ty = cell.content.ty();
             for set in self.remains_at(id, offsets, size, ty) {
                 let content = match ty {
                     Some(ty) if ty == set.ty() => Content::Scalar(ty, set),

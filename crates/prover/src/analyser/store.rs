@@ -44,9 +44,12 @@ impl Analyser<'_, '_> {
         let offset = offset.saturating_add(cell.offset);
         let content = cell.content.placed(Offsets::at(offset), cell.size);
         let cell = Cell { offset, size: cell.size, content, written: true };
-        if self.is_shared(id) {
+        if self.is_shared(state, id) {
             let update = self.weak_update_of(state, &cell);
             self.write_shared(state, id, &update);
+        }
+        if self.global_invariant.is_volatile(id) {
+            self.note_volatile(id, self.weak_update_of(state, &cell));
         }
         if let Content::Scalar(ty, _) = cell.content {
             self.note_scalar(id, offset, ty);
@@ -69,8 +72,11 @@ impl Analyser<'_, '_> {
         update: &WeakUpdate,
     ) {
         if pointers.has(Target::Top) {
-            if let Content::Scalar(_, set) = &update.content {
-                self.job.observations.writes.leave_through_top(set);
+            let writes = &mut self.job.observations.writes;
+            match &update.content {
+                Content::Scalar(_, set) => writes.leave_through_top(set),
+                Content::Filled(fill) if fill.is_any_bits() => writes.fill_own(true),
+                Content::Filled(_) => {}
             }
             return self.havoc(state);
         }
@@ -78,17 +84,19 @@ impl Analyser<'_, '_> {
             pointers.objects().filter(|&(id, _)| self.global_invariant.is_mutable(id))
         {
             let (offsets, size) = (offsets.plus(update.offsets), update.size);
-            let ty = if let Content::Scalar(ty, _) = update.content { Some(ty) } else { None };
             let offsets = self.global_invariant.declarations().as_seen_by_aliases(
                 id,
                 self.entry(),
                 offsets,
-                ty,
+                update.content.ty(),
             );
             let content = update.content.clone().placed(offsets, size);
             let update = WeakUpdate { offsets, content, ..*update };
-            if self.is_shared(id) && update.cause != Cause::Overlap {
+            if self.is_shared(state, id) && update.cause != Cause::Overlap {
                 self.write_shared(state, id, &update);
+            }
+            if self.global_invariant.is_volatile(id) && update.cause == Cause::Code {
+                self.note_volatile(id, update.clone());
             }
             self.update_object(state, id, update);
         }

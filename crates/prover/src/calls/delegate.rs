@@ -32,8 +32,7 @@ impl Job<'_> {
             if set.is_finite() || self.shared.rules.non_finite && !set.has_signalling_nan() {
                 continue;
             }
-            context.arguments[index] =
-                set.only(&[Piece::NegativeInfinity, Piece::PositiveInfinity, Piece::Nan]).into();
+            context.arguments[index] = set.only(&Piece::NON_FINITE).into();
             summaries.push(self.split_summary(context.clone())?);
             if set.finite_part().is_empty() {
                 return Ok(summaries);
@@ -52,6 +51,7 @@ impl Job<'_> {
         self.reporting.delegates
             && !context.effects_only
             && self.shared.entries.contains(&context.function)
+            // The entry of a method may start only from constructed objects.
             && !self.shared.program.callers.methods.contains_key(&context.function)
             && context.unseen == Unseen::Refused
             && !(context.aliased || context.all_hidden)

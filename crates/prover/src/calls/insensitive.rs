@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use floatproof_program::{FunctionId, Type};
+use floatproof_program::{FunctionId, Goal, Type};
 use floatproof_range::{FloatSet, Piece};
 
 use crate::calls::budget::Halt;
@@ -57,30 +57,40 @@ impl Job<'_> {
 
     /// A summary that holds for any code: it meets every goal that any call can, and writes anywhere.
     pub fn top_summary(&mut self, context: &Context) -> Result<Arc<Summary>, Halt> {
-        // It says nothing of the values inside the call.
+        if let Some(known) = self.cache.top_summaries.get(&context.function) {
+            return Ok(known.clone());
+        }
+        let goals = self.give_up(vec![context.function])?;
+        let function = &self.shared.program.functions[context.function];
+        let any = |types: &[Type]| types.iter().map(|&ty| Set::any(ty)).collect();
+        let exit = Exit {
+            arguments: any(&function.parameters),
+            results: any(&function.results),
+            havocked: true,
+            ..Exit::default()
+        };
+        let alarms = goals.into_iter().map(|goal| (goal, Alarm::default())).collect();
+        let summary =
+            Arc::new(Summary { alarms, exits: vec![exit], calls_stub: true, unwinds: true });
+        self.cache.top_summaries.insert(context.function, summary.clone());
+        Ok(summary)
+    }
+
+    /// Takes some functions to be called in any way, and returns the goals that they may then meet.
+    pub(super) fn give_up(&mut self, functions: Vec<FunctionId>) -> Result<BTreeSet<Goal>, Halt> {
+        // That says nothing of the values inside them.
         if self.ranges.is_some() {
             return Err(Halt::Budget);
         }
-        let (shared, function) = (self.shared, context.function);
-        let summary = self.cache.top_summaries.entry(function).or_insert_with(|| {
-            let (goals, function) = (
-                shared.goals_of_any_call(function, self.budget.stop),
-                &shared.program.functions[function],
-            );
-            self.observations.reached.extend(shared.sites_within(context.function));
-            let any = |types: &[Type]| types.iter().map(|&ty| Set::any(ty)).collect();
-            let exit = Exit {
-                arguments: any(&function.parameters),
-                results: any(&function.results),
-                writes: Vec::new(),
-                numbered: BTreeSet::new(),
-                havocked: true,
-            };
-            let alarms = goals.into_iter().map(|goal| (goal, Alarm::default())).collect();
-            Arc::new(Summary { alarms, exits: vec![exit], calls_stub: true, unwinds: true })
-        });
+        let (shared, within) = (self.shared, self.shared.calls.within_any(functions));
+        let sites = within.iter().flat_map(|&id| shared.program.functions[id].body.sites());
+        self.observations.reached.extend(sites);
         self.observations.reached_effect = true;
-        Ok(summary.clone())
+        Ok(within
+            .into_iter()
+            .flat_map(|id| shared.local_goals(id, self.budget.stop))
+            .copied()
+            .collect())
     }
 
     fn analyse_apart(&self, context: &Context) -> Insensitive {
@@ -116,10 +126,7 @@ fn finiteness_of(set: &Set) -> Set {
     match set {
         Set::Float(floats) => {
             let format = floats.format();
-            let special = FloatSet::of_pieces(
-                format,
-                &[Piece::NegativeInfinity, Piece::PositiveInfinity, Piece::Nan],
-            );
+            let special = FloatSet::of_pieces(format, &Piece::NON_FINITE);
             let candidates = [FloatSet::finite(format), special, FloatSet::full(format)];
             candidates
                 .into_iter()

@@ -32,8 +32,6 @@ pub(crate) struct Job<'a> {
     pub shared: &'a Shared<'a>,
     pub precision: Precision,
     pub reporting: Reporting,
-    /// Whether a call is a havoc, unless it is of a stub or of a small function without calls.
-    pub ignores_callees: bool,
     pub budget: Budget<'a>,
     pub cache: SummaryCache,
     pub recursion: Recursion,
@@ -48,7 +46,6 @@ impl<'a> Job<'a> {
             shared,
             precision,
             reporting: Reporting { in_setup: false, watched: None, delegates: true },
-            ignores_callees: false,
             budget: Budget::new(precision.full_precision_steps, stop),
             cache: SummaryCache::default(),
             recursion: Recursion::default(),

@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, OnceLock};
 
 use floatproof_program::{
-    Body, Callee, Condition, FunctionId, GlobalId, Goal, IdVec, Op, Program, Rules, SiteId, Stop,
+    Body, Callee, Condition, FunctionId, GlobalId, Goal, IdVec, Op, Program, Rules, Stop,
     Terminator, Type,
 };
 
@@ -28,6 +28,7 @@ pub(crate) struct Shared<'p> {
     /// Whether any code throws.
     pub may_unwind: bool,
     globals: IdVec<FunctionId, OnceLock<BTreeSet<GlobalId>>>,
+    callee_counts: IdVec<FunctionId, OnceLock<usize>>,
     runs_outside_code: IdVec<FunctionId, OnceLock<bool>>,
     pub(super) local_goals: IdVec<FunctionId, OnceLock<Vec<Goal>>>,
     layouts: Arc<IdVec<FunctionId, OnceLock<Layout>>>,
@@ -46,6 +47,7 @@ impl<'p> Shared<'p> {
             may_unwind: (program.functions.iter().flat_map(|it| it.body.blocks.iter()))
                 .any(|block| matches!(block.terminator, Terminator::Stop(Stop::Unwind))),
             globals: program.functions.map(|_| OnceLock::new()),
+            callee_counts: program.functions.map(|_| OnceLock::new()),
             runs_outside_code: program.functions.map(|_| OnceLock::new()),
             local_goals: program.functions.map(|_| OnceLock::new()),
             layouts: Arc::new(program.functions.map(|_| OnceLock::new())),
@@ -62,7 +64,12 @@ impl<'p> Shared<'p> {
     }
 
     pub fn is_small(&self, function: FunctionId) -> bool {
-        self.calls.called_by(function).len() <= MOST_CALLEES_OF_SMALL
+        self.count_callees(function) <= MOST_CALLEES_OF_SMALL
+    }
+
+    /// The number of functions that may run during a call.
+    pub fn count_callees(&self, function: FunctionId) -> usize {
+        *self.callee_counts[function].get_or_init(|| self.calls.called_by(function).len())
     }
 
     /// Once memory may hold anything, little is proved of a large function at any precision, nor
@@ -81,8 +88,7 @@ impl<'p> Shared<'p> {
     /// whose address other code may have stored.
     pub fn globals_within(&self, function: FunctionId) -> &BTreeSet<GlobalId> {
         self.globals[function].get_or_init(|| {
-            let functions = self.calls.called_by(function).into_iter().chain([function]);
-            &self.program.reach(functions).globals
+            &self.program.reach(self.calls.within(function)).globals
                 | &self.global_invariant.surroundings.escapes.stored
         })
     }
@@ -105,19 +111,13 @@ impl<'p> Shared<'p> {
     }
 
     fn bodies_within(&self, function: FunctionId) -> impl Iterator<Item = &Body> {
-        let functions = self.calls.called_by(function).into_iter().chain([function]);
-        functions.map(|id| &self.program.functions[id].body)
+        self.calls.within(function).into_iter().map(|id| &self.program.functions[id].body)
     }
 
     /// Whether a function, or one that it may call, has a loop.
     pub fn has_loop_within(&self, function: FunctionId) -> bool {
-        let mut functions = [function].into_iter().chain(self.calls.called_by(function));
+        let mut functions = self.calls.within(function).into_iter();
         functions.any(|id| self.layout(id, &self.program.functions[id].body).has_loop)
-    }
-
-    /// Every site in a function and in all that it may call.
-    pub fn sites_within(&self, function: FunctionId) -> impl Iterator<Item = SiteId> {
-        self.bodies_within(function).flat_map(Body::sites)
     }
 
     /// Every goal in a function and in all that it may call.

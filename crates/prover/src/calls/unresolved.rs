@@ -26,22 +26,27 @@ impl Job<'_> {
         }
         let (mut goals, mut seen, mut pending) =
             (BTreeSet::new(), BTreeSet::new(), callees.to_vec());
+        let mut given_up = Vec::new();
         while let Some(function) = pending.pop() {
             if !seen.insert(function) {
                 continue;
             }
-            let context = Context::top(self.shared.program, function);
-            if self.shared.is_futile(function) {
-                goals.extend(self.top_summary(&context)?.alarms.iter().map(|&(goal, _)| goal));
+            // With any memory, little more is proved of a large function than of its parts alone.
+            let is_large =
+                self.shared.global_invariant.is_havocked && !self.shared.is_small(function);
+            if is_large || self.shared.is_futile(function) {
+                given_up.push(function);
                 continue;
             }
-            let insensitive = self.shared_analysis(&context)?;
-            let summary = match &insensitive.summary {
-                Ok(summary) => summary.clone(),
-                Err(_) => self.top_summary(&context)?,
-            };
-            goals.extend(summary.alarms.iter().map(|&(goal, _)| goal));
+            let insensitive = self.shared_analysis(&Context::top(self.shared.program, function))?;
+            match &insensitive.summary {
+                Ok(summary) => goals.extend(summary.alarms.iter().map(|&(goal, _)| goal)),
+                Err(_) => given_up.push(function),
+            }
             pending.extend(&insensitive.observations.unresolved_targets);
+        }
+        if !given_up.is_empty() {
+            goals.append(&mut self.give_up(given_up)?);
         }
         Ok(self.cache.unresolved_goals.entry(callees.to_vec()).or_insert(Arc::new(goals)).clone())
     }

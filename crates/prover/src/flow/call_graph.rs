@@ -64,6 +64,16 @@ impl CallGraph {
     pub fn called_by(&self, function: FunctionId) -> FxHashSet<FunctionId> {
         closure(&self.callees, self.callees[function].clone())
     }
+
+    /// A function, and those.
+    pub fn within(&self, function: FunctionId) -> FxHashSet<FunctionId> {
+        self.within_any(vec![function])
+    }
+
+    /// The same for several functions.
+    pub fn within_any(&self, functions: Vec<FunctionId>) -> FxHashSet<FunctionId> {
+        closure(&self.callees, functions)
+    }
 }
 
 fn closure(edges: &Edges, mut pending: Vec<FunctionId>) -> FxHashSet<FunctionId> {

@@ -8,7 +8,7 @@ use smallvec::smallvec;
 
 use crate::operators::forward::comparable_offsets;
 use crate::operators::math;
-use crate::operators::operator::{Application, Narrowed, Operator, flags_of};
+use crate::operators::operator::{Application, Narrowed, Operator};
 use crate::sets::offsets::Offsets;
 use crate::sets::pointer::{Pointers, Target};
 use crate::sets::set::Set;
@@ -17,7 +17,7 @@ impl Application {
     /// The operands that can give a value in `result` without raising a fatal kind.
     pub fn backward(self, operands: &[&Set], result: &Set) -> Narrowed {
         let first = operands[0];
-        let forbidden = flags_of(self.fatal);
+        let forbidden = self.fatal.flags();
         let options = Options { rounds: 1, ..Options::forbidding(forbidden) };
         match self.operator {
             Operator::Float(op) if self.diagonal => {
@@ -73,7 +73,7 @@ impl Application {
                 value.narrow_resize(result.int(), signed(sign)).into()
             }
             (Cast::FloatToFloat, Set::Float(value)) => {
-                backward::convert(value, result.float(), self.rounding, flags_of(self.fatal)).into()
+                backward::convert(value, result.float(), self.rounding, self.fatal.flags()).into()
             }
             (Cast::FloatToInt(sign), Set::Float(value)) => {
                 let may_fail = !self.fatal.contains(Kind::Conversion);

@@ -106,9 +106,7 @@ impl Application {
             (Cast::IntToPointer, _) => {
                 Effect::raising_nothing(match value.int().unsigned_bounds() {
                     Some((_, 0)) => Pointers::to(Target::Null).into(),
-                    Some((low, high)) if high - low < widest_device(value.int().width()) => {
-                        Set::undefined(Type::Pointer)
-                    }
+                    Some(_) if is_small_device(value.int()) => Set::undefined(Type::Pointer),
                     _ => Set::any(Type::Pointer),
                 })
             }
@@ -117,10 +115,20 @@ impl Application {
     }
 }
 
-/// Integers that span less than this are taken for a device's registers when used as addresses.
-/// It is a small part of their type, so that the number of an unknown address is not among them.
-fn widest_device(width: u32) -> u128 {
-    1 << width.saturating_sub(8).min(24)
+/// Whether integers are taken for a device's registers when used as addresses. They are so few that
+/// no test of a range, such as that of all RAM, has narrowed the address of an object down to them.
+fn is_small_device(numbers: &IntSet) -> bool {
+    const MOST_REGISTERS: u128 = 1 << 8;
+    numbers.unsigned_bounds().is_some_and(|(low, high)| {
+        (high - low).checked_shr(numbers.trailing_zeros()).unwrap_or(0) < MOST_REGISTERS
+    }) && may_be_device(numbers)
+}
+
+/// Whether integers span a small part of their type, so that the number of an unknown address is
+/// not among them.
+pub(crate) fn may_be_device(numbers: &IntSet) -> bool {
+    let widest = 1 << numbers.width().saturating_sub(8).min(24);
+    numbers.unsigned_bounds().is_some_and(|(low, high)| high - low < widest)
 }
 
 /// The truth values of a test for `wanted`.

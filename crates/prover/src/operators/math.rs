@@ -6,7 +6,7 @@ use floatproof_range::math::{self, Value};
 use floatproof_range::{IntSet, Outcome};
 use smallvec::SmallVec;
 
-use crate::operators::operator::{Application, Effect, Narrowed, flags_of, kinds_of};
+use crate::operators::operator::{Application, Effect, Narrowed};
 use crate::sets::set::Set;
 
 /// The format of the call, and its operands in the widths that the library declares.
@@ -36,7 +36,7 @@ pub(crate) fn forward(call: Application, function: MathFunction, operands: &[&Se
             let room = IntSet::full(width).resize(all.width(), true);
             let fits = width >= all.width() || all.is_subset(&room);
             let all = if fits { all.resize(width, true) } else { IntSet::full(width) };
-            let kinds = kinds_of(outcome.flags) | Kinds::from(Kind::Invalid).when(!fits);
+            let kinds = Kinds::of_flags(outcome.flags) | Kinds::from(Kind::Invalid).when(!fits);
             Effect { all: all.into(), surviving: None, kinds }
         }
         (Value::Float(_), Value::Int(_)) => unreachable!("a function has one result type"),
@@ -46,7 +46,7 @@ pub(crate) fn forward(call: Application, function: MathFunction, operands: &[&Se
 /// The kinds that a call may raise whatever it returns.
 pub(crate) fn spurious(call: Application, function: MathFunction, operands: &[&Set]) -> Kinds {
     let (format, values) = arguments(function, operands);
-    kinds_of(math::forward(function, format, call.math_mode(), &values).spurious)
+    Kinds::of_flags(math::forward(function, format, call.math_mode(), &values).spurious)
 }
 
 pub(crate) fn backward(
@@ -57,7 +57,7 @@ pub(crate) fn backward(
 ) -> Narrowed {
     let (format, mut values) = arguments(function, operands);
     let (result, forbidden) = match (result, function.signature().result, call.ty) {
-        (Set::Float(set), ..) => (Value::Float(*set), flags_of(call.fatal)),
+        (Set::Float(set), ..) => (Value::Float(*set), call.fatal.flags()),
         (Set::Int(set), MathType::Int, Type::Int(32))
         | (Set::Int(set), MathType::Long, Type::Int(64)) => (Value::Int(*set), Flags::NONE),
         _ => return Narrowed::new(),

@@ -1,6 +1,6 @@
 //! The pure operations that nodes stand for.
 
-use floatproof_float::{BinaryOp, Flags, MathFunction, MathLibrary, MathMode, Rounding};
+use floatproof_float::{BinaryOp, MathFunction, MathLibrary, MathMode, Rounding};
 use floatproof_program::{self as program, BitsOp, Cast, Kind, Kinds, Op, Signedness, Type};
 use floatproof_range::{IntOp, IntSet, Outcome, Relation};
 use smallvec::SmallVec;
@@ -53,23 +53,6 @@ pub(crate) struct Application {
     pub library: MathLibrary,
     /// The kinds that end the run here.
     pub fatal: Kinds,
-}
-
-const FLAG_KINDS: [(Flags, Kind); 4] = [
-    (Flags::INVALID, Kind::Invalid),
-    (Flags::DIVIDE_BY_ZERO, Kind::DivideByZero),
-    (Flags::OVERFLOW, Kind::Overflow),
-    (Flags::UNDERFLOW, Kind::Underflow),
-];
-
-pub(crate) fn kinds_of(flags: Flags) -> Kinds {
-    FLAG_KINDS.iter().filter(|(flag, _)| flags.contains(*flag)).map(|&(_, kind)| kind).collect()
-}
-
-pub(crate) fn flags_of(kinds: Kinds) -> Flags {
-    FLAG_KINDS
-        .iter()
-        .fold(Flags::NONE, |flags, &(flag, kind)| flags | flag.when(kinds.contains(kind)))
 }
 
 impl Operator {
@@ -145,9 +128,9 @@ impl Effect {
     }
 
     pub fn of(outcome: Outcome, fatal: Kinds) -> Self {
-        let raised = kinds_of(outcome.flags);
+        let raised = Kinds::of_flags(outcome.flags);
         let surviving =
-            (!(raised & fatal).is_empty()).then(|| outcome.surviving(flags_of(fatal)).into());
+            (!(raised & fatal).is_empty()).then(|| outcome.surviving(fatal.flags()).into());
         let subnormal = Kinds::from(Kind::Subnormal).when(outcome.may_be_subnormal());
         Self { all: outcome.all.into(), surviving, kinds: raised | subnormal }
     }

@@ -145,10 +145,15 @@ impl<'p> Prover<'p> {
         for (root, result) in prover.analyse_all(&stopped, pace.stop, &|| ()) {
             regions.insert(root, prover.enter(root, result));
         }
-        for (root, own) in regions {
-            let own = own.unwrap_or_else(|| prover.open_everywhere(root, pace.stop));
-            prover.progress.insert(root, Progress::new(own));
-        }
+        let failed = regions.iter().filter(|it| it.1.is_none()).map(|it| *it.0).collect();
+        let within = prover.shared.calls.within_any(failed).into_iter();
+        prover
+            .reached
+            .extend(within.flat_map(|id| prover.shared.program.functions[id].body.sites()));
+        let progress = regions.into_par_iter().map(|(root, own)| {
+            (root, Progress::new(own.unwrap_or_else(|| prover.open_everywhere(root, pace.stop))))
+        });
+        prover.progress = progress.collect();
         prover
     }
 
@@ -246,7 +251,7 @@ impl<'p> Prover<'p> {
     /// If time runs out, the small ones are done.
     fn smallest_first(&self, roots: BTreeSet<FunctionId>) -> Vec<FunctionId> {
         let mut roots = Vec::from_iter(roots);
-        roots.sort_by_cached_key(|&root| self.shared.calls.called_by(root).len());
+        roots.sort_by_cached_key(|&root| self.shared.count_callees(root));
         roots
     }
 
@@ -340,8 +345,8 @@ impl<'p> Prover<'p> {
         exits.iter().for_each(|exit| observations.writes.add_exit(exit));
         observations.writes.hands_out_stored |=
             self.shared.global_invariant.surroundings.keeps_pointers(root);
-        observations.writes.end_root();
         let regions = &self.shared.global_invariant.surroundings.regions;
+        observations.writes.end_root(root, regions);
         for set in summary.exits.iter().flat_map(|exit| &exit.results) {
             regions
                 .result_members(root, set.ty())
@@ -376,8 +381,7 @@ impl<'p> Prover<'p> {
     }
 
     /// A root that was not analysed may meet every goal that any call of it can.
-    fn open_everywhere(&mut self, root: FunctionId, stop: Cancel) -> Regions {
-        self.reached.extend(self.shared.sites_within(root));
+    fn open_everywhere(&self, root: FunctionId, stop: Cancel) -> Regions {
         let goals: Vec<Goal> = self.shared.goals_of_any_call(root, stop).into_iter().collect();
         Regions(vec![Region { arguments: self.arguments(root), goals, blocks: None, depth: 0 }])
     }

@@ -157,7 +157,7 @@ impl Set {
     }
 
     /// The only member, if it is a number. NaN stands for many bit patterns, so it is none.
-    pub(crate) fn as_number(&self) -> Option<Constant> {
+    pub fn as_number(&self) -> Option<Constant> {
         match self {
             Set::Float(set) => {
                 set.as_singleton().filter(|value| !value.is_nan()).map(Constant::Float)

@@ -49,6 +49,11 @@ impl Fill {
         }
     }
 
+    /// Whether a float in it may be an infinity or a NaN, though no input is.
+    pub fn is_any_bits(self) -> bool {
+        matches!(self, Fill::Bytes(_) | Fill::Uninitialised | Fill::Any)
+    }
+
     /// What a read of a pointer finds.
     pub fn addresses(self) -> Set {
         match self {

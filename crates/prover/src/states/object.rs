@@ -67,6 +67,11 @@ impl<V> Default for Object<V> {
 }
 
 impl<V> Content<V> {
+    /// The type of a scalar.
+    pub fn ty(&self) -> Option<Type> {
+        if let Content::Scalar(ty, _) = self { Some(*ty) } else { None }
+    }
+
     /// See [`Fill::placed`].
     pub fn placed(self, offsets: Offsets, size: u64) -> Self {
         match self {

@@ -33,7 +33,7 @@ pub(crate) struct Memory {
     pub objects: Vec<(ObjectId, Rc<Object<NodeId>>)>,
     pub allocations: Vec<Allocation>,
     pub recent: Vec<Recent>,
-    /// The objects whose address has been turned into a number, which any stub may have been given.
+    /// The objects whose address any stub may have: one has seen it, or it has become a number.
     pub numbered: BTreeSet<ObjectId>,
     /// Whether a write through the top pointer has made the base of every writable object any bits.
     pub havocked: bool,
@@ -78,6 +78,11 @@ impl Memory {
     /// Notes that one of these addresses has been turned into a number.
     pub fn number(&mut self, pointers: &Pointers) {
         self.numbered.extend(pointers.objects().map(|(id, _)| id));
+    }
+
+    /// Whether outside code may have kept the address of an object that is not static.
+    pub fn is_published(&self, id: ObjectId) -> bool {
+        !id.is_static() && self.numbered.contains(&id)
     }
 
     pub fn havoc(&mut self) {

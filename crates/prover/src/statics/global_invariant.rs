@@ -54,6 +54,8 @@ pub(crate) struct GlobalInvariant<'p> {
     pub calls_stub: bool,
     /// Whether a stub may call back into code that writes memory.
     pub reentrant: bool,
+    /// Whether every writable global may hold any bits.
+    pub is_havocked: bool,
     /// Whether setup has ended.
     has_begun: bool,
     /// What a stub may leave in memory.
@@ -90,6 +92,7 @@ impl<'p> GlobalInvariant<'p> {
             outside: BTreeSet::new(),
             calls_stub,
             reentrant: stub_fill != Fill::Input(STUB_MEMORY),
+            is_havocked: false,
             has_begun: false,
             stub_fill,
         }
@@ -122,6 +125,11 @@ impl<'p> GlobalInvariant<'p> {
             && !matches!(id, ObjectId::Global(global) if !self.surroundings.escapes.mutable.contains(&global))
     }
 
+    /// Whether a float or a pointer in a static may be read as volatile.
+    pub fn is_volatile(&self, id: ObjectId) -> bool {
+        matches!(id, ObjectId::Global(it) if self.surroundings.escapes.volatile.contains(&it))
+    }
+
     /// Whether outside code may write a static object.
     pub fn is_seen_by_stubs(&self, id: ObjectId) -> bool {
         self.is_outside(id) && !self.is_owned(id)
@@ -137,9 +145,9 @@ impl<'p> GlobalInvariant<'p> {
         !self.outside.is_empty()
     }
 
-    /// It only grows, and any run may depend on it.
+    /// The number of globals among those. It only grows, and any run may depend on it.
     pub fn count_outside(&self) -> usize {
-        self.outside.len()
+        self.outside.iter().filter(|id| matches!(id, ObjectId::Global(_))).count()
     }
 
     fn is_instance(&self, id: ObjectId) -> bool {
@@ -197,10 +205,12 @@ impl<'p> GlobalInvariant<'p> {
         }
     }
 
-    /// The numbers in a global that calls may change, unless outside code can. None overlap.
+    /// The numbers in a global that calls may change, unless outside code can, or an interrupt may read
+    /// them in the middle of a call. None overlap.
     pub fn variables(&self, global: GlobalId) -> Vec<Variable> {
         let id = ObjectId::Global(global);
-        let object = self.object(id).filter(|_| !self.is_seen_by_stubs(id));
+        let object =
+            self.object(id).filter(|_| !self.is_seen_by_stubs(id) && !self.is_volatile(id));
         let mut places = Vec::new();
         for WeakUpdate { offsets, size, content, .. } in
             object.iter().flat_map(|it| &it.weak_updates)
@@ -348,7 +358,9 @@ impl<'p> GlobalInvariant<'p> {
                 |it| !matches!(it.1.content, Content::Scalar(ty, _) if ty != Type::Pointer),
             );
         }
-        if writes.havocked {
+        // Setup may still overwrite what it has havocked.
+        if writes.havocked && !self.is_havocked {
+            self.is_havocked = self.has_begun;
             weak_updates
                 .extend(self.mutable_objects().map(|id| (id, WeakUpdate::everywhere(Fill::Any))));
         }

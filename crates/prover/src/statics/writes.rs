@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use floatproof_environment::{MemberKey, Separation};
+use floatproof_environment::{MemberKey, Regions, Separation};
 use floatproof_program::{FunctionId, GlobalId, Program, Type};
 use floatproof_range::{FloatSet, Piece};
 
@@ -15,7 +15,7 @@ use crate::summary::Exit;
 /// The infinities and NaN of a set of floats, if it has any.
 pub(crate) fn non_finite_part(set: &Set) -> Option<FloatSet> {
     let Set::Float(set) = set else { return None };
-    let part = set.only(&[Piece::NegativeInfinity, Piece::PositiveInfinity, Piece::Nan]);
+    let part = set.only(&Piece::NON_FINITE);
     (!part.is_empty()).then_some(part)
 }
 
@@ -23,8 +23,8 @@ pub(crate) fn non_finite_part(set: &Set) -> Option<FloatSet> {
 /// through a pointer to a function.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Remains {
-    /// The classes of memory that may hold any of them. One stands for all, since each change has
-    /// the readers analysed again.
+    /// The classes of memory that may hold an infinity or a NaN. Which one is not kept, since each
+    /// change has the readers analysed again.
     stored: BTreeSet<MemberKey>,
     /// By the root and the index of the result.
     returned: BTreeMap<(FunctionId, usize), FloatSet>,
@@ -118,6 +118,11 @@ pub(crate) struct Writes {
     through_top: Remains,
     /// Whether a stub that may keep it has been given an allocation.
     gives_allocation: bool,
+    /// Whether any bits have been put into such memory, or into a local that outside code knows.
+    fills_own: bool,
+    /// Where those may come from: copies of these floats, and bytes from outside.
+    copied: Remains,
+    pub receives_bytes: bool,
     /// The globals whose address outside code has been given.
     pub handed_out: BTreeSet<GlobalId>,
     /// Whether it has been given memory that may hold the address of any global that is stored.
@@ -174,19 +179,40 @@ impl Writes {
         self.allocated.stored.extend(non_finite_part(set).map(|_| MemberKey::untyped(set.ty())));
     }
 
-    /// The same through the top pointer.
+    /// Notes that any bits are put into the call's own memory. `is_given` says that outside code may have it.
+    pub fn fill_own(&mut self, is_given: bool) {
+        self.fills_own = true;
+        self.gives_allocation |= is_given;
+    }
+
+    /// Notes that floats of a type are copied as any bits.
+    pub fn copy(&mut self, ty: Type) {
+        self.copied.stored.insert(MemberKey::untyped(ty));
+    }
+
+    /// Notes a value that is stored through the top pointer.
     pub fn leave_through_top(&mut self, set: &Set) {
         self.through_top.stored.extend(non_finite_part(set).map(|_| MemberKey::untyped(set.ty())));
     }
 
-    /// Takes in what a root has stored there, if its caller may get to see it.
-    pub fn end_root(&mut self) {
+    /// Takes in what a root has stored there, if a caller may get to see it. An allocation that a
+    /// static keeps may be handed out by any later call.
+    pub fn end_root(&mut self, root: FunctionId, regions: &Regions) {
         if self.havocked {
             self.remains.absorb(&self.through_top);
         }
         let allocated = std::mem::take(&mut self.allocated);
-        if self.hands_out_stored || self.gives_allocation {
+        let keeps = |it: &Object<Set>| it.addresses(Set::clone).pointers().has(Target::Top);
+        if self.hands_out_stored || self.gives_allocation || self.objects.values().any(keeps) {
             self.remains.absorb(&allocated);
+            if self.fills_own {
+                self.remains.absorb(&self.copied);
+                self.remains.add(if self.receives_bytes {
+                    regions.floats_given(root)
+                } else {
+                    Vec::new()
+                });
+            }
         }
     }
 
@@ -227,6 +253,9 @@ impl Writes {
         self.allocated.absorb(&other.allocated);
         self.through_top.absorb(&other.through_top);
         self.gives_allocation |= other.gives_allocation;
+        self.fills_own |= other.fills_own;
+        self.copied.absorb(&other.copied);
+        self.receives_bytes |= other.receives_bytes;
         self.handed_out.extend(&other.handed_out);
         self.hands_out_stored |= other.hands_out_stored;
         for (id, object) in &other.objects {

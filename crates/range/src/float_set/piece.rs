@@ -22,6 +22,9 @@ pub enum Piece {
 }
 
 impl Piece {
+    /// The infinities and NaN.
+    pub const NON_FINITE: [Self; 3] = [Self::NegativeInfinity, Self::PositiveInfinity, Self::Nan];
+
     /// All pieces, in rising order, then NaN.
     pub const ALL: [Self; 7] = [
         Self::NegativeInfinity,

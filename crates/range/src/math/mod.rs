@@ -1,8 +1,8 @@
 //! Projections of the functions of C's math library.
 //!
 //! The exactly specified functions are projected exactly, in any format. For the others, the host's
-//! value at the ends of each monotone stretch is padded by twice the error bound:
-//! once for the host's error there, and once for the analysed library's error in between. A real
+//! value at the ends of each monotone stretch is padded by two error bounds:
+//! glibc's for the host's error there, and the analysed library's for its error in between. A real
 //! library need not be monotone, but this enclosure is.
 //!
 //! What depends on the library is in `accuracy` and `defects`.

@@ -51,7 +51,7 @@ fn rule(id: &str, meaning: &str, help: &str) -> Value {
     })
 }
 
-/// What the results of `check` and `cover` have in common.
+/// What all results have in common.
 struct Outcome<'a> {
     /// The rule's index in the log, and its id.
     rule: (usize, &'a str),

@@ -92,7 +92,7 @@ fn push_table(out: &mut String, report: &AccuracyReport, detail: Detail) {
         let proved = |size: Option<f64>| size.map_or("-".into(), at_most);
         [
             printable(&result.subject().replace('`', "")),
-            found(result.worst.as_ref().map(|it| it.ulps)),
+            found(result.worst.iter().chain(&result.largest).map(|it| it.ulps).reduce(f64::max)),
             proved(result.bound.and_then(|it| it.ulps)),
             found(result.largest.as_ref().map(|it| it.absolute)),
             proved(result.bound.map(|it| it.absolute)),

@@ -5,7 +5,6 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use floatproof_program::interpreter::{self, Taint};
 use floatproof_program::{FunctionId, Goal};
 
 use super::generator::{FillMode, Generator};
@@ -175,25 +174,8 @@ impl Drift {
                 );
                 let run = compiled.replay(&record.input, outcome.fuel);
                 cost += outcome.cost + INTERPRETER_COST * run.steps;
-                let is_real = |goal: &Goal| {
-                    run.ending != interpreter::Ending::BrokenAssumption
-                        && run.taint_at(*goal).is_some_and(|it| !it.contains(Taint::UNDEFINED))
-                };
-                let hit = |goal| {
-                    let mut input = record.input.clone();
-                    if let Goal::Raise(check) = goal
-                        && let Some(raised) = run.raised(check)
-                    {
-                        input.calls.truncate(raised.call + 1);
-                    }
-                    Hit { goal, ordinary: input.is_ordinary(), input, undefined: false }
-                };
-                // One that ends in a mere writer is no witness, and must not end the search.
-                let writers = &compiled.runtime.code.rules.writers;
-                let ends_in_entry = |it: &Hit| {
-                    it.input.calls.last().is_some_and(|it| !writers.contains(&it.function))
-                };
-                hits.extend(met.into_iter().filter(is_real).map(hit).filter(ends_in_entry));
+                let hit = |goal| Hit::of(goal, &record.input, &run, compiled.runtime.code.rules);
+                hits.extend(met.into_iter().filter_map(hit).filter(|it| !it.undefined));
             }
             self.balance = self.balance.saturating_sub_unsigned(cost);
         }

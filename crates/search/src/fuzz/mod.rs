@@ -15,7 +15,6 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use floatproof_environment::forgeries;
-use floatproof_program::interpreter::{self, Taint};
 use floatproof_program::{Datum, FunctionId, Goal};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -289,15 +288,10 @@ impl<'a> Fuzzer<'a> {
                     self.feedback.queue.spent += outcome.cost + INTERPRETER_COST * run.steps;
                     (input, run)
                 });
-                let basis = run
-                    .taint_at(goal)
-                    .filter(|_| run.ending != interpreter::Ending::BrokenAssumption);
-                let Some(undefined) = basis.map(|marks| marks.contains(Taint::UNDEFINED)) else {
+                let Some(hit) = Hit::of(goal, input, run, compiled.runtime.code.rules) else {
                     continue;
                 };
-                let hit =
-                    Hit { goal, input: input.clone(), ordinary: input.is_ordinary(), undefined };
-                if undefined || is_forged {
+                if hit.undefined || is_forged {
                     self.hits.extend(self.met_undefined.insert(goal).then_some(hit));
                     continue;
                 }

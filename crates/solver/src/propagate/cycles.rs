@@ -3,8 +3,9 @@
 //! Known facts `a ≤ b` between numbers form a graph. All terms in a strongly connected component
 //! are numerically equal, so no strict comparison and no disequality can hold between two of them.
 
-use floatproof_float::{BinaryOp, Float, Rounding};
-use floatproof_range::{FloatSet, Relation as Cases, compare};
+use floatproof_float::{BinaryOp, Rounding};
+use floatproof_range::monotone::{against_operand, sign};
+use floatproof_range::{FloatSet, Relation as Cases};
 use rustc_hash::FxHashMap;
 
 use super::{Cause, Conflict, Propagator};
@@ -104,11 +105,12 @@ impl Propagator<'_> {
                     relate(term, rounding_direction(mode, floats(a)), a, false)
                 }
                 (Op::Arithmetic(op), &[_, a, b], _) => {
-                    relate(term, direction(op, floats(a), floats(b)), a, false);
+                    let direction = |index| {
+                        against_operand(op, [floats(a), floats(b)], index).unwrap_or(Cases::ANY)
+                    };
+                    relate(term, direction(0), a, false);
                     match op {
-                        BinaryOp::Add | BinaryOp::Mul => {
-                            relate(term, direction(op, floats(b), floats(a)), b, false)
-                        }
+                        BinaryOp::Add | BinaryOp::Mul => relate(term, direction(1), b, false),
                         // With subnormals, a difference that is not NaN has exactly the sign of the comparison.
                         BinaryOp::Sub => relate(a, sign(floats(term)), b, false),
                         BinaryOp::Div => {}
@@ -120,10 +122,6 @@ impl Propagator<'_> {
     }
 }
 
-fn sign(set: &FloatSet) -> Cases {
-    compare::possible(set, &FloatSet::singleton(Float::zero(set.format(), false)))
-}
-
 /// How the integer that a number rounds to can compare with it.
 fn rounding_direction(mode: Rounding, a: &FloatSet) -> Cases {
     Cases::EQUAL
@@ -132,27 +130,6 @@ fn rounding_direction(mode: Rounding, a: &FloatSet) -> Cases {
             Rounding::TowardNegative => Cases::LESS,
             Rounding::TowardZero => sign(a).swapped(),
             Rounding::NearestEven | Rounding::NearestAway => Cases::ANY,
-        }
-}
-
-/// How `a op b`, when it is a number, can compare with `a`. Rounding is monotone and `a` is a float,
-/// so the result lies on the side of the exact one, or equals `a`.
-fn direction(op: BinaryOp, a: &FloatSet, b: &FloatSet) -> Cases {
-    let scaled =
-        |growth: Cases| match (sign(a).intersects(Cases::LESS), sign(a).intersects(Cases::GREATER))
-        {
-            (false, _) => growth,
-            (true, false) => growth.swapped(),
-            (true, true) => Cases::ANY,
-        };
-    let against_one = || compare::possible(b, &FloatSet::singleton(Float::one(b.format())));
-    Cases::EQUAL
-        | match op {
-            BinaryOp::Add => sign(b),
-            BinaryOp::Sub => sign(b).swapped(),
-            BinaryOp::Mul => scaled(against_one()),
-            BinaryOp::Div if sign(b) == Cases::GREATER => scaled(against_one().swapped()),
-            BinaryOp::Div => Cases::ANY,
         }
 }
 

@@ -22,6 +22,7 @@ impl Executor<'_> {
                 Mode::Witness => outputs.iter().for_each(|&(id, ..)| self.overlay(id, &outputs)),
             }
         }
+        self.state.has_run_outside_code |= !is_confined;
         let mut values = Vec::new();
         for (index, &id) in results.iter().enumerate() {
             let (ty, function) = (self.type_of(id), self.frame().function);

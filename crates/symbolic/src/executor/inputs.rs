@@ -2,7 +2,7 @@
 
 use floatproof_environment::{Access, Region, Regions, Separation, Starts};
 use floatproof_float::{Float, Format};
-use floatproof_program::{Constant, GlobalId, Type};
+use floatproof_program::{GlobalId, Type};
 use floatproof_prover::{Held, Set, StaticLocation};
 use floatproof_range::FloatSet;
 use floatproof_solver::{Sort, Term};
@@ -273,13 +273,7 @@ impl<'e> Executor<'e> {
     /// A value from a set that the prover gave, and what is known of it.
     pub(super) fn new_member(&mut self, set: &Set) -> (Value, Term) {
         let always = self.terms.boolean(true);
-        let constant = match set {
-            Set::Float(set) => set.as_singleton().filter(|it| !it.is_nan()).map(Constant::Float),
-            Set::Int(set) => {
-                set.as_singleton().map(|bits| Constant::Int { width: set.width() as u8, bits })
-            }
-            Set::Pointer(_) => None,
-        };
+        let constant = set.as_number();
         self.over_approximates |= constant.is_none();
         match (constant, set) {
             (Some(constant), _) => (self.constant(constant), always),

@@ -4,7 +4,7 @@
 //! by the rules that `docs/math-libraries.md` asks of a library.
 
 use floatproof_float::{Flags, Float, Format, MathFunction as F, MathType, Rounding};
-use floatproof_program::{Kind, Type, ValueId};
+use floatproof_program::{FLAG_KINDS, Kind, Type, ValueId};
 use floatproof_range::{FloatSet, Piece, math};
 use floatproof_solver::{Class, Sort, Term};
 use smallvec::SmallVec;
@@ -17,13 +17,6 @@ use crate::value::{FloatTerm, Value};
 
 /// The highest order of a Bessel function that is computed.
 const MOST_ORDER: i32 = 256;
-
-const FLAG_KINDS: [(Flags, Kind); 4] = [
-    (Flags::INVALID, Kind::Invalid),
-    (Flags::DIVIDE_BY_ZERO, Kind::DivideByZero),
-    (Flags::OVERFLOW, Kind::Overflow),
-    (Flags::UNDERFLOW, Kind::Underflow),
-];
 
 /// A call, and the term for its result.
 struct Call<'a> {

@@ -19,6 +19,12 @@ impl Executor<'_> {
             _ if self.mode == Mode::Witness => Separation::Exclusive,
             ObjectId::Global(global) => self.explorer.statics.separation(global),
             ObjectId::Pointee(region) => self.regions[region].separation,
+            // Outside code may have put its address into any pointer that it can write.
+            _ if self.state.has_run_outside_code
+                && self.state.objects.get(&id).is_some_and(|it| it.escaped) =>
+            {
+                Separation::Global
+            }
             ObjectId::Local(_) | ObjectId::Heap(_) => Separation::Exclusive,
         }
     }

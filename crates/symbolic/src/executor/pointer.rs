@@ -1,14 +1,11 @@
 //! Arithmetic on addresses.
 
+use floatproof_environment::gcd;
 use floatproof_program::{IntPredicate, Signedness, ValueId};
 use floatproof_solver::{BitOp, Sort, Term};
 
 use super::{Executor, Step};
 use crate::value::{Base, ObjectId, Pointer, Value};
-
-fn gcd(a: i64, b: i64) -> i64 {
-    if b == 0 { a } else { gcd(b, a % b) }
-}
 
 impl Executor<'_> {
     pub(super) fn pointer_width(&self) -> u32 {
@@ -32,7 +29,8 @@ impl Executor<'_> {
             return Ok(pointer);
         }
         let size = scale.checked_abs().unwrap_or(1);
-        let common = pointer.index.map_or(size, |(_, earlier)| gcd(earlier, size));
+        let common =
+            pointer.index.map_or(size, |(_, earlier)| gcd(earlier.into(), size.into()) as i64);
         let mut sum = self.scaled(index, scale / common);
         if let Some((earlier, scale)) = pointer.index {
             let earlier = self.scaled(earlier, scale / common);
@@ -104,9 +102,8 @@ impl Executor<'_> {
         })
     }
 
-    /// Whether two pointers with different bases are different addresses. Input objects are taken
-    /// to be separate, but code that compares their addresses expects otherwise: `first != last`
-    /// must not make a loop endless.
+    /// Whether two pointers with different bases are different addresses. That is certain only
+    /// against null, and between objects that the program lays out.
     fn surely_differ(&mut self, a: Pointer, b: Pointer) -> bool {
         let is_null_and_not =
             |null, other: Pointer| null == Pointer::NULL && other.base != Base::Address;

@@ -6,7 +6,7 @@ use floatproof_environment::InputScalar;
 use floatproof_float::{BinaryOp, MathFunction};
 use floatproof_program::interpreter::{Base, Pointer, Scalar};
 use floatproof_program::{
-    Block, BlockId, Body, Callee, Constant, Edge, FloatRelations, FunctionId, Havoc, Id,
+    Block, BlockId, Body, Callee, Constant, Edge, FloatRelations, FunctionId, Global, Havoc, Id,
     Instruction, NondetReason, Op, Signedness, Terminator, Type, ValueId,
 };
 
@@ -309,7 +309,9 @@ impl<'a> Machine<'a> {
                 )
             }
             Op::Load { address, volatile } => match self.get_known(address)?.pointer() {
-                from if volatile && !matches!(from.base, Base::Local(_)) => self.any_input(ty),
+                from if volatile && !matches!(from.base, Base::Local(_)) => {
+                    self.load_volatile(from, ty)?
+                }
                 from => self.load(from, ty)?,
             },
             Op::Allocate { fallible: true, .. } if self.ask(Question::Choice, false)? => {
@@ -338,7 +340,7 @@ impl<'a> Machine<'a> {
         })
     }
 
-    fn any_input(&mut self, ty: Type) -> Value {
+    pub fn any_input(&mut self, ty: Type) -> Value {
         self.any(InputScalar::of(self.program, ty, None).values, None)
     }
 
@@ -348,14 +350,22 @@ impl<'a> Machine<'a> {
         let leads_to_data = |value: &Value, machine: &Self| match value {
             Value::Known(it) => match it.pointer().base {
                 Base::Null => false,
-                Base::Global(id) => !machine.program.globals[id].constant,
+                Base::Global(id) => {
+                    let Global { constant, initial, .. } = &machine.program.globals[id];
+                    let is_address = |it: &(u64, Constant)| {
+                        matches!(it.1, Constant::Global(..) | Constant::Function(_))
+                    };
+                    !constant || initial.as_ref().is_none_or(|all| all.iter().any(is_address))
+                }
                 _ => true,
             },
             Value::Packed(parts) => parts.iter().any(|(_, cell)| cell.ty == Type::Pointer),
             _ => false,
         };
         let arguments = self.get_all(&havoc.arguments);
-        let is_given_error = arguments.iter().any(|it| !it.is_exact(&self.graph));
+        // An undefined value may be a summary's, and stand for one with an error.
+        let has_error = |it: &Value| matches!(it, Value::Undefined) || !it.is_exact(&self.graph);
+        let is_given_error = arguments.iter().any(has_error);
         self.state.has_leaked |= is_given_error;
         if arguments.iter().any(|it| leads_to_data(it, self))
             || self.state.has_leaked && !results.is_empty()

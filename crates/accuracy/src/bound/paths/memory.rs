@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use floatproof_environment::{InputScalar, Separation, Values};
+use floatproof_float::Format;
 use floatproof_program::interpreter::{Base, Pointer, Scalar};
 use floatproof_program::{Constant, GlobalId, GlobalRole, Op, Program, Signedness, Type};
 
@@ -260,6 +261,32 @@ impl Machine<'_> {
         let size = self.size(ty);
         let cells = self.read(from, size, Some(ty))?;
         Ok(self.assemble(cells, ty))
+    }
+
+    /// A volatile read gives any input, unless the program may have left a rounded value there.
+    pub fn load_volatile(&mut self, from: Pointer, ty: Type) -> Step<Value> {
+        match from.base {
+            Base::Global(id) if matches!(ty, Type::Float(_)) && !is_only_read(self.program, id) => {
+                Err(Obstacle::State(id).into())
+            }
+            Base::Global(id) if self.state.has_leaked => Err(Obstacle::State(id).into()),
+            Base::Heap(_) => Err(Obstacle::Undefined.into()),
+            Base::Input(_) if self.state.has_leaked => Err(Obstacle::Overlap.into()),
+            _ => Ok(self.any_input(ty)),
+        }
+    }
+
+    /// The float that the declared type of an input object has at an offset, if the code has stored
+    /// its first byte as an integer.
+    pub fn float_in_bytes(&self, base: Base, at: i64, cell: &Cell) -> Option<(Format, Value)> {
+        let (Base::Input(id), Type::Int(_), true) = (base, cell.ty, cell.is_stored) else {
+            return None;
+        };
+        let leaf = self.program.repeated_leaf(self.input_objects[id].element?, at, None)?;
+        let Type::Float(format) = leaf.ty else { return None };
+        let cells = self.touching(base, &(at..at + self.size(leaf.ty)));
+        let cells = cells.into_iter().map(|(start, cell)| (start - at, cell));
+        Some((format, self.assemble(cells.collect(), leaf.ty)))
     }
 
     /// The scalar that some cells make up.

@@ -168,13 +168,16 @@ impl Machine<'_> {
             arguments.iter().enumerate().filter_map(|(index, it)| Some((index, pointer(it)?)));
         let contents = |base: Base| {
             let cells = self.state.objects.get(&base).into_iter().flat_map(|it| &it.cells);
-            let content = |cell: &Cell| match cell.ty {
+            let content = |at: i64, cell: &Cell| match cell.ty {
+                _ if let Some((format, value)) = self.float_in_bytes(base, at, cell) => {
+                    Some(Content::Float(format, value))
+                }
                 Type::Float(format) if cell.is_stored => {
                     Some(Content::Float(format, cell.value.clone()))
                 }
                 _ => pointer(&cell.value).filter(|&it| it != Pointer::NULL).map(Content::Pointer),
             };
-            cells.filter_map(|(&offset, cell)| Some((offset, content(cell)?))).collect()
+            cells.filter_map(|(&offset, cell)| Some((offset, content(offset, cell)?))).collect()
         };
         let (mut values, is_whole) = stored_slots(function, roots, contents);
         if !is_whole {

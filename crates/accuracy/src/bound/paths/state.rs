@@ -142,7 +142,7 @@ pub struct State {
 /// A path to its end.
 pub struct Path {
     pub decisions: Vec<Decision>,
-    /// What it gives the caller, if it returns. An error is an infinity or NaN.
+    /// What it gives the caller, if it returns. `Err` holds a constant infinity or NaN.
     pub outputs: Option<BTreeMap<Slot, Result<NodeId, Float>>>,
 }
 

@@ -170,11 +170,18 @@ static Growth hash_growth(Policy *policy, size buckets, size elements, size adde
     return (Growth){1, hash_buckets(policy, wanted < FIRST_BUCKETS ? FIRST_BUCKETS : wanted)};
 }
 
+/* A caller can have any stream throw when it fails. */
+void __cxa_rethrow(void);
+HELPER void *unless_thrown(void *stream) {
+    if (floatproof_is_summary() && floatproof_any_bool()) __cxa_rethrow();
+    return stream;
+}
+
 /* Input streams. Only stubs tell a stream's state. A read that fails may leave its target alone. */
 #define EXTRACTION(NAME, T, ANY) \
     static void *extract_##NAME(void *stream, T *to) { \
         if (!floatproof_is_summary() || floatproof_any_bool()) *to = ANY(); \
-        return stream; \
+        return unless_thrown(stream); \
     }
 EXTRACTION(bool, _Bool, floatproof_any_bool)
 EXTRACTION(short, short, floatproof_any_short)
@@ -192,10 +199,13 @@ EXTRACTION(long_double, long double, any_long_double)
 
 static void *stream_read(void *stream, void *to, ptrdiff length) {
     if (length > 0) receive(to, length, length);
-    return stream;
+    return unless_thrown(stream);
 }
 
 static void *stream_manipulate(void *stream, void *manipulator(void *)) { return manipulator(stream); }
+
+/* The manipulator takes a base of the stream. Which bytes it sets there tells nothing. */
+static void *stream_manipulate_base(void *stream, void *manipulator(void *)) { return manipulator(stream), stream; }
 
 enum { SHORT_STRING = 15 };
 typedef struct {
@@ -217,7 +227,7 @@ HELPER void assign_any(String *string) {
 }
 
 HELPER void *read_string(void *stream, String *line, char last) {
-    if (floatproof_is_summary()) return assign_any(line), stream;
+    if (floatproof_is_summary()) return assign_any(line), unless_thrown(stream);
     size length = draw_line(line->text, SHORT_STRING, last);
     length -= length && line->text[length - 1] == last;
     line->text[line->length = length] = 0;

@@ -1,17 +1,19 @@
 //! Calls: of bodies, of models, of stubs and through pointers.
 
 use floatproof_environment::library::{Call as Flat, Uses, has_model, written};
-use floatproof_environment::{Mark, add_unknown_function};
+use floatproof_environment::{Mark, add_unknown_function, is_of_library};
 use floatproof_program::{Callee, Constant, FunctionId, Op, Scalars, Type, ValueId};
 use rustc_hash::FxHashMap;
 
 use super::Lowering;
 use super::modes::sets_mode;
+use crate::Language;
 use crate::compile::literal_format;
 use crate::llvm::{BasicBlock, Call, Linkage, Operand, Operation, Term, Ty};
-use crate::lower::Linker;
 use crate::lower::copies::Origin;
 use crate::lower::symbols::Placed;
+use crate::lower::{Linker, buffers};
+use crate::names::demangled;
 use crate::probes::PROBE_SYMBOL;
 
 fn uses_of_locals<'u>(blocks: &[BasicBlock<'u>]) -> FxHashMap<&'u str, Uses> {
@@ -55,8 +57,10 @@ impl<'u> Lowering<'_, 'u> {
                         let among_bytes =
                             Vec::from_iter(call.arguments.iter().map(|it| self.is_among_bytes(it)));
                         let is_plain = among_bytes.len() == arguments.len();
-                        self.library()
-                            .fill_buffers(stub, &arguments, |at| is_plain && among_bytes[at]);
+                        let guessed = self.guessed_buffers(name, &self.types_of(&arguments));
+                        self.library().fill_buffers(stub, (&arguments, &guessed), |at| {
+                            is_plain && among_bytes[at]
+                        });
                         results
                     }
                     _ => self.call_body(name, placed, &flat)?,
@@ -73,12 +77,33 @@ impl<'u> Lowering<'_, 'u> {
             (None, Term::Assembly(text, constraints)) => self.assembly(text, constraints, &flat)?,
             (None, _) => {
                 let (pointer, types) = (self.value(&call.callee)?, self.types_of(&arguments));
+                let buffers = self.buffers_of_pointer_call(&types);
                 let unknown = self.unknown_callee(&call.callee.term, types, &results);
+                self.linker.additions.byte_buffers.extend(buffers.iter().map(|&at| (unknown, at)));
                 let callee = Callee::Indirect { pointer, unknown };
                 self.code.push(Op::Call(callee, arguments.clone()), &results, None)
             }
         };
         self.has_types(&values, &results).then_some(values)
+    }
+
+    /// The buffers of bytes that a stub may be given, as far as that shows without its declaration.
+    fn guessed_buffers(&self, name: &str, types: &[Type]) -> Vec<usize> {
+        match self.linker.symbols.units[self.unit].recipe.language {
+            Language::Rust if demangled(name) == name => buffers::before_integers(types),
+            Language::Cpp if !is_of_library(&demangled(name)) => buffers::by_symbol(name, types),
+            _ => Vec::new(),
+        }
+    }
+
+    /// The same for a call through a pointer.
+    fn buffers_of_pointer_call(&mut self, types: &[Type]) -> Vec<usize> {
+        if buffers::before_integers(types).is_empty() {
+            return Vec::new();
+        }
+        let module = self.linker.module(self.unit);
+        let known = self.linker.buffers_behind_pointers.entry(self.unit);
+        buffers::among(types, known.or_insert_with(|| buffers::behind_pointers(module)))
     }
 
     /// What a call runs if its pointer holds no function of the program. Each method has its own.
@@ -123,8 +148,7 @@ impl<'u> Lowering<'_, 'u> {
         let body = body.filter(|_| !self.library().can_skip(name, flat))?;
         let placed =
             self.linker.written_body(&body, &self.types_of(flat.arguments), flat.results)?;
-        let here = self.code.position.map(|position| Origin { caller: self.id, position });
-        let id = self.linker.stand_in(placed, name, self.origin.or(here));
+        let id = self.linker.stand_in(placed, name, self.origin_of_call());
         self.mark(if body.is_on_host { Mark::Library } else { Mark::Copy(id) });
         let passed = flat.arguments[..self.linker.program.functions[id].parameters.len()].to_vec();
         Some(self.code.push(Op::Call(Callee::Direct(id), passed), flat.results, None))
@@ -142,6 +166,11 @@ impl<'u> Lowering<'_, 'u> {
         let Some(name) = result else { return Uses::default() };
         let all = self.uses.get_or_insert_with(|| uses_of_locals(self.source));
         all.get(name).copied().unwrap_or_default()
+    }
+
+    /// The user's call that a call from here counts as part of.
+    fn origin_of_call(&self) -> Option<Origin> {
+        self.origin.or(self.code.position.map(|position| Origin { caller: self.id, position }))
     }
 
     fn types_of(&self, values: &[ValueId]) -> Vec<Type> {
@@ -176,10 +205,8 @@ impl<'u> Lowering<'_, 'u> {
     }
 
     fn call_body(&mut self, name: &str, callee: Placed<'u>, call: &Flat<'_>) -> Option<Scalars> {
-        let here = self.code.position.map(|position| Origin { caller: self.id, position });
         let id = match self
-            .origin
-            .or(here)
+            .origin_of_call()
             .filter(|_| self.linker.copies.is_copied(&self.linker.symbols, callee))
         {
             Some(origin) => {
@@ -202,7 +229,7 @@ impl<'u> Lowering<'_, 'u> {
         {
             return None;
         }
-        // Only `va_arg`, which is not modelled, can read these.
+        // For proofs the callee reads these from anywhere, and so may write through them.
         self.expose(extra.iter().copied());
         let mut values =
             self.code.push(Op::Call(Callee::Direct(id), passed.to_vec()), &results, None);

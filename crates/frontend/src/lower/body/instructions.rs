@@ -123,7 +123,6 @@ impl<'u> Lowering<'_, 'u> {
                 if address.term.symbol().is_some_and(|name| name.starts_with("_ZGV")) {
                     return Some(held);
                 }
-                let address = self.value(address)?;
                 Some(held.into_iter().map(|value| self.atomic_read(address, value)).collect())
             }
             Operation::Store(value, address, _) => self.store(value, address),
@@ -274,8 +273,8 @@ impl<'u> Lowering<'_, 'u> {
     }
 
     /// What an atomic read gives where memory has `held` a value.
-    fn atomic_read(&mut self, address: ValueId, held: ValueId) -> ValueId {
-        if self.slots.contains_key(&address) { held } else { self.library().unless_raced(held) }
+    fn atomic_read(&mut self, address: &Operand<'u>, held: ValueId) -> ValueId {
+        if self.variables().is_shared(address) { self.library().unless_raced(held) } else { held }
     }
 
     /// An atomic update is a read and a store.
@@ -285,9 +284,9 @@ impl<'u> Lowering<'_, 'u> {
         address: &Operand<'u>,
         operand: &Operand<'u>,
     ) -> Option<Scalars> {
-        let (address, operand) = (self.value(address)?, self.value(operand)?);
+        let (place, address, operand) = (address, self.value(address)?, self.value(operand)?);
         let old = self.code.load(address, self.code.ty(operand));
-        let old = self.atomic_read(address, old);
+        let old = self.atomic_read(place, old);
         let new = match opcode {
             "xchg" => operand,
             "max" | "min" | "umax" | "umin" => {
@@ -310,10 +309,10 @@ impl<'u> Lowering<'_, 'u> {
         expected: &Operand<'u>,
         new: &Operand<'u>,
     ) -> Option<Scalars> {
-        let (address, expected, new) =
-            (self.value(address)?, self.value(expected)?, self.value(new)?);
+        let (place, address, expected, new) =
+            (address, self.value(address)?, self.value(expected)?, self.value(new)?);
         let old = self.code.load(address, self.code.ty(new));
-        let old = self.atomic_read(address, old);
+        let old = self.atomic_read(place, old);
         let mut succeeds = self.code.compare(IntPredicate::Equal, old, expected);
         if is_weak {
             succeeds = self.library().unless_spurious(succeeds);

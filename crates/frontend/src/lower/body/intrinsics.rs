@@ -11,6 +11,7 @@ use floatproof_program::{
 use smallvec::smallvec;
 
 use super::Lowering;
+use crate::rewrite::reads_list;
 
 /// The intrinsics on floats that are also modelled for vectors.
 const LANEWISE: [&str; 13] = [
@@ -57,7 +58,15 @@ impl Lowering<'_, '_> {
             ("expect" | "threadlocal" | "launder" | "strip" | "arithmetic", &[value, ..]) => {
                 smallvec![value]
             }
-            ("trap" | "debugtrap" | "ubsantrap", _) => self.library().end_run(Stop::Exit),
+            // A debugger may let the program go on.
+            ("debugtrap", _) => {
+                let (resumed, ended) = self.code.fork_for_proofs();
+                self.code.block = ended;
+                self.library().end_run(Stop::Exit);
+                self.code.block = resumed;
+                smallvec![]
+            }
+            ("trap" | "ubsantrap", _) => self.library().end_run(Stop::Exit),
             ("is", _) if name.starts_with("is.constant") => {
                 self.mark(Mark::Skip(0));
                 // An optimiser may find that it is.
@@ -98,8 +107,7 @@ impl Lowering<'_, '_> {
         let statements = || self.source.iter().flat_map(|block| &block.statements);
         let prints =
             statements().any(|statement| statement.callee().is_some_and(prints_argument_list));
-        let reads = ["va_arg", "vaarg", "argp.cur", "overflow_arg_area"];
-        prints && !statements().any(|step| reads.iter().any(|word| step.text.contains(word)))
+        prints && !statements().any(|step| reads_list(step.text))
     }
 
     fn float_intrinsic(&mut self, base: &str, name: &str, call: &Call<'_>) -> Option<ValueId> {

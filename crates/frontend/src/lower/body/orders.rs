@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use floatproof_program::{BlockId, Position, Terminator, ValueId};
+use floatproof_program::{BlockId, Position, Stop, Terminator, ValueId};
 use rustc_hash::FxHashMap;
 
 use super::Lowering;
@@ -32,7 +32,7 @@ fn other_orders(effects: &[Effect]) -> Option<Vec<Vec<usize>>> {
                 let pairs = (0..=next).flat_map(|at| (at..=next).map(move |later| (at, later)));
                 let swapped = pairs.map(|(at, later)| (longer[at], longer[later]));
                 let swapped =
-                    swapped.filter(|&(a, b)| a > b && effects[a].conflicts_with(effects[b]));
+                    swapped.filter(|&(a, b)| a > b && effects[b].conflicts_with(effects[a]));
                 by_pairs.entry(BTreeSet::from_iter(swapped)).or_insert(longer);
             }
         }
@@ -118,12 +118,8 @@ impl<'u> Lowering<'_, 'u> {
             // An operand that never ends, as `abort()` does, leaves the others unlowered.
             let [fork, first, ..] = blocks[..] else { continue };
             let is_whole = blocks.len() > conflict.boundaries.len() && blocks.len() > 3;
-            let is_whole = is_whole && self.handlers.is_empty();
-            let others = other_orders(&conflict.effects).filter(|_| is_whole);
-            let starts: Option<Vec<BlockId>> = others.and_then(|others| {
-                let most = MAX_COPIED_INSTRUCTIONS / others.len().max(1);
-                others.iter().map(|order| self.reordered(&blocks[1..], order, most)).collect()
-            });
+            let starts = is_whole.then(|| self.other_starts(&conflict.effects, &blocks[1..]));
+            let starts = starts.flatten();
             (self.code.block, self.code.position) = (fork, position);
             if starts.is_none() {
                 self.allow_anything(OPEN_ORDER);
@@ -136,6 +132,45 @@ impl<'u> Lowering<'_, 'u> {
             }
             self.code.jump(first, &[]);
         }
+    }
+
+    /// Copies the operands between some boundaries for each other order, and returns the starts.
+    fn other_starts(&mut self, effects: &[Effect], boundaries: &[BlockId]) -> Option<Vec<BlockId>> {
+        let follows = |at: usize, test: fn(Effect, Effect) -> bool| {
+            effects[..at].iter().any(|&earlier| test(earlier, effects[at]))
+        };
+        let all = 1..effects.len();
+        if !all.clone().any(|at| follows(at, Effect::shares_memory_with)) {
+            let guarded = all.filter(|&at| follows(at, Effect::guards));
+            return guarded.map(|at| self.alone(boundaries, at)).collect();
+        }
+        let others = other_orders(effects).filter(|_| self.handlers.is_empty())?;
+        let most = MAX_COPIED_INSTRUCTIONS / others.len().max(1);
+        others.iter().map(|order| self.reordered(boundaries, order, most)).collect()
+    }
+
+    /// Copies one operand, and returns its start. The copy ends the run: where operands share no
+    /// memory, a run that passes them all goes on alike in any order.
+    fn alone(&mut self, boundaries: &[BlockId], operand: usize) -> Option<BlockId> {
+        let (start, end) = (boundaries[operand], boundaries[operand + 1]);
+        let own = self.operand_blocks(start, end, boundaries)?;
+        let earlier = self.operand_blocks(boundaries[0], start, &[])?;
+        let body = &self.code.draft.body;
+        let defined = earlier.difference(&own).flat_map(|&id| {
+            let results = body.blocks[id].instructions.iter().flat_map(|it| &it.results);
+            results.chain(&body.blocks[id].parameters)
+        });
+        let defined = BTreeSet::from_iter(defined);
+        // A cleanup may use what an earlier operand has made.
+        let mut steps = own.iter().flat_map(|&id| &body.blocks[id].instructions);
+        if steps.any(|step| step.op.operands().iter().any(|it| defined.contains(it))) {
+            return None;
+        }
+        let original = self.code.draft.body.blocks[end].terminator.clone();
+        self.code.draft.body.blocks[end].terminator = Terminator::Stop(Stop::Assumption);
+        let copy = self.reordered(&[start, end], &[0], MAX_COPIED_INSTRUCTIONS);
+        self.code.draft.body.blocks[end].terminator = original;
+        copy
     }
 
     /// The blocks from one boundary to the next; `None` if a run can leave them in another way.

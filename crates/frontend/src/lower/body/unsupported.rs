@@ -3,13 +3,16 @@
 //! A proof takes such code to change any memory, and to call any function whose address is taken.
 //! So whatever it can see must stay in memory, and each address that it gets must stay in the body.
 
+use std::cell::LazyCell;
+
 use floatproof_environment::Mark;
 use floatproof_environment::library::{returns_twice, unsupported_use};
 use floatproof_program::{Op, Scalars, Stop, Terminator, Type, ValueId};
 
 use super::Lowering;
+use crate::Unit;
 use crate::compile::GENERIC_OPCODE;
-use crate::llvm::{Lexer, Operation, Statement, Term, Ty};
+use crate::llvm::{ItemKind, Lexer, Operation, Statement, Term, Ty};
 use crate::names::demangled;
 
 /// What to call a statement that is not modelled.
@@ -70,9 +73,19 @@ impl<'u> Lowering<'_, 'u> {
             .filter_map(|it| unit.module.node(it.location?));
         let end = nodes.filter_map(|node| node.number::<u32>("line")).max()?;
         let file = &self.linker.tables.files.paths[start.file];
-        let is_inside =
-            directives.iter().any(|(path, line)| path == file && (start.line..=end).contains(line));
-        is_inside.then_some("this directive of OpenMP or OpenACC")
+        let has_thread_locals = LazyCell::new(|| {
+            self.linker.symbols.units.iter().any(|Unit { module, facts, .. }| {
+                let mut variables = module.items.iter().filter(|it| it.kind == ItemKind::Variable);
+                facts.parallel.iter().any(|it| it.is_thread_private)
+                    || variables.any(|it| module.item_text(it).contains(" thread_local"))
+            })
+        });
+        let mut inside = directives
+            .iter()
+            .filter(|it| it.path == *file && (start.line..=end).contains(&it.line));
+        inside
+            .any(|it| !it.is_serial || *has_thread_locals)
+            .then_some("this directive of OpenMP or OpenACC")
     }
 
     /// Stands in for a statement. Its result is made up where it is used, and its type is known.
