@@ -8,12 +8,14 @@
 use std::collections::BTreeSet;
 
 use floatproof_program::{
-    Body, Callee, Cast, Constant, FunctionId, GlobalId, GlobalRole, Instruction, IntOp, Op,
-    Program, Reach, Rules, Terminator, Type, ValueId,
+    Body, Callee, Cast, Constant, Function, FunctionId, Global, GlobalId, GlobalRole, Instruction,
+    IntOp, Op, Program, Reach, Rules, Shape, SourceParameter, SourceTypeId, Terminator, Type,
+    ValueId,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::members::{MemberKey, members};
+use crate::objects::held_types;
 
 /// What can happen to the globals and functions of a program.
 #[derive(Clone, Debug, Default)]
@@ -30,6 +32,8 @@ pub struct Escapes {
     pub volatile: BTreeSet<GlobalId>,
     /// The functions whose address a stub can see.
     pub callbacks: BTreeSet<FunctionId>,
+    /// Those of them that a caller can get, though no stub runs.
+    pub handed_out: BTreeSet<FunctionId>,
     /// The functions in tables that only code outside the program uses, such as interrupt vectors.
     pub handlers: BTreeSet<FunctionId>,
     /// Every function that a pointer can hold.
@@ -118,7 +122,18 @@ impl Escapes {
         let globals_at = |node| {
             reach.globals.iter().copied().filter(|&id| is_at(node, Address::Global(id))).collect()
         };
+        let has_way_out = has_way_out(program, &roots);
+        let is_handed_out = |id: &FunctionId| {
+            (has_way_out || is_at(Node::Visible, Address::Function(*id))) && visible(id)
+        };
+        let is_library = !crate::roles::is_whole(program, &rules.entries);
         Self {
+            handed_out: reach
+                .address_taken
+                .iter()
+                .copied()
+                .filter(|id| is_library && is_handed_out(id))
+                .collect(),
             mutable: reach.globals.iter().copied().filter(|&id| writable(id)).collect(),
             stored: globals_at(Node::Escaped),
             numbered: globals_at(Node::Numbered),
@@ -161,6 +176,27 @@ impl Escapes {
     pub fn unknown_functions(&self, program: &Program) -> impl Iterator<Item = FunctionId> {
         self.generated.iter().copied().filter(|&id| !program.functions[id].is_stub())
     }
+}
+
+/// Whether a result, the memory behind a parameter or an external variable can give callers an address.
+fn has_way_out(program: &Program, roots: &[FunctionId]) -> bool {
+    let types = &program.source_types;
+    let holds_address = |id: SourceTypeId| {
+        let mut held = held_types(program, id, 0).into_iter();
+        held.any(|it| matches!(types[it].shape, Shape::Pointer { .. } | Shape::Opaque))
+    };
+    let leads_to_address = |it: &SourceParameter| match types[it.source_type].shape {
+        Shape::Pointer { target, .. } => target.is_none_or(holds_address),
+        _ => holds_address(it.source_type),
+    };
+    let gives = |function: &Function| {
+        function.results.contains(&Type::Pointer)
+            || function.source_result.is_some_and(holds_address)
+            || function.source_parameters.iter().any(leads_to_address)
+    };
+    let shows =
+        |it: &Global| it.external && !it.constant && it.source_type.is_none_or(holds_address);
+    roots.iter().any(|&id| gives(&program.functions[id])) || program.globals.iter().any(shows)
 }
 
 /// The functions in the initial values of globals that no code of the program refers to.

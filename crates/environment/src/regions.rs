@@ -141,16 +141,44 @@ impl<'p> Regions<'p> {
     /// The classes of the floats behind the pointers that a function may return, or store through
     /// its parameters.
     pub fn floats_given(&self, id: FunctionId) -> Vec<MemberKey> {
-        let function = &self.program.functions[id];
-        let pointers =
-            (0..function.parameters.len()).filter(|&at| function.parameters[at] == Type::Pointer);
-        let holders = pointers.map(|at| self.parameter(id, at));
-        let holders = holders.chain([Region::declared(function.source_result)]);
-        let behind = holders.filter(|it| it.source_type.is_some()).flat_map(|holder| {
-            (0..Self::LEVELS).flat_map(move |depth| self.at_depth(holder, depth))
-        });
-        let members = behind.filter_map(|&it| self.members(it)).flat_map(|it| it.0);
+        let result = self.program.functions[id].source_result;
+        let is_untyped = |it: SourceTypeId| {
+            matches!(self.program.source_types[it].shape, Shape::Pointer { target: None, .. })
+        };
+        if result.is_some_and(is_untyped) {
+            return [
+                Format::BINARY16,
+                Format::BINARY32,
+                Format::BINARY64,
+                Format::X87,
+                Format::BINARY128,
+            ]
+            .map(|it| MemberKey::untyped(Type::Float(it)))
+            .into();
+        }
+        let holders = self.behind_parameters(id).chain([Region::declared(result)]);
+        holders.flat_map(|it| self.floats_behind(it)).collect()
+    }
+
+    /// Those that its parameters point to.
+    pub fn floats_taken(&self, id: FunctionId) -> Vec<MemberKey> {
+        self.floats_in(self.behind_parameters(id))
+    }
+
+    /// Those behind the pointers that a region declares.
+    pub fn floats_behind(&self, holder: Region) -> Vec<MemberKey> {
+        let depths = (0..Self::LEVELS).filter(|_| holder.source_type.is_some());
+        self.floats_in(depths.flat_map(|depth| self.at_depth(holder, depth)).copied())
+    }
+
+    fn floats_in(&self, regions: impl Iterator<Item = Region>) -> Vec<MemberKey> {
+        let members = regions.filter_map(|it| self.members(it)).flat_map(|it| it.0);
         members.map(|it| it.key).filter(|key| matches!(key.ty, Type::Float(_))).collect()
+    }
+
+    fn behind_parameters(&self, id: FunctionId) -> impl Iterator<Item = Region> {
+        let all = self.program.functions[id].parameters.iter().enumerate();
+        all.filter(|it| *it.1 == Type::Pointer).map(move |(at, _)| self.parameter(id, at))
     }
 
     /// The memory of a global.

@@ -80,13 +80,7 @@ impl<'p> Surroundings<'p> {
                     && !rules.accepted.contains(&Condition::Stub(Some(id)))
                     && known.writes(function).is_none()
             };
-            function.results.contains(&Type::Pointer) && is_pure()
-                || found.is_open(id)
-                    && function
-                        .parameters
-                        .iter()
-                        .chain(&function.results)
-                        .any(|&ty| ty == Type::Pointer)
+            function.results.contains(&Type::Pointer) && is_pure() || found.is_open(id)
         });
         found
     }
@@ -95,8 +89,8 @@ impl<'p> Surroundings<'p> {
     /// are all among them only if some run lets outside code act.
     pub fn roots(&self, with_callbacks: bool) -> BTreeSet<FunctionId> {
         let callbacks = if with_callbacks { &self.escapes.callbacks } else { &self.pointed_to };
-        let all =
-            self.rules.callable().chain(self.escapes.handlers.iter().chain(callbacks).copied());
+        let others = self.escapes.handlers.iter().chain(&self.escapes.handed_out).chain(callbacks);
+        let all = self.rules.callable().chain(others.copied());
         // A function whose drivers make all its calls is no root, unless it is one in another right.
         let is_covered = |id: &FunctionId| {
             self.covered.contains(id)

@@ -91,8 +91,12 @@ impl<'a> Functions<'a> {
             let Defined { unit, item, debug } = *defined;
             let public = match self.each[index] {
                 Visibility::Public => true,
-                Visibility::Restricted => item.linkage >= Linkage::Weak,
-                Visibility::Inline => {
+                Visibility::Restricted
+                    if item.linkage != Linkage::Shared || class(defined).is_none() =>
+                {
+                    true
+                }
+                Visibility::Restricted | Visibility::Inline => {
                     class(defined).is_some_and(|it| at_home.contains(&it))
                         && debug.is_some_and(|it| !it.has_flag("DIFlagArtificial"))
                         && seen.insert(&item.name)

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use floatproof_program::{
-    Aliasing, Body, Callee, Function, FunctionId, IdVec, ObjectTypeId, Op, Program, Protection,
-    SourceTypeId,
+    Aliasing, Body, Callee, Cast, Function, FunctionId, IdVec, ObjectTypeId, Op, Program,
+    Protection, Shape, SourceParameter, SourceTypeId,
 };
 
 use super::catalogue::{Catalogue, Class, Dealings, MAX_POINTERS, Making};
@@ -12,7 +12,7 @@ use super::freshness;
 use super::interface::{Interface, Privacy, Scope};
 use super::layout::{Role, held_types};
 use super::signature::{self, Form, Given, Taken};
-use super::usage::Usage;
+use super::usage::{Usage, Usages};
 use crate::names::{is_destructor, is_of_library};
 
 /// What proofs may take for granted of a type.
@@ -29,7 +29,7 @@ pub(super) fn standings(
     catalogue: &Catalogue,
 ) -> IdVec<ObjectTypeId, Standing> {
     let standing = |ty| {
-        let judge = Judge { program, catalogue, ty, class: &catalogue.types[ty] };
+        let judge = Judge { program, interface, catalogue, ty, class: &catalogue.types[ty] };
         let (is_tracked, scope) = (judge.is_tracked(), interface.sealed.get(&judge.class.identity));
         let protection = match scope {
             Some(scope) if is_tracked && judge.is_encapsulated(scope) => Protection::Encapsulated,
@@ -51,6 +51,7 @@ pub(super) fn is_frozen(program: &Program, function: &Function, taken: &Taken) -
 
 struct Judge<'a> {
     program: &'a Program,
+    interface: &'a Interface,
     catalogue: &'a Catalogue,
     ty: ObjectTypeId,
     class: &'a Class,
@@ -96,10 +97,16 @@ impl Judge<'_> {
         result.is_some_and(|name| name.starts_with("alloc::boxed::Box<"))
     }
 
-    /// Whether a type may lead to an object. Library types and those of functions show that only
-    /// in their names.
+    /// Whether a type may lead to an object. Those of functions show that only in their names.
     fn mentions(&self, id: SourceTypeId) -> bool {
-        let held = held_types(self.program, id, MAX_POINTERS);
+        let (mut held, mut pending) = (BTreeSet::new(), vec![id]);
+        while let Some(id) = pending.pop() {
+            let new = held_types(self.program, id, MAX_POINTERS)
+                .into_iter()
+                .filter(|&it| held.insert(it));
+            let records = new.filter_map(|it| self.interface.records.get(&it));
+            pending.extend(Vec::from_iter(records.flat_map(|it| &it.hidden)));
+        }
         held.iter().any(|it| {
             self.class.declared.contains(it)
                 || has_word(&self.program.source_types[*it].name, &self.class.name)
@@ -113,14 +120,16 @@ impl Judge<'_> {
         let inside = program.functions.ids().filter(|&id| scope.holds(&program.functions[id]));
         let inside: BTreeSet<FunctionId> = inside.collect();
         let reach = program.reach(inside.iter().copied());
-        let is_called_through_pointer =
-            program.addresses_taken().iter().any(|id| inside.contains(id) && self.may_change(*id));
+        let pointed_to =
+            Vec::from_iter(program.addresses_taken().into_iter().filter(|id| inside.contains(id)));
+        let is_called_through_pointer = pointed_to.iter().any(|&id| self.may_change(id));
         let holds_one = |id: &_| {
             let global = &program.globals[*id];
             global.source_type.is_some_and(|it| self.mentions(it))
         };
-        let mut callable = self.catalogue.callable.iter().filter(|id| inside.contains(id));
-        callable.all(|&id| self.is_driven_in_full(id, scope))
+        let callable = self.catalogue.callable.iter().filter(|id| inside.contains(id));
+        callable.clone().all(|&id| self.is_driven_in_full(id, scope))
+            && !callable.chain(&pointed_to).any(|&id| self.may_cast_to_it(id))
             && !is_called_through_pointer
             && !reach.globals.iter().any(holds_one)
             && !reach.functions.iter().any(|&id| self.may_hand_out(id))
@@ -136,6 +145,39 @@ impl Judge<'_> {
         let open = parameters.filter(|it| !frozen.contains(&it.0)).map(|it| it.1.source_type);
         !is_destructor(&function.name)
             && open.chain(function.source_result).any(|it| self.mentions(it))
+    }
+
+    /// Whether a function may change an object that it is given as `void *`, as its base class or as
+    /// a number. Rust cannot without `unsafe`, which leaves no type sealed.
+    fn may_cast_to_it(&self, id: FunctionId) -> bool {
+        let (program, layout) = (self.program, &self.class.layout);
+        let function = &program.functions[id];
+        let parts = held_types(program, self.class.main, 0);
+        let is_cast = |it: &SourceParameter| {
+            let Shape::Pointer { target, read_only: false, .. } =
+                program.source_types[it.source_type].shape
+            else {
+                return false;
+            };
+            let own_bytes = match target.map(|id| (id, &program.source_types[id])) {
+                None => 0,
+                Some((id, base))
+                    if matches!(base.shape, Shape::Struct(_)) && parts.contains(&id) =>
+                {
+                    base.size
+                }
+                Some(_) => return false,
+            };
+            it.passing.scalars().filter(|_| own_bytes < layout.size).any(|index| {
+                let usage = Usages::new(program, layout).behind(id, index);
+                usage.captures
+                    || layout.within(own_bytes..layout.size).any(|it| usage.writes.contains(&it))
+            })
+        };
+        let mut steps = function.body.instructions();
+        function.aliasing != Aliasing::Rust
+            && (function.source_parameters.iter().any(is_cast)
+                || steps.any(|it| matches!(it.op, Op::Cast(Cast::IntToPointer, _))))
     }
 
     /// Whether a driver sees all that a function does to objects.

@@ -27,6 +27,8 @@ pub struct Record {
     pub is_library: bool,
     /// If it is an `Option`, a `Result` or their like: the value that it holds on success.
     pub payload: Option<Payload>,
+    /// The types that it may hold though no field shows them: its variants and its type arguments.
+    pub hidden: Vec<SourceTypeId>,
 }
 
 /// Which fields of a type callers can name.

@@ -12,6 +12,7 @@ use floatproof_environment::{name_matches, pattern};
 use super::driver::Driver;
 use super::instances::{HOLDER, own_functions, with_skipped_entries};
 use super::macros::quoted_path;
+use super::mentions::Mentions;
 use super::overlay::Overlay;
 use super::paths::resolved;
 use super::templates::{Definition, Form, PRIVATE_NAMESPACES, arguments, definitions};
@@ -31,6 +32,7 @@ pub(super) struct Header {
     files: BTreeSet<PathBuf>,
     /// The names of the functions there that are templates, or are in one.
     generic: BTreeSet<String>,
+    mentions: Mentions,
 }
 
 /// The code of the files that are not the system's, and the offset at which each stretch of one starts.
@@ -123,7 +125,10 @@ impl Driver {
             });
         }
         let generic = found.iter().filter(|it| matches!(it.form, Form::Function(_) | Form::Member));
+        let mut mentions = Mentions::default();
+        mentions.add(&all);
         Ok(Some(Header {
+            mentions,
             files: found.iter().map(|it| file(it).clone()).collect(),
             generic: generic.map(|it| it.name.clone()).collect(),
         }))
@@ -167,6 +172,6 @@ impl Header {
             rests.any(|rest| rest.is_empty() || rest.starts_with(['<', ' ']))
         };
         let skipped = self.generic.iter().map(String::as_str).filter(|name| !has_instance(name));
-        with_skipped_entries(module, patches.collect(), &skipped.collect())
+        with_skipped_entries(module, patches.collect(), &skipped.collect(), &self.mentions)
     }
 }

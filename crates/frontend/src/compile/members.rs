@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 
 use super::Build;
 use super::library_files::mark_like;
-use super::tokens::{Kind, Token, tokens};
+use super::tokens::{Token, tokens};
 use crate::debug_info::{layers, tag};
 use crate::llvm::{ItemKind, Linkage, Module, Node};
 use crate::names::qualified_name;
@@ -32,7 +32,8 @@ pub(crate) struct Classes {
 /// What the declarations of a member function in all units share.
 pub(crate) fn member_key(class: Node<'_>, member: Node<'_>) -> String {
     let types = signature(member).into_iter().map(|ty| spell(ty, "", Language::Cpp, 0));
-    format!("{}::{}{:?}", identity(class), member.name(), Vec::from_iter(types))
+    let qualifier = if member.has_flag("DIFlagRValueReference") { "&&" } else { "" };
+    format!("{}::{}{:?}{qualifier}", identity(class), member.name(), Vec::from_iter(types))
 }
 
 /// The member functions that a class declares, and that can be called.
@@ -140,13 +141,15 @@ impl Build {
     }
 }
 
-fn questions(
-    module: &Module,
+fn questions<'m>(
+    module: &'m Module,
     defined: &FxHashSet<String>,
     seen: &mut FxHashSet<String>,
 ) -> Questions {
     let external = definitions(module).filter(|it| it.0 >= Linkage::Weak);
-    let mut pending = Vec::from_iter(external.flat_map(|it| signature(it.1)).flatten());
+    let class = |debug: Node<'m>| debug.link("declaration")?.link("scope");
+    let used = external.flat_map(|it| signature(it.1).into_iter().chain([class(it.1)]));
+    let mut pending = Vec::from_iter(used.flatten());
     let (mut asked, mut visited) = (Questions::default(), FxHashSet::default());
     while let Some(ty) = pending.pop() {
         let Some(class) = record_behind(ty).filter(|it| visited.insert(it.id)) else { continue };
@@ -158,10 +161,11 @@ fn questions(
         let members = Vec::from_iter(member_functions(class));
         let has_constructor = members.iter().any(|it| it.name() == plain);
         // A struct of public fields that declares no constructor is plain data.
-        if !has_constructor && fields.iter().all(|&it| it == Access::Public) {
+        let is_plain = !has_constructor && fields.iter().all(|&it| it == Access::Public);
+        if is_plain && !members.iter().any(|&it| defined.contains(&member_key(class, it))) {
             continue;
         }
-        if !has_constructor {
+        if !has_constructor && !is_plain {
             asked.calls.push((caller(class, None, asked.calls.len()), None));
         }
         for member in members.into_iter().filter(|&it| access(class, it) == Access::Public) {
@@ -238,10 +242,8 @@ fn has_only_plain_members(mut rest: &[Token<'_>], name: &str) -> bool {
             .any(|(a, b)| a.is("->") || a.is("-") && b.is(">"));
         let is_deduced =
             has("(") && head.iter().filter(|it| it.is("auto")).count() > has_arrow.into();
-        let is_constant = has("static")
-            && has(name)
-            && head.last().is_some_and(|it| it.kind == Kind::Word)
-            && !has("(");
+        let mut declared = head.iter().take_while(|it| !it.is("= ["));
+        let is_constant = has("static") && has(name) && !declared.any(|it| it.is("("));
         if has("friend")
             || is_template
             || is_deduced
@@ -281,6 +283,7 @@ mod tests {
             "auto set(float x) { k_ = x; }",
             "struct Impl;",
             "static const A zero;",
+            "static const A presets[count(2)];",
         ] {
             assert!(!is_closed(members), "{members}");
         }

@@ -36,6 +36,7 @@ mod library_files;
 mod literals;
 mod macros;
 mod members;
+mod mentions;
 mod mirror;
 mod modules;
 mod needed;
@@ -60,7 +61,9 @@ pub(crate) use built_in::{literal_format, pointer_target};
 pub use cargo::cargo_flag_length;
 pub(crate) use compiler::Family;
 pub use inputs::digest;
-pub(crate) use instances::{GENERIC_OPCODE, assumption as instance_assumption};
+pub(crate) use instances::{
+    GENERIC_OPCODE, assumption as instance_assumption, mentioned, plain_name,
+};
 pub use language::Language;
 pub use macros::MACRO_PREFIX;
 pub(crate) use members::{member_functions, member_key};

@@ -92,7 +92,8 @@ fn seals(all: &[Token<'_>], name: &str, block: Block) -> bool {
             Some(b"mod") => !body.is_empty() && seals(body, name, block),
             Some(b"impl") => {
                 let is_for_it = has(rest, name);
-                !(is_for_it && has(rest, "Clone"))
+                // A guard may write a field while a panic unwinds, for which there is no code.
+                !has(rest, if is_for_it { "Clone" } else { "Drop" })
                     && seals(body, name, Block { is_for_it, is_generic: starts_generic(rest) })
             }
             Some(b"trait") => !names_it(body),
@@ -103,7 +104,8 @@ fn seals(all: &[Token<'_>], name: &str, block: Block) -> bool {
                     || has(parameters, "impl");
                 let owns_self = rest.windows(2).any(|it| it[1].is("self") && it[0].is("mut ("));
                 !(is_generic && (names_it(rest) || names_it(body) || block.is_for_it && owns_self))
-                    && !(has(body, "static") && names_it(body))
+                    // A constant may come from a private `const fn`, which no driver calls.
+                    && !((has(body, "static") || has(head, "const") && !has(head, "pub")) && names_it(body))
             }
             Some(b"struct") if rest.first().is_some_and(|it| it.is(name)) => {
                 let lists =
@@ -147,6 +149,8 @@ mod tests {
             "pub fn make<T>() -> Rate { Rate { k: [0.0; 2] } }",
             "pub fn f(p: usize) { unsafe { *(p as *mut f64) = 0.0 } }",
             "accessors!(Rate, k);",
+            "const fn off() -> Config { Config { rate: Rate { k: [0.0; 2] } } }",
+            "impl Drop for Guard<'_> { fn drop(&mut self) { *self.0 = 0.0 } }",
         ] {
             assert!(!seals(rest), "{rest}");
         }

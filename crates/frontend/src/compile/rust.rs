@@ -16,9 +16,11 @@ use super::driver::Driver;
 use super::generics::{Generic, Instance, REAL, public_generics};
 use super::instances::{HOLDER, with_skipped_entries};
 use super::library_files::mark_dependencies;
+use super::mentions::Mentions;
 use super::mirror::Mirror;
 use super::overlay::dependencies;
 use super::paths::located;
+use super::tokens::tokens;
 use crate::llvm::Module;
 use crate::llvm::patches::Patches;
 use crate::rewrite::rewritten;
@@ -95,9 +97,9 @@ impl Driver {
         let left = generics.iter().enumerate().filter(|it| !instantiated.contains(&it.0));
         let names: BTreeSet<&str> = left.map(|(_, (_, generic))| generic.name.as_str()).collect();
         mark_dependencies(&mut module, recipe);
-        if !generics.is_empty() {
-            module = with_skipped_entries(&module, Patches::new(), &names);
-        }
+        let mut mentions = Mentions::default();
+        files.iter().for_each(|file| mentions.add(&tokens(&file.text, Language::Rust)));
+        let module = with_skipped_entries(&module, Patches::new(), &names, &mentions);
         Ok(self.unit_with_probes(recipe, rewritten(module)))
     }
 

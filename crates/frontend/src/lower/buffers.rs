@@ -14,7 +14,7 @@ pub(super) type Buffer = (usize, usize);
 
 /// The indices of the pointers that an integer follows.
 pub(super) fn before_integers(types: &[Type]) -> Vec<usize> {
-    let is_pair = |&at: &usize| matches!(types[at..], [Type::Pointer, Type::Int(16..), ..]);
+    let is_pair = |&at: &usize| matches!(types[at..], [Type::Pointer, Type::Int(8..), ..]);
     (0..types.len()).filter(is_pair).collect()
 }
 
@@ -33,7 +33,8 @@ pub(super) fn among(types: &[Type], declared: &BTreeSet<Buffer>) -> Vec<usize> {
 /// Those of a function of C++, by the types in its symbol.
 pub(super) fn by_symbol(symbol: &str, types: &[Type]) -> Vec<usize> {
     const BYTES: [&str; 5] = ["void*", "char*", "signed char*", "unsigned char*", "std::byte*"];
-    let is_integer = |ty: &str| ["int", "long", "short"].iter().any(|it| ty.ends_with(it));
+    let is_integer =
+        |ty: &str| ["int", "long", "short", "unsigned char"].iter().any(|it| ty.ends_with(it));
     let all = parameter_types(symbol);
     let is_buffer = |&at: &usize| BYTES.contains(&&*all[at - 1]) && is_integer(&all[at]);
     let declared = (1..all.len()).filter(is_buffer).map(|at| (all.len(), all.len() - at - 1));

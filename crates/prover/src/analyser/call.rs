@@ -256,7 +256,7 @@ impl<'a> Analyser<'_, 'a> {
                 aliased |= id.is_static()
                     || state.memory.numbered.contains(&id)
                     || pointees.iter().any(|earlier| earlier.has(Target::Object(id)))
-                    || runs_outside_code && self.is_exposed(state, id);
+                    || runs_outside_code && self.exposed(state).contains(&id);
                 hidden.extend(id.is_static().then_some(id));
             }
             pointees.push(writable);
@@ -344,6 +344,8 @@ impl<'a> Analyser<'_, 'a> {
             .try_for_each(|(node, set)| propagation.narrow(node, &set))?;
         propagation.settle(1)?;
         if exit.havocked {
+            // It has forgotten where it stored them.
+            pointees.iter().for_each(|it| state.memory.number(it));
             self.havoc(state);
         }
         for (id, object) in &exit.writes {

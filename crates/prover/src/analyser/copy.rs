@@ -30,6 +30,13 @@ impl Analyser<'_, '_> {
             Some(length) => {
                 // Everything is read before anything is written, since the two may overlap.
                 let cells = self.cells_behind(state, &source, length as i64)?;
+                // Integers alone are how a decoder puts floats together.
+                if target.objects().any(|it| matches!(it.0, ObjectId::Heap { .. }))
+                    && cells.iter().all(|it| matches!(it.content, Content::Scalar(Type::Int(_), _)))
+                {
+                    self.job.observations.writes.fill_own(false);
+                    self.job.observations.writes.receives_bytes = true;
+                }
                 cells.into_iter().for_each(|cell| self.write(state, &target, cell));
             }
             None => {
@@ -84,6 +91,10 @@ impl Analyser<'_, '_> {
         }
         let size = end.abs_diff(start);
         let fill = self.fill_behind(state, &source.moved(Offsets::at(start)), size)?;
+        // Padding is no source of floats, and is shorter than the widest scalar.
+        if fill.is_any_bits() && (start == 0 || size >= 16) {
+            self.note_copied(state, source);
+        }
         Ok(Some(Cell { offset: start, size, content: Content::Filled(fill), written: true }))
     }
 
@@ -139,7 +150,7 @@ impl Analyser<'_, '_> {
                         Fill::Input(behind)
                             if source.has(Target::Object(ObjectId::Integers))
                                 || self.is_raw_argument(id)
-                                || !self.left_in(id, offsets, size, None).is_empty() =>
+                                || !self.left_in(state, id, offsets, size, None).is_empty() =>
                         {
                             Fill::Bytes(behind)
                         }

@@ -1,6 +1,6 @@
 //! Which transfer function each instruction gets.
 
-use floatproof_program::{Check, Goal, Instruction, Op, ProbeId};
+use floatproof_program::{Check, Goal, Instruction, Op, ProbeId, Type};
 use smallvec::SmallVec;
 
 use super::{Analyser, End, Frame, goes_on};
@@ -159,6 +159,13 @@ impl<'a> Analyser<'_, 'a> {
     ) {
         self.job.observations.reached_effect = true;
         self.job.observations.stub_calls += 1;
+        for value in step.op.operands() {
+            if frame.body.values[value].ty == Type::Pointer {
+                let node = self.node(frame, state, value);
+                let given = self.set(state, node).pointers().clone();
+                state.memory.number(&given);
+            }
+        }
         self.havoc(state);
         for &value in &step.results {
             let node = self.leaf(state, Set::any(frame.body.values[value].ty));

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use floatproof_environment::{Access, Landing, Region, Starts};
+use floatproof_environment::{Access, Landing, Region, Separation, Starts};
 use floatproof_program::{Havoc, Type, ValueId};
 
 use super::load::Base;
@@ -38,6 +38,14 @@ impl Analyser<'_, '_> {
             self.note_given(state, &reached);
         }
         if is_confined {
+            // A pure function may give a pointer that it finds in a global.
+            let gives_pointer = results.iter().any(|&it| frame.body.values[it].ty == Type::Pointer);
+            if gives_pointer && self.separation(STUB_MEMORY) != Separation::Exclusive {
+                let exposed = self.exposed(state).into_iter().filter(|id| !id.is_static());
+                state
+                    .memory
+                    .number(&exposed.map(|id| (Target::Object(id), Offsets::ZERO)).collect());
+            }
             self.write_weakly(state, &reached, &WeakUpdate::everywhere(Fill::Input(STUB_MEMORY)));
         } else {
             // It may keep what it is given, for this call and for later ones.
@@ -172,12 +180,17 @@ impl Analyser<'_, '_> {
             targets.extend(arguments.copied().map(Target::Object));
         }
         for &id in &known {
-            if self.is_outside_argument(id) {
+            let is_open = self.is_outside_argument(id);
+            // Only the caller knows whether outside code can see an argument that overlaps others.
+            if is_open || self.context.aliased && matches!(id, ObjectId::Argument(_)) {
                 let held = self.local_addresses_in(state, id);
-                let held = held.pointers().iter().map(|(target, _)| target);
-                targets.extend(held.filter(|it| {
-                    matches!(it, Target::Object(ObjectId::Slot { .. } | ObjectId::Heap { .. }))
-                }));
+                let held = held.pointers().objects().map(|it| it.0);
+                let own = held.filter(|&it| {
+                    !matches!(it, ObjectId::Behind(..)) && !self.is_outside_argument(it)
+                });
+                targets.extend(own.map(Target::Object));
+            }
+            if is_open {
                 self.land(state, id, self.global_invariant.stub_write());
                 self.allow_for_remains(state, id);
             }
@@ -197,8 +210,8 @@ impl Analyser<'_, '_> {
         self.write_all_reachable(state, targets)
     }
 
-    /// Whether outside code could get to an object now, by the pointers that this call has stored.
-    pub(super) fn is_exposed(&self, state: &State, wanted: ObjectId) -> bool {
+    /// The objects that outside code could get to now, by the pointers that this call has stored.
+    pub(super) fn exposed(&self, state: &State) -> BTreeSet<ObjectId> {
         let known = state.memory.objects.iter().map(|(id, _)| *id);
         let is_start = |&id: &ObjectId| {
             id.is_static() || self.is_outside_argument(id) || state.memory.is_published(id)
@@ -209,7 +222,7 @@ impl Analyser<'_, '_> {
             pending
                 .extend(held.pointers().objects().map(|it| it.0).filter(|&it| reached.insert(it)));
         }
-        reached.contains(&wanted)
+        reached
     }
 
     /// The `pending` targets, and all that their pointers lead to.
@@ -231,18 +244,18 @@ impl Analyser<'_, '_> {
     /// Lets a stub write to some targets, and to all that their pointers lead to.
     fn write_all_reachable(&mut self, state: &mut State, targets: Vec<Target>) -> Result<(), Halt> {
         let reached = self.reachable(state, targets)?;
-        // That write covers all others.
-        if reached.contains(&Target::Top) {
-            self.havoc(state);
-            return Ok(());
-        }
         // It may keep the address of all that it sees.
         let seen: Pointers = reached.iter().map(|&target| (target, Offsets::ZERO)).collect();
         let is_new = |it: &(Target, _)| matches!(it.0, Target::Object(id) if !id.is_static() && !state.memory.is_published(id));
         let new: Pointers = seen.iter().filter(is_new).collect();
         self.job.observations.writes.hand_out_statics(&seen);
-        self.note_given(state, &new);
+        self.note_given(state, &seen);
         state.memory.number(&new);
+        // That write covers all others.
+        if reached.contains(&Target::Top) {
+            self.havoc(state);
+            return Ok(());
+        }
         for target in reached {
             if !matches!(target, Target::Object(id) if self.allows_for_stubs(state, id)) {
                 self.write_weakly(
@@ -284,7 +297,7 @@ impl Analyser<'_, '_> {
     }
 
     /// The addresses that an object can hold above its base.
-    fn local_addresses_in(&self, state: &State, id: ObjectId) -> Set {
+    pub(super) fn local_addresses_in(&self, state: &State, id: ObjectId) -> Set {
         state.memory.object(id).map_or(Set::empty(Type::Pointer), |object| {
             object.addresses(|&node| self.set(state, node).clone())
         })

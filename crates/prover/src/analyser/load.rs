@@ -50,6 +50,10 @@ impl Analyser<'_, '_> {
                 self.job.observations.read_statics.insert(id);
                 set = set.join(&self.global_invariant.read(id, access));
             }
+            for (id, offsets) in in_memory.objects() {
+                let left = self.left_in(state, id, offsets, self.size(ty), Some(ty));
+                set = left.iter().filter(|it| it.ty() == ty).fold(set, |all, more| all.join(more));
+            }
             return Ok(self.leaf(state, set));
         }
         if let Some(recent) =
@@ -260,7 +264,7 @@ impl Analyser<'_, '_> {
             Base::Filled(fill) => fill.read(access),
             Base::GlobalInvariant => self.read_global_invariant(state, id, access),
         });
-        for left in self.left_in(id, access.offsets, access.size, Some(access.ty)) {
+        for left in self.left_in(state, id, access.offsets, access.size, Some(access.ty)) {
             found = if left.ty() == access.ty { found.join(&left) } else { Set::any(access.ty) };
         }
         if access.ty == Type::Pointer

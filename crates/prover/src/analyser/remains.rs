@@ -38,8 +38,18 @@ impl Analyser<'_, '_> {
     pub(super) fn note_remains(&mut self, state: &State, id: ObjectId, update: &WeakUpdate) {
         let (is_heap, is_published) =
             (matches!(id, ObjectId::Heap { .. }), state.memory.is_published(id));
-        if is_heap || is_published && self.separation(id) == Separation::Exclusive {
-            let writes = &mut self.job.observations.writes;
+        let (is_pointee, is_exclusive) =
+            (self.is_input_pointee(id), self.separation(id) == Separation::Exclusive);
+        let writes = &mut self.job.observations.writes;
+        // A pointer that is stored where outside code can look is handed out. Any other is followed.
+        match &update.content {
+            _ if !(is_pointee || is_heap && is_published) => {}
+            Content::Scalar(_, Set::Pointer(pointers)) => writes.hand_out(pointers),
+            Content::Filled(Fill::Zero | Fill::Input(_) | Fill::Floats(_))
+            | Content::Scalar(..) => {}
+            Content::Filled(fill) => writes.hand_out(fill.addresses().pointers()),
+        }
+        if is_heap || is_published && !is_pointee && is_exclusive {
             return match &update.content {
                 Content::Scalar(_, set) if is_heap => writes.leave_in_heap(set),
                 Content::Scalar(Type::Float(_), _) => self.note_floats_left(id, update),
@@ -48,21 +58,8 @@ impl Analyser<'_, '_> {
             };
         }
         // Input pointers may also lead to a global, or to what a callee is given.
-        let is_pointee = self.is_input_pointee(id);
-        if !is_pointee && self.separation(id) == Separation::Exclusive {
+        if !is_pointee && is_exclusive {
             return;
-        }
-        // A pointer that is stored in input memory is handed out. Any other is followed.
-        match &update.content {
-            _ if !is_pointee => {}
-            Content::Scalar(_, Set::Pointer(pointers)) => {
-                self.job.observations.writes.hand_out(pointers)
-            }
-            Content::Filled(Fill::Zero | Fill::Input(_) | Fill::Floats(_))
-            | Content::Scalar(..) => {}
-            Content::Filled(fill) => {
-                self.job.observations.writes.hand_out(fill.addresses().pointers())
-            }
         }
         self.note_floats_left(id, update);
     }
@@ -76,6 +73,7 @@ impl Analyser<'_, '_> {
                 self.job.observations.writes.receives_bytes |= state.memory.object(id).is_none();
             } else {
                 let keys = self.floats_touched(id, access_of(&WeakUpdate::everywhere(Fill::Any)));
+                self.job.observations.writes.receives_bytes |= keys.is_empty();
                 keys.iter().for_each(|key| self.job.observations.writes.copy(key.ty));
             }
         }
@@ -103,9 +101,14 @@ impl Analyser<'_, '_> {
             let cells = object.cells.iter().filter(|cell| cell.written);
             let cells = cells.map(|cell| cell.map(|&node| self.set(state, node).clone()).into());
             let updates = Vec::from_iter(cells.chain(object.weak_updates.iter().cloned()));
-            let is_float =
-                |it: &&WeakUpdate| matches!(it.content, Content::Scalar(Type::Float(_), _));
-            updates.iter().filter(is_float).for_each(|update| self.note_floats_left(id, update));
+            let is_float = |it: &&WeakUpdate| match it.content {
+                Content::Scalar(ty, _) => matches!(ty, Type::Float(_)),
+                Content::Filled(fill) => {
+                    fill.is_any_bits() && self.job.observations.writes.receives_bytes
+                }
+            };
+            let floats = Vec::from_iter(updates.iter().filter(is_float));
+            floats.into_iter().for_each(|update| self.note_floats_left(id, update));
         }
     }
 
@@ -143,12 +146,21 @@ impl Analyser<'_, '_> {
     /// The infinities and NaN that earlier calls may have left in some bytes of an input object.
     pub(super) fn left_in(
         &mut self,
+        state: &State,
         id: ObjectId,
         offsets: Offsets,
         size: u64,
         ty: Option<Type>,
     ) -> Vec<Set> {
-        if self.inherits(id) { self.remains_at(id, offsets, size, ty) } else { Vec::new() }
+        // A stub that has its address may have called a root with it.
+        let is_passed_back = self.global_invariant.may_reenter
+            && matches!(id, ObjectId::Heap { .. })
+            && state.memory.is_published(id);
+        if self.inherits(id) || is_passed_back {
+            self.remains_at(id, offsets, size, ty)
+        } else {
+            Vec::new()
+        }
     }
 
     /// Lets a root that runs during a havoc leave what it may in the known floats of an object.

@@ -74,11 +74,22 @@ impl Analyser<'_, '_> {
         if pointers.has(Target::Top) {
             let writes = &mut self.job.observations.writes;
             match &update.content {
+                Content::Scalar(_, Set::Pointer(stored)) => {
+                    writes.hand_out(stored);
+                    state.memory.number(stored);
+                }
                 Content::Scalar(_, set) => writes.leave_through_top(set),
                 Content::Filled(fill) if fill.is_any_bits() => writes.fill_own(true),
                 Content::Filled(_) => {}
             }
             return self.havoc(state);
+        }
+        // Outside code can read a register back.
+        if let Content::Scalar(_, Set::Pointer(stored)) = &update.content
+            && pointers.has(Target::Device)
+        {
+            self.job.observations.writes.hand_out_statics(stored);
+            state.memory.number(stored);
         }
         for (id, offsets) in
             pointers.objects().filter(|&(id, _)| self.global_invariant.is_mutable(id))
@@ -143,6 +154,9 @@ impl Analyser<'_, '_> {
     pub(super) fn havoc(&mut self, state: &mut State) {
         self.job.observations.writes.havocked |= self.global_invariant.calls_back();
         self.miss_observation();
+        // Where an address was stored is forgotten, so outside code may find it.
+        let held = state.memory.objects.iter().map(|(id, _)| self.local_addresses_in(state, *id));
+        Vec::from_iter(held).iter().for_each(|it| state.memory.number(it.pointers()));
         state.memory.havoc();
     }
 
@@ -187,11 +201,10 @@ impl Analyser<'_, '_> {
     }
 
     pub(super) fn fill(&mut self, state: &mut State, target: NodeId, byte: NodeId, length: NodeId) {
-        let fill = if self.set(state, byte).int().as_singleton() == Some(0) {
-            Fill::Zero
-        } else {
-            Fill::Uninitialised
-        };
+        let byte = self.set(state, byte).int().as_singleton();
+        let fill = if byte == Some(0) { Fill::Zero } else { Fill::Uninitialised };
+        // A smaller byte fills the exponent of no format.
+        self.job.observations.writes.receives_bytes |= byte.is_none_or(|it| it & 0x7f >= 0x7c);
         let pointers = self.set(state, target).pointers().clone();
         self.fill_up_to(state, &pointers, length, fill);
     }

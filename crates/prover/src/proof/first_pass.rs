@@ -346,7 +346,7 @@ impl<'p> Prover<'p> {
         observations.writes.hands_out_stored |=
             self.shared.global_invariant.surroundings.keeps_pointers(root);
         let regions = &self.shared.global_invariant.surroundings.regions;
-        observations.writes.end_root(root, regions);
+        observations.writes.end_root(root, &self.shared.global_invariant.surroundings);
         for set in summary.exits.iter().flat_map(|exit| &exit.results) {
             regions
                 .result_members(root, set.ty())

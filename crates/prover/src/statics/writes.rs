@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use floatproof_environment::{MemberKey, Regions, Separation};
+use floatproof_environment::{MemberKey, Separation, Surroundings};
 use floatproof_program::{FunctionId, GlobalId, Program, Type};
 use floatproof_range::{FloatSet, Piece};
 
@@ -197,21 +197,29 @@ impl Writes {
 
     /// Takes in what a root has stored there, if a caller may get to see it. An allocation that a
     /// static keeps may be handed out by any later call.
-    pub fn end_root(&mut self, root: FunctionId, regions: &Regions) {
+    pub fn end_root(&mut self, root: FunctionId, surroundings: &Surroundings) {
         if self.havocked {
             self.remains.absorb(&self.through_top);
         }
         let allocated = std::mem::take(&mut self.allocated);
         let keeps = |it: &Object<Set>| it.addresses(Set::clone).pointers().has(Target::Top);
-        if self.hands_out_stored || self.gives_allocation || self.objects.values().any(keeps) {
-            self.remains.absorb(&allocated);
-            if self.fills_own {
-                self.remains.absorb(&self.copied);
-                self.remains.add(if self.receives_bytes {
-                    regions.floats_given(root)
-                } else {
-                    Vec::new()
-                });
+        let is_kept = self.havocked || self.objects.values().any(keeps);
+        if !(self.hands_out_stored || self.gives_allocation || is_kept) {
+            return;
+        }
+        self.remains.absorb(&allocated);
+        if self.fills_own {
+            self.remains.absorb(&self.copied);
+        }
+        // Bytes are floats where the declaration of a pointer that may lead to them says so.
+        if self.fills_own && self.receives_bytes {
+            let Surroundings { regions, escapes, .. } = surroundings;
+            self.remains.add(regions.floats_given(root));
+            for &id in escapes.mutable.iter().filter(|_| is_kept) {
+                self.remains.add(regions.floats_behind(regions.global(id)));
+            }
+            for &id in escapes.callbacks.iter().filter(|_| self.gives_allocation) {
+                self.remains.add(regions.floats_taken(id));
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use floatproof_environment::Starts;
+use floatproof_environment::{Access, Region, Separation};
 use floatproof_program::{GlobalId, Type, ValueId};
 use floatproof_prover::{Held, Set};
 use floatproof_solver::{Class, Sort, Term};
@@ -131,14 +131,24 @@ impl Executor<'_> {
             return Ok(input);
         }
         // Another root may just have run as an interrupt.
-        if let ObjectId::Global(global) = id
-            && let Held::Within(Set::Float(set)) = self.explorer.statics.read(
-                global.into(),
-                pointer.index.is_none().then_some(pointer.offset),
-                ty,
-            )
-            && !set.is_finite()
-        {
+        let statics = &self.explorer.statics;
+        let may_be_left = match id {
+            ObjectId::Global(global) => {
+                let held = statics.read(
+                    global.into(),
+                    pointer.index.is_none().then_some(pointer.offset),
+                    ty,
+                );
+                matches!(held, Held::Within(Set::Float(set)) if !set.is_finite())
+            }
+            ObjectId::Local(_) => false,
+            _ => {
+                let access =
+                    Access { starts: Starts::at(0), size: self.size_of(ty) as u64, ty: Some(ty) };
+                statics.may_hold_remains(Region::default(), Separation::OpenStatic, access)
+            }
+        };
+        if may_be_left {
             self.over_approximates = true;
             return Ok(self.undefined(ty));
         }

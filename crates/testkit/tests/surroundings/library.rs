@@ -11,6 +11,12 @@ static void set(double *to, double value) { *to = value; }
 static void set_both(double *a, double *b) { *a = 2; *b = 0; }
 static double *same(double *pointer) { return pointer; }
 static void wait_for_it(void) { stub(); }
+static struct loan *attached;
+static void lend(struct loan *to, double *address) { to->to = address; stub(); to->to = 0; }
+struct loan shared_loan;
+void sink(double value) {
+CHECK(value * 0)
+}
 static double unpack(const void *from) { double x; memcpy(&x, from, sizeof x); return x; }
 "#;
 
@@ -108,7 +114,7 @@ impl Generator {
         } else {
             format!("CHECK(1 / {place})\n")
         };
-        match self.random.random_range(0..12) {
+        match self.random.random_range(0..15) {
             0..3 => format!("{place} = 2;\n{between}{check}"),
             3 | 4 => format!("if ({place} > 1 && {place} < 9) {{\n{between}{check}}}\n"),
             6 if self.stores_infinity => format!("{between}CHECK(limit * 0)\n"),
@@ -131,6 +137,21 @@ impl Generator {
                 format!("{check}{private} = {value};\nstub();\n{between}{private} = 2;\n")
             }
             11 => format!("{check}{between}{place} = {};\n", self.value()),
+            12.. => {
+                let private = self.pick(&["local", "local", "own"]);
+                let to = self.pick(&["loan", "&shared_loan", "attached"]);
+                let write = format!("{private} = 2;\n{between}");
+                let steps = match self.random.random_range(0..3) {
+                    0 => format!("{write}lend(to, &{private});"),
+                    1 => format!("to->to = &{private};\n{write}stub();\nto->to = 0;"),
+                    _ => format!(
+                        "to->to = &{private};\ndouble *back = stub_give_back();\nto->to = 0;\n{write}*back = {};",
+                        self.value()
+                    ),
+                };
+                let check = check.replace(place, private);
+                format!("{{ struct loan *to = {to};\nif (to) {{\n{steps}\n{check}}} }}\n")
+            }
             _ => format!(
                 "{place} = 2;\nfor (int turn = 0; turn < 2; turn++) {{\n{check}{between}}}\n"
             ),
@@ -140,7 +161,7 @@ impl Generator {
     fn disturbance(&mut self) -> String {
         let (place, other, lasting, value) =
             (self.place(), self.place(), self.lasting(), self.value());
-        let statement = match self.random.random_range(0..22) {
+        let statement = match self.random.random_range(0..24) {
             0..4 => format!("{place} = {value}"),
             4 => format!("{place} = {other}"),
             5 => format!("set(&{place}, {value})"),
@@ -162,6 +183,8 @@ impl Generator {
                 .into(),
             19 => format!("{place} = unpack(bytes)"),
             20 => format!("if (x > 2) {{ {place} = {value}; stub(); {place} = 2; }}"),
+            21 => "attached = loan".into(),
+            22 => format!("take({place})"),
             _ => format!("for (int turn = 0; turn < 2; turn++) p[turn] = {value}"),
         };
         statement + ";\n"

@@ -16,6 +16,7 @@ static jmp_buf end_of_run;
 static double arrays[4][4], stub_memory[2];
 static struct state states[2];
 static struct triple triples[2];
+static struct loan loan;
 static int integer;
 static double *slot;
 static unsigned char packet[16];
@@ -72,6 +73,8 @@ static void keep_input_finite(void) {
 
 static void meddle(void);
 
+static void ignore(double value) { (void)value; }
+
 static void call_entry(void) {
     static double *(*const entries[])(PARAMETERS) = { entry0, entry1, entry2 };
     double *(*entry)(PARAMETERS) = entries[below(3)];
@@ -83,12 +86,14 @@ static void call_entry(void) {
     if (is_polite) {
         int turn = below(2);
         states[0].ptr = arrays[2];
-        entry(arrays[turn], arrays[!turn], states, &triples[0].base, &integer, &slot, packet, meddle, finite_number());
+        entry(arrays[turn], arrays[!turn], states, &triples[0].base, &integer, &slot, packet, &loan, meddle, ignore,
+              finite_number());
     } else {
         double **outs[] = { &slot, &slot, &states[0].ptr, &shared_pointer };
         void *raw[] = { packet, packet, arrays[0], &states[0].a, &shared };
         keep(entry(any_array(), any_double(), states + !below(4), &triples[!below(4)].base,
-                   below(2) ? &integer : &states[0].n, outs[below(4)], raw[below(5)], meddle, finite_number()));
+                   below(2) ? &integer : &states[0].n, outs[below(4)], raw[below(5)],
+                   below(2) ? &loan : &shared_loan, meddle, below(2) && !unchecked_calls ? sink : ignore, finite_number()));
         keep(slot);
     }
     depth--;
@@ -99,6 +104,7 @@ static void call_entry(void) {
 
 /* What outside code may do whenever it has control. */
 static void meddle(void) {
+    keep(loan.to), keep(shared_loan.to);
     for (int turns = is_polite ? 0 : below(4); turns > 0; turns--) switch (below(8)) {
         case 0: case 1: *any_double() = finite_number(); break;
         case 2: case 3: if (known_count) *known[below(known_count)] = finite_number(); break;
@@ -123,6 +129,11 @@ void stub_use(struct state *s) {
 }
 
 double *stub_find(void) { return is_polite ? stub_memory : any_double(); }
+
+double *stub_give_back(void) {
+    keep(loan.to), keep(shared_loan.to);
+    return known_count ? known[below(known_count)] : stub_memory;
+}
 
 /* A comparison with NaN sets a flag too, but is no check. */
 void prepare(void) { feclearexcept(FE_ALL_EXCEPT); }

@@ -162,8 +162,12 @@ impl<'u> Lowering<'_, 'u> {
         });
         let defined = BTreeSet::from_iter(defined);
         // A cleanup may use what an earlier operand has made.
-        let mut steps = own.iter().flat_map(|&id| &body.blocks[id].instructions);
-        if steps.any(|step| step.op.operands().iter().any(|it| defined.contains(it))) {
+        let mut used = own.iter().map(|&id| &body.blocks[id]).flat_map(|block| {
+            let at_end = block.terminator.operands().into_iter();
+            let at_end = at_end.filter(move |_| !std::ptr::eq(block, &body.blocks[end]));
+            block.instructions.iter().flat_map(|it| it.op.operands()).chain(at_end)
+        });
+        if used.any(|it| defined.contains(&it)) {
             return None;
         }
         let original = self.code.draft.body.blocks[end].terminator.clone();

@@ -1,5 +1,7 @@
 //! Which functions callers can name, and which types only their own code can write.
 
+mod handed_out;
+
 use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -116,50 +118,9 @@ impl<'b> Visibilities<'b> {
             }
         };
         let mut all = Vec::from_iter(self.functions.iter().map(of));
+        self.unhide(&mut all);
         self.publish_closures(&mut all);
         all
-    }
-
-    /// A closure of Rust can be called by whoever gets it, alone or inside an iterator.
-    fn publish_closures(&self, all: &mut [Visibility]) {
-        let of_rust = |it: &Defined<'b>| {
-            let is_rust = self.build.units[it.unit].recipe.language == Language::Rust;
-            it.debug.filter(|&debug| is_rust && !is_in_library(debug))
-        };
-        // The names of the closures' types begin with these.
-        let mut given = Vec::new();
-        for (function, visibility) in self.functions.iter().zip(&*all) {
-            let Some(debug) = of_rust(function) else { continue };
-            match signature(debug).first() {
-                Some(&Some(result)) if *visibility == Visibility::Public => {
-                    given.extend(Some(qualified_name(result)).filter(|it| it.contains("{closure")));
-                }
-                Some(Some(_)) => {}
-                // Debug information leaves out a result without a size.
-                _ if self.returns_impl(function.unit, debug) => {
-                    given.push(format!("{}::{{closure_env#", qualified_name(debug)));
-                }
-                _ => {}
-            }
-        }
-        for (function, visibility) in self.functions.iter().zip(all).filter(|_| !given.is_empty()) {
-            let name = of_rust(function).map(qualified_name).unwrap_or_default();
-            if let Some((scope, _)) = name.rsplit_once("{closure#")
-                && given.iter().any(|it| it.contains(&format!("{scope}{{closure_env#")))
-            {
-                *visibility = Visibility::Public;
-            }
-        }
-    }
-
-    /// Whether the source of a Rust function has `impl` in its result.
-    fn returns_impl(&self, unit: UnitId, debug: Node<'_>) -> bool {
-        let file = debug.link("file").map(|it| file_path(&self.build.units[unit], it));
-        let text = file.and_then(|it| self.texts.get(&it)).map_or(&[][..], Vec::as_slice);
-        let before = debug.number::<usize>("line").unwrap_or(1).saturating_sub(1);
-        let lines = text.split_inclusive(|&it| it == b'\n').skip(before);
-        let head = Vec::from_iter(lines.flatten().copied().take_while(|&it| it != b'{'));
-        String::from_utf8_lossy(&head).split_once("->").is_some_and(|it| it.1.contains("impl "))
     }
 
     /// Whether any unit has a pointer to a field of a class, through which other code can write that.
@@ -183,6 +144,10 @@ impl<'b> Visibilities<'b> {
             own.rev().map(|((class, member), unit)| (member_key(class, member), unit)).collect()
         });
         let classes = &self.build.classes;
+        let is_called = |member: Node<'_>| {
+            let symbol = String::from_utf8_lossy(&member.bytes("linkageName")).into_owned();
+            self.build.units.iter().any(|unit| unit.module.item(&symbol).is_some())
+        };
         let has_body = |member: Node<'_>| {
             let key = member_key(class, member);
             // A private member that no body calls, or the compiler's own copy, changes nothing.
@@ -192,6 +157,7 @@ impl<'b> Visibilities<'b> {
                 || access(class, member) == Access::Private
                     && !member.has_flag("DISPFlagVirtual")
                     && !bodies.contains_key(&key)
+                    && !is_called(member)
         };
         classes.closed.contains(&identity(class)) && member_functions(class).all(has_body)
     }
@@ -238,6 +204,11 @@ impl<'b> Visibilities<'b> {
     }
 }
 
+/// Whether a Rust function is compiled again wherever it is used.
+fn is_copied(unit: &Unit, item: &Item, debug: Node<'_>) -> bool {
+    debug.name().contains('<') || unit.module.has_attribute(item, &["inlinehint", "alwaysinline"])
+}
+
 /// rustc marks what no other crate links to. That is all that is private or inline, except what
 /// inline and generic functions call.
 fn of_rust(
@@ -252,12 +223,10 @@ fn of_rust(
     let says_public =
         file.zip(debug.number("line")).and_then(|(file, line)| file.says_public(plain, line));
     let is_of_trait = [" as ", " for "].iter().any(|word| demangled(&item.name).contains(word));
-    let is_copied =
-        plain != name || unit.module.has_attribute(item, &["inlinehint", "alwaysinline"]);
     match says_public {
         _ if name.starts_with('{') => Visibility::Private,
         _ if item.name == name || name == "main" => Visibility::Public,
-        _ if is_local && !is_copied => Visibility::Private,
+        _ if is_local && !is_copied(unit, item, debug) => Visibility::Private,
         Some(false) if !is_of_trait && is_local => Visibility::Private,
         Some(false) if !is_of_trait => Visibility::Restricted,
         _ => Visibility::Public,

@@ -1,0 +1,9 @@
+// A stub calls back with a local that holds the bytes of a file.
+// floatproof flags: --kinds invalid
+#include <stdio.h>
+void each(double (*)(const double *), const double *);
+static double use(const double *p) { return *p * 0; } // never-safe: invalid
+void load(FILE *f) {
+    double b[10];
+    if (fread(b, 8, 10, f) == 10) each(use, b);
+}
