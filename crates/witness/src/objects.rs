@@ -146,11 +146,6 @@ mod tests {
         assert_eq!(short_path("a::b::Gamma::new"), "Gamma::new");
         assert_eq!(in_small_letters("dsp::LowPass<float>"), "low_pass");
     }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::last_part;
 
     #[test]
     fn only_the_keyword_makes_an_operator() {

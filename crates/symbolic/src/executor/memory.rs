@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use floatproof_environment::{Access, Region, Separation};
+use floatproof_environment::{Access, Region, Separation, Starts};
 use floatproof_program::{GlobalId, Type, ValueId};
 use floatproof_prover::{Held, Set};
 use floatproof_solver::{Class, Sort, Term};
