@@ -48,6 +48,9 @@ impl Mentions {
             if head.iter().skip_while(|it| !it.is("-")).any(|it| it.is("impl")) {
                 let values = text[open..].windows(2).filter(|it| !it[1].is("("));
                 self.returned.extend(values.filter_map(|it| word(&it[0])));
+                // The closures of a generic function have no code until they are called.
+                let closures = text[open..].iter().skip_while(|it| !it.is("|"));
+                self.returned.extend(closures.filter_map(word));
             }
         }
     }

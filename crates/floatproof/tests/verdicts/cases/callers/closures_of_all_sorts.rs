@@ -11,8 +11,15 @@ impl S {
 pub fn curry() -> impl Fn(f64) -> Box<dyn Fn(f64) -> f64> {
     |a| Box::new(move |b| a / b) // never-safe: divide-by-zero
 }
-pub fn g<T>(_: T) -> impl Fn(f64) -> f64 {
-    |x| 1.0 / x // never-safe: divide-by-zero
+#[inline]
+fn inverse(x: f64) -> f64 {
+    1.0 / x // never-safe: divide-by-zero
+}
+pub fn half() -> f64 {
+    inverse(2.0)
+}
+pub fn generic<T>(_: T) -> impl Fn(f64) -> f64 {
+    |x| inverse(x)
 }
 pub const C: fn(f64) -> f64 = |x| 1.0 / x; // never-safe: divide-by-zero
 pub static D: fn(f64) -> f64 = |x| 1.0 / x; // never-safe: divide-by-zero
