@@ -6,11 +6,12 @@
 use std::time::{Duration, Instant};
 
 use floatproof_prover::Prover;
+use floatproof_symbolic::Method;
 
 use crate::Progress;
 use crate::allowance::Allowance;
 use crate::context::Context;
-use crate::engines::{Engine, Method, Paths, Ranges, Search};
+use crate::engines::{Engine, Paths, Ranges, Search};
 use crate::ledger::Ledger;
 
 /// What each engine may spend without progress on one goal at one root. Its last round may overrun
@@ -84,7 +85,7 @@ fn slots<'a>(context: &'a Context, prover: &'a mut Prover, ledger: &Ledger) -> V
     let head_start = HEAD_START_PER_GOAL * open as f64;
     let weight = if open < MANY_GOALS { LEAST_WEIGHT } else { LEAST_WEIGHT_OF_PATHS };
     let methods =
-        [(on.symbolic, "symbolic", Method::Solver), (on.real_roots, "roots", Method::RealRoots)];
+        [(on.symbolic, "symbolic", Method::Solver), (on.real_roots, "roots", Method::Roots)];
     let paths = methods.into_iter().filter(|&(on, ..)| on).map(|(_, name, method)| {
         let slot =
             Slot::new(name, Paths::new(context, prover.statics(), method), PATIENCE_OF_PATHS);

@@ -2,7 +2,7 @@
 
 use floatproof_float::Format;
 
-use crate::{Signedness, SourceTypeId};
+use crate::{Signedness, SourceTypeId, Type};
 
 /// A declared type, without its aliases and qualifiers.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -71,6 +71,18 @@ impl Field {
 }
 
 impl SourceType {
+    /// The type that loads it, if it is one scalar.
+    pub fn scalar(&self) -> Option<Type> {
+        match (&self.shape, self.size) {
+            (Shape::Bool | Shape::Int(_) | Shape::Enum(..), 1..=16) => {
+                Some(Type::Int(8 * self.size as u8))
+            }
+            (&Shape::Float(format), _) => Some(Type::Float(format)),
+            (Shape::Pointer { .. }, _) => Some(Type::Pointer),
+            _ => None,
+        }
+    }
+
     /// What it points to, if it is a pointer to a known type.
     pub fn pointee(&self) -> Option<SourceTypeId> {
         if let Shape::Pointer { target, .. } = self.shape { target } else { None }

@@ -43,3 +43,4 @@ pub use budget::Budget;
 pub use explore::Exploration;
 pub use explorer::Explorer;
 pub use route::{Feasibility, Obstacle, Route};
+pub use solving::Method;

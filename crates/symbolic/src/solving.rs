@@ -34,7 +34,8 @@ pub(crate) enum Satisfiability {
 
 /// What answers the queries.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Method {
+pub enum Method {
+    /// The solver of floating-point formulas.
     Solver,
     /// Real roots, which only ever give models.
     Roots,

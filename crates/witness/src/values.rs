@@ -2,19 +2,7 @@
 
 use anyhow::Context;
 use floatproof_float::{Float, Format, Rounding};
-use floatproof_program::{Datum, Shape, Signedness, SourceType, Type};
-
-/// The type that loads a declared scalar.
-pub(crate) fn scalar_type(declared: &SourceType) -> Option<Type> {
-    match declared.shape {
-        Shape::Bool | Shape::Int(_) | Shape::Enum(..) if (1..=16).contains(&declared.size) => {
-            Some(Type::Int(8 * declared.size as u8))
-        }
-        Shape::Float(format) => Some(Type::Float(format)),
-        Shape::Pointer { .. } => Some(Type::Pointer),
-        _ => None,
-    }
-}
+use floatproof_program::{Datum, Shape, Signedness, Type};
 
 /// A number for programs, and for people. Both read back exactly.
 pub fn number(value: Datum, shape: Option<&Shape>) -> (String, String) {

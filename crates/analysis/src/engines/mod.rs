@@ -7,6 +7,6 @@ mod ranges;
 mod search;
 
 pub(crate) use engine::Engine;
-pub(crate) use paths::{Method, Paths};
+pub(crate) use paths::Paths;
 pub(crate) use ranges::{NANOSECONDS_PER_RANGE_STEP, Ranges};
 pub(crate) use search::Search;

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use floatproof_program::{FunctionId, Goal};
 use floatproof_prover::{Statics, guarded};
-use floatproof_symbolic::{Budget, Exploration, Explorer};
+use floatproof_symbolic::{Budget, Exploration, Explorer, Method};
 use rayon::prelude::*;
 
 use super::engine::Engine;
@@ -22,13 +22,6 @@ const GROWTH: u64 = 4;
 const BATCH: usize = 48;
 /// The allowance of a goal on which more steps would change nothing.
 const EXHAUSTED: u64 = u64::MAX;
-
-/// What answers the questions about a path.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Method {
-    Solver,
-    RealRoots,
-}
 
 pub(crate) struct Paths<'a, 'p> {
     context: &'a Context<'p>,
@@ -80,7 +73,7 @@ impl<'a, 'p> Paths<'a, 'p> {
         };
         match self.method {
             Method::Solver => self.explorer.explore(root, goals, &budget),
-            Method::RealRoots => self.explorer.try_roots(root, goals, &budget),
+            Method::Roots => self.explorer.try_roots(root, goals, &budget),
         }
     }
 }
@@ -97,7 +90,7 @@ impl Engine for Paths<'_, '_> {
             tasks = self.tasks(ledger, self.allowance);
         }
         // Real roots find a witness soon or not at all.
-        let has_had_enough = self.method == Method::RealRoots && self.allowance > FIRST_ALLOWANCE;
+        let has_had_enough = self.method == Method::Roots && self.allowance > FIRST_ALLOWANCE;
         if tasks.is_empty() || has_had_enough {
             return None;
         }

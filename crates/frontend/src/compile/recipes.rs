@@ -76,7 +76,7 @@ fn without_cargo(request: &Request) -> Result<Recipes, Error> {
             listed = select(&|row, real| real == target || is_made_from(&row.path, path));
         }
         if listed.is_empty() && target.is_dir() {
-            return Err(Error::Folder(given.clone()));
+            return Err(Error::Folder(given.components().collect()));
         } else if listed.is_empty() {
             let language =
                 Language::of(given).ok_or_else(|| Error::UnknownLanguage(given.clone()))?;

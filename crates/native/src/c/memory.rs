@@ -5,7 +5,7 @@ use floatproof_program::{
 };
 
 use super::lvalue::Lvalue;
-use super::values::{as_scalar, declare, float_literal, int_literal, scalar_type};
+use super::values::{declare, float_literal, int_literal, scalar_type};
 use super::writer::Writer;
 
 /// Larger objects go on the heap.
@@ -93,7 +93,11 @@ impl Writer<'_, '_> {
     /// The name by which this file can declare a value of a type.
     pub fn type_name(&self, id: SourceTypeId, visible: bool) -> Option<String> {
         let (program, declared) = (self.harness.program, &self.harness.program.source_types[id]);
-        match (visible && !declared.name.is_empty(), as_scalar(program, id), &declared.shape) {
+        match (
+            visible && !declared.name.is_empty(),
+            program.source_types[id].scalar(),
+            &declared.shape,
+        ) {
             _ if declared.size == 0 => None,
             (true, ..) => Some(declared.name.clone()),
             (_, Some(Type::Int(8)), Shape::Int(Signedness::Unsigned)) => {

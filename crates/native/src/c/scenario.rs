@@ -10,7 +10,7 @@ use floatproof_program::{
 };
 
 use super::lvalue::Lvalue;
-use super::values::{HOST_POINTER_BYTES, as_scalar, declare, scalar_type};
+use super::values::{HOST_POINTER_BYTES, declare, scalar_type};
 use super::writer::Writer;
 use super::{Harness, Unwritable};
 
@@ -231,7 +231,9 @@ impl Writer<'_, '_> {
                     Datum::Object(id) => format!("*{}", self.object(id, Some(ty), name)),
                     _ => return Err(Unwritable::Call(function.name.clone())),
                 },
-                Passing::Direct(parts) if parts.len() == 1 && as_scalar(program, ty).is_some() => {
+                Passing::Direct(parts)
+                    if parts.len() == 1 && program.source_types[ty].scalar().is_some() =>
+                {
                     self.value(datum(parts[0].0), Some(ty), name)
                 }
                 Passing::Direct(parts) => {
@@ -257,7 +259,9 @@ impl Writer<'_, '_> {
     fn last_call(&mut self, id: FunctionId, call: &str, run: &Run, scenario: &mut Scenario) {
         let (program, included) = (self.harness.program, self.harness.includes(id));
         let function = &program.functions[id];
-        let ty = function.source_result.filter(|&ty| included || as_scalar(program, ty).is_some());
+        let ty = function
+            .source_result
+            .filter(|&ty| included || program.source_types[ty].scalar().is_some());
         let Some((ty, spelled)) = ty.and_then(|ty| Some((ty, self.type_name(ty, included)?)))
         else {
             return scenario.calls.push(format!("{call};"));
@@ -321,7 +325,7 @@ impl Writer<'_, '_> {
         let lvalue = self.harness.global(id);
         let cells: Vec<Cell> =
             input.globals.iter().filter(|it| it.0 == id).map(|it| it.1).collect();
-        let scalar = lvalue.ty.and_then(|ty| as_scalar(program, ty));
+        let scalar = lvalue.ty.and_then(|ty| program.source_types[ty].scalar());
         let fresh =
             global.initial.as_ref().is_none_or(|scalars| scalars.is_empty()) || scalar.is_none();
         match (scalar, global.size, &cells[..]) {

@@ -10,7 +10,7 @@ use floatproof_program::{
 
 use super::lvalue::Lvalue;
 use super::stub_text::Stub;
-use super::values::{HOST_POINTER_BYTES, as_scalar, declare, scalar_type};
+use super::values::{HOST_POINTER_BYTES, declare, scalar_type};
 use super::writer::Writer;
 use super::{Harness, Unwritable};
 
@@ -144,7 +144,7 @@ impl Writer<'_, '_> {
         let declared = function.and_then(|it| it.source_result).filter(|_| visible);
         match (
             &results.collect::<Vec<_>>()[..],
-            declared.filter(|&ty| as_scalar(program, ty).is_none()),
+            declared.filter(|&ty| program.source_types[ty].scalar().is_none()),
         ) {
             ([], _) => {}
             (&[only], None) => {

@@ -74,19 +74,6 @@ pub(super) fn declare(ty: &str, declarator: &str) -> String {
     }
 }
 
-/// The program's type for a declared type that is one scalar.
-pub(super) fn as_scalar(program: &Program, id: SourceTypeId) -> Option<Type> {
-    let declared = &program.source_types[id];
-    match (&declared.shape, declared.size) {
-        (Shape::Bool | Shape::Int(_) | Shape::Enum(..), 1..=16) => {
-            Some(Type::Int(declared.size as u8 * 8))
-        }
-        (&Shape::Float(format), _) => Some(Type::Float(format)),
-        (Shape::Pointer { .. }, _) => Some(Type::Pointer),
-        _ => None,
-    }
-}
-
 impl Leaf {
     /// The literal for these bits; `None` if there is none.
     pub fn literal(&self, program: &Program, bits: u128) -> Option<String> {
@@ -151,7 +138,7 @@ impl Leaves<'_> {
                     let first_bit = start * 8 + field.bit_offset;
                     match (
                         field.bit_width.map(u64::from),
-                        as_scalar(self.program, field.source_type),
+                        self.program.source_types[field.source_type].scalar(),
                     ) {
                         (None, _) => self.visit(&path, field.source_type, first_bit / 8),
                         (Some(width), Some(ty))
@@ -170,9 +157,9 @@ impl Leaves<'_> {
                     }
                 }
             }
-            _ => self
-                .found
-                .extend(as_scalar(self.program, id).map(|ty| leaf(path.to_owned(), start, ty))),
+            _ => self.found.extend(
+                self.program.source_types[id].scalar().map(|ty| leaf(path.to_owned(), start, ty)),
+            ),
         }
     }
 

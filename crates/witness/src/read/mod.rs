@@ -16,7 +16,7 @@ use crate::image::Image;
 use crate::layout::element;
 use crate::objects;
 use crate::syntax::{NEW, NULL, PLUS, SAME_AS, UNDEFINED_BITS, UNKNOWN_FUNCTION};
-use crate::values::{parse_number, scalar_type};
+use crate::values::parse_number;
 
 /// No witness of ours comes near these; they keep a damaged one from using up the memory.
 const MAX_COUNT: u64 = 1 << 22;
@@ -144,7 +144,7 @@ impl Reader<'_> {
         } else {
             let ty = match content {
                 Content::Declared(id) => {
-                    Some(scalar_type(&self.program.source_types[id]).context("it is no number")?)
+                    Some(self.program.source_types[id].scalar().context("it is no number")?)
                 }
                 Content::Number(ty) => Some(ty),
                 Content::Pointer(_) | Content::Elements(_) => Some(Type::Pointer),

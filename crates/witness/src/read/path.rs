@@ -6,7 +6,7 @@ use floatproof_program::{Field, GlobalId, Shape, SourceTypeId, Type};
 use super::{Content, Location, MAX_OFFSET, PART_BYTES, Reader, Region, ordinal};
 use crate::layout::{View, element, view, written_type};
 use crate::syntax::{UNKNOWN_STUB, unique_name};
-use crate::values::{parse_raw_type, scalar_type};
+use crate::values::parse_raw_type;
 
 /// What follows `name` in `path`, if that is nothing or steps.
 fn after<'t>(path: &'t str, name: &str) -> Option<&'t str> {
@@ -41,8 +41,7 @@ impl Reader<'_> {
         let function = &self.program.functions[self.functions[call]];
         for (index, parameter) in function.source_parameters.iter().enumerate() {
             let Some(rest) = after(path, &parameter.name) else { continue };
-            let is_scalar =
-                scalar_type(&self.program.source_types[parameter.source_type]).is_some();
+            let is_scalar = self.program.source_types[parameter.source_type].scalar().is_some();
             let content = match view(self.program, parameter) {
                 View::Pointer(_, target) => Content::Pointer(target),
                 View::Scalars(&[(only, _)]) if is_scalar => {
@@ -92,8 +91,8 @@ impl Reader<'_> {
             (Region::WrittenGlobal(stub, nth, id), 0, content, rest)
         } else {
             let declared = function.and_then(|it| it.source_result);
-            let pointer = declared
-                .filter(|&id| scalar_type(&program.source_types[id]) == Some(Type::Pointer));
+            let pointer =
+                declared.filter(|&id| program.source_types[id].scalar() == Some(Type::Pointer));
             (Region::Results(stub, nth), 0, pointer.map_or(result(0), Content::Declared), rest)
         })
     }

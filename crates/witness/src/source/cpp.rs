@@ -10,7 +10,7 @@ use super::{RESULT, Source, decimal};
 use crate::image::Image;
 use crate::layout::vector;
 use crate::objects::last_part;
-use crate::values::{number, scalar_type};
+use crate::values::number;
 
 /// The statements that make the calls. The last one leaves its value, if any, in [`RESULT`].
 pub fn in_cpp(program: &Program, input: &Input) -> anyhow::Result<Vec<String>> {
@@ -163,7 +163,7 @@ impl Writer<'_> {
     ) -> anyhow::Result<String> {
         let program = self.source.program;
         let declared = &program.source_types[ty];
-        let scalar = scalar_type(declared).map(|it| image.load(offset, it));
+        let scalar = declared.scalar().map(|it| image.load(offset, it));
         Ok(match (&declared.shape, scalar) {
             (Shape::Float(format), Some(Datum::Float(value))) => {
                 let suffix = match *format {

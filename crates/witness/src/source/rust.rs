@@ -7,7 +7,7 @@ use floatproof_program::{Call, Datum, Field, Input, Program, Shape, SourceTypeId
 use super::{RESULT, Source, decimal};
 use crate::image::Image;
 use crate::objects::last_part;
-use crate::values::{number, scalar_type};
+use crate::values::number;
 
 /// The statements that make the calls. The last one leaves its value in [`RESULT`].
 pub fn in_rust(program: &Program, input: &Input) -> anyhow::Result<Vec<String>> {
@@ -93,7 +93,7 @@ fn value(
 ) -> anyhow::Result<String> {
     let declared = &source.program.source_types[ty];
     let (name, scalar) =
-        (declared.name.as_str(), scalar_type(declared).map(|it| image.load(offset, it)));
+        (declared.name.as_str(), declared.scalar().map(|it| image.load(offset, it)));
     let field = |it: &Field| value(source, it.source_type, image, offset + it.bit_offset / 8);
     let fields = |all: &[Field]| all.iter().map(field).collect::<anyhow::Result<Vec<_>>>();
     Ok(match (&declared.shape, scalar) {

@@ -14,7 +14,7 @@ use floatproof_report::{Assignment, EarlierCall, Witness};
 use crate::image::Image;
 use crate::layout::{View, element, extent, is_function, vector, view};
 use crate::syntax::{NEW, NULL, PLUS, SAME_AS, UNKNOWN_FUNCTION, unique_name};
-use crate::values::{number, raw_type_name, scalar_type};
+use crate::values::{number, raw_type_name};
 use crate::{objects, text};
 
 /// An input as reports give it.
@@ -131,7 +131,7 @@ impl Namer<'_> {
                 return self.pointer(name, argument(index), target, true);
             }
             // An old-style definition takes a `float` as a `double`.
-            View::Scalars(&[(index, _)]) if scalar_type(declared).is_some() => {
+            View::Scalars(&[(index, _)]) if declared.scalar().is_some() => {
                 return self.scalar(name, argument(index), Some(ty));
             }
             View::Scalars(parts) => parts
@@ -140,7 +140,7 @@ impl Namer<'_> {
                 .collect(),
             View::Copy(index) => {
                 let Datum::Object(id) = argument(index) else { return None };
-                let zero = scalar_type(declared).map(|ty| Datum::fitted(None, ty));
+                let zero = declared.scalar().map(|ty| Datum::fitted(None, ty));
                 let zero = zero.map(|value| Cell { offset: 0, value });
                 zero.into_iter().chain(self.input.objects[id].cells.iter().copied()).collect()
             }
@@ -233,13 +233,13 @@ impl Namer<'_> {
             Shape::Union(fields) => {
                 let fit = |field: &&Field| {
                     let declared = &program.source_types[field.source_type];
-                    (scalar_type(declared) == image.type_at(first), declared.size)
+                    (declared.scalar() == image.type_at(first), declared.size)
                 };
                 let field = fields.iter().rev().max_by_key(fit)?;
                 Some(text::record(&[self.field(name, image, offset, field, end)?], 0))
             }
             _ => {
-                let value = image.take(offset, scalar_type(declared)?)?;
+                let value = image.take(offset, declared.scalar()?)?;
                 self.scalar(name, value, Some(ty))
             }
         }
