@@ -64,17 +64,19 @@ def driver(tests: list[dict[str, Any]], signatures: dict[str, list[str]]) -> str
     lines = ["static long double results[8];", "static const int *flags;"]
     # The state of the exception flags is an input of a test.
     lines.append("int fetestexcept(int which) { return *flags++; }")
-    for name in sorted({test["function"] for test in tests}):
+    sequences = [[*test.get("calls", []), test] for test in tests]
+    for name in sorted({call["function"] for calls in sequences for call in calls}):
         result, *parameters = (C_TYPES[ty] for ty in signatures[name])
         lines.append(f"{result} {name}({', '.join(parameters)});")
     lines.append("int main(void) {")
-    for test in tests:
-        values = (literal(given["value"]) for given in test["inputs"])
-        parameters = signatures[test["function"]][1:]
-        arguments = ["results" if ty == "ptr" else next(values) for ty in parameters]
+    for test, calls in zip(tests, sequences):
         flags = [it["value"] for it in test.get("memory", []) if "fetestexcept" in it["name"]]
         lines.append(f"flags = (int[16]){{{', '.join(flags) or 0}}};")
-        lines.append(f"{test['function']}({', '.join(arguments)});")
+        for call in calls:
+            values = (literal(given["value"]) for given in call["inputs"])
+            parameters = signatures[call["function"]][1:]
+            arguments = ["results" if ty == "ptr" else next(values) for ty in parameters]
+            lines += [f"{call['function']}({', '.join(arguments)});"] * call.get("repeat", 1)
     return "\n".join([*lines, "}"])
 
 
