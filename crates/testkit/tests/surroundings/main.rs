@@ -13,7 +13,6 @@ use floatproof_environment::Acceptance;
 use floatproof_frontend::{Options, Request, load};
 use floatproof_program::{ConditionClass, Kind, Kinds, Rules};
 use floatproof_testkit::seeds;
-use rayon::prelude::*;
 
 const LIBRARIES: u64 = 30;
 /// Enough for what is proved at once. A true fault costs an engine its whole budget.
@@ -111,10 +110,15 @@ fn no_exception_in_any_surroundings_is_proved_safe() {
     std::fs::write(folder.path().join("library.h"), include_str!("library.h")).unwrap();
     std::fs::write(folder.path().join("surroundings.c"), include_str!("surroundings.c")).unwrap();
     run(compiler(folder.path()).args(["-c", "surroundings.c"]));
-    let results: Vec<_> = Vec::from_iter(LIBRARIES * seeds().start..LIBRARIES * seeds().end)
-        .par_iter()
-        .map(|&seed| try_library(folder.path(), seed))
-        .collect();
+    let all = Vec::from_iter(LIBRARIES * seeds().start..LIBRARIES * seeds().end);
+    let share = all.len().div_ceil(std::thread::available_parallelism().unwrap().get());
+    let try_each =
+        |part: &[u64]| Vec::from_iter(part.iter().map(|&seed| try_library(folder.path(), seed)));
+    // A worker of rayon would start another library on its stack whenever it waits for a check.
+    let results: Vec<_> = std::thread::scope(|scope| {
+        let threads = Vec::from_iter(all.chunks(share).map(|part| scope.spawn(|| try_each(part))));
+        threads.into_iter().flat_map(|it| it.join().unwrap()).collect()
+    });
     let exceptions: usize = results.iter().map(|it| it.0).sum();
     let proofs: usize = results.iter().map(|it| it.1).sum();
     let wrong: Vec<&str> = results.iter().flat_map(|it| &it.2).map(String::as_str).collect();
